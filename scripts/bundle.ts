@@ -1,0 +1,31 @@
+import path from "node:path";
+import { build, type BuildOptions, type Plugin } from "esbuild";
+
+export const root = path.resolve(__dirname, "..");
+export const dist = path.join(root, "dist");
+
+/** ts-morph is 7 MB, so every bundle loads the one copy in `dist/ts-morph.js`. */
+function sharedTsMorph(outfile: string): Plugin {
+  const relative = path.relative(path.dirname(outfile), path.join(dist, "ts-morph.js")).replaceAll(path.sep, "/");
+  return {
+    name: "shared-ts-morph",
+    setup: (plugin) => plugin.onResolve({ filter: /^ts-morph$/ }, () => ({ path: `./${relative}`, external: true })),
+  };
+}
+
+/** Bundles `entry`, relative to the project, into `output`, relative to `dist`. */
+export async function bundle(entry: string, output: string, options: BuildOptions = {}): Promise<void> {
+  const outfile = path.join(dist, output);
+  await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    mainFields: ["module", "main"],
+    logLevel: "warning",
+    plugins: [sharedTsMorph(outfile)],
+    ...options,
+  });
+}

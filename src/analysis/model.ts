@@ -1,0 +1,179 @@
+// What the evaluator learns from source text. All of it is plain data: the schedule and the rules see no syntax.
+
+export const START = "__start__";
+export const END = "__end__";
+
+export type Language = "javascript" | "python";
+
+/** UTF-16 offsets into the text that the host gave for `file`, an absolute path with `/`. */
+export interface Span {
+  file: string;
+  start: number;
+  end: number;
+}
+
+/** A part that could not be followed. It silences the claims that depend on it, and the user can see it. */
+export interface Unknown {
+  span: Span;
+  reason: string;
+}
+
+/** A node name, key or label, with the place where its use is written. */
+export interface Name {
+  text: string;
+  span: Span;
+}
+
+/**
+ * One decision on the way to an outcome or an edge. Conditions with the same `subject` test the same value, so
+ * `equals` and `holds` tell whether they can be true together.
+ */
+export interface Condition {
+  subject: string;
+  /** The constant that the subject is compared with. Absent for a test of its truth. */
+  equals?: string | number | boolean | null;
+  holds: boolean;
+  /** The state keys that the subject is made from, when it depends on nothing else. */
+  keys?: string[];
+}
+
+export type ReducerKind = "none" | "replace" | "append" | "sum" | "messages" | "merge" | "opaque";
+export type ValueType = "list" | "messages" | "object" | "number" | "string" | "boolean" | "other";
+
+export interface ReducerFault {
+  kind: "returns-nothing" | "returns-length" | "wrong-arity" | "async" | "mutates" | "ignored" | "throws";
+  span: Span;
+  /** What is wrong, as a clause for the message. */
+  detail: string;
+}
+
+export interface Channel {
+  name: Name;
+  /** The whole declaration, and how it is spelt, for fixes. */
+  declaration: Span;
+  style: "annotation" | "zod" | "state-schema" | "channels" | "python" | "built-in";
+  type: ValueType;
+  reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
+  /** A default that LangGraph never applies, and that differs from what the key starts as. */
+  ignoredDefault?: Span;
+  input: boolean;
+  output: boolean;
+  /** Declared only by a node's own input schema. */
+  private: boolean;
+}
+
+export interface Write {
+  key: Name;
+  /** The value's expression. */
+  value: Span;
+  /** `own`: written by name. The others write the key because the whole state comes back. */
+  via: "own" | "whole-state" | "subgraph";
+  /**
+   * How the value relates to the key's old one: `same`, `extended` (old plus new), `derived` in some other way,
+   * `fresh` (certainly without it) or `unknown`.
+   */
+  origin: "same" | "extended" | "derived" | "fresh" | "unknown";
+  /** The number of items, where the value is a list written out in the source. */
+  items?: number;
+  messages?: "new" | "edit" | "removal";
+  overwrite: boolean;
+  /** The write happens only when these hold, as with a conditional spread. */
+  when: Condition[];
+}
+
+export interface Target {
+  node: Name;
+  /** `many`: one Send for each item of a list of unknown length. `keys`: the payload's known keys. */
+  send?: { many: boolean; keys: Name[]; complete: boolean };
+  /** `Command.PARENT`. */
+  parent: boolean;
+  /** The target is in its list only when these hold. */
+  when: Condition[];
+}
+
+/** One way in which a node or router can return. */
+export interface Outcome {
+  span: Span;
+  when: Condition[];
+  writes: Write[];
+  /** All of these run together. A router's are labels where it has a path map. */
+  targets: Target[];
+  command?: { span: Span; onlyUpdates: boolean; parent: boolean };
+  /** The value is no update (from a node) or no destination (from a router). */
+  invalid?: { kind: "end" | "string" | "messages" | "message" | "list" | "command" | "nothing" | "other" };
+  unknownWrites?: Unknown;
+  unknownTargets?: Unknown;
+}
+
+export interface Mutation {
+  key: string;
+  span: Span;
+  /** `assign`: `state.key = …`. `nested`: a change inside the key's value. */
+  kind: "assign" | "nested";
+}
+
+/** What a node's or router's function does. */
+export interface Behaviour {
+  span: Span;
+  outcomes: Outcome[];
+  reads: string[];
+  /** The state reaches code that was not followed, so any key may be read. */
+  readsUnknown: boolean;
+  mutations: Mutation[];
+  interrupts: Span[];
+}
+
+export interface GraphNode extends Behaviour {
+  name: Name;
+  /** The call that adds it. */
+  call: Span;
+  ends?: Name[];
+  defer: boolean;
+  subgraph?: Graph;
+  when: Condition[];
+}
+
+export interface Edge {
+  /** Several sources make a join. */
+  from: Name[];
+  join: boolean;
+  to: Name;
+  call: Span;
+  when: Condition[];
+}
+
+export interface Router extends Behaviour {
+  from: Name;
+  pathMap?: { label: Name; node: Name }[];
+  /** It has a path map that could not be read in full. */
+  unknownPathMap?: Unknown;
+  call: Span;
+  when: Condition[];
+}
+
+export interface Compilation {
+  span: Span;
+  checkpointer: "yes" | "no" | "unknown";
+  staticInterrupts: Span[];
+  /** Calls of `invoke` or `stream` outside any node, with the keys of their input where those are known. */
+  invocations: { span: Span; inputKeys?: string[] }[];
+  usedAsSubgraph: boolean;
+}
+
+export interface Graph {
+  name: string;
+  language: Language;
+  /** The `StateGraph` construction. */
+  span: Span;
+  /** The name under which its module exports it, or a function that makes it. */
+  exportedAs?: string;
+  channels: Channel[];
+  nodes: GraphNode[];
+  edges: Edge[];
+  routers: Router[];
+  compilations: Compilation[];
+  /** Whether every key, node and edge is in the lists above. */
+  complete: { channels: boolean; nodes: boolean; edges: boolean };
+  /** Every unknown part, those of nodes and routers included. */
+  unknown: Unknown[];
+}

@@ -1,0 +1,5 @@
+import type { Command } from "commander";
+
+export function registerGraph(program: Command): void {
+  program.command("graph");
+}

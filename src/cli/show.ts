@@ -1,0 +1,5 @@
+import type { Command } from "commander";
+
+export function registerShow(program: Command): void {
+  program.command("show");
+}

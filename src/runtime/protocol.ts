@@ -1,0 +1,189 @@
+// The wire protocol between a probe and the debugger: one JSON object a line, over a loopback socket.
+
+export const PROTOCOL_VERSION = 1;
+
+/** Holds `<port>:<secret>`. Descendants inherit it, and each connects on its first run. */
+export const PROBE_VARIABLE = "SUPERSTEP_PROBE";
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** A JSON scalar, or `[n]` for the nth node that this connection has sent, counted from 0. */
+export type Ref = null | boolean | number | string | [number];
+
+/** Nodes never change, and refer only to earlier ones. `type` is a class name where the value is no plain one. */
+export type ValueNode =
+  /** The first `keep` items of the list `base`, then `items`. */
+  | { kind: "list"; type?: string; base?: number; keep?: number; items: Ref[] }
+  /** The entries of the object `base`, with `entries` set on top. `role` marks a chat message. */
+  | { kind: "object"; type?: string; role?: MessageRole; base?: number; entries: [string, Ref][] }
+  | { kind: "map"; type: string; entries: [Ref, Ref][] }
+  | { kind: "set"; type: string; items: Ref[] }
+  /** A long string: the text `base`, then `text`. */
+  | { kind: "text"; base?: number; text: string }
+  /** What has no parts to show: undefined, NaN, a BigInt, date, function, getter or model client. */
+  | { kind: "atom"; type: string; text: string }
+  /** The container `up` levels above. */
+  | { kind: "cycle"; up: number }
+  | { kind: "truncated"; reason: string };
+
+/** A message's entries include `content`, and where it has them `id`, `name`, `tool_calls` and `tool_call_id`. */
+export type MessageRole = "human" | "ai" | "system" | "tool" | "remove" | "other";
+
+/** An absolute path in the user's original source. Lines and columns start at 1. */
+export interface SourcePosition {
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface Failure {
+  name: string;
+  message: string;
+  stack?: string;
+  source?: SourcePosition;
+}
+
+export interface ChannelShape {
+  name: string;
+  /** `none`: one write replaces the value. `each`: a reducer for each update. `batch`: one merge of them all. */
+  merge: "none" | "each" | "batch";
+  reducer?: { name: string; source?: SourcePosition };
+  input: boolean;
+  output: boolean;
+  private: boolean;
+}
+
+/** The graph as its builder declares it. */
+export interface GraphShape {
+  name: string;
+  channels: ChannelShape[];
+  nodes: { name: string; source?: SourcePosition; ends?: string[]; defer?: boolean; subgraph?: GraphShape }[];
+  /** Several sources make a join. */
+  edges: { from: string[]; to: string }[];
+  /** `to` is absent where the router has no path map. */
+  routers: { from: string; to?: string[]; source?: SourcePosition }[];
+}
+
+/** Why a task was planned. */
+export interface Cause {
+  kind: "input" | "edge" | "route" | "goto" | "send" | "join" | "resume" | "call" | "error";
+  from: string[];
+}
+
+export interface PlannedTask {
+  /** Unique within its run. */
+  id: string;
+  node: string;
+  causes: Cause[];
+  /** A Send's payload. */
+  argument?: Ref;
+}
+
+export interface Update {
+  /** Absent where the writer could not be told. */
+  task?: string;
+  value: Ref;
+  /** The value after this update. Absent where the channel merges all at once, or the merge failed. */
+  result?: Ref;
+  /** Why the reducer was not called for it. */
+  skipped?: "first-write" | "overwrite" | "after-overwrite";
+}
+
+/** `old` and `result` are absent for an empty channel. */
+export interface ChannelMerge {
+  name: string;
+  old?: Ref;
+  updates: Update[];
+  result?: Ref;
+  error?: Failure;
+}
+
+export type StopReason = "step" | "end" | "exception" | "interrupt";
+
+/** Runs and graphs are numbered by the probe, within its connection. `step` is LangGraph's own number. */
+export type ProbeEvent =
+  | {
+      type: "hello";
+      protocol: number;
+      secret: string;
+      pid: number;
+      language: "javascript" | "python";
+      langgraph?: string;
+    }
+  | { type: "values"; nodes: ValueNode[] }
+  | { type: "graph"; graph: number; shape: GraphShape }
+  /** `state` is every channel that has a value before the input is merged, as restored from a checkpoint. */
+  | {
+      type: "run";
+      run: number;
+      graph: number;
+      namespace: string[];
+      parent?: { run: number; task: string };
+      /** The run that was rewound to just after `step`; it ends here, and this one goes on in its place. */
+      forkOf?: { run: number; step: number };
+      thread?: string;
+      state: [string, Ref][];
+    }
+  /** Sent again for the same step after an edit, or when tasks are added in mid-step. Step 0 writes the input. */
+  | {
+      type: "plan";
+      run: number;
+      step: number;
+      tasks: PlannedTask[];
+      joins: { node: string; seen: string[]; waiting: string[] }[];
+    }
+  /** `dropped`: returned keys that no schema declares. `goto`: the names that its Command or router gave. */
+  | {
+      type: "task";
+      run: number;
+      task: string;
+      milliseconds: number;
+      dropped?: [string, Ref][];
+      goto?: { node: string; by: "goto" | "route" | "send"; parent?: boolean }[];
+      error?: Failure;
+      interrupts?: Ref[];
+    }
+  /** `provisional`: applied as an interrupted run exits, and applied again when it resumes. */
+  | { type: "merge"; run: number; step: number; channels: ChannelMerge[]; provisional?: boolean }
+  /** A value changed in place. `tasks` are the candidates; `value` is the channel's, where the change reached it. */
+  | {
+      type: "mutation";
+      run: number;
+      step: number;
+      channel: string;
+      by: "task" | "reducer";
+      tasks: string[];
+      lost?: boolean;
+      value?: Ref;
+    }
+  | { type: "edit"; run: number; channel: string; value: Ref }
+  /** Only in `step` mode. The run waits for `resume`, or for a command that leads to another stop. */
+  | { type: "stop"; run: number; reason: StopReason; error?: Failure; answerable?: boolean }
+  | {
+      type: "end";
+      run: number;
+      status: "done" | "error" | "interrupted" | "recursion-limit" | "aborted";
+      error?: Failure;
+    }
+  /** The debugger invoked the graph itself and it has returned. Only in `step` mode; it waits for `turn`. */
+  | { type: "idle" }
+  /** Something that the user must be told, such as an internal shape that the probe does not know. */
+  | { type: "problem"; message: string }
+  | { type: "reply"; request: number; error?: string; port?: number };
+
+/** A command with `request` gets a `reply`. */
+export type ProbeCommand =
+  /** The answer to `hello`. In `record` mode no run ever waits. */
+  | { type: "welcome"; mode: "record" | "step" }
+  /** `into`: a task at whose first line the attached line debugger is to stop. */
+  | { type: "resume"; run: number; into?: string }
+  /** Gives `edit`, `plan`, the reply and a new `stop`. */
+  | { type: "set"; request: number; run: number; channel: string; value: Json }
+  /** Gives a `run` with `forkOf`, `plan`, the reply and that run's `stop`. */
+  | { type: "rewind"; request: number; run: number; step: number }
+  /** Answers the interrupt of an `answerable` stop. */
+  | { type: "answer"; request: number; run: number; value: Json }
+  /** Another turn on the same thread, or with no input the end of the program. */
+  | { type: "turn"; input?: Json }
+  /** Opens the language's line debugger on loopback; the reply has its `port`. */
+  | { type: "listen"; request: number };
