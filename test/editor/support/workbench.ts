@@ -1,0 +1,53 @@
+// What a user does in the workbench, as Playwright steps.
+import fs from "node:fs";
+import path from "node:path";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+
+const screenshots = path.resolve(__dirname, "../../../.cache/screenshots");
+
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  /** The page in the visible webview. */
+  get webview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview.ready >> visible=true").frameLocator("#active-frame");
+  }
+
+  line(text: string): Locator {
+    // The editor draws spaces as U+00A0.
+    const pattern = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s");
+    return this.page.locator(".editor-instance .view-line", { hasText: new RegExp(pattern) }).first();
+  }
+
+  row(view: "problems" | "variables" | "stack" | "console", text: string | RegExp): Locator {
+    const views = {
+      problems: ".markers-panel",
+      variables: ".debug-variables",
+      stack: ".debug-call-stack",
+      console: ".repl",
+    };
+    return this.page.locator(`${views[view]} .monaco-list-row`, { hasText: text }).first();
+  }
+
+  /** Types into the open quick pick and takes the row that shows `label`. */
+  async pick(typed: string, label = typed): Promise<void> {
+    await this.page.locator(".quick-input-widget input").first().fill(typed);
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.pick(`>${title}`, title);
+  }
+
+  async open(file: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.pick(file, path.basename(file));
+    await this.page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
+  }
+
+  async screenshot(name: string): Promise<void> {
+    fs.mkdirSync(screenshots, { recursive: true });
+    await this.page.screenshot({ path: path.join(screenshots, `${name}.png`) });
+  }
+}
