@@ -4,6 +4,9 @@ import { build, type BuildOptions, type Plugin } from "esbuild";
 export const root = path.resolve(__dirname, "..");
 export const dist = path.join(root, "dist");
 
+/** Every file that has gone into `dist`, for the third-party notices. */
+export const shipped = new Set<string>();
+
 /** ts-morph is 7 MB, so every bundle loads the one copy in `dist/ts-morph.js`. */
 function sharedTsMorph(outfile: string): Plugin {
   const relative = path.relative(path.dirname(outfile), path.join(dist, "ts-morph.js")).replaceAll(path.sep, "/");
@@ -16,7 +19,7 @@ function sharedTsMorph(outfile: string): Plugin {
 /** Bundles `entry`, relative to the project, into `output`, relative to `dist`. */
 export async function bundle(entry: string, output: string, options: BuildOptions = {}): Promise<void> {
   const outfile = path.join(dist, output);
-  await build({
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
     outfile,
@@ -27,5 +30,7 @@ export async function bundle(entry: string, output: string, options: BuildOption
     logLevel: "warning",
     plugins: [sharedTsMorph(outfile)],
     ...options,
+    metafile: true,
   });
+  for (const input of Object.keys(metafile.inputs)) shipped.add(path.resolve(root, input).replaceAll(path.sep, "/"));
 }

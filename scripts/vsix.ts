@@ -1,0 +1,17 @@
+import path from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { name, version } from "../package.json";
+import { root } from "./bundle";
+
+/** Packs the built extension, and gives the file's path. */
+export async function writeVsix(folder: string = root): Promise<string> {
+  const packagePath = path.join(folder, `${name}-${version}.vsix`);
+  await createVSIX({
+    cwd: root,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+  });
+  return packagePath;
+}
