@@ -1,0 +1,144 @@
+import type { ProbeEvent, Ref, ValueNode } from "../runtime/protocol";
+import { RecordingError, type RecordedEvent, type Run } from "./model";
+
+/** What a connection needs of its recording. */
+export interface Destination {
+  /** The numbers that the recording gives to its next value, graph and run. */
+  next(kind: "value" | "graph" | "run"): number;
+  run(number: number): Run;
+  add(event: RecordedEvent): void;
+}
+
+/** One probe's events on their way into a recording: its own numbers become the recording's. */
+export class Connection {
+  private readonly values: number[] = [];
+  private readonly graphs = new Map<number, number>();
+  private readonly runs = new Map<number, number>();
+  private readonly probeNumbers = new Map<Run, number>();
+
+  constructor(private readonly destination: Destination) {}
+
+  /** Takes any event; those that only steer the program are ignored. Throws RecordingError on a contradiction. */
+  accept(event: ProbeEvent | RecordedEvent): void {
+    const recorded = this.renumber(event);
+    if (recorded) this.destination.add(recorded);
+  }
+
+  /** The run that this connection's events call `number`. */
+  run(number: number): Run | undefined {
+    const run = this.runs.get(number);
+    return run === undefined ? undefined : this.destination.run(run);
+  }
+
+  /** The number for commands about `run`; undefined if it is another connection's. */
+  numberOf(run: Run): number | undefined {
+    if (this.probeNumbers.size < this.runs.size) {
+      for (const [number, own] of this.runs) this.probeNumbers.set(this.destination.run(own), number);
+    }
+    return this.probeNumbers.get(run);
+  }
+
+  /** The process has gone: the runs that it left unfinished end as `lost`. */
+  close(): void {
+    for (const run of [...this.runs.values()].reverse()) {
+      if (this.destination.run(run).status === "running") this.destination.add({ type: "end", run, status: "lost" });
+    }
+  }
+
+  private renumber(event: ProbeEvent | RecordedEvent): RecordedEvent | undefined {
+    switch (event.type) {
+      case "values": {
+        const first = this.destination.next("value");
+        const nodes = event.nodes.map((node, offset) => {
+          const renumbered = this.node(node);
+          this.values.push(first + offset);
+          return renumbered;
+        });
+        return { type: "values", nodes };
+      }
+      case "graph": {
+        const graph = this.destination.next("graph");
+        this.graphs.set(event.graph, graph);
+        return { ...event, graph };
+      }
+      case "run": {
+        const renumbered = {
+          ...event,
+          run: this.destination.next("run"),
+          graph: known("graph", event.graph, this.graphs.get(event.graph)),
+          parent: event.parent && this.ofRun(event.parent),
+          forkOf: event.forkOf && this.ofRun(event.forkOf),
+          state: event.state.map(this.entry),
+        };
+        this.runs.set(event.run, renumbered.run);
+        return renumbered;
+      }
+      case "plan":
+        return { ...this.ofRun(event), tasks: event.tasks.map((task) => this.withRefs(task, "argument")) };
+      case "task":
+        return {
+          ...this.ofRun(event),
+          dropped: event.dropped?.map(this.entry),
+          interrupts: event.interrupts?.map(this.ref),
+        };
+      case "merge":
+        return {
+          ...this.ofRun(event),
+          channels: event.channels.map((channel) => ({
+            ...this.withRefs(channel, "old", "result"),
+            updates: channel.updates.map((update) => this.withRefs(update, "value", "result")),
+          })),
+        };
+      case "mutation":
+      case "edit":
+        return this.withRefs(this.ofRun(event), "value");
+      case "end":
+        return this.ofRun(event);
+      case "problem":
+        return event;
+      default:
+        return undefined;
+    }
+  }
+
+  private node(node: ValueNode): ValueNode {
+    const base = "base" in node && node.base !== undefined ? { base: this.value(node.base) } : undefined;
+    switch (node.kind) {
+      case "list":
+      case "set":
+        return { ...node, ...base, items: node.items.map(this.ref) };
+      case "object":
+        return { ...node, ...base, entries: node.entries.map(this.entry) };
+      case "map":
+        return { ...node, entries: node.entries.map(([key, value]) => [this.ref(key), this.ref(value)]) };
+      default:
+        return { ...node, ...base };
+    }
+  }
+
+  private ofRun<Part extends { run: number }>(part: Part): Part {
+    return { ...part, run: known("run", part.run, this.runs.get(part.run)) };
+  }
+
+  private withRefs<Key extends string, Part extends { [key in Key]?: Ref }>(part: Part, ...keys: Key[]): Part {
+    const copy: { [key in Key]?: Ref } = { ...part };
+    for (const key of keys) {
+      const ref = part[key];
+      if (ref !== undefined) copy[key] = this.ref(ref);
+    }
+    return copy as Part;
+  }
+
+  private value(number: number): number {
+    return known("value", number, this.values[number]);
+  }
+
+  private readonly ref = (ref: Ref): Ref => (Array.isArray(ref) ? [this.value(ref[0])] : ref);
+
+  private readonly entry = ([key, value]: [string, Ref]): [string, Ref] => [key, this.ref(value)];
+}
+
+function known(kind: string, given: number, found: number | undefined): number {
+  if (found === undefined) throw new RecordingError(`${kind} ${given} is used before it is defined`);
+  return found;
+}

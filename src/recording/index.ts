@@ -1,0 +1,12 @@
+// The part of a recording that runs anywhere. Files are in `file/`, and text for terminals in `text/`.
+export type { Connection } from "./connection";
+export * from "./diff";
+export * from "./model";
+export { Recording } from "./recording";
+export * from "./values/children";
+export * from "./values/equal";
+export * from "./values/json";
+export * from "./values/messages";
+export * from "./values/preview";
+export * from "./values/printable";
+export type { Values } from "./values/store";

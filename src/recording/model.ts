@@ -1,0 +1,127 @@
+// What a recording holds. Every `Ref` here is numbered for the whole recording: read it through `Recording.values`.
+import type { ChannelMerge, Failure, GraphShape, PlannedTask, ProbeEvent, Ref } from "../runtime/protocol";
+
+export const START = "__start__";
+export const END = "__end__";
+
+export type EventOf<Type extends ProbeEvent["type"]> = Extract<ProbeEvent, { type: Type }>;
+
+/** `lost`: the process went away, or the file was cut off, before the run ended. */
+export type EndStatus = EventOf<"end">["status"] | "lost";
+
+/** `rewound`: a fork goes on in its place. */
+export type RunStatus = EndStatus | "running" | "rewound";
+
+/** The events that a recording keeps, and that its file holds. */
+export type RecordedEvent =
+  | EventOf<"values" | "graph" | "run" | "plan" | "task" | "merge" | "mutation" | "edit" | "problem">
+  | (Omit<EventOf<"end">, "status"> & { status: EndStatus });
+
+export type Join = EventOf<"plan">["joins"][number];
+export type Mutation = Omit<EventOf<"mutation">, "type" | "run" | "step">;
+export type TaskOutcome = Omit<EventOf<"task">, "type" | "run" | "task">;
+
+/** The channels that have a value, in the order declared. */
+export type State = ReadonlyMap<string, Ref>;
+
+/** One invocation of a graph or subgraph. */
+export interface Run {
+  /** r1, r2… in the order started. */
+  id: string;
+  graph: GraphShape;
+  namespace: string[];
+  parent?: { run: Run; task?: Task };
+  /** `step` is the number of the last superstep that the two share. */
+  forkOf?: { run: Run; step: number };
+  thread?: string;
+  /** The turns and forks of its thread, itself included, in the order started. They share this one array. */
+  conversation: Run[];
+  status: RunStatus;
+  error?: Failure;
+  /** The state before its first superstep. */
+  initial: State;
+  /** While the run is stopped, the last one is planned and has not run. */
+  steps: Step[];
+  edits: Edit[];
+  /** The joins that were waiting when the latest superstep was planned, or at the end. */
+  joins: Join[];
+}
+
+export interface Step {
+  run: Run;
+  /** Its place in `run.steps`. */
+  index: number;
+  /** LangGraph's own number, which goes on counting across the turns of a thread. */
+  number: number;
+  /** `planned`: not merged so far. `failed`: a merge threw, or the run ended here with a task's error. */
+  status: "planned" | "merged" | "provisional" | "failed";
+  tasks: Task[];
+  /** The joins that were waiting when it was planned. */
+  joins: Join[];
+  channels: ChannelMerge[];
+  mutations: Mutation[];
+  /** Made at the stop after it. */
+  edits: Edit[];
+}
+
+/** The outcome's fields, `milliseconds` among them, are absent until the task has ended. */
+export interface Task extends PlannedTask, Partial<TaskOutcome> {
+  step: Step;
+  /** The subgraph runs that it started. */
+  runs: Run[];
+}
+
+export interface Edit {
+  channel: string;
+  old?: Ref;
+  value: Ref;
+}
+
+/** One change of a channel's value. */
+export interface HistoryEntry {
+  /** `initial`: the value that a run started with, where it is not what the run before left. */
+  kind: "initial" | "merge" | "edit" | "mutation";
+  run: Run;
+  /** Absent for what came before the run's first superstep. */
+  step?: Step;
+  /** The nodes that wrote it. */
+  nodes: string[];
+  old?: Ref;
+  value?: Ref;
+}
+
+/** Sent once the recording has taken `event` in. */
+export interface Change {
+  event: RecordedEvent;
+  run?: Run;
+  step?: Step;
+}
+
+/** Events that contradict each other, or a file that is no readable recording. */
+export class RecordingError extends Error {
+  override name = "RecordingError";
+}
+
+const tasksById = new WeakMap<Task[], Map<string, Task>>();
+
+/** The task of `step` that has this id, such as an update's writer. */
+export function taskOf(step: Step, id: string | undefined): Task | undefined {
+  let byId = tasksById.get(step.tasks);
+  if (!byId) tasksById.set(step.tasks, (byId = new Map(step.tasks.map((task) => [task.id, task]))));
+  return id === undefined ? undefined : byId.get(id);
+}
+
+/** Whether anything of `step` has happened: it was merged, or one of its tasks failed or interrupted. */
+export function hasRun(step: Step): boolean {
+  return step.status !== "planned" || step.tasks.some((task) => task.error ?? task.interrupts?.length);
+}
+
+/** The superstep before `step`. Before a fork's first, that is one of the run that was rewound. */
+export function previousStep(step: Step): Step | undefined {
+  let previous = step.run.steps[step.index - 1];
+  const shared = step.run.forkOf?.step;
+  for (let fork = step.run.forkOf; !previous && fork; fork = fork.run.forkOf) {
+    previous = fork.run.steps.findLast((candidate) => candidate.number === shared);
+  }
+  return previous;
+}

@@ -1,0 +1,227 @@
+import type { GraphShape } from "../runtime/protocol";
+import { Connection } from "./connection";
+import { taskOf } from "./model";
+import type { Change, EventOf, HistoryEntry, RecordedEvent, Run, State, Step, Task } from "./model";
+import { Timeline } from "./timeline";
+import { equal } from "./values/equal";
+import { Values } from "./values/store";
+
+/** Everything that the probes of one launch have reported. Runs and steps are live objects that change in place. */
+export class Recording {
+  readonly values = new Values();
+  /** In the order started, subgraph runs included. */
+  readonly runs: Run[] = [];
+  /** What the probes said that the user must be told. */
+  readonly problems: string[] = [];
+  /** Every event so far, in the recording's own numbering. */
+  readonly events: RecordedEvent[] = [];
+  /** Set when it was read from a file that ends early. */
+  cutOff = false;
+
+  private readonly graphs: GraphShape[] = [];
+  private readonly timelines = new Map<Run, Timeline>();
+  private readonly threads = new Map<string, Run[]>();
+  private readonly listeners = new Set<(change: Change) => void>();
+
+  /** The way in for one probe's events. */
+  connect(): Connection {
+    return new Connection({
+      next: (kind) => (kind === "value" ? this.values.count : kind === "graph" ? this.graphs.length : this.runs.length),
+      run: (number) => this.runs[number]!,
+      add: (event) => {
+        const change = this.apply(event);
+        this.events.push(event);
+        for (const listener of this.listeners) listener(change);
+      },
+    });
+  }
+
+  /** Calls `listener` after each event, until the returned function is called. */
+  onChange(listener: (change: Change) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  run(id: string): Run | undefined {
+    const run = this.runs[Number(id.slice(1)) - 1];
+    return run?.id === id ? run : undefined;
+  }
+
+  /** The state that the tasks of `step` are given. */
+  stateBefore(step: Step): State {
+    return this.timeline(step.run).state(step.index);
+  }
+
+  /** The state at the stop after `step`, with the edits made there. A channel whose merge failed keeps its old value. */
+  stateAfter(step: Step): State {
+    const provisional = step.status === "provisional" ? step.channels : [];
+    const overlay = provisional.flatMap(({ name, result }) => (result === undefined ? [] : [[name, result] as const]));
+    return this.timeline(step.run).state(step.index + 1, new Map(overlay));
+  }
+
+  /** The state that `run` has reached, without provisional merges. */
+  latestState(run: Run): State {
+    return this.timeline(run).state(Infinity);
+  }
+
+  /** The change that gave `channel` the value it has before `step`. */
+  lastChange(step: Step, channel: string): HistoryEntry | undefined {
+    return this.timeline(step.run).before(channel, step.index);
+  }
+
+  /** Who changed `channel` and when, across all the turns and forks of the thread that `run` belongs to. */
+  history(run: Run, channel: string): HistoryEntry[] {
+    const history: HistoryEntry[] = [];
+    for (const turn of run.conversation) {
+      for (const entry of this.timeline(turn).changes(channel)) {
+        const old = history.at(-1)?.value;
+        if (entry.kind !== "initial") history.push(entry);
+        else if (!turn.forkOf && !equal(this.values, old, entry.value)) history.push({ ...entry, old });
+      }
+    }
+    return history;
+  }
+
+  private timeline(run: Run): Timeline {
+    return this.timelines.get(run)!;
+  }
+
+  private apply(event: RecordedEvent): Change {
+    switch (event.type) {
+      case "values":
+        for (const node of event.nodes) this.values.add(node);
+        return { event };
+      case "graph":
+        this.graphs.push(event.shape);
+        return { event };
+      case "problem":
+        this.problems.push(event.message);
+        return { event };
+      case "run":
+        return { event, run: this.start(event) };
+      default: {
+        const run = this.runs[event.run]!;
+        return { event, run, step: this.advance(run, event) };
+      }
+    }
+  }
+
+  private start(event: EventOf<"run">): Run {
+    const graph = this.graphs[event.graph]!;
+    const run: Run = {
+      id: `r${this.runs.length + 1}`,
+      graph,
+      namespace: event.namespace,
+      thread: event.thread,
+      conversation: [],
+      status: "running",
+      initial: new Map(event.state),
+      steps: [],
+      edits: [],
+      joins: [],
+    };
+    if (event.parent) {
+      const parent = this.runs[event.parent.run]!;
+      run.parent = { run: parent, task: findTask(parent, event.parent.task) };
+      run.parent.task?.runs.push(run);
+    }
+    if (event.forkOf) {
+      run.forkOf = { run: this.runs[event.forkOf.run]!, step: event.forkOf.step };
+      run.forkOf.run.status = "rewound";
+      run.conversation = run.forkOf.run.conversation;
+    } else if (event.thread !== undefined && !event.parent) {
+      // Servers build a graph anew for each request, so a graph is told by its name and channels.
+      const key = JSON.stringify([event.thread, graph.name, graph.channels.map(({ name }) => name)]);
+      run.conversation = this.threads.get(key) ?? [];
+      this.threads.set(key, run.conversation);
+    }
+    run.conversation.push(run);
+    this.runs.push(run);
+    this.timelines.set(run, new Timeline(run));
+    return run;
+  }
+
+  private advance(
+    run: Run,
+    event: Exclude<Extract<RecordedEvent, { run: number }>, { type: "run" }>,
+  ): Step | undefined {
+    switch (event.type) {
+      case "plan":
+        return plan(run, event);
+      case "task": {
+        const { type, run: number, task: id, ...outcome } = event;
+        const task = findTask(run, id);
+        // A task that is retried, or whose interrupt is answered, ends more than once.
+        if (task) Object.assign(task, { error: undefined, goto: undefined }, outcome);
+        return task?.step;
+      }
+      case "merge":
+        return this.merge(stepNumbered(run, event.step), event);
+      case "mutation": {
+        const { type, run: number, step: stepNumber, ...mutation } = event;
+        const step = stepNumbered(run, stepNumber);
+        step.mutations.push(mutation);
+        if (mutation.value !== undefined) {
+          this.timeline(run).record("mutation", step, mutation.channel, mutation.value, nodesOf(step, mutation.tasks));
+        }
+        return step;
+      }
+      case "edit":
+        return this.timeline(run).edit(event.channel, event.value);
+      case "end": {
+        if (run.status !== "rewound") run.status = event.status;
+        run.error = event.error;
+        const step = run.steps.at(-1);
+        if (step && event.status === "error" && step.tasks.some((task) => task.error)) step.status = "failed";
+        return step;
+      }
+    }
+  }
+
+  private merge(step: Step, { channels, provisional }: EventOf<"merge">): Step {
+    step.channels = channels;
+    step.status = channels.some(({ error }) => error) ? "failed" : provisional ? "provisional" : "merged";
+    for (const { name, updates, result, error } of provisional ? [] : channels) {
+      const writers = updates.map(({ task }) => task);
+      if (!error) this.timeline(step.run).record("merge", step, name, result, nodesOf(step, writers));
+    }
+    return step;
+  }
+}
+
+function plan(run: Run, event: EventOf<"plan">): Step | undefined {
+  run.joins = event.joins;
+  if (event.tasks.length === 0 && run.steps.at(-1)?.number !== event.step) return undefined;
+  const step = stepNumbered(run, event.step);
+  step.joins = event.joins;
+  step.tasks = event.tasks.map((task) => Object.assign(taskOf(step, task.id) ?? { step, runs: [] }, task));
+  return step;
+}
+
+/** Events come in the order of their steps, so the search ends at once. */
+function stepNumbered(run: Run, number: number): Step {
+  const found = run.steps.findLast((step) => step.number <= number);
+  if (found?.number === number) return found;
+  const step: Step = {
+    run,
+    index: run.steps.length,
+    number,
+    status: "planned",
+    tasks: [],
+    joins: [],
+    channels: [],
+    mutations: [],
+    edits: [],
+  };
+  run.steps.push(step);
+  return step;
+}
+
+function findTask(run: Run, id: string): Task | undefined {
+  const step = run.steps.findLast((candidate) => taskOf(candidate, id));
+  return step && taskOf(step, id);
+}
+
+function nodesOf(step: Step, tasks: (string | undefined)[]): string[] {
+  return [...new Set(tasks.flatMap((id) => taskOf(step, id)?.node ?? []))];
+}

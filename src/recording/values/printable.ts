@@ -1,0 +1,9 @@
+const NAMED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** Control characters, line separators, and the marks that reorder the text around them. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** `text` on one line, with whatever a terminal would act on spelled out. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (mark) => NAMED[mark] ?? `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
