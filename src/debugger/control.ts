@@ -1,0 +1,57 @@
+// What a view in the same process, such as the inspector, can read from a debug session and ask of it.
+import type { Recording, Run, Step } from "../recording";
+import type { Json } from "../runtime/protocol";
+
+/** A place where a run can stop: between two supersteps, or in one that failed or was interrupted. */
+export interface Position {
+  run: Run;
+  /** The superstep whose writes Changes shows. Absent at the entry of a run that resumes without input. */
+  last?: Step;
+  /** The superstep whose tasks Next shows. Absent after the last merge; `last` too where that one halted. */
+  next?: Step;
+  halt?: "exception" | "interrupt";
+}
+
+export interface StopInView extends Position {
+  /** The program is waiting at this very position, so values can be set. */
+  live: boolean;
+  /** It is live, at an interrupt that `answer` resumes. */
+  answerable: boolean;
+  /** Its run is waiting here or further on, so `restartAfter` can restore it. */
+  restartable: boolean;
+}
+
+/** `stopped`: some run is. `idle`: the graph that the debugger invoked has returned, and another turn is on offer. */
+export type SessionStatus = "starting" | "running" | "stopped" | "idle" | "ended";
+
+/** It stays readable after the session has ended. An action rejects with a message for the user. */
+export interface SessionControl {
+  /** Another object after a Restart, or once a saved recording has been read. */
+  readonly recording: Recording;
+  readonly status: SessionStatus;
+  /** Absent while no run is stopped. */
+  readonly stop: StopInView | undefined;
+  /** What went wrong with the launch or the program. The probes' own problems are in the recording. */
+  readonly problems: readonly string[];
+
+  /** Calls `listener` when any of the above is replaced. For new events in the recording, use its own `onChange`. */
+  onChange(listener: () => void): () => void;
+
+  /**
+   * Moves the debugger to the stop after `step`, or before it if it has not run. Nothing runs.
+   * Returns false, and changes nothing, while its run is going on or no run is stopped.
+   */
+  goTo(step: Step): boolean;
+  /** Replaces a channel's value at the stop in view, which must be live. */
+  setValue(channel: string, value: Json): Promise<void>;
+  /** Restores the live run to the stop that `goTo(step)` shows, so that the later supersteps run again. */
+  restartAfter(step: Step): Promise<void>;
+  /** Answers the interrupt at the stop in view. */
+  answer(value: Json): Promise<void>;
+}
+
+export const RESTART_WARNING =
+  "The nodes and tools after this point will run again. What they did outside the graph is not undone.";
+
+export const SECRETS_REMINDER =
+  "State may hold secrets or personal data: look through a recording before you share it.";
