@@ -1,5 +1,28 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 
 export function registerGraph(program: Command): void {
-  program.command("graph");
+  program
+    .command("graph")
+    .description("print the graphs that files and folders construct, without running them")
+    .argument("[paths...]", "files and folders", ["."])
+    .addOption(new Option("--format <format>", "how to print").choices(["mermaid", "json"]).default("mermaid"))
+    .action(printGraphs);
+}
+
+async function printGraphs(paths: string[], { format }: { format: "mermaid" | "json" }): Promise<void> {
+  const { toMermaid } = await import("../analysis/workspace/mermaid");
+  const { previewOf } = await import("../analysis/workspace/preview");
+  const { jsonText } = await import("./check/json");
+  const { checkPaths, shown, warn, warnOfSkipped } = await import("./check/paths");
+
+  const { workspace, report } = await checkPaths(paths);
+  warnOfSkipped(report);
+  const graphs = report.graphs.map((graph) => previewOf(graph, report.findings, workspace.texts));
+  if (format === "json") {
+    console.log(jsonText({ graphs }, (key, value) => (key === "file" ? shown(String(value)) : value)));
+  } else if (graphs.length) {
+    console.log(toMermaid(graphs, ({ name, place }) => `${name} in ${shown(place.file)}`));
+  } else {
+    warn(`Found no StateGraph in ${paths.join(", ")}`);
+  }
 }

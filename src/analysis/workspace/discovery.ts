@@ -1,0 +1,105 @@
+import ignore, { type Ignore } from "ignore";
+import type { Language } from "../model";
+import { ancestorsOf, isWithin, join, nameOf, relativeTo } from "./paths";
+import type { Settings } from "./settings";
+import type { Storage } from "./texts";
+
+export const SOURCE_EXTENSIONS = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py"];
+const SOURCE = new RegExp(`\\.(${SOURCE_EXTENSIONS.join("|")})$`);
+const GENERATED = /\.(d\.[cm]?ts|min\.[cm]?js)$/;
+const INSTALLED = new Set(["node_modules", "site-packages", ".venv", "venv", ".yarn", ".tox", ".nox"]);
+const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta/history"];
+const TOOL_OUTPUT = /^(\.(git|hg|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|langgraph_api)|__pycache__)$/;
+/** These are also plausible names for source folders. */
+const BUILD_OUTPUT = new Set(["dist", "build", "out", "coverage"]);
+
+export function languageOf(file: string): Language | undefined {
+  if (!SOURCE.test(file)) return undefined;
+  return file.endsWith(".py") ? "python" : "javascript";
+}
+
+/** Whether the file belongs to an installed package, and so is not the user's to change. */
+export function isInstalled(file: string): boolean {
+  return /\/(node_modules|site-packages)\//.test(file);
+}
+
+/** Ignore files with the folders that they govern, nearest first. */
+type GitRules = { folder: string; patterns: Ignore }[];
+
+/** Finds the source files below a root. The root itself is never skipped, since the user asked for it. */
+export class Discovery {
+  private readonly outerRules: GitRules;
+
+  constructor(
+    readonly root: string,
+    private readonly storage: Storage,
+    private readonly settings: Settings,
+  ) {
+    const above = ancestorsOf(root);
+    const top = above.findIndex((folder) => storage.list(folder).includes(".git"));
+    const rules = above.slice(0, top + 1).reduceRight<GitRules>((outer, folder) => this.rulesIn(folder, outer), []);
+    this.outerRules = isIgnored(rules, root, "/") ? [] : rules;
+  }
+
+  /** The sources at or below `path`, in order. */
+  sourcesAt(path: string): string[] {
+    if (!isWithin(this.root, path)) return [];
+    const folders = ancestorsOf(path).filter((folder) => isWithin(this.root, folder));
+    let rules = this.outerRules;
+    for (const folder of folders.reverse()) {
+      if (this.skipsFolder(folder, rules)) return [];
+      rules = this.rulesIn(folder, rules);
+    }
+    if (!this.storage.isFile(path)) return this.walk(path, rules);
+    return this.takesFile(path, rules) ? [path] : [];
+  }
+
+  private walk(folder: string, outer: GitRules): string[] {
+    if (this.skipsFolder(folder, outer)) return [];
+    const { files, folders } = this.storage.entries(folder);
+    const rules = this.rulesIn(folder, outer, [...files, ...folders]);
+    const paths = (names: string[]): string[] => names.sort().map((name) => join(folder, name));
+    return [
+      ...paths(files).filter((file) => this.takesFile(file, rules)),
+      ...paths(folders).flatMap((child) => this.walk(child, rules)),
+    ];
+  }
+
+  private takesFile(file: string, rules: GitRules): boolean {
+    return SOURCE.test(file) && !GENERATED.test(file) && !isIgnored(rules, file, "") && !this.settings.excludes(file);
+  }
+
+  private skipsFolder(folder: string, rules: GitRules): boolean {
+    if (folder === this.root) return false;
+    const name = nameOf(folder);
+    if (INSTALLED.has(name) || TOOL_OUTPUT.test(name)) return true;
+    if (BUILD_OUTPUT.has(name) && !this.isSourceFolder(folder)) return true;
+    if (ENVIRONMENT_MARKS.some((mark) => this.storage.isFile(join(folder, mark)))) return true;
+    return isIgnored(rules, folder, "/") || this.settings.excludes(folder);
+  }
+
+  private isSourceFolder(folder: string): boolean {
+    const names = [nameOf(this.root), ...relativeTo(this.root, folder).split("/")];
+    const besideManifest = this.storage.isFile(folder.replace(/[^/]*$/, "package.json"));
+    return (names.includes("src") && !besideManifest) || this.storage.isFile(join(folder, "__init__.py"));
+  }
+
+  private rulesIn(folder: string, outer: GitRules, names = this.storage.list(folder)): GitRules {
+    const isRepository = names.includes(".git");
+    if (!isRepository && !names.includes(".gitignore")) return outer;
+    const patterns = ignore({ ignorecase: false, allowRelativePaths: true });
+    for (const name of [".git/info/exclude", ".gitignore"]) {
+      const file = join(folder, name);
+      if (this.storage.isFile(file)) patterns.add(this.storage.readFile(file) ?? "");
+    }
+    return [{ folder, patterns }, ...(isRepository ? [] : outer)];
+  }
+}
+
+function isIgnored(rules: GitRules, path: string, suffix: "" | "/"): boolean {
+  for (const { folder, patterns } of rules) {
+    const { ignored, unignored } = patterns.test(relativeTo(folder, path) + suffix);
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

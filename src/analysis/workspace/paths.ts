@@ -1,0 +1,33 @@
+// Paths as the host has them: absolute, with `/`. A root is `/`, `c:/` or `//server/share/`.
+
+export function join(folder: string, name: string): string {
+  return folder.endsWith("/") ? folder + name : `${folder}/${name}`;
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+const ROOT = /^(\/\/[^/]+\/[^/]+|[a-z]:|)\/?$/i;
+
+/** Undefined for a root. */
+export function parentOf(path: string): string | undefined {
+  if (ROOT.test(path)) return undefined;
+  const parent = path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+  return ROOT.test(parent) ? `${parent}/` : parent;
+}
+
+/** The folders above `path`, nearest first. */
+export function ancestorsOf(path: string): string[] {
+  const parent = parentOf(path);
+  return parent === undefined ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(join(folder, ""));
+}
+
+/** `path` must lie below `folder`. */
+export function relativeTo(folder: string, path: string): string {
+  return path.slice(join(folder, "").length);
+}

@@ -1,0 +1,111 @@
+import { TextDocument } from "vscode-languageserver-textdocument";
+import type { Host } from "../host";
+import type { Span } from "../model";
+import type { Place } from "./preview-model";
+
+/** Larger files are refused, in bytes on disk or characters in an editor. */
+export const MAX_FILE_SIZE = 5_000_000;
+
+export class FileTooLarge extends Error {
+  constructor() {
+    super(`It is larger than ${MAX_FILE_SIZE / 1e6} MB. If it is generated, add it to "exclude" in superstep.json.`);
+  }
+}
+
+/** The disk. Its `readFile` throws for a file that exists but cannot be read. */
+export interface Storage extends Host {
+  /** A folder's own files and folders. Links are left out, as git does not follow them either. */
+  entries(folder: string): { files: string[]; folders: string[] };
+}
+
+/** The text that the analysis sees: unsaved where there is any, and kept so that offsets stay true to it. */
+export class Texts implements Host {
+  /** Why each file that exists gave no text. */
+  readonly unreadable = new Map<string, string>();
+  private readonly unsaved = new Map<string, string>();
+  private readonly kept = new Map<string, TextDocument | undefined>();
+
+  constructor(private readonly storage: Storage) {}
+
+  readFile(file: string): string | undefined {
+    return this.document(file)?.getText();
+  }
+
+  isFile(file: string): boolean {
+    return this.unsaved.has(file) || this.storage.isFile(file);
+  }
+
+  list(folder: string): string[] {
+    return this.storage.list(folder);
+  }
+
+  /** Without `text`, the disk counts again. */
+  setUnsaved(file: string, text: string | undefined): void {
+    if (text === undefined) this.unsaved.delete(file);
+    else this.unsaved.set(file, text);
+  }
+
+  isKept(file: string): boolean {
+    return this.kept.has(file);
+  }
+
+  keptFiles(): string[] {
+    return [...this.kept.keys()];
+  }
+
+  forget(file: string): void {
+    this.kept.delete(file);
+    this.unreadable.delete(file);
+  }
+
+  place({ file, start, end }: Span): Place {
+    const document = this.document(file);
+    const [from, to] = [start, end].map((offset) => document?.positionAt(offset));
+    return {
+      file,
+      line: (from?.line ?? 0) + 1,
+      column: (from?.character ?? 0) + 1,
+      endLine: (to?.line ?? 0) + 1,
+      endColumn: (to?.character ?? 0) + 1,
+    };
+  }
+
+  /** `line` and `column` start at 1. */
+  offset(file: string, line: number, column: number): number {
+    return this.document(file)?.offsetAt({ line: line - 1, character: column - 1 }) ?? 0;
+  }
+
+  /** Without its line ending; empty where there is no such line. */
+  line(file: string, line: number): string {
+    if (line < 1) return "";
+    const span = { file, start: this.offset(file, line, 1), end: this.offset(file, line + 1, 1) };
+    return this.slice(span).replace(/[\r\n]+$/, "");
+  }
+
+  slice({ file, start, end }: Span): string {
+    return this.readFile(file)?.slice(start, end) ?? "";
+  }
+
+  private document(file: string): TextDocument | undefined {
+    if (!this.kept.has(file)) {
+      const text = this.read(file);
+      this.kept.set(file, text === undefined ? undefined : TextDocument.create(file, "", 0, text));
+    }
+    return this.kept.get(file);
+  }
+
+  private read(file: string): string | undefined {
+    try {
+      const text = this.unsaved.get(file) ?? this.storage.readFile(file);
+      if (text !== undefined && text.length > MAX_FILE_SIZE) throw new FileTooLarge();
+      return text;
+    } catch (error) {
+      this.unreadable.set(file, describeError(error));
+      return undefined;
+    }
+  }
+}
+
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

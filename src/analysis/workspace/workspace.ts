@@ -1,0 +1,172 @@
+import type { Finding } from "../finding";
+import type { Graph } from "../model";
+import { GraphReader } from "../reader";
+import { checkGraphs } from "../rules";
+import { Discovery, isInstalled, languageOf } from "./discovery";
+import { isSilenced } from "./ignore-comments";
+import { isWithin, nameOf } from "./paths";
+import { Settings, SETTINGS_FILE, type SettingsFault } from "./settings";
+import { describeError, type Storage, Texts } from "./texts";
+
+/** A file that was not checked, or not by every rule. */
+export interface Skipped {
+  file: string;
+  reason: string;
+}
+
+export interface Report {
+  /** In order of file and position. */
+  graphs: Graph[];
+  /** With the severities of `superstep.json`, and without those that are silenced. */
+  findings: Finding[];
+  skipped: Skipped[];
+  settingsFaults: SettingsFault[];
+}
+
+/** A set of source files, checked again after each change with only the work that the change calls for. */
+export class Workspace {
+  readonly texts: Texts;
+  private readonly reader: GraphReader;
+  private settings: Settings;
+  private folders: Discovery[] = [];
+  private folderPaths: string[] = [];
+  /** Files that were asked for by name or are open, which count wherever they lie. */
+  private readonly named = new Set<string>();
+  private sources = new Set<string>();
+  private needsDiscovery = false;
+  private readonly stale = new Set<string>();
+  private readonly graphs = new Map<string, Graph[]>();
+  private readonly failures = new Map<string, string>();
+
+  constructor(private readonly storage: Storage) {
+    this.texts = new Texts(storage);
+    this.reader = new GraphReader(this.texts);
+    this.settings = new Settings(this.texts);
+  }
+
+  get fileCount(): number {
+    return this.sources.size;
+  }
+
+  setFolders(folders: string[]): void {
+    this.folderPaths = folders;
+    this.needsDiscovery = true;
+  }
+
+  /** Adds or withdraws a file that counts even where git ignores it. Only `exclude` keeps it out. */
+  setNamed(file: string, named: boolean): void {
+    if (named === this.named.has(file)) return;
+    if (named) this.named.add(file);
+    else this.named.delete(file);
+    this.rediscover(file);
+  }
+
+  /** Puts `text` in place of what the disk holds, or with `undefined` goes back to the disk. */
+  setText(file: string, text: string | undefined): void {
+    const unchanged = text !== undefined && this.texts.isKept(file) && this.texts.readFile(file) === text;
+    this.texts.setUnsaved(file, text);
+    if (!unchanged) this.invalidate(file);
+  }
+
+  /** A file or folder was created, changed or deleted. */
+  changedOnDisk(path: string): void {
+    const affected = this.storage.isFile(path) ? [] : [...this.texts.keptFiles(), ...this.sources];
+    for (const file of new Set([path, ...affected.filter((file) => isWithin(path, file))])) this.invalidate(file);
+    this.rediscover(path);
+  }
+
+  excludes(path: string): boolean {
+    return this.settings.excludes(path);
+  }
+
+  /** Whether the file is neither excluded nor part of an installed package. */
+  isOwn(file: string): boolean {
+    return !this.settings.excludes(file) && (!isInstalled(file) || this.sources.has(file));
+  }
+
+  parses(file: string): Promise<boolean> {
+    return Promise.resolve(this.texts.isFile(file));
+  }
+
+  /** Nothing may be changed until the report is there. */
+  async check(): Promise<Report> {
+    const graphs = await this.readGraphs();
+    const { findings, failures } = checkGraphs(graphs, this.texts);
+    const reasons = [...this.texts.unreadable, ...this.failures];
+    for (const { rule, graph, error } of failures) {
+      reasons.push([graph.span.file, `The rule ${rule} failed on \`${graph.name}\`: ${describeError(error)}`]);
+    }
+    return {
+      graphs,
+      findings: findings.flatMap((finding) => this.configured(finding) ?? []),
+      skipped: reasons.filter(([file]) => this.isOwn(file)).map(([file, reason]) => ({ file, reason })),
+      settingsFaults: this.settings.faults(),
+    };
+  }
+
+  private async readGraphs(): Promise<Graph[]> {
+    if (this.needsDiscovery) this.discover();
+    for (const file of this.stale) {
+      this.graphs.delete(file);
+      this.failures.delete(file);
+      if (this.sources.has(file)) await this.read(file);
+    }
+    this.stale.clear();
+    return [...this.graphs.keys()].sort().flatMap((file) => this.graphs.get(file) ?? []);
+  }
+
+  private async read(file: string): Promise<void> {
+    const neededElsewhere = this.texts.isKept(file);
+    try {
+      const graphs = await this.reader.graphsIn(file);
+      if (graphs.length) this.graphs.set(file, graphs);
+      else if (!neededElsewhere && !this.texts.unreadable.has(file)) this.texts.forget(file);
+    } catch (error) {
+      this.failures.set(file, `Its graphs could not be read: ${describeError(error)}`);
+    }
+  }
+
+  private configured(finding: Finding): Finding | undefined {
+    const severity = this.settings.level(finding.rule, finding.span.file) ?? finding.severity;
+    if (severity === "off" || !this.isOwn(finding.span.file) || isSilenced(finding, this.texts)) return undefined;
+    return { ...finding, severity };
+  }
+
+  private invalidate(file: string): void {
+    this.texts.forget(file);
+    if ([SETTINGS_FILE, ".gitignore", "pyvenv.cfg"].includes(nameOf(file))) this.needsDiscovery = true;
+    // A file that failed may have done so before the reader knew what it depends on.
+    for (const affected of [file, ...this.reader.invalidate(file), ...this.failures.keys()]) this.stale.add(affected);
+  }
+
+  private discover(): void {
+    this.needsDiscovery = false;
+    this.settings = new Settings(this.texts);
+    this.folders = this.folderPaths.map((folder) => new Discovery(folder, this.storage, this.settings));
+    const found = this.folders.flatMap((folder) => folder.sourcesAt(folder.root));
+    const before = this.sources;
+    this.sources = new Set([...found, ...[...this.named].filter((file) => this.takesNamed(file))]);
+    for (const file of before) if (!this.sources.has(file)) this.stale.add(file);
+    for (const file of this.sources) if (!before.has(file)) this.stale.add(file);
+  }
+
+  /** Settles again whether the files at or below `path` are sources. */
+  private rediscover(path: string): void {
+    if (this.needsDiscovery) return;
+    const isFile = this.texts.isFile(path);
+    const before = isFile ? [path] : [...this.sources].filter((file) => isWithin(path, file));
+    const found = new Set(this.folders.flatMap((folder) => folder.sourcesAt(path)));
+    for (const file of new Set([...before, ...found])) {
+      const isSource = found.has(file) || this.takesNamed(file);
+      if (isSource === this.sources.has(file)) continue;
+      if (isSource) this.sources.add(file);
+      else this.sources.delete(file);
+      if (isFile) this.stale.add(file);
+      else this.invalidate(file);
+    }
+  }
+
+  private takesNamed(file: string): boolean {
+    return this.named.has(file) && languageOf(file) !== undefined && !this.settings.excludes(file);
+  }
+}

@@ -1,0 +1,25 @@
+import type { Severity } from "../../analysis/finding";
+import { printable } from "../../recording/values/printable";
+import { shown } from "./paths";
+import { type Result, summary } from "./result";
+
+const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning", info: "notice", hint: "notice" };
+
+/** Workflow commands, which GitHub Actions shows as annotations. */
+export function toGithub(result: Result): string {
+  const { texts } = result.workspace;
+  const annotations = result.report.findings.map(({ rule, severity, message, span, related }) => {
+    const { line, column, endLine, endColumn } = texts.place(span);
+    // GitHub takes columns only for an annotation on one line.
+    const columns = line === endLine ? { col: column, endColumn } : {};
+    const properties = Object.entries({ file: shown(span.file), line, endLine, ...columns, title: rule });
+    const places = related.map(({ span, message }) => `${shown(span.file)}:${texts.place(span).line}: ${message}`);
+    const header = properties.map(([name, value]) => `${name}=${escaped(String(value), /[%:,]/g)}`).join(",");
+    return `::${COMMANDS[severity]} ${header}::${[message, ...places].map((text) => escaped(text, /%/g)).join("%0A")}`;
+  });
+  return [...annotations, ...summary(result)].join("\n");
+}
+
+function escaped(text: string, special: RegExp): string {
+  return printable(text).replace(special, encodeURIComponent);
+}

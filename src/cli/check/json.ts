@@ -1,0 +1,38 @@
+import type { Span } from "../../analysis/model";
+import { printable } from "../../recording/values/printable";
+import { shown } from "./paths";
+import type { Result } from "./result";
+
+/** JSON that is also safe to show in a terminal. `stringify` leaves some control characters as they are. */
+export function jsonText(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
+  return JSON.stringify(value, replacer, 2).replace(/[^\n -~]+/g, printable);
+}
+
+export function toJson({ workspace, report }: Result): object {
+  const at = (span: Span): { file: string; line: number; column: number; endLine: number; endColumn: number } => ({
+    ...workspace.texts.place(span),
+    file: shown(span.file),
+  });
+  return {
+    findings: report.findings.map(({ rule, severity, message, span, related }) => ({
+      rule,
+      severity,
+      message,
+      ...at(span),
+      related: related.map(({ span, message }) => {
+        const { file, line, column } = at(span);
+        return { file, line, column, message };
+      }),
+    })),
+    graphs: report.graphs.map(({ name, span, nodes, unknown }) => ({
+      name,
+      file: at(span).file,
+      line: at(span).line,
+      nodes: [...new Set(nodes.map((node) => node.name.text))],
+      unknown: unknown.map(({ span, reason }) => ({ file: at(span).file, line: at(span).line, reason })),
+    })),
+    ...(report.skipped.length && {
+      skipped: report.skipped.map(({ file, reason }) => ({ file: shown(file), reason })),
+    }),
+  };
+}

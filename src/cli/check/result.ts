@@ -1,0 +1,33 @@
+import type { Report, Workspace } from "../../analysis/workspace/workspace";
+
+/** What the formats print. */
+export interface Result {
+  workspace: Workspace;
+  report: Report;
+  /** How many findings `--fix` cleared. */
+  fixed?: number;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The last lines of the formats that people read. */
+export function summary({ workspace, report: { findings, graphs, skipped }, fixed }: Result): string[] {
+  const tally = Object.entries({ error: "error", warning: "warning", info: "note", hint: "hint" })
+    .map(([severity, noun]) => ({ noun, count: findings.filter((finding) => finding.severity === severity).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ count, noun }) => counted(count, noun));
+  const files = counted(workspace.fileCount, "file");
+  const partly = graphs.filter((graph) => graph.unknown.length).length;
+  return [
+    fixed !== undefined && `Fixed ${counted(fixed, "finding")}.`,
+    graphs.length
+      ? `Checked ${counted(graphs.length, "graph")} in ${files}: ${tally.join(", ") || "no findings"}.`
+      : `Found no StateGraph in ${files}.`,
+    partly > 0 &&
+      `${counted(partly, "graph")} ${partly === 1 ? "is" : "are"} only partly understood, so faults may be missed.`,
+    skipped.length > 0 &&
+      `${counted(new Set(skipped.map(({ file }) => file)).size, "file")} could not be fully checked.`,
+  ].filter((line) => line !== false);
+}

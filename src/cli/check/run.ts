@@ -1,0 +1,51 @@
+import { applySafeFixes } from "../../analysis/workspace/fixing";
+import type { Workspace } from "../../analysis/workspace/workspace";
+import { toGithub } from "./github";
+import { jsonText, toJson } from "./json";
+import { checkPaths, shown, warn, warnOfSkipped } from "./paths";
+import type { Result } from "./result";
+import { rewrite, whyNotRewritable } from "./rewrite";
+import { toSarif } from "./sarif";
+import { toText } from "./text";
+
+const FORMATS = {
+  text: toText,
+  json: (result: Result) => jsonText(toJson(result)),
+  sarif: (result: Result) => jsonText(toSarif(result)),
+  github: toGithub,
+};
+
+export interface CheckOptions {
+  format: keyof typeof FORMATS;
+  fix?: boolean;
+  strict?: boolean;
+}
+
+/** Gives the exit status. */
+export async function check(paths: string[], { format, fix, strict }: CheckOptions): Promise<number> {
+  const { workspace, report } = await checkPaths(paths);
+  const result: Result = fix ? await fixFiles(workspace) : { workspace, report };
+  warnOfSkipped(result.report);
+  console.log(FORMATS[format](result));
+
+  const { findings, skipped } = result.report;
+  const has = (severity: string): boolean => findings.some((finding) => finding.severity === severity);
+  return has("error") || (strict && (has("warning") || skipped.length > 0)) ? 1 : 0;
+}
+
+async function fixFiles(workspace: Workspace): Promise<Result> {
+  const originals = new Map<string, string>();
+  const refused = new Set<string>();
+  const mayChange = (file: string): boolean => {
+    if (!originals.has(file)) {
+      originals.set(file, workspace.texts.readFile(file) ?? "");
+      const reason = whyNotRewritable(file);
+      if (reason) warn(`${shown(file)} was not fixed: ${reason}.`);
+      if (reason) refused.add(file);
+    }
+    return !refused.has(file);
+  };
+  const { texts, count, report } = await applySafeFixes(workspace, mayChange);
+  rewrite([...texts].map(([file, after]) => ({ file, before: originals.get(file) ?? "", after })));
+  return { workspace, report, fixed: count };
+}

@@ -1,0 +1,75 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import type { ArtifactLocation, Location, Log, Notification, Result as SarifResult } from "sarif";
+import { version } from "../../../package.json";
+import type { Severity } from "../../analysis/finding";
+import type { Span } from "../../analysis/model";
+import { RULE_IDS, RULES } from "../../analysis/rules/catalogue";
+import { shown } from "./paths";
+import type { Result } from "./result";
+
+const ROOT = "%SRCROOT%";
+const LEVELS: Record<Severity, SarifResult.level> = { error: "error", warning: "warning", info: "note", hint: "note" };
+
+export function toSarif({ workspace, report }: Result): Log {
+  const location = (span: Span): Location => {
+    const { line, column, endLine, endColumn } = workspace.texts.place(span);
+    const region = { startLine: line, startColumn: column, endLine, endColumn };
+    return { physicalLocation: { artifactLocation: artifact(span.file), region } };
+  };
+  const notifications: Notification[] = [
+    ...report.skipped.map(({ file, reason }) => ({
+      level: "warning" as const,
+      message: message(`This file was not fully checked. ${reason}`),
+      locations: [{ physicalLocation: { artifactLocation: artifact(file) } }],
+    })),
+    ...report.graphs.flatMap(({ name, unknown }) =>
+      unknown.map(({ span, reason }) => ({
+        level: "note" as const,
+        message: message(`\`${name}\` is only partly understood: ${reason}`),
+        locations: [location(span)],
+      })),
+    ),
+  ];
+  const rules = RULE_IDS.map((id) => ({
+    id,
+    shortDescription: { text: RULES[id].summary },
+    defaultConfiguration: { level: LEVELS[RULES[id].severity] },
+  }));
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "Superstep", version, rules } },
+        originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(path.join(process.cwd(), path.sep)).href } },
+        columnKind: "utf16CodeUnits",
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+        results: report.findings.map((finding) => ({
+          ruleId: finding.rule,
+          ruleIndex: RULE_IDS.indexOf(finding.rule),
+          level: LEVELS[finding.severity],
+          message: message(finding.message),
+          locations: [location(finding.span)],
+          relatedLocations: finding.related.map((related, id) => ({
+            id,
+            ...location(related.span),
+            message: message(related.message),
+          })),
+        })),
+      },
+    ],
+  };
+}
+
+function artifact(file: string): ArtifactLocation {
+  const relative = shown(file);
+  // On Windows, a file on another drive has no relative path.
+  if (path.isAbsolute(relative)) return { uri: pathToFileURL(file).href };
+  return { uri: relative.split("/").map(encodeURIComponent).join("/"), uriBaseId: ROOT };
+}
+
+/** In a SARIF message, braces mark placeholders and `[text](target)` a link. */
+function message(text: string): { text: string } {
+  return { text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "] (") };
+}

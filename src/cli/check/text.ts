@@ -1,0 +1,74 @@
+import { codeFrameColumns } from "@babel/code-frame";
+import picocolors from "picocolors";
+import type { Finding } from "../../analysis/finding";
+import type { Graph, Span } from "../../analysis/model";
+import { safeEdits } from "../../analysis/workspace/fixing";
+import type { Texts } from "../../analysis/workspace/texts";
+import { printable } from "../../recording/values/printable";
+import { shown } from "./paths";
+import { counted, type Result, summary } from "./result";
+
+const MAX_LINE = 200;
+const MAX_UNKNOWNS = 3;
+
+// The library alone would colour piped output too, under CI and on Windows.
+const forced = process.env.FORCE_COLOR ?? "0";
+const colors = picocolors.createColors(
+  picocolors.isColorSupported && (Boolean(process.stdout.isTTY) || forced !== "0"),
+);
+const PAINT = { error: colors.red, warning: colors.yellow, info: colors.blue, hint: colors.dim };
+
+export function toText(result: Result): string {
+  const { texts } = result.workspace;
+  const { findings, graphs } = result.report;
+  const fixable = result.fixed === undefined ? findings.filter((finding) => safeEdits(finding, texts).length) : [];
+  const advice = fixable.length ? [`${counted(fixable.length, "finding")} can be fixed with --fix.`] : [];
+  return [
+    ...findings.map((finding) => describeFinding(finding, texts)),
+    ...graphs.filter((graph) => graph.unknown.length).map((graph) => describeUnknowns(graph, texts)),
+    [...summary(result), ...advice].join("\n"),
+  ].join("\n\n");
+}
+
+function describeFinding({ rule, severity, message, span, related }: Finding, texts: Texts): string {
+  return [
+    `${colors.bold(position(span, texts))} ${PAINT[severity](`${severity} ${rule}`)}`,
+    printable(message),
+    frame(span, texts),
+    ...related.map((other) => note(other.span, other.message, texts)),
+  ].join("\n");
+}
+
+function describeUnknowns({ name, span, unknown }: Graph, texts: Texts): string {
+  const more = unknown.length - MAX_UNKNOWNS;
+  return [
+    `${colors.bold(position(span, texts))} \`${printable(name)}\` is only partly understood`,
+    ...unknown.slice(0, MAX_UNKNOWNS).map((part) => note(part.span, part.reason, texts)),
+    ...(more > 0 ? [`  and ${more} more, which --format json lists`] : []),
+  ].join("\n");
+}
+
+function note(span: Span, text: string, texts: Texts): string {
+  return `  ${colors.cyan(position(span, texts))} ${printable(text)}`;
+}
+
+function position(span: Span, texts: Texts): string {
+  const { file, line, column } = texts.place(span);
+  return `${printable(shown(file))}:${line}:${column}`;
+}
+
+/** The span's first line between its neighbours. Long lines are cut to the part around the span. */
+function frame(span: Span, texts: Texts): string {
+  const { file, line, column, endLine, endColumn } = texts.place(span);
+  const own = texts.line(file, line);
+  const left = column > MAX_LINE * 0.75 ? column - MAX_LINE / 4 : 0;
+  const visible = (text: string, upTo = Infinity): string =>
+    text.slice(left, Math.min(upTo, left + MAX_LINE)).replace(/[^\t]+/g, printable);
+  const markAt = (at: number): { line: number; column: number } => ({ line, column: visible(own, at - 1).length + 1 });
+
+  const first = Math.max(line - 1, 1);
+  const around = Array.from({ length: line + 2 - first }, (_, index) => visible(texts.line(file, first + index)));
+  const marks = { start: markAt(column), end: markAt(endLine === line ? endColumn : own.length + 1) };
+  const source = "\n".repeat(first - 1) + around.join("\n");
+  return codeFrameColumns(source, marks, { linesAbove: 1, linesBelow: 1, forceColor: colors.isColorSupported });
+}

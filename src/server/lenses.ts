@@ -1,0 +1,46 @@
+import type { CodeLens } from "vscode-languageserver";
+import type { Graph } from "../analysis/model";
+import { inputTemplate } from "../analysis/workspace/input-template";
+import { unknownsOf } from "../analysis/workspace/preview";
+import type { Texts } from "../analysis/workspace/texts";
+import type { Locations } from "./locations";
+import {
+  type CommandArguments,
+  DEBUG_GRAPH_COMMAND,
+  type GraphReference,
+  SHOW_GRAPH_COMMAND,
+  SHOW_UNKNOWN_COMMAND,
+} from "./requests";
+
+export function referenceTo(graph: Graph, locations: Locations): GraphReference {
+  const { name, language, exportedAs, span, compilations } = graph;
+  return {
+    uri: locations.uri(span.file),
+    name,
+    line: locations.range(span).start.line + 1,
+    language,
+    exportedAs,
+    invoked: compilations.some(({ invocations }) => invocations.some((call) => call.span.file === span.file)),
+    inputTemplate: inputTemplate(graph),
+  };
+}
+
+export function lensesOn(graph: Graph, texts: Texts, locations: Locations): CodeLens[] {
+  const { start } = locations.range(graph.span);
+  const lens = <C extends keyof CommandArguments>(
+    title: string,
+    command: C,
+    argument: CommandArguments[C],
+  ): CodeLens => ({
+    range: { start, end: start },
+    command: { title, command, arguments: [argument] },
+  });
+  const reference = referenceTo(graph, locations);
+  const unknown = unknownsOf(graph, texts);
+  const note = `Only partly understood (${unknown.length} unknown)`;
+  return [
+    lens("Debug Graph", DEBUG_GRAPH_COMMAND, reference),
+    lens("Show Graph", SHOW_GRAPH_COMMAND, reference),
+    ...(unknown.length ? [lens(note, SHOW_UNKNOWN_COMMAND, unknown)] : []),
+  ];
+}

@@ -1,0 +1,123 @@
+import {
+  CodeActionKind,
+  CodeLensRefreshRequest,
+  type Connection,
+  type InitializeParams,
+  type InitializeResult,
+  MarkupKind,
+  TextDocumentSyncKind,
+} from "vscode-languageserver";
+import { version } from "../../package.json";
+import type { Graph } from "../analysis/model";
+import { definitionsAt, hoverAt } from "../analysis/workspace/navigation";
+import { previewOf } from "../analysis/workspace/preview";
+import { describeError } from "../analysis/workspace/texts";
+import { type Report, Workspace } from "../analysis/workspace/workspace";
+import { PublishedDiagnostics } from "./diagnostics";
+import { disk } from "./disk";
+import { lensesOn, referenceTo } from "./lenses";
+import { LiveCheck } from "./live-check";
+import { Locations } from "./locations";
+import { quickFixes } from "./quick-fixes";
+import * as requests from "./requests";
+import { Synchronization } from "./synchronization";
+
+export function serve(connection: Connection): void {
+  let client: InitializeParams = { capabilities: {}, processId: null, rootUri: null };
+  let announced: Graph[] = [];
+  const workspace = new Workspace(disk);
+  const { texts } = workspace;
+  const locations = new Locations(texts);
+  const published = new PublishedDiagnostics(locations);
+  const live = new LiveCheck(workspace, { checked: announce, failed: logFailure });
+  const synchronization = new Synchronization(connection, workspace, live, locations);
+
+  function logFailure(error: unknown): void {
+    connection.console.error(error instanceof Error && error.stack ? error.stack : describeError(error));
+  }
+
+  function announce(report: Report): void {
+    const versions = synchronization.takeRead();
+    for (const params of published.update(report, [...versions.keys()])) {
+      connection.sendDiagnostics({ ...params, version: versions.get(params.uri) }).catch(logFailure);
+    }
+    const uris = changedFiles(announced, report.graphs).map((file) => locations.uri(file));
+    announced = report.graphs;
+    if (!uris.length) return;
+    const changed: requests.GraphsChangedParams = { uris };
+    connection.sendNotification(requests.GRAPHS_CHANGED_NOTIFICATION, changed).catch(logFailure);
+    if (client.capabilities.workspace?.codeLens?.refreshSupport) {
+      connection.sendRequest(CodeLensRefreshRequest.type).catch(logFailure);
+    }
+  }
+
+  function withGraphsIn<T>(uri: string, use: (graphs: Graph[], report: Report) => T): Promise<T> {
+    const file = locations.path(uri);
+    const isHere = (graph: Graph): boolean => graph.span.file === file;
+    return live.answer((report) => use(report.graphs.filter(isHere), report));
+  }
+
+  connection.onInitialize((params) => describeServer((client = params)));
+  connection.onInitialized(() => {
+    synchronization.start(client);
+    live.checkNow();
+  });
+
+  connection.onCodeAction((params) =>
+    live.answer(({ findings }) => quickFixes(params, findings, workspace, locations)),
+  );
+  connection.onCodeLens(({ textDocument }) =>
+    withGraphsIn(textDocument.uri, (graphs) => graphs.flatMap((graph) => lensesOn(graph, texts, locations))),
+  );
+  connection.onHover(({ textDocument, position }) =>
+    live.answer(({ graphs }) => {
+      const hover = hoverAt(locations.cursor(textDocument.uri, position), graphs, texts);
+      const formats = client.capabilities.textDocument?.hover?.contentFormat;
+      const kind = formats?.includes(MarkupKind.Markdown) ? MarkupKind.Markdown : MarkupKind.PlainText;
+      return hover ? { range: locations.range(hover.span), contents: { kind, value: hover.markdown } } : null;
+    }),
+  );
+  connection.onDefinition(({ textDocument, position }) =>
+    live.answer(({ graphs }) =>
+      definitionsAt(locations.cursor(textDocument.uri, position), graphs, texts).map((span) =>
+        locations.location(span),
+      ),
+    ),
+  );
+
+  connection.onRequest(requests.GRAPHS_REQUEST, ({ uri }: requests.GraphsParams) =>
+    withGraphsIn<requests.GraphsResult>(uri, (graphs) => graphs.map((graph) => referenceTo(graph, locations))),
+  );
+  connection.onRequest(requests.PREVIEW_REQUEST, ({ uri, name, line }: requests.PreviewParams) =>
+    withGraphsIn<requests.PreviewResult>(uri, (graphs, { findings }) => {
+      const named = graphs.filter((graph) => graph.name === name);
+      const distance = (graph: Graph): number => Math.abs(texts.place(graph.span).line - line);
+      const [nearest] = (named.length ? named : graphs).sort((a, b) => distance(a) - distance(b));
+      return nearest ? previewOf(nearest, findings, texts) : null;
+    }),
+  );
+
+  connection.listen();
+}
+
+function describeServer({ capabilities }: InitializeParams): InitializeResult {
+  const knowsKinds = capabilities.textDocument?.codeAction?.codeActionLiteralSupport;
+  return {
+    serverInfo: { name: "superstep", version },
+    capabilities: {
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
+      codeActionProvider: knowsKinds ? { codeActionKinds: [CodeActionKind.QuickFix] } : true,
+      codeLensProvider: { resolveProvider: false },
+      hoverProvider: true,
+      definitionProvider: true,
+      workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+    },
+  };
+}
+
+/** A graph that was not read again is the same object. */
+function changedFiles(before: Graph[], after: Graph[]): string[] {
+  const differing = new Set(before);
+  for (const graph of after) if (!differing.delete(graph)) differing.add(graph);
+  return [...new Set([...differing].map((graph) => graph.span.file))];
+}

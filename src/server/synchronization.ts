@@ -1,0 +1,101 @@
+import {
+  type Connection,
+  DidChangeWatchedFilesNotification,
+  type InitializeParams,
+  TextDocuments,
+  WatchKind,
+} from "vscode-languageserver";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { isInstalled, SOURCE_EXTENSIONS } from "../analysis/workspace/discovery";
+import type { Workspace } from "../analysis/workspace/workspace";
+import type { LiveCheck } from "./live-check";
+import type { Locations } from "./locations";
+
+const WATCHERS = [
+  // A folder that is moved or deleted comes as one event with the folder's name.
+  { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
+  { globPattern: `**/*.{${SOURCE_EXTENSIONS.join(",")},json,toml,yaml}`, kind: WatchKind.Change },
+  { globPattern: "**/.gitignore", kind: WatchKind.Change },
+];
+
+/** Passes on to the workspace what the client says about documents, files and folders. */
+export class Synchronization {
+  private readonly documents = new TextDocuments(TextDocument);
+  /** The documents that were opened or edited since the last report, with the version that was read. */
+  private readonly read = new Map<string, number>();
+  private folders: string[] = [];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly workspace: Workspace,
+    private readonly live: LiveCheck,
+    private readonly locations: Locations,
+  ) {
+    const opened = new WeakSet<TextDocument>();
+    this.documents.onDidChangeContent(({ document }) => {
+      this.follow(document, opened.has(document));
+      opened.add(document);
+    });
+    this.documents.onDidClose(({ document }) => this.close(document.uri));
+    this.documents.listen(connection);
+    connection.onDidChangeWatchedFiles(({ changes }) => {
+      for (const path of this.paths(changes)) {
+        if (!isInstalled(path) && !path.includes("/.git/")) live.change(() => workspace.changedOnDisk(path));
+      }
+    });
+  }
+
+  /** The protocol allows diagnostics and registrations only after `initialized`. */
+  start({ capabilities, workspaceFolders, rootUri }: InitializeParams): void {
+    this.setFolders(this.paths(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : [])));
+    if (capabilities.workspace?.workspaceFolders) {
+      this.connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const gone = this.paths(removed);
+        this.setFolders([...this.folders.filter((folder) => !gone.includes(folder)), ...this.paths(added)]);
+      });
+    }
+    if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+      this.connection.client
+        .register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS })
+        .catch((error: unknown) => this.connection.console.warn(`Files are not watched: ${String(error)}`));
+    }
+  }
+
+  takeRead(): Map<string, number> {
+    const read = new Map(this.read);
+    this.read.clear();
+    return read;
+  }
+
+  private setFolders(folders: string[]): void {
+    this.folders = folders;
+    this.live.change(() => this.workspace.setFolders(folders));
+  }
+
+  private follow(document: TextDocument, typed: boolean): void {
+    const file = this.locations.path(document.uri);
+    if (!file) return;
+    this.locations.remember(file, document.uri);
+    // A document changes in place, so its text and version are taken together, when the check starts.
+    const apply = (): void => {
+      this.workspace.setText(file, document.getText());
+      this.workspace.setNamed(file, !isInstalled(file));
+      this.read.set(document.uri, document.version);
+    };
+    this.live.change(apply, typed ? file : undefined);
+  }
+
+  private close(uri: string): void {
+    const file = this.locations.path(uri);
+    if (!file) return;
+    this.live.change(() => {
+      this.workspace.setText(file, undefined);
+      this.workspace.setNamed(file, false);
+      this.read.delete(uri);
+    });
+  }
+
+  private paths(items: { uri: string }[]): string[] {
+    return items.flatMap(({ uri }) => this.locations.path(uri) ?? []);
+  }
+}
