@@ -33,7 +33,7 @@ export default defineConfig(
   boundary("recording", { uses: ["runtime"], never: [...EDITOR, "^@vscode/"] }),
   boundary("debugger", { uses: ["runtime", "recording"], never: EDITOR }),
   boundary("server", { uses: ["analysis"], never: EDITOR }),
-  boundary("inspector", { uses: ["runtime", "recording", "analysis"], never: [...EDITOR, "^node:"] }),
+  boundary("inspector", { uses: ["runtime", "recording", "analysis", "debugger"], never: [...EDITOR, "^node:"] }),
   boundary("extension", { uses: FOLDERS.filter((folder) => folder !== "cli"), never: ["^ts-morph$"] }),
   boundary("cli", { uses: ["analysis", "runtime", "recording", "debugger", "server"], never: EDITOR }),
 );
