@@ -1,0 +1,122 @@
+import timers from "node:timers";
+import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
+import { PROTOCOL_VERSION, type ProbeCommand, type ProbeEvent } from "../protocol";
+import { relay, type RelayData } from "./relay";
+
+const WELCOME_TIMEOUT = 20_000;
+const BATCH_CHARACTERS = 1 << 20;
+// Taken now, because a test that is being debugged may install fake timers later.
+const { setImmediate } = timers;
+
+/**
+ * The probe's end of the socket. Writes are synchronous: waiting for the event loop would reorder the program's own
+ * timers, and would lose events when it exits, is killed or never yields.
+ */
+export class Connection {
+  mode: "record" | "step" | "closed" = "record";
+  onCommand?: (command: ProbeCommand) => void;
+  onClose?: () => void;
+
+  private readonly messages: MessagePort;
+  private readonly progress = new Int32Array(new SharedArrayBuffer(4));
+  private expected = 0;
+  private lines = "";
+  private nodes = "";
+  private flushScheduled = false;
+  private holds = 0;
+
+  /** `address` is the value of `PROBE_VARIABLE`. If nothing answers there, the connection starts out closed. */
+  constructor(address: string, langgraph: string | undefined) {
+    const [port, secret = ""] = address.split(":");
+    const { port1, port2 } = new MessageChannel();
+    this.messages = port1;
+    const workerData: RelayData = { port: Number(port), messages: port2, progress: this.progress };
+    const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads").workerData)`;
+    new Worker(source, { eval: true, name: "Superstep", env: {}, execArgv: [], workerData, transferList: [port2] })
+      .on("error", () => this.close())
+      .unref();
+
+    this.send({
+      type: "hello",
+      protocol: PROTOCOL_VERSION,
+      secret,
+      pid: process.pid,
+      language: "javascript",
+      langgraph,
+    });
+    this.expected++;
+    this.flush(WELCOME_TIMEOUT);
+    const answer = receiveMessageOnPort(port1) as { message: string } | undefined;
+    if (answer) this.receive(answer.message);
+    else this.close();
+
+    port1.on("message", (line: string) => this.receive(line)).on("close", () => this.close());
+    port1.unref();
+    process.on("exit", () => this.flush());
+  }
+
+  send(event: ProbeEvent): void {
+    if (this.mode === "closed") return;
+    this.endValues();
+    this.lines += `${JSON.stringify(event)}\n`;
+    if (this.lines.length > BATCH_CHARACTERS) return this.flush();
+    if (this.flushScheduled) return;
+    this.flushScheduled = true;
+    setImmediate(() => {
+      this.flushScheduled = false;
+      this.flush();
+    });
+  }
+
+  /** Adds the JSON text of a value node to the next `values` event. */
+  sendNode(json: string): void {
+    this.nodes += this.nodes ? `,${json}` : json;
+    if (this.nodes.length > BATCH_CHARACTERS) this.flush();
+  }
+
+  /** Returns once the operating system has everything that was sent. */
+  flush(timeout = Infinity): void {
+    this.endValues();
+    const batch = this.lines;
+    this.lines = "";
+    if (!batch || this.mode === "closed") return;
+    this.messages.postMessage(batch);
+    this.expected++;
+    for (let done; (done = Atomics.load(this.progress, 0)) < this.expected;) {
+      if (done < 0 || Atomics.wait(this.progress, 0, done, timeout) === "timed-out") return this.close();
+    }
+  }
+
+  /** Keeps the program alive until `waiting` settles. */
+  async hold<T>(waiting: Promise<T>): Promise<T> {
+    if (this.holds++ === 0) this.messages.ref();
+    this.flush();
+    try {
+      return await waiting;
+    } finally {
+      if (--this.holds === 0) this.messages.unref();
+    }
+  }
+
+  private endValues(): void {
+    if (this.nodes) this.lines += `{"type":"values","nodes":[${this.nodes}]}\n`;
+    this.nodes = "";
+  }
+
+  private receive(line: string): void {
+    try {
+      const command = JSON.parse(line) as ProbeCommand;
+      if (command.type !== "welcome") this.onCommand?.(command);
+      else if (this.mode !== "closed") this.mode = command.mode;
+    } catch {
+      this.close();
+    }
+  }
+
+  private close(): void {
+    if (this.mode === "closed") return;
+    this.mode = "closed";
+    this.messages.close();
+    this.onClose?.();
+  }
+}

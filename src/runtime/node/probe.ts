@@ -1,0 +1,64 @@
+// The probe's entry. Nothing here throws: whatever goes wrong, the program runs as it would alone.
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { PROBE_VARIABLE } from "../protocol";
+import { Connection } from "./connection";
+import { checkSeam, type Pregel } from "./seam/internals";
+import { driven, Session, type Turn } from "./session";
+
+let session: Session | null | undefined;
+
+function connected(file?: string): Session | undefined {
+  if (session === undefined) {
+    const address = process.env[PROBE_VARIABLE];
+    try {
+      session = address ? new Session(new Connection(address, file && langgraphVersion(file))) : null;
+    } catch {
+      session = null;
+    }
+  }
+  return session && session.connection.mode !== "closed" ? session : undefined;
+}
+
+/** Nothing if `file` is a bundle, and so not in LangGraph's own package. */
+function langgraphVersion(file: string): string | undefined {
+  try {
+    const manifest = path.join(file.startsWith("file:") ? fileURLToPath(file) : file, "../../../package.json");
+    const { name, version } = JSON.parse(fs.readFileSync(manifest, "utf8")) as Record<string, string>;
+    return name === "@langchain/langgraph" ? version : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Called at the top of `Pregel#_runLoop`, with its `this` and argument, and the file that holds it. */
+export function attach(pregel: object, params: unknown, file?: string): void {
+  const session = connected(file);
+  if (!session) return;
+  try {
+    const seam = checkSeam(pregel, params);
+    if (!Array.isArray(seam)) return session.watch(seam);
+    session.problem(
+      `Superstep does not know the internals of this version of LangGraph (it has no ${seam.join(", ")}), so the ` +
+        "program runs without stops or recording. Update Superstep, or use a supported version of @langchain/langgraph.",
+    );
+  } catch (error) {
+    session.fault(error);
+  }
+}
+
+/** Marks a compiled graph as one that the debugger invokes, so that its interrupts are answered in the debugger. */
+export function drive(graph: object, name?: string): void {
+  const { nodes } = graph as Partial<Pregel>;
+  if (nodes) driven.set(nodes, name);
+}
+
+/** Waits for the input of another turn. Nothing means that the program is to end. */
+export function nextTurn(): Promise<Turn> {
+  return connected()?.nextTurn() ?? Promise.resolve(undefined);
+}
+
+export function problem(message: string): void {
+  connected()?.problem(message);
+}

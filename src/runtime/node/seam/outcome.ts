@@ -1,0 +1,47 @@
+// What a task's return value and writes say beyond its updates.
+import type { ProbeEvent } from "../../protocol";
+import { field, fields } from "../values/reflect";
+import { BRANCH, SENDS, type Pregel, type Task } from "./internals";
+
+export type Destination = NonNullable<Extract<ProbeEvent, { type: "task" }>["goto"]>[number];
+
+const isCommand = (value: unknown) => field(value, "lg_name") === "Command";
+const listOf = (value: unknown) => (Array.isArray(value) ? fields(value).map(([, item]) => item) : [value]);
+
+/** The keys of a returned update that no schema declares. */
+export function undeclared({ builder }: Pregel, returned: unknown): [string, unknown][] {
+  const declared = builder?.channels;
+  if (!declared || "__root__" in declared) return [];
+  return listOf(returned)
+    .flatMap((item) => {
+      if (!isCommand(item)) return fields(item);
+      if (field(item, "graph") === "__parent__") return [];
+      const update = field(item, "update");
+      return Array.isArray(update) ? (update as [string, unknown][]) : fields(update);
+    })
+    .filter(([key, value]) => value !== undefined && !Object.hasOwn(declared, key) && !/^(lc_|__)/.test(key));
+}
+
+/** Where the task's Commands and routers sent the run. `returned` is undefined if its writes came from a cache. */
+export function destinations({ builder }: Pregel, task: Task, returned: unknown, leavesGraph: boolean): Destination[] {
+  const result: Destination[] = [];
+  const gotos = listOf(returned)
+    .filter(isCommand)
+    .flatMap((command) => listOf(field(command, "goto")));
+  for (const target of gotos) {
+    const parent = leavesGraph || undefined;
+    if (typeof target === "string") result.push({ node: target, by: "goto", parent });
+    else if (leavesGraph && target) result.push({ node: String(field(target, "node")), by: "send", parent });
+  }
+  const hasRouter = builder?.branches[task.name] !== undefined;
+  for (const [channel, value] of task.writes) {
+    if (channel === SENDS) result.push({ node: String(field(value, "node")), by: "send" });
+    // A static edge writes null, and a goto or a route the name of its source.
+    if (!channel.startsWith(BRANCH) || value === null) continue;
+    const node = channel.slice(BRANCH.length);
+    const goto = gotos.indexOf(node);
+    if (goto >= 0) gotos.splice(goto, 1);
+    else result.push({ node, by: hasRouter ? "route" : "goto" });
+  }
+  return result;
+}

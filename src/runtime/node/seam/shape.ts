@@ -1,0 +1,70 @@
+import type { ChannelShape, GraphShape } from "../../protocol";
+import { sourceOf } from "../sources";
+import { functionName } from "../values/reflect";
+import { mergeKind, stateChannels } from "./channels";
+import type { Channel, Pregel, Runnable } from "./internals";
+
+/** The name that the program gave the graph, if any. */
+export function graphName({ name, config }: Pregel): string | undefined {
+  return name && name !== "LangGraph" ? name : config?.runName;
+}
+
+/** The user's function inside the runnables that LangGraph wraps around it. */
+export function functionOf(runnable: Runnable | undefined): unknown {
+  return runnable && (runnable.func ?? functionOf(runnable.bound ?? runnable.first));
+}
+
+export function subgraphOf({ builder }: Pregel, node: string): Pregel | undefined {
+  const runnable = builder?.nodes[node]?.runnable;
+  return [runnable, runnable?.bound].find((candidate) => candidate?.lg_is_pregel) as Pregel | undefined;
+}
+
+export function graphShape(pregel: Pregel, name: string, ancestors: Pregel[] = []): GraphShape {
+  const { builder } = pregel;
+  const nodes = Object.keys(builder?.nodes ?? pregel.nodes).map((node) => {
+    const declared = builder?.nodes[node];
+    const subgraph = subgraphOf(pregel, node) ?? declared?.subgraphs?.find((graph) => graph.nodes);
+    return {
+      name: node,
+      source: sourceOf(functionOf(declared?.runnable ?? pregel.nodes[node]?.bound)),
+      ends: declared?.ends,
+      defer: declared?.defer,
+      subgraph:
+        subgraph && !ancestors.includes(subgraph)
+          ? graphShape(subgraph, graphName(subgraph) ?? node, [...ancestors, pregel])
+          : undefined,
+    };
+  });
+  return {
+    name,
+    channels: stateChannels(pregel).map((channel) => channelShape(pregel, channel)),
+    nodes,
+    edges: [...(builder?.edges ?? []), ...(builder?.waitingEdges ?? [])].map(([from, to]) => ({
+      from: [from].flat(),
+      to,
+    })),
+    routers: Object.entries(builder?.branches ?? {}).flatMap(([from, branches]) =>
+      Object.values(branches).map(({ path, ends }) => ({
+        from,
+        to: ends && [...new Set(Object.values(ends))],
+        source: sourceOf(functionOf(path)),
+      })),
+    ),
+  };
+}
+
+function channelShape({ builder, channels }: Pregel, name: string): ChannelShape {
+  const channel = channels[name] as Channel;
+  const reducer = channel.operator ?? channel.reducer;
+  const declaredIn = (schema: object | undefined) => !schema || Object.hasOwn(schema, name);
+  const input = declaredIn(builder?._inputDefinition);
+  const output = declaredIn(builder?._outputDefinition);
+  return {
+    name,
+    merge: mergeKind(channel),
+    reducer: reducer ? { name: functionName(reducer) || "reducer", source: sourceOf(reducer) } : undefined,
+    input,
+    output,
+    private: !input && !output,
+  };
+}

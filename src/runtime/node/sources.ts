@@ -1,0 +1,109 @@
+// Positions in the user's original source, through whatever source map the running script has.
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
+import type { Failure, SourcePosition } from "../protocol";
+import { knownScript, locateFunction, type Script } from "./inspector";
+import { isObject } from "./values/reflect";
+
+const LIBRARY = /[\\/]node_modules[\\/]/;
+const STACK_FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
+const maps = new WeakMap<Script, TraceMap | undefined>();
+const positions = new WeakMap<object, SourcePosition | undefined>();
+
+/** Nothing for a library's function, or where its source cannot be found. */
+export function sourceOf(target: unknown): SourcePosition | undefined {
+  if (typeof target !== "function") return undefined;
+  if (!positions.has(target)) {
+    const locate = () => {
+      const found = locateFunction(target);
+      return found && original(found.script, found.line, found.column);
+    };
+    positions.set(target, orNothing(locate));
+  }
+  return positions.get(target);
+}
+
+export function describeFailure(error: unknown): Failure {
+  if (!isObject(error)) return { name: "Error", message: String(error) };
+  const text = (key: string) => {
+    const value = orNothing((): unknown => Reflect.get(error, key));
+    return typeof value === "string" ? value : undefined;
+  };
+  const stack = text("stack");
+  const source = orNothing(() => firstUserFrame(stack ?? ""));
+  return { name: text("name") ?? "Error", message: text("message") ?? "", stack, source };
+}
+
+/** A position is a courtesy: a broken source map, or a Node built without the inspector, only takes it away. */
+function orNothing<Result>(find: () => Result): Result | undefined {
+  try {
+    return find();
+  } catch {
+    return undefined;
+  }
+}
+
+function firstUserFrame(stack: string): SourcePosition | undefined {
+  for (const [, place = "", line, column] of stack.matchAll(STACK_FRAME)) {
+    const file = fileOf(place);
+    if (!file || LIBRARY.test(file) || path.dirname(file) === __dirname) continue;
+    const script = knownScript((url) => url === place || url === pathToFileURL(file).href);
+    // A file that was compiled as it loaded is its own source, and whatever compiled it has mapped the stack.
+    const isMapped =
+      !script || mapOf(script)?.resolvedSources.some((source) => source === script.url || fileOf(source) === file);
+    const position = isMapped
+      ? { file, line: Number(line), column: Number(column) }
+      : original(script, Number(line) - 1, Number(column) - 1);
+    if (position) return position;
+  }
+  return undefined;
+}
+
+function original(script: Script, line: number, column: number): SourcePosition | undefined {
+  if (LIBRARY.test(script.url)) return undefined;
+  const generated = {
+    line: line - script.startLine + 1,
+    column: column - (line === script.startLine ? script.startColumn : 0),
+  };
+  const map = mapOf(script);
+  let found = map && originalPositionFor(map, generated);
+  if (map && !found?.source) found = originalPositionFor(map, { ...generated, bias: LEAST_UPPER_BOUND });
+  const { source, ...at } = found?.source ? found : { source: script.url, ...generated };
+  const file = source && fileOf(source);
+  return file && !LIBRARY.test(file) ? { file, line: at.line, column: at.column + 1 } : undefined;
+}
+
+function mapOf(script: Script): TraceMap | undefined {
+  if (!maps.has(script))
+    maps.set(
+      script,
+      orNothing(() => readMap(script)),
+    );
+  return maps.get(script);
+}
+
+function readMap({ url, sourceMapURL }: Script): TraceMap | undefined {
+  if (!sourceMapURL) return undefined;
+  const scriptUrl = path.isAbsolute(url) ? pathToFileURL(url).href : url;
+  if (sourceMapURL.startsWith("data:")) {
+    const comma = sourceMapURL.indexOf(",");
+    const data = sourceMapURL.slice(comma + 1);
+    const isBase64 = sourceMapURL.slice(0, comma).endsWith(";base64");
+    return new AnyMap(isBase64 ? Buffer.from(data, "base64").toString() : decodeURIComponent(data), scriptUrl);
+  }
+  const mapUrl = new URL(sourceMapURL, scriptUrl);
+  return new AnyMap(fs.readFileSync(mapUrl, "utf8"), mapUrl.href);
+}
+
+/** The file that a script's or a source's address names. */
+function fileOf(address: string): string | undefined {
+  if (address.startsWith("file:")) return orNothing(() => fileURLToPath(address));
+  if (path.isAbsolute(address)) return path.normalize(address);
+  // Bundlers name sources like `webpack://app/./src/graph.ts` and `turbopack:///[project]/src/graph.ts`.
+  const segments = /^[\w-]+:\/\/([^?]*)/.exec(address)?.[1]?.split("/") ?? [];
+  return segments
+    .map((_, start) => path.resolve(...segments.slice(start)))
+    .find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
+}

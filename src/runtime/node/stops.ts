@@ -1,0 +1,235 @@
+import type { Failure, Json, ProbeCommand, StopReason } from "../protocol";
+import type { Connection } from "./connection";
+import { History } from "./history";
+import type { Run } from "./run";
+import { isSteerable, type Runnable, type SteerableLoop } from "./seam/internals";
+import { interruptsOf, isInterrupt, isQuestion } from "./seam/signals";
+import { edit, supplyAnswer, withoutInterruptBefore } from "./seam/steering";
+import { describeFailure } from "./sources";
+import type { TaskRecord } from "./tasks";
+
+export type RunCommand = Extract<ProbeCommand, { run: number }>;
+
+interface Stop {
+  reason: StopReason;
+  error?: Failure;
+  /** The task whose interrupt can be answered, and how. */
+  question?: { record: TaskRecord; answer(value: Json): void };
+}
+
+/** Interrupts that the user has seen already, in the subgraph that raised them. */
+const shown = new WeakSet<object>();
+
+/** Holds a run between its supersteps, and carries out the debugger's commands there. */
+export class Stops {
+  /** The task at whose first line the line debugger is to stop. */
+  into: string | undefined;
+
+  private readonly steering: { loop: SteerableLoop; history: History } | undefined;
+  private receive: ((command: RunCommand | undefined) => void) | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+  /** The request that is answered once the loop has planned again. */
+  private replanning: number | undefined;
+  private abortReported = false;
+
+  constructor(
+    readonly run: Run,
+    private readonly connection: Connection,
+    /** The debugger invoked the graph, so no code of the application's is waiting for its interrupts. */
+    private readonly isDriven: boolean,
+  ) {
+    const { loop } = run.seam;
+    if (isSteerable(loop)) this.steering = { loop, history: new History(run, loop) };
+  }
+
+  /** False if the run is not stopped. */
+  handle(command: RunCommand): boolean {
+    const { receive } = this;
+    receive?.(command);
+    return receive !== undefined;
+  }
+
+  release(): void {
+    this.receive?.(undefined);
+  }
+
+  async tick(tick: () => Promise<boolean>): Promise<boolean> {
+    for (;;) {
+      let more;
+      try {
+        more = await this.plan(tick);
+      } catch (error) {
+        if (await this.stopFor(error)) continue;
+        throw error;
+      }
+      if (more && this.run.isMergingInput) return true;
+      if (!(await this.stopBetweenSteps(more))) return more;
+    }
+  }
+
+  async runTasks(running: Promise<void>): Promise<void> {
+    try {
+      await running;
+    } catch (error) {
+      if (!isInterrupt(error)) this.run.guard(() => this.run.tasksFailed(error));
+      if (!(await this.stopFor(error))) throw error;
+    }
+  }
+
+  /** Asks the user where `invoke` is interrupted, and runs it again with the answer, as a resumed run would. */
+  answering(record: TaskRecord, invoke: Runnable["invoke"]): Runnable["invoke"] {
+    if (!this.isDriven) return invoke;
+    return async (input, config) => {
+      for (;;) {
+        try {
+          return await invoke(input, config);
+        } catch (error) {
+          if (!isQuestion(error) || !isNews(error)) throw error;
+          const answer = (value: Json) => (config = supplyAnswer(record.task, config, value));
+          if (!(await this.stop({ reason: "interrupt", question: { record, answer } }, error))) throw error;
+        }
+      }
+    };
+  }
+
+  private async plan(tick: () => Promise<boolean>): Promise<boolean> {
+    const request = this.replanning;
+    if (request === undefined || !this.steering) return tick();
+    this.replanning = undefined;
+    try {
+      return await withoutInterruptBefore(this.steering.loop, tick);
+    } finally {
+      this.connection.send({ type: "reply", request });
+    }
+  }
+
+  private stopBetweenSteps(more: boolean): Promise<boolean> {
+    const { status } = this.run.seam.loop;
+    if (status === "out_of_steps") {
+      const message = "The run reached its recursion limit without hitting a stop condition.";
+      return this.stop({ reason: "exception", error: { name: "GraphRecursionError", message } });
+    }
+    if (more || status === "done") this.run.guard(() => this.steering?.history.keep());
+    return this.stop({ reason: more ? "step" : "end" });
+  }
+
+  private async stopFor(error: unknown): Promise<boolean> {
+    if (isInterrupt(error)) return isNews(error) && this.stop({ reason: "interrupt" });
+    return this.run.statusAfter(error) === "error" && this.stop({ reason: "exception", error: describeFailure(error) });
+  }
+
+  /** True if the run does not go on as it would have: it is to plan again, or its interrupt was answered. */
+  private stop(stop: Stop, interrupt?: unknown): Promise<boolean> {
+    // Parallel tasks can ask at the same time, and a run has one stop at a time.
+    const stopped = this.queue.then(async () => {
+      const { question } = stop;
+      if (question) this.run.guard(() => this.run.taskEnded(question.record.task, interrupt));
+      const clocks = question ? [question.record.clock, this.run.clock] : [this.run.clock];
+      let root = this.run;
+      for (; root.parent; root = root.parent.run) clocks.push(root.parent.record.clock, root.parent.run.clock);
+      const releases = clocks.map((clock) => clock.hold());
+      const { signal } = root.seam.loop.config;
+      const reportAbort = () => this.reportAbort();
+      signal?.addEventListener("abort", reportAbort);
+      try {
+        return await this.serve(stop);
+      } finally {
+        signal?.removeEventListener("abort", reportAbort);
+        for (const release of releases) release();
+      }
+    });
+    this.queue = stopped;
+    return stopped;
+  }
+
+  private serve(stop: Stop): Promise<boolean> | boolean {
+    if (!this.run.isWatched || this.run.hasEnded) return false;
+    const served = new Promise<boolean>((resolve) => {
+      this.receive = (command) => {
+        const outcome = command ? this.obey(command, stop) : false;
+        if (outcome === undefined) return;
+        this.receive = undefined;
+        resolve(outcome);
+      };
+    });
+    this.announce(stop);
+    return this.connection.hold(served);
+  }
+
+  private announce({ reason, error, question }: Stop): void {
+    this.connection.send({ type: "stop", run: this.run.id, reason, error, answerable: question && true });
+  }
+
+  /** Nothing if the run stays at this stop. */
+  private obey(command: RunCommand, stop: Stop): boolean | undefined {
+    if (command.type === "resume") {
+      this.into = command.into;
+      return false;
+    }
+    try {
+      if (command.type === "set") return this.set(command, stop);
+      if (command.type === "rewind") return this.rewind(command, stop);
+      if (!stop.question) throw new Error("This run is not waiting for an answer from the debugger.");
+      stop.question.answer(command.value);
+      this.connection.send({ type: "reply", request: command.request });
+      return true;
+    } catch (error) {
+      this.connection.send({ type: "reply", request: command.request, error: describeFailure(error).message });
+      return undefined;
+    }
+  }
+
+  private set({ request, channel, value }: Extract<RunCommand, { type: "set" }>, stop: Stop): true | undefined {
+    const { loop } = this.steer();
+    const { run } = this;
+    if (stop.reason !== "step" && loop.status !== "done") {
+      throw new Error("A value can be set only between supersteps. Use Restart Frame to go back to such a stop.");
+    }
+    if (!run.state.has(channel)) throw new Error(`This graph has no channel "${channel}".`);
+    const outcome = edit(run.seam.pregel, loop, channel, value);
+    if (outcome === "refused") {
+      throw new Error(`"${channel}" is a ${loop.channels[channel]?.lc_graph_name}, which cannot be set to this value.`);
+    }
+    this.connection.send({ type: "edit", run: run.id, channel, value: run.state.refresh(channel)?.ref ?? null });
+    if (outcome === "planned") return this.planAgain(request);
+    this.steering?.history.keep();
+    run.sendPlan();
+    this.connection.send({ type: "reply", request });
+    this.announce(stop);
+    return undefined;
+  }
+
+  private rewind({ request, step }: Extract<RunCommand, { type: "rewind" }>, stop: Stop): true {
+    if (stop.question) throw new Error("A node is waiting for an answer. Answer its interrupt first.");
+    this.steer().history.goBackTo(step);
+    this.run.announce({ run: this.run.id, step });
+    return this.planAgain(request);
+  }
+
+  private planAgain(request: number): true {
+    this.run.dropTasks();
+    this.replanning = request;
+    return true;
+  }
+
+  private steer(): NonNullable<Stops["steering"]> {
+    if (this.steering) return this.steering;
+    throw new Error("Superstep can watch this version of LangGraph, but does not know how to change its runs.");
+  }
+
+  private reportAbort(): void {
+    if (this.abortReported) return;
+    this.abortReported = true;
+    const message =
+      "The application aborted this run while it was stopped, through its own signal or timeout, which the debugger " +
+      "cannot hold. The run ends when you continue. Raise or remove that timeout while you debug.";
+    this.connection.send({ type: "problem", message });
+  }
+}
+
+function isNews(interrupt: unknown): boolean {
+  const marks = interruptsOf(interrupt).length > 0 ? interruptsOf(interrupt) : [interrupt as object];
+  const isNew = marks.some((mark) => !shown.has(mark));
+  for (const mark of marks) shown.add(mark);
+  return isNew;
+}

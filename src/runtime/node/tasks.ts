@@ -1,0 +1,72 @@
+import type { Cause, PlannedTask } from "../protocol";
+import { Clock } from "./clock";
+import { PULL, type Task, type Write } from "./seam/internals";
+import type { Destination } from "./seam/outcome";
+import { parentCommandOf } from "./seam/signals";
+import { fields } from "./values/reflect";
+
+let reads = 0;
+
+/** What the probe knows of one task. */
+export class TaskRecord {
+  readonly clock = new Clock();
+  /** LangGraph sorts tasks in a way that differs between versions, then reads their writes: this tells the order. */
+  lastRead = 0;
+  readonly writes: Write[];
+  returned: unknown;
+  milliseconds = 0;
+  ran = false;
+  reported = false;
+  destinations: Destination[] = [];
+  private start?: number;
+  private given?: Map<string, unknown>;
+
+  constructor(
+    readonly id: string,
+    readonly task: Task,
+    readonly causes: Cause[],
+    readonly argument: PlannedTask["argument"],
+  ) {
+    this.writes = task.writes;
+    const get = () => {
+      this.lastRead = ++reads;
+      return this.writes;
+    };
+    Object.defineProperty(task, "writes", { get, enumerable: true });
+  }
+
+  get planned(): PlannedTask {
+    return { id: this.id, node: this.task.name, causes: this.causes, argument: this.argument };
+  }
+
+  /** Called for each attempt. */
+  started(): void {
+    this.ran = true;
+    this.reported = false;
+    this.start ??= this.clock.now();
+    if (this.task.path?.[0] === PULL) this.given ??= new Map(fields(this.task.input));
+  }
+
+  settled(result: unknown, error: unknown): void {
+    this.returned = parentCommandOf(error) ?? result;
+    this.measure();
+  }
+
+  measure(): void {
+    if (this.start !== undefined) this.milliseconds = Math.round((this.clock.now() - this.start) * 100) / 100;
+  }
+
+  /** Whether the task was handed this channel's value, or may have been. */
+  couldReach(channel: string): boolean {
+    return this.ran && (!this.given?.size || this.given.has(channel) || channel === "__root__");
+  }
+
+  /** The keys that the node assigned on the state it was given and did not return. */
+  lostAssignments(): string[] {
+    const { given } = this;
+    if (!given) return [];
+    return fields(this.task.input)
+      .filter(([key, value]) => !Object.is(value, given.get(key)) && !this.writes.some(([channel]) => channel === key))
+      .map(([key]) => key);
+  }
+}

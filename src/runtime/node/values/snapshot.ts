@@ -1,0 +1,111 @@
+import type { Ref } from "../../protocol";
+import { countOf, isObject, itemsOf, type Container } from "./reflect";
+
+/** Stands for a property that must not be read. */
+export const UNREAD = Symbol("unread");
+
+/** A container's snapshot, or the reference of a value that has no parts. */
+export type Part = Snapshot | Ref;
+
+/** What one container held when it was sent. It tells whether the container has changed, and can put it back. */
+export class Snapshot {
+  ref: Ref = null;
+  height = 1;
+  /** False if it holds a cycle or a cut, whose meaning depends on where the container was met. */
+  reusable = true;
+  /** The comparison that last visited it, and what that found: a container may be reached along many paths. */
+  visit = 0;
+  same = true;
+
+  constructor(
+    readonly container: Container,
+    /** The first `length` items count: a list that grew shares both arrays with its earlier snapshots. */
+    readonly held: unknown[],
+    readonly parts: (Part | undefined)[],
+    readonly length: number,
+    /** More than `length` if the container was cut short. */
+    readonly total: number,
+    readonly keys: string[] = [],
+  ) {}
+}
+
+export const refOf = (part: Part): Ref => (part instanceof Snapshot ? part.ref : part);
+
+let comparisons = 0;
+
+/** Compares live values with their snapshots. It remembers its answers, so none of the program may run meanwhile. */
+export class Comparison {
+  private readonly id = ++comparisons;
+
+  /** `allowNewIds`: LangGraph gives ids to messages in place, which is no fault of the program's. */
+  constructor(private readonly allowNewIds = false) {}
+
+  unchanged(live: unknown, part: Part | undefined): boolean {
+    if (!(part instanceof Snapshot)) return true;
+    if (part.visit !== this.id) {
+      part.visit = this.id;
+      part.same =
+        part.container.form === "object"
+          ? this.sameEntries(live as Record<string, unknown>, part)
+          : this.sameItems(live as object, part);
+    }
+    return part.same;
+  }
+
+  private sameEntries(live: Record<string, unknown>, { keys, held, parts, length, total, container }: Snapshot) {
+    let index = 0;
+    for (const key in live) {
+      if (index < length) {
+        if (key !== keys[index]) return false;
+        const before = held[index];
+        if (before !== UNREAD) {
+          const now = live[key];
+          if (now !== before && !Object.is(now, before)) {
+            if (!(this.allowNewIds && container.role && key === "id" && before == null)) return false;
+          } else if (typeof now === "object" && !this.unchanged(now, parts[index])) return false;
+        }
+      }
+      index++;
+    }
+    return index === total;
+  }
+
+  private sameItems(live: object, { container, held, parts, length, total }: Snapshot) {
+    const items = itemsOf(live, container.form);
+    if (countOf(items, container.form) !== total) return false;
+    for (let index = 0; index < length; index++) {
+      const before = held[index];
+      if (before === UNREAD) continue;
+      if (!Object.is(items[index], before)) return false;
+      if (typeof before === "object" && !this.unchanged(before, parts[index])) return false;
+    }
+    return true;
+  }
+}
+
+/** Undoes, in place, whatever has changed in `live` since `part` was taken. */
+export function restore(live: unknown, part: Part | undefined, comparison = new Comparison()): void {
+  if (!(part instanceof Snapshot) || !isObject(live) || comparison.unchanged(live, part)) return;
+  part.same = true;
+  const held = part.held.slice(0, part.length);
+  if (part.length === part.total) refill(live, part, held);
+  held.forEach((item, index) => restore(item, part.parts[index], comparison));
+}
+
+function refill(live: object, { container: { form }, keys }: Snapshot, held: unknown[]): void {
+  if (form === "date") {
+    (live as Date).setTime(held[0] as number);
+  } else if (form === "set") {
+    (live as Set<unknown>).clear();
+    for (const item of held) (live as Set<unknown>).add(item);
+  } else if (form === "map") {
+    (live as Map<unknown, unknown>).clear();
+    for (let index = 0; index < held.length; index += 2)
+      (live as Map<unknown, unknown>).set(held[index], held[index + 1]);
+  } else {
+    if (form === "list") Reflect.set(live, "length", held.length);
+    const kept = new Set(keys);
+    if (form === "object") for (const key of Object.keys(live)) if (!kept.has(key)) Reflect.deleteProperty(live, key);
+    held.forEach((item, index) => item !== UNREAD && Reflect.set(live, keys[index] ?? index, item));
+  }
+}
