@@ -10,14 +10,15 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 /** A JSON scalar, or `[n]` for the nth node that this connection has sent, counted from 0. */
 export type Ref = null | boolean | number | string | [number];
 
-/** Nodes never change, and refer only to earlier ones. `type` is a class name where the value is no plain one. */
+/** Nodes never change, refer only to earlier ones, and may serve several equal values. `type` is a class's name. */
 export type ValueNode =
   /** The first `keep` items of the list `base`, then `items`. */
   | { kind: "list"; type?: string; base?: number; keep?: number; items: Ref[] }
   /** The entries of the object `base`, with `entries` set on top. `role` marks a chat message. */
   | { kind: "object"; type?: string; role?: MessageRole; base?: number; entries: [string, Ref][] }
-  | { kind: "map"; type: string; entries: [Ref, Ref][] }
-  | { kind: "set"; type: string; items: Ref[] }
+  /** A map or set builds on `base` as a list does. */
+  | { kind: "map"; type: string; base?: number; keep?: number; entries: [Ref, Ref][] }
+  | { kind: "set"; type: string; base?: number; keep?: number; items: Ref[] }
   /** A long string: the text `base`, then `text`. */
   | { kind: "text"; base?: number; text: string }
   /** What has no parts to show: undefined, NaN, a BigInt, date, function, getter or model client. */
@@ -124,12 +125,13 @@ export type ProbeEvent =
       thread?: string;
       state: [string, Ref][];
     }
-  /** Sent again for the same step after an edit, or when tasks are added in mid-step. Step 0 writes the input. */
+  /** Sent again for the same step after an edit. `added`: these tasks join those of the step that is running. */
   | {
       type: "plan";
       run: number;
       step: number;
       tasks: PlannedTask[];
+      added?: boolean;
       joins: { node: string; seen: string[]; waiting: string[] }[];
     }
   /** `dropped`: returned keys that no schema declares. `goto`: the names that its Command or router gave. */
@@ -177,7 +179,7 @@ export type ProbeCommand =
   | { type: "welcome"; mode: "record" | "step" }
   /** `into`: a task at whose first line the attached line debugger is to stop. */
   | { type: "resume"; run: number; into?: string }
-  /** Gives `edit`, `plan`, the reply and a new `stop`. */
+  /** Gives `edit`, `plan`, the reply and a new `stop`. `value` may hold the `$type` objects of a recording's JSON. */
   | { type: "set"; request: number; run: number; channel: string; value: Json }
   /** Gives a `run` with `forkOf`, `plan`, the reply and that run's `stop`. */
   | { type: "rewind"; request: number; run: number; step: number }
