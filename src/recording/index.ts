@@ -10,3 +10,7 @@ export * from "./values/messages";
 export * from "./values/preview";
 export * from "./values/printable";
 export type { Values } from "./values/store";
+export * from "./explanations";
+export * from "./expression/evaluate";
+export { ExpressionError, parseExpression, type Expression } from "./expression/parse";
+export * from "./expression/path";

@@ -1,0 +1,32 @@
+import { START, type Step } from "../model";
+import type { Recording } from "../recording";
+import { equal } from "../values/equal";
+import { code, reducerSource, type Explanation } from "./explanation";
+
+/**
+ * A value can differ merely from its trip through the checkpointer. So a change is claimed only where LangGraph's step
+ * counter also shows a checkpoint that no recorded run made.
+ */
+export function* changesBetweenRuns(recording: Recording, step: Step): Generator<Explanation> {
+  const { run } = step;
+  if (step.index > 0 || run.forkOf) return;
+  const earlier = run.conversation.slice(0, run.conversation.indexOf(run));
+  const previous = earlier.findLast(({ steps }) => steps.length > 0);
+  const last = previous?.steps.findLast(({ status }) => status === "merged")?.number;
+  if (!previous || previous.status === "running" || previous.status === "lost") return;
+  const reached = last ?? previous.steps[0]!.number - 1;
+  // An input takes a number for its own checkpoint, before the superstep that merges it.
+  const expected = reached + (step.tasks.some(({ node }) => node === START) ? 2 : 1);
+  if (step.number <= expected) return;
+  const left = recording.latestState(previous);
+  for (const [channel, value] of run.initial) {
+    if (equal(recording.values, left.get(channel), value)) continue;
+    yield {
+      kind: "changed-between-runs",
+      level: "note",
+      message: `${code(channel)} is not what ${previous.id} left on this thread: it was changed between the runs, as by updateState.`,
+      channel,
+      source: reducerSource(step, channel),
+    };
+  }
+}

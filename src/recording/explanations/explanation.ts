@@ -1,0 +1,62 @@
+import type { SourcePosition } from "../../runtime/protocol";
+import { START, type Step, type Task } from "../model";
+
+/** Something that LangGraph did in a superstep without saying so. */
+export interface Explanation {
+  kind:
+    | "dropped-key"
+    | "unknown-goto"
+    | "goto-and-edge"
+    | "duplicate-append"
+    | "list-replaced"
+    | "state-mutation"
+    | "reducer-mutation"
+    | "first-write"
+    | "overwrite"
+    | "after-overwrite"
+    | "recursion-limit"
+    | "changed-between-runs";
+  /** A `note` is often what the author meant. */
+  level: "warning" | "note";
+  /** Names are in backticks. */
+  message: string;
+  /** For a dropped key, the key, which is no channel. */
+  channel?: string;
+  task?: string;
+  source?: SourcePosition;
+}
+
+const MOST_NAMES = 5;
+
+export function code(name: string): string {
+  return `\`${name}\``;
+}
+
+/** "`a`, `b` and `c`". */
+export function listed(names: Iterable<string>, conjunction: "and" | "or" = "and"): string {
+  const all = [...new Set(names)].map(code);
+  const shown =
+    all.length > MOST_NAMES ? [...all.slice(0, MOST_NAMES - 1), `${all.length - MOST_NAMES + 1} more`] : all;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The subject of a sentence about what `task` wrote. */
+export function writer(task: Task | undefined): string {
+  return !task ? "A task" : task.node === START ? "The input" : code(task.node);
+}
+
+export function nodeSource(step: Step, node: string | undefined): SourcePosition | undefined {
+  return step.run.graph.nodes.find(({ name }) => name === node)?.source;
+}
+
+export function reducerSource(step: Step, channel: string): SourcePosition | undefined {
+  return step.run.graph.channels.find(({ name }) => name === channel)?.reducer?.source;
+}
+
+export function isSubgraph(task: Task | undefined): boolean {
+  return task?.step.run.graph.nodes.find(({ name }) => name === task.node)?.subgraph !== undefined;
+}

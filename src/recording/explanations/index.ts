@@ -1,0 +1,26 @@
+import type { Step } from "../model";
+import type { Recording } from "../recording";
+import { changesBetweenRuns } from "./between-runs";
+import type { Explanation } from "./explanation";
+import { mutations } from "./mutations";
+import { gotoBesideEdge, recursionLimit, unknownTargets } from "./routing";
+import { droppedKeys, duplicateAppends, replacedList, skippedReducer } from "./writes";
+
+export type { Explanation };
+
+/** What LangGraph did silently in `step`, as far as it has been recorded. A thousand Sends with one fault give one. */
+export function explain(recording: Recording, step: Step): Explanation[] {
+  const all = [
+    ...changesBetweenRuns(recording, step),
+    ...step.tasks.flatMap((task) => [...droppedKeys(task), ...unknownTargets(task), ...gotoBesideEdge(task)]),
+    ...mutations(step),
+    ...step.channels.flatMap((channel) => [
+      ...skippedReducer(step, channel),
+      ...duplicateAppends(recording, step, channel),
+      ...replacedList(recording, step, channel),
+    ]),
+    ...recursionLimit(step),
+  ];
+  const said = new Set<string>();
+  return all.filter(({ message }) => !said.has(message) && said.add(message));
+}

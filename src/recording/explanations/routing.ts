@@ -1,0 +1,81 @@
+import { END, START, type Step, type Task } from "../model";
+import { code, listed, nodeSource, type Explanation } from "./explanation";
+
+export function* unknownTargets(task: Task): Generator<Explanation> {
+  for (const { node, by, parent } of task.goto ?? []) {
+    const graph = parent ? task.step.run.parent?.run.graph : task.step.run.graph;
+    if (!graph || node === END || graph.nodes.some(({ name }) => name === node)) continue;
+    const router = by === "route" ? graph.routers.find(({ from }) => from === task.node) : undefined;
+    const subject =
+      by === "route" ? `The router after ${task.node === START ? "START" : code(task.node)}` : code(task.node);
+    const advice = node === "END" ? "Use the constant END, not the string." : "Name one of its nodes, or END.";
+    yield {
+      kind: "unknown-goto",
+      level: "warning",
+      message: `${subject} goes to ${code(node)}, which is no node of ${parent ? "the parent" : "this"} graph, so nothing runs for it. ${advice}`,
+      task: task.id,
+      source: router?.source ?? nodeSource(task.step, task.node),
+    };
+  }
+}
+
+export function* gotoBesideEdge(task: Task): Generator<Explanation> {
+  const { goto = [], node, step } = task;
+  // A Command for the parent leaves at once, and this graph's edges are not followed.
+  if (goto.length === 0 || task.error || goto.some(({ parent }) => parent)) return;
+  const { edges, routers, nodes } = step.run.graph;
+  const exists = (target: string): boolean => nodes.some(({ name }) => name === target);
+  // Without a router, a Send can only have come from a Command.
+  const hasRouter = routers.some(({ from }) => from === node);
+  const chosen = goto.filter(({ by }) => by === "goto" || (by === "send" && !hasRouter)).map((target) => target.node);
+  if (!chosen.some((target) => target === END || exists(target))) return;
+  const byEdge = edges.filter(({ from }) => from.length === 1 && from[0] === node).map(({ to }) => to);
+  const byRouter = goto.filter(({ by }) => by === "route").map((target) => target.node);
+  const others = [...byEdge, ...byRouter].filter((target) => exists(target) && !chosen.includes(target));
+  if (others.length === 0) return;
+  const link = others.some((target) => byEdge.includes(target)) ? "edge" : "router";
+  const targets = chosen.filter(exists);
+  const effect =
+    targets.length > 0
+      ? `goes to ${listed(targets)} by goto, and its ${link} to ${listed(others)} fires too, so they run side by side`
+      : `goes to END by goto, but its ${link} to ${listed(others)} still fires`;
+  yield {
+    kind: "goto-and-edge",
+    level: "warning",
+    message: `${code(node)} ${effect}. Remove the ${link} if the goto is to decide alone.`,
+    task: task.id,
+    source: nodeSource(step, node),
+  };
+}
+
+export function* recursionLimit(step: Step): Generator<Explanation> {
+  const { run } = step;
+  if (run.status !== "recursion-limit" || step !== run.steps.findLast(({ status }) => status !== "planned")) return;
+  const steps = run.steps.slice(0, step.index + 1);
+  const labels = steps.map(({ tasks }) => [...new Set(tasks.map(({ node }) => code(node)))].sort().join(" + "));
+  const period = cycleLength(labels);
+  // Told from the place where the run entered it.
+  let entry = labels.length - period;
+  while (period > 0 && entry > 0 && labels[entry - 1] === labels[entry - 1 + period]) entry--;
+  const cycle = labels.slice(entry, entry + period);
+  const cause = period
+    ? `going round ${[...cycle, cycle[0]].join(" → ")}. Give the cycle a way out, or raise the limit if it needs longer.`
+    : "with no cycle. Raise the limit.";
+  yield {
+    kind: "recursion-limit",
+    level: "warning",
+    message: `The run reached its recursion limit after superstep ${step.number}, ${cause}`,
+    source: nodeSource(step, (steps[entry] ?? step).tasks[0]?.node),
+  };
+}
+
+/** The length of the pattern that repeats furthest back from the end, or 0 if no superstep came twice. */
+function cycleLength(labels: string[]): number {
+  let best = { period: 0, repeated: 0 };
+  for (let period = 1; period + best.repeated < labels.length; period++) {
+    let repeated = 0;
+    while (labels.at(-1 - repeated) === labels.at(-1 - repeated - period)) repeated++;
+    if (repeated > best.repeated) best = { period, repeated };
+  }
+  return best.period;
+}

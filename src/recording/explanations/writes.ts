@@ -1,0 +1,130 @@
+import type { ChannelMerge, Ref, Update } from "../../runtime/protocol";
+import { diff } from "../diff";
+import { START, taskOf, type Step, type Task } from "../model";
+import type { Recording } from "../recording";
+import { equal, identical } from "../values/equal";
+import { isConversation, readMessage } from "../values/messages";
+import type { Values } from "../values/store";
+import { code, counted, isSubgraph, nodeSource, reducerSource, writer, type Explanation } from "./explanation";
+
+export function* droppedKeys(task: Task): Generator<Explanation> {
+  // A subgraph returns all its keys, and its parent is meant to ignore those that it does not share.
+  if (!task.dropped || isSubgraph(task)) return;
+  for (const [key] of task.dropped) {
+    const cause =
+      task.node === START
+        ? `The input has ${code(key)}, which the input schema does not declare`
+        : `${code(task.node)} returned ${code(key)}, which no schema declares`;
+    yield {
+      kind: "dropped-key",
+      level: "warning",
+      message: `${cause}, so LangGraph dropped it. Declare the key, or mend its name.`,
+      channel: key,
+      task: task.id,
+      source: nodeSource(task.step, task.node),
+    };
+  }
+}
+
+export function* skippedReducer(step: Step, { name, updates }: ChannelMerge): Generator<Explanation> {
+  for (const { skipped, task: id } of updates) {
+    if (!skipped) continue;
+    const task = taskOf(step, id);
+    const source = nodeSource(step, task?.node);
+    const message = {
+      "first-write": `${code(name)} was empty, so this first update became its value without a call to the reducer. Give the channel a default if the reducer must see every update.`,
+      overwrite: `${writer(task)} wrote ${code(name)} with Overwrite, which replaces the value without a call to the reducer.`,
+      "after-overwrite": `${writer(task)} wrote ${code(name)} after an Overwrite in the same superstep, so LangGraph dropped the update. Move one of the two writes to another superstep.`,
+    }[skipped];
+    yield {
+      kind: skipped,
+      level: skipped === "after-overwrite" ? "warning" : "note",
+      message,
+      channel: name,
+      task: id,
+      source: skipped === "first-write" ? (reducerSource(step, name) ?? source) : (source ?? reducerSource(step, name)),
+    };
+  }
+}
+
+export function* duplicateAppends(recording: Recording, step: Step, channel: ChannelMerge): Generator<Explanation> {
+  const { values } = recording;
+  const { name, old, updates, result } = channel;
+  if (!isFilledList(values, old)) return;
+  for (const [index, update] of updates.entries()) {
+    if (update.skipped || !isFilledList(values, update.value) || values.size(update.value) < values.size(old)) continue;
+    const appended =
+      update.result === undefined
+        ? grewBy(values, old, result, updates)
+        : grewBy(values, updates[index - 1]?.result ?? old, update.result, [update]);
+    const task = taskOf(step, update.task);
+    if (!appended || !startsWith(values, update.value, old)) continue;
+    if (!isSubgraph(task) && mayBeCoincidence(recording, step, name, old, update)) continue;
+    const items = `the ${counted(values.size(old), "item")} already in ${code(name)}`;
+    yield {
+      kind: "duplicate-append",
+      level: "warning",
+      message: isSubgraph(task)
+        ? `The subgraph ${writer(task)} returned ${items}, and the reducer appended the whole list, so it now holds duplicates. Leave the key out of the subgraph's input, or use a reducer that merges by id.`
+        : `${writer(task)} gave back ${items}, and the reducer appended the whole list, so it now holds duplicates. Give only the new items.`,
+      channel: name,
+      task: update.task,
+      source: nodeSource(step, task?.node) ?? reducerSource(step, name),
+    };
+  }
+}
+
+export function* replacedList(recording: Recording, step: Step, channel: ChannelMerge): Generator<Explanation> {
+  const { values } = recording;
+  const { name, old, updates, result } = channel;
+  if (!isFilledList(values, old) || !isFilledList(values, result)) return;
+  if (step.run.graph.channels.find((shape) => shape.name === name)?.merge !== "none") return;
+  const task = taskOf(step, updates[0]?.task);
+  if (!task) return;
+  // A writer that refreshes its own list means to, and so does a new turn's input, unless a conversation is lost.
+  const conversation = isConversation(values, old);
+  const refreshes = task.node === START || recording.lastChange(step, name)?.nodes.includes(task.node);
+  if (refreshes && !conversation) return;
+  const difference = diff(values, old, result);
+  if (difference.kind !== "list" && difference.kind !== "messages") return;
+  if (difference.changes.some(({ change }) => change === "same" || change === "edited")) return;
+  yield {
+    kind: "list-replaced",
+    level: "note",
+    message: `${writer(task)} replaced the ${counted(values.size(old), conversation ? "message" : "item")} in ${code(name)}, because the channel has no reducer. Add one if the items are meant to accumulate.`,
+    channel: name,
+    task: task.id,
+    source: nodeSource(step, task.node),
+  };
+}
+
+function isFilledList(values: Values, ref: Ref | undefined): ref is [number] {
+  return Array.isArray(ref) && values.node(ref)?.kind === "list" && values.size(ref) > 0;
+}
+
+function grewBy(values: Values, before: Ref, after: Ref | undefined, updates: Update[]): boolean {
+  const added = updates.reduce((sum, { value }) => sum + values.size(value), 0);
+  return isFilledList(values, after) && values.size(after) === values.size(before) + added;
+}
+
+function startsWith(values: Values, list: Ref, prefix: Ref): boolean {
+  const shared = values.sharedPrefix(list, prefix);
+  const items = values.items(list, shared, values.size(prefix));
+  return values.items(prefix, shared).every((item, index) => equal(values, item, items[index]));
+}
+
+/** Whether an update that starts with the old items could as well be new items that happen to equal them. */
+function mayBeCoincidence(recording: Recording, step: Step, channel: string, old: Ref, update: Update): boolean {
+  const { values } = recording;
+  const items = values.items(update.value);
+  if (readMessage(values, items[0]!, 0)?.id) return false;
+  if (items.length > values.size(old)) {
+    const uniform = items.every((item) => equal(values, item, items[0]));
+    return uniform || (values.size(old) === 1 && (typeof items[0] === "number" || typeof items[0] === "boolean"));
+  }
+  // With nothing added, it is either the state's own list or a second write of the same thing.
+  const last = recording.lastChange(step, channel);
+  const earlier = last?.step?.channels.find(({ name }) => name === channel)?.updates ?? [];
+  const isSameConstant = earlier.some(({ value }) => identical(value, update.value));
+  return isSameConstant || !identical(old, update.value);
+}

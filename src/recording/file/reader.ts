@@ -1,0 +1,31 @@
+import fs from "node:fs";
+import { RecordingError } from "../model";
+import { Recording } from "../recording";
+import { RecordingDecoder } from "./decoder";
+
+/** Throws RecordingError with a message for the user. A file that is merely cut off opens, with `cutOff` set. */
+export async function readRecording(file: string): Promise<Recording> {
+  const recording = new Recording();
+  await readInto(recording, file);
+  return recording;
+}
+
+/** Reads `file` into a recording that may have listeners. `afterChunk` lets them hold the reading up. */
+export async function readInto(recording: Recording, file: string, afterChunk?: () => Promise<void>): Promise<void> {
+  const decoder = new RecordingDecoder(recording, file);
+  for await (const chunk of chunksOf(file)) {
+    decoder.push(chunk);
+    await afterChunk?.();
+  }
+  decoder.end();
+}
+
+async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* fs.createReadStream(file);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === "ENOENT" ? "there is no such file" : code === "EISDIR" ? "it is a folder" : message;
+    throw new RecordingError(`Cannot read the recording ${file}: ${cause}.`, { cause: error });
+  }
+}

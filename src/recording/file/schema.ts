@@ -1,0 +1,125 @@
+import * as z from "zod";
+import type { GraphShape } from "../../runtime/protocol";
+import type { RecordedEvent } from "../model";
+
+const index = z.int().nonnegative();
+const text = z.string();
+const texts = z.array(text);
+const flag = z.boolean().optional();
+
+const ref = z.union([text, z.tuple([index]), z.number(), z.boolean(), z.null()]);
+const entries = z.array(z.tuple([text, ref]));
+const source = z.object({ file: text, line: index, column: index }).optional();
+const failure = z.object({ name: text, message: text, stack: text.optional(), source }).optional();
+const role = z.enum(["human", "ai", "system", "tool", "remove", "other"]).optional();
+const built = { type: text.optional(), base: index.optional() };
+
+const valueNode = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("list"), ...built, keep: index.optional(), items: z.array(ref) }),
+  z.object({ kind: z.literal("object"), ...built, role, entries }),
+  z.object({ kind: z.literal("map"), type: text, entries: z.array(z.tuple([ref, ref])) }),
+  z.object({ kind: z.literal("set"), type: text, items: z.array(ref) }),
+  z.object({ kind: z.literal("text"), base: index.optional(), text }),
+  z.object({ kind: z.literal("atom"), type: text, text }),
+  z.object({ kind: z.literal("cycle"), up: index }),
+  z.object({ kind: z.literal("truncated"), reason: text }),
+]);
+
+const channelShape = z.object({
+  name: text,
+  merge: z.enum(["none", "each", "batch"]),
+  reducer: z.object({ name: text, source }).optional(),
+  input: z.boolean(),
+  output: z.boolean(),
+  private: z.boolean(),
+});
+
+const graphShape: z.ZodType<GraphShape> = z.object({
+  name: text,
+  channels: z.array(channelShape),
+  nodes: z.array(
+    z.object({
+      name: text,
+      source,
+      ends: texts.optional(),
+      defer: flag,
+      subgraph: z.lazy(() => graphShape).optional(),
+    }),
+  ),
+  edges: z.array(z.object({ from: texts, to: text })),
+  routers: z.array(z.object({ from: text, to: texts.optional(), source })),
+});
+
+const cause = z.object({
+  kind: z.enum(["input", "edge", "route", "goto", "send", "join", "resume", "call", "error"]),
+  from: texts,
+});
+
+const update = z.object({
+  task: text.optional(),
+  value: ref,
+  result: ref.optional(),
+  skipped: z.enum(["first-write", "overwrite", "after-overwrite"]).optional(),
+});
+
+const inStep = { run: index, step: z.int() };
+
+/** A line of a recording's file, after the header. */
+export const recordedEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("values"), nodes: z.array(valueNode) }),
+  z.object({ type: z.literal("graph"), graph: index, shape: graphShape }),
+  z.object({
+    type: z.literal("run"),
+    run: index,
+    graph: index,
+    namespace: texts,
+    parent: z.object({ run: index, task: text }).optional(),
+    forkOf: z.object(inStep).optional(),
+    thread: text.optional(),
+    state: entries,
+  }),
+  z.object({
+    type: z.literal("plan"),
+    ...inStep,
+    tasks: z.array(z.object({ id: text, node: text, causes: z.array(cause), argument: ref.optional() })),
+    joins: z.array(z.object({ node: text, seen: texts, waiting: texts })),
+  }),
+  z.object({
+    type: z.literal("task"),
+    run: index,
+    task: text,
+    milliseconds: z.number(),
+    dropped: entries.optional(),
+    goto: z.array(z.object({ node: text, by: z.enum(["goto", "route", "send"]), parent: flag })).optional(),
+    error: failure,
+    interrupts: z.array(ref).optional(),
+  }),
+  z.object({
+    type: z.literal("merge"),
+    ...inStep,
+    channels: z.array(
+      z.object({ name: text, old: ref.optional(), updates: z.array(update), result: ref.optional(), error: failure }),
+    ),
+    provisional: flag,
+  }),
+  z.object({
+    type: z.literal("mutation"),
+    ...inStep,
+    channel: text,
+    by: z.enum(["task", "reducer"]),
+    tasks: texts,
+    lost: flag,
+    value: ref.optional(),
+  }),
+  z.object({ type: z.literal("edit"), run: index, channel: text, value: ref }),
+  z.object({
+    type: z.literal("end"),
+    run: index,
+    status: z.enum(["done", "error", "interrupted", "recursion-limit", "aborted", "lost"]),
+    error: failure,
+  }),
+  z.object({ type: z.literal("problem"), message: text }),
+]);
+
+/** Fails to compile when the protocol gains an event or a choice that the schema lacks. */
+export type SchemaIsComplete<Event extends z.infer<typeof recordedEvent> = RecordedEvent> = Event;

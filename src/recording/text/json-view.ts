@@ -1,0 +1,83 @@
+import type { ChannelMerge, Failure, Ref } from "../../runtime/protocol";
+import { explain } from "../explanations";
+import { hasRun, taskOf, type Run, type Step } from "../model";
+import type { Recording } from "../recording";
+import { toJson } from "../values/json";
+
+/**
+ * The text of `show --format json`, in pieces. It spells every value out wherever it occurs, so the whole can be far
+ * larger than the recording. `only` is the number of the one superstep to list.
+ */
+export function* jsonView(recording: Recording, only?: number): Generator<string> {
+  const json = (ref: Ref | undefined): unknown => (ref === undefined ? undefined : toJson(recording.values, ref));
+
+  function runView(run: Run): Generator<string> {
+    const { id, graph, namespace, parent, forkOf, thread, status, error } = run;
+    const steps = run.steps.filter((step) => hasRun(step) && (only === undefined || step.number === only));
+    const head = { id, graph: graph.name, namespace, parent: parent?.run.id, forkOf: forkOf?.run.id, thread };
+    return object(head, "steps", steps, stepView, { status, error: errorText(error) });
+  }
+
+  function stepView(step: Step): Generator<string> {
+    const tasks = step.tasks.map(({ id, node, argument, error, interrupts }) => ({
+      id,
+      node,
+      argument: json(argument),
+      error: errorText(error),
+      interrupts: unlessEmpty(interrupts?.map(json)),
+    }));
+    return object({ step: step.number, tasks }, "channels", step.channels, (channel) => channelView(step, channel), {
+      provisional: step.status === "provisional" || undefined,
+      edits: unlessEmpty(
+        step.edits.map(({ channel, old, value }) => ({ channel, old: json(old), value: json(value) })),
+      ),
+      explanations: unlessEmpty(explain(recording, step)),
+    });
+  }
+
+  function channelView(step: Step, { name, old, updates, result, error }: ChannelMerge): Generator<string> {
+    return object(
+      { name, old: json(old) },
+      "updates",
+      updates,
+      ({ task, value, result, skipped }) => [
+        JSON.stringify({ task, node: taskOf(step, task)?.node, value: json(value), result: json(result), skipped }),
+      ],
+      error ? { error: errorText(error) } : { result: json(result) },
+    );
+  }
+
+  const tail = { problems: unlessEmpty(recording.problems), cutOff: recording.cutOff || undefined };
+  for (const piece of object({}, "runs", recording.runs, runView, tail)) yield escapeControls(piece);
+  yield "\n";
+}
+
+/** An object with the fields of `head`, then a list under `key` whose items come one at a time, then those of `tail`. */
+function* object<Item>(
+  head: object,
+  key: string,
+  items: Item[],
+  view: (item: Item) => Iterable<string>,
+  tail: object,
+): Generator<string> {
+  const [before, after] = [head, tail].map((fields) => JSON.stringify(fields).slice(1, -1));
+  yield `{${before && `${before},`}"${key}":[`;
+  for (const [index, item] of items.entries()) {
+    yield index > 0 ? ",\n" : "\n";
+    yield* view(item);
+  }
+  yield `]${after && `,${after}`}}`;
+}
+
+/** JSON allows these as they are, but a terminal would act on them. */
+function escapeControls(text: string): string {
+  return text.replace(/[\u007f-\u009f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
+}
+
+function errorText(error: Failure | undefined): string | undefined {
+  return error && `${error.name}: ${error.message}`;
+}
+
+function unlessEmpty<Item>(items: Item[] | undefined): Item[] | undefined {
+  return items?.length ? items : undefined;
+}

@@ -1,0 +1,158 @@
+import path from "node:path";
+import { createColors } from "picocolors";
+import type { SourcePosition } from "../../runtime/protocol";
+import { explain } from "../explanations";
+import { hasRun, type Change, type Run, type RunStatus, type Step } from "../model";
+import type { Recording } from "../recording";
+import { preview } from "../values/preview";
+import { printable } from "../values/printable";
+import { channelLines, explanationLines, failureText, taskLines, taskList, type Layout } from "./step-lines";
+
+export interface PrintOptions {
+  write(text: string): void;
+  color: boolean;
+  /** The terminal's columns. */
+  width?: number;
+  /** Prints only the supersteps with this number, with every update and more of each value. */
+  step?: number;
+}
+
+const DEFAULT_WIDTH = 120;
+const LEAST_WIDTH = 60;
+const ONE_STEP_WIDTH = 1000;
+const DEEPEST_INDENT = 8;
+
+const ENDINGS: Record<RunStatus, string> = {
+  running: "is running",
+  done: "finished",
+  error: "failed",
+  interrupted: "was interrupted",
+  "recursion-limit": "reached its recursion limit",
+  aborted: "was aborted",
+  rewound: "was rewound",
+  lost: "did not finish",
+};
+
+/** Prints to `stream`, in colour and to its width if it is a terminal. NO_COLOR and FORCE_COLOR are heeded. */
+export function terminalOptions(stream: NodeJS.WriteStream): PrintOptions {
+  const color = stream.isTTY ? stream.hasColors() : ["1", "2", "3", "true"].includes(process.env.FORCE_COLOR ?? "");
+  return { write: (text) => stream.write(text), color, width: stream.columns };
+}
+
+/** From now on, prints each superstep of `recording` as it is merged. */
+export function printRecording(recording: Recording, options: PrintOptions): void {
+  const printer = new Printer(recording, options);
+  recording.onChange((change) => printer.take(change));
+}
+
+class Printer {
+  private readonly layout: Layout;
+  /** The explanations given so far for each printed step: a few come to light only later. */
+  private readonly printed = new Map<Step, Set<string>>();
+  private readonly introduced = new Set<Run>();
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly options: PrintOptions,
+  ) {
+    const complete = options.step !== undefined;
+    const width = complete ? ONE_STEP_WIDTH : Math.max(LEAST_WIDTH, options.width || DEFAULT_WIDTH) - 6;
+    this.layout = { colors: createColors(options.color), width, complete, place };
+  }
+
+  take({ event, run, step }: Change): void {
+    if (event.type === "problem")
+      this.options.write(`${this.layout.colors.yellow("superstep:")} ${printable(event.message)}\n`);
+    if (!run) return;
+    const everything = this.options.step === undefined;
+    if (event.type === "run" && everything) this.introduce(run);
+    if (event.type === "merge" && step) this.printStep(step);
+    if (event.type === "mutation" && step) this.explainAgain(step);
+    if (event.type === "edit" && (everything || (step && this.printed.has(step)))) {
+      this.print(run, [
+        `  ${printable(event.channel)} was set to ${preview(this.recording.values, event.value, this.layout.width)}`,
+      ]);
+    }
+    if (event.type === "end") {
+      if (step && hasRun(step) && !this.printed.has(step)) this.printStep(step);
+      for (const last of run.steps.slice(-2)) this.explainAgain(last);
+      if (everything) this.printEnd(run);
+    }
+  }
+
+  private introduce(run: Run): void {
+    if (this.introduced.has(run)) return;
+    this.introduced.add(run);
+    const { bold, dim } = this.layout.colors;
+    const { id, graph, parent, forkOf, thread } = run;
+    const facts = [
+      parent && `in ${parent.task?.node ?? "a task"} of ${parent.run.id}`,
+      forkOf && `again from superstep ${forkOf.step} of ${forkOf.run.id}`,
+      !parent && thread !== undefined && `thread ${thread}`,
+    ].filter(Boolean);
+    const details = facts.length > 0 ? dim(` (${printable(facts.join(", "))})`) : "";
+    this.print(run, [bold(`${id} ${printable(graph.name)}`) + details]);
+  }
+
+  private printStep(step: Step): void {
+    if (this.options.step !== undefined && this.options.step !== step.number) return;
+    const { values } = this.recording;
+    const { bold, dim } = this.layout.colors;
+    this.introduce(step.run);
+    this.printed.set(step, new Set());
+    const provisional = step.status === "provisional" ? dim(" (provisional: merged again when the run resumes)") : "";
+    const body = [
+      ...taskLines(values, step, this.layout),
+      ...step.channels.flatMap((channel) => channelLines(values, step, channel, this.layout)),
+      ...this.newExplanations(step),
+    ];
+    this.print(step.run, [
+      `${dim(step.run.id)} ${bold(`superstep ${step.number}:`)} ${taskList(step)}${provisional}`,
+      ...(body.length > 0 ? body : [dim("no channel written")]).map((line) => `  ${line}`),
+    ]);
+  }
+
+  private explainAgain(step: Step): void {
+    this.print(
+      step.run,
+      this.newExplanations(step).map((line) => `  ${line}`),
+    );
+  }
+
+  private newExplanations(step: Step): string[] {
+    const said = this.printed.get(step);
+    if (!said) return [];
+    return explain(this.recording, step)
+      .filter(({ message }) => !said.has(message) && said.add(message))
+      .flatMap((explanation) => explanationLines(explanation, this.layout));
+  }
+
+  private printEnd(run: Run): void {
+    const { green, red, yellow } = this.layout.colors;
+    const { status, error } = run;
+    const paint = status === "done" ? green : status === "interrupted" || status === "rewound" ? yellow : red;
+    const last = run.steps.at(-1);
+    const pending =
+      last && !hasRun(last)
+        ? ` ${status === "lost" ? "superstep" : "before superstep"} ${last.number} (${taskList(last)})`
+        : "";
+    const toldAbove = last?.status === "failed" || status === "recursion-limit";
+    const cause = error && !toldAbove ? `: ${failureText(error, this.layout)}` : "";
+    const joins = status === "done" ? run.joins : [];
+    this.print(run, [
+      paint(`${run.id} ${ENDINGS[status]}`) + pending + cause,
+      ...joins.map(({ node, waiting }) => printable(`  ${node} was still waiting for ${waiting.join(", ")}`)),
+    ]);
+  }
+
+  private print(run: Run, lines: string[]): void {
+    let depth = 0;
+    for (let outer = run.parent; outer && depth < DEEPEST_INDENT; outer = outer.run.parent) depth++;
+    if (lines.length > 0) this.options.write(lines.map((line) => `${"    ".repeat(depth)}${line}\n`).join(""));
+  }
+}
+
+function place({ file, line, column }: SourcePosition): string {
+  const relative = path.relative(".", file);
+  return printable(`${relative.startsWith("..") ? file : relative}:${line}:${column}`);
+}
