@@ -1,0 +1,66 @@
+// What the page has the editor do.
+import * as vscode from "vscode";
+import { RESTART_WARNING, SECRETS_REMINDER } from "../../debugger/control";
+import type { RunEditor } from "../../inspector/host/run";
+import { FILE_EXTENSION } from "../../recording/file/format";
+import { saveRecording } from "../../recording/file/writer";
+import type { SourcePosition } from "../../runtime/protocol";
+
+/** Opens the source where the user keeps code, never on top of the panel that is in `panelColumn`. */
+export async function goToSource(
+  { file, line, column }: SourcePosition,
+  panelColumn?: vscode.ViewColumn,
+): Promise<void> {
+  const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file)).then(undefined, (cause: unknown) => {
+    throw new Error(`${file} cannot be opened. It has been moved, or the run was recorded on another machine.`, {
+      cause,
+    });
+  });
+  const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn && viewColumn !== panelColumn);
+  const editor = editors.find((candidate) => candidate.document === document) ?? editors[0];
+  const spare = panelColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+  const position = new vscode.Position(Math.max(0, line - 1), Math.max(0, column - 1));
+  const selection = new vscode.Range(position, position);
+  await vscode.window.showTextDocument(document, { viewColumn: editor?.viewColumn ?? spare, selection });
+}
+
+function nodeBreakpoints(): vscode.FunctionBreakpoint[] {
+  return vscode.debug.breakpoints.filter((breakpoint) => breakpoint instanceof vscode.FunctionBreakpoint);
+}
+
+export function breakpoints(): string[] {
+  return nodeBreakpoints().flatMap(({ enabled, functionName }) => (enabled ? [functionName] : []));
+}
+
+export function toggleBreakpoint(node: string): void {
+  const existing = nodeBreakpoints().filter(({ functionName }) => functionName === node);
+  vscode.debug.removeBreakpoints(existing);
+  if (existing.some(({ enabled }) => enabled)) return;
+  // A disabled breakpoint comes back with its conditions.
+  const [old] = existing;
+  vscode.debug.addBreakpoints([new vscode.FunctionBreakpoint(node, true, old?.condition, old?.hitCondition)]);
+}
+
+export const runEditor: RunEditor = {
+  async copy(text) {
+    await vscode.env.clipboard.writeText(text);
+    vscode.window.setStatusBarMessage("Copied as JSON", 3000);
+  },
+
+  async save(recording) {
+    const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+    const uri = await vscode.window.showSaveDialog({
+      title: "Save Recording",
+      defaultUri: folder && vscode.Uri.joinPath(folder, `run${FILE_EXTENSION}`),
+      filters: { "Superstep recording": [FILE_EXTENSION.slice(1)] },
+    });
+    if (!uri) return;
+    saveRecording(recording, uri.fsPath);
+    void vscode.window.showWarningMessage(`Saved ${vscode.workspace.asRelativePath(uri)}. ${SECRETS_REMINDER}`);
+  },
+
+  async confirmRunAgain() {
+    const options = { modal: true, detail: RESTART_WARNING };
+    return (await vscode.window.showWarningMessage("Run again from here?", options, "Run Again")) !== undefined;
+  },
+};

@@ -1,0 +1,143 @@
+// What changed between two recorded values, as lines of bounded size.
+import { type Diff, diff, type KeyChange, type ListChange, preview, readMessage, type Values } from "../../recording";
+import type { Ref } from "../../runtime/protocol";
+import type { Line, Mark, Page, Span } from "../view";
+import { clip, count, lineOf, PAGE, showMessage, sizeOf, wholeCharacter } from "./lines";
+
+/** How much starts open at each level of nesting. Further down the user opens it. */
+const OPEN_LINES = [12, 6, 4];
+const CONTEXT = 60;
+const CHANGED_TEXT = 600;
+const MOST_SPANS = 60;
+
+/** `value`, marked with how it differs from `old`. */
+export function differenceOf(values: Values, old: Ref | undefined, value: Ref | undefined, depth = 0): Line {
+  const line = lineOf(values, value);
+  const changes = diff(values, old, value);
+  if (changes.kind === "same" || value === undefined) return line;
+  const mark = old === undefined ? "added" : "changed";
+  const message = showMessage(values, value);
+  const oldMessage = old === undefined ? undefined : readMessage(values, old);
+  if (message && old !== undefined && oldMessage && oldMessage.id === readMessage(values, value, 0)?.id) {
+    const words = diff(values, oldMessage.content, readMessage(values, value)!.content);
+    const whole = [
+      { text: clip(oldMessage.content, CHANGED_TEXT), mark: "removed" } as const,
+      ...added(message.content),
+    ];
+    const content = words.kind === "same" ? message.content : words.kind === "text" ? spansOf(words) : whole;
+    return { mark, shown: { ...message, content }, parts: { old, value } };
+  }
+  if (changes.kind === "text") return { ...line, mark, shown: { kind: "string", spans: spansOf(changes) } };
+  if (message || !("changes" in changes) || changes.changes.length === 0) {
+    // At the top, the old value has a line of its own.
+    return { ...line, mark, was: depth > 0 && old !== undefined ? lineOf(values, old).shown : undefined };
+  }
+  const size = OPEN_LINES[depth];
+  return {
+    mark: depth > 0 ? mark : undefined,
+    shown: sizeOf(values, value),
+    parts: { old: old ?? null, value },
+    opened: size ? pageOfChanges(values, changes, old ?? null, value, { offset: 0, size, depth }) : undefined,
+  };
+}
+
+/** A later page of what `differenceOf` opens into. A null `old` stands for no value. */
+export function differencesOf(values: Values, old: Ref, value: Ref, offset: number): Page<Line> {
+  const changes = diff(values, old ?? undefined, value);
+  return pageOfChanges(values, changes, old, value, { offset, size: PAGE, depth: 1 });
+}
+
+/** The change in a few words. */
+export function summarise(values: Values, old: Ref | undefined, value: Ref | undefined): string {
+  const changes = diff(values, old, value);
+  if (changes.kind === "same") return "unchanged";
+  if (changes.kind === "object")
+    return clip(
+      `changed ${changes.changes
+        .slice(0, 20)
+        .map(({ key }) => clip(key, 40))
+        .join(", ")}`,
+      80,
+    );
+  if (changes.kind !== "list" && changes.kind !== "messages") {
+    return `${preview(values, old, 30)} → ${preview(values, value, 50)}`;
+  }
+  const totals = new Map<string, number>();
+  for (const { change, count: items } of changes.changes) {
+    if (change !== "same") totals.set(change, (totals.get(change) ?? 0) + items);
+  }
+  return [...totals].map(([change, items]) => `${items} ${change}`).join(", ") || preview(values, value, 50);
+}
+
+interface Window {
+  offset: number;
+  size: number;
+  depth: number;
+}
+
+function pageOfChanges(values: Values, changes: Diff, old: Ref, value: Ref, window: Window): Page<Line> {
+  const { offset, size, depth } = window;
+  if (changes.kind === "object") {
+    const items = changes.changes.slice(offset, offset + size).map((change) => keyLine(values, change, depth));
+    const total = changes.changes.length + (changes.unchanged > 0 ? 1 : 0);
+    if (changes.unchanged > 0 && offset + size >= total) {
+      items.push({ shown: { kind: "fold", text: count(changes.unchanged, "unchanged key") }, parts: { value } });
+    }
+    return { items, total };
+  }
+  const items: Line[] = [];
+  let total = 0;
+  const stretches = changes.kind === "list" || changes.kind === "messages" ? changes.changes : [];
+  for (const stretch of stretches) {
+    const folded = stretch.change === "same" && stretch.count > 1;
+    const lines = folded ? 1 : stretch.count;
+    for (let index = Math.max(0, offset - total); index < lines && items.length < size; index++) {
+      const noun = changes.kind === "messages" ? "unchanged message" : "unchanged item";
+      items.push(folded ? fold(value, stretch, noun) : itemLine(values, old, value, stretch, index, depth));
+    }
+    total += lines;
+  }
+  return { items, total };
+}
+
+function keyLine(values: Values, { change, key, old, value }: KeyChange, depth: number): Line {
+  if (change === "changed") return { ...differenceOf(values, old, value, depth + 1), label: clip(key, CONTEXT) };
+  return { ...lineOf(values, change === "added" ? value : old, key), mark: change };
+}
+
+function fold(value: Ref, { start, count: items }: ListChange, noun: string): Line {
+  return { shown: { kind: "fold", text: count(items, noun) }, parts: { value, from: start, to: start + items } };
+}
+
+function itemLine(values: Values, old: Ref, value: Ref, stretch: ListChange, index: number, depth: number): Line {
+  const [oldAt, at] = [stretch.oldStart + index, stretch.start + index];
+  const before = () => values.items(old, oldAt, oldAt + 1)[0];
+  const after = () => values.items(value, at, at + 1)[0];
+  const marked = (item: Ref | undefined, place: number, mark?: Mark) => ({ ...lineOf(values, item, `${place}`), mark });
+  switch (stretch.change) {
+    case "same":
+      return marked(after(), at);
+    case "added":
+      return marked(after(), at, "added");
+    case "removed":
+      return marked(before(), oldAt, "removed");
+    default:
+      return { ...differenceOf(values, before(), after(), depth + 1), label: `${at}` };
+  }
+}
+
+function added(spans: Span[]): Span[] {
+  return spans.map(({ text }) => ({ text, mark: "added" }));
+}
+
+/** The changed words, with a little of the unchanged text on either side. */
+function spansOf({ changes }: Extract<Diff, { kind: "text" }>): Span[] {
+  const spans = changes.slice(0, MOST_SPANS).map(({ change, text }, index): Span => {
+    if (change !== "same") return { text: clip(text, CHANGED_TEXT), mark: change };
+    if (text.length <= 3 * CONTEXT) return { text };
+    const head = index === 0 ? "" : text.slice(0, wholeCharacter(text, CONTEXT));
+    const tail = index === changes.length - 1 ? "" : text.slice(wholeCharacter(text, text.length - CONTEXT));
+    return { text: `${head} … ${tail}` };
+  });
+  return changes.length > MOST_SPANS ? [...spans, { text: " … (and more changes)" }] : spans;
+}

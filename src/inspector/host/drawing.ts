@@ -1,0 +1,152 @@
+// Graphs to draw: the edges that the builder declares, and those that runs were seen to take.
+import type { GraphPreview } from "../../analysis/workspace/preview-model";
+import { END, hasRun, type Run, START, type Step, type Task } from "../../recording";
+import type { GraphShape } from "../../runtime/protocol";
+import type { Activity, Drawing, DrawnEdge } from "../view";
+
+export function drawPreview(graph: GraphPreview): Drawing {
+  const nodes = graph.nodes.map(({ name, place, defer, subgraph }) => ({
+    name,
+    source: place,
+    defer,
+    subgraph: subgraph && drawPreview(subgraph),
+  }));
+  const distinct = new Map(
+    graph.edges.map(({ from, to, kind, label }) => [edgeKey({ from, to, kind }), { from, to, kind, label }]),
+  );
+  const edges = [...distinct.values()];
+  const openRouters = graph.nodes.filter((node) => node.partlyUnderstood).map(({ name }) => name);
+  return { key: keyOf(nodes, edges), nodes, edges, openRouters };
+}
+
+function keyOf(nodes: Drawing["nodes"], edges: DrawnEdge[]): string {
+  return JSON.stringify([nodes.map(({ name, subgraph }) => [name, subgraph?.key]), edges.map(Object.values)]);
+}
+
+/** A Send travels along the route or goto that declares its destination, so those three share one line. */
+function edgeKey({ from, to, kind }: DrawnEdge): string {
+  return JSON.stringify([from, to, kind === "edge" || kind === "join"]);
+}
+
+/** One graph's drawing. Edges are only ever added, so their indexes hold. */
+class Sketch {
+  readonly drawing: Drawing;
+  private readonly indexes = new Map<string, number>();
+
+  constructor(shape: GraphShape, nodes: Drawing["nodes"]) {
+    const openRouters = shape.routers.filter(({ to }) => !to).map(({ from }) => from);
+    this.drawing = { key: "", nodes, edges: [], openRouters };
+    for (const { from, to } of shape.edges) {
+      for (const source of from) this.add({ from: source, to, kind: from.length > 1 ? "join" : "edge" });
+    }
+    for (const { from, to = [] } of shape.routers) for (const end of to) this.add({ from, to: end, kind: "route" });
+    for (const { name, ends = [] } of shape.nodes) for (const to of ends) this.add({ from: name, to, kind: "goto" });
+    this.drawing.key = keyOf(nodes, this.drawing.edges);
+  }
+
+  add(edge: DrawnEdge): number {
+    const key = edgeKey(edge);
+    const index = this.indexes.get(key) ?? this.drawing.edges.push(edge) - 1;
+    this.indexes.set(key, index);
+    if (edge.kind === "send") this.drawing.edges[index] = edge;
+    return index;
+  }
+}
+
+/** For each edge that a run took, the index of the first step that it led to. */
+interface Trail {
+  firstTaken: Map<number, number>;
+  stepsRead: number;
+}
+
+/** Of many runs of one subgraph in a step, as from a Send, this many are drawn. */
+const MOST_INNER_RUNS = 20;
+
+export class Drawings {
+  private readonly sketches = new Map<GraphShape, Sketch>();
+  private readonly trails = new Map<Run, Trail>();
+
+  /** The graph that `step` belongs to, and what had happened in it by then. */
+  at(step: Step): { drawing: Drawing; activity: Activity } {
+    const { run } = step;
+    const sketch = this.sketch(run.graph);
+    const nodes = new Map<string, Activity["nodes"][number][1]>();
+    const edges = new Map<number, Activity["edges"][number][1]>();
+    for (const [edge, first] of this.trail(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");
+
+    const ran = hasRun(step);
+    for (const task of step.tasks) {
+      if (task.error) nodes.set(task.node, "failed");
+      else if (task.interrupts?.length && step.status !== "merged") nodes.set(task.node, "interrupted");
+      else if (!nodes.has(task.node)) nodes.set(task.node, ran ? "ran" : "next");
+      for (const edge of edgesInto(task)) edges.set(sketch.add(edge), ran ? "taken" : "next");
+      if (step.status === "merged") for (const edge of edgesToEnd(task)) edges.set(sketch.add(edge), "taken");
+    }
+    for (const task of run.steps[step.index + 1]?.tasks ?? []) {
+      const mark = nodes.get(task.node);
+      nodes.set(task.node, mark === "ran" ? "again" : (mark ?? "next"));
+      for (const edge of edgesInto(task)) edges.set(sketch.add(edge), "next");
+    }
+    return { drawing: sketch.drawing, activity: { nodes: [...nodes], edges: [...edges], inner: this.inner(step) } };
+  }
+
+  /** All that each subgraph node did within `step`. */
+  private inner(step: Step): Activity["inner"] {
+    return step.run.graph.nodes.flatMap(({ name, subgraph }): Activity["inner"] => {
+      if (!subgraph) return [];
+      const sketch = this.sketch(subgraph);
+      const runs = step.tasks.flatMap((task) => (task.node === name ? task.runs : [])).slice(0, MOST_INNER_RUNS);
+      const tasks = runs.flatMap((run) => run.steps.filter(hasRun).flatMap((inner) => inner.tasks));
+      const nodes = new Map(tasks.map((task) => [task.node, task.error ? "failed" : "ran"] as const));
+      const edges = new Set(
+        tasks.flatMap((task) => [...edgesInto(task), ...edgesToEnd(task)]).map((edge) => sketch.add(edge)),
+      );
+      return [[name, { nodes: [...nodes], edges: [...edges].map((edge) => [edge, "taken"]), inner: [] }]];
+    });
+  }
+
+  private sketch(shape: GraphShape): Sketch {
+    let sketch = this.sketches.get(shape);
+    if (!sketch) {
+      const nodes = shape.nodes.map(({ name, source, defer, subgraph }) => ({
+        name,
+        source,
+        defer,
+        subgraph: subgraph && this.sketch(subgraph).drawing,
+      }));
+      this.sketches.set(shape, (sketch = new Sketch(shape, nodes)));
+    }
+    return sketch;
+  }
+
+  /** Reads on from where it stopped. The last two steps may have changed since, so they are read again. */
+  private trail(run: Run): Trail {
+    const trail = this.trails.get(run) ?? { firstTaken: new Map<number, number>(), stepsRead: 0 };
+    this.trails.set(run, trail);
+    const sketch = this.sketch(run.graph);
+    for (const step of run.steps.slice(Math.max(0, trail.stepsRead - 2)).filter(hasRun)) {
+      for (const edge of step.tasks.flatMap((task) => [...edgesInto(task), ...edgesToEnd(task)])) {
+        const index = sketch.add(edge);
+        if (!trail.firstTaken.has(index)) trail.firstTaken.set(index, step.index);
+      }
+    }
+    trail.stepsRead = run.steps.length;
+    return trail;
+  }
+}
+
+function edgesInto({ node, causes }: Task): DrawnEdge[] {
+  return causes.flatMap(({ kind, from }) =>
+    kind === "input" || kind === "resume" || kind === "call" || kind === "error"
+      ? []
+      : from.map((source) => ({ from: source, to: node, kind })),
+  );
+}
+
+/** END is no task, so no cause names the edges that lead there. */
+function edgesToEnd({ node, goto = [], step, error }: Task): DrawnEdge[] {
+  if (error || node === START) return [];
+  const declared = step.run.graph.edges.some(({ from, to }) => to === END && from.includes(node));
+  const chosen = goto.filter((target) => target.node === END && !target.parent).map(({ by }) => by);
+  return [...(declared ? (["edge"] as const) : []), ...chosen].map((kind) => ({ from: node, to: END, kind }));
+}

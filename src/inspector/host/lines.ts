@@ -1,0 +1,106 @@
+// Recorded values as lines of bounded size.
+import { children, describe, isConversation, preview, readMessage, type Values } from "../../recording";
+import type { Ref } from "../../runtime/protocol";
+import type { Line, Message, Page, Shown } from "../view";
+
+export const PAGE = 30;
+const PREVIEW_WIDTH = 90;
+const STRING_WIDTH = 240;
+const MESSAGE_WIDTH = 600;
+const PASSAGE = 4000;
+const MOST_CALLS = 20;
+
+export const EMPTY: Line = { shown: { kind: "absent", text: "empty" } };
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function clip(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, wholeCharacter(text, width))}…`;
+}
+
+/** The nearest offset that does not split a surrogate pair. */
+export function wholeCharacter(text: string, offset: number): number {
+  return /[\udc00-\udfff]/.test(text.charAt(offset)) ? offset - 1 : offset;
+}
+
+export function pageOf<Item, Viewed>(
+  items: readonly Item[],
+  offset: number,
+  size: number,
+  view: (item: Item) => Viewed,
+): Page<Viewed> {
+  return { items: items.slice(offset, offset + size).map(view), total: items.length };
+}
+
+/** `value` on one line, which opens where that does not show it all. */
+export function lineOf(values: Values, value: Ref | undefined, label?: string): Line {
+  if (value === undefined) return EMPTY;
+  const { kind, children: size } = describe(values, value);
+  const opens = size > 0 || (kind === "string" && values.size(value) > STRING_WIDTH);
+  const line: Line = { shown: show(values, value) };
+  if (label !== undefined) line.label = clip(label, STRING_WIDTH);
+  if (opens) line.parts = { value };
+  return line;
+}
+
+/** `value` with its parts showing. Of a conversation that is its end, where the news is. */
+export function openedLineOf(values: Values, value: Ref | undefined): Line {
+  const line = lineOf(values, value);
+  if (value === undefined || !isConversation(values, value)) return line;
+  const from = Math.max(0, values.size(value) - 5);
+  const items = partsOf(values, { value, from }, 0).items;
+  if (from > 0) {
+    items.unshift({ shown: { kind: "fold", text: count(from, "earlier message") }, parts: { value, to: from } });
+  }
+  return { ...line, shown: sizeOf(values, value), opened: { items, total: items.length } };
+}
+
+/** A container by its size alone, for when its parts are shown below. */
+export function sizeOf(values: Values, value: Ref): Shown {
+  const { kind, type, children: size } = describe(values, value);
+  const noun = isConversation(values, value) ? "message" : kind === "object" || kind === "map" ? "key" : "item";
+  return { kind: "summary", text: (type === kind ? "" : `${clip(type, PREVIEW_WIDTH)}, `) + count(size, noun) };
+}
+
+/** A page of the items, entries or passages of `value`. */
+export function partsOf(
+  values: Values,
+  { value, from = 0, to = values.size(value) }: { value: Ref; from?: number; to?: number },
+  offset: number,
+): Page<Line> {
+  const text = values.text(value, (offset + 1) * PASSAGE + 1);
+  if (text !== undefined) {
+    const passage = text.slice(wholeCharacter(text, offset * PASSAGE), wholeCharacter(text, (offset + 1) * PASSAGE));
+    return { items: [{ shown: { kind: "passage", spans: [{ text: passage }] } }], total: Math.ceil(to / PASSAGE) };
+  }
+  const page = children(values, value, from + offset, Math.min(PAGE, to - from - offset));
+  return { items: page.map((child) => lineOf(values, child.value, child.name)), total: to - from };
+}
+
+export function showMessage(values: Values, value: Ref): Message | undefined {
+  const message = readMessage(values, value, MESSAGE_WIDTH + 1);
+  if (!message) return undefined;
+  const brief = (text: string | undefined) => text && clip(text, PREVIEW_WIDTH);
+  const calls = message.toolCalls
+    .slice(0, MOST_CALLS)
+    .map(({ name, args }) => ({ name: clip(name, PREVIEW_WIDTH), args: preview(values, args, STRING_WIDTH) }));
+  const hidden = message.toolCalls.length - calls.length;
+  return {
+    kind: "message",
+    role: message.role,
+    id: brief(message.id),
+    name: brief(message.name),
+    content: [{ text: clip(message.content, MESSAGE_WIDTH) }],
+    calls: hidden > 0 ? [...calls, { name: count(hidden, "more call"), args: "…" }] : calls,
+    answers: brief(message.toolCallId),
+  };
+}
+
+function show(values: Values, value: Ref): Shown {
+  const text = values.text(value, STRING_WIDTH + 1);
+  if (text !== undefined) return { kind: "string", spans: [{ text: clip(text, STRING_WIDTH) }] };
+  const kind = typeof value === "number" ? "number" : Array.isArray(value) ? "summary" : "keyword";
+  return showMessage(values, value) ?? { kind, text: preview(values, value, PREVIEW_WIDTH) };
+}

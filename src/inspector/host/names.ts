@@ -1,0 +1,36 @@
+import { END, type Run, type RunStatus, START, type Step } from "../../recording";
+import type { StepAddress } from "../view";
+
+export function addressOf(step: Step): StepAddress {
+  return { run: step.run.id, step: step.number };
+}
+
+/** A task by its node. The one that writes the input belongs to no node of the user's. */
+export function taskName(node: string): string {
+  return node === START ? "input" : node;
+}
+
+export function nodeName(node: string): string {
+  return node === START ? "START" : node === END ? "END" : node;
+}
+
+/** A subgraph goes by the node that runs it. */
+export function runName(run: Run): string {
+  return run.parent?.task?.node ?? run.graph.name;
+}
+
+export function runPath(run: Run): string {
+  return run.parent ? `${runPath(run.parent.run)} › ${runName(run)}` : runName(run);
+}
+
+/** Each completes "The run …". */
+export const RUN_STATUS: Record<RunStatus, string> = {
+  running: "is in progress",
+  done: "finished",
+  error: "failed",
+  interrupted: "was interrupted",
+  "recursion-limit": "hit the recursion limit",
+  aborted: "was aborted",
+  lost: "was cut off",
+  rewound: "was rewound",
+};

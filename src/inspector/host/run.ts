@@ -1,0 +1,215 @@
+// A recording as a page's subject: a saved one, or that of a debug session, which it follows and can act on.
+import type { SessionControl } from "../../debugger/control";
+import { hasRun, Recording, type Step, toJson } from "../../recording";
+import { CUT_OFF_NOTICE } from "../../recording/file/format";
+import type { Json } from "../../runtime/protocol";
+import type { Handlers, RunRequests } from "../messages";
+import type { Filter, RunView, StepAddress, View } from "../view";
+import { Cursor, isAt } from "./cursor";
+import { differencesOf } from "./differences";
+import { Drawings } from "./drawing";
+import { messageOf, type Subject } from "./host";
+import { count, partsOf } from "./lines";
+import { StepReader } from "./step";
+import { Timeline } from "./timeline";
+
+/** The actions that need the editor's own dialogs or clipboard. */
+export interface RunEditor {
+  copy(text: string): PromiseLike<void>;
+  save(recording: Recording): Promise<void>;
+  confirmRunAgain(): Promise<boolean>;
+}
+
+const MOST_EDITABLE_CHARACTERS = 200_000;
+
+/** Counts across subjects, so that the page never takes one recording's answers for another's. */
+let revisions = 0;
+
+export class RunSubject implements Subject {
+  private readonly session?: SessionControl;
+  private filter?: Filter;
+  private current: { recording: Recording; cursor: Cursor; drawings: Drawings };
+  private cached?: { inputs: unknown[]; timeline: Timeline; revision: number };
+
+  constructor(
+    source: SessionControl | Recording,
+    private readonly editor: RunEditor,
+  ) {
+    this.session = source instanceof Recording ? undefined : source;
+    this.current = start(source instanceof Recording ? source : source.recording);
+  }
+
+  get recording(): Recording {
+    return this.session?.recording ?? this.current.recording;
+  }
+
+  watch(listener: () => void): () => void {
+    let unwatchRecording = this.recording.onChange(listener);
+    const unwatchSession = this.session?.onChange(() => {
+      unwatchRecording();
+      unwatchRecording = this.recording.onChange(listener);
+      this.catchUp();
+      listener();
+    });
+    return () => {
+      unwatchRecording();
+      unwatchSession?.();
+    };
+  }
+
+  view(breakpoints: string[]): View {
+    this.catchUp();
+    const { recording, cursor } = this.current;
+    const { step } = cursor;
+    const problems = [
+      ...(this.session?.problems ?? []),
+      ...recording.problems,
+      ...(recording.cutOff ? [CUT_OFF_NOTICE] : []),
+    ];
+    if (!step) return this.emptyView([...new Set(problems)]);
+    const { timeline, revision } = this.timeline();
+    const stop = isAt(this.session?.stop, step) ? this.session.stop : undefined;
+    const graphs = [...new Set(recording.runs.map(({ graph }) => graph))];
+    const names = (parts: "nodes" | "channels") => [
+      ...new Set(graphs.flatMap((graph) => graph[parts].map(({ name }) => name))),
+    ];
+    return {
+      kind: "run",
+      revision,
+      status: this.status(),
+      problems: [...new Set(problems)],
+      timeline: {
+        rows: timeline.length,
+        chosen: timeline.indexOf(step),
+        filter: this.filter,
+        nodes: names("nodes"),
+        channels: names("channels"),
+      },
+      step: new StepReader(recording, step).view({
+        edit: !!stop?.live && !stop.halt,
+        runAgain: !!stop?.restartable && !stop.live && step.status === "merged",
+        answer: !!stop?.answerable,
+      }),
+      breakpoints,
+      canSave: !!this.session,
+    };
+  }
+
+  readonly requests: Handlers<RunRequests> = {
+    choose: (at) => this.choose(this.step(at)),
+    move: (rows) => {
+      const { step } = this.current.cursor;
+      const target = step && this.timeline().timeline.stepFrom(step, rows);
+      if (target) this.choose(target);
+    },
+    filter: (filter) => void (this.filter = filter ?? undefined),
+    rows: (from, to) => this.timeline().timeline.describe(from, to, this.current.cursor.live),
+    tasks: (at, which, offset) => this.reader(at).tasks(which, offset),
+    updates: (at, channel, offset) => this.reader(at).updates(channel, offset),
+    parts: (parts, offset) =>
+      "old" in parts
+        ? differencesOf(this.recording.values, parts.old, parts.value, offset)
+        : partsOf(this.recording.values, parts, offset),
+    state: (at, which) =>
+      this.reader(at)
+        .state(which)
+        .filter(({ notes }) => which === "all" || notes.length === 0),
+    graph: (at) => this.current.drawings.at(this.step(at)),
+    copy: async (at, channel) => this.editor.copy(this.json(at, channel)),
+    editableText: (at, channel) => {
+      const text = this.json(at, channel);
+      return text.length > MOST_EDITABLE_CHARACTERS ? "" : text;
+    },
+    edit: (channel, text) => this.session?.setValue(channel, parseJson(text)),
+    answer: (text) => this.session?.answer(parseAnswer(text)),
+    runAgain: async (at) => {
+      const step = this.step(at);
+      if (await this.editor.confirmRunAgain()) await this.session?.restartAfter(step);
+    },
+    save: () => this.editor.save(this.recording),
+  };
+
+  /** A Restart gives the session a new recording. */
+  private catchUp(): void {
+    if (this.recording !== this.current.recording) this.current = start(this.recording);
+    this.current.cursor.follow(this.session?.stop);
+  }
+
+  private choose(step: Step): void {
+    this.current.cursor.choose(step);
+    this.session?.goTo(step);
+  }
+
+  private timeline(): { timeline: Timeline; revision: number } {
+    const { recording, cursor } = this.current;
+    const inputs = [recording, recording.events.length, this.filter, cursor.live];
+    if (!this.cached?.inputs.every((input, index) => input === inputs[index])) {
+      this.cached = { inputs, timeline: new Timeline(recording, this.filter), revision: ++revisions };
+    }
+    return this.cached;
+  }
+
+  private step(at: StepAddress): Step {
+    const step = this.recording.run(at.run)?.steps.findLast(({ number }) => number === at.step);
+    if (!step) throw new Error("That superstep is no longer in the recording. Choose another in the timeline.");
+    return step;
+  }
+
+  private reader(at: StepAddress): StepReader {
+    return new StepReader(this.recording, this.step(at));
+  }
+
+  private json(at: StepAddress, channel: string | null): string {
+    const { values } = this.recording;
+    const state = this.recording.stateAfter(this.step(at));
+    const whole = () => Object.fromEntries([...state].map(([name, value]) => [name, toJson(values, value)]));
+    return JSON.stringify(channel === null ? whole() : toJson(values, state.get(channel) ?? null), null, 2);
+  }
+
+  private status(): RunView["status"] {
+    const { session, recording } = this;
+    if (!session) {
+      const steps = recording.runs.reduce((sum, run) => sum + run.steps.length, 0);
+      return { state: "saved", text: `${count(recording.runs.length, "run")}, ${count(steps, "superstep")}` };
+    }
+    if (session.status === "ended") return { state: "ended", text: "The program has ended" };
+    if (session.status === "idle") return { state: "stopped", text: "Waiting for another turn" };
+    const { live } = this.current.cursor;
+    if (!session.stop) return { state: "running", text: "Running" };
+    if (!session.stop.live || !live) return { state: "stopped", text: "Looking at the past" };
+    const halts = { exception: "Stopped by an error in", interrupt: "Interrupted in" };
+    const where = session.stop.halt ? halts[session.stop.halt] : hasRun(live) ? "Stopped after" : "Stopped before";
+    return { state: "stopped", text: `${where} superstep ${live.number}` };
+  }
+
+  private emptyView(problems: string[]): View {
+    const over = !this.session || this.session.status === "ended";
+    if (problems.length > 0) return { kind: "notice", severity: "error", title: "No graph has run", advice: problems };
+    const [title, advice] = over
+      ? ["No graph ran", "Debug a program that invokes a graph, or choose Debug Graph above a graph in its source."]
+      : [
+          "Waiting for a graph to run",
+          "Its supersteps will appear here. If the program is a server, send it a request.",
+        ];
+    return { kind: "notice", severity: "info", title, advice: [advice] };
+  }
+}
+
+function start(recording: Recording) {
+  return { recording, cursor: new Cursor(recording), drawings: new Drawings() };
+}
+
+function parseJson(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw new Error(`This is not JSON, so nothing was changed. Text needs double quotes. ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}
+
+/** Plain words are a string. What starts like JSON must be JSON, so that a typo is not sent as text. */
+function parseAnswer(text: string): Json {
+  return /^\s*([[{"]|(true|false|null|-?(0|[1-9]\d*)(\.\d+)?)\s*$)/.test(text) ? parseJson(text) : text;
+}

@@ -1,0 +1,204 @@
+// One superstep, as the page shows it.
+import { equal, explain, hasRun, type Recording, type Step, type Task, taskOf } from "../../recording";
+import type { Cause, ChannelMerge, Failure, Update } from "../../runtime/protocol";
+import { scopesOf } from "../scopes";
+import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
+import { differenceOf, summarise } from "./differences";
+import { clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
+import { addressOf, nodeName, RUN_STATUS, runPath, taskName } from "./names";
+
+const FIRST_PAGE = 6;
+const MOST_NOTES = 10;
+const NOTE_WIDTH = 600;
+
+const SKIPPED = {
+  "first-write": "The first write to an empty channel skips the reducer.",
+  overwrite: "An Overwrite skips the reducer.",
+  "after-overwrite": "Dropped: an Overwrite in this superstep wins.",
+};
+
+const CAUSES: Record<Cause["kind"], string> = {
+  input: "",
+  edge: "edge from",
+  route: "route from",
+  goto: "goto from",
+  send: "Send from",
+  join: "join of",
+  resume: "resumed",
+  call: "called by",
+  error: "error in",
+};
+
+export class StepReader {
+  private readonly notes: (Note & { channel?: string })[];
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly step: Step,
+  ) {
+    const explained = explain(recording, step).map(({ level, message, channel, source }) => ({
+      severity: level === "note" ? ("info" as const) : level,
+      text: clip(message, NOTE_WIDTH),
+      channel,
+      source,
+    }));
+    const edits = step.edits.map(({ channel, old, value }) => ({
+      severity: "info" as const,
+      text: `Edited at the stop after this superstep: ${summarise(recording.values, old, value)}.`,
+      channel,
+    }));
+    this.notes = [...failuresOf(step), ...explained, ...edits];
+  }
+
+  view(can: StepView["can"]): StepView {
+    const { step } = this;
+    const others = this.state("unchanged");
+    const noted = others.filter(({ notes }) => notes.length > 0);
+    const known = new Set([...step.channels, ...others].map(({ name }) => name));
+    return {
+      at: addressOf(step),
+      graph: runPath(step.run),
+      merged: step.status === "merged",
+      tasks: this.tasks("ran", 0),
+      notes: few(this.notes.filter(({ channel }) => channel === undefined || !known.has(channel))),
+      changes: step.channels
+        .toSorted((a, b) => Number(!!b.error) - Number(!!a.error))
+        .map((merge) => this.change(merge)),
+      noted,
+      unchanged: others.length - noted.length,
+      next: this.tasks("next", 0),
+      outlook: outlookOf(step),
+      can,
+    };
+  }
+
+  tasks(which: "ran" | "next", offset: number): Page<TaskView> {
+    const step = which === "ran" ? this.step : this.step.run.steps[this.step.index + 1];
+    const view = (task: Task): TaskView => {
+      const planned = {
+        node: taskName(task.node),
+        source: this.sourceOf(task),
+        why: whyOf(task),
+        argument: task.argument === undefined ? undefined : lineOf(this.recording.values, task.argument, "argument"),
+      };
+      if (which === "next") return { ...planned, status: "planned", interrupts: [] };
+      const inner = task.runs[0]?.steps[0];
+      return {
+        ...planned,
+        status: statusOf(task),
+        milliseconds: task.milliseconds,
+        interrupts: (task.interrupts ?? [])
+          .slice(0, PAGE)
+          .map((value) => lineOf(this.recording.values, value, "interrupt")),
+        inner: inner && addressOf(inner),
+      };
+    };
+    return pageOf(step?.tasks ?? [], offset, offset ? PAGE : FIRST_PAGE, view);
+  }
+
+  updates(channel: string, offset: number): Page<UpdateView> {
+    const { values } = this.recording;
+    const merge = this.step.channels.find(({ name }) => name === channel);
+    const updates = merge?.updates ?? [];
+    const view = ({ task: id, value, result, skipped }: Update): UpdateView => {
+      const task = taskOf(this.step, id);
+      // The result of a lone update is the channel's, which has its own line.
+      const told = updates.length === 1 && equal(values, result, merge?.result);
+      return {
+        writer: task ? taskName(task.node) : "unknown writer",
+        source: task && this.sourceOf(task),
+        value: lineOf(values, value),
+        result: result === undefined || told ? undefined : lineOf(values, result),
+        skipped: skipped && SKIPPED[skipped],
+      };
+    };
+    return pageOf(updates, offset, offset ? PAGE : FIRST_PAGE, view);
+  }
+
+  /** `unchanged` is every channel that the step did not write. */
+  state(which: "all" | "unchanged"): ChannelState[] {
+    const { values } = this.recording;
+    const state = this.recording.stateAfter(this.step);
+    const written = new Set(which === "all" ? [] : this.step.channels.map(({ name }) => name));
+    const names = new Set([...this.step.run.graph.channels.map(({ name }) => name), ...state.keys()]);
+    return [...names]
+      .filter((name) => !written.has(name))
+      .map((name) => ({
+        ...this.heading(name),
+        value: (which === "all" ? openedLineOf : lineOf)(values, state.get(name)),
+      }));
+  }
+
+  private change({ name, old, result, error }: ChannelMerge): ChannelChange {
+    const { values } = this.recording;
+    return {
+      ...this.heading(name),
+      old: lineOf(values, old),
+      updates: this.updates(name, 0),
+      result: error ? undefined : differenceOf(values, old, result),
+      summary: error ? "The merge failed." : summarise(values, old, result),
+    };
+  }
+
+  private heading(name: string): ChannelHeading & { notes: Note[] } {
+    const { channels } = this.step.run.graph;
+    const shape = channels.find((channel) => channel.name === name);
+    const reducer =
+      shape && shape.merge !== "none" ? { ...shape.reducer, name: shape.reducer?.name || "reducer" } : undefined;
+    const notes = few(this.notes.filter(({ channel }) => channel === name));
+    return { name, reducer, scopes: shape ? scopesOf(shape, channels) : [], notes };
+  }
+
+  private sourceOf(task: Task) {
+    return this.step.run.graph.nodes.find(({ name }) => name === task.node)?.source;
+  }
+}
+
+function few(notes: Note[]): Note[] {
+  const distinct = [...new Map(notes.map((note) => [note.text, note])).values()];
+  const hidden = distinct.length - MOST_NOTES;
+  return hidden > 0 ? [...distinct.slice(0, MOST_NOTES), { severity: "info", text: `And ${hidden} more.` }] : distinct;
+}
+
+export function failuresOf({ channels, tasks, run, index }: Step): (Note & { channel?: string })[] {
+  const note = ({ name, message, source }: Failure, before = ""): Note => ({
+    severity: "error",
+    // LangGraph ends its messages with a link to its documentation.
+    text: clip(
+      `${before}${name}: ${message.replace(/\s*(Troubleshooting URL|For troubleshooting, visit):[^]*/, "")}`,
+      NOTE_WIDTH,
+    ),
+    source,
+  });
+  const failures = [
+    ...channels.flatMap(({ name, error }) => (error ? [{ ...note(error), channel: name }] : [])),
+    ...tasks.flatMap(({ node, error }) => (error ? [note(error, `\`${taskName(node)}\` threw `)] : [])),
+  ];
+  return failures.length === 0 && run.error && index === run.steps.length - 1 ? [note(run.error)] : failures;
+}
+
+function statusOf({ error, interrupts, milliseconds, step }: Task): TaskView["status"] {
+  if (error) return "failed";
+  if (step.status === "merged") return "done";
+  return interrupts?.length ? "interrupted" : milliseconds === undefined ? "planned" : "done";
+}
+
+function whyOf({ causes }: Task): string {
+  const reasons = causes.map(({ kind, from }) => `${CAUSES[kind]} ${from.map(nodeName).join(" + ")}`.trim());
+  return clip([...new Set(reasons)].join(", "), NOTE_WIDTH);
+}
+
+function outlookOf(step: Step): string[] {
+  if (!hasRun(step)) return [];
+  const { run } = step;
+  const next = run.steps[step.index + 1];
+  const joins = (next ?? run).joins
+    .filter(({ seen }) => seen.length > 0)
+    .map(
+      ({ node, seen, waiting }) =>
+        `The join before ${node} has ${seen.join(", ")} and waits for ${waiting.join(", ")}.`,
+    );
+  if (next) return joins;
+  if (run.status !== "running") return [...joins, `Nothing. The run ${RUN_STATUS[run.status]}.`];
+  return step.status === "merged" ? [...joins, "No more tasks are planned."] : joins;
+}

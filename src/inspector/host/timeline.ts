@@ -1,0 +1,145 @@
+// Threads, runs and supersteps as one list. Only the rows that the page asks for are described.
+import { explain, hasRun, type HistoryEntry, type Recording, type Run, type Step, taskOf } from "../../recording";
+import type { Filter, StepMark, TimelineRow } from "../view";
+import { summarise } from "./differences";
+import { clip } from "./lines";
+import { addressOf, RUN_STATUS, runName, runPath, taskName } from "./names";
+import { failuresOf } from "./step";
+
+type Row = { thread: string } | { run: Run; depth: number } | { step: Step; depth: number };
+
+const MOST_NODES = 8;
+
+export class Timeline {
+  private readonly rows: Row[] = [];
+  private readonly histories = new Map<Run[], Map<Step | undefined, HistoryEntry[]>>();
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly filter: Filter | undefined,
+  ) {
+    const conversations = new Set(recording.runs.filter((run) => !run.parent?.task).map((run) => run.conversation));
+    for (const runs of conversations) {
+      const { thread } = runs[0]!;
+      this.under(thread === undefined ? undefined : { thread }, () => runs.forEach((run) => this.add(run, 0)));
+    }
+  }
+
+  get length(): number {
+    return this.rows.length;
+  }
+
+  indexOf(step: Step): number | undefined {
+    const index = this.rows.findIndex((row) => "step" in row && row.step === step);
+    return index < 0 ? undefined : index;
+  }
+
+  /** The step that is `distance` steps from `step`, or the furthest there is. */
+  stepFrom(step: Step, distance: number): Step | undefined {
+    const steps = this.rows.flatMap((row) => ("step" in row ? [row.step] : []));
+    return steps[Math.max(0, Math.min(steps.length - 1, steps.indexOf(step) + distance))];
+  }
+
+  /** `live` is the step at which the program waits. */
+  describe(from: number, to: number, live: Step | undefined): TimelineRow[] {
+    return this.rows.slice(from, to).map((row): TimelineRow => {
+      if ("thread" in row) return { kind: "thread", name: row.thread };
+      if ("run" in row) return { kind: "run", depth: row.depth, name: runName(row.run), detail: detailOf(row.run) };
+      const { step, depth } = row;
+      const durations = step.tasks.flatMap(({ milliseconds }) => milliseconds ?? []);
+      return {
+        kind: "step",
+        depth,
+        at: addressOf(step),
+        graph: runPath(step.run),
+        ...this.contents(step),
+        milliseconds: durations.length > 0 ? durations.reduce((a, b) => Math.max(a, b)) : undefined,
+        marks: this.marks(step),
+        merged: hasRun(step),
+        live: step === live,
+      };
+    });
+  }
+
+  /** A heading stays only if something is added below it. */
+  private under(heading: Row | undefined, add: () => void): void {
+    const length = heading ? this.rows.push(heading) : undefined;
+    add();
+    if (this.rows.length === length) this.rows.pop();
+  }
+
+  private add(run: Run, depth: number): void {
+    this.under({ run, depth }, () => {
+      for (const step of run.steps) {
+        if (this.matches(step)) this.rows.push({ step, depth });
+        for (const task of step.tasks) for (const inner of task.runs) this.add(inner, depth + 1);
+      }
+    });
+  }
+
+  private matches(step: Step): boolean {
+    if (!this.filter) return true;
+    const { by, name } = this.filter;
+    if (by === "node") return step.tasks.some(({ node }) => node === name);
+    return step.channels.some((channel) => channel.name === name) || this.changes(step, name).length > 0;
+  }
+
+  /** What a turn starts with, where the turn before did not leave it, counts towards its first step. */
+  private changes(step: Step, channel: string): HistoryEntry[] {
+    const { conversation } = step.run;
+    let history = this.histories.get(conversation);
+    if (!history) {
+      this.histories.set(conversation, (history = new Map<Step | undefined, HistoryEntry[]>()));
+      for (const entry of this.recording.history(step.run, channel)) {
+        if (entry.kind === "initial" && entry.run === conversation[0]) continue;
+        const at = entry.step ?? entry.run.steps[0];
+        history.set(at, [...(history.get(at) ?? []), entry]);
+      }
+    }
+    return history.get(step) ?? [];
+  }
+
+  private contents(step: Step): { nodes: { name: string; tasks: number }[]; detail: string } {
+    if (this.filter?.by !== "channel") {
+      const detail = clip(step.channels.map(({ name }) => name).join(", "), 200);
+      return { nodes: tally(step.tasks.map(({ node }) => node)), detail };
+    }
+    const { name } = this.filter;
+    const merge = step.channels.find((channel) => channel.name === name);
+    const changes = this.changes(step, name);
+    const prefixes = { merge: "", edit: "edited: ", mutation: "mutated: ", initial: "between turns: " };
+    const details = changes.map(
+      ({ kind, old, value }) => prefixes[kind] + summarise(this.recording.values, old, value),
+    );
+    const writers = merge?.updates.flatMap(({ task }) => taskOf(step, task)?.node ?? []);
+    return {
+      nodes: tally(writers ?? changes.flatMap(({ nodes }) => nodes)),
+      detail: merge?.error ? "the merge failed" : details.join("; "),
+    };
+  }
+
+  private marks(step: Step): StepMark[] {
+    const found: Record<StepMark, boolean> = {
+      edit: step.edits.length > 0,
+      interrupt: step.tasks.some(({ interrupts }) => interrupts?.length),
+      warning: explain(this.recording, step).some(({ level }) => level === "warning"),
+      error: failuresOf(step).length > 0,
+    };
+    return (Object.keys(found) as StepMark[]).filter((mark) => found[mark]);
+  }
+}
+
+function tally(nodes: string[]): { name: string; tasks: number }[] {
+  const counts = new Map<string, number>();
+  for (const node of nodes) counts.set(node, (counts.get(node) ?? 0) + 1);
+  const shown = [...counts].slice(0, MOST_NODES).map(([node, tasks]) => ({ name: taskName(node), tasks }));
+  return counts.size > MOST_NODES ? [...shown, { name: `${counts.size - MOST_NODES} more`, tasks: 1 }] : shown;
+}
+
+function detailOf(run: Run): string {
+  const turns = run.conversation.filter(({ forkOf }) => !forkOf);
+  const turn = turns.length > 1 && !run.forkOf && `turn ${turns.indexOf(run) + 1}`;
+  const fork = run.forkOf && `run again after superstep ${run.forkOf.step}`;
+  const status = RUN_STATUS[run.status].replace(/^(is|was) /, "");
+  return [run.parent && "subgraph", turn, fork, status].filter(Boolean).join(" · ");
+}

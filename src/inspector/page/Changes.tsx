@@ -1,0 +1,145 @@
+// One superstep: the tasks that ran, each channel's merge, and what runs next.
+import { type ReactNode, useState } from "react";
+import type { ChannelChange, StepAddress, StepView, TaskView, UpdateView } from "../view";
+import { Channel, StateList } from "./channels";
+import { Disclosure, duration, Icon, IconButton, Notes, Paged, SourceLink } from "./controls";
+import { act, ask } from "./host";
+import { JsonForm } from "./JsonForm";
+import { Value } from "./Value";
+
+const STATUS_ICONS = { planned: "circle-large", done: "pass", failed: "error", interrupted: "question" };
+
+export function Changes({ step }: { step: StepView }): ReactNode {
+  const [showUnchanged, setShowUnchanged] = useState(false);
+  const key = JSON.stringify(step.at);
+  return (
+    <>
+      <Tasks key={key} at={step.at} which="ran" first={step.tasks} />
+      <Notes notes={step.notes} />
+      {step.can.answer && (
+        <JsonForm
+          label="Answer to the interrupt"
+          hint="Text or JSON"
+          action="Resume"
+          submit={(text) => ask("answer", text)}
+        />
+      )}
+      {step.changes.map((change) => (
+        <Channel key={change.name} channel={change} step={step} summary={change.summary}>
+          <Merge key={key} at={step.at} change={change} />
+        </Channel>
+      ))}
+      {step.noted.map((channel) => (
+        <Channel key={channel.name} channel={channel} step={step}>
+          <Value line={channel.value} />
+        </Channel>
+      ))}
+      {step.changes.length === 0 && (
+        <p className="hint">{step.merged ? "No channel was written." : "No updates have been merged."}</p>
+      )}
+      {step.unchanged > 0 && (
+        <div className="unchanged">
+          <Disclosure open={showUnchanged} onToggle={setShowUnchanged}>
+            {step.unchanged} unchanged {step.unchanged === 1 ? "channel" : "channels"}
+          </Disclosure>
+          {showUnchanged && <StateList step={step} which="unchanged" />}
+        </div>
+      )}
+      {(step.next.total > 0 || step.outlook.length > 0) && (
+        <section className="next" aria-label="Next">
+          <h3>Next</h3>
+          <Tasks key={`next ${key}`} at={step.at} which="next" first={step.next} />
+          {step.outlook.map((text) => (
+            <p key={text} className="hint">
+              {text}
+            </p>
+          ))}
+        </section>
+      )}
+    </>
+  );
+}
+
+function Tasks({ at, which, first }: { at: StepAddress; which: "ran" | "next"; first: StepView["tasks"] }) {
+  if (first.total === 0) return null;
+  return (
+    <div className="tasks" role="group" aria-label={which === "ran" ? "Tasks" : "Next tasks"}>
+      <Paged first={first} load={(offset) => ask("tasks", at, which, offset)}>
+        {(task, index) => <Task key={index} task={task} />}
+      </Paged>
+    </div>
+  );
+}
+
+function Task({ task }: { task: TaskView }) {
+  const { inner } = task;
+  return (
+    <div className="task">
+      <div className="heading">
+        <Icon name={STATUS_ICONS[task.status]} label={task.status} />
+        <SourceLink name={task.node} source={task.source} />
+        <span className="dim why">{task.why}</span>
+        {inner && (
+          <IconButton
+            icon="debug-step-into"
+            label={`Open the subgraph of ${task.node}`}
+            onClick={() => act("choose", inner)}
+          />
+        )}
+        {task.milliseconds !== undefined && <span className="time">{duration(task.milliseconds)}</span>}
+      </div>
+      {task.argument && <Value line={task.argument} />}
+      {task.interrupts.map((line, index) => (
+        <Value key={index} line={line} />
+      ))}
+    </div>
+  );
+}
+
+function Merge({ at, change }: { at: StepAddress; change: ChannelChange }) {
+  const { old, updates, result } = change;
+  const writes = (
+    <Paged first={updates} load={(offset) => ask("updates", at, change.name, offset)}>
+      {(update, index) => <Write key={index} update={update} />}
+    </Paged>
+  );
+  return (
+    <div className="merge">
+      <div className="stage" role="group" aria-label="Old value">
+        <span className="stage-name">old</span>
+        <Value line={old} />
+      </div>
+      {result ? (
+        writes
+      ) : (
+        <div className="clash" role="group" aria-label="Writes that could not be merged">
+          {writes}
+        </div>
+      )}
+      <div className="stage result" role="group" aria-label="Result">
+        <span className="stage-name">result</span>
+        <Value line={result ?? { shown: { kind: "absent", text: "none: the merge failed" } }} />
+      </div>
+    </div>
+  );
+}
+
+function Write({ update }: { update: UpdateView }) {
+  return (
+    <div className="stage write" role="group" aria-label={`Update from ${update.writer}`}>
+      <span className="stage-name">
+        <SourceLink name={update.writer} source={update.source} />
+      </span>
+      <div className="written">
+        <Value line={update.value} />
+        {update.result && (
+          <div className="after" role="group" aria-label="Result after it">
+            <Icon name="arrow-right" />
+            <Value line={update.result} />
+          </div>
+        )}
+        {update.skipped && <p className="dim skipped">{update.skipped}</p>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { type ReactNode, useState } from "react";
+import type { RunView } from "../view";
+import { Changes } from "./Changes";
+import { StateList } from "./channels";
+import { Icon, IconButton, Notes, useIsWiderThan } from "./controls";
+import { Graph } from "./graph/Graph";
+import { act, useAnswer } from "./host";
+import { Tabs } from "./Tabs";
+import { Timeline, TimelineFilter } from "./Timeline";
+
+type Tab = "Changes" | "State" | "Graph";
+
+const STATUS_ICONS = { running: "pulse", stopped: "debug-pause", ended: "debug-stop", saved: "history" };
+
+export function Run({ view }: { view: RunView }): ReactNode {
+  const { status, step } = view;
+  const graphBeside = useIsWiderThan(1100);
+  const tabs: Tab[] = graphBeside ? ["Changes", "State"] : ["Changes", "State", "Graph"];
+  const [wanted, setWanted] = useState<Tab>("Changes");
+  const tab = tabs.includes(wanted) ? wanted : "Changes";
+  const actions = (
+    <>
+      <h2 className="step-title">
+        <span className="dim">{step.graph}</span> <b>Superstep {step.at.step}</b>
+      </h2>
+      {step.can.runAgain && (
+        <IconButton icon="debug-restart-frame" label="Run again from here" onClick={() => act("runAgain", step.at)} />
+      )}
+      <IconButton icon="copy" label="Copy the state as JSON" onClick={() => act("copy", step.at, null)} />
+    </>
+  );
+  return (
+    <>
+      <header className="bar">
+        <Icon name={STATUS_ICONS[status.state]} />
+        <h1 aria-live="polite" title={status.text}>
+          {status.text}
+        </h1>
+        <TimelineFilter timeline={view.timeline} />
+        {view.canSave && <IconButton icon="save" label="Save the recording" onClick={() => act("save")} />}
+      </header>
+      <Notes notes={view.problems.map((text) => ({ severity: "warning", text }))} />
+      <div className="panes">
+        <Timeline timeline={view.timeline} />
+        <Tabs names={tabs} chosen={tab} onChoose={setWanted} aside={actions}>
+          {tab === "Changes" && <Changes step={step} />}
+          {tab === "State" && <StateList step={step} which="all" />}
+          {tab === "Graph" && <RunGraph view={view} />}
+        </Tabs>
+        {graphBeside && <RunGraph view={view} />}
+      </div>
+    </>
+  );
+}
+
+function RunGraph({ view }: { view: RunView }): ReactNode {
+  const graph = useAnswer("graph", view.step.at)?.result;
+  return graph && <Graph key={graph.drawing.key} {...graph} breakpoints={view.breakpoints} />;
+}

@@ -1,0 +1,117 @@
+// Values and diffs, as a tree of lines. All of it is text: nothing from the state ever becomes markup.
+import { type ReactNode, useState } from "react";
+import type { Line, Mark, Message, Page, Parts, Shown, Span } from "../view";
+import { Disclosure, Icon, Paged } from "./controls";
+import { ask, reportFailure } from "./host";
+
+const SIGNS: Record<Mark, string> = { added: "+", removed: "−", changed: "~" };
+const MESSAGE_MARKS: Record<Mark, string> = { added: "added", removed: "removed", changed: "edited by id" };
+const ROLES: Record<Message["role"], { icon: string; name: string }> = {
+  human: { icon: "account", name: "Human" },
+  ai: { icon: "sparkle", name: "AI" },
+  system: { icon: "gear", name: "System" },
+  tool: { icon: "tools", name: "Tool" },
+  remove: { icon: "trash", name: "Remove" },
+  other: { icon: "comment", name: "Message" },
+};
+
+/** A line stays as the user opened it for as long as it stands for the same value. */
+export function Value({ line }: { line: Line }): ReactNode {
+  return <Tree key={JSON.stringify(line.parts)} line={line} />;
+}
+
+function Tree({ line }: { line: Line }) {
+  const { label, mark, shown, was, parts } = line;
+  const [first, setFirst] = useState(line.opened);
+  const toggle = (whole: Parts, open: boolean) =>
+    open ? void ask("parts", whole, 0).then(setFirst, reportFailure) : setFirst(undefined);
+  return (
+    <div className="tree">
+      <div className={`line ${mark ?? ""}`}>
+        {mark && (
+          <span className="sign" role="img" aria-label={mark}>
+            {SIGNS[mark]}
+          </span>
+        )}
+        {parts && (
+          <Disclosure
+            open={!!first}
+            label={`Parts of ${label ?? nameOf(shown)}`}
+            onToggle={(open) => toggle(parts, open)}
+          />
+        )}
+        <div className="content">
+          {label !== undefined && shown.kind !== "message" && <span className="label">{label}: </span>}
+          {was && (
+            <>
+              <del>
+                <Text shown={was} />
+              </del>
+              {" → "}
+            </>
+          )}
+          <Text shown={shown} mark={mark} />
+        </div>
+      </div>
+      {parts && first && <Children parts={parts} first={first} />}
+    </div>
+  );
+}
+
+function Children({ parts, first }: { parts: Parts; first: Page<Line> }) {
+  return (
+    <div className="children">
+      <Paged first={first} load={(offset) => ask("parts", parts, offset)}>
+        {(line, index) => <Value key={index} line={line} />}
+      </Paged>
+    </div>
+  );
+}
+
+function nameOf(shown: Shown): string {
+  return "text" in shown ? shown.text : shown.kind === "message" ? `the ${ROLES[shown.role].name} message` : "the text";
+}
+
+function Text({ shown, mark }: { shown: Shown; mark?: Mark }) {
+  if (shown.kind === "message") return <ChatMessage message={shown} mark={mark} />;
+  if ("text" in shown) return <span className={shown.kind}>{shown.text}</span>;
+  const quote = shown.kind === "string" && '"';
+  return (
+    <span className="string">
+      {quote}
+      <Words spans={shown.spans} />
+      {quote}
+    </span>
+  );
+}
+
+function Words({ spans }: { spans: Span[] }) {
+  return spans.map(({ text, mark }, index) =>
+    mark === "added" ? <ins key={index}>{text}</ins> : mark ? <del key={index}>{text}</del> : text,
+  );
+}
+
+function ChatMessage({ message, mark }: { message: Message; mark?: Mark }) {
+  const { icon, name } = ROLES[message.role];
+  return (
+    <div className="message">
+      <div className="speaker">
+        <Icon name={icon} />
+        <b>{name}</b>
+        {message.name && <span>{message.name}</span>}
+        <span className="id" title={message.id}>
+          {message.answers ? `answers ${message.answers}` : message.id && `id ${message.id}`}
+        </span>
+        {mark && <span className="tag">{MESSAGE_MARKS[mark]}</span>}
+      </div>
+      <div className="words">
+        <Words spans={message.content} />
+      </div>
+      {message.calls.map((call, index) => (
+        <div key={index} className="call">
+          <Icon name="tools" label="tool call" /> <b>{call.name}</b>({call.args})
+        </div>
+      ))}
+    </div>
+  );
+}

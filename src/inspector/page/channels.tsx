@@ -1,0 +1,84 @@
+import { type ReactNode, useRef, useState } from "react";
+import type { ChannelHeading, Note, StepView } from "../view";
+import { Disclosure, IconButton, Notes, SourceLink } from "./controls";
+import { act, ask, reportFailure, useAnswer } from "./host";
+import { JsonForm } from "./JsonForm";
+import { Value } from "./Value";
+
+export const PRIVATE_NOTE = "Private: left out of the output, but still checkpointed and streamed.";
+const SCOPES = { input: "In the input schema", output: "In the output schema", private: PRIVATE_NOTE };
+
+export function Scopes({ scopes }: Pick<ChannelHeading, "scopes">): ReactNode {
+  return scopes.map((scope) => (
+    <span key={scope} className="tag" title={SCOPES[scope]}>
+      {scope}
+    </span>
+  ));
+}
+
+interface ChannelProps {
+  channel: ChannelHeading & { notes: Note[] };
+  step: StepView;
+  /** Shown in place of the children when they are folded away. */
+  summary?: string;
+  children: ReactNode;
+}
+
+export function Channel({ channel, step, summary, children }: ChannelProps): ReactNode {
+  const { name, reducer, scopes } = channel;
+  const [open, setOpen] = useState(true);
+  const [draft, setDraft] = useState<string>();
+  const actions = useRef<HTMLDivElement>(null);
+  const startEdit = () => void ask("editableText", step.at, name).then(setDraft, reportFailure);
+  const endEdit = () => {
+    setDraft(undefined);
+    actions.current?.querySelector("button")?.focus();
+  };
+  return (
+    <section className="channel" aria-label={`Channel ${name}`}>
+      <div className="heading">
+        <h3>
+          <Disclosure open={open} onToggle={setOpen}>
+            <code>{name}</code>
+          </Disclosure>
+        </h3>
+        <span className="dim reducer">
+          {reducer ? <SourceLink name={reducer.name} source={reducer.source} /> : "no reducer"}
+        </span>
+        <Scopes scopes={scopes} />
+        <div className="actions" ref={actions}>
+          {step.can.edit && <IconButton icon="edit" label={`Edit ${name}`} onClick={startEdit} />}
+          <IconButton
+            icon="history"
+            label={`History of ${name}`}
+            onClick={() => act("filter", { by: "channel", name })}
+          />
+          <IconButton icon="copy" label={`Copy ${name} as JSON`} onClick={() => act("copy", step.at, name)} />
+        </div>
+      </div>
+      <div className="body">
+        <Notes notes={channel.notes} />
+        {draft !== undefined && step.can.edit && (
+          <JsonForm
+            label={`New value of ${name}`}
+            hint="JSON. It replaces the value, without the reducer."
+            action="Set value"
+            initial={draft}
+            submit={(text) => ask("edit", name, text).then(endEdit)}
+            cancel={endEdit}
+          />
+        )}
+        {open ? children : summary && <p className="dim">{summary}</p>}
+        {open && scopes.includes("private") && <p className="dim small">{PRIVATE_NOTE}</p>}
+      </div>
+    </section>
+  );
+}
+
+export function StateList({ step, which }: { step: StepView; which: "all" | "unchanged" }): ReactNode {
+  return useAnswer("state", step.at, which)?.result.map((channel) => (
+    <Channel key={channel.name} channel={channel} step={step}>
+      <Value line={channel.value} />
+    </Channel>
+  ));
+}

@@ -1,0 +1,125 @@
+// React Flow gives pan and zoom. What moves under it is drawn here, from the layout.
+import { ReactFlow, ReactFlowProvider, useReactFlow, ViewportPortal } from "@xyflow/react";
+import { type FocusEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import type { Activity, Drawing } from "../../view";
+import { Icon, IconButton } from "../controls";
+import { Legend } from "./Edges";
+import { type Box, layOut } from "./layout";
+import { Sheet } from "./Sheet";
+
+interface GraphProps {
+  drawing: Drawing;
+  activity?: Activity;
+  breakpoints: string[];
+}
+
+const SMALLEST_ZOOM = 0.03;
+/** Below this the names cannot be read, so a larger graph starts at its active nodes instead of whole. */
+const READABLE_ZOOM = 0.7;
+const PAN = 60;
+
+export function Graph(props: GraphProps): ReactNode {
+  return (
+    <ReactFlowProvider>
+      <Canvas {...props} />
+    </ReactFlowProvider>
+  );
+}
+
+function Canvas({ drawing, activity, breakpoints }: GraphProps) {
+  const flow = useReactFlow();
+  const frame = useRef<HTMLDivElement>(null);
+  const [size, setSize] = useState<{ width: number; height: number }>();
+  const [ready, setReady] = useState(false);
+  const [opened, setOpened] = useState<string[]>([]);
+  const layout = layOut(drawing, opened);
+  const active = activity?.nodes[0] && layout.nodes.get(activity.nodes[0][0]);
+
+  const wholeZoom = size ? Math.min(1.15, size.width / (layout.width + 40), size.height / (layout.height + 10)) : 1;
+  function centre({ x, y, width, height }: Box, zoom: number) {
+    if (!size) return;
+    void flow.setViewport({
+      x: size.width / 2 - (x + width / 2) * zoom,
+      y: size.height / 2 - (y + height / 2) * zoom,
+      zoom,
+    });
+  }
+  const fit = () => centre({ x: 0, y: 0, ...layout }, Math.max(wholeZoom, SMALLEST_ZOOM));
+  function bringIntoView(box: Box) {
+    const { x, y, zoom } = flow.getViewport();
+    const [left, top] = [x + box.x * zoom, y + box.y * zoom];
+    const inside = size && left + box.width * zoom <= size.width && top + box.height * zoom <= size.height;
+    if (left < 0 || top < 0 || !inside) centre(box, zoom);
+  }
+
+  useEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setSize(entry!.contentRect));
+    observer.observe(frame.current!);
+    return () => observer.disconnect();
+  }, []);
+  useEffect(() => {
+    if (wholeZoom >= READABLE_ZOOM || !active) fit();
+    else centre(active, READABLE_ZOOM);
+  }, [layout, size, ready]);
+  useEffect(() => active && bringIntoView(active), [active]);
+
+  function onFocus({ target }: FocusEvent<HTMLElement>) {
+    if (!target.closest(".sheet") || !target.matches(":focus-visible")) return;
+    const { x, y, width, height } = target.getBoundingClientRect();
+    const { zoom } = flow.getViewport();
+    bringIntoView({ ...flow.screenToFlowPosition({ x, y }), width: width / zoom, height: height / zoom });
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    const { x, y, zoom } = flow.getViewport();
+    const [right, down] =
+      { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key] ?? [];
+    if (right === undefined || down === undefined) return;
+    event.preventDefault();
+    void flow.setViewport({ x: x - right * PAN, y: y - down * PAN, zoom });
+  }
+  const toggle = (path: string) =>
+    setOpened(opened.includes(path) ? opened.filter((other) => other !== path) : [...opened, path]);
+
+  return (
+    <section className="graph" aria-label="Graph" onKeyDown={onKeyDown}>
+      <div className="zoom">
+        <IconButton icon="zoom-in" label="Zoom in" onClick={() => void flow.zoomIn()} />
+        <IconButton icon="zoom-out" label="Zoom out" onClick={() => void flow.zoomOut()} />
+        <IconButton icon="screen-full" label="Fit the whole graph" onClick={fit} />
+      </div>
+      <div className="frame" ref={frame} onFocus={onFocus}>
+        <ReactFlow
+          minZoom={SMALLEST_ZOOM}
+          panActivationKeyCode={null}
+          disableKeyboardA11y
+          proOptions={{ hideAttribution: true }}
+          onInit={() => setReady(true)}
+        >
+          <ViewportPortal>
+            <Sheet
+              drawing={drawing}
+              layout={layout}
+              activity={activity}
+              breakpoints={breakpoints}
+              path=""
+              onToggle={toggle}
+            />
+          </ViewportPortal>
+        </ReactFlow>
+      </div>
+      <div className="legend">
+        <Legend drawing={drawing} />
+        {activity && (
+          <>
+            <span className="ran">
+              <Icon name="check" /> ran
+            </span>
+            <span className="next">
+              <Icon name="debug-stackframe" /> next
+            </span>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,110 @@
+import dagre from "@dagrejs/dagre";
+import type { Drawing, DrawnEdge } from "../../view";
+
+export const START = "__start__";
+export const END = "__end__";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Layout {
+  width: number;
+  height: number;
+  /** An opened subgraph's `inner` layout starts `HEADER` below the top of its box. */
+  nodes: Map<string, Box & { inner?: Layout }>;
+  /** By the edge's index. An edge that a run revealed later has none. */
+  routes: ({ points: Point[]; label: Point } | undefined)[];
+}
+
+export const HEADER = 28;
+const CHARACTER = 7.3;
+const LONGEST_NAME = 32;
+
+const layouts = new Map<string, Layout>();
+const MOST_LAYOUTS = 50;
+
+export function pathTo(parent: string, name: string): string {
+  return `${parent}/${encodeURIComponent(name)}`;
+}
+
+export function edgeLabel({ kind, label }: DrawnEdge): string | undefined {
+  return label ?? { edge: undefined, route: undefined, join: "join", goto: "goto", send: "Send" }[kind];
+}
+
+/** Laid out once for each shape and set of opened subgraphs, so nothing moves between steps. */
+export function layOut(drawing: Drawing, opened: readonly string[], path = ""): Layout {
+  const within = opened.filter((other) => other.startsWith(`${path}/`)).map((other) => other.slice(path.length));
+  const key = drawing.key + JSON.stringify(within.sort());
+  const layout = layouts.get(key) ?? compute(drawing, opened, path);
+  if (!layouts.has(key) && layouts.size >= MOST_LAYOUTS) layouts.clear();
+  layouts.set(key, layout);
+  return layout;
+}
+
+function compute(drawing: Drawing, opened: readonly string[], path: string): Layout {
+  const graph = new dagre.graphlib.Graph({ multigraph: true });
+  graph.setGraph({ nodesep: 22, ranksep: 34, edgesep: 14, marginx: 14, marginy: 10 });
+  // Numbers stand for the names, which could be anything, `__proto__` included.
+  const ids = new Map<string, string>();
+  const sizes = new Map<string, { width: number; height: number; inner?: Layout }>();
+  sizes.set(START, { width: 60, height: 20 });
+  for (const { name, subgraph, defer } of drawing.nodes) {
+    const inner =
+      subgraph && opened.includes(pathTo(path, name)) ? layOut(subgraph, opened, pathTo(path, name)) : undefined;
+    const width = Math.min(name.length, LONGEST_NAME) * CHARACTER + 56 + (subgraph ? 20 : 0) + (defer ? 18 : 0);
+    sizes.set(name, { width: Math.max(width, inner?.width ?? 0), height: HEADER + (inner?.height ?? 0), inner });
+  }
+  if (drawing.openRouters.length > 0 || drawing.edges.some(({ to }) => to === END))
+    sizes.set(END, { width: 60, height: 20 });
+  for (const [name, { width, height }] of sizes) {
+    ids.set(name, `n${ids.size}`);
+    graph.setNode(ids.get(name)!, { width, height });
+  }
+
+  const connect = (from: string, to: string, name: string, text = "") => {
+    if (from === to || !ids.has(from) || !ids.has(to)) return undefined;
+    const label: Partial<Point> & { points?: Point[] } = {};
+    Object.assign(label, text && { width: Math.min(text.length, LONGEST_NAME) * 6, height: 12, labelpos: "c" });
+    graph.setEdge(ids.get(from)!, ids.get(to)!, label, name);
+    return label;
+  };
+  const labels = drawing.edges.map((edge, index) => connect(edge.from, edge.to, `e${index}`, edgeLabel(edge)));
+  for (const [from, to] of likelyEdges(drawing)) connect(from, to, "likely");
+  dagre.layout(graph);
+
+  const nodes: Layout["nodes"] = new Map();
+  for (const [name, size] of sizes) {
+    const { x, y } = graph.node(ids.get(name)!) as Point;
+    nodes.set(name, { ...size, x: x - size.width / 2, y: y - size.height / 2 });
+  }
+  const routes = labels.map((label) => {
+    const points = label?.points;
+    return points && { points, label: { x: label.x ?? points[1]!.x, y: label.y ?? points[1]!.y } };
+  });
+  const { width = 0, height = 0 } = graph.graph() as Partial<Box>;
+  return { width, height, nodes, routes };
+}
+
+/**
+ * Never drawn. They give a place to the nodes that nothing is declared to lead to, below the router that probably
+ * does, so that the edge has room when a run takes it.
+ */
+function likelyEdges({ nodes, edges, openRouters }: Drawing): [string, string][] {
+  const reached = new Set(edges.map(({ to }) => to));
+  const likely: [string, string][] = [];
+  let previous = START;
+  let router = openRouters.find((name) => name === START || reached.has(name));
+  for (const { name } of nodes) {
+    if (!reached.has(name)) likely.push([router ?? previous, name]);
+    else previous = name;
+    if (openRouters.includes(name)) router = name;
+  }
+  return reached.has(END) ? likely : [...likely, ...openRouters.map((name): [string, string] => [name, END])];
+}

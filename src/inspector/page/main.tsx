@@ -1,0 +1,13 @@
+import "@vscode/codicons/dist/codicon.css";
+import "@xyflow/react/dist/base.css";
+import "./styles/base.css";
+import "./styles/timeline.css";
+import "./styles/step.css";
+import "./styles/values.css";
+import "./styles/graph.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./App";
+import { connect } from "./host";
+
+connect();
+createRoot(document.getElementById("root")!).render(<App />);

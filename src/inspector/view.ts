@@ -1,0 +1,203 @@
+// What the page shows. Every part is bounded in size: the page asks for more as the user scrolls or opens it.
+import type { GraphPreview } from "../analysis/workspace/preview-model";
+import type { MessageRole, Ref, SourcePosition } from "../runtime/protocol";
+
+export type { SourcePosition };
+
+export interface Page<Item> {
+  items: Item[];
+  total: number;
+}
+
+export interface StepAddress {
+  run: string;
+  step: number;
+}
+
+export type Mark = "added" | "removed" | "changed";
+
+export interface Span {
+  text: string;
+  mark?: "added" | "removed";
+}
+
+export interface Message {
+  kind: "message";
+  role: MessageRole;
+  id?: string;
+  name?: string;
+  content: Span[];
+  calls: { name: string; args: string }[];
+  /** The id of the tool call that it answers. */
+  answers?: string;
+}
+
+export type Shown =
+  | Message
+  /** `string` is a whole value, in quotes; `passage` is a piece of a long one. */
+  | { kind: "string" | "passage"; spans: Span[] }
+  /** `summary` stands for a container, `fold` for parts that did not change, `absent` for no value at all. */
+  | { kind: "number" | "keyword" | "summary" | "fold" | "absent"; text: string };
+
+/** What a line opens into: some parts of a value, or its differences from `old`. */
+export type Parts = { value: Ref; from?: number; to?: number } | { value: Ref; old: Ref };
+
+/** One line of a value or a diff. */
+export interface Line {
+  label?: string;
+  mark?: Mark;
+  shown: Shown;
+  /** What it replaced. */
+  was?: Shown;
+  parts?: Parts;
+  /** The first page of `parts`, where the line starts open. */
+  opened?: Page<Line>;
+}
+
+export interface Note {
+  severity: "error" | "warning" | "info";
+  text: string;
+  source?: SourcePosition;
+}
+
+export interface ChannelHeading {
+  name: string;
+  /** Absent where one write replaces the value. */
+  reducer?: { name: string; source?: SourcePosition };
+  scopes: ("input" | "output" | "private")[];
+}
+
+export interface UpdateView {
+  writer: string;
+  source?: SourcePosition;
+  value: Line;
+  result?: Line;
+  /** Why the reducer was not called. */
+  skipped?: string;
+}
+
+export interface ChannelChange extends ChannelHeading {
+  notes: Note[];
+  old: Line;
+  updates: Page<UpdateView>;
+  /** Absent where the merge failed. */
+  result?: Line;
+  /** The change in a few words. */
+  summary: string;
+}
+
+export interface ChannelState extends ChannelHeading {
+  notes: Note[];
+  value: Line;
+}
+
+export interface TaskView {
+  node: string;
+  source?: SourcePosition;
+  why: string;
+  milliseconds?: number;
+  status: "planned" | "done" | "failed" | "interrupted";
+  argument?: Line;
+  interrupts: Line[];
+  /** The first step of the subgraph that it ran. */
+  inner?: StepAddress;
+}
+
+export interface StepView {
+  at: StepAddress;
+  graph: string;
+  merged: boolean;
+  tasks: Page<TaskView>;
+  /** Those that concern no one channel. */
+  notes: Note[];
+  changes: ChannelChange[];
+  /** Channels that were not written, yet have something to be said about them. */
+  noted: ChannelState[];
+  unchanged: number;
+  next: Page<TaskView>;
+  /** What joins still wait for, or how the run ended. */
+  outlook: string[];
+  can: { edit: boolean; runAgain: boolean; answer: boolean };
+}
+
+export type StepMark = "error" | "interrupt" | "edit" | "warning";
+
+export type TimelineRow =
+  | { kind: "thread"; name: string }
+  | { kind: "run"; depth: number; name: string; detail: string }
+  | {
+      kind: "step";
+      depth: number;
+      at: StepAddress;
+      graph: string;
+      /** The nodes that ran side by side, with the number of tasks of each. */
+      nodes: { name: string; tasks: number }[];
+      /** The channels written or, in a channel's history, its change. */
+      detail: string;
+      milliseconds?: number;
+      marks: StepMark[];
+      merged: boolean;
+      /** The program waits here. */
+      live: boolean;
+    };
+
+export interface Filter {
+  by: "node" | "channel";
+  name: string;
+}
+
+export type EdgeKind = "edge" | "join" | "route" | "goto" | "send";
+
+export interface DrawnEdge {
+  from: string;
+  to: string;
+  kind: EdgeKind;
+  label?: string;
+}
+
+export interface Drawing {
+  /** Drawings with the same key share one layout. */
+  key: string;
+  /** Without START and END. */
+  nodes: { name: string; source?: SourcePosition; defer?: boolean; subgraph?: Drawing }[];
+  edges: DrawnEdge[];
+  /** Nodes that have a router whose destinations are not declared. */
+  openRouters: string[];
+}
+
+/** What happened in a drawing up to one step. Edges are given by their index. */
+export interface Activity {
+  nodes: [string, "ran" | "next" | "again" | "failed" | "interrupted"][];
+  edges: [number, "earlier" | "taken" | "next"][];
+  inner: [string, Activity][];
+}
+
+export interface RunView {
+  kind: "run";
+  /** Changes whenever an answer to the same request could differ. */
+  revision: number;
+  status: { state: "running" | "stopped" | "ended" | "saved"; text: string };
+  problems: string[];
+  timeline: { rows: number; chosen?: number; filter?: Filter; nodes: string[]; channels: string[] };
+  step: StepView;
+  breakpoints: string[];
+  canSave: boolean;
+}
+
+export interface PreviewView {
+  kind: "preview";
+  graph: GraphPreview;
+  drawing: Drawing;
+  /** The source no longer holds this graph, so this is how it last was. */
+  stale: boolean;
+  breakpoints: string[];
+}
+
+export interface NoticeView {
+  kind: "notice";
+  severity: "error" | "info";
+  title: string;
+  advice: string[];
+}
+
+export type View = RunView | PreviewView | NoticeView;
