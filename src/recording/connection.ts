@@ -110,7 +110,7 @@ export class Connection {
       case "object":
         return { ...node, ...base, entries: node.entries.map(this.entry) };
       case "map":
-        return { ...node, entries: node.entries.map(([key, value]) => [this.ref(key), this.ref(value)]) };
+        return { ...node, ...base, entries: node.entries.map(([key, value]) => [this.ref(key), this.ref(value)]) };
       default:
         return { ...node, ...base };
     }

@@ -106,8 +106,9 @@ const tasksById = new WeakMap<Task[], Map<string, Task>>();
 
 /** The task of `step` that has this id, such as an update's writer. */
 export function taskOf(step: Step, id: string | undefined): Task | undefined {
-  let byId = tasksById.get(step.tasks);
-  if (!byId) tasksById.set(step.tasks, (byId = new Map(step.tasks.map((task) => [task.id, task]))));
+  const byId = tasksById.get(step.tasks) ?? new Map<string, Task>();
+  tasksById.set(step.tasks, byId);
+  for (const task of step.tasks.slice(byId.size)) byId.set(task.id, task);
   return id === undefined ? undefined : byId.get(id);
 }
 

@@ -189,7 +189,12 @@ export class Recording {
   }
 }
 
-function plan(run: Run, event: EventOf<"plan">): Step | undefined {
+function plan(run: Run, event: EventOf<"plan"> & { added?: boolean }): Step | undefined {
+  if (event.added) {
+    const step = stepNumbered(run, event.step);
+    for (const task of event.tasks) step.tasks.push({ ...task, step, runs: [] });
+    return step;
+  }
   run.joins = event.joins;
   if (event.tasks.length === 0 && run.steps.at(-1)?.number !== event.step) return undefined;
   const step = stepNumbered(run, event.step);

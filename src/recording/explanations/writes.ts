@@ -2,7 +2,7 @@ import type { ChannelMerge, Ref, Update } from "../../runtime/protocol";
 import { diff } from "../diff";
 import { START, taskOf, type Step, type Task } from "../model";
 import type { Recording } from "../recording";
-import { equal, identical } from "../values/equal";
+import { equal } from "../values/equal";
 import { isConversation, readMessage } from "../values/messages";
 import type { Values } from "../values/store";
 import { code, counted, isSubgraph, nodeSource, reducerSource, writer, type Explanation } from "./explanation";
@@ -125,6 +125,19 @@ function mayBeCoincidence(recording: Recording, step: Step, channel: string, old
   // With nothing added, it is either the state's own list or a second write of the same thing.
   const last = recording.lastChange(step, channel);
   const earlier = last?.step?.channels.find(({ name }) => name === channel)?.updates ?? [];
-  const isSameConstant = earlier.some(({ value }) => identical(value, update.value));
-  return isSameConstant || !identical(old, update.value);
+  if (earlier.length > 0 && !earlier.some(({ value }) => equal(values, value, update.value))) return false;
+  const task = taskOf(step, update.task);
+  return !task || last?.nodes.includes(task.node) || !returnedWholeState(recording, task, channel);
+}
+
+/** Whether `task` wrote every channel that it was given, and one besides `channel` with the value that it had. */
+function returnedWholeState(recording: Recording, task: Task, channel: string): boolean {
+  const given = [...recording.stateBefore(task.step)].map(([name, old]) => {
+    const updates = task.step.channels.find((merge) => merge.name === name)?.updates;
+    return { name, old, written: updates?.find((update) => update.task === task.id)?.value };
+  });
+  return (
+    given.every(({ written }) => written !== undefined) &&
+    given.some(({ name, old, written }) => name !== channel && equal(recording.values, old, written))
+  );
 }

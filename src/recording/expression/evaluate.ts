@@ -78,7 +78,7 @@ class Evaluation {
       const name = this.text(key) ?? this.show(key);
       return this.values.entries(owner).get(name) ?? this.absentField(owner, name, node.role);
     }
-    const entry = node?.kind === "map" ? node.entries.find(([candidate]) => this.same(candidate, key)) : undefined;
+    const entry = this.values.pairs(owner).find(([candidate]) => this.same(candidate, key));
     if (entry) return entry[1];
     if (key === "length" || key === "size") return this.length(owner);
     if (typeof key !== "number" || !Number.isInteger(key)) return undefined;
@@ -134,7 +134,7 @@ class Evaluation {
     if (container === undefined || this.isNothing(container)) return false;
     const node = this.values.node(container);
     if (node?.kind === "object") return this.values.entries(container).has(this.text(wanted) ?? this.show(wanted));
-    if (node?.kind === "map") return node.entries.some(([key]) => this.same(key, wanted));
+    if (node?.kind === "map") return this.values.pairs(container).some(([key]) => this.same(key, wanted));
     if (node?.kind === "list" || node?.kind === "set")
       return this.contains(new WrittenList(this.values.items(container)), wanted);
     const [text, part] = [this.text(container), this.text(wanted)];

@@ -12,14 +12,15 @@ const entries = z.array(z.tuple([text, ref]));
 const source = z.object({ file: text, line: index, column: index }).optional();
 const failure = z.object({ name: text, message: text, stack: text.optional(), source }).optional();
 const role = z.enum(["human", "ai", "system", "tool", "remove", "other"]).optional();
-const built = { type: text.optional(), base: index.optional() };
+const base = index.optional();
+const keep = index.optional();
 
 const valueNode = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("list"), ...built, keep: index.optional(), items: z.array(ref) }),
-  z.object({ kind: z.literal("object"), ...built, role, entries }),
-  z.object({ kind: z.literal("map"), type: text, entries: z.array(z.tuple([ref, ref])) }),
-  z.object({ kind: z.literal("set"), type: text, items: z.array(ref) }),
-  z.object({ kind: z.literal("text"), base: index.optional(), text }),
+  z.object({ kind: z.literal("list"), type: text.optional(), base, keep, items: z.array(ref) }),
+  z.object({ kind: z.literal("object"), type: text.optional(), base, role, entries }),
+  z.object({ kind: z.literal("map"), type: text, base, keep, entries: z.array(z.tuple([ref, ref])) }),
+  z.object({ kind: z.literal("set"), type: text, base, keep, items: z.array(ref) }),
+  z.object({ kind: z.literal("text"), base, text }),
   z.object({ kind: z.literal("atom"), type: text, text }),
   z.object({ kind: z.literal("cycle"), up: index }),
   z.object({ kind: z.literal("truncated"), reason: text }),
@@ -83,6 +84,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     ...inStep,
     tasks: z.array(z.object({ id: text, node: text, causes: z.array(cause), argument: ref.optional() })),
     joins: z.array(z.object({ node: text, seen: texts, waiting: texts })),
+    added: flag,
   }),
   z.object({
     type: z.literal("task"),

@@ -33,7 +33,7 @@ export function children(values: Values, ref: Ref, start = 0, count = Infinity):
     return [...values.entries(ref)].slice(start, end).map(([name, value]) => ({ name, value }));
   }
   if (node?.kind === "map") {
-    return node.entries.slice(start, end).map(([key, value]) => ({ name: preview(values, key), value }));
+    return values.pairs(ref, start, end).map(([key, value]) => ({ name: preview(values, key), value }));
   }
   return values.items(ref, start, end).map((value, offset) => ({ name: String(start + offset), value }));
 }

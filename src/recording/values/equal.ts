@@ -47,6 +47,6 @@ function partsToCompare(values: Values, a: Ref, b: Ref): Pair[] | undefined {
     const others = values.entries(b);
     return [...values.entries(a)].map(([key, value]) => [value, others.get(key)]);
   }
-  if (left.kind === "map" && right.kind === "map") return zip(left.entries.flat(), right.entries.flat());
+  if (left.kind === "map") return zip(values.pairs(a).flat(), values.pairs(b).flat());
   return JSON.stringify(left) === JSON.stringify(right) ? [] : undefined;
 }

@@ -35,7 +35,7 @@ export function toJson(values: Values, ref: Ref): Json {
         return node.type ? { $type: node.type, ...fields } : fields;
       }
       case "map":
-        return { $type: node.type, entries: node.entries.map((entry) => entry.map(inner)) };
+        return { $type: node.type, entries: values.pairs(value).map((entry) => entry.map(inner)) };
       case "atom":
         return { $type: node.type, text: node.text };
       case "cycle":

@@ -41,7 +41,7 @@ export function preview(values: Values, ref: Ref | undefined, width = 80): strin
         const label = preview(values, key, Math.ceil(rest / 2));
         return `${label} => ${preview(values, value, Math.max(1, rest - label.length - 4))}`;
       };
-      return named((room) => `{${parts(node.entries, size, room, entry)}}`);
+      return named((room) => `{${parts(values.pairs(ref, 0, width), size, room, entry)}}`);
     }
     case "atom":
       return clip(node.text || node.type, Math.max(width, USEFUL_WIDTH));

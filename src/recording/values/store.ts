@@ -2,6 +2,7 @@ import type { Ref, ValueNode } from "../../runtime/protocol";
 import { RecordingError } from "../model";
 
 type NodeOf<Kind extends ValueNode["kind"]> = Extract<ValueNode, { kind: Kind }>;
+type Sequence = NodeOf<"list" | "set" | "map"> & { base?: number };
 
 /** Previews read only this many items or characters, so they need not walk a long chain of bases. */
 const HEAD_LENGTH = 256;
@@ -26,7 +27,7 @@ export class Values {
   add(node: ValueNode): void {
     const base = "base" in node ? node.base : undefined;
     const available = base === undefined ? 0 : this.lengths[base]!;
-    const kept = node.kind === "list" ? (node.keep ?? available) : available;
+    const kept = ("keep" in node ? node.keep : undefined) ?? available;
     if (base !== undefined && this.nodes[base]?.kind !== node.kind) {
       throw new RecordingError(`a value of kind ${node.kind} builds on one of another kind`);
     }
@@ -49,19 +50,13 @@ export class Values {
 
   /** The items of a list or set from `start` up to `end`; none for anything else. */
   items(ref: Ref, start = 0, end = Infinity): Ref[] {
-    const top = this.node(ref);
-    if (top?.kind === "set") return top.items.slice(start, end);
-    if (top?.kind !== "list" || !Array.isArray(ref)) return [];
-    let missing = Math.min(end, this.lengths[ref[0]]!);
-    const items = new Array<Ref>(Math.max(0, missing - start));
-    for (let index = ref[0]; missing > start;) {
-      if (missing <= HEAD_LENGTH) index = this.heads[index]!;
-      const node = this.nodes[index] as NodeOf<"list">;
-      const kept = this.lengths[index]! - node.items.length;
-      for (; missing > Math.max(kept, start); missing--) items[missing - 1 - start] = node.items[missing - 1 - kept]!;
-      index = node.base!;
-    }
-    return items;
+    const kind = this.node(ref)?.kind;
+    return kind === "list" || kind === "set" ? (this.slice(ref as [number], start, end) as Ref[]) : [];
+  }
+
+  /** The keys and values of a map from `start` up to `end`; none for anything else. */
+  pairs(ref: Ref, start = 0, end = Infinity): [Ref, Ref][] {
+    return this.node(ref)?.kind === "map" ? (this.slice(ref as [number], start, end) as [Ref, Ref][]) : [];
   }
 
   /** The entries of an object; none for anything else. */
@@ -100,19 +95,33 @@ export class Values {
     return pieces.reverse().join("");
   }
 
-  /** How many leading items two lists share because one builds on the other. They may have more in common. */
+  /** How many leading items two lists, sets or maps share because one builds on the other. They may have more in common. */
   sharedPrefix(a: Ref, b: Ref): number {
     if (!Array.isArray(a) || !Array.isArray(b)) return 0;
     let [earlier, later] = [a[0], b[0]];
     let shared = Math.min(this.size(a), this.size(b));
     while (earlier !== later && shared > 0) {
       if (earlier > later) [earlier, later] = [later, earlier];
-      const node = this.nodes[later];
-      if (node?.kind !== "list" || node.base === undefined) return 0;
-      shared = Math.min(shared, this.lengths[later]! - node.items.length);
+      const node = this.nodes[later] as Sequence;
+      if (node.base === undefined) return 0;
+      shared = Math.min(shared, this.lengths[later]! - ownLength(node));
       later = node.base;
     }
     return shared;
+  }
+
+  private slice([top]: [number], start: number, end: number): unknown[] {
+    let missing = Math.min(end, this.lengths[top]!);
+    const slice = new Array<unknown>(Math.max(0, missing - start));
+    for (let index = top; missing > start;) {
+      if (missing <= HEAD_LENGTH) index = this.heads[index]!;
+      const node = this.nodes[index] as Sequence;
+      const own = node.kind === "map" ? node.entries : node.items;
+      const kept = this.lengths[index]! - own.length;
+      for (; missing > Math.max(kept, start); missing--) slice[missing - 1 - start] = own[missing - 1 - kept];
+      index = node.base!;
+    }
+    return slice;
   }
 }
 
