@@ -32,7 +32,12 @@ export interface Condition {
   subject: string;
   /** The constant that the subject is compared with. Absent for a test of its truth. */
   equals?: string | number | boolean | null;
+  /** In place of `equals`: `subject < below`, or `subject <= atMost`. */
+  below?: number;
+  atMost?: number;
   holds: boolean;
+  /** The subject is this state key itself. */
+  key?: string;
   /** The state keys that the subject is made from, when it depends on nothing else. */
   keys?: string[];
 }
@@ -45,6 +50,8 @@ export interface ReducerFault {
   span: Span;
   /** What is wrong, as a clause for the message. */
   detail: string;
+  /** What the reducer was meant to do, where that shows. */
+  meant?: ReducerKind;
 }
 
 export interface Channel {
@@ -56,6 +63,8 @@ export interface Channel {
   reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */
   ignoredDefault?: Span;
+  /** It starts with a value. */
+  hasDefault?: boolean;
   input: boolean;
   output: boolean;
   /** Declared only by a node's own input schema. */
@@ -75,6 +84,8 @@ export interface Write {
   origin: "same" | "extended" | "derived" | "fresh" | "unknown";
   /** The number of items, where the value is a list written out in the source. */
   items?: number;
+  constant?: string | number | boolean | null;
+  type?: ValueType;
   messages?: "new" | "edit" | "removal";
   overwrite: boolean;
   /** The write happens only when these hold, as with a conditional spread. */
@@ -83,8 +94,9 @@ export interface Write {
 
 export interface Target {
   node: Name;
-  /** `many`: one Send for each item of a list of unknown length. `keys`: the payload's known keys. */
-  send?: { many: boolean; keys: Name[]; complete: boolean };
+  /** `many`: one Send for each item of a list of unknown length. `keys`: the payload's known keys.
+   * `spread`: the payload also holds the whole state. */
+  send?: { many: boolean; keys: Name[]; complete: boolean; spread?: boolean };
   /** `Command.PARENT`. */
   parent: boolean;
   /** The target is in its list only when these hold. */
@@ -100,7 +112,13 @@ export interface Outcome {
   targets: Target[];
   command?: { span: Span; onlyUpdates: boolean; parent: boolean };
   /** The value is no update (from a node) or no destination (from a router). */
-  invalid?: { kind: "end" | "string" | "messages" | "message" | "list" | "command" | "nothing" | "other" };
+  invalid?: {
+    kind: "end" | "string" | "messages" | "message" | "list" | "command" | "nothing" | "other";
+    /** The function ran off its end. */
+    implicit?: boolean;
+  };
+  /** The target is computed, and this is one of those that the source declares. They may also run together. */
+  assumed?: boolean;
   unknownWrites?: Unknown;
   unknownTargets?: Unknown;
 }
@@ -121,6 +139,8 @@ export interface Behaviour {
   readsUnknown: boolean;
   mutations: Mutation[];
   interrupts: Span[];
+  /** It may throw on purpose or end the process. */
+  exits?: boolean;
 }
 
 export interface GraphNode extends Behaviour {
@@ -156,7 +176,7 @@ export interface Compilation {
   checkpointer: "yes" | "no" | "unknown";
   staticInterrupts: Span[];
   /** Calls of `invoke` or `stream` outside any node, with the keys of their input where those are known. */
-  invocations: { span: Span; inputKeys?: string[] }[];
+  invocations: { span: Span; inputKeys?: string[]; emptyKeys?: string[] }[];
   usedAsSubgraph: boolean;
 }
 
@@ -176,4 +196,6 @@ export interface Graph {
   complete: { channels: boolean; nodes: boolean; edges: boolean };
   /** Every unknown part, those of nodes and routers included. */
   unknown: Unknown[];
+  /** The other shapes that the same construction takes, when a factory is called with other arguments. */
+  variants?: Graph[];
 }
