@@ -1,0 +1,12 @@
+import { bundle } from "../bundle";
+
+/** What runs in or beside the user's process. */
+export async function build(): Promise<void> {
+  await Promise.all([
+    bundle("src/runtime/node/probe.ts", "node-probe.js"),
+    bundle("src/runtime/node/inject/preload.ts", "node-preload.js"),
+    bundle("src/runtime/node/inject/hooks.ts", "node-hooks.mjs", { format: "esm" }),
+    bundle("src/debugger/launch/keeper.ts", "keeper.js"),
+    bundle("src/debugger/launch/reaper.ts", "reaper.js"),
+  ]);
+}

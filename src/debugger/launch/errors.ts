@@ -1,0 +1,69 @@
+// Every reason why a launch can be refused. Each names the setting at fault and says what to do.
+
+export class LaunchError extends Error {
+  constructor(
+    readonly setting: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const list = (names: string[]): string => names.map((name) => `"${name}"`).join(", ") || "none";
+
+export const errors = {
+  wrongType: (setting: string, expected: string) => new LaunchError(setting, `"${setting}" must be ${expected}.`),
+  nothingToRun: () =>
+    new LaunchError(
+      "program",
+      'There is nothing to run. Set "program" to a file that invokes a graph, "graph" to an id in langgraph.json, or "runtimeExecutable" to a command such as npm.',
+    ),
+  conflict: (setting: string, other: string) =>
+    new LaunchError(setting, `"${setting}" and "${other}" cannot be used together. Remove one of them.`),
+  needsGraph: (setting: string) =>
+    new LaunchError(
+      setting,
+      `"${setting}" is used only when Superstep invokes a graph itself. Set "graph" to the name of the export, or remove "${setting}".`,
+    ),
+  missingProgram: (file: string) =>
+    new LaunchError("program", `The program ${file} does not exist. Set "program" to the file that runs your graph.`),
+  unknownLanguage: (file: string) =>
+    new LaunchError(
+      "program",
+      `${file} is not a TypeScript, JavaScript or Python file. Set "program" to the file that runs your graph, or "runtimeExecutable" to the command that runs this one.`,
+    ),
+  missingFolder: (folder: string) =>
+    new LaunchError("cwd", `The folder ${folder} does not exist. Set "cwd" to the folder to run the program in.`),
+  unreadable: (setting: string, file: string, cause: unknown) =>
+    new LaunchError(setting, `Cannot read ${file} (${describeCause(cause)}). Mend the file, or change "${setting}".`),
+  missingManifest: (graph: string, folder: string) =>
+    new LaunchError(
+      "graph",
+      `Without "program", "graph" is an id in langgraph.json, but there is no such file in ${folder} or above it. Set "program" to the file that exports "${graph}", or "cwd" to the folder of langgraph.json.`,
+    ),
+  unknownGraph: (graph: string, manifest: string, ids: string[]) =>
+    new LaunchError("graph", `${manifest} has no graph "${graph}". Set "graph" to one of its ids: ${list(ids)}.`),
+  missingGraphFile: (graph: string, manifest: string, file: string) =>
+    new LaunchError("graph", `${manifest} puts "${graph}" in ${file}, which does not exist. Correct the path there.`),
+  cannotStart: (setting: string, executable: string, cause: unknown) =>
+    new LaunchError(
+      setting,
+      `Cannot start ${executable} (${describeCause(cause)}). Install it, or set "${setting}" to its full path.`,
+    ),
+  noTerminal: (cause: unknown) =>
+    new LaunchError(
+      "console",
+      `The program could not be started in a terminal (${describeCause(cause)}). Set "console" to "internalConsole".`,
+    ),
+};
+
+const SYSTEM_CAUSES: Record<string, string> = {
+  ENOENT: "not found",
+  EACCES: "permission denied",
+  EISDIR: "it is a folder",
+};
+
+export function describeCause(cause: unknown): string {
+  if (!(cause instanceof Error)) return String(cause);
+  return SYSTEM_CAUSES[(cause as NodeJS.ErrnoException).code ?? ""] ?? cause.message;
+}

@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod/mini";
+import type { Variables } from "./command";
+import { errors } from "./errors";
+import { findUp, readEnvFile, readJsonFile } from "./files";
+import { variables } from "./options";
+
+const schema = z.object(
+  {
+    graphs: z.record(
+      z.string(),
+      z.union([z.string(), z.object({ path: z.string() })], 'a text like "./src/agent.ts:graph"'),
+      "an object of ids and paths",
+    ),
+    env: z.optional(z.union([z.string(), variables], "a path, or an object of names and values")),
+    dependencies: z.catch(z.array(z.string()), []),
+  },
+  "an object",
+);
+
+/** A langgraph.json. */
+export interface Manifest {
+  file: string;
+  /** By id. `source` is a path as written there, or a Python module's dotted name. */
+  graphs: Map<string, { source: string; exported: string }>;
+  /** Package names, and folders relative to the file. */
+  dependencies: string[];
+  readEnv(): Variables;
+}
+
+/** The langgraph.json in `folder`, or the nearest above it. */
+export function findManifest(folder: string): Manifest | undefined {
+  const file = findUp(folder, "langgraph.json");
+  if (!file) return undefined;
+  const { data, error } = schema.safeParse(readJsonFile("graph", file));
+  if (!data) {
+    const issue = error.issues[0]!;
+    throw errors.unreadable("graph", file, `${z.core.toDotPath(issue.path) || "it"} must be ${issue.message}`);
+  }
+  const { graphs, env = {}, dependencies } = data;
+  return {
+    file,
+    dependencies,
+    graphs: new Map(Object.entries(graphs).map(([id, at]) => [id, splitEntry(typeof at === "string" ? at : at.path)])),
+    readEnv() {
+      if (typeof env !== "string") return env;
+      // The file is rarely committed, and LangGraph's own server starts without it.
+      const envFile = path.resolve(path.dirname(file), env);
+      return fs.existsSync(envFile) ? readEnvFile("graph", envFile) : {};
+    },
+  };
+}
+
+function splitEntry(entry: string): { source: string; exported: string } {
+  // The colon of a drive letter is followed by a separator.
+  const [, source = entry, exported = "default"] = /^(.*):([^:/\\]+)$/.exec(entry.trim()) ?? [];
+  return { source, exported };
+}

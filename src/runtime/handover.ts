@@ -1,0 +1,45 @@
+// What the launcher and the user's processes leave for each other, in a private folder that lasts for one launch.
+import fs from "node:fs";
+import path from "node:path";
+import type { Json } from "./protocol";
+
+/** Holds the folder's path. It also marks every process of the launch. */
+export const FOLDER_VARIABLE = "SUPERSTEP_LAUNCH";
+
+/** Holds the `Invocation`, where the debugger is to invoke a graph itself. */
+export const INVOCATION_FILE = "invocation.json";
+
+/** Holds one `Note` a line. */
+export const NOTES_FILE = "notes.jsonl";
+
+export interface Invocation {
+  file: string;
+  /** The name of the export. */
+  graph: string;
+  input?: Json;
+  config?: Record<string, Json>;
+  context?: Json;
+}
+
+/** How far a process got. No probe connects before the first run, so only these can explain a launch without one. */
+export type Note =
+  | { type: "preloaded" }
+  /** `file` holds LangGraph's engine, with the seam that the probe needs or without it. */
+  | { type: "loaded" | "unrecognised"; file: string }
+  | { type: "threw"; message: string }
+  /** The graph could not be invoked. `message` says why and what to do. */
+  | { type: "refused"; message: string };
+
+export function leaveNote(note: Note): void {
+  const folder = process.env[FOLDER_VARIABLE];
+  try {
+    if (folder) fs.appendFileSync(path.join(folder, NOTES_FILE), `${JSON.stringify(note)}\n`);
+  } catch {
+    // A process may outlive its launch, and must not fail for that.
+  }
+}
+
+export function readNotes(folder: string): Note[] {
+  const lines = fs.readFileSync(path.join(folder, NOTES_FILE), "utf8").split("\n");
+  return lines.slice(0, -1).map((line) => JSON.parse(line) as Note);
+}

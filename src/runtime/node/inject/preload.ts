@@ -1,0 +1,59 @@
+// Runs first in every Node process of a launch, through NODE_OPTIONS. The probe itself loads only on the first run.
+import Module from "node:module";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import vm from "node:vm";
+import { isMainThread, parentPort } from "node:worker_threads";
+import { leaveNote } from "../../handover";
+import { PROBE_VARIABLE } from "../../protocol";
+import { loadProbe } from "./load-probe";
+import { describeThrown } from "./thrown";
+import { HOOK, rewrite } from "./rewrite";
+
+function defineHook(scope: object): void {
+  const value = (pregel: never, params: never): void => loadProbe().attach(pregel, params);
+  Reflect.defineProperty(scope, HOOK, { value, configurable: true });
+}
+
+function rewriteRequired(): void {
+  type Compile = (this: unknown, source: string, file: string, ...rest: unknown[]) => unknown;
+  const prototype = Module.prototype as unknown as { _compile: Compile };
+  const compile = prototype._compile;
+  prototype._compile = function (source, file, ...rest) {
+    return compile.call(this, rewrite(source, file), file, ...rest);
+  };
+}
+
+function rewriteImported(): void {
+  // Node's loader thread runs preloads too, and is the one worker without a parent port.
+  if (isMainThread || parentPort) Module.register(pathToFileURL(path.join(__dirname, "node-hooks.mjs")));
+}
+
+/** Test runners compile modules themselves, into contexts with globals of their own. */
+function rewriteScripts(): void {
+  const rewritten = ([source, ...rest]: unknown[]): unknown[] => [
+    typeof source === "string" ? rewrite(source, "a script") : source,
+    ...rest,
+  ];
+  vm.Script = new Proxy(vm.Script, {
+    construct: (target, args, newTarget) => Reflect.construct(target, rewritten(args), newTarget) as object,
+  });
+  vm.createContext = new Proxy(vm.createContext, {
+    apply(target, self, args) {
+      const context = Reflect.apply(target, self, args) as object;
+      defineHook(context);
+      return context;
+    },
+  });
+}
+
+if (process.env[PROBE_VARIABLE] && !(HOOK in globalThis)) {
+  defineHook(globalThis);
+  rewriteRequired();
+  rewriteImported();
+  rewriteScripts();
+  if (isMainThread) {
+    leaveNote({ type: "preloaded" });
+    process.on("uncaughtExceptionMonitor", (error) => leaveNote({ type: "threw", message: describeThrown(error) }));
+  }
+}

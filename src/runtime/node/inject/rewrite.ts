@@ -1,0 +1,21 @@
+// Makes LangGraph's `Pregel#_runLoop` call the probe, wherever that source turns up: in a package or in a bundle.
+import { leaveNote } from "../../handover";
+
+/** The global that the rewritten method calls. */
+export const HOOK = "__superstepRunLoop";
+
+/** LangGraph's engine sets this field. Other files only read it, or imitate it as `RemoteGraph` does. */
+export const MARK = "lg_is_pregel";
+
+/** The method's head, as written or minified. It may have lost `async` to an older target. */
+const METHOD = /(?<![.\w$])_runLoop\s*\(\s*([\w$]+)\s*\)\s*\{/g;
+const ENGINE_FILE = /[\\/]langgraph[\\/]dist[\\/]pregel[\\/]index\.c?js$/;
+
+/** `source` with the call in it. Lines keep their numbers, and the call has no quotes: webpack puts modules in strings. */
+export function rewrite(source: string, file: string): string {
+  if (!source.includes(MARK) || source.includes(HOOK)) return source;
+  const rewritten = source.replace(METHOD, `$&globalThis.${HOOK}?.(this,$1);`);
+  if (rewritten.length > source.length) leaveNote({ type: "loaded", file });
+  else if (ENGINE_FILE.test(file)) leaveNote({ type: "unrecognised", file });
+  return rewritten;
+}

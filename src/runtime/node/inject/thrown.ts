@@ -1,0 +1,9 @@
+import { inspect, types } from "node:util";
+
+const LONGEST = 2000;
+
+/** A short account of whatever a program threw. */
+export function describeThrown(thrown: unknown): string {
+  const isError = types.isNativeError(thrown) || thrown instanceof Error;
+  return (isError ? `${thrown.name}: ${thrown.message}` : inspect(thrown, { customInspect: false })).slice(0, LONGEST);
+}
