@@ -1,17 +1,96 @@
+import { discoverGraphs } from "./evaluator/discover";
+import type { FrontEnd } from "./evaluator/front-end";
+import { Machine } from "./evaluator/machine";
 import type { Host } from "./host";
 import type { Graph } from "./model";
+import type { ModuleSyntax } from "./syntax/syntax";
+
+/** Each is loaded when a file of its language first mentions a graph. */
+const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
+  { files: /\.[cm]?[jt]sx?$/i, load: async () => (await import("./javascript/front-end")).javascript },
+];
+
+/** In characters of source. Lowered, they take some twenty bytes each. */
+const LARGEST_FILE = 2_000_000;
+const MOST_CACHED = 4_000_000;
 
 /** Reads the graphs that source files construct. */
 export class GraphReader {
+  /** The least recently used come first. A string says why the file has no syntax. */
+  private readonly modules = new Map<string, ModuleSyntax | string>();
+  private cached = 0;
+  private readonly graphs = new Map<string, { graphs: Graph[]; consulted: Set<string> }>();
+
   constructor(private readonly host: Host) {}
 
   /** One graph for each `StateGraph` construction in `file`. Quick for a file that never mentions one. */
-  graphsIn(file: string): Promise<Graph[]> {
-    return Promise.reject(new Error(`No front end reads ${file}: ${this.host.isFile(file)}`));
+  async graphsIn(file: string): Promise<Graph[]> {
+    const known = this.graphs.get(file);
+    if (known) return known.graphs;
+    const language = FRONT_ENDS.find(({ files }) => files.test(file));
+    if (!language || !this.host.readFile(file)?.includes("StateGraph")) return [];
+    const frontEnd = await language.load();
+    const consulted = new Set<string>();
+    const note = (path: string) => (consulted.add(path), path);
+    const host: Host = {
+      readFile: (path) => this.host.readFile(note(path)),
+      isFile: (path) => this.host.isFile(note(path)),
+      list: (folder) => this.host.list(note(folder)),
+    };
+    const load = (path: string) => this.load(note(path), frontEnd);
+    const syntax = load(file);
+    if (typeof syntax === "string") throw new Error(`The file ${syntax}.`);
+    const graphs = discoverGraphs(new Machine(frontEnd, { host, load }, file), syntax);
+    this.graphs.set(file, { graphs, consulted });
+    return graphs;
+  }
+
+  /** Whether the file's text is free of syntax errors. */
+  async parses(file: string): Promise<boolean> {
+    const frontEnd = await FRONT_ENDS.find(({ files }) => files.test(file))?.load();
+    const syntax = frontEnd && this.load(file, frontEnd);
+    return typeof syntax !== "object" || syntax.errors.length === 0;
   }
 
   /** Forgets `file`, which was changed, created or deleted, and returns the files whose graphs may now differ. */
   invalidate(file: string): string[] {
-    return [file];
+    this.forget(file);
+    const folder = file.slice(0, file.lastIndexOf("/"));
+    const stale = [...this.graphs].flatMap(([path, { consulted }]) =>
+      consulted.has(file) || consulted.has(folder) ? path : [],
+    );
+    for (const path of stale) this.graphs.delete(path);
+    return [...new Set([file, ...stale])];
+  }
+
+  private forget(file: string): void {
+    const syntax = this.modules.get(file);
+    if (typeof syntax === "object") this.cached -= syntax.text.length;
+    this.modules.delete(file);
+  }
+
+  private load(file: string, frontEnd: FrontEnd): ModuleSyntax | string {
+    const syntax = this.modules.get(file) ?? this.lower(file, frontEnd);
+    this.forget(file);
+    for (const oldest of this.modules.keys()) {
+      if (this.cached <= MOST_CACHED) break;
+      this.forget(oldest);
+    }
+    this.modules.set(file, syntax);
+    if (typeof syntax === "object") this.cached += syntax.text.length;
+    return syntax;
+  }
+
+  private lower(file: string, frontEnd: FrontEnd): ModuleSyntax | string {
+    const text = this.host.readFile(file);
+    if (text === undefined) return "could not be read";
+    if (text.length > LARGEST_FILE)
+      return `is larger than the limit of ${LARGEST_FILE.toLocaleString("en")} characters`;
+    try {
+      return frontEnd.lower(file, text);
+    } catch (error) {
+      if (error instanceof RangeError) return "is nested too deeply to be read";
+      throw error;
+    }
   }
 }

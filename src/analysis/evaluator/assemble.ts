@@ -1,0 +1,166 @@
+// A finished builder, as a `Graph`.
+import type { Channel, Condition, Graph, GraphNode, Router, Unknown, ValueType } from "../model";
+import { spanOf } from "../syntax/syntax";
+import { type Builder, Compiled, type NodeDraft, type RouterDraft } from "./builder";
+import { only } from "./choices";
+import { type Path, toConditions } from "./conditions";
+import { type DeclaredKey, MessagesNode, type Schema } from "./langgraph";
+import type { Frame, Machine } from "./machine";
+import { classifyReducer } from "./reducers";
+import { readRouterResult, unreadRouter } from "./targets";
+import { behaviourOf } from "./tasks";
+import { readNodeResult, runMessagesNode, unreadNode } from "./updates";
+import { type Native, unknownAt } from "./values";
+
+type Types = ReadonlyMap<string, ValueType>;
+
+function nameOf(builder: Builder): string {
+  const functions: string[] = [];
+  for (let frame: Frame | undefined = builder.frame; frame; frame = frame.caller) {
+    if (frame.function?.name && !/^(constructor|__init__)$/.test(frame.function.name))
+      functions.push(frame.function.name);
+  }
+  return builder.compilations.find(({ variable }) => variable)?.variable ?? functions[0] ?? builder.variable ?? "graph";
+}
+
+function distinctUnknowns(unknowns: (Unknown | undefined)[]): Unknown[] {
+  const present = unknowns.filter((unknown) => unknown !== undefined);
+  return [...new Map(present.map((unknown) => [`${unknown.span.file}:${unknown.span.start}`, unknown])).values()];
+}
+
+/** Assembles each builder once, however many graphs have it as a subgraph. */
+export class Assembler {
+  private readonly graphs = new Map<Builder, Graph | undefined>();
+
+  constructor(private readonly m: Machine) {}
+
+  /** `undefined` while the builder is being assembled, so a graph that contains itself ends there. */
+  graphOf(builder: Builder): Graph | undefined {
+    if (!this.graphs.has(builder)) {
+      this.graphs.set(builder, undefined);
+      this.graphs.set(builder, this.assemble(builder));
+    }
+    return this.graphs.get(builder);
+  }
+
+  private assemble(builder: Builder): Graph {
+    const { state, input, output } = builder.schemas;
+    const own = [...builder.nodes, ...builder.routers].map((draft) => draft.input);
+    const schemas = [state, input, output, ...own].filter((schema) => schema !== undefined);
+    const declared = new Map<string, DeclaredKey>();
+    for (const key of schemas.flatMap((schema) => schema.keys)) {
+      const first = declared.get(key.name);
+      if (!first || (!first.reducer && !first.unknown && key.reducer)) declared.set(key.name, key);
+    }
+    const channels = [...declared.values()].map((key) => this.channel(key, builder));
+    const typesOf = (schema: Schema | undefined): Types =>
+      new Map((schema ?? state).keys.map(({ name, type }) => [name, type]));
+    const stateTypes = typesOf(state);
+    const conditionsOf = (path: Path): Condition[] => toConditions(builder.conditionsOf(path));
+    const nodes = builder.nodes.map((draft) => ({
+      ...this.node(draft, draft.input ? typesOf(draft.input) : stateTypes),
+      when: conditionsOf(draft.path),
+    }));
+    const routers = builder.routers.map((draft) => ({
+      ...this.router(draft, stateTypes),
+      when: conditionsOf(draft.path),
+    }));
+    const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
+    // Until it is compiled, whoever gets the builder may add to it.
+    const finished = builder.compilations.length > 0;
+    return {
+      name: nameOf(builder),
+      language: this.m.frontEnd.language,
+      span: spanOf(builder.span),
+      channels,
+      nodes,
+      edges: builder.edges.map(({ path, ...edge }) => ({ ...edge, when: conditionsOf(path) })),
+      routers,
+      compilations: builder.compilations.map(({ compilation }) => compilation),
+      complete: {
+        channels: schemas.every((schema) => !schema.unknown),
+        nodes: finished && builder.complete.nodes,
+        edges: finished && builder.complete.edges,
+      },
+      unknown: distinctUnknowns([
+        ...schemas.map((schema) => schema.unknown),
+        ...[...declared.values()].map((key) => key.unknown),
+        finished ? undefined : unknownAt(builder.span, "The graph is not compiled here, so other code may add to it"),
+        ...builder.unknown,
+        ...routers.map((router) => router.unknownPathMap),
+        ...outcomes.flatMap((outcome) => [outcome.unknownTargets, outcome.unknownWrites]),
+      ]),
+    };
+  }
+
+  private channel(key: DeclaredKey, { schemas: { state, input = state, output = state } }: Builder): Channel {
+    const { name, type, faults = [] } = key;
+    const reducer: Channel["reducer"] = key.reducer
+      ? classifyReducer(this.m, key.reducer, type)
+      : { kind: key.unknown ? "opaque" : "none", faults: [] };
+    const isIn = (schema: Schema) => schema.keys.some((other) => other.name === name);
+    return {
+      name: { text: name, span: spanOf(key.key) },
+      declaration: spanOf(key.declaration),
+      style: key.style,
+      type: reducer.kind === "messages" ? "messages" : type,
+      reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
+      ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
+      hasDefault: key.hasDefault,
+      input: isIn(input) || Boolean(input.unknown),
+      output: isIn(output),
+      private: ![state, input, output].some(isIn),
+    };
+  }
+
+  private readonly outputKeys = (compiled: Native): string[] | undefined => {
+    if (!(compiled instanceof Compiled)) return undefined;
+    const { state, output = state } = compiled.builder.schemas;
+    return output.unknown ? undefined : output.keys.map(({ name }) => name);
+  };
+
+  private node(draft: NodeDraft, types: Types): Omit<GraphNode, "when"> {
+    const { m } = this;
+    const { name, call, ends, defer = false, action, path } = draft;
+    const direct = m.on(path, () => only(m, action.value));
+    // The graphs that the node's results come from, if each is run on the very state that the node was given.
+    const forwarded = new Set<Native | undefined>();
+    const behaviour = behaviourOf(m, {
+      action,
+      path,
+      types,
+      prebuilt: (value, run) => {
+        if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
+        return value instanceof MessagesNode ? runMessagesNode(value, run) : undefined;
+      },
+      read: (result) => {
+        const run = result.value.kind === "opaque" ? result.value.run : undefined;
+        forwarded.add(
+          run?.input.kind === "object" && run.input.isState && run.input.entries.size === 0 ? run.graph : undefined,
+        );
+        return readNodeResult(m, result, this.outputKeys);
+      },
+      unread: (unknown) => unreadNode(m, unknown),
+    });
+    const [compiled] = forwarded.size === 1 ? forwarded : [direct];
+    const subgraph = compiled instanceof Compiled ? this.graphOf(compiled.builder) : undefined;
+    if (subgraph && direct === compiled) {
+      behaviour.reads = subgraph.channels.filter((channel) => channel.input).map((channel) => channel.name.text);
+      behaviour.readsUnknown = !subgraph.complete.channels;
+    }
+    return { name, call, ends, defer, subgraph, ...behaviour };
+  }
+
+  private router(draft: RouterDraft, types: Types): Omit<Router, "when"> {
+    const { m } = this;
+    const { from, call, pathMap, unknownPathMap, action, path } = draft;
+    const behaviour = behaviourOf(m, {
+      action,
+      path,
+      types,
+      read: (result) => readRouterResult(m, draft, result),
+      unread: (unknown) => unreadRouter(m, draft, unknown),
+    });
+    return { from, call, pathMap, unknownPathMap, ...behaviour };
+  }
+}

@@ -1,0 +1,255 @@
+// What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
+import type { Compilation, Edge, Name, Router, Span, Unknown } from "../model";
+import { contains, spanOf } from "../syntax/syntax";
+import { alternatives, leavesOf } from "./choices";
+import { itemsOf, knownItems } from "./collections";
+import { type Path, since } from "./conditions";
+import { escape } from "./escape";
+import type { Given, Schema } from "./langgraph";
+import type { Frame, Machine } from "./machine";
+import { type Birth, type Call, isNullish, type Leaf, Native, textOf, unknownAt, type Value } from "./values";
+
+export interface NodeOptions {
+  ends?: Given;
+  defer?: boolean;
+  /** The node's own input schema. */
+  input?: Schema;
+}
+
+export interface NodeDraft extends Omit<NodeOptions, "ends"> {
+  name: Name;
+  action: Given;
+  ends?: Name[];
+  call: Span;
+  path: Path;
+}
+
+export interface RouterOptions {
+  pathMap?: Given;
+  /** The results that its type allows. Unlike a path map, nothing enforces them. */
+  declared?: string[];
+  input?: Schema;
+}
+
+export interface RouterDraft
+  extends Pick<Router, "from" | "pathMap" | "unknownPathMap" | "call">, Omit<RouterOptions, "pathMap"> {
+  action: Given;
+  path: Path;
+}
+
+export interface Schemas {
+  state: Schema;
+  input?: Schema;
+  output?: Schema;
+}
+
+/** A name is reported at its literal if that is part of the use, and otherwise at the use. */
+export function nameAt(value: Leaf, use: Span, within: Span = use): Name | undefined {
+  const text = textOf(value);
+  const literal = value.kind === "constant" ? value.span : undefined;
+  return text === undefined ? undefined : { text, span: spanOf(literal && contains(within, literal) ? literal : use) };
+}
+
+/** Front ends extend this with their language's methods. */
+export abstract class Builder extends Native {
+  readonly birth: Birth;
+  readonly span: Span;
+  /** The calls during which it was constructed, innermost first. */
+  readonly frame: Frame;
+  readonly nodes: NodeDraft[] = [];
+  readonly edges: (Omit<Edge, "when"> & { path: Path })[] = [];
+  readonly routers: RouterDraft[] = [];
+  readonly compilations: Compiled[] = [];
+  readonly unknown: Unknown[] = [];
+  readonly complete = { nodes: true, edges: true };
+  variable?: string;
+
+  constructor(
+    { m, span }: Call,
+    readonly schemas: Schemas,
+  ) {
+    super();
+    this.birth = m.birth();
+    this.span = span;
+    this.frame = m.activity.frame;
+    m.builders.push(this);
+  }
+
+  override storedAs(name: string): void {
+    this.variable ??= name;
+  }
+
+  override escape(unknown: Unknown): void {
+    this.complete.nodes = this.complete.edges = false;
+    this.unknown.push(unknown);
+  }
+
+  /** Each name that `given` can be. One that is not known leaves `part` incomplete. */
+  private names(call: Call, given: Given | undefined, part: "nodes" | "edges", path = call.m.path) {
+    const what = part === "nodes" ? "A node's name is not known" : "An end of an edge is not known";
+    const { value, span }: Given = given ?? { value: call.m.opaque(call.site, "it is missing"), span: call.site };
+    return alternatives(call.m, value, path).flatMap(({ value: leaf, path }) => {
+      const name = nameAt(leaf, span);
+      if (name) return { name, path };
+      this.complete[part] = false;
+      this.unknown.push(unknownAt(span, what, leaf));
+      return [];
+    });
+  }
+
+  /** The names in a list, or those among an object's keys. */
+  private nameList(call: Call, { value, span }: Given): Name[] {
+    return itemsOf(call.m, value, span).flatMap((item) =>
+      this.names(call, { value: item.value, span }, "edges").map(({ name }) => name),
+    );
+  }
+
+  addNode(call: Call, given: Given | undefined, action: Given | undefined, options: NodeOptions = {}): void {
+    const ends = options.ends && this.nameList(call, options.ends);
+    action ??= { value: call.m.opaque(call.site, "it is missing"), span: call.site };
+    for (const { name, path } of this.names(call, given, "nodes")) {
+      this.nodes.push({ ...options, name, action, ends, call: spanOf(call.site), path });
+    }
+  }
+
+  addEdge(call: Call, from: Given | undefined, to: Given | undefined): void {
+    const { m, site } = call;
+    const starts = from
+      ? alternatives(m, from.value).flatMap(({ value, path }) => {
+          const { span } = from;
+          const sources = knownItems(m, value, span);
+          if (!sources || sources.some((source) => textOf(source) === undefined)) {
+            return this.names(call, { value, span }, "edges", path).map(({ name }) => ({
+              from: [name],
+              join: false,
+              path,
+            }));
+          }
+          return [{ from: this.nameList(call, { value, span }), join: true, path }];
+        })
+      : [];
+    for (const start of starts) {
+      for (const { name, path } of this.names(call, to, "edges", start.path)) {
+        this.edges.push({ ...start, to: name, call: spanOf(site), path });
+      }
+    }
+    if (!from) this.names(call, from, "edges");
+  }
+
+  addRouter(call: Call, from: Given | undefined, action: Given | undefined, options: RouterOptions = {}): void {
+    const { m, site } = call;
+    action ??= { value: m.opaque(site, "it is missing"), span: site };
+    for (const source of this.names(call, from, "edges")) {
+      const maps = options.pathMap
+        ? alternatives(m, options.pathMap.value, source.path)
+        : [{ ...source, value: undefined }];
+      for (const { value, path } of maps) {
+        const span = options.pathMap?.span ?? site;
+        const map = value && !isNullish(value) ? m.on(path, () => readPathMap(m, value, span)) : {};
+        const { declared, input } = options;
+        this.routers.push({ from: source.name, action, declared, input, ...map, call: spanOf(site), path });
+      }
+    }
+  }
+
+  /** What has been assumed between the construction and `path`. */
+  conditionsOf(path: Path): Path {
+    return since(this.birth.path, path);
+  }
+}
+
+function readPathMap(m: Machine, map: Leaf, span: Span): Pick<Router, "pathMap" | "unknownPathMap"> {
+  const pathMap: NonNullable<Router["pathMap"]> = [];
+  let unknownPathMap: Unknown | undefined;
+  const add = (value: Value, use: Span, label?: Name) => {
+    for (const { value: leaf } of alternatives(m, value)) {
+      const node = nameAt(leaf, use);
+      if (node) pathMap.push({ label: label ?? node, node });
+      else if (leaf.kind !== "absent" && leaf.kind !== "deleted")
+        unknownPathMap ??= unknownAt(use, "The path map is not fully known", leaf);
+    }
+  };
+  if (map.kind === "object") {
+    for (const [text, entry] of map.entries) add(entry.value, entry.span, { text, span: spanOf(entry.key) });
+    for (const rest of map.rest) add(rest.source, rest.span);
+  } else {
+    for (const item of itemsOf(m, map, span)) add(item.value, span);
+  }
+  return { pathMap, unknownPathMap };
+}
+
+function checkpointerOf(value: Value | undefined): Compilation["checkpointer"] {
+  const leaves = value ? leavesOf(value) : [];
+  if (leaves.every((leaf) => leaf.kind === "constant" && !leaf.value)) return "no";
+  return leaves.every((leaf) => (leaf.kind === "opaque" ? leaf.truthy : leaf.kind === "object")) ? "yes" : "unknown";
+}
+
+function isEmpty(value: Value): boolean {
+  if (value.kind === "list") return value.items.length === 0;
+  if (value.kind === "object") return value.entries.size + value.rest.length === 0;
+  return value.kind === "constant" && !value.value;
+}
+
+/** The result of `compile`. Front ends extend this with their language's methods. */
+export abstract class Compiled extends Native {
+  readonly compilation: Compilation;
+  variable?: string;
+
+  constructor(
+    readonly builder: Builder,
+    call: Call,
+    checkpointer: Value | undefined,
+    staticInterrupts: (Given | undefined)[],
+  ) {
+    super();
+    this.compilation = {
+      span: spanOf(call.site),
+      checkpointer: checkpointerOf(checkpointer),
+      staticInterrupts: staticInterrupts.flatMap((given) =>
+        given && given.value.kind !== "opaque" && given.value.kind !== "choice" && !isEmpty(given.value)
+          ? spanOf(given.span)
+          : [],
+      ),
+      invocations: [],
+      usedAsSubgraph: false,
+    };
+    builder.compilations.push(this);
+  }
+
+  override storedAs(name: string, atTopLevel: boolean): void {
+    if (atTopLevel) this.variable ??= name;
+  }
+
+  override assign(_m: Machine, key: string, value: Value): void {
+    if (key === "checkpointer" && checkpointerOf(value) !== "no") this.compilation.checkpointer = checkpointerOf(value);
+  }
+
+  /** Unknown code may give it a checkpointer. */
+  override escape(): void {
+    if (this.compilation.checkpointer === "no") this.compilation.checkpointer = "unknown";
+  }
+
+  /** A call of `invoke` (`returnsState`) or of one of its streaming relatives. */
+  invoke(call: Call, input: Value | undefined, returnsState: boolean): Value {
+    const { m, span } = call;
+    const { kind, mayBeNode } = m.activity;
+    const config = call.args[1] ?? call.named?.entries.get("config")?.value;
+    if (kind === "task") {
+      this.compilation.usedAsSubgraph = true;
+    } else if (!mayBeNode) {
+      const entries = input?.kind === "object" && input.rest.length === 0 ? [...input.entries] : undefined;
+      this.compilation.invocations.push({
+        span: spanOf(call.site),
+        inputKeys: entries?.map(([key]) => key),
+        emptyKeys: entries?.filter(([, { value }]) => isEmpty(value)).map(([key]) => key),
+      });
+    }
+    const keys = escape(
+      call,
+      [input, config].filter((value) => value !== undefined),
+      false,
+    );
+    const run = returnsState && input ? { graph: this, input } : undefined;
+    return m.opaque(span, `the result of \`${call.name}\` is not known`, { keys, run });
+  }
+}

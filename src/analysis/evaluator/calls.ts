@@ -1,0 +1,148 @@
+import type { Span } from "../model";
+import type { FunctionExpression, Parameter } from "../syntax/syntax";
+import { guarded, mapChoice } from "./choices";
+import { instantiate, Super, typedInstance } from "./classes";
+import { copyInto, elementOf } from "./collections";
+import { since } from "./conditions";
+import { callUnknown, skipCall } from "./escape";
+import type { Frame, Machine, Return } from "./machine";
+import { getMember, option } from "./members";
+import { bind, withFallback } from "./patterns";
+import type { Scope } from "./scope";
+import { runBlock } from "./statements";
+import { type Call, type FunctionValue, isNullish, NEVER, UNDEFINED, type Value } from "./values";
+
+const DEEPEST_CALL = 40;
+const DEEPEST_RECURSION = { task: 1, other: 12 };
+/** Steps for a helper's own helpers: what they compute rarely decides which keys are written. */
+const HELPER_WORK = 1000;
+
+export function plainCall(m: Machine, span: Span, args: Value[]): Call {
+  const items = args.map((value) => ({ value, when: [] }));
+  return { m, span, site: span, name: "a callback", args, spans: args.map(() => span), items };
+}
+
+export function blindCall(m: Machine, span: Span): Call {
+  return { ...plainCall(m, span, []), more: m.opaque(span, "it is given by the caller"), blind: true };
+}
+
+export function callValue(callee: Value, call: Call): Value {
+  return mapChoice(call.m, callee, call.span, (leaf) => {
+    if (leaf.kind === "function") return callFunction(leaf, call);
+    if (leaf.kind === "class") return instantiate(leaf, call);
+    if (leaf.kind === "native" && leaf.call) return leaf.call(call);
+    return isNullish(leaf) && callee.kind === "choice" ? NEVER : callUnknown(leaf, call);
+  });
+}
+
+export function callMethod(receiver: Value, name: string, call: Call, optional = false): Value {
+  const { m, span } = call;
+  return mapChoice(m, receiver, span, (leaf) => {
+    if (isNullish(leaf) && optional) return leaf;
+    if (isNullish(leaf) && receiver.kind === "choice") return NEVER;
+    return m.frontEnd.method(leaf, name, call) ?? callValue(getMember(m, leaf, name, span), call);
+  });
+}
+
+function collected({ collects }: Parameter, args: Value[], call: Call, taken: Set<string>): Value {
+  const { m, span, more, named } = call;
+  if (collects === "positional") {
+    const list = m.listOf(span, args.splice(0));
+    if (more) list.items.push({ value: more, when: [], spread: true });
+    return list;
+  }
+  const object = m.object(span);
+  copyInto(m, object, named ?? (call.blind && more ? more : UNDEFINED), span);
+  for (const name of taken) object.entries.delete(name);
+  return object;
+}
+
+function bindParameters({ syntax, self, owner }: FunctionValue, call: Call, scope: Scope): void {
+  const { m, span } = call;
+  const args = [...call.args];
+  if (syntax.receiver === "this") scope.declare(m, "this", self ?? m.opaque(span, "`this` is not known"));
+  else if (self) args.unshift(self);
+  if (owner && self) scope.declare(m, "super", new Super(owner, self));
+  const taken = new Set<string>();
+  for (const parameter of syntax.parameters) {
+    const { target, fallback } = parameter;
+    let value = parameter.collects ? collected(parameter, args, call, taken) : undefined;
+    if (!parameter.namedOnly) value ??= args.shift();
+    if (!value && call.named && target.kind === "name") {
+      value = option(m, call.named, target.name, span)?.value;
+      taken.add(target.name);
+    }
+    if (!value && call.blind) {
+      const reason = `${target.kind === "name" ? `\`${target.name}\`` : "it"} is a parameter`;
+      value = typedInstance(m, parameter, scope, target) ?? m.opaque(target, reason);
+    }
+    value ??= call.more ? elementOf(m, call.more, target) : UNDEFINED;
+    bind(m, target, withFallback(m, value, fallback, scope), scope, true, target);
+  }
+}
+
+/** Runs a function's body, and gives each of its returns. */
+export function returnsOf(callee: FunctionValue, call: Call, primary = true): Return[] {
+  const { m } = call;
+  const { activity, path } = m;
+  const { syntax } = callee;
+  const caller = activity.frame;
+  const frame: Frame = {
+    function: syntax,
+    caller,
+    depth: caller.depth + 1,
+    base: path,
+    primary,
+    returns: [],
+    breaks: 0,
+    continues: 0,
+  };
+  m.called.add(syntax);
+  activity.frame = frame;
+  const scope = callee.scope.child();
+  bindParameters(callee, call, scope);
+  if (runBlock(m, syntax.body, scope)) {
+    const span = { file: syntax.file, start: syntax.end - 1, end: syntax.end };
+    frame.returns.push({
+      when: since(path, m.path),
+      value: { kind: "constant", value: undefined, implicit: true },
+      span,
+    });
+  }
+  activity.frame = caller;
+  m.path = path;
+  return frame.returns;
+}
+
+export function resultOf(returns: Pick<Return, "when" | "value">[]): Value {
+  // Where no other return applies, the code either throws or reaches the last one.
+  const [first, ...others] = returns;
+  if (first && others.length === 0) return first.value;
+  return returns.reduceRight<Value>((later, { when, value }) => guarded(when, value, later), NEVER);
+}
+
+function activeCalls(frame: Frame | undefined, syntax: FunctionExpression): number {
+  return frame ? activeCalls(frame.caller, syntax) + Number(frame.function === syntax) : 0;
+}
+
+function callFunction(callee: FunctionValue, call: Call): Value {
+  const { m } = call;
+  const { activity } = m;
+  const { frame } = activity;
+  const { syntax } = callee;
+  const inTask = activity.kind === "task";
+  if (syntax.generator) return skipCall(callee, call, "is a generator");
+  // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
+  const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
+  if (activeCalls(frame, syntax) >= deepest + Number(!frame.function || frame.function !== syntax)) {
+    return skipCall(callee, call, "calls itself");
+  }
+  if (frame.depth >= DEEPEST_CALL) return skipCall(callee, call, "is too many calls deep");
+  const returned = call.use === "returned";
+  const builds = !inTask && callee.scope.module.eager;
+  if (frame.primary) activity.allowance = activity.work + HELPER_WORK;
+  else if (!builds && activity.work > activity.allowance + (returned ? 4 * HELPER_WORK : 0)) {
+    return skipCall(callee, call, "is too many calls deep");
+  }
+  return resultOf(returnsOf(callee, call, builds || (frame.primary && returned)));
+}

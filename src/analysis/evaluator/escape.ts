@@ -1,0 +1,88 @@
+// Calls that are not followed. Whatever they are given may be read, called or changed.
+import { assignedNames } from "../syntax/changes";
+import { callValue, plainCall } from "./calls";
+import { leavesOf } from "./choices";
+import { scramble } from "./collections";
+import { forgetVariables } from "./loops";
+import { keysOf, reachable } from "./taint";
+import { type Call, type FunctionValue, type Leaf, type Opaque, unknownAt, type Value } from "./values";
+
+/** By convention, functions with these names do not change their arguments, and those below do. */
+const OBSERVES =
+  /(^|\.)(console|log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|error|trace|print|emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
+const CHANGES = /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)(With|In|Deep)?$/;
+
+function argumentsOf(call: Call): Value[] {
+  const values = call.items.map((item) => item.value);
+  return call.named ? [...values, call.named] : values;
+}
+
+/** Calls a function that unknown code was given, as that code may: any number of times. */
+function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
+  const { m, span } = call;
+  return m.repeatedly(source, () => {
+    const restore = forgetVariables(m, assignedNames(callback.syntax), callback.scope, span);
+    const result = callValue(callback, { ...plainCall(m, span, []), more: source });
+    restore();
+    return result;
+  });
+}
+
+/** Hands `values` to unknown code, and gives the state keys that its result may be made from. */
+export function escape(call: Call, values: Value[], mayChange: boolean): string[] {
+  const { m, span, name } = call;
+  if (values.every((value) => value.kind === "constant")) return [];
+  const results: Value[] = [];
+  for (const value of reachable(m, values)) {
+    if (value.kind === "opaque" && value.role === "state") m.activity.readsUnknown = true;
+    if (value.kind === "native" && !OBSERVES.test(name)) {
+      value.escape?.(unknownAt(call.site, `The builder is passed to \`${name}\`, which is not followed`));
+    }
+    if (
+      value.kind === "function" &&
+      (m.activity.kind !== "import" || m.frontEnd.building.test(m.textOf(value.syntax)))
+    ) {
+      const source = m.opaque(span, `it is given by \`${name}\``, { keys: keysOf(m, values) });
+      results.push(callBack(value, call, source));
+    }
+  }
+  const keys = keysOf(m, [...values, ...results]);
+  for (const value of mayChange ? values.flatMap(leavesOf) : []) {
+    const isOwn =
+      (value.kind === "list" || (value.kind === "object" && !value.class && !value.isState)) && value !== call.named;
+    if (isOwn && (m.activity.kind !== "task" || value.birth.activity === m.activity)) {
+      scramble(m, value, span, `it is passed to \`${name}\`, which may change it`);
+    }
+  }
+  return keys;
+}
+
+export function callUnknown(callee: Leaf, call: Call): Opaque {
+  const { m, span, name } = call;
+  const known = callee.kind === "opaque" ? callee : undefined;
+  const constructs = call.syntax?.constructs;
+  const mayChange = known?.library
+    ? CHANGES.test(name) && call.use === "discarded"
+    : !constructs && !OBSERVES.test(name) && (call.use === "discarded" || !name.includes("."));
+  const keys = escape(call, argumentsOf(call), mayChange);
+  const missing = known && !known.library && known.reason.includes("not found");
+  return m.opaque(span, missing ? known.reason : `the result of \`${name}\` is not known`, {
+    keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
+    library: known?.library,
+    truthy: constructs,
+  });
+}
+
+/** Stands in for a function of the project that is not entered. */
+export function skipCall(callee: FunctionValue, call: Call, why: string): Opaque {
+  const { m, span } = call;
+  const name = callee.syntax.name ?? call.name;
+  if (m.activity.kind !== "task" && m.frontEnd.building.test(m.textOf(callee.syntax))) {
+    const unknown = unknownAt(call.site, `\`${name}\` may add to the graph, but ${why}`);
+    for (const builder of m.builders) if (builder.compilations.length === 0) builder.escape(unknown);
+  }
+  const values = argumentsOf(call).filter((value) => value.kind !== "function");
+  const keys = escape(call, values, call.use === "discarded" && !OBSERVES.test(name));
+  if (values.length < argumentsOf(call).length) m.activity.readsUnknown = true;
+  return m.opaque(span, `\`${name}\` ${why}`, { keys });
+}

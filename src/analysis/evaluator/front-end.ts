@@ -1,0 +1,33 @@
+import type { Host } from "../host";
+import type { Span } from "../model";
+import type { ChangeVocabulary } from "../syntax/changes";
+import type { ModuleSyntax } from "../syntax/syntax";
+import type { Machine } from "./machine";
+import type { Call, ClassValue, Leaf, Value } from "./values";
+
+/** A file of the project, a module that the front end describes, or a package about which nothing is known. */
+export type Resolution = { file: string } | { value: Value } | "package" | "missing";
+
+/** All that the evaluator needs to know about a language and its LangGraph API. */
+export interface FrontEnd extends ChangeVocabulary {
+  language: "javascript" | "python";
+  /** Empty lists and objects are false. */
+  emptyIsFalse: boolean;
+  /** A node may return `false`, `0` or `""` for no update. */
+  falseIsNoUpdate: boolean;
+  /** Matches code that may add to a builder or compile it. */
+  building: RegExp;
+
+  lower(file: string, text: string): ModuleSyntax;
+  /** `host` notes what is asked of it, so that a change to any of those files reads the graph again. */
+  resolve(specifier: string, from: string, host: Host): Resolution;
+  global(name: string): Value | undefined;
+  /** Calls a built-in method. `undefined` leaves the call to the receiver's own members. */
+  method(receiver: Leaf, name: string, call: Call): Value | undefined;
+  /** Reads a built-in property, such as a list's length. */
+  property?(m: Machine, receiver: Leaf, name: string, span: Span): Value | undefined;
+  /** May put something else in the place of a class, such as an enum or a schema. */
+  defineClass?(m: Machine, value: ClassValue): Value;
+  /** What a module gives for a name that it does not define, such as a submodule. */
+  missingExport?(m: Machine, file: string, name: string, span: Span): Value | undefined;
+}

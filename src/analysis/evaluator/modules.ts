@@ -1,0 +1,102 @@
+import type { Span } from "../model";
+import type { ModuleSyntax } from "../syntax/syntax";
+import { callValue } from "./calls";
+import { callUnknown } from "./escape";
+import { evaluate } from "./expressions";
+import { Activity, type Machine } from "./machine";
+import { getMember } from "./members";
+import { readVariable, Scope } from "./scope";
+import { runBlock } from "./statements";
+import { type Call, constant, Native, unknownAt, type Value } from "./values";
+
+/** A module of the project, as its importers see it. */
+export class Module extends Native {
+  readonly scope: Scope = new Scope(this);
+  /** Whether each declaration is evaluated in its turn. Elsewhere only those that a graph reads are. */
+  readonly eager: boolean;
+  private readonly searching = new Set<string>();
+
+  constructor(
+    m: Machine,
+    readonly syntax: ModuleSyntax,
+  ) {
+    super();
+    this.eager = syntax.file === m.file || m.frontEnd.building.test(syntax.text);
+  }
+
+  override member(m: Machine, name: string, span: Span): Value {
+    return (
+      this.exported(m, name, span) ??
+      m.frontEnd.missingExport?.(m, this.syntax.file, name, span) ??
+      m.opaque(span, `\`${name}\` was not found in the module that it is imported from`)
+    );
+  }
+
+  /** The value that stands for the whole module. */
+  whole(m: Machine): Value {
+    return this.syntax.value ? evaluate(m, this.syntax.value, this.scope) : this;
+  }
+
+  /** A CommonJS module may be a function or a class. */
+  override call(call: Call): Value {
+    const whole = this.whole(call.m);
+    return whole === this ? callUnknown(this, call) : callValue(whole, call);
+  }
+
+  exported(m: Machine, name: string, span: Span): Value | undefined {
+    if (this.searching.has(name)) return undefined;
+    this.searching.add(name);
+    try {
+      const { exports } = this.syntax;
+      const expression = exports === "all" ? undefined : exports.get(name);
+      const own = exports === "all" ? readVariable(m, this.scope, name, span) : undefined;
+      const value = expression ? evaluate(m, expression, this.scope) : (own ?? this.starred(m, name, span));
+      return value?.kind === "constant" ? constant(value.value, span) : value;
+    } finally {
+      this.searching.delete(name);
+    }
+  }
+
+  /** Looks for `name` in the modules whose exports this one takes over. */
+  starred(m: Machine, name: string, span: Span): Value | undefined {
+    for (const expression of this.syntax.starExports) {
+      const source = evaluate(m, expression, this.scope);
+      let value: Value | undefined;
+      if (source instanceof Module) value = source.exported(m, name, span);
+      else if (source.kind === "native") value = source.member?.(m, name, span);
+      else if (source.kind === "object" && source.entries.has(name)) value = getMember(m, source, name, span);
+      if (value) return value;
+    }
+    return undefined;
+  }
+}
+
+export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
+  const module = new Module(m, syntax);
+  m.modules.set(syntax.file, module);
+  const activity = new Activity(syntax.file === m.file ? "entry" : "import");
+  runWhole(m, activity, { file: syntax.file, start: 0, end: 0 }, () => runBlock(m, syntax.body, module.scope));
+  return module;
+}
+
+/** Runs code that may build graphs. If it cannot be followed to its end, those graphs may lack parts. */
+export function runWhole(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
+  if (m.attempt(activity, () => [run()])) return;
+  for (const builder of m.builders) {
+    if (builder.birth.activity === activity)
+      builder.escape(unknownAt(span, "The code is too large to follow to its end"));
+  }
+}
+
+export function importModule(m: Machine, specifier: string, span: Span): Value {
+  const resolution = m.frontEnd.resolve(specifier, span.file, m.sources.host);
+  if (resolution === "missing") return m.opaque(span, `the module \`${specifier}\` was not found`);
+  if (resolution === "package") {
+    return m.opaque(span, `it comes from the package \`${specifier}\``, { subject: `<${specifier}>`, library: true });
+  }
+  if ("value" in resolution) return resolution.value;
+  const loaded = m.modules.get(resolution.file);
+  if (loaded) return loaded;
+  const syntax = m.sources.load(resolution.file);
+  return typeof syntax === "string" ? m.opaque(span, `\`${specifier}\` ${syntax}`) : loadModule(m, syntax);
+}

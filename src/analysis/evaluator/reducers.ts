@@ -1,0 +1,105 @@
+// A reducer is classified by running it on a symbolic old value and a symbolic update.
+import type { Channel, ReducerFault, ReducerKind, Span, ValueType } from "../model";
+import { type FunctionExpression, spanOf } from "../syntax/syntax";
+import { callValue, plainCall } from "./calls";
+import { type Alternative, alternatives, leavesOf, only } from "./choices";
+import { itemsOf } from "./collections";
+import type { Path } from "./conditions";
+import { type Given, KnownReducer } from "./langgraph";
+import { Activity, type Machine } from "./machine";
+import { isNullish, type Leaf, type Value } from "./values";
+import { isValueOf } from "./writes";
+
+const OLD = "old value";
+const NEW = "update";
+
+/** What one result is: a kind of merge, one of the two arguments, or a start afresh. */
+type Shape = ReducerKind | "old" | "new" | "empty" | "nothing" | "length";
+
+/** A test of both arguments, or of something else, may be there to drop repeats. */
+function isPlain(path: Path): boolean {
+  return path.every(({ test }) => test.keys?.length === 1);
+}
+
+function shapeOf(m: Machine, value: Leaf, type: ValueType): Shape {
+  if (value.kind === "constant")
+    return value.value === undefined || (isNullish(value) && value.implicit) ? "nothing" : "empty";
+  if (isValueOf(value, OLD)) return m.activity.grown.has(OLD) ? "append" : "old";
+  if (isValueOf(value, NEW)) return "new";
+  const has = (values: Value[], key: string) =>
+    values.some((each) => leavesOf(each).some((leaf) => isValueOf(leaf, key)));
+  if (value.kind === "list") {
+    const items = itemsOf(m, value, value.span);
+    const whole = items.filter(({ when, each }) => isPlain(when) && !each).map((item) => item.value);
+    if (has(whole, NEW)) return has(whole, OLD) ? "append" : items.length === 1 ? "new" : "opaque";
+    return items.length === 0 ? "empty" : "opaque";
+  }
+  if (value.kind === "object") {
+    const sources = value.rest.map(({ source }) => source);
+    if (value.entries.size > 0) return "opaque";
+    return has(sources, OLD) && has(sources, NEW) ? "merge" : sources.length === 0 ? "empty" : "opaque";
+  }
+  if (value.kind !== "opaque") return "opaque";
+  if (value.role === "new-length") return "length";
+  if (value.role === "merged-messages") return "messages";
+  if (!value.terms || !has(value.terms, OLD) || !has(value.terms, NEW)) return "opaque";
+  return type === "list" || type === "messages" ? "append" : "sum";
+}
+
+function kindOf(shapes: Set<Shape>, results: Alternative[]): ReducerKind {
+  const merges = (["append", "sum", "messages", "merge", "opaque"] as const).filter((kind) => shapes.has(kind));
+  const [kind] = merges;
+  if (!kind) return shapes.has("new") && results.every(({ path }) => isPlain(path)) ? "replace" : "opaque";
+  if (merges.length > 1) return "opaque";
+  if (kind !== "append" && kind !== "sum") return kind;
+  // A reducer that can also start afresh on a marker is not one that surely duplicates.
+  const resets = results.some(({ path }) =>
+    path.some(
+      ({ test }) => test.keys?.includes(NEW) && typeof test.equals === "string" && !test.subject.startsWith("typeof"),
+    ),
+  );
+  return results.every(({ path }) => isPlain(path)) && !resets ? kind : "opaque";
+}
+
+function signatureFault(m: Machine, syntax: FunctionExpression, span: Span): ReducerFault | undefined {
+  if (syntax.async) return { kind: "async", span, detail: "it is async, so a promise is stored in place of the value" };
+  const variadic = syntax.parameters.some(({ collects }) => collects) || m.textOf(syntax).includes("arguments");
+  if (variadic || syntax.parameters.length !== 1) return undefined;
+  return { kind: "wrong-arity", span, detail: "it takes one argument, the old value, so it never sees an update" };
+}
+
+export function classifyReducer(m: Machine, reducer: Given, type: ValueType): Channel["reducer"] {
+  const span = spanOf(reducer.span);
+  const activity = new Activity("task");
+  const classified = m.attempt(activity, (): Omit<Channel["reducer"], "span"> | undefined => {
+    const action = only(m, reducer.value);
+    if (action instanceof KnownReducer) return { kind: action.reducerKind, faults: [] };
+    if (!action || action.kind === "opaque") return undefined;
+    const args = [OLD, NEW].map((key) =>
+      m.opaque(span, `it is the reducer's ${key}`, {
+        subject: key,
+        keys: [key],
+        pure: true,
+        place: { key, depth: "value" },
+        type: key === OLD ? type : undefined,
+      }),
+    );
+    const results = alternatives(m, callValue(action, { ...plainCall(m, span, args), use: "returned" }));
+    const shapes = new Set(results.map(({ value, path }) => m.on(path, () => shapeOf(m, value, type))));
+    const pushes = activity.grown.get(OLD);
+    // One test, the loop's own, comes with pushing the update's items one by one.
+    const filters = pushes && pushes.filter(({ test }) => test.keys?.length !== 1).length > 1;
+    const kind = filters || pushes?.some(({ test }) => test.keys?.length === 2) ? "opaque" : kindOf(shapes, results);
+    const meant = pushes ? "append" : kind === "opaque" ? undefined : kind;
+    let fault = action.kind === "function" ? signatureFault(m, action.syntax, span) : undefined;
+    if (shapes.has("length")) {
+      fault ??= { kind: "returns-length", span, detail: "it returns the result of `push`, which is the list's length" };
+    } else if (shapes.size === 1 && shapes.has("nothing")) {
+      fault ??= { kind: "returns-nothing", span, detail: "it returns nothing, so the key loses its value" };
+    } else if (pushes && kind === "append") {
+      fault ??= { kind: "mutates", span, detail: "it adds to its first argument in place" };
+    }
+    return { kind: !fault || fault.kind === "mutates" ? kind : "opaque", faults: fault ? [{ ...fault, meant }] : [] };
+  });
+  return { kind: "opaque", faults: [], ...classified, span };
+}

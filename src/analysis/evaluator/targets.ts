@@ -1,0 +1,121 @@
+// A router's result or a `goto`, as the nodes that it leads to.
+import type { Outcome, Span, Target } from "../model";
+import { spanOf } from "../syntax/syntax";
+import { nameAt, type RouterDraft } from "./builder";
+import { alternatives, leavesOf } from "./choices";
+import { itemsOf } from "./collections";
+import { assume, decide, type Path, since, toConditions } from "./conditions";
+import { Command, Send } from "./langgraph";
+import type { Machine } from "./machine";
+import { testOf } from "./operators";
+import type { Reading, Result } from "./tasks";
+import { isNullish, type Leaf, type Opaque, unknownAt } from "./values";
+
+export type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
+
+const UNKNOWN_TARGET = "Where it leads is not known";
+
+function payloadOf({ payload }: Send, many: boolean): NonNullable<Target["send"]> {
+  const leaves = payload ? leavesOf(payload.value) : [];
+  const objects = leaves.filter((leaf) => leaf.kind === "object");
+  const entries = objects.flatMap((object) => [...object.entries].filter(([, { value }]) => value.kind !== "deleted"));
+  const rests = objects.flatMap((object) => object.rest);
+  return {
+    many,
+    keys: [...new Map(entries)].map(([text, entry]) => ({ text, span: spanOf(entry.key) })),
+    complete: objects.length === leaves.length && rests.length === 0,
+    spread: rests.some(({ source }) => source.role === "state"),
+  };
+}
+
+/** Reads a name, a `Send`, or a list of them. */
+export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span, parent: boolean): Destinations {
+  const result: Destinations = { targets: [] };
+  const base = m.path;
+  const add = (leaf: Leaf, path: Path, many: boolean) => {
+    const send = leaf instanceof Send ? leaf : undefined;
+    for (const named of send ? alternatives(m, send.node.value, path) : [{ value: leaf, path }]) {
+      const node = nameAt(named.value, send?.node.span ?? use, within);
+      if (!node) {
+        result.unknownTargets ??= unknownAt(send?.node.span ?? use, UNKNOWN_TARGET, named.value);
+        continue;
+      }
+      let when = since(base, named.path);
+      // What one round of a loop tests says nothing about the other rounds.
+      if (many) when = [...when.filter(({ test }) => test.keys), ...(send ? [] : assume([], m.freshTest(), true))];
+      result.targets.push({ node, parent, send: send && payloadOf(send, many), when: toConditions(when) });
+    }
+  };
+  if (value.kind !== "list") add(value, base, false);
+  for (const item of value.kind === "list" ? itemsOf(m, value, use) : []) {
+    for (const { value: leaf, path } of alternatives(m, item.value, [...base, ...item.when]))
+      add(leaf, path, Boolean(item.each));
+  }
+  return result;
+}
+
+/** One outcome for each label that an unknown result can be. */
+export function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span): Reading[] {
+  return labels.flatMap((text) => {
+    const test = testOf(result, text);
+    // `true` and `1` find their entries in a path map too, so the label is not always the value itself.
+    const comparable = result.type !== "list" && !/^(true|false|\d+)$/i.test(text);
+    if (comparable && decide(test, m.path) === false) return [];
+    const path = comparable && decide(test, m.path) === undefined ? assume(m.path, test, true) : m.path;
+    return {
+      path,
+      writes: [],
+      targets: [{ node: { text, span: spanOf(use) }, parent: false, when: [] }],
+      assumed: true,
+    };
+  });
+}
+
+/** The labels that a router is bound to, by its path map or its type. */
+export function labelsOf({ pathMap, unknownPathMap, declared }: RouterDraft): string[] | undefined {
+  if (!pathMap || unknownPathMap) return declared;
+  const labels = [...new Set(pathMap.map(({ label }) => label.text))];
+  return declared ? labels.filter((label) => declared.includes(label)) : labels;
+}
+
+export function readRouterResult(m: Machine, router: RouterDraft, { value, span, within }: Result): Reading[] {
+  const reading: Reading = { path: m.path, writes: [], targets: [] };
+  const labels = labelsOf(router);
+  if (value.kind === "opaque" && labels?.length) return assumedOutcomes(m, value, labels, span);
+  if (value instanceof Command) return [{ ...reading, invalid: { kind: "command" } }];
+  if (value.kind === "constant" && typeof value.value !== "string") {
+    // The cases that were tested may be all that the value's type allows.
+    const last = m.path.at(-1);
+    if (value.implicit && last && !last.holds && (last.test.equals !== undefined || last.test.cases)) return [];
+    if (isNullish(value)) return [{ ...reading, invalid: { kind: "nothing", implicit: value.implicit } }];
+    return [
+      { ...reading, targets: [{ node: { text: String(value.value), span: spanOf(span) }, parent: false, when: [] }] },
+    ];
+  }
+  if (value.kind === "object" && !value.class) return [{ ...reading, invalid: { kind: "other" } }];
+  const destinations = destinationsOf(m, value, span, within, false);
+  const items = value.kind === "list" ? itemsOf(m, value, span) : [];
+  if (
+    !destinations.unknownTargets ||
+    !labels ||
+    !items.every((item) => leavesOf(item.value).every((leaf) => !(leaf instanceof Send)))
+  ) {
+    return [{ ...reading, ...destinations }];
+  }
+  // A list with unknown items may hold any of the labels.
+  const missing = labels.filter((label) => destinations.targets.every(({ node }) => node.text !== label));
+  const possible = assumedOutcomes(m, m.opaque(span, "it is an item of a list", { type: "list" }), missing, span);
+  const known = { ...reading, targets: destinations.targets, assumed: true };
+  return [known, ...possible.map((outcome) => ({ ...outcome, targets: [...known.targets, ...outcome.targets] }))];
+}
+
+export function unreadRouter(
+  m: Machine,
+  router: RouterDraft,
+  unknown: (what: string) => Outcome["unknownTargets"],
+): Reading[] {
+  const { span } = router.action;
+  const labels = labelsOf(router);
+  if (labels?.length) return assumedOutcomes(m, m.opaque(span, "its function is not followed"), labels, span);
+  return [{ path: m.path, writes: [], targets: [], unknownTargets: unknown(UNKNOWN_TARGET) }];
+}

@@ -1,0 +1,124 @@
+// A node's result, as outcomes.
+import { END, type Outcome, type Span, type Unknown } from "../model";
+import { spanOf } from "../syntax/syntax";
+import { callValue, plainCall } from "./calls";
+import { alternatives, anyOf, leavesOf } from "./choices";
+import { itemsOf } from "./collections";
+import { since, toConditions } from "./conditions";
+import { Command, Message, type MessagesNode, PARENT, Runnable, Send } from "./langgraph";
+import type { Machine } from "./machine";
+import { getMember } from "./members";
+import { destinationsOf } from "./targets";
+import type { Reading, Result } from "./tasks";
+import { type Call, isNullish, type Leaf, type List, textOf, UNDEFINED, unknownAt, type Value } from "./values";
+import { messagesIn, type OutputKeys, type Update, writesOf } from "./writes";
+
+const UNKNOWN_RESULT = "What it returns is not known";
+
+export function unreadNode(m: Machine, unknown: (what: string) => Unknown): Reading[] {
+  const reason = unknown(UNKNOWN_RESULT);
+  return [{ path: m.path, writes: [], targets: [], unknownWrites: reason, unknownTargets: reason }];
+}
+
+function readUpdate(m: Machine, update: Leaf, span: Span, outputKeys: OutputKeys): Update {
+  if (isNullish(update)) return { writes: [] };
+  if (update.kind === "opaque" || (update.kind === "object" && !update.class))
+    return writesOf(m, update, span, outputKeys);
+  return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
+}
+
+function readCommand(m: Machine, command: Command, { within }: Result, outputKeys: OutputKeys): Reading[] {
+  const { update, goto, graph, resume } = command.fields;
+  const span = spanOf(command.span);
+  const combinations = alternatives(m, graph?.value ?? UNDEFINED).flatMap((target) =>
+    alternatives(m, goto?.value ?? UNDEFINED, target.path).flatMap((next) =>
+      alternatives(m, update?.value ?? UNDEFINED, next.path).map(({ value, path }) => ({
+        graph: target.value,
+        goto: next.value,
+        update: value,
+        path,
+      })),
+    ),
+  );
+  return combinations.map((each) =>
+    m.on(each.path, () => {
+      const parent = textOf(each.graph) === PARENT;
+      let destinations: Pick<Outcome, "targets" | "unknownTargets"> = { targets: [] };
+      if (!parent && !isNullish(each.graph))
+        destinations.unknownTargets = unknownAt(span, "The graph that it is for is not known", each.graph);
+      else if (goto && !isNullish(each.goto)) destinations = destinationsOf(m, each.goto, goto.span, within, parent);
+      return {
+        path: each.path,
+        ...readUpdate(m, each.update, update?.span ?? span, outputKeys),
+        ...destinations,
+        command: { span, parent, onlyUpdates: !goto && !graph && !resume },
+      };
+    }),
+  );
+}
+
+/** A list is an update only if it holds a command. */
+function readList(m: Machine, list: List, result: Result, outputKeys: OutputKeys): Reading {
+  const base = m.path;
+  const whole: Reading = { path: base, writes: [], targets: [] };
+  const items = itemsOf(m, list, result.span);
+  const leaves = items.flatMap((item) => leavesOf(item.value));
+  const unknown = leaves.find((leaf) => leaf.kind === "opaque" && !leaf.place);
+  if (!unknown && !leaves.some((leaf) => leaf instanceof Command)) {
+    return { ...whole, invalid: { kind: messagesIn(list).length > 0 ? "messages" : "list" } };
+  }
+  for (const item of items) {
+    for (const { value, path } of alternatives(m, item.value, [...base, ...item.when])) {
+      for (const part of m.on(path, () => readNodeResult(m, { ...result, value }, outputKeys))) {
+        const when = toConditions(since(base, part.path));
+        whole.writes.push(...part.writes.map((write) => ({ ...write, when: [...when, ...write.when] })));
+        for (const target of part.targets) {
+          const send = target.send && { ...target.send, many: target.send.many || Boolean(item.each) };
+          whole.targets.push({ ...target, send, when: [...when, ...target.when] });
+        }
+        whole.command ??= part.command && { ...part.command, onlyUpdates: false };
+        whole.unknownWrites ??= part.unknownWrites;
+        whole.unknownTargets ??= part.unknownTargets;
+      }
+    }
+  }
+  return whole;
+}
+
+export function readNodeResult(m: Machine, result: Result, outputKeys: OutputKeys): Reading[] {
+  const { value, span, within } = result;
+  const nothing: Reading = { path: m.path, writes: [], targets: [] };
+  if (value instanceof Command) return readCommand(m, value, result, outputKeys);
+  if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
+  if (value instanceof Message) return [{ ...nothing, invalid: { kind: "message" } }];
+  if (value.kind === "list") return [readList(m, value, result, outputKeys)];
+  if (value.kind === "constant") {
+    if (isNullish(value) || value.implicit || (!value.value && m.frontEnd.falseIsNoUpdate)) return [nothing];
+    const kind = value.value === END ? "end" : typeof value.value === "string" ? "string" : "other";
+    return [{ ...nothing, invalid: { kind } }];
+  }
+  if ((value.kind === "object" && !value.class) || (value.kind === "opaque" && value.run)) {
+    return [{ ...nothing, ...writesOf(m, value, span, outputKeys) }];
+  }
+  return unreadNode(m, (what) => unknownAt(span, what, value));
+}
+
+/** What a prebuilt node returns: new messages, or a command that one of its tools returns. */
+export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UNDEFINED] }: Call): Value {
+  const old = getMember(m, state, node.key, span);
+  const messages = m.list(span, [{ value: new Message([], false), when: [], each: UNDEFINED }]);
+  if (node.returnsAll) messages.items.unshift({ value: old, when: [], spread: true });
+  const results: Value[] = [m.object(span, { [node.key]: messages })];
+  const tools = node.tools ? itemsOf(m, node.tools, span).flatMap((item) => leavesOf(item.value)) : [];
+  for (const tool of tools) {
+    const action = tool instanceof Runnable ? tool.action : tool;
+    if (action.kind !== "function" || !action.scope.module.syntax.text.includes("Command")) continue;
+    const result = callValue(action, {
+      ...plainCall(m, span, []),
+      more: m.opaque(span, "it is given to a tool"),
+      use: "returned",
+    });
+    results.push(...leavesOf(result).filter((leaf) => leaf instanceof Command));
+  }
+  return anyOf(m, results);
+}

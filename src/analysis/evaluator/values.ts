@@ -1,0 +1,214 @@
+// What an expression may evaluate to, without running it.
+import type { Span, Unknown, ValueType } from "../model";
+import {
+  type CallExpression,
+  type ClassExpression,
+  type FunctionExpression,
+  type Primitive,
+  spanOf,
+} from "../syntax/syntax";
+import type { Path, Test } from "./conditions";
+import type { Activity, Machine } from "./machine";
+import type { Scope } from "./scope";
+
+export interface Constant {
+  kind: "constant";
+  value: Primitive;
+  span?: Span;
+  /** Nothing says `undefined`: a function ran off its end, or a table has no such key. Types may rule that out. */
+  implicit?: boolean;
+}
+
+export interface Choice {
+  kind: "choice";
+  test: Test;
+  yes: Value;
+  no: Value;
+}
+
+/** `never`: the code throws first. `absent` and `deleted`: an object has no such entry; only `deleted` hides its rest. */
+export interface Nothing {
+  kind: "never" | "absent" | "deleted";
+}
+
+/** Stands for every key in `Opaque.keys`. */
+export const WHOLE_STATE = "*";
+
+export interface Opaque {
+  kind: "opaque";
+  /** Equal subjects are equal values. */
+  subject: string;
+  span: Span;
+  /** Why it is not known, as a sentence without its full stop. */
+  reason: string;
+  /** The state keys that it may be made from. */
+  keys: readonly string[];
+  /** It depends on those keys alone. */
+  pure?: boolean;
+  /** It is a key's value itself, something inside that value, or a new collection of things inside it. */
+  place?: { key: string; depth: "value" | "inside" | "copy" };
+  /** The operands, where it is a sum or a concatenation. */
+  terms?: Value[];
+  type?: ValueType;
+  truthy?: boolean;
+  /** It comes from a package or the platform, not from the project. */
+  library?: boolean;
+  role?: "state" | "length" | "new-length" | "merged-messages";
+  /** It is what a compiled graph returns for this input. */
+  run?: { graph: Native; input: Value };
+}
+
+/** Where a mutable thing was made. A change to it is conditional on what has been assumed since. */
+export interface Birth {
+  path: Path;
+  activity: Activity;
+  loops: number;
+}
+
+export interface Item {
+  value: Value;
+  when: Path;
+  /** `value` is an unknown list, whose items stand here. */
+  spread?: boolean;
+  /** It stands for any number of items: one for each in this unknown collection. */
+  each?: Value;
+}
+
+export interface List {
+  kind: "list";
+  span: Span;
+  birth: Birth;
+  items: Item[];
+}
+
+export interface Entry {
+  value: Value;
+  key: Span;
+  /** The value's expression. */
+  span: Span;
+  /** The whole `key: value`, where it is written as one. */
+  property?: Span;
+  setBy?: Activity;
+}
+
+/** An unknown object whose entries were copied in. */
+export interface Rest {
+  source: Opaque;
+  when: Path;
+  span: Span;
+}
+
+export interface ObjectValue {
+  kind: "object";
+  span: Span;
+  birth: Birth;
+  entries: Map<string, Entry>;
+  rest: Rest[];
+  class?: ClassValue;
+  /** It is the very object that a node or router was given. */
+  isState?: boolean;
+}
+
+export interface FunctionValue {
+  kind: "function";
+  syntax: FunctionExpression;
+  scope: Scope;
+  self?: Value;
+  owner?: ClassValue;
+}
+
+export interface ClassValue {
+  kind: "class";
+  syntax: ClassExpression;
+  /** Holds the shared members, under `memberName`. */
+  scope: Scope;
+  bases: Value[];
+}
+
+export interface Call {
+  m: Machine;
+  span: Span;
+  /** For a method, from its name to the closing bracket; otherwise the whole call. */
+  site: Span;
+  /** The callee as it is written. */
+  name: string;
+  args: Value[];
+  spans: Span[];
+  named?: ObjectValue;
+  /** An unknown number of arguments follows `args`. */
+  more?: Opaque;
+  /** All the positional arguments, those that are uncertain included. */
+  items: Item[];
+  /** The caller is not known, so only their annotations say anything about the parameters. */
+  blind?: boolean;
+  /** What becomes of the result. */
+  use?: "returned" | "discarded";
+  syntax?: CallExpression;
+  scope?: Scope;
+}
+
+/** Something that a language or a library provides. A member that it does not give is unknown. */
+export abstract class Native {
+  readonly kind = "native";
+  member?(m: Machine, key: string, span: Span): Value | undefined;
+  call?(call: Call): Value;
+  assign?(m: Machine, key: string, value: Value): void;
+  /** It has been stored in a variable or property of this name. */
+  storedAs?(name: string, atTopLevel: boolean): void;
+  /** It has been passed to code that is not followed. */
+  escape?(unknown: Unknown): void;
+  /** The values that it holds. */
+  parts?(): Value[];
+}
+
+export type Leaf = Constant | Nothing | Opaque | List | ObjectValue | FunctionValue | ClassValue | Native;
+export type Value = Leaf | Choice;
+
+export const NEVER: Nothing = { kind: "never" };
+export const ABSENT: Nothing = { kind: "absent" };
+export const DELETED: Nothing = { kind: "deleted" };
+export const UNDEFINED: Constant = { kind: "constant", value: undefined };
+export const TRUE: Constant = { kind: "constant", value: true };
+export const FALSE: Constant = { kind: "constant", value: false };
+
+export function constant(value: Primitive, span?: Span): Constant {
+  return { kind: "constant", value, span };
+}
+
+export function isNullish(value: Value): boolean {
+  return value.kind === "constant" && (value.value === undefined || value.value === null);
+}
+
+export function textOf(value: Value | undefined): string | undefined {
+  return value?.kind === "constant" && typeof value.value === "string" ? value.value : undefined;
+}
+
+/** Why `value` is of no use at `span`: its own reason where it has one. */
+export function unknownAt(span: Span, what: string, value?: Value): Unknown {
+  return { span: spanOf(span), reason: value?.kind === "opaque" ? `${what}: ${value.reason}.` : `${what}.` };
+}
+
+type Members = Record<string, Value>;
+
+/** A function, a namespace or both, that a front end provides. */
+export class Builtin extends Native {
+  constructor(
+    run: ((call: Call) => Value) | undefined,
+    private readonly members: Members = {},
+  ) {
+    super();
+    if (run) this.call = run;
+  }
+
+  override member(_m: Machine, key: string): Value | undefined {
+    return Object.hasOwn(this.members, key) ? this.members[key] : undefined;
+  }
+}
+
+export function builtin(run: (call: Call) => Value, members?: Members): Builtin {
+  return new Builtin(run, members);
+}
+
+export function namespace(members: Members): Builtin {
+  return new Builtin(undefined, members);
+}

@@ -1,0 +1,37 @@
+import { lengthOf } from "../evaluator/collections";
+import type { FrontEnd } from "../evaluator/front-end";
+import { constant } from "../evaluator/values";
+import type { Host } from "../host";
+import { globalValue } from "./globals";
+import { knownPackage } from "./library";
+import { lowerModule } from "./lower-module";
+import { callBuiltinMethod, MUTATORS } from "./methods";
+import { Resolver } from "./resolve";
+
+const resolvers = new WeakMap<Host, Resolver>();
+
+export const javascript: FrontEnd = {
+  language: "javascript",
+  emptyIsFalse: false,
+  falseIsNoUpdate: true,
+  building: /\bStateGraph\b|\.(addNode|addEdge|addConditionalEdges|addSequence|setEntryPoint|setFinishPoint|compile)\(/,
+  constructorName: "constructor",
+  mutators: MUTATORS,
+  lower: lowerModule,
+  global: globalValue,
+  method: callBuiltinMethod,
+
+  resolve(specifier, from, host) {
+    const value = knownPackage(specifier);
+    if (value) return { value };
+    const resolver = resolvers.get(host) ?? new Resolver(host);
+    resolvers.set(host, resolver);
+    return resolver.resolve(specifier, from);
+  },
+
+  property(m, receiver, name, span) {
+    if (name === "name" && receiver.kind === "function" && receiver.syntax.name)
+      return constant(receiver.syntax.name, span);
+    return name === "length" && receiver.kind !== "object" ? lengthOf(m, receiver, span) : undefined;
+  },
+};

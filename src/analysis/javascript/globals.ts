@@ -1,0 +1,143 @@
+import { callValue, plainCall } from "../evaluator/calls";
+import { mapChoice } from "../evaluator/choices";
+import { concatenate, copyInto, entryList, forEach, knownItems, noteChange } from "../evaluator/collections";
+import { callUnknown } from "../evaluator/escape";
+import type { Machine } from "../evaluator/machine";
+import { getMember, setMember } from "../evaluator/members";
+import { Module } from "../evaluator/modules";
+import { derive, truthOf } from "../evaluator/operators";
+import {
+  builtin,
+  type Call,
+  constant,
+  FALSE,
+  type Leaf,
+  namespace,
+  Native,
+  NEVER,
+  TRUE,
+  UNDEFINED,
+  type Value,
+} from "../evaluator/values";
+import type { Span } from "../model";
+import { INSTANTIATE } from "./lower-expressions";
+import { DEFAULT_OF } from "./lower-module";
+import { callBuiltinMethod } from "./methods";
+import { annotation } from "./schemas";
+
+/** A function of one argument, applied to each of its alternatives. */
+function unary(apply: (value: Leaf, call: Call) => Value, members?: Record<string, Value>): Value {
+  return builtin(
+    (call) => mapChoice(call.m, call.args[0] ?? call.more ?? UNDEFINED, call.span, (leaf) => apply(leaf, call)),
+    members,
+  );
+}
+
+const identity = unary((value) => value);
+
+function typeOf(value: Leaf, { m, span }: Call): Value {
+  if (value.kind === "constant") return constant(typeof value.value);
+  if (value.kind === "list" || value.kind === "object") return constant("object");
+  return value.kind === "function" ? constant("function") : derive(m, "typeof", [value], span);
+}
+
+function assign(target: Leaf, { m, span, items }: Call): Value {
+  const sources = items.slice(1).map(({ value }) => value);
+  if (target.kind === "opaque") noteChange(m, target, span, sources);
+  if (target.kind === "object") for (const source of sources) copyInto(m, target, source, span);
+  return target;
+}
+
+function fromEntries(pairs: Leaf, { m, span }: Call): Value {
+  const object = m.object(span);
+  forEach(m, pairs, span, (pair) => {
+    const [key = UNDEFINED, value = UNDEFINED] =
+      knownItems(m, pair, span) ?? ["0", "1"].map((index) => getMember(m, pair, index, span));
+    setMember(m, object, key, { value, key: span, span }, span);
+  });
+  return object;
+}
+
+function arrayFrom(source: Leaf, call: Call): Value {
+  const { m, span, args } = call;
+  const length = source.kind === "object" ? getMember(m, source, "length", span) : undefined;
+  const count = length?.kind === "constant" ? Number(length.value) : NaN;
+  let list: Leaf = concatenate(m, [length ? derive(m, "range", [length], span) : source], span);
+  if (count <= 1000)
+    list = m.listOf(
+      span,
+      Array.from({ length: count }, () => UNDEFINED),
+    );
+  return args[1] ? (callBuiltinMethod(list, "map", plainCall(m, span, [args[1]])) ?? list) : list;
+}
+
+function deepCopy(value: Leaf, { m, span }: Call): Value {
+  if (value.kind === "constant") return value;
+  if (value.kind === "object" && value.isState) m.activity.readsUnknown = true;
+  return derive(m, "copy", [value], span, { reason: "it is a deep copy" });
+}
+
+/** What `new Promise` gives is what its `resolve` is called with. */
+function promise(call: Call): Value {
+  const {
+    m,
+    span,
+    args: [executor = UNDEFINED],
+  } = call;
+  const given: Value[] = [];
+  const resolve = builtin(({ args }) => (given.push(...args), UNDEFINED));
+  callValue(executor, plainCall(m, span, [resolve, builtin(() => UNDEFINED)]));
+  return derive(m, "promise", [m.listOf(span, given)], span, { reason: "it is the result of a promise" });
+}
+
+/** Its members are unknown, but the same for every reader. */
+class Process extends Native {
+  override member(m: Machine, key: string, span: Span): Value {
+    if (key !== "exit")
+      return m.opaque(span, "it comes from the environment", { subject: `process.${key}`, library: true });
+    return builtin(() => {
+      m.activity.exits = true;
+      return NEVER;
+    });
+  }
+}
+
+const GLOBALS: Record<string, Value> = {
+  typeof: unary(typeOf),
+  [INSTANTIATE]: unary((value, call) => (value === annotation ? callValue(value, { ...call, args: [] }) : value)),
+  [DEFAULT_OF]: unary((module, { m, span }) => {
+    if (!(module instanceof Module)) return module;
+    return module.exported(m, "default", span) ?? module.whole(m);
+  }),
+  Boolean: unary((value, { m }) => truthOf(m, value)),
+  String: unary((value, { m, span }) =>
+    value.kind === "constant" ? constant(String(value.value), span) : derive(m, "String", [value], span),
+  ),
+  Object: namespace({
+    keys: unary((object, { m, span }) => entryList(m, object, span, (key) => key)),
+    values: unary((object, { m, span }) => entryList(m, object, span, (_key, value) => value)),
+    entries: unary((object, { m, span }) => entryList(m, object, span, (key, value) => m.listOf(span, [key, value]))),
+    fromEntries: unary(fromEntries),
+    assign: unary(assign),
+    freeze: identity,
+    seal: identity,
+    defineProperty: unary((target, call) =>
+      call.m.textOf(call.span).includes("__esModule")
+        ? target
+        : callUnknown(call.m.opaque(call.span, "it is not followed"), { ...call, name: "defineProperty" }),
+    ),
+  }),
+  Array: namespace({
+    from: unary(arrayFrom),
+    isArray: unary((value, { m, span }) =>
+      value.kind === "opaque" ? derive(m, "isArray", [value], span) : value.kind === "list" ? TRUE : FALSE,
+    ),
+  }),
+  Promise: builtin(promise, { resolve: identity, all: identity, reject: builtin(() => NEVER) }),
+  structuredClone: unary(deepCopy),
+  process: new Process(),
+};
+
+export function globalValue(name: string): Value | undefined {
+  return Object.hasOwn(GLOBALS, name) ? GLOBALS[name] : undefined;
+}

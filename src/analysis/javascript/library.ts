@@ -1,0 +1,168 @@
+// The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+import { callValue } from "../evaluator/calls";
+import { choice } from "../evaluator/choices";
+import {
+  argument,
+  Command,
+  interrupt,
+  Message,
+  MessagesNode,
+  messagesReducer,
+  Overwrite,
+  PARENT,
+  Runnable,
+  Send,
+} from "../evaluator/langgraph";
+import type { Machine } from "../evaluator/machine";
+import { getMember, option } from "../evaluator/members";
+import { runMessagesNode } from "../evaluator/updates";
+import { builtin, type Call, constant, Native, UNDEFINED, type Value } from "../evaluator/values";
+import { END, type Span, START } from "../model";
+import {
+  annotation,
+  FieldValue,
+  messagesField,
+  reducedValue,
+  SchemaValue,
+  stateSchema,
+  untrackedValue,
+} from "./schemas";
+import { stateGraph } from "./state-graph";
+import { registry, withLangGraph, zod, ZodType } from "./zod";
+
+type Export = Value | ((m: Machine, span: Span) => Value);
+
+class Package extends Native {
+  constructor(private readonly exports: Record<string, Export>) {
+    super();
+  }
+
+  override member(m: Machine, key: string, span: Span): Value | undefined {
+    const found = Object.hasOwn(this.exports, key) ? this.exports[key] : undefined;
+    return typeof found === "function" ? found(m, span) : found;
+  }
+}
+
+const KEEPS_RUNNABLE = new Set(["withConfig", "withRetry", "withListeners"]);
+
+class Lambda extends Runnable {
+  override member(_m: Machine, key: string): Value | undefined {
+    if (key === "invoke") return builtin((call) => callValue(this.action, call));
+    return KEEPS_RUNNABLE.has(key) ? builtin(() => this) : undefined;
+  }
+}
+
+class Prebuilt extends MessagesNode {
+  override member(_m: Machine, key: string): Value | undefined {
+    if (KEEPS_RUNNABLE.has(key) || key === "withFallbacks") return builtin(() => this);
+    if (key === "graph") return this;
+    if (key !== "invoke" || this.returnsAll) return undefined;
+    return builtin((call) =>
+      call.args[0]?.kind === "object"
+        ? runMessagesNode(this, call)
+        : call.m.opaque(call.span, "it is the result of tools"),
+    );
+  }
+}
+
+function message(removes: boolean): Value {
+  return builtin(({ m, span, args }) => {
+    const [fields] = args;
+    const id = fields?.kind === "object" && fields.entries.has("id") ? getMember(m, fields, "id", span) : undefined;
+    return new Message(args, removes, id);
+  });
+}
+
+function command(call: Call): Value {
+  const given = argument(call, 0);
+  const [update, goto, graph, resume] = ["update", "goto", "graph", "resume"].map(
+    (key) => given && option(call.m, given.value, key, given.span),
+  );
+  return new Command(call.span, { update, goto, graph, resume });
+}
+
+/** An agent whose options add to its state writes keys that are not followed. */
+function agent({ m, span, args: [options] }: Call): Value {
+  const widens = ["stateSchema", "middleware", "responseFormat"].some((key) => option(m, options, key, span));
+  return widens
+    ? m.opaque(span, "it is a prebuilt agent with state of its own")
+    : new Prebuilt(span, undefined, "messages", true);
+}
+
+function toolsCondition({ m, span, args: [state = UNDEFINED] }: Call): Value {
+  getMember(m, state, "messages", span);
+  return choice(m.freshTest(), constant("tools"), constant(END));
+}
+
+const wrapped = builtin(({ args: [action = UNDEFINED] }) => new Lambda(action));
+const wrappedOption = builtin(
+  ({ m, span, args: [options] }) => new Lambda(option(m, options, "func", span)?.value ?? UNDEFINED),
+);
+const unchanged = builtin(({ args: [action = UNDEFINED] }) => action);
+const toolNode = builtin(({ span, args: [tools] }) => new Prebuilt(span, tools));
+
+const MESSAGES: Record<string, Export> = {
+  AIMessage: message(false),
+  AIMessageChunk: message(false),
+  HumanMessage: message(false),
+  SystemMessage: message(false),
+  ToolMessage: message(false),
+  ChatMessage: message(false),
+  RemoveMessage: message(true),
+};
+
+const TOOLS: Record<string, Export> = {
+  tool: wrapped,
+  DynamicStructuredTool: wrappedOption,
+  DynamicTool: wrappedOption,
+};
+
+const messagesMeta: Export = (m, span) =>
+  m.object(span, { reducer: m.object(span, { fn: messagesReducer }), default: messagesReducer });
+
+const langgraph = new Package({
+  START: constant(START),
+  END: constant(END),
+  StateGraph: stateGraph,
+  Annotation: annotation,
+  StateSchema: stateSchema,
+  ReducedValue: reducedValue,
+  UntrackedValue: untrackedValue,
+  Command: builtin(command, { PARENT: constant(PARENT) }),
+  Send: builtin((call) => new Send(argument(call, 0) ?? { value: UNDEFINED, span: call.span }, argument(call, 1))),
+  Overwrite: builtin(({ args: [value = UNDEFINED] }) => new Overwrite(value)),
+  interrupt,
+  addMessages: messagesReducer,
+  messagesStateReducer: messagesReducer,
+  REMOVE_ALL_MESSAGES: constant("__remove_all__"),
+  MessagesZodMeta: messagesMeta,
+  MessagesValue: (_m, span) => new FieldValue(messagesField(span)),
+  MessagesAnnotation: (m, span) =>
+    new SchemaValue("annotation", m.object(span, { messages: new FieldValue(messagesField(span)) })),
+  MessagesZodState: (m, span) =>
+    new ZodType({ style: "zod", type: "object" }, m.object(span, { messages: new ZodType(messagesField(span)) })),
+});
+
+const PACKAGES: Record<string, Value> = {
+  "@langchain/langgraph": langgraph,
+  "@langchain/langgraph/web": langgraph,
+  "@langchain/langgraph/zod": new Package({ withLangGraph, registry, schemaMetaRegistry: registry }),
+  "@langchain/langgraph/prebuilt": new Package({
+    ToolNode: toolNode,
+    toolsCondition: builtin(toolsCondition),
+    createReactAgent: builtin(agent),
+  }),
+  "@langchain/core/messages": new Package(MESSAGES),
+  "@langchain/core/tools": new Package(TOOLS),
+  "@langchain/core/runnables": new Package({
+    RunnableLambda: builtin((call) => callValue(wrappedOption, call), { from: wrapped }),
+  }),
+  langchain: new Package({ ...MESSAGES, ...TOOLS, createAgent: builtin(agent) }),
+  "langsmith/traceable": new Package({ traceable: unchanged }),
+};
+
+export function knownPackage(specifier: string): Value | undefined {
+  const name = specifier.replace(/^npm:/, "").replace(/(?<=\w)@[^/]+/, "");
+  if (/^zod(\/(v3|v4|mini|v4-mini|v4\/mini))?$/.test(name)) return zod;
+  return Object.hasOwn(PACKAGES, name) ? PACKAGES[name] : undefined;
+}

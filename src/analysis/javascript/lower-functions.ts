@@ -1,0 +1,126 @@
+import { ts } from "ts-morph";
+import type {
+  ClassExpression,
+  ClassMember,
+  Expression,
+  FunctionExpression,
+  Parameter,
+  Pattern,
+  Statement,
+} from "../syntax/syntax";
+import { lowerExpression, lowerKey, member, named, type Source } from "./lower-expressions";
+import { lowerBody } from "./lower-statements";
+import { lowerType } from "./lower-types";
+
+const { SyntaxKind: Kind } = ts;
+
+export function hasModifier(node: ts.Node, kind: ts.SyntaxKind): boolean {
+  return ts.canHaveModifiers(node) && (node.modifiers?.some((modifier) => modifier.kind === kind) ?? false);
+}
+
+export function lowerPattern(source: Source, node: ts.BindingName): Pattern {
+  const span = source.span(node);
+  if (ts.isIdentifier(node)) return named(node.text, span);
+  const elements: readonly ts.ArrayBindingElement[] = node.elements;
+  const spread = elements.find((element) => ts.isBindingElement(element) && element.dotDotDotToken);
+  const rest = spread && ts.isBindingElement(spread) ? lowerPattern(source, spread.name) : undefined;
+  const part = ({ name, initializer }: ts.BindingElement) => ({
+    target: lowerPattern(source, name),
+    fallback: initializer && lowerExpression(source, initializer),
+  });
+  if (ts.isArrayBindingPattern(node)) {
+    const items = elements
+      .filter((element) => element !== spread)
+      .map((element) => (ts.isBindingElement(element) ? part(element) : undefined));
+    return { kind: "list-pattern", ...span, items, rest };
+  }
+  const entries = node.elements.flatMap((element) => {
+    const key = element.propertyName ?? (ts.isIdentifier(element.name) ? element.name : undefined);
+    return key && element !== spread ? { key: lowerKey(source, key), ...part(element) } : [];
+  });
+  return { kind: "object-pattern", ...span, entries, rest };
+}
+
+function lowerParameter(source: Source, node: ts.ParameterDeclaration): Parameter {
+  return {
+    target: lowerPattern(source, node.name),
+    fallback: node.initializer && lowerExpression(source, node.initializer),
+    annotation: node.type && lowerType(source, node.type),
+    collects: node.dotDotDotToken && "positional",
+  };
+}
+
+/** `constructor(private model: Model)` also assigns `this.model`. */
+function parameterProperties(source: Source, node: ts.FunctionLikeDeclaration): Statement[] {
+  return node.parameters.flatMap((parameter) => {
+    if (!ts.isParameterPropertyDeclaration(parameter, node)) return [];
+    const span = source.span(parameter.name);
+    const { text } = parameter.name;
+    const value: Expression = {
+      kind: "assign",
+      ...span,
+      target: member(named("this", span), text, span),
+      value: named(text, span),
+    };
+    return { kind: "expression", ...span, value };
+  });
+}
+
+export function lowerFunction(source: Source, node: ts.FunctionLikeDeclaration, name?: string): FunctionExpression {
+  const { body } = node;
+  const declared = node.parameters.filter(
+    (parameter) => !ts.isIdentifier(parameter.name) || parameter.name.text !== "this",
+  );
+  let statements: Statement[] = [];
+  if (body && ts.isBlock(body))
+    statements = [...parameterProperties(source, node), ...lowerBody(source, body.statements)];
+  else if (body) statements = [{ kind: "return", ...source.span(body), value: lowerExpression(source, body) }];
+  return {
+    kind: "function",
+    ...source.span(node),
+    name: node.name && ts.isIdentifier(node.name) ? node.name.text : name,
+    parameters: declared.map((parameter) => lowerParameter(source, parameter)),
+    body: statements,
+    receiver: ts.isArrowFunction(node) ? undefined : "this",
+    returns: node.type && lowerType(source, node.type),
+    async: hasModifier(node, Kind.AsyncKeyword),
+    generator: node.asteriskToken !== undefined,
+  };
+}
+
+function lowerMember(source: Source, node: ts.ClassElement): ClassMember | undefined {
+  const span = source.span(node);
+  if (ts.isConstructorDeclaration(node) && node.body) {
+    return {
+      ...span,
+      name: named("constructor", span),
+      role: "shared",
+      value: lowerFunction(source, node, "constructor"),
+    };
+  }
+  if (!node.name || ts.isComputedPropertyName(node.name)) return undefined;
+  const name = named(node.name.text, source.span(node.name));
+  if (ts.isPropertyDeclaration(node)) {
+    const value = node.initializer && lowerExpression(source, node.initializer, name.name);
+    const role = hasModifier(node, Kind.StaticKeyword) ? "shared" : "field";
+    return { ...span, name, role, value, annotation: node.type && lowerType(source, node.type) };
+  }
+  if (!(ts.isMethodDeclaration(node) || ts.isGetAccessor(node)) || !node.body) return undefined;
+  return {
+    ...span,
+    name,
+    role: ts.isGetAccessor(node) ? "getter" : "shared",
+    value: lowerFunction(source, node, name.name),
+  };
+}
+
+export function lowerClass(source: Source, node: ts.ClassLikeDeclaration, name?: string): ClassExpression {
+  const bases = node.heritageClauses?.find((clause) => clause.token === Kind.ExtendsKeyword)?.types ?? [];
+  return {
+    kind: "class",
+    ...source.span(node),
+    name: node.name?.text ?? name,
+    bases: bases.map((base) => lowerExpression(source, base.expression)),
+    members: node.members.flatMap((element) => lowerMember(source, element) ?? []),
+  };
+}

@@ -1,0 +1,98 @@
+// Which names a piece of code may change, read from its syntax alone.
+import type { Expression, FunctionExpression, ModuleSyntax, Pattern, Statement } from "./syntax";
+
+type Syntax = Expression | Statement | Pattern;
+
+/** Visits every node under `root`, except below those for which `visit` returns false. */
+function walk(root: unknown, visit: (node: Syntax) => boolean): void {
+  const seen = new Set<unknown>();
+  const pending = [root];
+  while (pending.length > 0) {
+    const node = pending.pop();
+    if (typeof node !== "object" || node === null || seen.has(node)) continue;
+    seen.add(node);
+    if ("kind" in node && !visit(node as Syntax)) continue;
+    for (const child of Object.values(node)) if (typeof child === "object") pending.push(child);
+  }
+}
+
+function leavesOf(pattern: Pattern): Expression[] {
+  if (pattern.kind === "name" || pattern.kind === "member") return [pattern];
+  const parts = pattern.kind === "list-pattern" ? pattern.items : pattern.entries;
+  return [...parts.map((part) => part?.target), pattern.rest].flatMap((target) => (target ? leavesOf(target) : []));
+}
+
+export function namesIn(pattern: Pattern): string[] {
+  return leavesOf(pattern).flatMap((leaf) => (leaf.kind === "name" ? [leaf.name] : []));
+}
+
+const assignedCache = new WeakMap<object, Set<string>>();
+
+/** The variables that are assigned anywhere in `code`. */
+export function assignedNames(code: Statement | FunctionExpression): Set<string> {
+  const cached = assignedCache.get(code);
+  if (cached) return cached;
+  const names = new Set<string>();
+  walk(code, (node) => {
+    if (node.kind === "assign") for (const name of namesIn(node.target)) names.add(name);
+    return true;
+  });
+  assignedCache.set(code, names);
+  return names;
+}
+
+export interface Changes {
+  /** Variables that a function other than their own assigns, or changes in place. */
+  variables: Set<string>;
+  /** Properties that are assigned or changed in place outside constructors. */
+  properties: Set<string>;
+}
+
+export interface ChangeVocabulary {
+  constructorName: string;
+  /** The methods that change a collection in place. */
+  mutators: ReadonlySet<string>;
+}
+
+const changesCache = new WeakMap<ModuleSyntax, Changes>();
+
+/** What may have changed by the time a function runs, whoever has called the module's other functions. */
+export function changesIn(module: ModuleSyntax, vocabulary: ChangeVocabulary): Changes {
+  const cached = changesCache.get(module);
+  if (cached) return cached;
+  const changes: Changes = { variables: new Set(), properties: new Set() };
+  const functions: FunctionExpression[] = [];
+  walk(module.body, (node) => {
+    if (node.kind === "function") functions.push(node);
+    return true;
+  });
+  for (const owner of functions) {
+    const { locals, changed } = ownChanges(owner, vocabulary);
+    for (let target of changed) {
+      for (; target.kind === "member"; target = target.object) {
+        const settles = owner.name === vocabulary.constructorName;
+        if (target.key.kind === "constant" && !settles) changes.properties.add(String(target.key.value));
+      }
+      if (target.kind === "name" && !locals.has(target.name)) changes.variables.add(target.name);
+    }
+  }
+  changesCache.set(module, changes);
+  return changes;
+}
+
+function ownChanges(owner: FunctionExpression, { mutators }: ChangeVocabulary) {
+  const locals = new Set(owner.parameters.flatMap(({ target }) => namesIn(target)));
+  const changed: Expression[] = [];
+  walk(owner.body, (node) => {
+    if (node.kind === "declare" || (node.kind === "each" && node.declares)) {
+      for (const name of namesIn(node.target)) locals.add(name);
+    } else if (node.kind === "assign" || node.kind === "delete") {
+      changed.push(...leavesOf(node.target));
+    } else if (node.kind === "call" && node.callee.kind === "member") {
+      const { key, object } = node.callee;
+      if (key.kind === "constant" && mutators.has(String(key.value))) changed.push(object);
+    }
+    return node.kind !== "function";
+  });
+  return { locals, changed };
+}

@@ -1,0 +1,165 @@
+// The small syntax that every language is lowered to. It is plain data, and each node is its own span.
+import type { Span, ValueType } from "../model";
+
+export type Primitive = string | number | boolean | null | undefined;
+
+type Node<Kind extends string, Fields = unknown> = Span & { kind: Kind } & Fields;
+
+export type Spread = Node<"spread", { value: Expression }>;
+export type Property = Node<"property", { key: Expression; value: Expression }>;
+
+export type NameExpression = Node<"name", { name: string }>;
+
+/** `a.b` and `a[b]` alike. `optional`: a missing object gives `undefined`. */
+export type MemberExpression = Node<"member", { object: Expression; key: Expression; optional?: boolean }>;
+
+export type CallExpression = Node<
+  "call",
+  {
+    callee: Expression;
+    args: (Expression | Spread)[];
+    /** Keyword arguments. */
+    named?: (Property | Spread)[];
+    constructs?: boolean;
+    /** The first type argument. */
+    hint?: Hint;
+  }
+>;
+
+/** What a type says, in a language whose types are not expressions. */
+export type Hint = Node<
+  "hint",
+  {
+    type: ValueType;
+    /** The name that it refers to, which may be a class. */
+    reference?: Expression;
+    /** The members of a union made of constants alone. */
+    constants?: Expression[];
+  }
+>;
+
+export interface Parameter {
+  target: Pattern;
+  fallback?: Expression;
+  annotation?: Expression;
+  /** It collects the remaining positional or keyword arguments. */
+  collects?: "positional" | "named";
+  namedOnly?: boolean;
+}
+
+export type FunctionExpression = Node<
+  "function",
+  {
+    name?: string;
+    parameters: Parameter[];
+    body: Statement[];
+    /** How a method gets its object: as the name `this`, or as its first parameter (`class`: the object's class). */
+    receiver?: "this" | "first" | "class";
+    returns?: Expression;
+    async?: boolean;
+    generator?: boolean;
+  }
+>;
+
+export interface ClassMember extends Span {
+  name: NameExpression;
+  value?: Expression;
+  annotation?: Expression;
+  /** `field`: evaluated for each instance. `shared` and `getter`: evaluated once, for the class and its instances. */
+  role: "field" | "shared" | "getter";
+}
+
+export type ClassExpression = Node<
+  "class",
+  { name?: string; bases: Expression[]; named?: Property[]; members: ClassMember[] }
+>;
+
+/** Any other operator is lowered to `opaque`, and the negated comparisons to `not`. */
+export type Operator = "equals" | "less" | "in" | "+" | "-" | "*" | "%" | "|";
+
+export type Expression =
+  | Node<"constant", { value: Primitive }>
+  | NameExpression
+  | Node<"template", { parts: Expression[] }>
+  | Node<"list", { items: (Expression | Spread)[] }>
+  | Node<"object", { entries: (Property | Spread)[] }>
+  | MemberExpression
+  | CallExpression
+  | FunctionExpression
+  | ClassExpression
+  | Hint
+  | Node<"conditional", { test: Expression; then: Expression; otherwise: Expression }>
+  | Node<"logical", { operator: "and" | "or" | "nullish"; left: Expression; right: Expression }>
+  | Node<"not", { value: Expression }>
+  | Node<"binary", { operator: Operator; left: Expression; right: Expression }>
+  | Node<"assign", { target: Pattern; value: Expression }>
+  | Node<"delete", { target: MemberExpression }>
+  /** Runs `body` in a scope of its own and gives `result`: a comma expression, or a comprehension. */
+  | Node<"sequence", { body: Statement[]; result: Expression }>
+  /** The module's namespace. */
+  | Node<"import", { specifier: string }>
+  /** Evaluates its parts and gives an unknown value. With an `operator`, equal parts give equal results. */
+  | Node<"opaque", { parts: Expression[]; operator?: string }>;
+
+export interface PatternPart {
+  target: Pattern;
+  fallback?: Expression;
+}
+
+export type Pattern =
+  | NameExpression
+  | MemberExpression
+  | Node<"list-pattern", { items: (PatternPart | undefined)[]; rest?: Pattern }>
+  | Node<"object-pattern", { entries: (PatternPart & { key: Expression })[]; rest?: Pattern }>;
+
+/** Front ends hoist: a name that is in force before its statement is declared at the top of its scope. */
+export type Statement =
+  /** `lazy`: the value is evaluated when the name is first read, as for an import. */
+  | Node<"declare", { target: Pattern; value?: Expression; lazy?: boolean }>
+  | Node<"expression", { value: Expression }>
+  | Node<"return", { value?: Expression }>
+  | Node<"throw">
+  | Node<"break">
+  | Node<"continue">
+  | Node<"if", { test: Expression; then: Statement[]; otherwise: Statement[] }>
+  /** `breakable`: `break` leaves it, as in a switch. */
+  | Node<"block", { body: Statement[]; breakable?: boolean }>
+  /** `declares`: the target's names are new in each round. */
+  | Node<"each", { target: Pattern; declares: boolean; source: Expression; body: Statement[] }>
+  /** `counters`: variables of the enclosing block that each round has its own copy of. */
+  | Node<"while", { test?: Expression; body: Statement[]; update?: Expression; counters?: string[] }>
+  | Node<"try", { body: Statement[]; handlers: Statement[][]; cleanup: Statement[] }>;
+
+export interface ModuleSyntax {
+  file: string;
+  text: string;
+  body: Statement[];
+  /** Exported names with the expressions that give them, or `all` for every top-level name. */
+  exports: Map<string, Expression> | "all";
+  /** Modules or objects whose members are exported too. With `all`, they are also in scope. */
+  starExports: Expression[];
+  /** The value that stands for the whole module, where it has one, as in CommonJS. */
+  value?: Expression;
+  /** The calls that look like `StateGraph` constructions. `certain`: the file imports that name from LangGraph. */
+  constructions: { span: Span; certain: boolean }[];
+  /** Where the text does not parse. */
+  errors: Span[];
+}
+
+export function spanOf({ file, start, end }: Span): Span {
+  return { file, start, end };
+}
+
+export function contains(outer: Span, inner: Span): boolean {
+  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** The dotted name of an expression, as far as it has one, for messages. */
+export function describe(expression: Expression): string {
+  if (expression.kind === "name") return expression.name;
+  if (expression.kind === "call") return `${describe(expression.callee)}(…)`;
+  if (expression.kind !== "member") return "…";
+  const { object, key } = expression;
+  const owner = object.kind === "call" ? "…" : describe(object);
+  return key.kind === "constant" ? `${owner}.${String(key.value)}` : `${owner}[…]`;
+}
