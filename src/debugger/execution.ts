@@ -1,0 +1,198 @@
+import { type Connection, type EventOf, type Recording, RecordingError, type Run, taskOf } from "../recording";
+import type { Json } from "../runtime/protocol";
+import type { Client } from "./client";
+import type { SessionStatus } from "./control";
+import { refusals } from "./errors";
+import type { ClientFeatures } from "./events";
+import { type Exit, launch, type LaunchOptions, type ProbeConnection, type Program } from "./launch";
+import { LineDebuggers } from "./line-debuggers";
+import { forwardOutput } from "./output";
+import { ProbeLink } from "./probe-link";
+import type { Breakpoints } from "./stepping/breakpoints";
+import { Navigator } from "./stepping/navigator";
+import { StopPolicy } from "./stepping/policy";
+import { frontier } from "./stepping/positions";
+import { Threads } from "./stepping/threads";
+import { Narrator } from "./views/narrator";
+import { References } from "./views/references";
+import { unusedNames } from "./views/unused-names";
+
+export interface ExecutionHost {
+  client: Client;
+  dist: string;
+  breakpoints: Breakpoints;
+  /** Resolves when the client has sent its breakpoints. */
+  configured: Promise<void>;
+  changed(): void;
+  /** Something went wrong that the user must be told. */
+  report(problem: string): void;
+}
+
+/** One launch of the program, or one saved recording, from start to end. A Restart makes another. */
+export class Execution {
+  readonly references = new References();
+  readonly threads: Threads;
+  readonly navigator: Navigator;
+  readonly narrator: Narrator;
+  readonly lineDebuggers: LineDebuggers;
+
+  private readonly links = new Set<ProbeLink>();
+  /** The task that last interrupted each run. Several may ask in one superstep, each with its own stop. */
+  private readonly asking = new WeakMap<Run, string>();
+  private program?: Promise<Program>;
+  private idle?: ProbeLink;
+  /** The debugger is ending the program, so that is no news. */
+  private stopping = false;
+  private ended = false;
+
+  constructor(
+    private readonly host: ExecutionHost,
+    readonly options: LaunchOptions & ClientFeatures,
+    readonly recording: Recording,
+  ) {
+    const { client, breakpoints } = host;
+    const playback = options.recording !== undefined;
+    const lineDebugging = !!options.lineDebugging && !options.noDebug;
+    const policy = new StopPolicy(recording, breakpoints, options.stopIn);
+    const changed = (): void => host.changed();
+    const lineDebuggers = (this.lineDebuggers = new LineDebuggers(client, lineDebugging, breakpoints.files));
+    const narrator = (this.narrator = new Narrator(client, recording, { prompts: !!options.prompts, playback }));
+    const announce = narrator.stopped.bind(narrator);
+    const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, changed }));
+    const endPlayback = playback ? () => this.finish() : undefined;
+    this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, changed });
+    threads.stopOnEntry = options.stopOnEntry;
+  }
+
+  get status(): SessionStatus {
+    return this.ended ? "ended" : this.threads.focus ? "stopped" : this.idle ? "idle" : "running";
+  }
+
+  async start(): Promise<void> {
+    const { client, dist, configured } = this.host;
+    if (this.options.recording !== undefined) {
+      return void configured.then(() => {
+        if (this.ended || this.navigator.beginPlayback()) return;
+        this.host.report(refusals.emptyRecording(this.options.recording!).message);
+        this.finish();
+      });
+    }
+    this.program = launch(this.options, {
+      dist,
+      mode: this.options.noDebug ? "record" : "step",
+      onProbe: (probe) => this.admit(probe),
+      onOutput: forwardOutput(client),
+      runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
+    });
+    this.recording.onChange((change) => this.narrator.recorded(change));
+    const { exited } = await this.program;
+    void exited.then((exit) => this.exited(exit));
+  }
+
+  /** Ends every process. For a Restart it is `silent`, so the client does not take the session for over. */
+  async stop(silent = false): Promise<void> {
+    this.stopping = true;
+    if (silent) this.finish(true);
+    const program = await this.program?.catch(() => undefined);
+    await program?.stop();
+    if (!program) this.finish();
+  }
+
+  turn(input?: Json): void {
+    if (!this.idle) throw refusals.notIdle();
+    this.idle.turn(input);
+    this.idle = undefined;
+    this.host.changed();
+  }
+
+  /** A line breakpoint may be in a node that is running now. A stopped run is seen to when it resumes. */
+  linesChanged(): void {
+    if (this.threads.focus) return;
+    for (const link of this.links) void this.lineDebuggers.prepare(link);
+  }
+
+  private admit(probe: ProbeConnection): void {
+    const connection = this.recording.connect();
+    const link = new ProbeLink(probe, connection);
+    this.links.add(link);
+    // No stop is judged before the client has set its breakpoints, nor shown while attaching could take the focus.
+    const ready = this.host.configured.then(() => this.lineDebuggers.prepare(link));
+    probe.on("event", (event) => {
+      try {
+        connection.accept(event);
+      } catch (error) {
+        if (!(error instanceof RecordingError)) throw error;
+        this.host.report(`Process ${link.pid} reported something that cannot be recorded: ${error.message}.`);
+      }
+      if (this.ended) return;
+      const run = "run" in event ? connection.run(event.run) : undefined;
+      if (event.type === "idle") this.offerTurn(link);
+      else if (run && event.type === "run") this.threads.open(run, link).enter(run);
+      else if (run && event.type === "task" && event.interrupts) this.asking.set(run, event.task);
+      else if (run && event.type === "stop") void ready.then(() => this.arrive(link, run, event));
+      else if (run && event.type === "end") this.leave(run);
+    });
+    probe.on("close", () => this.closed(link, connection));
+  }
+
+  private offerTurn(link: ProbeLink): void {
+    this.idle = link;
+    if (!this.options.prompts) return this.turn();
+    this.host.client.send("superstep/idle", {});
+    this.host.changed();
+  }
+
+  private arrive(link: ProbeLink, run: Run, { reason, error: failure, answerable }: EventOf<"stop">): void {
+    const thread = this.threads.of(run);
+    if (!thread?.runs.has(run)) return;
+    if ((reason as string) === "start") return thread.release(run);
+    const position = frontier(run, reason === "exception" || reason === "interrupt" ? reason : undefined);
+    const asking = answerable && position.last ? taskOf(position.last, this.asking.get(run)) : undefined;
+    thread.arrive({ position, failure, asking });
+    link.stopped(run);
+  }
+
+  private leave(run: Run): void {
+    const thread = this.threads.of(run);
+    if (!thread?.runs.has(run)) return;
+    thread.leave(run);
+    this.narrator.ended(run);
+    if (thread.runs.size === 0) this.threads.close(thread);
+    this.host.changed();
+  }
+
+  private closed(link: ProbeLink, connection: Connection): void {
+    const threads = this.threads.all.filter((thread) => thread.link === link);
+    const unfinished = threads.flatMap(({ runs }) => [...runs]);
+    connection.close();
+    this.links.delete(link);
+    if (![...this.links].some(({ pid }) => pid === link.pid)) this.lineDebuggers.forget(link.pid);
+    if (this.idle === link) this.idle = undefined;
+    if (unfinished.length > 0 && !this.stopping) this.host.report(this.narrator.lost(link.pid, unfinished));
+    for (const thread of threads) this.threads.close(thread);
+    this.host.changed();
+  }
+
+  private async exited({ status, signal, diagnosis }: Exit): Promise<void> {
+    const { client, breakpoints } = this.host;
+    const expected = this.stopping;
+    this.stopping = true;
+    await (await this.program)?.stop();
+    if (this.ended) return;
+    if (diagnosis) this.host.report(diagnosis);
+    else if (signal && !expected) this.host.report(`The program was ended by ${signal}.`);
+    if (!expected && !this.options.noDebug) {
+      for (const notice of unusedNames(this.recording, breakpoints.all, this.options.stopIn)) client.say(notice);
+    }
+    client.send("exited", { exitCode: status });
+    this.finish();
+  }
+
+  private finish(silent = false): void {
+    if (this.ended) return;
+    this.ended = true;
+    for (const thread of this.threads.all) this.threads.close(thread);
+    if (!silent) this.host.client.send("terminated", undefined);
+    this.host.changed();
+  }
+}

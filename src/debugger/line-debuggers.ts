@@ -1,0 +1,57 @@
+import type { Client } from "./client";
+import { messageOf } from "./errors";
+import type { ProbeLink } from "./probe-link";
+
+const SOURCE_FILES = { javascript: /\.[cm]?[jt]sx?$/i, python: /\.pyw?$/i };
+
+/** Has the client attach a line debugger to each process that needs one. That takes seconds, so it is put off. */
+export class LineDebuggers {
+  private readonly attachments = new Map<number, Promise<boolean>>();
+  private readonly acknowledgements = new Map<number, (error?: string) => void>();
+
+  constructor(
+    private readonly client: Client,
+    /** Whether the client has promised to answer. */
+    readonly available: boolean,
+    private readonly filesWithBreakpoints: ReadonlySet<string>,
+  ) {}
+
+  /** Resolves when the runs of this process may go on without missing a line breakpoint. */
+  async prepare(link: ProbeLink): Promise<void> {
+    const wanted = [...this.filesWithBreakpoints].some((file) => SOURCE_FILES[link.language].test(file));
+    await (wanted ? this.attach(link) : this.attachments.get(link.pid));
+  }
+
+  /** Resolves to whether a line debugger is attached. */
+  attach(link: ProbeLink): Promise<boolean> {
+    if (!this.available) return Promise.resolve(false);
+    const attachment = this.attachments.get(link.pid) ?? this.askClient(link);
+    this.attachments.set(link.pid, attachment);
+    return attachment;
+  }
+
+  acknowledge(pid: number, error?: string): void {
+    this.acknowledgements.get(pid)?.(error);
+    this.acknowledgements.delete(pid);
+  }
+
+  /** The process has ended, and its id may go to another. */
+  forget(pid: number): void {
+    this.attachments.delete(pid);
+    this.acknowledgements.delete(pid);
+  }
+
+  private async askClient(link: ProbeLink): Promise<boolean> {
+    const { pid, language } = link;
+    const error = await link.listen().then((port) => {
+      const acknowledged = new Promise<string | undefined>((resolve) => this.acknowledgements.set(pid, resolve));
+      this.client.send("superstep/attach", { language, port, pid });
+      return acknowledged;
+    }, messageOf);
+    if (error === undefined) return true;
+    if (this.attachments.has(pid)) {
+      this.client.say(`Line breakpoints will not stop process ${pid}, though supersteps will. ${error}`, "important");
+    }
+    return false;
+  }
+}

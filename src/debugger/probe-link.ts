@@ -1,0 +1,81 @@
+import type { Connection, Run } from "../recording";
+import type { Json } from "../runtime/protocol";
+import { refusals } from "./errors";
+import type { ProbeConnection } from "./launch";
+
+/** A process that is stopped on a line, or blocked, answers nothing. */
+const ANSWER_SECONDS = 10;
+
+/** The commands to one process, in the recording's terms. */
+export class ProbeLink {
+  private readonly stopListeners = new Set<(run: Run) => void>();
+
+  constructor(
+    private readonly probe: ProbeConnection,
+    private readonly connection: Connection,
+  ) {}
+
+  get pid(): number {
+    return this.probe.hello.pid;
+  }
+
+  get language(): "javascript" | "python" {
+    return this.probe.hello.language;
+  }
+
+  resume(run: Run, into?: string): void {
+    this.probe.send({ type: "resume", run: this.numberOf(run), into });
+  }
+
+  turn(input?: Json): void {
+    this.probe.send({ type: "turn", input });
+  }
+
+  async listen(): Promise<number> {
+    const { port } = await inTime(this.probe.request({ type: "listen" }));
+    return port!;
+  }
+
+  async answer(run: Run, value: Json): Promise<void> {
+    await inTime(this.probe.request({ type: "answer", run: this.numberOf(run), value }));
+  }
+
+  /** Resolves once the run has stopped again. */
+  async set(run: Run, channel: string, value: Json): Promise<void> {
+    const replied = this.probe.request({ type: "set", run: this.numberOf(run), channel, value });
+    await this.nextStop(replied, (stopped) => stopped === run);
+  }
+
+  /** Resolves to the fork, once that has stopped. */
+  rewind(run: Run, step: number): Promise<Run> {
+    const replied = this.probe.request({ type: "rewind", run: this.numberOf(run), step });
+    return this.nextStop(replied, (stopped) => stopped.forkOf?.run === run);
+  }
+
+  /** To be called when a stop of `run` has been taken in. */
+  stopped(run: Run): void {
+    for (const listener of this.stopListeners) listener(run);
+  }
+
+  private async nextStop(replied: Promise<unknown>, isAwaited: (run: Run) => boolean): Promise<Run> {
+    let listener!: (run: Run) => void;
+    const stopped = new Promise<Run>((resolve) => (listener = (run) => isAwaited(run) && resolve(run)));
+    this.stopListeners.add(listener);
+    try {
+      return await inTime(replied.then(() => stopped));
+    } finally {
+      this.stopListeners.delete(listener);
+    }
+  }
+
+  private numberOf(run: Run): number {
+    return this.connection.numberOf(run)!;
+  }
+}
+
+function inTime<Result>(answer: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(refusals.unanswered(ANSWER_SECONDS)), ANSWER_SECONDS * 1000).unref();
+    answer.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,78 @@
+import { toJson } from "../../recording";
+import { type Position, SECRETS_REMINDER } from "../control";
+import { refusals } from "../errors";
+import { frontier } from "../stepping/positions";
+import { completionsAt, evaluateAt, parseLiteral } from "../views/expressions";
+import { valueRow } from "../views/rows";
+import { stateRows } from "../views/scopes";
+import type { Context, Handlers } from "./handlers";
+
+const COMMAND = /^\s*\/(\w*)\s*(.*?)\s*$/s;
+
+/** Watch, hovers, Copy Value and the Debug Console. */
+export function consoleRequests({ client, controller }: Context): Handlers {
+  /** With no frame, as while the program runs or after it has ended: the stop in view, or the newest state. */
+  function positionFor(frameId: number | undefined): Position | undefined {
+    const { references, threads, recording } = controller.launched;
+    if (frameId) return references.frames.get(frameId).position;
+    const newest = recording.runs.findLast(({ parent }) => !parent);
+    return threads.focus?.position ?? (newest && frontier(newest));
+  }
+
+  const commands = new Map<string, (argument: string, frameId?: number) => string | Promise<string>>([
+    [
+      "answer",
+      async (text, frameId) => {
+        const literal = parseLiteral(text);
+        const thread = frameId ? controller.launched.references.frames.get(frameId).thread : undefined;
+        await controller.answer(literal === undefined ? text : literal, thread?.id);
+        return "The run resumes with that answer.";
+      },
+    ],
+    [
+      "save",
+      (file) => {
+        if (!file) throw refusals.needsFile();
+        return `Saved ${controller.save(file)}. ${SECRETS_REMINDER}`;
+      },
+    ],
+  ]);
+
+  return {
+    async evaluate({ expression, frameId, context = "repl" }) {
+      const [, name, argument = ""] = (context === "repl" && COMMAND.exec(expression)) || [];
+      if (name !== undefined) {
+        const command = commands.get(name);
+        if (!command) throw refusals.unknownCommand(name);
+        return { result: await command(argument, frameId), variablesReference: 0 };
+      }
+      const { references, recording } = controller.launched;
+      const position = positionFor(frameId);
+      if (!position) throw refusals.noState();
+      if (expression.trim() === "state" && !position.run.graph.channels.some((channel) => channel.name === "state")) {
+        return { result: "State", ...references.expandable(stateRows(recording, position), position) };
+      }
+      const value = evaluateAt(recording, position, expression);
+      if (value === undefined && context === "hover") throw refusals.noValue();
+      if (value !== undefined && context === "clipboard") {
+        return { result: JSON.stringify(toJson(recording.values, value), undefined, 2), variablesReference: 0 };
+      }
+      const path = /^[^\s!]+$/.test(expression) ? expression : `(${expression})`;
+      const { text, type, children } = valueRow(recording.values, expression, value, path);
+      return { result: text, type, ...references.expandable(children, position) };
+    },
+
+    completions({ text, line, column, frameId }) {
+      const { linesStartAt1 = true, columnsStartAt1 = true } = client.abilities;
+      const typed = text.split("\n")[line === undefined ? 0 : line - Number(linesStartAt1)] ?? "";
+      const before = typed.slice(0, column - Number(columnsStartAt1));
+      if (/^\/\w*$/.test(before)) {
+        return {
+          targets: [...commands.keys()].map((name) => ({ label: `/${name}`, type: "keyword", length: before.length })),
+        };
+      }
+      const position = before.startsWith("/") ? undefined : positionFor(frameId);
+      return { targets: position ? completionsAt(controller.recording, position, before) : [] };
+    },
+  };
+}

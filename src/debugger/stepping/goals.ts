@@ -1,0 +1,24 @@
+import type { Run, Task } from "../../recording";
+import type { Position } from "../control";
+import { ancestry, originOf, rootOf } from "./positions";
+
+/** Where a thread is to stop next, besides breakpoints and failures. */
+export type Goal =
+  | { kind: "continue" }
+  | { kind: "entry" | "pause" }
+  | { kind: "over" | "out"; run: Run }
+  /** Without `task`, any subgraph that the next superstep starts. */
+  | { kind: "into"; run: Run; task?: Task };
+
+export function reaches(goal: Goal, { run, next }: Position): boolean {
+  if (!("run" in goal)) return goal.kind !== "continue";
+  if (rootOf(run) !== rootOf(goal.run)) return true;
+  const levelsUp = ancestry(goal.run).map(originOf).indexOf(originOf(run));
+  if (levelsUp > 0) return true;
+  if (levelsUp === 0) return goal.kind !== "out" || (!run.parent && !next);
+  // Any depth will do, since `stopIn` may rule out the levels between.
+  return (
+    goal.kind === "into" &&
+    ancestry(run).some(({ parent }) => parent?.run === goal.run && (!goal.task || parent.task === goal.task))
+  );
+}

@@ -1,0 +1,96 @@
+import type { Recording, Run, Task } from "../../recording";
+import type { Failure } from "../../runtime/protocol";
+import type { Position } from "../control";
+import type { Breakpoint, Breakpoints, HitCounts } from "./breakpoints";
+import { type Goal, reaches } from "./goals";
+import { failureAt, samePosition } from "./positions";
+
+/** A position that the user is shown, and why. */
+export interface Stop {
+  position: Position;
+  reason: "entry" | "step" | "pause" | "goto" | "restart" | "breakpoint" | "exception" | "interrupt";
+  breakpoints?: Breakpoint[];
+  failure?: Failure;
+}
+
+/** A run that waits for the debugger. */
+export interface Arrival {
+  position: Position;
+  failure?: Failure;
+  /** The task whose interrupt the user can answer. */
+  asking?: Task;
+}
+
+/** Decides where to stop, alike for the running program and for moves through the recording. */
+export class StopPolicy {
+  private readonly counts: HitCounts = new Map();
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly breakpoints: Breakpoints,
+    private readonly stopIn?: string[],
+  ) {}
+
+  /** A subgraph often has no name of its own, so its node's will do. */
+  mayStop({ graph, parent }: Run): boolean {
+    return this.stopIn?.some((name) => name === graph.name || name === parent?.task?.node) ?? true;
+  }
+
+  /** The stop for a run that has just arrived, or nothing if it is to go on. */
+  judge(goal: Goal, arrival: Arrival): Stop | undefined {
+    const { position } = arrival;
+    if (!this.mayStop(position.run)) return undefined;
+    return this.decide(goal, arrival, this.breakpoints.hitAt(this.recording, position, this.counts));
+  }
+
+  /** The first stop after `from` among recorded `positions`, and not beyond `limit`. */
+  forward(goal: Goal, positions: Position[], from: Position, limit?: Position): Stop | undefined {
+    const hits = this.replayHits(positions);
+    for (const position of positions.slice(positions.findIndex((other) => samePosition(other, from)) + 1)) {
+      const stop = this.mayStop(position.run) && this.decide(goal, { position }, hits.get(position)!);
+      if (stop) return stop;
+      if (limit && samePosition(position, limit)) break;
+    }
+    return undefined;
+  }
+
+  /** The nearest stop before `from`, or else the first of all. */
+  backward(goal: Goal, positions: Position[], from: Position): Stop {
+    const hits = goal.kind === "continue" ? this.replayHits(positions) : undefined;
+    const index = positions.findIndex((other) => samePosition(other, from));
+    const earlier = (index < 0 ? positions : positions.slice(0, index)).filter(({ run }) => this.mayStop(run));
+    const found = earlier.findLast((position) => reaches(goal, position) || hits?.get(position)?.length);
+    const breakpoints = found && hits?.get(found);
+    if (breakpoints) return { position: found, reason: "breakpoint", breakpoints };
+    return found ? stopAt(found, "step") : stopAt(earlier[0] ?? from, "entry");
+  }
+
+  private replayHits(positions: Position[]): Map<Position, Breakpoint[]> {
+    const counts: HitCounts = new Map();
+    return new Map(positions.map((position) => [position, this.breakpoints.hitAt(this.recording, position, counts)]));
+  }
+
+  private decide(goal: Goal, { position, failure, asking }: Arrival, breakpoints: Breakpoint[]): Stop | undefined {
+    const reached = reaches(goal, position);
+    if (position.halt) {
+      const stop = stopAt(position, "step", failure);
+      const stops = position.halt === "exception" ? !this.cameFromSubgraph(stop) : asking;
+      return reached || stops ? stop : undefined;
+    }
+    if (breakpoints.length > 0) return { position, reason: "breakpoint", breakpoints };
+    return reached
+      ? { position, reason: goal.kind === "entry" || goal.kind === "pause" ? goal.kind : "step" }
+      : undefined;
+  }
+
+  /** An error stops the run where it is thrown, and not again in each graph that it passes through. */
+  private cameFromSubgraph({ position, failure }: Stop): boolean {
+    const failed = position.last?.tasks.filter(({ error }) => error) ?? [];
+    return failed.some(({ runs }) => runs.some((run) => this.mayStop(run) && run.error?.message === failure?.message));
+  }
+}
+
+/** A failure or an interrupt is the reason for its own stop, however the user came there. */
+export function stopAt(position: Position, reason: Stop["reason"], failure?: Failure): Stop {
+  return { position, reason: position.halt ?? reason, failure: failure ?? failureAt(position) };
+}

@@ -1,0 +1,65 @@
+import { hasRun, previousStep, type Recording, type Run, type State, type Step, type Task } from "../../recording";
+import type { Failure } from "../../runtime/protocol";
+import type { Position } from "../control";
+
+/** A run and its forks count as one; this is the first of them. */
+export function originOf(run: Run): Run {
+  return run.forkOf ? originOf(run.forkOf.run) : run;
+}
+
+/** `run`, and the runs that it is nested in, from the inside out. */
+export function ancestry(run: Run): Run[] {
+  return run.parent ? [run, ...ancestry(run.parent.run)] : [run];
+}
+
+/** The top-level run that stands for the thread of `run`. */
+export function rootOf(run: Run): Run {
+  return originOf(ancestry(run).at(-1)!);
+}
+
+export function samePosition(a: Position, b: Position): boolean {
+  return a.run === b.run && a.last === b.last && a.next === b.next && a.halt === b.halt;
+}
+
+export function before(step: Step): Position {
+  return { run: step.run, last: previousStep(step), next: step };
+}
+
+/** The stop that shows the writes of `step`, or the one before it if it has not run. */
+export function positionOf(step: Step): Position {
+  if (!hasRun(step)) return before(step);
+  const next = step.run.steps[step.index + 1];
+  if (next) return before(next);
+  if (step.status === "merged") return { run: step.run, last: step };
+  const failed = step.status === "failed" || step.tasks.some((task) => task.error);
+  return frontier(step.run, failed ? "exception" : "interrupt");
+}
+
+/** As far as `run` has come. */
+export function frontier(run: Run, halt?: Position["halt"]): Position {
+  const step = run.steps.at(-1);
+  if (!step) return { run, halt };
+  if (step.status === "merged" || step.channels.some(({ error }) => error)) return { run, last: step, halt };
+  return halt && hasRun(step) ? { run, last: step, next: step, halt } : { ...before(step), halt };
+}
+
+/** A level of the call stack. `task` is the one that started the level above. */
+export interface Frame {
+  position: Position;
+  task?: Task;
+}
+
+export function callStack(position: Position, task?: Task): Frame[] {
+  const { parent } = position.run;
+  if (!parent) return [{ position, task }];
+  return [{ position, task }, ...callStack(parent.task ? before(parent.task.step) : frontier(parent.run), parent.task)];
+}
+
+export function stateAt(recording: Recording, { run, last, next }: Position): State {
+  return next ? recording.stateBefore(next) : last ? recording.stateAfter(last) : recording.latestState(run);
+}
+
+export function failureAt({ run, last, halt }: Position): Failure | undefined {
+  if (halt !== "exception") return undefined;
+  return last?.channels.find(({ error }) => error)?.error ?? last?.tasks.find(({ error }) => error)?.error ?? run.error;
+}

@@ -1,0 +1,165 @@
+import type { Run, Task } from "../../recording";
+import type { Json } from "../../runtime/protocol";
+import type { Position } from "../control";
+import { refusals } from "../errors";
+import type { LineDebuggers } from "../line-debuggers";
+import type { ProbeLink } from "../probe-link";
+import type { Goal } from "./goals";
+import { type Arrival, type Stop, stopAt, type StopPolicy } from "./policy";
+import { ancestry, callStack, frontier, originOf, samePosition } from "./positions";
+
+export interface ThreadHost {
+  policy: StopPolicy;
+  lineDebuggers: LineDebuggers;
+  /** `thread.stop` has been set. */
+  stopped(thread: Thread): void;
+  /** It goes on without a request for that from the client. */
+  continued(thread: Thread): void;
+}
+
+/** A top-level run with its subgraphs and forks. While it is stopped, none of them gets past its next boundary. */
+export class Thread {
+  /** What the user is shown: the live position or an earlier one. Absent while it runs. */
+  stop?: Stop;
+  /** The arrival that stopped it. */
+  live?: Arrival;
+  /** Its runs that have not ended. */
+  readonly runs = new Set<Run>();
+
+  private readonly waiting = new Map<Run, Arrival>();
+  private changing = false;
+
+  constructor(
+    readonly id: number,
+    readonly root: Run,
+    private goal: Goal,
+    private readonly host: ThreadHost,
+    /** Absent for a run that can only be replayed. */
+    readonly link?: ProbeLink,
+  ) {}
+
+  /** The stop in view, or while it runs the position of its innermost run. */
+  get position(): Position {
+    return this.stop?.position ?? frontier([...this.runs].at(-1) ?? this.root);
+  }
+
+  isLive(position: Position): boolean {
+    return !!this.live && samePosition(position, this.live.position);
+  }
+
+  arrive(arrival: Arrival): void {
+    this.waiting.set(arrival.position.run, arrival);
+    this.settle();
+  }
+
+  enter(run: Run): void {
+    this.runs.add(run);
+    if (run.forkOf) this.leave(run.forkOf.run);
+  }
+
+  leave(run: Run): void {
+    this.runs.delete(run);
+    this.waiting.delete(run);
+    if ("run" in this.goal && this.goal.run === run && !this.hasOuterStop(run)) this.goal = { kind: "entry" };
+    if (this.changing || this.live?.position.run !== run) return;
+    this.host.continued(this);
+    this.proceed();
+  }
+
+  show(stop: Stop): void {
+    this.stop = stop;
+    this.host.stopped(this);
+  }
+
+  pause(): void {
+    this.goal = { kind: "pause" };
+  }
+
+  skipEntry(): void {
+    if (this.goal.kind === "entry") this.goal = { kind: "continue" };
+  }
+
+  /** Lets the program run. `line` is a task at whose first line a line debugger is to stop. */
+  resume(goal: Goal, line?: Task): void {
+    if (this.changing) throw refusals.busy();
+    this.goal = goal;
+    if (this.live) this.release(this.live.position.run, line);
+    this.proceed();
+  }
+
+  async setValue(position: Position, channel: string, value: Json): Promise<void> {
+    if (!this.isLive(position)) throw refusals.notLive();
+    await this.change((link) => link.set(position.run, channel, value));
+    this.live = this.waiting.get(position.run);
+    if (this.live && this.stop) this.stop = { ...this.stop, position: this.live.position };
+  }
+
+  /** The step after which a Restart Frame at `position` stops. A subgraph that is over goes back with its parent. */
+  restorable(position: Position): number | undefined {
+    const waiting = this.live && !this.live.asking && originOf(this.live.position.run);
+    const { last, next } =
+      callStack(position).find((frame) => originOf(frame.position.run) === waiting)?.position ?? {};
+    const again = next ?? (last?.status === "merged" ? undefined : last);
+    return again ? again.number - 1 : last?.number;
+  }
+
+  async restart(position: Position): Promise<void> {
+    const { live } = this;
+    if (!live) throw this.stop ? refusals.finished() : refusals.running();
+    const step = this.restorable(position);
+    if (step === undefined) throw live.asking ? refusals.asking() : refusals.midStep();
+    const fork = await this.change((link) => link.rewind(live.position.run, step));
+    this.live = this.waiting.get(fork);
+    if (this.live) this.show(stopAt(this.live.position, "restart"));
+  }
+
+  async answer(value: Json): Promise<void> {
+    const { live } = this;
+    if (!live?.asking) throw refusals.noInterrupt();
+    const { run } = live.position;
+    await this.change((link) => link.answer(run, value));
+    if (this.waiting.get(run) === live) this.waiting.delete(run);
+    if (this.goal.kind !== "continue") this.goal = { kind: "over", run };
+    this.host.continued(this);
+    this.proceed();
+  }
+
+  private async change<Result>(command: (link: ProbeLink) => Promise<Result>): Promise<Result> {
+    if (this.changing) throw refusals.busy();
+    this.changing = true;
+    try {
+      return await command(this.link!);
+    } finally {
+      this.changing = false;
+    }
+  }
+
+  private hasOuterStop(run: Run): boolean {
+    return ancestry(run).some((outer) => outer !== run && this.host.policy.mayStop(outer));
+  }
+
+  private proceed(): void {
+    this.stop = this.live = undefined;
+    this.settle();
+  }
+
+  private settle(): void {
+    for (const [run, arrival] of this.waiting) {
+      if (this.stop) return;
+      const stop = this.host.policy.judge(this.goal, arrival);
+      if (stop) {
+        this.live = arrival;
+        this.show(stop);
+      } else this.release(run);
+    }
+  }
+
+  /** Lets one run past its boundary, once any line debugger is ready. */
+  release(run: Run, line?: Task): void {
+    this.waiting.delete(run);
+    const link = this.link!;
+    const { lineDebuggers } = this.host;
+    const ready = line ? lineDebuggers.attach(link) : lineDebuggers.prepare(link);
+    void ready.then((attached) => link.resume(run, attached ? line?.id : undefined));
+  }
+}

@@ -1,0 +1,96 @@
+import { type Change, explain, previousStep, printable, type Recording, type Run, type Step } from "../../recording";
+import type { Client } from "../client";
+import type { Stop } from "../stepping/policy";
+import { frontier } from "../stepping/positions";
+import type { Thread } from "../stepping/thread";
+import { sourceOfFrame, sourceOfTask } from "./sources";
+import { failureText, nodeList, question, runName, stepName, writesText } from "./wording";
+
+/** Tells the client what happens to the runs: their stops, and in the Debug Console what the user should know. */
+export class Narrator {
+  private readonly explained = new Set<string>();
+  private readonly asked = new WeakSet<object>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly recording: Recording,
+    private readonly options: { prompts: boolean; playback: boolean },
+  ) {}
+
+  recorded({ event, run, step }: Change): void {
+    if (event.type === "problem") this.client.say(event.message, "important");
+    // What a superstep hid is known once the next is planned, or the run is over.
+    if (event.type === "plan") this.explain(step ? previousStep(step) : run?.steps.at(-1));
+    if (event.type === "end") this.explain(step);
+  }
+
+  stopped(thread: Thread, stop: Stop, aside: boolean): void {
+    const { position, breakpoints } = stop;
+    const isLive = thread.isLive(position);
+    if (!isLive || position.halt) this.explain(position.last);
+    const asking = isLive ? thread.live?.asking : undefined;
+    const asks = position.halt === "interrupt" ? question(this.recording.values, position, asking) : undefined;
+    const offersAnswer = asks && asking && !this.asked.has(thread.live!);
+    if (offersAnswer) {
+      this.asked.add(thread.live!);
+      const how = "Reply here with `/answer <value>`, or continue to leave the run interrupted.";
+      this.client.say(`\`${asks.node}\` asks ${asks.payload}\n${how}`, "console", sourceOfTask(asking));
+    }
+    this.client.send("stopped", {
+      threadId: thread.id,
+      reason: breakpoints ? `${breakpoints[0]!.kind === "node" ? "function" : "data"} breakpoint` : stop.reason,
+      description: describe(stop, isLive),
+      text: stop.failure ? failureText(stop.failure) : asks?.payload,
+      hitBreakpointIds: breakpoints?.map(({ id }) => id),
+      allThreadsStopped: this.options.playback,
+      preserveFocusHint: aside,
+    });
+    if (offersAnswer && this.options.prompts) this.client.send("superstep/interrupt", { threadId: thread.id, ...asks });
+  }
+
+  ended(run: Run): void {
+    if (run.status !== "interrupted" || run.parent) return;
+    const position = frontier(run, "interrupt");
+    const asks = question(this.recording.values, position);
+    const detail = asks ? `: \`${asks.node}\` asks ${asks.payload}` : ".";
+    this.client.say(`${runName(run)} is interrupted${detail}`, "console", sourceOfFrame({ position }));
+  }
+
+  /** The message for runs that were still going when their process ended. */
+  lost(pid: number, runs: Run[]): string {
+    const step = runs.at(-1)!.steps.at(-1);
+    const unfinished = step?.tasks.filter(({ milliseconds }) => milliseconds === undefined) ?? [];
+    const where = step ? `in ${stepName(step)}` : `at the start of ${runName(runs.at(-1)!)}`;
+    const nodes = unfinished.length > 0 ? `, before ${nodeList(unfinished)} had finished` : "";
+    const others = runs.filter(({ parent }) => !parent).length - 1;
+    const more = others > 0 ? ` ${others} more ${others === 1 ? "run was" : "runs were"} unfinished.` : "";
+    return `Process ${pid} ended ${where}${nodes}.${more} What ran until then is still recorded.`;
+  }
+
+  /** The failure at an exception stop, with who wrote what where a merge failed. */
+  failure({ position: { last }, failure }: Stop): string {
+    const writes = last?.channels
+      .filter(({ error }) => error)
+      .map((merge) => writesText(this.recording.values, last, merge));
+    return [...(writes ?? []), failure?.message ?? "The run failed."].join("\n\n");
+  }
+
+  /** A loop would repeat the same explanation in each round, so the console has only the first. */
+  private explain(step: Step | undefined): void {
+    if (!step) return;
+    for (const { kind, channel, message, source } of explain(this.recording, step)) {
+      const key = JSON.stringify([step.run.graph.name, kind, channel, source ?? message]);
+      if (this.explained.has(key)) continue;
+      this.explained.add(key);
+      this.client.say(`In ${stepName(step)}: ${printable(message)}`, "console", source);
+    }
+  }
+}
+
+function describe({ position: { last, next, halt }, breakpoints, failure }: Stop, isLive: boolean): string {
+  const [first] = breakpoints ?? [];
+  const place = next ? `before superstep ${next.number}` : `after superstep ${last?.number ?? 0}`;
+  const cause = first && (first.kind === "node" ? `before ${first.name}` : `after a write to ${first.name}`);
+  const text = halt ? `on ${halt === "interrupt" ? halt : (failure?.name ?? halt)}` : (cause ?? place);
+  return printable(`${isLive ? "Paused" : "Recorded stop"} ${text}`);
+}

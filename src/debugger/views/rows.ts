@@ -1,0 +1,61 @@
+import { childPath, children, describe, preview, printable, type Values } from "../../recording";
+import type { Ref, SourcePosition } from "../../runtime/protocol";
+
+/** One line of the Variables view. */
+export interface Row {
+  name: string;
+  text: string;
+  type?: string;
+  /** An expression for it, where it is a part of the state. */
+  path?: string;
+  source?: SourcePosition;
+  children?: Rows;
+}
+
+/** The children of a row. They are made only when asked for, and the items only a page at a time. */
+export interface Rows {
+  count: number;
+  page(start: number, count: number): Row[];
+  /** The items are a list's. Others are paged too once there are many. */
+  indexed?: boolean;
+  /** Rows before and after the items. */
+  opening?: Row[];
+  closing?: Row[];
+  /** Their names are those of channels. */
+  channels?: boolean;
+  /** Where they are a part of State: the value that holds them, and the way to it from its channel. */
+  place?: { keys: string[]; container?: Ref };
+}
+
+const WIDTH = 120;
+
+/** Text is shown whole where it can be, since an editor offers what is shown as the start of an edit. */
+const TEXT_WIDTH = 10_000;
+
+export function rowsOf<Item>(items: readonly Item[], toRow: (item: Item) => Row): Rows {
+  return { count: items.length, page: (start, count) => items.slice(start, start + count).map(toRow) };
+}
+
+export function fixedRows(rows: Row[]): Rows {
+  return rowsOf(rows, (row) => row);
+}
+
+/** `keys` lead to it from the state, for a value that can be set. */
+export function valueRow(values: Values, name: string, value: Ref | undefined, path?: string, keys?: string[]): Row {
+  if (value === undefined) return { name, text: preview(values, value), path };
+  const { kind, type, children: count } = describe(values, value);
+  const row = {
+    name,
+    text: preview(values, value, kind === "string" ? TEXT_WIDTH : WIDTH),
+    type: printable(type),
+    path,
+  };
+  if (count === 0) return row;
+  const page = (start: number, size: number): Row[] =>
+    children(values, value, start, size).map((child) => {
+      const inner = path === undefined ? undefined : childPath(values, path, value, child.name);
+      return valueRow(values, child.name, child.value, inner, keys && [...keys, child.name]);
+    });
+  const indexed = kind === "list" || kind === "set";
+  return { ...row, children: { count, page, indexed, place: keys && { keys, container: value } } };
+}

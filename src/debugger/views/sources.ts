@@ -1,0 +1,55 @@
+import { previousStep, type Step, type Task, taskOf } from "../../recording";
+import type { Failure, GraphShape, SourcePosition } from "../../runtime/protocol";
+import type { Frame } from "../stepping/positions";
+
+type NodeShape = GraphShape["nodes"][number];
+
+export function nodeOf({ step, node }: Task): NodeShape | undefined {
+  return step.run.graph.nodes.find(({ name }) => name === node);
+}
+
+/** A subgraph that is added as it is has no function, so its first node stands for it. */
+export function sourceOfTask(task: Task | undefined): SourcePosition | undefined {
+  return task && sourceOfNode(nodeOf(task));
+}
+
+export function sourceOfReducer(step: Step, channel: string): SourcePosition | undefined {
+  return step.run.graph.channels.find(({ name }) => name === channel)?.reducer?.source;
+}
+
+/** Where a failure was thrown, else the node that runs next, else the one that ran last. */
+export function sourceOfFrame(
+  { position: { run, last, next, halt }, task }: Frame,
+  failure?: Failure,
+): SourcePosition | undefined {
+  const halted = halt && last ? sourceOfHalt(last, failure) : undefined;
+  const ran = last === next && last ? previousStep(last) : last;
+  return (
+    halted ??
+    sourceOfTask(task) ??
+    firstSource(next?.tasks ?? [], sourceOfTask) ??
+    firstSource(ran?.tasks ?? [], sourceOfTask) ??
+    firstSource(run.graph.nodes, sourceOfNode)
+  );
+}
+
+function sourceOfHalt(step: Step, failure?: Failure): SourcePosition | undefined {
+  const channel = step.channels.find(({ error }) => error);
+  // A clash is thrown by LangGraph, so the only frame of the user's in its stack is the call to `invoke`.
+  if (channel && !sourceOfReducer(step, channel.name)) return sourceOfTask(taskOf(step, channel.updates.at(-1)?.task));
+  const task = step.tasks.find(({ error }) => error) ?? step.tasks.find(({ interrupts }) => interrupts?.length);
+  if (channel) return failure?.source ?? sourceOfReducer(step, channel.name);
+  return task && (failure?.source ?? sourceOfTask(task));
+}
+
+function sourceOfNode(node: NodeShape | undefined): SourcePosition | undefined {
+  return node?.source ?? firstSource(node?.subgraph?.nodes ?? [], sourceOfNode);
+}
+
+function firstSource<Item>(
+  items: Item[],
+  sourceOf: (item: Item) => SourcePosition | undefined,
+): SourcePosition | undefined {
+  const item = items.find(sourceOf);
+  return item && sourceOf(item);
+}

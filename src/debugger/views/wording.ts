@@ -1,0 +1,86 @@
+import { preview, printable, type Run, START, type Step, type Task, taskOf, type Values } from "../../recording";
+import type { Cause, ChannelMerge, Failure } from "../../runtime/protocol";
+import type { Position } from "../control";
+import type { Frame } from "../stepping/positions";
+
+const MOST_NAMES = 6;
+const PAYLOAD_WIDTH = 2000;
+
+const CAUSES: Record<Cause["kind"], (from: string) => string> = {
+  input: () => "the input",
+  edge: (from) => `edge from ${from}`,
+  route: (from) => `route from ${from}`,
+  goto: (from) => `goto from ${from}`,
+  send: (from) => `Send from ${from}`,
+  join: (from) => `join of ${from}`,
+  resume: () => "resumed",
+  call: (from) => `called by ${from}`,
+  error: (from) => `error in ${from}`,
+};
+
+export function nodeName(node: string): string {
+  return node === START ? "START" : printable(node);
+}
+
+/** Reads `plan + search ×3`. */
+export function nodeList(tasks: Task[]): string {
+  const counts = new Map<string, number>();
+  for (const { node } of tasks) counts.set(node, (counts.get(node) ?? 0) + 1);
+  return atMost([...counts].map(([node, count]) => nodeName(node) + (count > 1 ? ` ×${count}` : ""))).join(" + ");
+}
+
+export function atMost(parts: string[]): string[] {
+  return parts.length > MOST_NAMES ? [...parts.slice(0, MOST_NAMES), `${parts.length - MOST_NAMES} more`] : parts;
+}
+
+export function runName({ graph, id, thread }: Run): string {
+  return printable(`${graph.name} (${id}${thread === undefined ? "" : `, thread ${thread}`})`);
+}
+
+export function stepName({ run, number }: Step): string {
+  return `superstep ${number} of ${printable(run.graph.name)}`;
+}
+
+export function causesText({ causes }: Task): string {
+  const texts = causes.map(({ kind, from }) => CAUSES[kind](from.map(nodeName).join(" + ") || "an earlier task"));
+  return texts.join(", ") || "planned";
+}
+
+export function failureText({ name, message }: Failure): string {
+  return printable(`${name}: ${message.split("\n", 1)[0]}`);
+}
+
+export function writerOf(step: Step, task: string | undefined): string {
+  return taskOf(step, task)?.node ?? "(unknown writer)";
+}
+
+/** Who wrote what to a channel whose merge failed. */
+export function writesText(values: Values, step: Step, { name, updates }: ChannelMerge): string {
+  const writes = updates.map(
+    ({ task, value }) => `\`${nodeName(writerOf(step, task))}\` wrote ${preview(values, value)}`,
+  );
+  return `\`${printable(name)}\` could not be merged in superstep ${step.number}: ${atMost(writes).join(", ")}.`;
+}
+
+/** What `task` asks, or else the first task at `position` that is interrupted. */
+export function question(
+  values: Values,
+  { last }: Position,
+  task = last?.tasks.find(({ interrupts }) => interrupts?.length),
+): { node: string; payload: string } | undefined {
+  return task && { node: nodeName(task.node), payload: preview(values, task.interrupts?.at(-1), PAYLOAD_WIDTH) };
+}
+
+/** A Send's task is told from its siblings by its argument. */
+export function taskName(values: Values, { node, argument }: Task): string {
+  return nodeName(node) + (argument === undefined ? "" : `(${preview(values, argument, 40)})`);
+}
+
+/** What runs next in a frame, then the graph and the superstep. */
+export function frameName(values: Values, { position: { run, last, next, halt }, task }: Frame): string {
+  const step = next ?? last;
+  const tasks = next?.tasks ?? (halt ? last?.tasks : undefined);
+  const head = task ? taskName(values, task) : tasks ? nodeList(tasks) : "END";
+  const place = step ? `, ${tasks ? "" : "after "}superstep ${step.number}` : "";
+  return `${head} · ${printable(run.graph.name)}${place}`;
+}
