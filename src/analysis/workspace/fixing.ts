@@ -3,7 +3,7 @@ import type { Texts } from "./texts";
 import type { Report, Workspace } from "./workspace";
 
 /** Fixes that keep undoing each other stop here. */
-const MAX_PASSES = 100;
+const MAX_PASSES = 1000;
 
 export interface Fixed {
   /** The new text of each file that changed. */
@@ -35,33 +35,48 @@ export function identityOf({ rule, span, message }: Finding): string {
   return `${rule}\n${span.file}\n${message}`;
 }
 
-/** Applies safe fixes to the workspace's text until none is left. It changes only files that `mayChange` allows. */
+/**
+ * Applies safe fixes to the workspace's text until none is left, in the files that `mayChange` allows. A fix is kept
+ * only if it clears its finding and the result parses.
+ */
 export async function applySafeFixes(workspace: Workspace, mayChange: (file: string) => boolean): Promise<Fixed> {
   const fixed: Fixed = { texts: new Map(), count: 0, report: await workspace.check() };
   const hopeless = new Set<string>();
-  const occurrences = (identity: string): number =>
-    fixed.report.findings.filter((finding) => identityOf(finding) === identity).length;
   let oneAtATime = false;
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const open = fixed.report.findings.filter((finding) => !hopeless.has(identityOf(finding)));
     const batch = compatible(await candidates(open, workspace, mayChange)).slice(0, oneAtATime ? 1 : undefined);
     if (!batch.length) break;
-    const before = new Map(batch.map(({ identity }) => [identity, occurrences(identity)]));
-    const changed = await applyIfItParses(batch, workspace);
-    fixed.report = await workspace.check();
-    if (!changed && batch.length > 1) {
-      oneAtATime = true;
+
+    const edits = batch.flatMap((candidate) => candidate.edits);
+    const before = new Map(edits.map(({ span }) => [span.file, workspace.texts.readFile(span.file) ?? ""]));
+    const after = edited(before, edits);
+    for (const [file, text] of after) workspace.setText(file, text);
+    const report = await workspace.check();
+    const [had, has] = [tally(fixed.report), tally(report)];
+    const uncleared = batch.filter(({ identity }) => (has.get(identity) ?? 0) >= (had.get(identity) ?? 0));
+
+    if (!uncleared.length && (await allParse([...after.keys()], workspace))) {
+      for (const [file, text] of after) fixed.texts.set(file, text);
+      fixed.count += batch.length;
+      fixed.report = report;
       continue;
     }
-    for (const [file, text] of changed ?? []) fixed.texts.set(file, text);
-    for (const [identity, count] of before) {
-      const cleared = count - occurrences(identity);
-      if (cleared > 0) fixed.count += cleared;
-      else hopeless.add(identity);
-    }
+    for (const [file, text] of before) workspace.setText(file, text);
+    fixed.report = await workspace.check();
+    // Where the syntax broke, only trying the fixes singly shows which of them did it.
+    const culprits = batch.length === 1 ? batch : uncleared;
+    for (const { identity } of culprits) hopeless.add(identity);
+    oneAtATime = !culprits.length;
   }
   return fixed;
+}
+
+function tally({ findings }: Report): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const identity of findings.map(identityOf)) counts.set(identity, (counts.get(identity) ?? 0) + 1);
+  return counts;
 }
 
 async function candidates(
@@ -103,19 +118,14 @@ function isSame(a: TextEdit, b: TextEdit): boolean {
   return touches(a, b) && a.span.start === b.span.start && a.span.end === b.span.end && a.text === b.text;
 }
 
-async function applyIfItParses(batch: Candidate[], workspace: Workspace): Promise<Map<string, string> | undefined> {
-  const edits = batch.flatMap((candidate) => candidate.edits);
-  const before = new Map(edits.map(({ span }) => [span.file, workspace.texts.readFile(span.file) ?? ""]));
+function edited(before: Map<string, string>, edits: TextEdit[]): Map<string, string> {
   const after = new Map(before);
   // From the end, so that offsets stay valid and insertions at one place keep their order.
   for (const { span, text } of edits.sort((a, b) => a.span.start - b.span.start || a.span.end - b.span.end).reverse()) {
     const old = after.get(span.file) ?? "";
     after.set(span.file, old.slice(0, span.start) + text + old.slice(span.end));
   }
-  for (const [file, text] of after) workspace.setText(file, text);
-  if (await allParse([...after.keys()], workspace)) return after;
-  for (const [file, text] of before) workspace.setText(file, text);
-  return undefined;
+  return after;
 }
 
 async function allParse(files: string[], workspace: Workspace): Promise<boolean> {

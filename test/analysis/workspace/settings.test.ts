@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import schema from "../../../schemas/superstep.schema.json";
+import { RULE_IDS } from "../../../src/analysis/rules/catalogue";
+import { LEVELS, Settings } from "../../../src/analysis/workspace/settings";
+
+function settingsOf(files: Record<string, string>): Settings {
+  return new Settings({ readFile: (file) => files[file], isFile: (file) => file in files, list: () => [] });
+}
+
+test("the nearest file governs", () => {
+  const settings = settingsOf({
+    "/p/superstep.json": '{ "rules": { "unknown-key": "off" }, "exclude": ["gen/*.{ts,js}"] }',
+    "/p/inner/superstep.json": "",
+  });
+  expect(settings.level("unknown-key", "/p/a/b.ts")).toBe("off");
+  expect(settings.level("unknown-key", "/p/inner/b.ts")).toBeUndefined();
+  expect(["/p/gen/a.js", "/p/a/gen/a.js"].map((file) => settings.excludes(file))).toEqual([true, false]);
+  expect(settings.faults()).toEqual([]);
+});
+
+test.each([
+  ['{ "rules": { "unknown-key" } }', "}", "This is not valid JSON: colon expected."],
+  ["[]", "[]", "superstep.json must be an object."],
+  ['{ "rules": { "unknown-keys": "off" } }', '"unknown-keys"', 'There is no rule "unknown-keys".'],
+  ['{ "rules": { "unknown-key": "warn" } }', '"warn"', "must be one of error, warning, info, hint, off."],
+  ['{ "exclude": "legacy" }', '"legacy"', '"exclude" must be a list'],
+  ['{ "exclude": ["!a"] }', '"!a"', 'with no "!" before it'],
+  ['{ "exclude": [""] }', '""', "must be a pattern"],
+])("%s is a fault at %s", (text, marked, message) => {
+  const settings = settingsOf({ "/superstep.json": text });
+  settings.excludes("/a.ts");
+  expect(settings.faults().map(({ span, message }) => [text.slice(span.start, span.end), message])).toEqual([
+    [marked, expect.stringContaining(message)],
+  ]);
+});
+
+test("the schema has every rule and severity", () => {
+  expect(Object.keys(schema.properties.rules.properties)).toEqual(RULE_IDS);
+  expect(schema.definitions.level.enum).toEqual(LEVELS);
+});

@@ -1,0 +1,36 @@
+import { expect, test, vi } from "vitest";
+import { GraphReader } from "../../../src/analysis/reader";
+import { Workspace } from "../../../src/analysis/workspace/workspace";
+import { disk, hostPath } from "../../../src/server/disk";
+import { CLASH, LEFTOVER_EDGE, MENDED_STATE, SINGLE } from "../../support/programs";
+import { makeProject } from "../../support/project";
+
+function open(files: Record<string, string>): { workspace: Workspace; folder: string } {
+  const folder = hostPath(makeProject(files, null));
+  const workspace = new Workspace(disk);
+  workspace.setFolders([folder]);
+  return { workspace, folder };
+}
+
+test("an edit reads again only the graphs that depend on it", async () => {
+  const { workspace, folder } = open({ ...CLASH, "desk.ts": LEFTOVER_EDGE });
+  const before = await workspace.check();
+  workspace.setText(`${folder}/state.ts`, MENDED_STATE);
+  const after = await workspace.check();
+  expect(after.graphs.map((graph, index) => graph === before.graphs[index])).toEqual([true, false]);
+  expect(after.findings.map(({ rule }) => rule)).toEqual(["goto-with-static-edge"]);
+});
+
+test("a failure in one file is reported, and does not silence the others", async () => {
+  const { workspace, folder } = open({ "a.ts": SINGLE, "b.ts": SINGLE });
+  vi.spyOn(GraphReader.prototype, "graphsIn").mockRejectedValueOnce(new RangeError("too deep"));
+  expect(await workspace.check()).toMatchObject({
+    skipped: [{ file: `${folder}/a.ts`, reason: "Its graphs could not be read: too deep" }],
+    findings: [{ span: { file: `${folder}/b.ts` } }],
+  });
+});
+
+test("a rule that is off reports nothing", async () => {
+  const { workspace } = open({ ...CLASH, "superstep.json": '{ "rules": { "missing-reducer": "off" } }' });
+  expect(await workspace.check()).toMatchObject({ graphs: [{ name: "graph" }], findings: [] });
+});

@@ -1,0 +1,217 @@
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import type { CodeAction, CodeLens, Hover, Location, Position } from "vscode-languageserver-protocol";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { GRAPHS_CHANGED_NOTIFICATION, PREVIEW_REQUEST, type PreviewResult } from "../../src/server/requests";
+import { LanguageClient } from "../support/language-client";
+import { CLASH, GRAPH, inFolder, LEFTOVER_EDGE, MENDED_STATE, PARTLY_KNOWN, SINGLE, STATE } from "../support/programs";
+import { makeProject, root } from "../support/project";
+
+const FOLDERS = ["unopened", "schema", "typing", "watched", "removed", "settings", "fixes", "browse", "second root"];
+let client: LanguageClient;
+
+const rules = async (name: string) => (await client.diagnostics(name)).map((diagnostic) => diagnostic.code);
+const positionOf = (text: string, needle: string): Position =>
+  TextDocument.create("", "", 0, text).positionAt(text.indexOf(needle.replace("|", "")) + Math.max(needle.indexOf("|"), 0));
+
+beforeAll(async () => {
+  const files = Object.assign({}, ...FOLDERS.map((folder) => inFolder(folder, CLASH)));
+  const more = { "browse/chat.ts": PARTLY_KNOWN, "browse/desk.ts": LEFTOVER_EDGE };
+  client = new LanguageClient(makeProject({ ...files, ...more }, null), { folders: FOLDERS.slice(0, -1) });
+  await client.start();
+});
+
+afterAll(async () => {
+  expect(client.received.filter(({ method }) => method === "window/logMessage")).toEqual([]);
+  expect(await client.stop()).toBe(0);
+});
+
+describe("diagnostics", () => {
+  test("come unasked for files that are not open, with their places and the rule's page", async () => {
+    await expect.poll(() => client.shown("unopened/graph.ts"), { timeout: 60_000 }).toHaveLength(1);
+    const [diagnostic] = client.shown("unopened/graph.ts")!;
+    expect(diagnostic).toMatchObject({ code: "missing-reducer", severity: 1, source: "superstep" });
+    expect(fileURLToPath(diagnostic!.codeDescription!.href)).toBe(path.join(root, "docs/rules/missing-reducer.md"));
+    expect(diagnostic!.relatedInformation!.map(({ location }) => location)).toContainEqual({
+      uri: client.uri("unopened/state.ts"),
+      range: { start: { line: 4, character: 2 }, end: { line: 4, character: 7 } },
+    });
+  });
+
+  test("follow the unsaved text of an imported schema, and the disk again once it is closed", async () => {
+    await client.open("schema/state.ts");
+    await client.edit("schema/state.ts", MENDED_STATE);
+    await expect.poll(() => client.shown("schema/graph.ts"), { timeout: 60_000 }).toEqual([]);
+    await client.close("schema/state.ts");
+    expect(await rules("schema")).toEqual(["missing-reducer"]);
+  });
+
+  test("do not grow while the code does not parse", async () => {
+    await client.open("typing/graph.ts");
+    const misspelt = GRAPH.replace('.addEdge("left", END)', '.addEdge("left", "rihgt")');
+    expect(await rules("typing")).toEqual(["missing-reducer"]);
+    for (const half of ['.addEdge("le', '.addNode("third", (state) => {', ".addEdge(", "const x = {", "`"]) {
+      await client.edit("typing/graph.ts", misspelt.replace('.addEdge(START, "right")', `${half}\n$&`));
+      expect((await rules("typing")).filter((rule) => rule !== "missing-reducer"), half).toEqual([]);
+    }
+    await client.edit("typing/graph.ts", misspelt);
+    expect(await rules("typing")).toContain("unknown-node");
+  });
+
+  test("follow files that change, come and go on disk", async () => {
+    await client.save("watched/state.ts", null);
+    expect(await rules("watched")).toEqual([]);
+    await client.save("watched/state.ts", STATE);
+    await client.save("watched/desk.ts", LEFTOVER_EDGE);
+    expect((await rules("watched")).sort()).toEqual(["goto-with-static-edge", "missing-reducer"]);
+    await client.save("watched/.gitignore", "desk.ts\n");
+    expect(await rules("watched")).toEqual(["missing-reducer"]);
+    await client.save("removed", null);
+    expect(await rules("removed")).toEqual([]);
+    expect(client.received.map(({ method }) => method)).toContain("client/registerCapability");
+  });
+
+  test("follow superstep.json, and mark its faults", async () => {
+    await client.save("settings/superstep.json", '{ "rules": { "missing-reducer": "hint" } }');
+    expect(await client.diagnostics("settings")).toMatchObject([{ severity: 4 }]);
+    await client.save("settings/superstep.json", '{ "exclude": ["graph.ts"], "rule": {} }');
+    expect(await client.diagnostics("settings")).toMatchObject([
+      { message: 'There is no setting "rule". Use "rules" or "exclude".', range: { start: { character: 27 } } },
+    ]);
+  });
+
+  test("follow workspace folders, and cover an open file outside them", async () => {
+    const folder = [{ name: "second", uri: client.uri("second root") }];
+    const change = (event: object) => client.connection.sendNotification("workspace/didChangeWorkspaceFolders", { event });
+    await change({ added: folder, removed: [] });
+    expect(await rules("second root")).toEqual(["missing-reducer"]);
+    await change({ added: [], removed: folder });
+    expect(await rules("second root")).toEqual([]);
+    await client.open("never saved.ts", SINGLE);
+    expect(await rules("never saved.ts")).toEqual(["missing-reducer"]);
+    await client.close("never saved.ts");
+    expect(await rules("never saved.ts")).toEqual([]);
+  });
+
+  test("say that a file is too large to check", async () => {
+    await client.open("huge.ts", SINGLE + " ".repeat(5_000_000));
+    expect((await client.diagnostics("huge.ts"))[0]?.message).toContain("larger than 5 MB");
+    await client.close("huge.ts");
+  });
+});
+
+describe("quick fixes", () => {
+  const texts: Record<string, string> = {
+    "fixes/state.ts": STATE.replaceAll("\n", "\r\n"),
+    "fixes/graph.ts": GRAPH.replaceAll("\n", "\r\n"),
+  };
+  const offered = async (only?: string[]) => {
+    const diagnostics = await client.diagnostics("fixes");
+    const params = { range: diagnostics[0]!.range, context: { diagnostics, only } };
+    return client.ask<CodeAction[]>("codeAction", "fixes/graph.ts", params);
+  };
+  beforeAll(() => Promise.all(Object.entries(texts).map(([name, text]) => client.open(name, text))));
+
+  test.each([
+    [/reducer/i, "fixes/state.ts"],
+    [/^Ignore missing-reducer here$/, "fixes/graph.ts"],
+  ])("%s clears the finding, and keeps the line endings of %s", async (title, name) => {
+    const action = (await offered()).find((candidate) => title.test(candidate.title));
+    const edits = action!.edit!.changes![client.uri(name)]!;
+    const mended = TextDocument.applyEdits(TextDocument.create("", "", 0, texts[name]!), edits);
+    expect(mended).not.toMatch(/[^\r]\n/);
+    await client.edit(name, mended);
+    expect(await rules("fixes")).toEqual([]);
+    await client.edit(name, texts[name]!);
+  });
+
+  test("are left out when only another kind is wanted", async () => {
+    expect(await offered(["source.organizeImports"])).toEqual([]);
+  });
+});
+
+describe("browsing", () => {
+  test.each([
+    ["state.ts", STATE, "no|tes", "written by `left`, `right`"],
+    ["graph.ts", GRAPH, "{ no|tes: [state", "No reducer"],
+    ["graph.ts", GRAPH, "state.to|pic", "no node writes it"],
+  ])("hover on a key in %s, case %#", async (name, text, needle, expected) => {
+    const hover = await client.ask<Hover>("hover", `browse/${name}`, { position: positionOf(text, needle) });
+    expect(hover.contents).toEqual({ kind: "markdown", value: expect.stringContaining(expected) });
+  });
+
+  test("no hover elsewhere", async () => {
+    expect(await client.ask("hover", "browse/graph.ts", { position: positionOf(GRAPH, "ret|urn") })).toBeNull();
+  });
+
+  test.each([
+    ["graph.ts", GRAPH, 'START, "ri|ght"', 'addNode(|"right"'],
+    ["graph.ts", GRAPH, 'addEdge("le|ft"', 'addNode(|"left"'],
+    ["desk.ts", LEFTOVER_EDGE, 'goto: "ref|und"', 'addNode(|"refund"'],
+  ])("definition of a node's name in %s, case %#", async (name, text, from, to) => {
+    const found = await client.ask<Location[]>("definition", `browse/${name}`, { position: positionOf(text, from) });
+    expect(found).toMatchObject([{ uri: client.uri(`browse/${name}`), range: { start: positionOf(text, to) } }]);
+  });
+
+  test("each graph has lenses that carry its reference", async () => {
+    const reference = {
+      uri: client.uri("browse/graph.ts"),
+      name: "graph",
+      line: 8,
+      language: "javascript",
+      exportedAs: "graph",
+      invoked: false,
+      inputTemplate: '{"topic":"","notes":[]}',
+    };
+    expect(await client.graphs("browse/graph.ts")).toEqual([reference]);
+    expect((await client.ask<CodeLens[]>("codeLens", "browse/graph.ts")).map((lens) => lens.command)).toEqual([
+      { title: "Debug Graph", command: "superstep.debugGraph", arguments: [reference] },
+      { title: "Show Graph", command: "superstep.showGraph", arguments: [reference] },
+    ]);
+  });
+
+  test("a lens says when a graph is only partly understood", async () => {
+    expect((await client.ask<CodeLens[]>("codeLens", "browse/chat.ts")).map((lens) => lens.command)).toMatchObject([
+      { arguments: [{ invoked: true, inputTemplate: '{"messages":[{"role":"user","content":""}]}' }] },
+      {},
+      { command: "superstep.showUnknown", arguments: [[{ reason: expect.any(String), place: { line: 4 } }]] },
+    ]);
+  });
+
+  test("the preview has the graph's own findings, and follows edits", async () => {
+    const [reference] = await client.graphs("browse/desk.ts");
+    const preview = () => client.connection.sendRequest<PreviewResult>(PREVIEW_REQUEST, reference);
+    expect(await preview()).toMatchObject({
+      edges: [
+        { from: "__start__", to: "classify", kind: "edge" },
+        { from: "classify", to: "general", kind: "edge" },
+        { from: "classify", to: "refund", kind: "goto" },
+      ],
+      channels: [{ name: "topic", reducer: "none" }],
+      findings: [{ rule: "goto-with-static-edge" }],
+    });
+    client.received.length = 0;
+    await client.open("browse/desk.ts", `\n\n${LEFTOVER_EDGE.replaceAll("general", "other")}`);
+    expect((await preview())!.nodes.map(({ name }) => name)).toEqual(["classify", "refund", "other"]);
+    expect(client.received).toContainEqual({ method: GRAPHS_CHANGED_NOTIFICATION, params: { uris: [reference!.uri] } });
+  });
+});
+
+test("the extension's bundle works over IPC, asks nothing of a bare client, and loads no parser without LangGraph", async () => {
+  const spy = `process.on("exit", () => require("fs").writeFileSync(__dirname + "/loaded", Object.keys(require.cache).join()));`;
+  const project = makeProject({ "spy.cjs": spy, "app.ts": "export const a = 1;" }, null);
+  const nodeArgs = ["--require", path.join(project, "spy.cjs")];
+  const bare = new LanguageClient(project, { transport: "ipc", capabilities: {}, nodeArgs });
+  expect((await bare.start()).serverInfo?.name).toBe("superstep");
+  await bare.open("app.ts");
+  await bare.edit("app.ts", "export const a = {");
+  expect(await bare.ask("codeLens", "app.ts")).toEqual([]);
+  expect(await bare.ask("hover", "app.ts", { position: { line: 0, character: 14 } })).toBeNull();
+  expect(await bare.stop()).toBe(0);
+  expect(new Set(bare.received.map(({ method }) => method))).toEqual(new Set(["textDocument/publishDiagnostics"]));
+  const loaded = fs.readFileSync(path.join(project, "loaded"), "utf8");
+  expect(loaded).toContain("server.js");
+  expect(loaded).not.toContain("ts-morph");
+});
