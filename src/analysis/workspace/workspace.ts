@@ -85,7 +85,7 @@ export class Workspace {
   }
 
   parses(file: string): Promise<boolean> {
-    return Promise.resolve(this.texts.isFile(file));
+    return this.reader.parses(file);
   }
 
   /** Nothing may be changed until the report is there. */

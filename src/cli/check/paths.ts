@@ -29,16 +29,13 @@ export async function checkPaths(paths: string[]): Promise<{ workspace: Workspac
   for (const file of files) workspace.setNamed(file, true);
   const report = await workspace.check();
 
-  const faults = [
-    ...report.settingsFaults.map(({ span, message }) => {
-      const { line, column } = workspace.texts.place(span);
-      return `${shown(span.file)}:${line}:${column}: ${message}`;
-    }),
-    // Among other files it is only reported, so that it does not silence them.
-    ...(paths.length === 1 && files[0] && workspace.texts.unreadable.has(files[0])
-      ? [`${shown(files[0])} cannot be checked. ${workspace.texts.unreadable.get(files[0])}`]
-      : []),
-  ];
+  const faults = report.settingsFaults.map(({ span, message }) => {
+    const { line, column } = workspace.texts.place(span);
+    return `${shown(span.file)}:${line}:${column}: ${message}`;
+  });
+  // Among other files it is only reported, so that it does not silence them.
+  const only = paths.length === 1 && !report.graphs.length && report.skipped.find(({ file }) => file === files[0]);
+  if (only) faults.push(`${shown(only.file)} cannot be checked. ${only.reason}`);
   if (faults.length) throw new Error(faults.map(printable).join("\n"));
 
   for (const given of paths) if (workspace.excludes(hostPath(given))) warn(`${given} is excluded by superstep.json.`);
