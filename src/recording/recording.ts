@@ -189,7 +189,7 @@ export class Recording {
   }
 }
 
-function plan(run: Run, event: EventOf<"plan"> & { added?: boolean }): Step | undefined {
+function plan(run: Run, event: EventOf<"plan">): Step | undefined {
   if (event.added) {
     const step = stepNumbered(run, event.step);
     for (const task of event.tasks) step.tasks.push({ ...task, step, runs: [] });

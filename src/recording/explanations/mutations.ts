@@ -7,7 +7,7 @@ export function* mutations(step: Step): Generator<Explanation> {
       yield {
         kind: "reducer-mutation",
         level: "warning",
-        message: `The reducer of ${code(channel)} changed its argument in place. LangGraph also calls it to show a router the new state, and then an update is applied twice. Return a new value.`,
+        message: tasks.length > 0 ? `The reducer of ${code(channel)} changed its argument in place. LangGraph also calls it to show a router the new state, and then an update is applied twice. Return a new value.` : `${code(channel)} holds an object that a reducer changed in place. Let each reducer return a new value.`,
         channel,
         source: reducerSource(step, channel),
       };

@@ -2,7 +2,7 @@ import type { Ref, ValueNode } from "../../runtime/protocol";
 import { RecordingError } from "../model";
 
 type NodeOf<Kind extends ValueNode["kind"]> = Extract<ValueNode, { kind: Kind }>;
-type Sequence = NodeOf<"list" | "set" | "map"> & { base?: number };
+type Sequence = NodeOf<"list" | "set" | "map">;
 
 /** Previews read only this many items or characters, so they need not walk a long chain of bases. */
 const HEAD_LENGTH = 256;
