@@ -41,10 +41,10 @@ const ORDERINGS = ["<", "<=", ">", ">="];
 const MAX_LENGTH = 2000;
 
 // Python's `not` binds more loosely than a comparison, which jsep's unary operators cannot. So it is parsed as a
-// binary operator with this for its left operand.
+// binary operator with this for its left operand. It takes no text, so jsep must be sure to see the operator next.
 const BEFORE_NOT = { type: "BeforeNot" };
 jsep.hooks.add("gobble-token", function (environment) {
-  if (/^not(?![\p{ID_Continue}$])/u.test(this.expr.slice(this.index))) environment.node = BEFORE_NOT;
+  if (/^not[ \t\r\n(!["'-]/.test(this.expr.slice(this.index))) environment.node = BEFORE_NOT;
 });
 const precedence = (operator: string): number => jsep.binary_ops[operator]!;
 jsep.addBinaryOp("not", precedence("&&") + 0.5, true);
