@@ -46,6 +46,17 @@ export class Workbench {
     await this.page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
   }
 
+  /** Goes to the open file's finding of `rule` and takes the quick fix called `title`. */
+  async quickFix(rule: RegExp, title: RegExp): Promise<void> {
+    const { page } = this;
+    await this.command("Problems: Focus on Problems View");
+    await this.row("problems", rule).dblclick();
+    await page.locator(".lightBulbWidget, .cgmr[class*=gutter-lightbulb]").first().waitFor();
+    await page.keyboard.press("Control+.");
+    await page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
+    await page.keyboard.press("Enter");
+  }
+
   async screenshot(name: string): Promise<void> {
     fs.mkdirSync(screenshots, { recursive: true });
     await this.page.screenshot({ path: path.join(screenshots, `${name}.png`) });

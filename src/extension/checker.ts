@@ -1,0 +1,61 @@
+// The client of the language server. The analysis runs in that process, so the extension host never loads a parser.
+import * as vscode from "vscode";
+import { LanguageClient, TransportKind } from "vscode-languageclient/node";
+import * as requests from "../server/requests";
+
+export const LANGUAGES = ["typescript", "typescriptreact", "javascript", "javascriptreact", "python"];
+export const OPEN_RULE_COMMAND = "superstep.openRule";
+
+/** A link to a Markdown file opens its source; this one opens the page. */
+function linkToRenderedPage(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
+  const { code } = diagnostic;
+  if (typeof code === "object") {
+    const query = encodeURIComponent(JSON.stringify([code.target.fsPath]));
+    code.target = vscode.Uri.from({ scheme: "command", path: OPEN_RULE_COMMAND, query });
+  }
+  return diagnostic;
+}
+
+export class Checker {
+  private readonly client: LanguageClient;
+  private readonly started: Promise<void>;
+  private readonly graphsChanged = new vscode.EventEmitter<requests.GraphsChangedParams>();
+  readonly onDidChangeGraphs = this.graphsChanged.event;
+
+  constructor(module: string) {
+    this.client = new LanguageClient(
+      "superstep",
+      "Superstep",
+      { module, transport: TransportKind.ipc },
+      {
+        documentSelector: LANGUAGES.map((language) => ({ scheme: "file", language })),
+        middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)) },
+      },
+    );
+    this.client.onNotification(requests.GRAPHS_CHANGED_NOTIFICATION, (changed: requests.GraphsChangedParams) =>
+      this.graphsChanged.fire(changed),
+    );
+    this.started = this.client.start();
+  }
+
+  async graphsIn(file: vscode.Uri): Promise<requests.GraphsResult> {
+    if (file.scheme !== "file") return [];
+    await this.started;
+    return this.client.sendRequest(requests.GRAPHS_REQUEST, { uri: file.toString() } satisfies requests.GraphsParams);
+  }
+
+  async preview({ uri, name, line }: requests.PreviewParams): Promise<requests.PreviewResult> {
+    await this.started;
+    return this.client.sendRequest(requests.PREVIEW_REQUEST, { uri, name, line });
+  }
+
+  /** The graph that the cursor is in or after, else the file's first. */
+  async graphAtCursor({ document, selection }: vscode.TextEditor): Promise<requests.GraphReference | undefined> {
+    const graphs = await this.graphsIn(document.uri);
+    return graphs.findLast(({ line }) => line <= selection.active.line + 1) ?? graphs[0];
+  }
+
+  stop(): Promise<void> {
+    return this.client.stop();
+  }
+}

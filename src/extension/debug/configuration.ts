@@ -1,0 +1,90 @@
+// Completes a launch configuration with what only the editor knows.
+import path from "node:path";
+import * as vscode from "vscode";
+import type { ClientFeatures } from "../../debugger/events";
+import { findManifest } from "../../debugger/launch";
+import type { Checker } from "../checker";
+import { askForInvocation, type Invocation } from "./invocation";
+import { selectedInterpreter } from "./python";
+import type { Targets } from "./targets";
+import type { Options } from "./ways";
+
+export const DEBUG_TYPE = "superstep";
+
+type Configuration = vscode.DebugConfiguration & Options & ClientFeatures;
+
+export function configurationFor(options: Options, name = "Debug Graph"): Configuration {
+  return { type: DEBUG_TYPE, request: "launch", name, ...options };
+}
+
+/** What the Run and Debug view offers with no launch.json. */
+export function listConfigurations(folder?: vscode.WorkspaceFolder): Configuration[] {
+  const ids = (folder && findManifest(folder.uri.fsPath)?.graphs.keys()) ?? [];
+  return [
+    configurationFor({ program: "${file}" }, "Debug Graph: Current File"),
+    ...[...ids].map((graph) => configurationFor({ graph }, `Debug Graph: ${graph}`)),
+  ];
+}
+
+/** The file and the export that a configuration invokes, as far as they can be told without running anything. */
+function locate({ program, graph, cwd = "." }: Options): { file?: string; exported?: string } {
+  if (program) return { file: path.resolve(cwd, program), exported: graph };
+  const manifest = graph ? findManifest(cwd) : undefined;
+  const entry = graph ? manifest?.graphs.get(graph) : undefined;
+  return manifest && entry
+    ? { file: path.resolve(path.dirname(manifest.file), entry.source), exported: entry.exported }
+    : {};
+}
+
+export class ConfigurationProvider implements vscode.DebugConfigurationProvider {
+  constructor(
+    private readonly checker: Checker,
+    private readonly targets: Targets,
+    private readonly memory: vscode.Memento,
+  ) {}
+
+  async resolveDebugConfiguration(_folder: unknown, given: Configuration): Promise<Configuration | undefined> {
+    if (given.request) return given;
+    // With no launch.json, VS Code starts from an empty configuration.
+    const target = await this.targets.choose();
+    return target && { ...configurationFor(target.options), noDebug: given.noDebug };
+  }
+
+  async resolveDebugConfigurationWithSubstitutedVariables(
+    folder: vscode.WorkspaceFolder | undefined,
+    given: Configuration,
+  ): Promise<Configuration | undefined> {
+    const top = folder?.uri.fsPath ?? path.dirname(given.program ?? given.recording ?? ".");
+    const configuration: Configuration = {
+      lineDebugging: vscode.workspace.getConfiguration("superstep", folder).get("debug.lineBreakpoints"),
+      prompts: true,
+      ...given,
+      cwd: path.resolve(top, given.cwd ?? "."),
+    };
+    if (configuration.recording) return configuration;
+
+    const { file, exported } = locate(configuration);
+    if ((configuration.module || file?.endsWith(".py")) && !configuration.runtimeExecutable) {
+      configuration.python ??= await selectedInterpreter(folder?.uri);
+    }
+    if (!file || !exported || configuration.input !== undefined) return configuration;
+    const invocation = await this.askFor(file, exported, configuration);
+    return invocation && { ...configuration, ...invocation };
+  }
+
+  private async askFor(file: string, exported: string, { config, context }: Options): Promise<Invocation | undefined> {
+    const key = `invocation:${file}#${exported}`;
+    const remembered = this.memory.get<Invocation>(key);
+    const graphs = await this.checker.graphsIn(vscode.Uri.file(file));
+    const template = (graphs.find((graph) => graph.exportedAs === exported) ?? graphs.at(-1))?.inputTemplate;
+    const invocation = await askForInvocation(exported, {
+      input:
+        remembered?.input ??
+        (JSON.parse(template ?? '{ "messages": [{ "role": "user", "content": "" }] }') as Invocation["input"]),
+      config: config ?? remembered?.config,
+      context: context ?? remembered?.context,
+    });
+    if (invocation) await this.memory.update(key, invocation);
+    return invocation;
+  }
+}

@@ -1,0 +1,39 @@
+import * as vscode from "vscode";
+import { DEBUG_GRAPH_COMMAND, type GraphReference } from "../../server/requests";
+import type { Checker } from "../checker";
+import type { Inspector } from "../inspector";
+import { ConfigurationProvider, DEBUG_TYPE, listConfigurations } from "./configuration";
+import { trackF5 } from "./f5";
+import { registerLineDebugging } from "./line-debugger";
+import { registerPrompts } from "./prompts";
+import { Sessions } from "./sessions";
+import { debugGraph, debugRecording } from "./start";
+import { Targets } from "./targets";
+
+export function registerDebugging(
+  context: vscode.ExtensionContext,
+  checker: Checker,
+  inspector: Inspector,
+): vscode.Disposable {
+  const { commands, debug } = vscode;
+  const targets = new Targets(checker, context.workspaceState);
+  const sessions = new Sessions(context.asAbsolutePath("dist"), inspector);
+  return vscode.Disposable.from(
+    sessions,
+    debug.registerDebugConfigurationProvider(
+      DEBUG_TYPE,
+      new ConfigurationProvider(checker, targets, context.workspaceState),
+    ),
+    debug.registerDebugConfigurationProvider(
+      DEBUG_TYPE,
+      { provideDebugConfigurations: listConfigurations },
+      vscode.DebugConfigurationProviderTriggerKind.Dynamic,
+    ),
+    commands.registerCommand(DEBUG_GRAPH_COMMAND, (graph?: GraphReference) => debugGraph(targets, { graph })),
+    commands.registerCommand("superstep.debugGraphWith", () => debugGraph(targets, { ask: true })),
+    commands.registerCommand("superstep.debugRecording", debugRecording),
+    registerLineDebugging(),
+    registerPrompts(sessions),
+    trackF5(checker),
+  );
+}

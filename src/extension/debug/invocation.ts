@@ -1,0 +1,81 @@
+// Asks for the input, config and context of a graph that the debugger invokes.
+import JSON5 from "json5";
+import * as vscode from "vscode";
+import type { LaunchOptions } from "../../debugger/launch";
+import type { Json } from "../../runtime/protocol";
+import { plainText } from "../plain-text";
+
+export type Invocation = Pick<LaunchOptions, "config" | "context"> & { input: Json };
+
+const SETTINGS = [
+  { setting: "config", iconPath: new vscode.ThemeIcon("gear"), tooltip: "Set config" },
+  { setting: "context", iconPath: new vscode.ThemeIcon("symbol-namespace"), tooltip: "Set context" },
+] as const;
+
+function problemWith(text: string): string | undefined {
+  try {
+    JSON5.parse(text);
+    return undefined;
+  } catch (error) {
+    return `This is not JSON: ${(error as SyntaxError).message.replace("JSON5: ", "")}`;
+  }
+}
+
+/** Where the user most likely types: inside the first empty string. */
+function firstBlank(text: string): [number, number] | undefined {
+  const at = text.indexOf(':""');
+  return at < 0 ? undefined : [at + 2, at + 2];
+}
+
+interface Answer<Button> {
+  value: Json;
+  /** The button that closed the box in place of Enter. */
+  button?: Button;
+}
+
+/** Nothing where the user cancels. */
+export function askForJson<Button extends vscode.QuickInputButton>(
+  title: string,
+  prompt: string,
+  start: Json,
+  buttons: readonly Button[] = [],
+): Promise<Answer<Button> | undefined> {
+  const box = vscode.window.createInputBox();
+  const value = JSON.stringify(start);
+  Object.assign(box, {
+    title,
+    prompt: plainText(prompt),
+    buttons,
+    value,
+    valueSelection: firstBlank(value),
+    ignoreFocusOut: true,
+  });
+  return new Promise<Answer<Button> | undefined>((resolve) => {
+    const finish = (button?: vscode.QuickInputButton): void => {
+      box.validationMessage = problemWith(box.value);
+      if (!box.validationMessage)
+        resolve({ value: JSON5.parse<Json>(box.value), button: button as Button | undefined });
+    };
+    box.onDidChangeValue(() => (box.validationMessage = undefined));
+    box.onDidAccept(() => finish());
+    box.onDidTriggerButton(finish);
+    box.onDidHide(() => resolve(undefined));
+    box.show();
+  }).finally(() => void box.dispose());
+}
+
+export async function askForInvocation(graph: string, start: Invocation): Promise<Invocation | undefined> {
+  const set = SETTINGS.flatMap(({ setting }) =>
+    start[setting] ? `${setting}: ${JSON.stringify(start[setting])}.` : [],
+  );
+  const prompt = ["JSON. The buttons above set config and context.", ...set].join(" ");
+  const answer = await askForJson(`Input for ${graph}`, prompt, start.input, SETTINGS);
+  if (!answer) return undefined;
+  const invocation = { ...start, input: answer.value };
+  if (!answer.button) return invocation;
+
+  const { setting } = answer.button;
+  const blank: Json = setting === "config" ? { configurable: {} } : {};
+  const changed = await askForJson(`The ${setting} for ${graph}`, "A JSON object.", start[setting] ?? blank);
+  return askForInvocation(graph, changed ? { ...invocation, [setting]: changed.value } : invocation);
+}

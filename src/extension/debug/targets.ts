@@ -1,0 +1,77 @@
+// Decides what to run for a graph when there is no launch.json, and remembers what the user chose.
+import path from "node:path";
+import * as vscode from "vscode";
+import type { GraphReference } from "../../server/requests";
+import { type Checker, LANGUAGES } from "../checker";
+import { type Options, projectFolder, waysToRun } from "./ways";
+
+const RUNS_A_GRAPH = /\.a?(invoke|stream|streamEvents|stream_events|batch)\s*\(/;
+const READS_THE_TERMINAL = /\b(readline|process\.stdin|inquirer|sys\.stdin)\b|(?<![\w.])input\(/;
+
+export interface Request {
+  /** By default, the one at the cursor. */
+  graph?: GraphReference;
+  /** Let the user choose, even where the way is plain or remembered. */
+  ask?: boolean;
+}
+
+export interface Target {
+  file: vscode.Uri;
+  options: Options;
+}
+
+export class Targets {
+  constructor(
+    private readonly checker: Checker,
+    private readonly memory: vscode.Memento,
+  ) {}
+
+  /** Nothing where the user cancels, or has been told why there is no target. */
+  async choose({ graph, ask }: Request = {}): Promise<Target | undefined> {
+    const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0];
+    const document = graph ? await vscode.workspace.openTextDocument(vscode.Uri.parse(graph.uri)) : editor?.document;
+    if (document?.uri.scheme !== "file" || !LANGUAGES.includes(document.languageId)) {
+      void vscode.window.showErrorMessage(
+        "Open a saved TypeScript, JavaScript or Python file that builds or runs a graph, then try again.",
+      );
+      return undefined;
+    }
+    graph ??= editor && (await this.checker.graphAtCursor(editor));
+    const options = await this.chooseOptions(document, graph, ask);
+    return options && { file: document.uri, options: { cwd: projectFolder(document.uri), ...options } };
+  }
+
+  private async chooseOptions(
+    document: vscode.TextDocument,
+    graph?: GraphReference,
+    ask?: boolean,
+  ): Promise<Options | undefined> {
+    const key = `target:${document.uri.toString()}#${graph?.name ?? ""}`;
+    const text = document.getText();
+    const file: Options = {
+      program: document.uri.fsPath,
+      ...(READS_THE_TERMINAL.test(text) && { console: "integratedTerminal" }),
+    };
+    if (!ask) {
+      const remembered = this.memory.get<Options>(key);
+      if (remembered) return remembered;
+      if (graph ? await this.runsAGraph(document.uri, graph) : RUNS_A_GRAPH.test(text)) return file;
+    }
+    const ways = waysToRun(document, file, graph);
+    const plain = ways.find((way) => way.plain);
+    if (plain && !ask) return plain.options();
+    const way = await vscode.window.showQuickPick(ways, {
+      title: `How is ${graph ? `the graph ${graph.name}` : path.basename(document.fileName)} run?`,
+      placeHolder: 'The choice is remembered. "Superstep: Debug Graph With…" changes it.',
+      matchOnDescription: true,
+    });
+    const chosen = await way?.options();
+    if (chosen) await this.memory.update(key, chosen);
+    return chosen;
+  }
+
+  /** A subgraph that the file keeps to itself is reached by running the graph around it. */
+  private async runsAGraph(file: vscode.Uri, graph: GraphReference): Promise<boolean> {
+    return graph.invoked || (await this.checker.graphsIn(file)).some((other) => other.invoked);
+  }
+}

@@ -1,0 +1,23 @@
+import * as vscode from "vscode";
+import { Checker } from "./checker";
+import { registerDebugging } from "./debug";
+import { registerGraphCommands } from "./graph-commands";
+import { Inspector } from "./inspector";
+
+let checker: Checker | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  checker = new Checker(context.asAbsolutePath("dist/server.js"));
+  const inspector = new Inspector(context.extensionUri);
+  context.subscriptions.push(
+    inspector,
+    registerGraphCommands(checker, inspector),
+    registerDebugging(context, checker, inspector),
+    vscode.commands.registerCommand("superstep.showInspector", () => inspector.reveal()),
+    vscode.commands.registerCommand("superstep.saveRecording", () => inspector.saveRecording()),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await checker?.stop();
+}

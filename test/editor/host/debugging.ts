@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import * as vscode from "vscode";
+import { eventually, open, positionOf } from "./support";
+import { type Stop, Watcher } from "./watcher";
+
+const debugGraph = () => vscode.commands.executeCommand("superstep.debugGraph");
+
+async function lineOf(stop: Stop, document: vscode.TextDocument): Promise<string> {
+  const { source, line } = await stop.frame();
+  assert.equal(source?.path, document.uri.fsPath);
+  return document.lineAt(line - 1).text.trim();
+}
+
+function setBreakpoint(document: vscode.TextDocument, text: string): void {
+  vscode.debug.addBreakpoints([
+    new vscode.SourceBreakpoint(new vscode.Location(document.uri, positionOf(document, text))),
+  ]);
+}
+
+describe("Debug Graph", () => {
+  let watcher: Watcher;
+  beforeEach(() => (watcher = new Watcher()));
+  afterEach(() => watcher.dispose());
+
+  it("steps a file with no launch.json, and opens the inspector", async () => {
+    const document = await open("customer-service/mended.ts");
+    await debugGraph();
+    const entry = await watcher.nextStop();
+    assert.match(await lineOf(entry, document), /^function classify/);
+    await entry.step("next");
+    const second = await watcher.nextStop();
+    assert.match(await lineOf(second, document), /^function refund/);
+    assert.equal(await second.evaluate("log.length"), "2");
+    await second.step("continue");
+    await watcher.ended();
+    assert.match(watcher.output, /Your refund is on its way\./);
+    const labels = () => vscode.window.tabGroups.all.slice(1).flatMap((group) => group.tabs.map(({ label }) => label));
+    await eventually("the inspector", () => labels().some((label) => /inspector/i.test(label)));
+  });
+
+  it("goes from a superstep stop to a line breakpoint and back", async () => {
+    const document = await open("customer-service/mended.ts");
+    setBreakpoint(document, "return new Command");
+    await debugGraph();
+    await (await watcher.nextStop()).step("next");
+
+    const atLine = await watcher.nextStop();
+    assert.equal(atLine.session.type, "pwa-node");
+    assert.match(await lineOf(atLine, document), /^return new Command/);
+    assert.equal(await atLine.evaluate("topic"), "'refund'");
+    await atLine.step("continue");
+
+    const back = await watcher.nextStop();
+    assert.equal(back.session.type, "superstep");
+    assert.match(await lineOf(back, document), /^function refund/);
+    assert.doesNotMatch(watcher.output, /Debugger (listening|attached)/);
+  });
+
+  it("steps into a node's first line", async () => {
+    const document = await open("customer-service/mended.ts");
+    await debugGraph();
+    await (await watcher.nextStop()).step("stepIn");
+    const inside = await watcher.nextStop();
+    assert.equal(inside.session.type, "pwa-node");
+    assert.match(await lineOf(inside, document), /^const topic/);
+  });
+});

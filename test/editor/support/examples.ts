@@ -1,0 +1,11 @@
+import fs from "node:fs";
+import path from "node:path";
+
+const examples = path.resolve(__dirname, "../../../examples");
+
+/** The examples as files for a project of their own, which a test may edit. */
+export function exampleFiles(): Record<string, string> {
+  const names = fs.readdirSync(examples, { recursive: true, encoding: "utf8" });
+  const sources = names.filter((name) => /^(package\.json|[\w-]+[\\/]\w+\.(ts|py))$/.test(name));
+  return Object.fromEntries(sources.map((name) => [name, fs.readFileSync(path.join(examples, name), "utf8")]));
+}
