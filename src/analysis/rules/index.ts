@@ -1,8 +1,58 @@
-import type { Finding, RuleId } from "../finding";
+import type { Finding, Fix, RuleId, Severity, TextEdit } from "../finding";
 import type { Host } from "../host";
-import type { Graph } from "../model";
+import { printJavaScript } from "../javascript/fixes";
+import type { Graph, Language } from "../model";
+import { memo } from "../schedule/memo";
+import { RULE_IDS, RULES } from "./catalogue";
+import type { Printer } from "./mend";
+import { type Remedy, type Report, type Rule, spanId } from "./rule";
+import { duplicateAppend } from "./duplicate-append";
+import { endlessCycle } from "./endless-cycle";
+import { gotoWithStaticEdge } from "./goto-with-static-edge";
+import { ignoredDefault } from "./ignored-default";
+import { invalidReducer } from "./invalid-reducer";
+import { invalidReturn } from "./invalid-return";
+import { messageReducer } from "./message-reducer";
+import { missingCheckpointer } from "./missing-checkpointer";
+import { missingEnds } from "./missing-ends";
+import { missingReducer } from "./missing-reducer";
+import { nameClash } from "./name-clash";
+import { needlessCommand } from "./needless-command";
+import { overwrittenList } from "./overwritten-list";
+import { stalledJoin } from "./stalled-join";
+import { stateMutation } from "./state-mutation";
+import { unevenJoin } from "./uneven-join";
+import { unknownKey } from "./unknown-key";
+import { unknownNode } from "./unknown-node";
+import { unreachableNode } from "./unreachable-node";
 
-export { RULE_IDS, RULES } from "./catalogue";
+export { RULE_IDS, RULES };
+
+const CHECKS: Record<RuleId, Rule> = {
+  "missing-reducer": missingReducer,
+  "goto-with-static-edge": gotoWithStaticEdge,
+  "overwritten-list": overwrittenList,
+  "duplicate-append": duplicateAppend,
+  "message-reducer": messageReducer,
+  "invalid-reducer": invalidReducer,
+  "ignored-default": ignoredDefault,
+  "unknown-key": unknownKey,
+  "state-mutation": stateMutation,
+  "invalid-return": invalidReturn,
+  "unknown-node": unknownNode,
+  "missing-ends": missingEnds,
+  "unreachable-node": unreachableNode,
+  "endless-cycle": endlessCycle,
+  "uneven-join": unevenJoin,
+  "stalled-join": stalledJoin,
+  "name-clash": nameClash,
+  "missing-checkpointer": missingCheckpointer,
+  "needless-command": needlessCommand,
+};
+
+const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
+
+const PRINTERS: Partial<Record<Language, Printer>> = { javascript: printJavaScript };
 
 export interface Checked {
   /** In order of file and position. A fault that several graphs share is reported once. */
@@ -11,7 +61,57 @@ export interface Checked {
   failures: { rule: RuleId; graph: Graph; error: unknown }[];
 }
 
+const checkAlone = memo((graph: Graph) => {
+  const reports: { rule: RuleId; report: Report }[] = [];
+  const failures: Checked["failures"] = [];
+  for (const rule of RULE_IDS) {
+    try {
+      reports.push(...CHECKS[rule](graph).map((report) => ({ rule, report })));
+    } catch (error) {
+      failures.push({ rule, graph, error });
+    }
+  }
+  return { reports, failures };
+});
+
 /** Checks all graphs of a workspace together. Work is kept for each `Graph` object, so pass unchanged ones again. */
-export function checkGraphs(_graphs: readonly Graph[], _host: Host): Checked {
-  return { findings: [], failures: [] };
+export function checkGraphs(constructed: readonly Graph[], host: Host): Checked {
+  const graphs = constructed.flatMap((graph) => [graph, ...(graph.variants ?? [])]);
+  const findings = new Map<string, Finding>();
+  const failures = graphs.flatMap((graph) => checkAlone(graph).failures);
+  for (const graph of graphs) {
+    for (const { rule, report } of checkAlone(graph).reports) {
+      const { message, span, severity = RULES[rule].severity, related = [], remedies = [], about = "" } = report;
+      const id = `${rule} ${spanId(span)} ${about}`;
+      if (findings.has(id) && SEVERITIES.indexOf(findings.get(id)!.severity) <= SEVERITIES.indexOf(severity)) continue;
+      try {
+        if (report.unless?.(graphs)) continue;
+      } catch (error) {
+        failures.push({ rule, graph, error });
+        continue;
+      }
+      const fixes = remedies.map((remedy) => toFix(remedy, graph.language, host));
+      findings.set(id, { rule, severity, message, span, related, fixes });
+    }
+  }
+  return { findings: [...findings.values()].sort(byPlace), failures };
+}
+
+function byPlace({ span: a }: Finding, { span: b }: Finding): number {
+  return a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
+}
+
+function toFix({ title, safe, mends }: Remedy, language: Language, host: Host): Fix {
+  const edits = (): TextEdit[] => {
+    const printed = mends.map((mend) => PRINTERS[language]?.(mend, host));
+    if (printed.includes(undefined)) return [];
+    const distinct = new Map(
+      printed.flatMap((edits) => edits!).map((edit) => [`${spanId(edit.span)} ${edit.text}`, edit]),
+    );
+    const all = [...distinct.values()];
+    const overlap = ({ span: a }: TextEdit, { span: b }: TextEdit): boolean =>
+      a !== b && a.file === b.file && a.start < b.end && b.start < a.end;
+    return all.some((a) => all.some((b) => overlap(a, b))) ? [] : all;
+  };
+  return { title, safe, edits };
 }

@@ -1,0 +1,178 @@
+import type { ts as TS } from "ts-morph";
+import type { TextEdit } from "../../finding";
+import type { Channel, ValueType } from "../../model";
+import type { Reducer } from "../../rules/mend";
+import { imported, LANGGRAPH, spellingOf } from "./imports";
+import { descendants, expected, property, type Source, ts, Unmendable, unwrap } from "./source";
+
+const ZOD_PLUGIN = `${LANGGRAPH}/zod`;
+
+const EMPTY: Partial<Record<Reducer, string>> = { append: "[]", messages: "[]", sum: "0", merge: "({})" };
+
+const TYPES: Record<ValueType, { type: string; zod: string }> = {
+  list: { type: "unknown[]", zod: "array(z.any())" },
+  messages: { type: "unknown[]", zod: "array(z.any())" },
+  object: { type: "Record<string, unknown>", zod: "record(z.string(), z.any())" },
+  number: { type: "number", zod: "number()" },
+  string: { type: "string", zod: "string()" },
+  boolean: { type: "boolean", zod: "boolean()" },
+  other: { type: "unknown", zod: "any()" },
+};
+
+function declarationOf(source: Source, channel: Channel): TS.PropertyAssignment | TS.ShorthandPropertyAssignment {
+  const node = source.at(channel.declaration);
+  const field = ts.isIdentifier(node) ? node.parent : node;
+  return expected((ts.isPropertyAssignment(field) || ts.isShorthandPropertyAssignment(field)) && field);
+}
+
+function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Node): string {
+  const mayBeMissing =
+    /\b(undefined|null|optional|nullable|nullish)\b/.test(field.getText()) &&
+    field.kind !== ts.SyntaxKind.NullKeyword &&
+    !ts.isObjectLiteralExpression(field);
+  switch (reducer) {
+    case "append":
+      return `(old, update) => ${mayBeMissing ? "(old ?? []).concat(update ?? [])" : "old.concat(update)"}`;
+    case "sum":
+      return `(old, update) => ${mayBeMissing ? "(old ?? 0) + (update ?? 0)" : "old + update"}`;
+    case "merge":
+      return "(old, update) => ({ ...old, ...update })";
+    case "replace":
+      return "(_old, update) => update";
+  }
+}
+
+export function setReducer(source: Source, channel: Channel, reducer: Reducer): TextEdit[] {
+  const declaration = declarationOf(source, channel);
+  const field = ts.isPropertyAssignment(declaration) ? unwrap(declaration.initializer) : declaration.name;
+  const become = (text: string): TextEdit =>
+    source.replace(field, field === declaration.name ? `${field.getText()}: ${text}` : text);
+  if (channel.style === "state-schema" && reducer === "messages") {
+    const [value, imports] = imported(source, "MessagesValue");
+    return [...imports, become(value)];
+  }
+  const [fn, imports] =
+    reducer === "messages" ? imported(source, "messagesStateReducer") : [functionFor(reducer, field), []];
+  const start = EMPTY[reducer] && `() => ${EMPTY[reducer]}`;
+  switch (channel.style) {
+    case "annotation":
+      return [...imports, ...inAnnotation(source, source.resolve(field), fn, start)];
+    case "channels":
+      return [
+        ...imports,
+        ...(ts.isObjectLiteralExpression(field) ? inOptions(source, field, fn, start) : [become(options(fn, start))]),
+      ];
+    case "state-schema":
+      return inStateSchema(source, field, fn, start, become);
+    case "zod":
+      return [...imports, ...inZod(source, field, fn, start, become)];
+    default:
+      throw new Unmendable();
+  }
+}
+
+function options(reducer: string, start?: string): string {
+  return `{ reducer: ${reducer}${start ? `, default: ${start}` : ""} }`;
+}
+
+function inOptions(source: Source, object: TS.ObjectLiteralExpression, fn: string, start?: string): TextEdit[] {
+  const old = property(object, "reducer", "value");
+  const initial = property(object, "default");
+  const edits = old ? [source.replace(old, `${old.name!.getText()}: ${fn}`)] : [];
+  // Beside a reducer, LangGraph calls the default.
+  if (initial && ts.isPropertyAssignment(initial) && !ts.isFunctionLike(source.resolve(initial.initializer))) {
+    const value = initial.initializer.getText();
+    edits.push(source.replace(initial.initializer, `() => ${value.startsWith("{") ? `(${value})` : value}`));
+  }
+  const added = [...(old ? [] : [`reducer: ${fn}`]), ...(start && !initial ? [`default: ${start}`] : [])];
+  return [...edits, ...source.append(object, added)];
+}
+
+function inAnnotation(source: Source, field: TS.Expression, fn: string, start?: string): TextEdit[] {
+  const callee = ts.isCallExpression(field) || ts.isExpressionWithTypeArguments(field) ? field.expression : field;
+  expected(callee.getText() === (spellingOf(source, "Annotation") ?? "Annotation"));
+  if (!ts.isCallExpression(field)) return [source.insert(field.end, `(${options(fn, start)})`)];
+  const [argument] = field.arguments;
+  if (!argument) return source.append(field, [options(fn, start)]);
+  return ts.isObjectLiteralExpression(argument)
+    ? inOptions(source, argument, fn, start)
+    : [source.replace(argument, options(fn, start))];
+}
+
+function isCallOf(
+  source: Source,
+  node: TS.Node,
+  name: string,
+  module?: string,
+): node is TS.CallExpression | TS.NewExpression {
+  return (
+    (ts.isCallExpression(node) || ts.isNewExpression(node)) &&
+    node.expression.getText() === spellingOf(source, name, module)
+  );
+}
+
+/** The field's zod schema without whatever gave it, or failed to give it, a reducer; and the default given there. */
+function bareSchema(source: Source, field: TS.Expression): { schema: string; initial?: string } {
+  const initialIn = (meta?: TS.Expression): string | undefined => {
+    const initial = meta && ts.isObjectLiteralExpression(meta) ? property(meta, "default") : undefined;
+    return initial && ts.isPropertyAssignment(initial) ? initial.initializer.getText() : undefined;
+  };
+  if (isCallOf(source, field, "withLangGraph", ZOD_PLUGIN) || isCallOf(source, field, "ReducedValue")) {
+    return { schema: expected(field.arguments?.[0]).getText(), initial: initialIn(field.arguments?.[1]) };
+  }
+  const call: TS.Node = field;
+  if (!ts.isCallExpression(call) || !ts.isPropertyAccessExpression(call.expression)) return { schema: call.getText() };
+  const { expression: receiver, name } = call.expression;
+  if (ts.isPropertyAccessExpression(receiver) && receiver.name.text === "langgraph")
+    return bareSchema(source, receiver.expression);
+  const inner = bareSchema(source, receiver);
+  const givesReducer =
+    ["register", "meta"].includes(name.text) && /\breducer\b/.test(call.arguments.at(-1)?.getText() ?? "");
+  if (givesReducer) return { ...inner, initial: initialIn(call.arguments.at(-1)) ?? inner.initial };
+  return { ...inner, schema: inner.schema + source.text.slice(receiver.end, call.end) };
+}
+
+function inStateSchema(
+  source: Source,
+  field: TS.Expression,
+  fn: string,
+  start: string | undefined,
+  become: (text: string) => TextEdit,
+): TextEdit[] {
+  const meta = isCallOf(source, field, "ReducedValue") ? field.arguments?.[1] : undefined;
+  if (meta && ts.isObjectLiteralExpression(meta)) return inOptions(source, meta, fn);
+  const { schema, initial = start } = isCallOf(source, field, "UntrackedValue")
+    ? expected<never>(false)
+    : bareSchema(source, field);
+  const [ReducedValue, imports] = imported(source, "ReducedValue");
+  const withDefault = initial && !/\.(default|optional)\(/.test(schema) ? `${schema}.default(${initial})` : schema;
+  return [...imports, become(`new ${ReducedValue}(${withDefault}, ${options(fn)})`)];
+}
+
+function inZod(
+  source: Source,
+  field: TS.Expression,
+  fn: string,
+  start: string | undefined,
+  become: (text: string) => TextEdit,
+): TextEdit[] {
+  const { schema, initial = schema.includes(".default(") ? undefined : start } = bareSchema(source, field);
+  const meta = options(`{ fn: ${fn} }`, initial);
+  const registry = spellingOf(source, "registry", ZOD_PLUGIN);
+  if (registry) return [become(`${schema}.register(${registry}, ${meta})`)];
+  const [withLangGraph, imports] = imported(source, "withLangGraph", ZOD_PLUGIN);
+  return [...imports, become(`${withLangGraph}(${schema}, ${meta})`)];
+}
+
+export function declareKey(source: Source, after: Channel, key: string, type: ValueType): TextEdit[] {
+  const object = declarationOf(source, after).parent;
+  const add = (value: string): TextEdit[] => source.append(object, [`${source.key(key)}: ${value}`]);
+  if (after.style === "channels") return add("null");
+  if (after.style === "annotation") {
+    const [Annotation, imports] = imported(source, "Annotation");
+    const calls = !source.isTyped || descendants(object, ts.isExpressionWithTypeArguments).length === 0;
+    return [...imports, ...add(`${Annotation}${source.isTyped ? `<${TYPES[type].type}>` : ""}${calls ? "()" : ""}`)];
+  }
+  const [z, imports] = imported(source, "z", "zod");
+  return [...imports, ...add(`z.${TYPES[type].zod}.optional()`.replace(/\bz\./g, () => `${z}.`))];
+}

@@ -1,0 +1,146 @@
+import type { Channel, Graph, GraphNode, Outcome, Write } from "../model";
+import { groupBy } from "../schedule/memo";
+import { downstream, reachable } from "../schedule/paths";
+import { allWays, type Station, type Wiring, wiringOf } from "../schedule/wiring";
+import { returnChanges, writesTo } from "./remedies";
+import { type Report, type Rule, spanId } from "./rule";
+import { listed, named } from "./wording";
+
+interface Repeat {
+  outcome: Outcome;
+  write: Write;
+  channel: Channel;
+}
+
+export const duplicateAppend: Rule = (graph) => {
+  const wiring = wiringOf(graph);
+  return graph.nodes.flatMap((node) => {
+    if (node.subgraph) return handedBack(node, wiring);
+    const repeats = node.outcomes.flatMap((outcome) =>
+      outcome.writes.flatMap((write): Repeat[] => {
+        const channel = wiring.channels.get(write.key.text);
+        const hasOld = !write.overwrite && (write.origin === "same" || write.origin === "extended");
+        return channel && accumulates(channel) && hasOld ? [{ outcome, write, channel }] : [];
+      }),
+    );
+    const doubles = ({ write, channel }: Repeat): boolean =>
+      node.mutations.some(({ key }) => key === write.key.text) ||
+      receivesItems(node, channel, wiring, write.via === "own");
+    const wholeState = repeats.filter((repeat) => repeat.write.via === "whole-state" && doubles(repeat));
+    return [
+      ...repeats
+        .filter(({ write }) => write.via === "own")
+        .map((repeat) => oldPlusNew(graph, node, repeat, doubles(repeat))),
+      ...[...groupBy(wholeState, ({ write }) => spanId(write.key.span)).values()].map((group) =>
+        returnsState(graph, node, group),
+      ),
+    ];
+  });
+};
+
+function accumulates({ reducer }: Channel): boolean {
+  return reducer.kind === "append" || reducer.kind === "sum";
+}
+
+/** Whether the key can hold anything when the node is given it. `unseenInput` is assumed of a graph never called here. */
+function receivesItems(node: GraphNode, channel: Channel, wiring: Wiring, unseenInput: boolean): boolean {
+  const { graph, stations } = wiring;
+  const key = channel.name.text;
+  const station = stations.get(node.name.text)!;
+  if (!isGivenKey(station, key, wiring)) return false;
+
+  const writers = [...stations.values()].filter(({ ways }) =>
+    ways.some(({ updates }) =>
+      updates.some(
+        ({ write, produced }) => write.key.text === key && produced && write.origin !== "same" && write.items !== 0,
+      ),
+    ),
+  );
+  if (writers.some((writer) => downstream(wiring, writer).has(station))) return true;
+  if (writers.length > 0 && graph.compilations.some(({ checkpointer }) => checkpointer === "yes")) return true;
+  const calls = graph.compilations.flatMap(({ invocations }) => invocations);
+  if (calls.some(({ inputKeys, emptyKeys }) => inputKeys?.includes(key) && !emptyKeys?.includes(key))) return true;
+  const unseen = calls.length === 0 || calls.some(({ inputKeys }) => !inputKeys);
+  return unseen && channel.input && (unseenInput || channel.type === "messages");
+}
+
+/** A node that only Sends start sees their payloads in place of the state. */
+function isGivenKey(station: Station, key: string, wiring: Wiring): boolean {
+  const targets = [...reachable(wiring)].flatMap(allWays).flatMap(({ targets }) => targets);
+  const sends = targets.filter(({ node }) => node.text === station.name).map(({ send }) => send);
+  if (sends.length === 0 || wiring.graph.edges.some(({ to }) => to.text === station.name)) return true;
+  return sends.some((send) => !send || send.spread || send.keys.some(({ text }) => text === key));
+}
+
+function consequence(channels: Channel[]): string {
+  return channels.every(({ reducer }) => reducer.kind === "sum")
+    ? "the old total is counted twice"
+    : "the old items appear twice";
+}
+
+function reducerOf({ name, reducer }: Channel): NonNullable<Report["related"]>[number] {
+  return {
+    span: reducer.span ?? name.span,
+    message: `The reducer of ${named(name.text)} adds each update to the old value.`,
+  };
+}
+
+function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: Repeat, doubles: boolean): Report {
+  const mutated = node.mutations.some(({ key }) => key === write.key.text);
+  const what = channel.reducer.kind === "sum" ? "the amount to add" : "the new items";
+  return {
+    message: `${named(node.name.text)} returns the old value of ${named(write.key.text)} to a reducer that already keeps it, so ${consequence([channel])}${doubles ? "" : " once there are any"}. Return only ${what}.`,
+    span: write.key.span,
+    severity: doubles ? "warning" : "info",
+    related: [reducerOf(channel)],
+    remedies: [
+      {
+        title: `Return only ${what}`,
+        safe: !mutated,
+        mends: [mutated ? returnChanges(graph, node, outcome) : { kind: "only-new-items", write }],
+      },
+    ],
+  };
+}
+
+function returnsState(graph: Graph, node: GraphNode, repeats: Repeat[]): Report {
+  const { outcome, write } = repeats[0]!;
+  const channels = [...new Set(repeats.map(({ channel }) => channel))];
+  return {
+    message: `${named(node.name.text)} returns the whole state, which adds ${listed(channels.map(({ name }) => name.text))} to ${channels.length > 1 ? "themselves" : "itself"}, so ${consequence(channels)}. Return only the keys that change, with only their new items.`,
+    span: write.key.span,
+    related: channels.map(reducerOf),
+    remedies: [
+      { title: "Return only the keys that change", safe: false, mends: [returnChanges(graph, node, outcome)] },
+    ],
+  };
+}
+
+function handedBack(node: GraphNode, wiring: Wiring): Report[] {
+  const inner = wiringOf(node.subgraph!);
+  const returns = wiring.stations.get(node.name.text)!.ways.some(({ updates }) => updates.some(({ echoed }) => echoed));
+  const channels = wiring.graph.channels.filter((channel) => {
+    const shared = inner.channels.get(channel.name.text);
+    if (!returns || !accumulates(channel) || !shared?.input || !shared.output) return false;
+    return keepsInput(shared, inner) && receivesItems(node, channel, wiring, false);
+  });
+  if (channels.length === 0) return [];
+  const keys = listed(channels.map(({ name }) => name.text));
+  return [
+    {
+      message: `The subgraph ${named(node.name.text)} is given ${keys} and hands back what it was given, so ${consequence(channels)}. Leave ${keys} out of its input schema, or use a reducer that drops repeats.`,
+      span: node.name.span,
+      related: channels.map(reducerOf),
+    },
+  ];
+}
+
+function keepsInput(channel: Channel, { graph }: Wiring): boolean {
+  const writes = writesTo(graph, channel.name.text);
+  const { kind } = channel.reducer;
+  if (kind !== "none" && kind !== "replace") return kind !== "opaque" && !writes.some(({ overwrite }) => overwrite);
+  const known = graph.nodes.every(
+    ({ subgraph, outcomes }) => !subgraph && outcomes.every(({ unknownWrites }) => !unknownWrites),
+  );
+  return known && writes.every(({ origin }) => origin === "same" || origin === "extended");
+}

@@ -1,0 +1,91 @@
+import { type Condition, END, type Graph, type GraphNode, type Span } from "../model";
+import { compatible } from "../schedule/conditions";
+import { isDeferred } from "../schedule/schedule";
+import { type Station, type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
+import { routeByGotoAlone } from "./remedies";
+import { contains, type Remedy, type Report, type Rule } from "./rule";
+import { listed, named } from "./wording";
+
+/** An edge or router that LangGraph follows as well as a goto. */
+interface Overlap {
+  way: Way;
+  kind: "edge" | "router";
+  call: Span;
+  to: string[];
+}
+
+export const gotoWithStaticEdge: Rule = (graph) => {
+  const wiring = wiringOf(graph);
+  return graph.nodes.flatMap((node) => {
+    const station = wiring.stations.get(node.name.text)!;
+    const overlaps = waysOf(node).flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
+    const calls = new Set(overlaps.map(({ call }) => call));
+    return [...calls].map((call) =>
+      report(
+        graph,
+        node,
+        overlaps.filter((overlap) => overlap.call === call),
+      ),
+    );
+  });
+};
+
+function overlapsOf(way: Way, { edges, routers }: Station, { stations }: Wiring): Overlap[] {
+  const repeats = (name: string): boolean => way.targets.some(({ node, send }) => !send && node.text === name);
+  // A deferred node waits for the goto's branch, which is what it is for.
+  const rival = (name: string): boolean => stations.has(name) && !repeats(name) && !isDeferred(stations.get(name)!);
+  const possible = (when: Condition[]): boolean => compatible([...way.when, ...when]);
+  if (way.outcome.unknownTargets) return [];
+  return [
+    ...edges
+      .filter(({ to, when }) => rival(to.text) && possible(when))
+      .map(({ call, to }): Overlap => ({ way, kind: "edge", call, to: [to.text] })),
+    ...routers.flatMap(({ router, ways }): Overlap[] => {
+      const routes = ways.filter(({ outcome }) => !outcome.invalid);
+      const always = routes.every(
+        ({ outcome, targets }) => !outcome.unknownTargets && targets.some(({ node }) => rival(node.text)),
+      );
+      const to = routes.flatMap(({ targets }) => targets.map(({ node }) => node.text));
+      return to.length > 0 && always && possible(router.when) ? [{ way, kind: "router", call: router.call, to }] : [];
+    }),
+  ];
+}
+
+function report(graph: Graph, node: GraphNode, overlaps: Overlap[]): Report {
+  const { way, kind, call, to } = overlaps[0]!;
+  const name = named(node.name.text);
+  const gotos = overlaps.flatMap(({ way }) => way.targets.map(({ node }) => node));
+  const goes = listed(
+    gotos.map(({ text }) => text),
+    "or",
+  );
+  const also = kind === "edge" ? `its static edge to ${listed(to)}` : `its router, which picks ${listed(to, "or")},`;
+  const result = gotos.every(({ text }) => text === END) ? "the run does not end" : "both run in the next superstep";
+  const advice =
+    kind === "edge" ? "Remove the edge and route by goto alone." : "Route by goto or by the router, not both.";
+  const edge = graph.edges.find((edge) => edge.call === call);
+  return {
+    message: `${name} goes to ${goes} with goto, but ${also} is still followed, so ${result}. ${advice}`,
+    span: edge ? widen(edge.from[0]!.span, edge.to.span, call) : way.targets[0]!.node.span,
+    about: `${name} ${to.join()}`,
+    related: [
+      ...(edge ? gotos.map(({ text, span }) => ({ span, message: `${name} goes to ${named(text)} here.` })) : []),
+      ...(edge ? [] : [{ span: call, message: `The router of ${name} is added here.` }]),
+    ],
+    remedies: edge ? removeEdge(graph, node, edge.to.text) : [],
+  };
+}
+
+/** The edge's two names. In a chain, the call itself may begin many lines above. */
+function widen(from: Span, to: Span, call: Span): Span {
+  return contains(call, from) && contains(call, to) && from.start < to.start ? { ...from, end: to.end } : call;
+}
+
+function removeEdge(graph: Graph, node: GraphNode, to: string): Remedy[] {
+  const mends = routeByGotoAlone(graph, node);
+  if (!mends) return [];
+  const rewrites = mends.some(({ kind }) => kind === "add-goto");
+  const stillReached = node.outcomes.some(({ targets }) => targets.some(({ node }) => node.text === to));
+  const title = `Remove the static edge to ${named(to)}${rewrites ? " and go there with goto" : ""}`;
+  return [{ title, safe: !rewrites && stillReached, mends }];
+}

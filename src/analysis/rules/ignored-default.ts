@@ -1,0 +1,16 @@
+import { setReducer } from "./remedies";
+import type { Report, Rule } from "./rule";
+import { named } from "./wording";
+
+export const ignoredDefault: Rule = (graph) =>
+  graph.channels.flatMap((channel): Report[] => {
+    const span = channel.ignoredDefault;
+    if (!span) return [];
+    const key = named(channel.name.text);
+    if (graph.language === "python") {
+      const message = `LangGraph ignores the default of ${key}: a key with a reducer starts as the empty value of its type. Pass the starting value in the input, or write it in the first node.`;
+      return [{ message, span }];
+    }
+    const message = `LangGraph ignores a default that has no reducer beside it, so ${key} starts undefined. Add a reducer that keeps the last value.`;
+    return [{ message, span, remedies: [setReducer(graph, channel, "replace", true)] }];
+  });

@@ -1,0 +1,73 @@
+import type { Graph, GraphNode, Outcome } from "../model";
+import { type Wiring, wiringOf } from "../schedule/wiring";
+import { routeByGotoAlone } from "./remedies";
+import type { Remedy, Report, Rule } from "./rule";
+import { named } from "./wording";
+
+export const invalidReturn: Rule = (graph) =>
+  graph.nodes
+    .filter(({ subgraph }) => !subgraph)
+    .flatMap((node) => node.outcomes.flatMap((outcome) => report(graph, node, outcome) ?? []));
+
+/** An object that has a Command's fields but is none. */
+export function isPlainCommand({ command, writes }: Outcome, { graph, channels }: Wiring): boolean {
+  return !command && graph.complete.channels && !channels.has("goto") && writes.some(({ key }) => key.text === "goto");
+}
+
+function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undefined {
+  const python = graph.language === "python";
+  const goto = (target: string): string =>
+    python ? `\`Command(goto=${target})\`` : `\`new Command({ goto: ${target} })\``;
+  const returns = (what: string, rest: string, remedies?: Remedy[]): Report => ({
+    message: `${named(node.name.text)} returns ${what}, ${rest}`,
+    span: outcome.span,
+    remedies,
+  });
+  const throws = "which is no update, so LangGraph throws InvalidUpdateError.";
+  const chat = graph.channels.find(({ type, name }) => type === "messages" || name.text === "messages")?.name.text;
+  const update = (value: string): string =>
+    python ? `\`{"${chat ?? "messages"}": ${value}}\`` : `\`{ ${chat ?? "messages"}: ${value} }\``;
+  const wrap: Remedy[] = chat
+    ? [
+        {
+          title: `Return an update of ${named(chat)}`,
+          safe: true,
+          mends: [{ kind: "return-messages", outcome, key: chat }],
+        },
+      ]
+    : [];
+
+  switch (outcome.invalid?.kind) {
+    case "end":
+      return returns("END", `${throws} Return ${goto("END")}, or END from a router.`, endByGoto(graph, node, outcome));
+    case "string":
+      return returns(
+        "a string",
+        `${throws} Return the keys to update. To choose the next node, use a router or ${goto("name")}.`,
+      );
+    case "messages":
+      return returns("a list of messages", `${throws} Return ${update("messages")}.`, wrap);
+    case "message":
+      return returns("a bare message", `which LangGraph drops silently. Return ${update("[message]")}.`, wrap);
+    case "list":
+      return returns(
+        "a list with no Command in it",
+        `${throws} Return the keys to update, and put any Sends in ${goto("sends")}.`,
+      );
+    case "other":
+      return returns("a value", `${throws} Return the keys to update, a Command, or nothing.`);
+    default:
+      return isPlainCommand(outcome, wiringOf(graph))
+        ? returns(
+            `a plain ${python ? "dict" : "object"} with \`goto\``,
+            `which LangGraph drops silently. Return ${goto("name")}.`,
+          )
+        : undefined;
+  }
+}
+
+function endByGoto(graph: Graph, node: GraphNode, outcome: Outcome): Remedy[] {
+  const rerouted = routeByGotoAlone(graph, node) ?? [];
+  const title = `End the run with a Command${rerouted.length > 0 ? ", and route by goto in place of the static edge" : ""}`;
+  return [{ title, safe: false, mends: [{ kind: "return-goto", outcome }, ...rerouted] }];
+}

@@ -1,0 +1,26 @@
+import { setReducer, writesTo } from "./remedies";
+import type { Report, Rule } from "./rule";
+import { named } from "./wording";
+
+export const messageReducer: Rule = (graph) =>
+  graph.channels.flatMap((channel): Report[] => {
+    const writes = writesTo(graph, channel.name.text).filter(({ overwrite }) => !overwrite);
+    if (channel.reducer.kind !== "append" || (channel.type !== "messages" && !writes.some(({ messages }) => messages)))
+      return [];
+    const key = named(channel.name.text);
+    const reducer = graph.language === "python" ? "`add_messages`" : "`messagesStateReducer`";
+    const declared = channel.reducer.span ?? channel.name.span;
+    const failing = writes.filter(({ messages }) => messages === "removal" || messages === "edit");
+    const remedies = [setReducer(graph, channel, "messages", failing.length > 0)];
+    if (failing.length === 0) {
+      const message = `${key} concatenates chat messages, so none can be edited or removed, and one that is returned again appears twice. Use ${reducer}, which merges by id.`;
+      return [{ message, span: declared, remedies }];
+    }
+    return failing.map(({ key: { span }, messages }) => ({
+      message: `${key} concatenates chat messages, so this ${messages === "removal" ? "RemoveMessage" : "edit"} is appended and the original stays. Use ${reducer}, which merges by id.`,
+      span,
+      severity: "warning",
+      related: [{ span: declared, message: `The reducer of ${key} is declared here.` }],
+      remedies,
+    }));
+  });

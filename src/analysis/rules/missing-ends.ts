@@ -1,0 +1,30 @@
+import { waysOf } from "../schedule/wiring";
+import { refusedNodes } from "./compilation";
+import { declareEnds, hasOwnCall } from "./remedies";
+import type { Report, Rule } from "./rule";
+import { listed, named } from "./wording";
+
+export const missingEnds: Rule = (graph) => {
+  const refused = new Set(refusedNodes(graph).map(({ name }) => name.text));
+  return graph.nodes.flatMap((node): Report[] => {
+    const targets = waysOf(node).flatMap((way) => way.targets.map(({ node }) => node));
+    const missing = targets.filter(({ text }) => refused.has(text));
+    if (missing.length === 0) return [];
+    const names = missing.map(({ text }) => text);
+    const name = named(node.name.text);
+    const mends = declareEnds(
+      graph,
+      node,
+      targets.map(({ text }) => text),
+    );
+    return [
+      {
+        message: `Only the goto of ${name} leads to ${listed(names)}, and LangGraph cannot see it, so compile throws UnreachableNodeError. List the destinations in the \`ends\` option of ${name}.`,
+        span: node.name.span,
+        about: name,
+        related: missing.map(({ text, span }) => ({ span, message: `${name} goes to ${named(text)} here.` })),
+        remedies: [{ title: `Add ${listed(names)} to \`ends\``, safe: hasOwnCall(node, graph.nodes), mends }],
+      },
+    ];
+  });
+};

@@ -1,0 +1,68 @@
+import type { Graph } from "../model";
+import { type Clash, clashesOf, type Writer } from "../schedule/clashes";
+import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./remedies";
+import { type Remedy, type Rule, sameSpan, spanId } from "./rule";
+import { listed, named } from "./wording";
+
+export const missingReducer: Rule = (graph) =>
+  clashesOf(graph).map((clash) => {
+    const { channel, writers, involved, everyRun } = clash;
+    const key = named(channel.name.text);
+    const { span } = (writers.findLast(({ write }) => write.via === "own") ?? writers.at(-1)!).write.key;
+    const others = involved.filter(({ write }) => !sameSpan(write.key.span, span));
+    const related = others.map(({ task, write }) => ({
+      span: write.key.span,
+      message: `${named(task.station.name)} also writes ${key}.`,
+    }));
+    return {
+      message: describe(clash),
+      span,
+      severity: everyRun ? "error" : "warning",
+      about: `${spanId(graph.span)} ${key}`,
+      related: [
+        ...new Map(related.map((place) => [spanId(place.span), place])).values(),
+        { span: channel.name.span, message: `${key} is declared here.` },
+      ],
+      remedies: channel.reducer.kind === "none" ? remedies(graph, clash) : [],
+    };
+  });
+
+function describe({ channel, writers, path, everyRun }: Clash): string {
+  const verb = channel.reducer.kind === "none" ? "write" : "overwrite";
+  const key = named(channel.name.text);
+  const names = new Set(writers.map(({ task }) => task.station.name));
+  const who =
+    names.size > 1
+      ? `${listed(names)} ${names.size > 2 ? "all" : "both"} ${verb} ${key}`
+      : new Set(writers.map(({ task }) => task)).size > 1
+        ? `Several tasks of ${listed(names)}, started by Send, ${verb} ${key}`
+        : `${listed(names)} ${verb}s ${key} twice`;
+  const clash = `${who} in superstep ${writers[0]!.task.step} (${path}).`;
+  const throws = `LangGraph throws InvalidUpdateError${everyRun ? "" : " on this route"}`;
+  if (verb === "overwrite")
+    return `${clash} A key takes one Overwrite in a superstep, so ${throws}. Let one task overwrite it.`;
+  return `${clash} It has no reducer, so ${throws}. ${advice(writers)}`;
+}
+
+function advice(writers: Writer[]): string {
+  const handedBack = writers.find(({ write, echo }) => echo && write.via !== "own");
+  if (!handedBack) return "Add a reducer, or let one node write it.";
+  const name = named(handedBack.task.station.name);
+  return handedBack.write.via === "subgraph"
+    ? `The subgraph ${name} hands back every key that has a value: give it an output schema without this one.`
+    : `${name} returns the whole state: return only the keys that change.`;
+}
+
+function remedies(graph: Graph, { channel, involved }: Clash): Remedy[] {
+  const reducers = suitableReducers(graph, channel).map((reducer) =>
+    setReducer(graph, channel, reducer, (reducer === "append" || reducer === "messages") && onlyGrows(graph, channel)),
+  );
+  const echoes = involved.filter(({ write, echo }) => echo && write.via === "whole-state");
+  if (echoes.length === 0 || involved.length - echoes.length > 1) return reducers;
+  const mends = [...new Set(echoes.flatMap(({ task }) => task.station.nodes))].flatMap((node) =>
+    node.outcomes
+      .filter(({ writes }) => writes.some(({ via }) => via === "whole-state"))
+      .map((outcome) => returnChanges(graph, node, outcome)),
+  );
+  return [{ title: "Return only the keys that change", safe: false, mends }, ...reducers];
+}

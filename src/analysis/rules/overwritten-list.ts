@@ -1,0 +1,78 @@
+import type { Behaviour, Channel, Write } from "../model";
+import { compatible } from "../schedule/conditions";
+import { reachable, reachedFrom, successors } from "../schedule/paths";
+import { type Station, type Way, type Wiring, wiringOf } from "../schedule/wiring";
+import { onlyGrows, setReducer, suitableReducers } from "./remedies";
+import type { Report, Rule } from "./rule";
+import { named } from "./wording";
+
+interface Addition {
+  station: Station;
+  way: Way;
+  write: Write;
+}
+
+export const overwrittenList: Rule = (graph) => {
+  const wiring = wiringOf(graph);
+  return graph.channels
+    .filter(({ reducer }) => reducer.kind === "none" && reducer.faults.length === 0)
+    .flatMap((channel) => lostItems(channel, wiring) ?? []);
+};
+
+function lostItems(channel: Channel, wiring: Wiring): Report | undefined {
+  const key = channel.name.text;
+  const additions = [...reachable(wiring)].flatMap((station) =>
+    station.ways.flatMap((way) =>
+      way.updates
+        .filter(({ write }) => write.key.text === key && isNewItems(write))
+        .map(({ write }) => ({ station, way, write })),
+    ),
+  );
+  // A list that is read before it is replaced has done its work. A conversation is read at every turn.
+  const isChat = channel.type === "messages" || additions.some(({ write }) => write.messages);
+  const reads = ({ reads, readsUnknown }: Behaviour): boolean => !isChat && (readsUnknown || reads.includes(key));
+  const nodeReads = ({ nodes }: Station): boolean => nodes.some((node) => node.subgraph ?? reads(node));
+  const routerReads = ({ routers }: Station): boolean => routers.some(({ router }) => reads(router));
+  const writes = ({ ways }: Station): boolean =>
+    ways.some(({ updates }) => updates.some(({ write, produced }) => write.key.text === key && produced));
+
+  for (const first of additions) {
+    if (routerReads(first.station)) continue;
+    const unread = reachedFrom(successors(wiring, { ...first.station, ways: [first.way] }), (station) =>
+      nodeReads(station) || routerReads(station) || writes(station) ? [] : successors(wiring, station),
+    );
+    const second = additions.find(
+      ({ station, way }) =>
+        station !== first.station &&
+        unread.has(station) &&
+        !nodeReads(station) &&
+        compatible([...first.way.when, ...way.when]),
+    );
+    if (second) return report(wiring, channel, first, second);
+  }
+  return undefined;
+}
+
+function isNewItems({ via, origin, items, messages }: Write): boolean {
+  return (
+    via === "own" &&
+    origin !== "extended" &&
+    origin !== "same" &&
+    Boolean(items ?? (messages === "new" && origin === "fresh"))
+  );
+}
+
+function report({ graph }: Wiring, channel: Channel, first: Addition, second: Addition): Report {
+  const key = named(channel.name.text);
+  const [earlier, later] = [named(first.station.name), named(second.station.name)];
+  const reducer = suitableReducers(graph, channel).includes("messages") ? "messages" : "append";
+  return {
+    message: `${later} returns only its own items for ${key}, which has no reducer, so those from ${earlier} are lost. Add a reducer that appends, or return the old items too.`,
+    span: second.write.key.span,
+    related: [
+      { span: first.write.key.span, message: `${earlier} writes the items that are lost.` },
+      { span: channel.name.span, message: `${key} is declared here.` },
+    ],
+    remedies: [setReducer(graph, channel, reducer, onlyGrows(graph, channel))],
+  };
+}

@@ -1,0 +1,40 @@
+import type { Related, Severity } from "../finding";
+import type { Behaviour, Graph, Span } from "../model";
+import type { Mend } from "./mend";
+
+export interface Remedy {
+  title: string;
+  safe: boolean;
+  mends: Mend[];
+}
+
+export interface Report {
+  message: string;
+  span: Span;
+  /** Where it is not the rule's usual one. */
+  severity?: Severity;
+  related?: Related[];
+  remedies?: Remedy[];
+  /** Tells apart reports on one span. Without it, graphs that share the code share one finding. */
+  about?: string;
+  /** Withdraws the report in view of the workspace's graphs. */
+  unless?: (graphs: readonly Graph[]) => boolean;
+}
+
+export type Rule = (graph: Graph) => Report[];
+
+export function spanId({ file, start, end }: Span): string {
+  return `${file}:${start}-${end}`;
+}
+
+export function sameSpan(a: Span, b: Span): boolean {
+  return a.start === b.start && a.end === b.end && a.file === b.file;
+}
+
+export function contains(outer: Span, inner: Span): boolean {
+  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+export function behavioursOf(graph: Graph): Behaviour[] {
+  return [...graph.nodes, ...graph.routers];
+}

@@ -1,0 +1,69 @@
+import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model";
+import { groupBy } from "../schedule/memo";
+import { wiringOf } from "../schedule/wiring";
+import { returnChanges, writesTo } from "./remedies";
+import { behavioursOf, type Report, type Rule } from "./rule";
+import { named } from "./wording";
+
+type Verdict = Pick<Report, "message" | "severity" | "related">;
+
+export const stateMutation: Rule = (graph) =>
+  [...graph.nodes.filter(({ subgraph }) => !subgraph), ...graph.routers].flatMap((owner) =>
+    [...groupBy(owner.mutations, ({ key }) => key).values()].map((mutations): Report => {
+      const mutation = mutations[0]!;
+      // After `state.key = copy`, changes inside the value no longer reach the stored one.
+      const verdict = mutation.kind === "assign" ? assigned(graph, owner, mutation) : changed(graph, owner, mutation);
+      const canReturn = "name" in owner && owner.outcomes.length === 1 && wiringOf(graph).channels.has(mutation.key);
+      const mends = canReturn ? [returnChanges(graph, owner, owner.outcomes[0]!)] : [];
+      const remedies = canReturn ? [{ title: "Return the change as an update", safe: false, mends }] : [];
+      return { ...verdict, span: mutation.span, about: mutation.key, remedies };
+    }),
+  );
+
+function who(owner: GraphNode | Router): string {
+  return "name" in owner ? named(owner.name.text) : `The router of ${named(owner.from.text)}`;
+}
+
+function isReturned({ outcomes }: Behaviour, key: string): boolean {
+  return outcomes.some(({ writes, unknownWrites }) => unknownWrites ?? writes.some((write) => write.key.text === key));
+}
+
+/** The update to return in place of the change, as the user would write it. */
+function advice(graph: Graph, owner: GraphNode | Router, key: string): string {
+  if (!("name" in owner)) return "A router cannot update the state: do it in a node.";
+  const { kind } = wiringOf(graph).channels.get(key)?.reducer ?? {};
+  const value = kind === "append" || kind === "messages" ? "[item]" : "value";
+  return `Return \`${graph.language === "python" ? `{"${key}": ${value}}` : `{ ${key}: ${value} }`}\` instead.`;
+}
+
+function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): Verdict {
+  const change = `${who(owner)} assigns to ${named(key)} in the state that it was given`;
+  if ("name" in owner && isReturned(owner, key)) {
+    return {
+      severity: "info",
+      message: `${change}. That counts only because the key is also returned. ${advice(graph, owner, key)}`,
+    };
+  }
+  const reader = behavioursOf(graph).find((other) => other !== owner && other.reads.includes(key));
+  const isResult =
+    wiringOf(graph).channels.get(key)?.output && !owner.reads.includes(key) && writesTo(graph, key).length === 0;
+  return {
+    severity: (reader ?? isResult) ? "warning" : "info",
+    message: `${change}, which is a copy, so the value is lost. ${advice(graph, owner, key)}`,
+    related: reader ? [{ span: reader.span, message: `${named(key)} is read here, without that change.` }] : [],
+  };
+}
+
+function changed(graph: Graph, owner: GraphNode | Router, { key }: Mutation): Verdict {
+  const change = `${who(owner)} changes the value of ${named(key)} in place`;
+  const channel = wiringOf(graph).channels.get(key);
+  const accumulates = channel?.reducer.kind === "append" || channel?.reducer.kind === "sum";
+  if (!channel || ("name" in owner && isReturned(owner, key) && !accumulates)) {
+    return {
+      severity: "info",
+      message: `${change}, where parallel tasks can see it early. Change a copy, and return that.`,
+    };
+  }
+  const effect = channel.reducer.kind === "none" ? "That is no update" : "That bypasses the reducer";
+  return { message: `${change}. ${effect}, so checkpoints and streams can miss it. ${advice(graph, owner, key)}` };
+}

@@ -1,0 +1,31 @@
+import { unevenJoinsOf } from "../schedule/joins";
+import { downstream } from "../schedule/paths";
+import { wiringOf } from "../schedule/wiring";
+import { gotoWithStaticEdge } from "./goto-with-static-edge";
+import { hasOwnCall } from "./remedies";
+import type { Rule } from "./rule";
+import { named } from "./wording";
+
+export const unevenJoin: Rule = (graph) => {
+  const joins = unevenJoinsOf(graph);
+  // The second branch is then probably the edge that should not be there.
+  if (joins.length === 0 || gotoWithStaticEdge(graph).length > 0) return [];
+  return joins.map(({ station, early, late }) => {
+    const node = station.nodes[0]!;
+    const name = named(station.name);
+    const [first, second] = [early, late].map(({ arrival, path }) => `in superstep ${arrival.from.step + 1} (${path})`);
+    const repeats = downstream(wiringOf(graph), station).has(station);
+    return {
+      message: `${name} runs ${first}, before ${named(late.arrival.from.station.name)} has finished, and again ${second}. Defer it, so that it runs once, after both branches.`,
+      span: node.name.span,
+      about: name,
+      related: [
+        { span: early.arrival.span, message: "The shorter branch arrives here." },
+        { span: late.arrival.span, message: "The longer branch arrives here." },
+      ],
+      remedies: hasOwnCall(node, graph.nodes)
+        ? [{ title: `Defer ${name}`, safe: !repeats, mends: [{ kind: "defer", node }] }]
+        : [],
+    };
+  });
+};

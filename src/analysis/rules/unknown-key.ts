@@ -1,0 +1,110 @@
+import type { Graph, Name, Write } from "../model";
+import { memo } from "../schedule/memo";
+import { allWays, type Wiring, wiringOf } from "../schedule/wiring";
+import { isPlainCommand } from "./invalid-return";
+import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
+import { named, nearest } from "./wording";
+
+export const unknownKey: Rule = (graph) => {
+  const wiring = wiringOf(graph);
+  return [...(graph.complete.channels ? droppedWrites(wiring) : []), ...droppedPayloads(wiring)];
+};
+
+function isUndeclared({ text }: Name, { channels }: Wiring): boolean {
+  return !channels.has(text) && !/^__.*__$/.test(text);
+}
+
+function ownWrites(wiring: Wiring): { node: string; write: Write; siblings: Write[] }[] {
+  return [...wiring.stations.values()].flatMap(({ name, ways }) =>
+    ways
+      .filter(({ outcome }) => !outcome.invalid && !isPlainCommand(outcome, wiring))
+      .flatMap(({ outcome, updates }) => updates.map(({ write }) => ({ node: name, write, siblings: outcome.writes })))
+      .filter(({ write }) => write.via === "own"),
+  );
+}
+
+/** The places where a graph's nodes write keys that it stores, or may store. */
+const storedWrites = memo((graph: Graph) => {
+  const wiring = wiringOf(graph);
+  const stored = ownWrites(wiring).filter(({ write }) => !graph.complete.channels || !isUndeclared(write.key, wiring));
+  return new Set(stored.map(({ write }) => spanId(write.key.span)));
+});
+
+function droppedWrites(wiring: Wiring): Report[] {
+  const { graph, channels } = wiring;
+  return ownWrites(wiring)
+    .filter(({ write }) => isUndeclared(write.key, wiring))
+    .map(({ node, write, siblings }) => {
+      const key = write.key.text;
+      const reader = behavioursOf(graph).find(({ reads }) => reads.includes(key));
+      const taken = siblings.filter(({ via }) => via === "own").map(({ key }) => key.text);
+      const respelt = respell(
+        write.key,
+        [...channels.keys()].filter((other) => !taken.includes(other)),
+        !reader,
+      );
+      const after = graph.channels.findLast((channel) => channel.style !== "built-in" && !channel.private);
+      const type = write.type ?? (write.items === undefined ? "other" : "list");
+      const declare: Remedy[] = after
+        ? [
+            {
+              title: `Declare ${named(key)} in the state`,
+              safe: false,
+              mends: [{ kind: "declare-key", after, key, type }],
+            },
+          ]
+        : [];
+      return {
+        message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${respelt.advice ?? "Declare the key, or remove the write."}`,
+        span: write.key.span,
+        about: key,
+        related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
+        remedies: reader ? [...declare, ...respelt.remedies] : [...respelt.remedies, ...declare],
+        // A node that two graphs share may write a key for the other one.
+        unless: reader
+          ? undefined
+          : (graphs) => graphs.some((other) => storedWrites(other).has(spanId(write.key.span))),
+      };
+    });
+}
+
+function droppedPayloads({ stations }: Wiring): Report[] {
+  const targets = [...stations.values()].flatMap(allWays).flatMap(({ targets }) => targets);
+  return targets.flatMap(({ node, send }) => {
+    const subgraph = stations.get(node.text)?.nodes[0]?.subgraph;
+    if (!send || !subgraph?.complete.channels) return [];
+    const given = send.keys.map(({ text }) => text);
+    const open = subgraph.channels.filter(({ input, name }) => input && !given.includes(name.text));
+    return send.keys
+      .filter((key) => isUndeclared(key, wiringOf(subgraph)))
+      .map((key) => {
+        const { advice, remedies } = respell(
+          key,
+          open.map(({ name }) => name.text),
+          false,
+        );
+        return {
+          message: `This Send passes ${named(key.text)}, which the subgraph ${named(node.text)} does not declare, so LangGraph drops it silently. ${advice ?? "Declare the key there, or leave it out."}`,
+          span: key.span,
+          about: key.text,
+          related: [{ span: subgraph.span, message: `The subgraph ${named(node.text)} is made here.` }],
+          remedies,
+        };
+      });
+  });
+}
+
+function respell(name: Name, keys: string[], mayBeSafe: boolean): { advice?: string; remedies: Remedy[] } {
+  const near = nearest(name.text, keys);
+  if (!near) return { remedies: [] };
+  return {
+    advice: `Did you mean ${named(near.name)}?`,
+    remedies: [
+      {
+        title: `Change to ${named(near.name)}`,
+        safe: mayBeSafe && near.certain,
+        mends: [{ kind: "rename", name, to: near.name }],
+      },
+    ],
+  };
+}

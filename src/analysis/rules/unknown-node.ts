@@ -1,0 +1,160 @@
+import { type Behaviour, END, type Graph, type Name, type Router, START, type Target } from "../model";
+import { memo } from "../schedule/memo";
+import { waysOf, wiringOf } from "../schedule/wiring";
+import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
+import { named, nearest } from "./wording";
+
+export const unknownNode: Rule = memo((graph: Graph) => [
+  ...(graph.complete.nodes ? [...declared(graph), ...gotos(graph)] : []),
+  ...graph.routers.flatMap((router) => routes(graph, router)),
+]);
+
+function isNode(graph: Graph, { text }: Name, also?: string): boolean {
+  return text === also || (text !== START && wiringOf(graph).stations.has(text));
+}
+
+function noSuchNode(graph: Graph, name: Name, use: string, effect: string, also = END): Report {
+  const candidates = [...graph.nodes.map((node) => node.name.text), also];
+  const misplaced = name.text === START || name.text === END;
+  const near = misplaced ? undefined : nearest(name.text, candidates);
+  const advice = near
+    ? `Did you mean ${near.name === also ? "the constant " : ""}${named(near.name)}?`
+    : "Add the node, or correct the name.";
+  return {
+    message: misplaced
+      ? `${use} ${named(name.text)}, which is not allowed there, so ${effect}. Name a node.`
+      : `${use} ${named(name.text)}, which is not a node, so ${effect}. ${advice}`,
+    span: name.span,
+    about: name.text,
+    remedies: near ? [rename(name, near)] : [],
+  };
+}
+
+function rename(name: Name, near: { name: string; certain: boolean }): Remedy {
+  return {
+    title: `Change to ${named(near.name)}`,
+    safe: near.certain,
+    mends: [{ kind: "rename", name, to: near.name }],
+  };
+}
+
+/** Names that LangGraph checks before the first run. */
+function declared(graph: Graph): Report[] {
+  const check = (names: Name[], use: string, also?: string): Report[] =>
+    names
+      .filter((name) => !isNode(graph, name, also))
+      .map((name) => noSuchNode(graph, name, use, "the graph does not compile", also));
+  return [
+    ...graph.edges.flatMap(({ from, to, join }) => [
+      ...check(from, "This edge starts at", START),
+      ...check([to], "This edge leads to", join && graph.language === "javascript" ? undefined : END),
+    ]),
+    ...graph.routers.flatMap(({ from, pathMap = [] }) => [
+      ...check([from], "This router follows", START),
+      ...check(
+        pathMap.map(({ node }) => node),
+        "This route leads to",
+        END,
+      ),
+    ]),
+    ...graph.nodes.flatMap(({ name, ends = [] }) => check(ends, `${named(name.text)} declares the destination`, END)),
+  ];
+}
+
+function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: string): Report[] {
+  const ends = `that branch ends ${graph.language === "python" ? "with only a line in the log" : "silently"}`;
+  return targets
+    .filter(({ node, send }) => !isNode(graph, node, send ? undefined : END))
+    .map(({ node, send }) => {
+      const throws = send && (graph.language === "javascript" || node.text === END);
+      const effect = throws ? "LangGraph throws InvalidUpdateError" : ends;
+      return {
+        ...noSuchNode(graph, node, send ? "This Send goes to" : use, effect),
+        unless: servesAnother(owner, node),
+      };
+    });
+}
+
+function gotos(graph: Graph): Report[] {
+  return graph.nodes.flatMap((node) => {
+    const targets = waysOf(node).flatMap(({ outcome, targets }) => (outcome.assumed ? [] : targets));
+    return badTargets(graph, node, targets, `${named(node.name.text)} goes to`);
+  });
+}
+
+function routes(graph: Graph, router: Router): Report[] {
+  const subject = `The router of ${named(router.from.text)}`;
+  const throws = graph.language === "python" ? "LangGraph throws" : 'LangGraph throws "unknown or null destination"';
+  return router.outcomes.flatMap(({ span, invalid, assumed, targets }): Report[] => {
+    if (invalid?.kind === "command") {
+      return [
+        {
+          span,
+          message: `${subject} returns a Command, which only a node can do, so it is not followed. Return the next node's name.`,
+        },
+      ];
+    }
+    if (invalid?.kind === "nothing" && (!invalid.implicit || router.outcomes.length === 1)) {
+      return [{ span, message: `${subject} returns nothing here, so ${throws}. Return a node's name or END.` }];
+    }
+    if (assumed) return [];
+    const labels = (router.pathMap ?? router.unknownPathMap) ? targets.filter(({ send }) => !send) : [];
+    const direct = graph.complete.nodes ? targets.filter((target) => !labels.includes(target)) : [];
+    return [
+      ...badTargets(graph, router, direct, `${subject} returns`),
+      ...labels
+        .filter(({ node }) => !router.unknownPathMap && !accepts(graph, router, node))
+        .map(({ node }) =>
+          unmapped(
+            graph,
+            router,
+            node,
+            `${subject} returns ${named(node.text)}, which its path map does not list, so ${throws}${graph.language === "python" ? " KeyError" : ""}.`,
+          ),
+        ),
+    ];
+  });
+}
+
+function unmapped(graph: Graph, router: Router, label: Name, problem: string): Report {
+  const exists = isNode(graph, label, END);
+  const near = nearest(
+    label.text,
+    router.pathMap!.map(({ label }) => label.text),
+  );
+  const add: Remedy = {
+    title: `Add ${named(label.text)} to the path map`,
+    safe: !near,
+    mends: [{ kind: "add-route", router, node: label.text }],
+  };
+  return {
+    message: `${problem} ${near ? `Did you mean ${named(near.name)}?` : "Add it to the map."}`,
+    span: label.span,
+    about: label.text,
+    related: [{ span: router.pathMap![0]?.label.span ?? router.call, message: "The path map is here." }],
+    remedies: [
+      ...(near ? [rename(label, { ...near, certain: near.certain && !exists })] : []),
+      ...(exists ? [add] : []),
+    ],
+    unless: servesAnother(router, label),
+  };
+}
+
+function accepts(graph: Graph, user: Behaviour | Router, name: Name): boolean {
+  if ("from" in user && user.unknownPathMap) return true;
+  if ("from" in user && user.pathMap) return user.pathMap.some(({ label }) => label.text === name.text);
+  return !graph.complete.nodes || isNode(graph, name, END);
+}
+
+/** A function that is wired in twice may have a branch for each place. */
+function servesAnother(owner: Behaviour, name: Name): Report["unless"] {
+  const id = spanId(name.span);
+  const returnsIt = ({ outcomes }: Behaviour): boolean =>
+    outcomes.some(({ targets }) =>
+      targets.some(({ node, parent }) => !parent && node.text === name.text && spanId(node.span) === id),
+    );
+  return (graphs) =>
+    graphs.some((graph) =>
+      behavioursOf(graph).some((other) => other !== owner && returnsIt(other) && accepts(graph, other, name)),
+    );
+}

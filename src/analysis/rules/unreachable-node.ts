@@ -1,0 +1,85 @@
+import { END, type Graph, type GraphNode } from "../model";
+import { reachable, reachedFrom, successors } from "../schedule/paths";
+import { leadsAnywhere, type Station, type Wiring, wiringOf } from "../schedule/wiring";
+import { isFinished, refusedNodes } from "./compilation";
+import { type Report, type Rule, sameSpan } from "./rule";
+import { unknownNode } from "./unknown-node";
+import { listed, named } from "./wording";
+
+export const unreachableNode: Rule = (graph) => {
+  // A misspelt name leaves its node stranded, and one finding is enough.
+  if (!isFinished(graph) || graph.nodes.length === 0 || unknownNode(graph).some(({ remedies }) => remedies?.length))
+    return [];
+  const wiring = wiringOf(graph);
+  const refused = refusedNodes(graph);
+  const { edges, joins, routers } = wiring.start;
+  if (edges.length + joins.length + routers.length === 0) return [noEntry(graph, refused)];
+
+  const next = (station: Station): Station[] => [
+    ...successors(wiring, station),
+    ...station.nodes.flatMap(({ ends = [] }) => ends.flatMap(({ text }) => wiring.stations.get(text) ?? [])),
+  ];
+  const reached = reachedFrom([wiring.start], next);
+  const reports = refused.flatMap((node) => notCompiled(node, wiring) ?? []);
+  if ([...reached].some(leadsAnywhere)) return reports;
+
+  // One finding for each stranded part, on the node where it begins.
+  const stranded = [...wiring.stations.values()].filter((station) => !reached.has(station));
+  const entered = new Set(stranded.flatMap(next));
+  for (const station of stranded.sort((a, b) => Number(entered.has(a)) - Number(entered.has(b)))) {
+    if (reached.has(station)) continue;
+    const part = [...reachedFrom([station], next)].filter((other) => !reached.has(other));
+    for (const other of part) reached.add(other);
+    if (refused.includes(station.nodes[0]!)) continue;
+    reports.push({
+      message: `No route from START leads to ${named(station.name)}, so ${listed(part.map(({ name }) => name))} never ${part.length > 1 ? "run" : "runs"}. Add an edge or a route to it, or remove it.`,
+      span: station.nodes[0]!.name.span,
+      about: station.name,
+      // A factory may leave a node out of some of the graphs that it makes.
+      unless: (graphs) => graphs.some((other) => other !== graph && runs(other, station.nodes[0]!)),
+    });
+  }
+  return reports;
+};
+
+function runs(graph: Graph, { name, call }: GraphNode): boolean {
+  const wiring = wiringOf(graph);
+  const station = wiring.stations.get(name.text);
+  return Boolean(station?.nodes.some((node) => sameSpan(node.call, call)) && reachable(wiring).has(station));
+}
+
+function noEntry(graph: Graph, refused: GraphNode[]): Report {
+  const fails = graph.language === "python" || refused.length > 0;
+  const first = refused[0] ?? graph.nodes[0]!;
+  return {
+    message: `The graph has no edge from START, so ${fails ? "it does not compile" : "no node runs and it returns its input"}. Add an edge from START to the first node.`,
+    span: first.name.span,
+    severity: fails ? "error" : "warning",
+  };
+}
+
+function notCompiled({ name }: GraphNode, { stations }: Wiring): Report | undefined {
+  const leadsHere = ({ targets }: Station["ways"][number]): boolean =>
+    targets.some(({ node }) => node.text === name.text);
+  const all = [...stations.values()];
+  if (name.text === END || all.some(({ ways }) => ways.some(leadsHere))) return undefined;
+  const sender = all
+    .flatMap(({ routers }) => routers)
+    .find(({ router, ways }) => router.pathMap && ways.some(leadsHere));
+  const advice = sender
+    ? "List it in the path map of the router that sends to it."
+    : "Add an edge or a route to it, list it in the `ends` of a node that goes to it, or remove it.";
+  return {
+    message: `No edge, path map or \`ends\` names ${named(name.text)}, so compile throws UnreachableNodeError. ${advice}`,
+    span: name.span,
+    severity: "error",
+    about: name.text,
+    remedies: sender && [
+      {
+        title: `Add ${named(name.text)} to the path map`,
+        safe: true,
+        mends: [{ kind: "add-route", router: sender.router, node: name.text }],
+      },
+    ],
+  };
+}

@@ -1,0 +1,31 @@
+import { distance } from "fastest-levenshtein";
+import { END, START } from "../model";
+
+const MOST_NAMED = 4;
+
+/** A node or key as messages show it. */
+export function named(name: string): string {
+  return name === START ? "START" : name === END ? "END" : `\`${name}\``;
+}
+
+/** `a`, `b` and `c`. */
+export function listed(names: Iterable<string>, conjunction = "and"): string {
+  const all = [...new Set(names)].map(named);
+  const shown =
+    all.length > MOST_NAMED ? [...all.slice(0, MOST_NAMED - 1), `${all.length - MOST_NAMED + 1} more`] : all;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}` : (shown[0] ?? "");
+}
+
+/** The candidate that `name` is probably a misspelling of. It is `certain` if it is very near, and alone in that. */
+export function nearest(name: string, candidates: Iterable<string>): { name: string; certain: boolean } | undefined {
+  const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, "");
+  const ranked = [...new Set(candidates)]
+    .map((candidate) => ({ name: candidate, edits: distance(plain(name), plain(candidate)) }))
+    .filter(({ edits }) => edits <= Math.max(plain(name).length / 3, plain(name).length > 3 ? 2 : 0))
+    .sort((a, b) => a.edits - b.edits);
+  const [best, second] = ranked;
+  if (!best) return undefined;
+  const numbered = /\d/.test(name + best.name);
+  const near = best.edits === 0 || (!numbered && best.edits <= plain(name).length / 6);
+  return { name: best.name, certain: near && second?.edits !== best.edits };
+}

@@ -1,0 +1,119 @@
+import type { Channel, Graph, Write } from "../model";
+import { ALWAYS, type Formula, NEVER } from "./logic";
+import { groupBy } from "./memo";
+import { canFanOut } from "./paths";
+import { type Schedule, scheduleOf, type Task, WORK } from "./schedule";
+import { type Update, type Wiring, wiringOf } from "./wiring";
+import { witness } from "./witness";
+
+export interface Writer {
+  task: Task;
+  write: Write;
+  /** The task only hands back the value that it was given. */
+  echo: boolean;
+}
+
+/** Writes that a channel cannot take in one superstep. */
+export interface Clash {
+  channel: Channel;
+  /** The writers in the earliest superstep that can fail, in one run that gets there by `path`. */
+  writers: Writer[];
+  path: string;
+  /** Every write to the channel that clashes in some run. */
+  involved: Writer[];
+  everyRun: boolean;
+}
+
+export function clashesOf(graph: Graph): Clash[] {
+  const wiring = wiringOf(graph);
+  const ways = [...wiring.stations.values()].flatMap(({ ways }) => ways);
+  const writesTwice = ways.some(({ updates }) => new Set(updates.map(keyOf)).size < updates.length);
+  if (!writesTwice && !canFanOut(wiring)) return [];
+
+  const updates = groupBy(
+    ways.flatMap(({ updates }) => updates),
+    keyOf,
+  );
+  return graph.channels.flatMap((channel) => {
+    const written = updates.get(channel.name.text) ?? [];
+    if (!written.some((update) => excludesOthers(update, channel))) return [];
+    const schedule = scheduleOf(graph);
+    return clashOn(channel, schedule, startsFilled(channel, wiring, written)) ?? [];
+  });
+}
+
+function keyOf({ write }: Update): string {
+  return write.key.text;
+}
+
+function excludesOthers({ write }: Update, { reducer }: Channel): boolean {
+  return reducer.kind === "none" || write.overwrite;
+}
+
+/** Whether the key has a value before any node has run. With no call in sight, judged by how the nodes use it. */
+function startsFilled(channel: Channel, { graph, start, stations }: Wiring, updates: Update[]): boolean {
+  const key = channel.name.text;
+  if (channel.hasDefault) return true;
+  if (!channel.input) return false;
+  const inputs = graph.compilations.flatMap(({ invocations }) => invocations.map(({ inputKeys }) => inputKeys));
+  if (inputs.some((keys) => keys?.includes(key))) return true;
+  if (inputs.length > 0 && !inputs.includes(undefined)) return false;
+  const first = start.edges.flatMap(({ to }) => stations.get(to.text)?.nodes ?? []);
+  return first.some(({ reads }) => reads.includes(key)) || !updates.some(({ produced }) => produced);
+}
+
+function clashOn(channel: Channel, { logic, steps, unfinished }: Schedule, filledAtStart: boolean): Clash | undefined {
+  const key = channel.name.text;
+  const involved = new Map<Write, Writer>();
+  const failures: Formula[] = [];
+  let first: Pick<Clash, "writers" | "path"> | undefined;
+  let filled = filledAtStart ? ALWAYS : NEVER;
+
+  const given = ({ sent, causes }: Task): Formula => {
+    if (!sent) return filled;
+    const carries = causes.map(({ when, send }) =>
+      send?.keys.some(({ text }) => text === key) ? when : logic.and(when, send?.spread ? filled : NEVER),
+    );
+    return logic.any(carries);
+  };
+  const writesOf = (task: Task): (Writer & { when: Formula })[] =>
+    task.updates
+      .filter(({ update }) => keyOf(update) === key && excludesOthers(update, channel))
+      .map(({ update, produced, echoed }) => {
+        const when = logic.or(produced, echoed === NEVER ? NEVER : logic.and(echoed, given(task)));
+        return { task, write: update.write, echo: !update.produced, when: logic.and(task.runs, when) };
+      });
+  const echoes = steps
+    .flat()
+    .some(({ updates }) => updates.some(({ update }) => update.echoed && keyOf(update) === key));
+
+  const everyRun = logic.within(WORK, () => {
+    for (const tasks of steps) {
+      const writers = tasks.flatMap(writesOf);
+      const [written, twice] = logic.atLeast(
+        writers.map(({ when }) => when),
+        2,
+      ) as [Formula, Formula];
+      if (echoes) filled = logic.or(filled, written);
+      if (twice === NEVER) continue;
+      failures.push(twice);
+      if (!first) {
+        const holds = logic.example(twice);
+        const together = writers.filter(({ when }) => holds(when));
+        first = {
+          writers: together,
+          path: witness(
+            together.map(({ task }) => task),
+            holds,
+          ),
+        };
+      }
+      for (const writer of writers) {
+        if (!involved.has(writer.write) && logic.and(writer.when, twice) !== NEVER) involved.set(writer.write, writer);
+      }
+      if (twice === ALWAYS) return true;
+    }
+    return failures.length > 0 && logic.any([...failures, ...unfinished]) === ALWAYS;
+  });
+  return first && { channel, ...first, involved: [...involved.values()], everyRun: everyRun ?? false };
+}

@@ -1,0 +1,141 @@
+import type { Condition } from "../model";
+import { ALWAYS, type Formula, type Logic, NEVER, not } from "./logic";
+import { groupBy } from "./memo";
+import { allWays, type Wiring } from "./wiring";
+
+type Constant = NonNullable<Condition["equals"]> | null;
+
+/** What is known of a subject: for each of its tests, when that test passes. */
+type Value = Formula[];
+
+interface Subject {
+  tests: Condition[];
+  /** The sets of test results that one value can give. */
+  cases: boolean[][];
+  /** It was decided while the graph was built. */
+  fixed: boolean;
+}
+
+/** A change to a key, with the new value where that is written out in the source. */
+export interface Change {
+  key: string;
+  when: Formula;
+  constant?: Constant;
+}
+
+/** The state at one moment, as far as conditions can tell. */
+export class Moment {
+  readonly values = new Map<string, Value>();
+
+  constructor(
+    readonly before?: Moment,
+    readonly changes: Change[] = [],
+    /** The unknown values that these changes bring. A router shares them with the superstep that follows. */
+    readonly written = new Map<string, Value>(),
+  ) {}
+}
+
+function passes({ equals, below, atMost }: Condition, value: Constant): boolean {
+  if (below !== undefined) return typeof value === "number" && value < below;
+  if (atMost !== undefined) return typeof value === "number" && value <= atMost;
+  return equals === undefined ? Boolean(value) : value === equals;
+}
+
+function sameTest(a: Condition, b: Condition): boolean {
+  return a.equals === b.equals && a.below === b.below && a.atMost === b.atMost;
+}
+
+/** Values that between them give every result that the tests of one subject can have. */
+function samples(tests: Condition[]): Constant[] {
+  const constants = tests
+    .flatMap(({ equals, below, atMost }) => [equals, below, atMost])
+    .filter((c) => c !== undefined);
+  const numbers = constants.filter((constant) => typeof constant === "number");
+  if (numbers.length === 0) {
+    return [...constants, ...(constants.some((c) => typeof c === "boolean") ? [true, false] : [NaN, Infinity])];
+  }
+  const points = [0, ...numbers].sort((a, b) => a - b);
+  const near = points.flatMap((point, i) => [point - 1, point, point + 1, (point + (points[i + 1] ?? point)) / 2]);
+  const isCount = /\.(length|size)$|^len\(/.test(tests[0]!.subject);
+  return [...constants, ...near.filter((n) => !isCount || (Number.isInteger(n) && n >= 0))];
+}
+
+function casesOf(tests: Condition[]): boolean[][] {
+  const cases = samples(tests).map((value) => tests.map((test) => passes(test, value)));
+  return [...new Map(cases.map((results) => [results.join(), results])).values()];
+}
+
+/** Whether all of `conditions` can hold at once. */
+export function compatible(conditions: Condition[]): boolean {
+  return [...groupBy(conditions, ({ subject }) => subject).values()].every((tests) =>
+    casesOf(tests).some((results) => results.every((result, i) => result === tests[i]!.holds)),
+  );
+}
+
+/** Turns conditions into formulas, so that two tests of the same unchanged value agree. */
+export class Conditions {
+  private readonly subjects = new Map<string, Subject>();
+  private readonly built = new Map<string, Value>();
+
+  constructor(
+    private readonly logic: Logic,
+    { graph, stations }: Wiring,
+  ) {
+    const building = [...graph.nodes, ...graph.edges, ...graph.routers].flatMap(({ when }) => when);
+    const running = [...stations.values()]
+      .flatMap(allWays)
+      .flatMap((way) => [
+        ...way.when,
+        ...way.targets.flatMap(({ when }) => when),
+        ...way.updates.flatMap(({ write, produced }) => produced ?? write.when),
+      ]);
+    const fixed = new Set(building.map(({ subject }) => subject));
+    for (const [name, all] of groupBy([...building, ...running], ({ subject }) => subject)) {
+      const tests = all.filter((test, i) => all.findIndex((other) => sameTest(test, other)) === i);
+      this.subjects.set(name, { tests, cases: casesOf(tests), fixed: fixed.has(name) });
+    }
+  }
+
+  /** Tests conditions within one call of a function. Without `state`, the function is given something else. */
+  call(place: number, state?: Moment): (conditions: Condition[]) => Formula {
+    const local = new Map<string, Value>();
+    const test = (condition: Condition): Formula => {
+      const subject = this.subjects.get(condition.subject)!;
+      const value =
+        state && condition.keys && !subject.fixed
+          ? this.valueAt(state, condition, place)
+          : this.unknown(subject.fixed ? this.built : local, condition.subject, place);
+      const passed = value[subject.tests.findIndex((other) => sameTest(condition, other))]!;
+      return condition.holds ? passed : not(passed);
+    };
+    return (conditions) => this.logic.all(conditions.map(test));
+  }
+
+  private valueAt(state: Moment, condition: Condition, place: number): Value {
+    const { subject, keys = [], key } = condition;
+    if (!state.before) return this.unknown(state.values, subject, place);
+    let value = state.values.get(subject);
+    if (value) return value;
+    value = this.valueAt(state.before, condition, place);
+    for (const { when, constant } of state.changes.filter((change) => keys.includes(change.key))) {
+      const next =
+        key !== undefined && constant !== undefined
+          ? this.subjects.get(subject)!.tests.map((test) => (passes(test, constant) ? ALWAYS : NEVER))
+          : this.unknown(state.written, subject, place);
+      value = value.map((old, i) => this.logic.choose(when, next[i]!, old));
+    }
+    state.values.set(subject, value);
+    return value;
+  }
+
+  private unknown(values: Map<string, Value>, name: string, place: number): Value {
+    let value = values.get(name);
+    if (!value) {
+      const { tests, cases } = this.subjects.get(name)!;
+      const picked = this.logic.pick(new Array<Formula>(cases.length).fill(ALWAYS), place);
+      value = tests.map((_test, i) => this.logic.any(picked.filter((_case, c) => cases[c]![i])));
+      values.set(name, value);
+    }
+    return value;
+  }
+}

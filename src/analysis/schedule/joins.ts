@@ -1,0 +1,93 @@
+import type { Edge, Graph } from "../model";
+import { type Formula, NEVER, not } from "./logic";
+import { groupBy } from "./memo";
+import { canFanOut, downstream, reachable, reachedFrom, successors } from "./paths";
+import { type Arrival, isDeferred, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
+import { allWays, leadsAnywhere, type Station, type Way, type Wiring, wiringOf } from "./wiring";
+import { witness } from "./witness";
+
+/** A node that runs for one branch while another is still on its way, and then again for that one. */
+export interface UnevenJoin {
+  station: Station;
+  early: { arrival: Arrival; path: string };
+  late: { arrival: Arrival; path: string };
+}
+
+export function unevenJoinsOf(graph: Graph): UnevenJoin[] {
+  const wiring = wiringOf(graph);
+  if (!canFanOut(wiring)) return [];
+  const stations = [...reachable(wiring)];
+  const sources = groupBy(
+    stations.flatMap((from) => successors(wiring, from).map((to) => ({ from, to }))),
+    ({ to }) => to,
+  );
+  return stations.flatMap((station) => {
+    if (sources.get(station)?.length === 1 || station === wiring.start || isDeferred(station)) return [];
+    const upstream = reachedFrom([station], (to) => sources.get(to)?.map(({ from }) => from) ?? []);
+    upstream.delete(station);
+    const schedule = scheduleOf(graph);
+    return schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule)) ?? [];
+  });
+}
+
+function unevenJoin(station: Station, upstream: Set<Station>, { logic, steps }: Schedule): UnevenJoin | undefined {
+  const sourcesOf = ({ causes }: Task): Map<Station, Formula> => {
+    const groups = groupBy(causes, ({ from }) => from.station);
+    return new Map([...groups].map(([from, group]) => [from, logic.any(group.map(({ when }) => when))]));
+  };
+  const turns = steps.flat().filter((task) => task.station === station && !task.sent);
+  for (const first of turns.slice(0, -1)) {
+    // Follows the branches that run beside `first`, so that a cycle through the node itself does not count.
+    const beside = steps[first.step]!.filter((task) => upstream.has(task.station));
+    const behind = new Map(beside.map((task) => [task, logic.and(task.runs, first.runs)]));
+    const early = sourcesOf(first);
+    for (const task of steps.slice(first.step + 1).flat()) {
+      if (task.station !== station && !upstream.has(task.station)) continue;
+      const arrivals = task.causes
+        .map((arrival) => ({ arrival, when: logic.and(behind.get(arrival.from) ?? NEVER, arrival.when) }))
+        .filter(({ when }) => when !== NEVER);
+      if (task.station !== station) {
+        behind.set(task, logic.and(logic.any(arrivals.map(({ when }) => when)), task.runs));
+        continue;
+      }
+      for (const { arrival, when } of task.sent ? [] : arrivals) {
+        const others = [...early].filter(([from]) => from !== arrival.from.station).map(([, arrived]) => arrived);
+        const alone = task.causes.filter(
+          ({ from }) => early.has(from.station) && from.station !== arrival.from.station,
+        );
+        const repeated = logic.and(early.get(arrival.from.station) ?? NEVER, logic.any(alone.map(({ when }) => when)));
+        const uneven = logic.all([when, task.runs, logic.any(others), not(repeated)]);
+        if (uneven === NEVER) continue;
+        const holds = logic.example(uneven);
+        const before = first.causes.find(({ from, when }) => from.station !== arrival.from.station && holds(when))!;
+        const pathTo = (last: Arrival): string => witness([{ ...task, causes: [last] }], holds);
+        return { station, early: { arrival: before, path: pathTo(before) }, late: { arrival, path: pathTo(arrival) } };
+      }
+    }
+  }
+  return undefined;
+}
+
+/** The joins whose sources can each run, but never all in one run. */
+export function stalledJoinsOf(graph: Graph): Edge[] {
+  const wiring = wiringOf(graph);
+  const stations = reachable(wiring);
+  if (!graph.complete.edges || !graph.complete.nodes || [...stations].some(leadsAnywhere)) return [];
+  const doubtful = [...stations].filter((station) => allWays(station).some((way) => mayBeList(way, wiring)));
+
+  return graph.edges.filter((edge) => {
+    const sources = edge.from.map(({ text }) => wiring.stations.get(text));
+    if (!edge.join || !wiring.stations.has(edge.to.text)) return false;
+    if (!sources.every((source) => source && stations.has(source))) return false;
+    if (doubtful.some((station) => sources.some((source) => downstream(wiring, station).has(source!)))) return false;
+    const { complete, released, steps } = scheduleOf(graph);
+    const run = new Set(steps.flat().map(({ station }) => station));
+    return complete && !released.has(edge) && sources.every((source) => run.has(source!));
+  });
+}
+
+/** A computed destination is planned as one node, which is certain only if it is a key that holds a string. */
+function mayBeList({ outcome, when }: Way, { channels }: Wiring): boolean {
+  const isString = (key?: string): boolean => key !== undefined && channels.get(key)?.type === "string";
+  return Boolean(outcome.assumed) && !when.some(({ key, equals }) => equals !== undefined && isString(key));
+}

@@ -1,0 +1,139 @@
+/** A Boolean function of a run's decisions: twice the index of a diagram node, plus one if negated. */
+export type Formula = number;
+
+export const ALWAYS: Formula = 0;
+export const NEVER: Formula = 1;
+
+export function not(formula: Formula): Formula {
+  return formula ^ 1;
+}
+
+interface Decision {
+  /** Decisions are tested in order of place, then of creation. */
+  place: number;
+  id: number;
+  nodes: Map<number, Formula>;
+}
+
+interface DiagramNode {
+  decision: Decision;
+  no: Formula;
+  yes: Formula;
+}
+
+class OutOfWork extends Error {}
+
+const PAIR = 2 ** 26;
+
+/** Binary decision diagrams, so that equal functions are equal numbers and independent routers never multiply. */
+export class Logic {
+  private readonly nodes: (DiagramNode | undefined)[] = [undefined];
+  private readonly conjunctions = new Map<number, Formula>();
+  private decisions = 0;
+  private allowance = Infinity;
+
+  /** A new free decision. Those that depend on each other should have places close together. */
+  decide(place: number): Formula {
+    return this.node({ place, id: this.decisions++, nodes: new Map() }, NEVER, ALWAYS);
+  }
+
+  and(a: Formula, b: Formula): Formula {
+    if (a === b || b === ALWAYS) return a;
+    if (a === ALWAYS) return b;
+    if (a === NEVER || b === NEVER || a === not(b)) return NEVER;
+    const key = a < b ? a * PAIR + b : b * PAIR + a;
+    let result = this.conjunctions.get(key);
+    if (result === undefined) {
+      if (--this.allowance < 0) throw new OutOfWork();
+      const [x, y] = [this.nodes[a >> 1]!.decision, this.nodes[b >> 1]!.decision];
+      const top = (x.place - y.place || x.id - y.id) < 0 ? x : y;
+      const no = this.and(this.given(a, top, false), this.given(b, top, false));
+      result = this.node(top, no, this.and(this.given(a, top, true), this.given(b, top, true)));
+      this.conjunctions.set(key, result);
+    }
+    return result;
+  }
+
+  or(a: Formula, b: Formula): Formula {
+    return not(this.and(not(a), not(b)));
+  }
+
+  all(formulas: Formula[]): Formula {
+    return formulas.reduce((a, b) => this.and(a, b), ALWAYS);
+  }
+
+  any(formulas: Formula[]): Formula {
+    return formulas.reduce((a, b) => this.or(a, b), NEVER);
+  }
+
+  choose(test: Formula, yes: Formula, no: Formula): Formula {
+    return this.or(this.and(test, yes), this.and(not(test), no));
+  }
+
+  /** For each count from 1 to `most`, when at least that many of `formulas` hold. */
+  atLeast(formulas: Formula[], most: number): Formula[] {
+    let counts = new Array<Formula>(most).fill(NEVER);
+    for (const formula of formulas) {
+      counts = counts.map((count, i, before) => this.or(count, this.and(before[i - 1] ?? ALWAYS, formula)));
+    }
+    return counts;
+  }
+
+  /** Picks exactly one of the options that are enabled, where any is. */
+  pick(enabled: Formula[], place: number): Formula[] {
+    const later = enabled.map(() => NEVER);
+    for (let i = enabled.length - 2; i >= 0; i--) later[i] = this.or(enabled[i + 1]!, later[i + 1]!);
+    let open = ALWAYS;
+    return enabled.map((option, i) => {
+      const taken = this.and(option, this.or(not(later[i]!), this.decide(place)));
+      const picked = this.and(open, taken);
+      open = this.and(open, not(taken));
+      return picked;
+    });
+  }
+
+  /** One run in which `formula` holds, as a test of what else holds in that run. */
+  example(formula: Formula): (other: Formula) => boolean {
+    const taken = new Set<Decision>();
+    const follow = (start: Formula, answer: (at: Formula, decision: Decision) => boolean): boolean => {
+      let at = start;
+      for (let node; (node = this.nodes[at >> 1]);) at = this.given(at, node.decision, answer(at, node.decision));
+      return at === ALWAYS;
+    };
+    follow(formula, (at, decision) => {
+      if (this.given(at, decision, false) === NEVER) taken.add(decision);
+      return taken.has(decision);
+    });
+    return (other) => follow(other, (_at, decision) => taken.has(decision));
+  }
+
+  /** What `compute` gives, or nothing if that takes more than `work` operations. */
+  within<T>(work: number, compute: () => T): T | undefined {
+    this.allowance = work;
+    try {
+      return compute();
+    } catch (error) {
+      if (error instanceof OutOfWork) return undefined;
+      throw error;
+    } finally {
+      this.allowance = Infinity;
+    }
+  }
+
+  private given(formula: Formula, decision: Decision, answer: boolean): Formula {
+    const node = this.nodes[formula >> 1];
+    return node?.decision === decision ? (answer ? node.yes : node.no) ^ (formula & 1) : formula;
+  }
+
+  private node(decision: Decision, no: Formula, yes: Formula): Formula {
+    if (no === yes) return no;
+    if (yes & 1) return not(this.node(decision, not(no), not(yes)));
+    const key = no * PAIR + yes;
+    let formula = decision.nodes.get(key);
+    if (formula === undefined) {
+      formula = (this.nodes.push({ decision, no, yes }) - 1) * 2;
+      decision.nodes.set(key, formula);
+    }
+    return formula;
+  }
+}

@@ -1,0 +1,78 @@
+// Questions that need only the arrows between nodes, whatever the conditions and the timing.
+import { memo } from "./memo";
+import { allWays, type Station, type Wiring } from "./wiring";
+
+/** `starts` and all that `next` leads to from them, nearest first. */
+export function reachedFrom<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const seen = new Set(starts);
+  for (const item of seen) for (const following of next(item)) seen.add(following);
+  return seen;
+}
+
+const arrows = memo(({ stations }: Wiring) => {
+  const next = memo((station: Station) => {
+    const names = [
+      ...[...station.edges, ...station.joins].map((edge) => edge.to),
+      ...allWays(station).flatMap((way) => way.targets.map((target) => target.node)),
+    ];
+    return [...new Set(names.flatMap(({ text }) => stations.get(text) ?? []))];
+  });
+  return { next, later: memo((station: Station) => reachedFrom(next(station), next)) };
+});
+
+export function successors(wiring: Wiring, station: Station): Station[] {
+  return arrows(wiring).next(station);
+}
+
+/** What can run after `station`, itself included only if it lies on a cycle. */
+export function downstream(wiring: Wiring, station: Station): Set<Station> {
+  return arrows(wiring).later(station);
+}
+
+export function reachable(wiring: Wiring): Set<Station> {
+  return new Set([wiring.start, ...downstream(wiring, wiring.start)]);
+}
+
+/** Whether any superstep could hold two tasks. Most graphs cannot, and need no schedule. */
+export function canFanOut(wiring: Wiring): boolean {
+  const { stations } = wiring;
+  return [...reachable(wiring)].some((station) => {
+    const widest = (ways: Station["ways"]): number =>
+      Math.max(
+        0,
+        ...ways.map(({ targets }) =>
+          targets.reduce((sum, { node, send }) => sum + (stations.has(node.text) ? (send?.many ? 2 : 1) : 0), 0),
+        ),
+      );
+    const edges = [...station.edges, ...station.joins].filter(({ to }) => stations.has(to.text));
+    return station.routers.reduce((sum, { ways }) => sum + widest(ways), edges.length + widest(station.ways)) > 1;
+  });
+}
+
+/**
+ * Orders the decisions of each task so that a branch's lie together, one turn of a cycle after another. The size of
+ * the formulas, and so the time taken, depends on nothing else as much.
+ */
+export function placesOf(wiring: Wiring, horizon: number): (station: Station, step: number) => number {
+  const finished: Station[] = [];
+  const seen = new Set<Station>();
+  const visit = (station: Station): void => {
+    seen.add(station);
+    for (const next of successors(wiring, station)) if (!seen.has(next)) visit(next);
+    finished.push(station);
+  };
+  visit(wiring.start);
+  const order = finished.reverse();
+  const depths = new Map([[wiring.start, 0]]);
+  for (const [station, depth] of depths) {
+    for (const next of successors(wiring, station)) if (!depths.has(next)) depths.set(next, depth + 1);
+  }
+  const offset = memo((station: Station) => {
+    const later = downstream(wiring, station);
+    const cycle = order.findIndex(
+      (other) => other === station || (later.has(other) && downstream(wiring, other).has(station)),
+    );
+    return (cycle * (horizon + 1) - depths.get(station)!) * order.length + order.indexOf(station);
+  });
+  return (station, step) => offset(station) + step * order.length;
+}

@@ -1,0 +1,207 @@
+// Plans supersteps as LangGraph does, for all runs at once: each task carries a formula that says in which it exists.
+import type { Edge, Graph, Span, Target } from "../model";
+import { type Change, Conditions, Moment } from "./conditions";
+import { ALWAYS, type Formula, Logic, NEVER, not } from "./logic";
+import { groupBy, memo } from "./memo";
+import { placesOf } from "./paths";
+import { type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
+
+/** Operations on formulas that planning, or one question about the plan, may take. */
+export const WORK = 300_000;
+
+/** A cycle is followed for at least LangGraph.js's default recursion limit. */
+const RECURSION_LIMIT = 25;
+
+export interface Arrival {
+  from: Task;
+  to: Station;
+  when: Formula;
+  span: Span;
+  send?: Target["send"];
+}
+
+export interface Task {
+  station: Station;
+  step: number;
+  /** Started by a Send, so that it sees a payload in place of the state. */
+  sent: boolean;
+  runs: Formula;
+  /** What may have started it. */
+  causes: Arrival[];
+  updates: { update: Update; produced: Formula; echoed: Formula }[];
+}
+
+export interface Schedule {
+  logic: Logic;
+  /** Indexed by LangGraph's step number: START is step 0. */
+  steps: Task[][];
+  /** The runs that throw in a node, or that go on beyond the last step planned. */
+  unfinished: Formula[];
+  /** The joins that release their target in some run. */
+  released: Set<Edge>;
+  /** False if the work ran out. The steps planned until then are still right. */
+  complete: boolean;
+}
+
+/** Holds a node back until all its sources have run and, if it is deferred, until nothing else is triggered. */
+interface Barrier {
+  to: Station;
+  join?: Edge;
+  seen: Map<string, Formula>;
+  causes: Arrival[];
+}
+
+const ANY_SOURCE = "";
+
+export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph)).plan());
+
+class Planner {
+  private readonly logic = new Logic();
+  private readonly conditions: Conditions;
+  private readonly horizon: number;
+  private readonly placeOf: (station: Station, step: number) => number;
+  /** Sends to one node are told apart up to this number: two can clash, and more can only fill a wider join. */
+  private readonly mostSends: number;
+  private readonly barriers = new Map<Edge | Station, Barrier>();
+  private readonly unfinished: Formula[] = [];
+  private readonly released = new Set<Edge>();
+  private state = new Moment();
+  private next = new Moment();
+  private arrivals: Arrival[] = [];
+
+  constructor(private readonly wiring: Wiring) {
+    this.conditions = new Conditions(this.logic, wiring);
+    this.horizon = Math.max(RECURSION_LIMIT, 2 * wiring.stations.size);
+    this.placeOf = placesOf(wiring, this.horizon);
+    this.mostSends = Math.max(2, ...wiring.graph.edges.map(({ from }) => from.length));
+  }
+
+  plan(): Schedule {
+    const { logic, unfinished, released } = this;
+    const steps: Task[][] = [];
+    let tasks: Task[] = [{ station: this.wiring.start, step: 0, sent: false, runs: ALWAYS, causes: [], updates: [] }];
+    const complete = logic.within(WORK, () => {
+      while (tasks.length > 0 && steps.length <= this.horizon) {
+        this.next = new Moment(this.state);
+        this.arrivals = [];
+        for (const task of tasks) this.run(task);
+        steps.push(tasks);
+        this.state = this.next;
+        tasks = this.tasksFor(steps.length);
+      }
+      return true;
+    });
+    unfinished.push(...tasks.map(({ runs }) => runs));
+    return { logic, steps, unfinished, released, complete: complete ?? false };
+  }
+
+  private run(task: Task): void {
+    const { logic } = this;
+    const { station, runs } = task;
+    const place = this.placeOf(station, task.step);
+    const holds = this.conditions.call(place, task.sent ? undefined : this.state);
+    const picked = this.follow(task, station.ways, runs, holds);
+    this.unfinished.push(logic.and(runs, not(logic.any(picked))));
+
+    const changes: Change[] = [];
+    for (const [i, way] of station.ways.entries()) {
+      for (const update of way.updates) {
+        const produced = update.produced ? logic.and(picked[i]!, holds(update.produced)) : NEVER;
+        const echoed = update.echoed ? logic.and(picked[i]!, holds(update.write.when)) : NEVER;
+        task.updates.push({ update, produced, echoed });
+        if (update.write.origin !== "same" && produced !== NEVER) changes.push(this.changeBy(update, produced));
+      }
+    }
+    for (const { key, kind } of station.nodes.flatMap(({ mutations }) => mutations)) {
+      if (kind === "nested") changes.push({ key, when: ALWAYS });
+    }
+    this.next.changes.push(...changes.map((change) => ({ ...change, when: logic.and(runs, change.when) })));
+
+    const goesOn = logic.and(runs, logic.any(picked.filter((_picked, i) => !station.ways[i]!.leaves)));
+    for (const edge of [...station.edges, ...station.joins]) {
+      const when = logic.and(goesOn, holds(edge.when));
+      this.arrive({ from: task, when, span: edge.call }, edge.to.text, edge.join ? edge : undefined);
+    }
+    // A router sees its own node's update, and no other of this superstep.
+    const seen = new Moment(this.state, changes, this.next.written);
+    for (const { router, ways } of station.routers) {
+      this.follow(task, ways, logic.and(goesOn, holds(router.when)), this.conditions.call(place, seen));
+    }
+  }
+
+  private changeBy({ write }: Update, when: Formula): Change {
+    const kind = this.wiring.channels.get(write.key.text)?.reducer.kind;
+    return { key: write.key.text, when, constant: kind === "none" || kind === "replace" ? write.constant : undefined };
+  }
+
+  /** Takes one of `ways` to its targets, and gives the formula for each being the one. */
+  private follow(from: Task, ways: Way[], runs: Formula, holds: ReturnType<Conditions["call"]>): Formula[] {
+    const { logic } = this;
+    const enabled = ways.map((way) => holds(way.when));
+    const picked = logic.pick(enabled, this.placeOf(from.station, from.step));
+    for (const [i, way] of ways.entries()) {
+      for (const { node, when, send } of way.targets) {
+        const taken = logic.and(picked[i]!, holds(when));
+        this.arrive({ from, when: logic.and(runs, taken), span: node.span, send }, node.text);
+      }
+    }
+    return picked;
+  }
+
+  private arrive(start: Omit<Arrival, "to">, name: string, join?: Edge): void {
+    const to = this.wiring.stations.get(name);
+    if (!to || to === this.wiring.start || start.when === NEVER) return;
+    const arrival = { ...start, to };
+    if (start.send || !(join ?? isDeferred(to))) {
+      this.arrivals.push(arrival);
+      return;
+    }
+    const sources = join?.from.map(({ text }) => text) ?? [ANY_SOURCE];
+    const barrier = this.barriers.get(join ?? to) ?? {
+      to,
+      join,
+      seen: new Map(sources.map((s) => [s, NEVER])),
+      causes: [],
+    };
+    this.barriers.set(join ?? to, barrier);
+    const source = join ? start.from.station.name : ANY_SOURCE;
+    barrier.seen.set(source, this.logic.or(barrier.seen.get(source)!, start.when));
+    barrier.causes.push(arrival);
+  }
+
+  private tasksFor(step: number): Task[] {
+    const { logic } = this;
+    const triggers = this.arrivals.filter(({ send }) => !send).map((a) => ({ to: a.to, when: a.when, causes: [a] }));
+    const release = (barriers: Barrier[], allowed: Formula): void => {
+      for (const { to, join, seen, causes } of barriers) {
+        const when = logic.and(logic.all([...seen.values()]), allowed);
+        if (when === NEVER) continue;
+        for (const [source, formula] of seen) seen.set(source, logic.and(formula, not(when)));
+        if (join) this.released.add(join);
+        triggers.push({ to, when, causes: [...causes] });
+      }
+    };
+    const waiting = groupBy(this.barriers.values(), ({ to }) => isDeferred(to));
+    release(waiting.get(false) ?? [], ALWAYS);
+    // Sends do not hold a deferred node back: LangGraph looks only at the nodes triggered by name.
+    if (waiting.has(true)) release(waiting.get(true)!, not(logic.any(triggers.map(({ when }) => when))));
+
+    const tasks: Task[] = [];
+    for (const [station, group] of groupBy(triggers, ({ to }) => to)) {
+      const runs = logic.any(group.map(({ when }) => when));
+      tasks.push({ station, step, sent: false, runs, causes: group.flatMap(({ causes }) => causes), updates: [] });
+    }
+    const sends = this.arrivals.filter(({ send }) => send);
+    for (const [station, causes] of groupBy(sends, ({ to }) => to)) {
+      const each = causes.flatMap(({ when, send }) => new Array<Formula>(send?.many ? this.mostSends : 1).fill(when));
+      for (const runs of logic.atLeast(each, this.mostSends)) {
+        if (runs !== NEVER) tasks.push({ station, step, sent: true, runs, causes, updates: [] });
+      }
+    }
+    return tasks;
+  }
+}
+
+export function isDeferred(station: Station): boolean {
+  return station.nodes.some((node) => node.defer);
+}
