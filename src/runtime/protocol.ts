@@ -99,7 +99,8 @@ export interface ChannelMerge {
   error?: Failure;
 }
 
-export type StopReason = "step" | "end" | "exception" | "interrupt";
+/** `start`: before anything has run, so that a line debugger can attach. Only until the connection's first `resume`. */
+export type StopReason = "start" | "step" | "end" | "exception" | "interrupt";
 
 /** Runs and graphs are numbered by the probe, within its connection. `step` is LangGraph's own number. */
 export type ProbeEvent =

@@ -1,6 +1,8 @@
 import type { ChannelMerge, Failure, Update } from "../protocol";
 import { EMPTY, mergeKind, readChannel } from "./seam/channels";
 import type { Channel } from "./seam/internals";
+import { isFailure } from "./seam/signals";
+import { describeFailure } from "./sources";
 import { wasMutated, type State } from "./state";
 import type { TaskRecord } from "./tasks";
 import type { Captured } from "./values/encoder";
@@ -23,6 +25,17 @@ export function writersOf(name: string, values: unknown[], applied: TaskRecord[]
   const matches =
     writes.length === values.length && writes.every(({ value }, index) => Object.is(value, values[index]));
   return matches ? writes.map(({ id }) => id) : [];
+}
+
+/** One entry for each channel, though LangGraph may update one twice in a step. */
+export function reportMerges(merges: ChannelMerging[], error: unknown): ChannelMerge[] {
+  const failure = isFailure(error) ? describeFailure(error) : undefined;
+  const byName = new Map<string, ChannelMerge>();
+  for (const merge of merges.flatMap((merge) => merge.report(failure) ?? [])) {
+    const first = byName.get(merge.name);
+    byName.set(merge.name, first ? { ...merge, old: first.old, updates: first.updates.concat(merge.updates) } : merge);
+  }
+  return [...byName.values()];
 }
 
 /** Follows one call of a channel's `update`. */

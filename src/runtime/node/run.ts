@@ -1,6 +1,6 @@
 import type { Cause, ProbeEvent, Ref } from "../protocol";
 import { Clock } from "./clock";
-import { ChannelMerging, writersOf } from "./merge";
+import { ChannelMerging, reportMerges, writersOf } from "./merge";
 import { Causes } from "./seam/causes";
 import { stateChannels } from "./seam/channels";
 import { PULL, START, type Channel, type Seam, type Task } from "./seam/internals";
@@ -92,7 +92,8 @@ export class Run {
 
   addTask(task: Task, cause: Cause): TaskRecord {
     const record = this.register(task, [cause]);
-    this.sendPlan();
+    const joins = this.causes.openJoins();
+    this.send({ type: "plan", run: this.id, step: this.step, tasks: [record.planned], added: true, joins });
     return record;
   }
 
@@ -221,9 +222,7 @@ export class Run {
 
   /** A Command given as input updates the channels directly, in no step of its own. */
   private sendInputMerge(error: unknown): void {
-    const merges = this.merges.splice(0);
-    const failure = isFailure(error) ? describeFailure(error) : undefined;
-    const channels = merges.flatMap((merge) => merge.report(failure) ?? []);
+    const channels = reportMerges(this.merges.splice(0), error);
     if (channels.length === 0) return;
     const id = `t${++this.taskCount}`;
     const step = this.seam.loop.step - 1;
@@ -237,8 +236,7 @@ export class Run {
   private sendMerge(error: unknown, provisional?: true): void {
     this.sendMutations();
     const merges = this.merges.splice(0);
-    const failure = isFailure(error) ? describeFailure(error) : undefined;
-    const channels = merges.flatMap((merge) => merge.report(failure) ?? []);
+    const channels = reportMerges(merges, error);
     this.send({ type: "merge", run: this.id, step: this.step, channels, provisional });
     if (!merges.some((merge) => merge.mutatedFor)) return;
     // Another channel may hold the very object that a reducer changed.

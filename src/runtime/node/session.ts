@@ -21,6 +21,7 @@ export class Session {
   readonly running = new Map<string, Parent>();
 
   private runCount = 0;
+  private hasResumed = false;
   private readonly graphsByNodes = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
   private readonly stoppable = new Set<Stops>();
@@ -77,7 +78,7 @@ export class Session {
   private stopsFor(run: Run): Stops {
     let root = run;
     while (root.parent) root = root.parent.run;
-    const stops = new Stops(run, this.connection, driven.has(root.seam.pregel.nodes));
+    const stops = new Stops(run, this.connection, driven.has(root.seam.pregel.nodes), !this.hasResumed);
     this.stoppable.add(stops);
     run.onEnd = () => {
       this.stoppable.delete(stops);
@@ -110,6 +111,7 @@ export class Session {
     } else if (command.type === "listen") {
       this.listen(command.request);
     } else if ("run" in command) {
+      this.hasResumed ||= command.type === "resume";
       const handled = [...this.stoppable].find(({ run }) => run.id === command.run)?.handle(command);
       if (handled || command.type === "resume") return;
       const error = "This run is not stopped between its own supersteps. If one of its subgraphs is, step out first.";

@@ -7,6 +7,7 @@ import { interruptsOf, isInterrupt, isQuestion } from "./seam/signals";
 import { edit, supplyAnswer, withoutInterruptBefore } from "./seam/steering";
 import { describeFailure } from "./sources";
 import type { TaskRecord } from "./tasks";
+import { revive } from "./values/revive";
 
 export type RunCommand = Extract<ProbeCommand, { run: number }>;
 
@@ -37,6 +38,7 @@ export class Stops {
     private readonly connection: Connection,
     /** The debugger invoked the graph, so no code of the application's is waiting for its interrupts. */
     private readonly isDriven: boolean,
+    private stopsAtStart: boolean,
   ) {
     const { loop } = run.seam;
     if (isSteerable(loop)) this.steering = { loop, history: new History(run, loop) };
@@ -54,6 +56,8 @@ export class Stops {
   }
 
   async tick(tick: () => Promise<boolean>): Promise<boolean> {
+    if (this.stopsAtStart) await this.stop({ reason: "start" });
+    this.stopsAtStart = false;
     for (;;) {
       let more;
       try {
@@ -186,7 +190,7 @@ export class Stops {
       throw new Error("A value can be set only between supersteps. Use Restart Frame to go back to such a stop.");
     }
     if (!run.state.has(channel)) throw new Error(`This graph has no channel "${channel}".`);
-    const outcome = edit(run.seam.pregel, loop, channel, value);
+    const outcome = edit(run.seam.pregel, loop, channel, revive(value, run.state.values.get(channel)?.value));
     if (outcome === "refused") {
       throw new Error(`"${channel}" is a ${loop.channels[channel]?.lc_graph_name}, which cannot be set to this value.`);
     }

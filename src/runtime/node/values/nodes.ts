@@ -71,7 +71,6 @@ export class NodeWriter {
     while (base && keep < Math.min(length, base.length) && sameRef(parts[keep], base.parts[keep])) keep++;
     if (base && keep === total && keep === base.length) return base.ref;
     keep -= keep % width;
-    if (form === "map" || form === "set") keep = 0;
 
     const items = parts.slice(keep, length).map((part) => refOf(part ?? null));
     if (length < total) items.push(this.truncated(`${(total - length) / width} more items`));

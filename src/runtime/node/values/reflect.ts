@@ -26,6 +26,11 @@ const ROLES: Record<string, MessageRole> = {
 };
 const typedArrayPrototype = Object.getPrototypeOf(Uint8Array.prototype) as object;
 
+type MessageClass = new (fields: object) => object;
+
+/** The classes of the messages seen so far, from which an edit can make new ones. */
+export const messageClasses = new Map<string, MessageClass>();
+
 export const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 /** An own data property. */
@@ -69,19 +74,30 @@ export function describe(value: object): Container | Atom {
 function describeInstance(value: object, type: string): Container | Atom {
   const namespace = field(value, "lc_namespace");
   const area = field(namespace, 1);
-  if (area === "messages") return { form: "object", type, role: messageRole(value) };
+  if (area === "messages") {
+    messageClasses.set(type, field(Object.getPrototypeOf(value), "constructor") as MessageClass);
+    return { form: "object", type, role: messageRole(value) };
+  }
   const isComponent = namespace !== undefined && area !== "documents" && area !== "prompt_values";
   if (isComponent || SERVICE_FIELDS.some((key) => Object.hasOwn(value, key))) return { type, text: "(not recorded)" };
   if (types.isMap(value)) return { form: "map", type };
   if (types.isSet(value)) return { form: "set", type };
   if (types.isDate(value)) return { form: "date", type };
   if (types.isTypedArray(value)) return { form: "typed", type };
-  if (types.isRegExp(value)) return { type, text: RegExp.prototype.toString.call(new RegExp(value)) };
+  if (types.isRegExp(value)) return { type, text: patternText(value) };
   if (types.isAnyArrayBuffer(value) || types.isPromise(value) || types.isWeakMap(value) || types.isWeakSet(value)) {
     return { type, text: "(not read)" };
   }
   if (value instanceof URL) return { type, text: Reflect.get(URL.prototype, "href", value) };
   return { form: "object", type };
+}
+
+function patternText(pattern: RegExp): string {
+  const read = (key: string): unknown => Reflect.get(RegExp.prototype, key, pattern);
+  const flags = { g: "global", i: "ignoreCase", m: "multiline", s: "dotAll", u: "unicode", y: "sticky" };
+  return `/${String(read("source"))}/${Object.entries(flags)
+    .flatMap(([flag, key]) => (read(key) ? flag : []))
+    .join("")}`;
 }
 
 function messageRole(message: object): MessageRole {

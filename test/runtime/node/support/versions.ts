@@ -13,7 +13,7 @@ const older = (langgraph: string, core: string, more = {}) =>
 export const versions = {
   "0.2": () => older("0.2.74", "^0.3.58"),
   "0.4": () => older("0.4.10", "^0.3.58"),
-  "1.0": () => older("1.0.15", "~1.1.8", { langchain: "1.2.8" }),
+  "1.0": () => older("1.0.15", "1.1.13", { langchain: "1.2.8", "@langchain/langgraph-checkpoint": "1.0.0" }),
   newest: () => Promise.resolve(path.resolve(__dirname, "../../../..")),
 };
 
@@ -26,3 +26,9 @@ export const savers = () =>
     "better-sqlite3": "^12.10.0",
     zod: "^4.6.7",
   });
+
+export type Version = keyof typeof versions;
+
+export function since(first: Version, version: Version): boolean {
+  return Object.keys(versions).indexOf(version) >= Object.keys(versions).indexOf(first);
+}

@@ -1,0 +1,193 @@
+import vm from "node:vm";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { Recording, toJson } from "../../../../src/recording";
+import { Encoder, LIMITS, type Captured } from "../../../../src/runtime/node/values/encoder";
+import { revive } from "../../../../src/runtime/node/values/revive";
+import { restore } from "../../../../src/runtime/node/values/snapshot";
+import { PROBE_VARIABLE } from "../../../../src/runtime/protocol";
+
+function wire() {
+  const recording = new Recording();
+  const intake = recording.connect();
+  const sent = { characters: 0 };
+  const encoder = new Encoder((json) => {
+    sent.characters += json.length;
+    intake.accept({ type: "values", nodes: [JSON.parse(json)] });
+  });
+  const json = ({ ref }: Captured) => toJson(recording.values, ref);
+  return { encoder, sent, json, show: (value: unknown) => json(encoder.capture(value)) };
+}
+
+class Point {
+  #hidden = 1;
+  x = 1;
+  get hidden() {
+    return this.#hidden;
+  }
+}
+
+describe("a value", () => {
+  const atom = ($type: string, text: string) => ({ $type, text });
+  it.each<[string, unknown, unknown]>([
+    ["odd numbers", [NaN, -0, Infinity], [atom("number", "NaN"), atom("number", "-0"), atom("number", "Infinity")]],
+    ["undefined", { a: undefined }, { a: atom("undefined", "undefined") }],
+    ["a BigInt", 2n ** 70n, atom("bigint", "1180591620717411303424")],
+    ["a symbol", Symbol("s"), atom("symbol", "Symbol(s)")],
+    ["a function", function route() {}, atom("function", "route")],
+    ["dates", [new Date(0), new Date(NaN)], [atom("Date", "1970-01-01T00:00:00.000Z"), atom("Date", "Invalid Date")]],
+    ["a pattern", /a+/gi, atom("RegExp", "/a+/gi")],
+    ["a URL", new URL("https://example.com/a"), atom("URL", "https://example.com/a")],
+    ["a Map", new Map([[[1], [2]]]), { $type: "Map", entries: [[[1], [2]]] }],
+    ["a Set", new Set(["a"]), { $type: "Set", items: ["a"] }],
+    ["a typed array", new Float32Array([0.5]), { $type: "Float32Array", items: [0.5] }],
+    ["a Buffer", Buffer.from("a"), { $type: "Buffer", items: [97] }],
+    ["an instance", new Point(), { $type: "Point", x: 1 }],
+    ["an error", Object.assign(new TypeError("no"), { code: 1 }), { $type: "TypeError", code: 1, message: "no" }],
+    ["no prototype", Object.assign(Object.create(null), { a: 1 }), { a: 1 }],
+    ["a key named __proto__", JSON.parse('{"__proto__":1}'), JSON.parse('{"__proto__":1}')],
+    ["half a surrogate pair", "\ud83d".repeat(100), "\ud83d".repeat(100)],
+    ["another realm", vm.runInNewContext("({ a: [new Set([1])] })"), { a: [{ $type: "Set", items: [1] }] }],
+    [
+      "the environment",
+      [process.env, { [PROBE_VARIABLE]: "1:s" }],
+      Array(2).fill(atom("environment", "(not recorded)")),
+    ],
+    [
+      "a client",
+      new (class OpenAI {
+        apiKey = "sk";
+      })(),
+      atom("OpenAI", "(not recorded)"),
+    ],
+  ])("can be %s", (_, value, expected) => expect(wire().show(value)).toEqual(expected));
+
+  it("runs none of the program's code", () => {
+    const trap = () => expect.unreachable("the program's code ran");
+    const getter = { get: trap, enumerable: true };
+    const proxy = new Proxy({}, new Proxy({}, { get: trap }));
+    const value = [
+      Object.defineProperty({ toJSON: trap }, "a", getter),
+      Object.defineProperty([1], 0, getter),
+      Object.defineProperties(new Map([[1, 2]]), { size: getter, entries: getter, [Symbol.iterator]: getter }),
+      Object.defineProperty(new Uint8Array(1), "length", getter),
+      Object.defineProperties(/a/, { source: getter, [Symbol.match]: getter }),
+      Object.create(
+        Object.defineProperties({}, { inherited: getter, constructor: getter, [Symbol.toStringTag]: getter }),
+      ),
+      proxy,
+      Object.create(proxy),
+    ];
+    const { encoder, json } = wire();
+    const first = encoder.capture(value);
+    expect(encoder.capture(value, first).ref).toBe(first.ref);
+    expect(json(first)).toMatchObject({ 0: { a: { $type: "getter" } }, 6: { $type: "Proxy" } });
+  });
+
+  it("can hold cycles, each counted from where it is met", () => {
+    const team = { members: [] as object[] };
+    const member = { team };
+    team.members.push(member);
+    const { show } = wire();
+    expect(show(team)).toEqual({ members: [{ team: { $type: "cycle", up: 3 } }] });
+    expect(show(member)).toEqual({ team: { members: [{ $type: "cycle", up: 3 }] } });
+  });
+
+  it("costs what it holds, however many paths lead through it", () => {
+    const { encoder, sent } = wire();
+    let shared: object = {};
+    for (let level = 0; level < 100; level++) shared = { left: shared, right: shared };
+    const first = encoder.capture(shared);
+    expect(encoder.capture(shared, first)).toBe(first);
+    const web = Array.from({ length: 30 }, () => ({ others: [] as object[] }));
+    for (const node of web) node.others.push(...web);
+    encoder.capture(web);
+    expect(sent.characters).toBeLessThan(5_000_000);
+  });
+
+  it("is cut and marked past the limits", () => {
+    const { encoder, show } = wire();
+    let deep: unknown[] = [];
+    for (let level = 0; level < 100_000; level++) deep = [deep];
+    expect(JSON.stringify(show(deep))).toContain(`more than ${LIMITS.depth} levels`);
+    expect(show(new Uint8Array(LIMITS.typedItems + 5)).items.at(-1)).toEqual({
+      $type: "truncated",
+      reason: "5 more items",
+    });
+    const long = Array.from({ length: LIMITS.items + 2 }, () => 0);
+    expect(show(long).at(-1)).toEqual({ $type: "truncated", reason: "2 more items" });
+    const captured = encoder.capture(deep);
+    expect(encoder.capture(deep, captured)).toBe(captured);
+  });
+});
+
+describe("a value that changes", () => {
+  const item = (index: number) => `${index}`.padEnd(100, "x");
+  it.each<[string, unknown, (old: never, index: number) => unknown]>([
+    ["a list", [], (old: unknown[], index) => [...old, { text: item(index) }]],
+    ["a list, in place", [], (old: unknown[], index) => (old.push({ text: item(index) }), old)],
+    ["a list that is copied deeply", [], (old: unknown[], index) => structuredClone([...old, { text: item(index) }])],
+    ["an object", {}, (old: object, index) => ({ ...old, [`k${index}`]: item(index) })],
+    ["a Map", new Map(), (old: Map<number, string>, index) => new Map(old).set(index, item(index))],
+    ["a Set", new Set(), (old: Set<string>, index) => new Set(old).add(item(index))],
+    ["a text", "", (old: string, index) => old + item(index)],
+  ])("sends only what was added to %s", (_, start, grow) => {
+    const { encoder, sent, json, show } = wire();
+    let captured = encoder.capture(start);
+    for (let index = 0; index < 300; index++)
+      captured = encoder.capture(grow(captured.value as never, index), captured);
+    expect(sent.characters).toBeLessThan(300 * 300);
+    expect(json(captured)).toEqual(wire().show(captured.value));
+    expect(show(captured.value)).toEqual(json(captured));
+  });
+
+  it("stays what it was at each time, and can be put back", () => {
+    const containers = (value: unknown): object[] =>
+      typeof value === "object" && value ? [value, ...Object.values(value).flatMap(containers)] : [];
+    const tree = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)));
+    const change = fc.tuple(fc.nat(), fc.constantFrom("add", "remove", "replace", "copy"), tree);
+    const property = fc.property(fc.array(tree), fc.array(change, { maxLength: 12 }), (start, changes) => {
+      const { encoder, json } = wire();
+      let root = structuredClone(start);
+      const history = [{ captured: encoder.capture(root), expected: JSON.stringify(root) }];
+      for (const [place, kind, value] of structuredClone(changes)) {
+        const all = containers(root);
+        const target = all[place % all.length];
+        const key = Object.keys(target)[0];
+        if (kind === "copy") root = [...root, value];
+        else if (kind === "remove") void (Array.isArray(target) ? target.shift() : delete target[key]);
+        else if (Array.isArray(target)) target[kind === "add" ? target.length : 0] = value;
+        else target[kind === "add" ? `k${place}` : "k"] = value;
+        history.push({ captured: encoder.capture(root, history.at(-1)!.captured), expected: JSON.stringify(root) });
+      }
+      for (const { captured, expected } of history.toReversed()) {
+        expect(json(captured)).toEqual(JSON.parse(expected));
+        restore(captured.value, captured.part);
+        expect(captured.value).toEqual(JSON.parse(expected));
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
+
+describe("an edited value", () => {
+  it("keeps the very objects that the user left alone", () => {
+    const current = { point: new Point(), run() {}, list: [{ a: 1 }], big: 1n, n: 1 };
+    const revived = revive({ ...wire().show(current), n: 2 }, current);
+    expect(revived).toEqual({ ...current, n: 2 });
+    expect([revived.point === current.point, revived.list === current.list]).toEqual([true, true]);
+  });
+
+  it("gets back its classes", async () => {
+    const { AIMessage } = await import("@langchain/core/messages");
+    const current = [new AIMessage({ id: "1", content: "old" }), new Map([[1, new Date(0)]]), new Set([undefined])];
+    const [message, ...rest] = wire().show(current);
+    const revived = revive([{ ...message, content: "new" }, ...rest], current);
+    expect(revived[0].toDict()).toMatchObject({ type: "ai", data: { id: "1", content: "new" } });
+    expect(revived.slice(1)).toEqual(current.slice(1));
+  });
+
+  it("is refused where it names what cannot be made", () => {
+    expect(() => revive([{ $type: "truncated", reason: "" }], [1])).toThrow('of type "truncated"');
+  });
+});
