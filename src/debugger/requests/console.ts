@@ -68,7 +68,9 @@ export function consoleRequests({ client, controller }: Context): Handlers {
       const before = typed.slice(0, column - Number(columnsStartAt1));
       if (/^\/\w*$/.test(before)) {
         return {
-          targets: [...commands.keys()].map((name) => ({ label: `/${name}`, type: "keyword", length: before.length })),
+          targets: [...commands.keys()]
+            .filter((name) => `/${name}`.startsWith(before))
+            .map((name) => ({ label: `/${name}`, type: "keyword", length: before.length })),
         };
       }
       const position = before.startsWith("/") ? undefined : positionFor(frameId);
