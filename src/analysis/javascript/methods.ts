@@ -273,7 +273,7 @@ const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | u
 const TEXT_METHODS: Record<string, (text: string, ...args: string[]) => string | boolean | string[]> = {
   toLowerCase: (text) => text.toLowerCase(),
   toUpperCase: (text) => text.toUpperCase(),
-  toString: (text) => text,
+  toString: (text: string) => text,
   trim: (text) => text.trim(),
   includes: (text, part = "") => text.includes(part),
   startsWith: (text, part = "") => text.startsWith(part),
