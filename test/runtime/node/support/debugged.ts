@@ -1,4 +1,4 @@
-// Runs real LangGraph under the probe within the test's own process. `connection.test.ts` covers the socket.
+// Runs real LangGraph under the probe within the test's own process. `probe.test.ts` covers the socket.
 import { createRequire } from "node:module";
 import path from "node:path";
 import { expect } from "vitest";
