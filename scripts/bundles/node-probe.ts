@@ -6,6 +6,9 @@ export async function build(): Promise<void> {
     bundle("src/runtime/node/probe.ts", "node-probe.js"),
     bundle("src/runtime/node/inject/preload.ts", "node-preload.js"),
     bundle("src/runtime/node/inject/hooks.ts", "node-hooks.mjs", { format: "esm" }),
+    bundle("src/runtime/node/inject/typescript/register.ts", "node-typescript.js"),
+    bundle("src/runtime/node/inject/typescript/hooks.ts", "node-typescript-hooks.js"),
+    bundle("src/runtime/node/runner/main.ts", "node-runner.js"),
     bundle("src/debugger/launch/keeper.ts", "keeper.js"),
     bundle("src/debugger/launch/reaper.ts", "reaper.js"),
   ]);

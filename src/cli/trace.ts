@@ -1,5 +1,47 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+
+export interface TraceFlags {
+  out?: string;
+  exec?: boolean;
+  graph?: string;
+  input?: string;
+  config?: string;
+  context?: string;
+  cwd?: string;
+  env?: string[];
+  envFile?: string;
+  runtimeExecutable?: string;
+  runtimeArg?: string[];
+  python?: string;
+  module?: string;
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function registerTrace(program: Command): void {
-  program.command("trace");
+  program
+    .command("trace")
+    .description("run a program and print each superstep's old values, updates and results")
+    .usage("[options] <program> [-- args...]\n       superstep trace [options] --exec -- <command...>")
+    .argument("[words...]")
+    .option("--out <file>", "write a recording instead, and leave the program's output as it is")
+    .addOption(
+      new Option("--exec", "run any command, such as a test runner or a server") //
+        .conflicts(["graph", "module", "python", "runtimeExecutable", "runtimeArg"]),
+    )
+    .option("--graph <name>", "invoke this export of the program; with no program, an id in langgraph.json")
+    .option("--input <json>", "the input for --graph, as JSON or the path of a JSON file")
+    .option("--config <json>", "its config, likewise")
+    .option("--context <json>", "its context, likewise")
+    .option("--cwd <folder>", "the folder to run the program in")
+    .option("--env <name=value>", "set an environment variable (repeatable)", collect)
+    .option("--env-file <file>", "read environment variables from a file")
+    .option("--runtime-executable <command>", "what runs the program, in place of node")
+    .option("--runtime-arg <argument>", "an argument for that command (repeatable)", collect)
+    .option("--python <path>", "the Python interpreter")
+    .option("--module <name>", "run a Python module, in place of a program")
+    .action(async (words: string[], flags: TraceFlags) => {
+      const { trace } = await import("./trace-run");
+      await trace(words, flags);
+    });
 }

@@ -30,6 +30,10 @@ export type Note =
   /** The graph could not be invoked. `message` says why and what to do. */
   | { type: "refused"; message: string };
 
+export function readInvocation(): Invocation {
+  return JSON.parse(fs.readFileSync(path.join(process.env[FOLDER_VARIABLE]!, INVOCATION_FILE), "utf8")) as Invocation;
+}
+
 export function leaveNote(note: Note): void {
   const folder = process.env[FOLDER_VARIABLE];
   try {

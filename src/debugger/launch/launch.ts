@@ -22,8 +22,10 @@ export interface LaunchHost {
   dist: string;
   /** In `record` mode no run ever waits. */
   mode: "record" | "step";
-  /** A process has begun its first run. Subscribe at once. It is welcomed when the result has settled. */
-  onProbe(probe: ProbeConnection): void | Promise<void>;
+  /** A process has begun its first run. Subscribe at once: events may follow in the same tick. */
+  onProbe(probe: ProbeConnection): void;
+  /** The options have been found good, and the program is about to start. Throw to call it off. */
+  beforeStart?(program: string | undefined): void;
   /** Without it, the program shares this process's input, output and signals. */
   onOutput?: OutputListener;
   /** Used where `console` names a terminal. */
@@ -45,12 +47,14 @@ export interface Program {
   /** Ends every process of the launch. */
   stop(): Promise<void>;
   /** Stops observing, and leaves running whatever still runs. */
-  release(): void;
+  release(): Promise<void>;
 }
 
 /** Starts a program with a probe in it. Throws a `LaunchError`. */
 export async function launch(options: LaunchOptions, host: LaunchHost): Promise<Program> {
-  const launched = new Launch(planLaunch(options, host.dist), host);
+  const plan = planLaunch(options, host.dist);
+  host.beforeStart?.(plan.target.program);
+  const launched = new Launch(plan, host);
   try {
     return await launched.start();
   } catch (error) {
@@ -97,12 +101,13 @@ class Launch {
     return this.stopping;
   }
 
-  private release(): void {
+  private async release(): Promise<void> {
     if (this.released) return;
     this.released = true;
-    this.server?.close();
     this.watchdog.dismiss();
     fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+    this.server?.close();
+    await this.drain();
   }
 
   private startProcess(command: Command): Promise<Started> {
@@ -124,8 +129,8 @@ class Launch {
       this.probes.delete(probe);
       this.watchdog.watch(this.roots());
     });
-    const welcome = (): void => probe.send({ type: "welcome", mode: this.host.mode });
-    Promise.resolve(this.host.onProbe(probe)).then(welcome, welcome);
+    probe.send({ type: "welcome", mode: this.host.mode });
+    this.host.onProbe(probe);
   }
 
   private roots(): number[] {

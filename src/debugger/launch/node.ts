@@ -4,13 +4,12 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { getTsconfig } from "get-tsconfig";
 import which from "which";
-import { isModule } from "../../runtime/node/inject/typescript/format";
+import { isModule, NEEDS_COMPILING } from "../../runtime/node/inject/typescript/format";
 import { environmentFor, type Variables } from "./command";
 import { ancestors } from "./files";
 import type { Language, Target } from "./language";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/i;
-const NEEDS_COMPILING = /\.(?:[cm]?ts|[jt]sx)$/i;
 const OWN_LOADER = /\b(?:tsx|ts-node|jiti|swc-node|esbuild-register|strip-types|transform-types)\b/;
 const UNINDENTED_AWAIT = /^(?:\w(?:(?!async|function).)*)?\bawait\b/m;
 

@@ -9,7 +9,7 @@ export const MARK = "lg_is_pregel";
 
 /** The method's head, as written or minified. It may have lost `async` to an older target. */
 const METHOD = /(?<![.\w$])_runLoop\s*\(\s*([\w$]+)\s*\)\s*\{/g;
-const ENGINE_FILE = /[\\/]langgraph[\\/]dist[\\/]pregel[\\/]index\.c?js$/;
+export const ENGINE_FILE = /[\\/]langgraph[\\/]dist[\\/]pregel[\\/]index\.c?js$/;
 
 /** `source` with the call in it. Lines keep their numbers, and the call has no quotes: webpack puts modules in strings. */
 export function rewrite(source: string, file: string): string {

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 
+export const NEEDS_COMPILING = /\.(?:[cm]?ts|[jt]sx)$/i;
+
 const packageTypes = new Map<string, unknown>();
 
 /** Whether Node takes `file` for an ES module, by its extension or the nearest package.json. */

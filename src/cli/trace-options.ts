@@ -1,0 +1,73 @@
+// From the words and flags of `superstep trace` to launch options.
+import fs from "node:fs";
+import path from "node:path";
+import { LaunchError, type LaunchOptions, parseOptions } from "../debugger/launch";
+import { parseJson, readJsonFile } from "../debugger/launch/files";
+import type { Json } from "../runtime/protocol";
+import type { TraceFlags } from "./trace";
+
+export function optionsFrom(words: string[], flags: TraceFlags): LaunchOptions {
+  const { exec, graph, cwd, envFile, runtimeArg, python, module } = flags;
+  const [first, ...rest] = words;
+  if (exec && !first) throw new Error("--exec needs a command, as in: superstep trace --exec -- npm test");
+  if (!(first ?? graph ?? module ?? flags.runtimeExecutable)) {
+    throw new Error("There is nothing to run. Name a program, as in: superstep trace src/agent.ts");
+  }
+  const what = exec
+    ? { runtimeExecutable: asCommand(first), runtimeArgs: rest }
+    : {
+        runtimeExecutable: asCommand(flags.runtimeExecutable),
+        runtimeArgs: runtimeArg,
+        // As in any command, paths start from where it was typed, whatever --cwd says.
+        ...(module ? { module, args: words } : { program: first && path.resolve(first), args: rest }),
+      };
+  return parseOptions({
+    ...what,
+    graph,
+    cwd,
+    python: asCommand(python),
+    envFile: envFile && path.resolve(envFile),
+    env: Object.fromEntries((flags.env ?? []).map(asVariable)),
+    input: asJson("input", flags.input),
+    config: asJson("config", flags.config),
+    context: asJson("context", flags.context),
+  });
+}
+
+const FLAGS: Record<string, string> = {
+  program: "the program",
+  graph: "--graph",
+  input: "--input",
+  config: "--config",
+  context: "--context",
+  cwd: "--cwd",
+  env: "--env",
+  envFile: "--env-file",
+  runtimeExecutable: "--runtime-executable",
+  python: "--python",
+  module: "--module",
+};
+
+/** Launch messages name settings as launch.json does. A quoted name elsewhere may be the user's own, and is kept. */
+export function inFlags(message: string, { exec }: TraceFlags): string {
+  const name = (setting: string): string | undefined =>
+    exec && setting === "runtimeExecutable" ? "the command" : FLAGS[setting];
+  const setting = /(?<=\b(?:[Ss]et|change|remove|Without|and|or) )"(\w+)"|"(\w+)"(?= (?:must|and|is used|is an id))/g;
+  return message.replace(setting, (quoted, one?: string, other?: string) => name((one ?? other)!) ?? quoted);
+}
+
+function asCommand(name: string | undefined): string | undefined {
+  return name && name !== path.basename(name) ? path.resolve(name) : name;
+}
+
+function asVariable(assignment: string): [string, string] {
+  const at = assignment.indexOf("=");
+  if (at < 1) throw new LaunchError("env", `"env" must be given as NAME=value, not as ${assignment}.`);
+  return [assignment.slice(0, at), assignment.slice(at + 1)];
+}
+
+function asJson(setting: string, given: string | undefined): Json | undefined {
+  if (given === undefined) return undefined;
+  const isJson = !fs.existsSync(given) && /^\s*(?:[{["]|(?:-?[\d.]+|true|false|null)\s*$)/.test(given);
+  return isJson ? parseJson(setting, `the ${setting}`, given) : readJsonFile(setting, path.resolve(given));
+}

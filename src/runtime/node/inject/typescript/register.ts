@@ -1,0 +1,46 @@
+// Runs TypeScript in a project that has no tsx: `node --import <this> program.ts`.
+import Module from "node:module";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { readInvocation } from "../../../handover";
+import { compile } from "./compile";
+import { isModule, NEEDS_COMPILING } from "./format";
+import type { Settings } from "./hooks";
+import { resolveImport } from "./resolve";
+
+interface Loading {
+  filename?: string | null;
+  _compile(code: string, file: string): void;
+}
+
+const loader = Module as unknown as {
+  _extensions: Record<string, (module: Loading, file: string) => void>;
+  _resolveFilename: (specifier: string, parent?: Loading, ...rest: unknown[]) => string;
+  setSourceMapsSupport?: (enabled: boolean, options: { nodeModules: boolean }) => void;
+};
+
+function compileRequired(): void {
+  const value = (module: Loading, file: string): void => module._compile(compile(file, "commonjs").code, file);
+  for (const extension of [".ts", ".cts", ".mts", ".tsx", ".jsx"]) {
+    // Not enumerable, or Node would try these extensions for every package's imports.
+    Object.defineProperty(loader._extensions, extension, { value, writable: true, configurable: true });
+  }
+  const resolveFilename = loader._resolveFilename;
+  loader._resolveFilename = function (specifier, parent, ...rest) {
+    const file = parent?.filename && !Module.isBuiltin(specifier) && resolveImport(specifier, parent.filename);
+    return resolveFilename.call(this, file || specifier, parent, ...rest);
+  };
+}
+
+function needsPromotion(): boolean {
+  const entry = process.argv[1] ?? "";
+  const program = entry === path.join(__dirname, "node-runner.js") ? readInvocation().file : entry;
+  return NEEDS_COMPILING.test(program) && !isModule(program) && compile(program, "commonjs").awaits;
+}
+
+// Stack traces then name the lines of the TypeScript. Reading every package's maps is slow, where it can be avoided.
+if (loader.setSourceMapsSupport) loader.setSourceMapsSupport(true, { nodeModules: false });
+else process.setSourceMapsEnabled(true);
+compileRequired();
+const data: Settings = { promote: needsPromotion() };
+Module.register(pathToFileURL(path.join(__dirname, "node-typescript-hooks.js")), { data });

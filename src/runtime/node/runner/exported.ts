@@ -1,0 +1,72 @@
+// From what a file exports to a graph that can be invoked.
+import path from "node:path";
+import type { Invocation } from "../../handover";
+
+export type Config = Record<string, unknown>;
+
+/** The export cannot be invoked. The message says what to do. */
+export class Refusal extends Error {}
+
+/** A compiled graph. */
+export interface Engine {
+  checkpointer?: unknown;
+  store?: unknown;
+}
+
+export interface Found {
+  /** What to invoke: the compiled graph, or an agent around it. */
+  graph: { invoke(input: unknown, config: Config): Promise<unknown> };
+  engine: Engine;
+}
+
+/** All that tells the kinds of export apart. */
+interface Candidate {
+  lg_is_pregel?: unknown;
+  invoke?: unknown;
+  compile?: () => unknown;
+  graph?: Candidate;
+  bound?: Candidate;
+}
+
+export async function findGraph(
+  namespace: Record<string, unknown>,
+  { file, graph: name }: Invocation,
+  config: Config,
+): Promise<Found> {
+  const exported = exportsOf(namespace);
+  if (!(name in exported)) {
+    const names = Object.keys(exported).map((other) => `"${other}"`);
+    const advice = names.length ? `Set "graph" to one of its exports: ${names.join(", ")}.` : "Export the graph.";
+    throw new Refusal(`${path.basename(file)} does not export "${name}". ${advice}`);
+  }
+  let value = await exported[name];
+  // LangGraph's own server gives a factory the config too.
+  if (typeof value === "function" && !isClass(value)) value = await (value as (config: Config) => unknown)(config);
+  const found = recognise(value as Candidate | undefined);
+  if (found) return found;
+  throw new Refusal(
+    `"${name}" in ${path.basename(file)} is not a graph. Set "graph" to the export of a compiled graph, a StateGraph, an agent, or a function that returns one.`,
+  );
+}
+
+/** Node shows CommonJS as a default export, with only those names that it can find in the text. */
+function exportsOf(namespace: Record<string, unknown>): Record<string, unknown> {
+  const { __esModule, "module.exports": _whole, ...named } = namespace;
+  const inner = named.default as Record<string, unknown> | undefined;
+  if (!inner || Object.getPrototypeOf(inner) !== Object.prototype || "invoke" in inner) return named;
+  const { default: _inner, ...others } = named;
+  return { ...inner, ...others };
+}
+
+function recognise(value: Candidate | undefined): Found | undefined {
+  if (typeof value?.invoke === "function") {
+    const engine = [value, value.graph, value.bound].find((part) => part?.lg_is_pregel) as Engine | undefined;
+    return engine && { graph: value as Found["graph"], engine };
+  }
+  if (typeof value?.compile === "function") return recognise(value.compile() as Candidate);
+  return value?.graph && value.graph !== value ? recognise(value.graph) : undefined;
+}
+
+function isClass(value: object): boolean {
+  return /^class\b/.test(Function.prototype.toString.call(value));
+}

@@ -1,0 +1,42 @@
+// Imports a file and invokes a graph that it exports, as the launch's `Invocation` says.
+import { randomUUID } from "node:crypto";
+import { pathToFileURL } from "node:url";
+import { type Invocation, leaveNote, readInvocation } from "../../handover";
+import type { Json } from "../../protocol";
+import { loadProbe } from "../inject/load-probe";
+import { type Config, findGraph, Refusal } from "./exported";
+import { supplyMemory } from "./memory";
+
+async function run(invocation: Invocation): Promise<void> {
+  const config = configFor(invocation);
+  const exported = (await import(pathToFileURL(invocation.file).href)) as Record<string, unknown>;
+  const { graph, engine } = await findGraph(exported, invocation, config);
+  await supplyMemory(engine, invocation.file);
+  const probe = loadProbe();
+  probe.drive(engine, invocation.graph === "default" ? undefined : invocation.graph);
+  let turn: { input: Json } | undefined = { input: invocation.input === undefined ? {} : invocation.input };
+  for (; turn; turn = await probe.nextTurn()) {
+    console.dir(await graph.invoke(turn.input, config), { depth: 8, maxArrayLength: null, maxStringLength: null });
+  }
+}
+
+function configFor({ config, context }: Invocation): Config {
+  const configurable = { thread_id: randomUUID(), ...(config?.configurable as object | undefined) };
+  return { ...config, configurable, ...(context !== undefined && { context }) };
+}
+
+/** The file may have opened a server or a pool of connections, which would keep the process alive for good. */
+async function exit(status?: number): Promise<never> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  process.exit(status);
+}
+
+// Any other error is left uncaught, and Node reports it as it would in the user's own program.
+void run(readInvocation()).then(
+  () => exit(),
+  (error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    leaveNote({ type: "refused", message: error.message });
+    return exit(2);
+  },
+);
