@@ -53,11 +53,18 @@ test("json has nodes and channels with their places", async () => {
       name: "graph",
       place: { file: "graph.ts", line: 8 },
       nodes: [{ name: "left", writes: ["notes"] }, { name: "right" }],
-      channels: [{ name: "topic" }, { name: "notes", writers: ["left", "right"], place: { file: "state.ts", line: 5 } }],
+      channels: [
+        { name: "topic" },
+        { name: "notes", writers: ["left", "right"], place: { file: "state.ts", line: 5 } },
+      ],
     },
   ]);
 });
 
 test("says so where there is no graph", async () => {
-  expect(await graph({ "a.ts": "" })).toEqual({ status: 0, stdout: "", stderr: "superstep: Found no StateGraph in .\n" });
+  expect(await graph({ "a.ts": "" })).toEqual({
+    status: 0,
+    stdout: "",
+    stderr: "superstep: Found no StateGraph in .\n",
+  });
 });

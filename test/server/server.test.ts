@@ -14,7 +14,9 @@ let client: LanguageClient;
 
 const rules = async (name: string) => (await client.diagnostics(name)).map((diagnostic) => diagnostic.code);
 const positionOf = (text: string, needle: string): Position =>
-  TextDocument.create("", "", 0, text).positionAt(text.indexOf(needle.replace("|", "")) + Math.max(needle.indexOf("|"), 0));
+  TextDocument.create("", "", 0, text).positionAt(
+    text.indexOf(needle.replace("|", "")) + Math.max(needle.indexOf("|"), 0),
+  );
 
 beforeAll(async () => {
   const files = Object.assign({}, ...FOLDERS.map((folder) => inFolder(folder, CLASH)));
@@ -54,7 +56,10 @@ describe("diagnostics", () => {
     expect(await rules("typing")).toEqual(["missing-reducer"]);
     for (const half of ['.addEdge("le', '.addNode("third", (state) => {', ".addEdge(", "const x = {", "`"]) {
       await client.edit("typing/graph.ts", misspelt.replace('.addEdge(START, "right")', `${half}\n$&`));
-      expect((await rules("typing")).filter((rule) => rule !== "missing-reducer"), half).toEqual([]);
+      expect(
+        (await rules("typing")).filter((rule) => rule !== "missing-reducer"),
+        half,
+      ).toEqual([]);
     }
     await client.edit("typing/graph.ts", misspelt);
     expect(await rules("typing")).toContain("unknown-node");
@@ -84,7 +89,8 @@ describe("diagnostics", () => {
 
   test("follow workspace folders, and cover an open file outside them", async () => {
     const folder = [{ name: "second", uri: client.uri("second root") }];
-    const change = (event: object) => client.connection.sendNotification("workspace/didChangeWorkspaceFolders", { event });
+    const change = (event: object) =>
+      client.connection.sendNotification("workspace/didChangeWorkspaceFolders", { event });
     await change({ added: folder, removed: [] });
     expect(await rules("second root")).toEqual(["missing-reducer"]);
     await change({ added: [], removed: folder });

@@ -112,7 +112,10 @@ export class LanguageClient {
   }
 
   ask<T>(method: string, name: string, params: object = {}): Promise<T> {
-    return this.connection.sendRequest<T>(`textDocument/${method}`, { textDocument: { uri: this.uri(name) }, ...params });
+    return this.connection.sendRequest<T>(`textDocument/${method}`, {
+      textDocument: { uri: this.uri(name) },
+      ...params,
+    });
   }
 
   graphs(name: string): Promise<GraphsResult> {

@@ -14,7 +14,14 @@ async function fixed(text: string, fix: (word: string, start: number) => TextEdi
       const words = [...this.texts.readFile(file)!.matchAll(/bad\w/g)];
       const findings = words.map(({ 0: word, index }): Finding => {
         const fixes = [{ title: word, safe, edits: () => fix(word, index) }];
-        return { rule: "unknown-key", severity: "error", message: word, span: edit(index, index, "").span, related: [], fixes };
+        return {
+          rule: "unknown-key",
+          severity: "error",
+          message: word,
+          span: edit(index, index, "").span,
+          related: [],
+          fixes,
+        };
       });
       return { ...(await super.check()), findings };
     }

@@ -9,19 +9,24 @@ type Finding = { rule: string; severity: string; file: string };
 
 const fixtures = path.join(__dirname, "fixtures");
 
-test.each(fs.readdirSync(fixtures))("every fault in the %s programs is found, with no false alarm", async (language) => {
-  const cwd = path.join(fixtures, language);
-  const expected: Expected = JSON.parse(fs.readFileSync(path.join(cwd, "expected.json"), "utf8"));
-  const { stdout, stderr } = await superstep(["check", "--format", "json"], { cwd });
-  const { findings }: { findings: Finding[] } = JSON.parse(stdout);
+test.each(fs.readdirSync(fixtures))(
+  "every fault in the %s programs is found, with no false alarm",
+  async (language) => {
+    const cwd = path.join(fixtures, language);
+    const expected: Expected = JSON.parse(fs.readFileSync(path.join(cwd, "expected.json"), "utf8"));
+    const { stdout, stderr } = await superstep(["check", "--format", "json"], { cwd });
+    const { findings }: { findings: Finding[] } = JSON.parse(stdout);
 
-  const mistakes = Object.entries(expected).flatMap(([name, { must, may }]) => {
-    const here = findings.filter(({ file }) => file.startsWith(`${name}/`));
-    const alarms = here.filter(({ severity }) => severity === "error" || severity === "warning");
-    return [
-      ...must.filter((rule) => !here.some((finding) => finding.rule === rule)).map((rule) => `${name}: missed ${rule}`),
-      ...alarms.filter(({ rule }) => ![...must, ...may].includes(rule)).map(({ rule }) => `${name}: false ${rule}`),
-    ];
-  });
-  expect({ mistakes, stderr }).toEqual({ mistakes: [], stderr: "" });
-});
+    const mistakes = Object.entries(expected).flatMap(([name, { must, may }]) => {
+      const here = findings.filter(({ file }) => file.startsWith(`${name}/`));
+      const alarms = here.filter(({ severity }) => severity === "error" || severity === "warning");
+      return [
+        ...must
+          .filter((rule) => !here.some((finding) => finding.rule === rule))
+          .map((rule) => `${name}: missed ${rule}`),
+        ...alarms.filter(({ rule }) => ![...must, ...may].includes(rule)).map(({ rule }) => `${name}: false ${rule}`),
+      ];
+    });
+    expect({ mistakes, stderr }).toEqual({ mistakes: [], stderr: "" });
+  },
+);

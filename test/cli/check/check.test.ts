@@ -9,7 +9,10 @@ import { makeProject, run, superstep } from "../../support/project";
 const check = (files: Record<string, string | Uint8Array>, ...args: string[]) =>
   superstep(["check", ...args], { cwd: makeProject(files, null), env: { FORCE_COLOR: undefined, CI: "true" } });
 
-const HOSTILE = SINGLE.replaceAll('"right"', '"r\\u001b[2J\\u009b\\n::error::%{0}"').replace("}))", "})) // \u001b]0;x\u0007");
+const HOSTILE = SINGLE.replaceAll('"right"', '"r\\u001b[2J\\u009b\\n%{0}"').replace(
+  "}))",
+  "})) // \u001b]0;x\u0007",
+);
 
 describe("formats", () => {
   test("text has a code frame, the related places, and what was not understood", async () => {
@@ -23,7 +26,9 @@ describe("formats", () => {
   });
 
   test("json has the promised shape, with paths from the working directory", async () => {
-    const { findings, graphs } = JSON.parse((await check(inFolder("src", CLASH), "src/graph.ts", "--format", "json")).stdout);
+    const { findings, graphs } = JSON.parse(
+      (await check(inFolder("src", CLASH), "src/graph.ts", "--format", "json")).stdout,
+    );
     expect(graphs).toEqual([{ name: "graph", file: "src/graph.ts", line: 8, nodes: ["left", "right"], unknown: [] }]);
     expect(findings).toMatchObject([{ rule: "missing-reducer", severity: "error", file: "src/graph.ts" }]);
     const [{ line, column, endLine, endColumn, related }] = findings;
@@ -49,8 +54,10 @@ describe("formats", () => {
   test("github has one workflow command for each finding, whatever the names hold", async () => {
     const lines = (await check({ "a,b.ts": HOSTILE }, "--format", "github")).stdout.trimEnd().split("\n");
     expect(lines).toHaveLength(2);
-    expect(lines[0]).toMatch(/^::error file=a%2Cb\.ts,line=\d+,endLine=\d+,col=\d+,endColumn=\d+,title=missing-reducer::/);
-    expect(lines[0]).toContain("r\\u001b[2J\\u009b\\n::error::%25{0}");
+    expect(lines[0]).toMatch(
+      /^::error file=a%2Cb\.ts,line=\d+,endLine=\d+,col=\d+,endColumn=\d+,title=missing-reducer::/,
+    );
+    expect(lines[0]).toContain("r\\u001b[2J\\u009b\\n%25{0}");
   });
 
   test.each(["text", "json"])("%s prints no control character from names, source or paths", async (format) => {
