@@ -36,8 +36,8 @@ export const refusals = {
       "Values can be set only at the stop where the program is waiting. Step forward to it, or use Restart Frame " +
         "to bring the run back to this one.",
     ),
-  notPlain: (name: string) =>
-    refusal(`\`${name}\` holds class instances or other values that JSON would lose. Set the whole channel as JSON.`),
+  incomplete: (name: string) =>
+    refusal(`\`${name}\` is circular or too large to be recorded whole. Set the whole channel to a new value.`),
   notAValue: (reason: string) =>
     refusal(`Give the value as JSON, with text in quotes, or as an expression over the state. ${reason}`),
   finished: () => refusal("That run is over, so it cannot be restored. Restart the program to run it again."),

@@ -145,7 +145,7 @@ export class Execution {
   private arrive(link: ProbeLink, run: Run, { reason, error: failure, answerable }: EventOf<"stop">): void {
     const thread = this.threads.of(run);
     if (!thread?.runs.has(run)) return;
-    if ((reason as string) === "start") return thread.release(run);
+    if (reason === "start") return thread.release(run);
     const position = frontier(run, reason === "exception" || reason === "interrupt" ? reason : undefined);
     const asking = answerable && position.last ? taskOf(position.last, this.asking.get(run)) : undefined;
     thread.arrive({ position, failure, asking });

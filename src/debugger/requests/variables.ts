@@ -1,9 +1,9 @@
-import { children, printable, type Recording } from "../../recording";
+import { children, describe, type Description, printable, type Recording } from "../../recording";
 import type { Json } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { refusals } from "../errors";
 import { callStack, samePosition, stateAt } from "../stepping/positions";
-import { channelNames, parseValue, plainJson } from "../views/expressions";
+import { channelNames, parseValue, editableJson } from "../views/expressions";
 import type { Container } from "../views/references";
 import type { Row } from "../views/rows";
 import { scopesAt, stateRows } from "../views/scopes";
@@ -55,15 +55,28 @@ function keysOf(recording: Recording, { rows: { place }, position }: Container, 
 /** The new value of the channel `keys[0]`, with `part` where the other keys lead. */
 function withPart(recording: Recording, position: Position, [channel, ...keys]: string[], part: Json): Json {
   if (keys.length === 0) return part;
-  const whole = plainJson(recording.values, stateAt(recording, position).get(channel!) ?? null, channel!);
-  let holder = whole;
-  keys.forEach((key, depth) => {
-    if (typeof holder !== "object" || holder === null || !Object.hasOwn(holder, key)) throw refusals.staleReference();
-    const fields = holder as Record<string, Json>;
-    if (depth === keys.length - 1) fields[key] = part;
-    else holder = fields[key]!;
-  });
-  return whole;
+  const { values } = recording;
+  let value = stateAt(recording, position).get(channel!) ?? null;
+  const whole = [editableJson(values, value, channel!)];
+  let slot: Slot = [whole, 0];
+  for (const key of keys) {
+    const parts = children(values, value);
+    const index = parts.findIndex(({ name }) => name === key);
+    if (index < 0) throw refusals.staleReference();
+    slot = slotIn(Reflect.get(...slot) as object, describe(values, value).kind, key, index);
+    value = parts[index]!.value;
+  }
+  Reflect.set(...slot, part);
+  return whole[0]!;
+}
+
+type Slot = [holder: object, key: string | number];
+
+/** Where `toJson` puts a container's child. */
+function slotIn(json: object, kind: Description["kind"], key: string, index: number): Slot {
+  if (kind === "object") return [json, key];
+  if (kind === "map") return [(json as { entries: Json[][] }).entries[index]!, 1];
+  return [Array.isArray(json) ? json : (json as { items: Json[] }).items, index];
 }
 
 function rowAt(recording: Recording, position: Position, keys: string[]): Row | undefined {

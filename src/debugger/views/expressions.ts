@@ -44,7 +44,7 @@ export function parseValue(recording: Recording, position: Position, text: strin
     throw refusals.notAValue(messageOf(error));
   }
   if (value === undefined) throw refusals.noValue();
-  return plainJson(recording.values, value, text);
+  return editableJson(recording.values, value, text);
 }
 
 export function parseLiteral(text: string): Json | undefined {
@@ -58,10 +58,10 @@ export function parseLiteral(text: string): Json | undefined {
   }
 }
 
-/** Refuses a value that would not come back the same from JSON. */
-export function plainJson(values: Values, value: Ref, name: string): Json {
+/** A probe revives the `$type` objects, except those that stand for something left out. */
+export function editableJson(values: Values, value: Ref, name: string): Json {
   const json = toJson(values, value);
-  if (JSON.stringify(json).includes('"$type":')) throw refusals.notPlain(name);
+  if (/"\$type":"(cycle|truncated)"/.test(JSON.stringify(json))) throw refusals.incomplete(name);
   return json;
 }
 
