@@ -68,6 +68,10 @@ export class Client {
     };
   }
 
+  typeName(type: string | undefined): string | undefined {
+    return this.abilities.supportsVariableType ? type : undefined;
+  }
+
   runInTerminal(request: DebugProtocol.RunInTerminalRequestArguments): Promise<void> {
     return new Promise((resolve, reject) => {
       this.transport.sendRequest("runInTerminal", request, TERMINAL_MILLISECONDS, ({ success, message }) => {

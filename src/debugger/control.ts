@@ -21,7 +21,10 @@ export interface StopInView extends Position {
   restartable: boolean;
 }
 
-/** `stopped`: some run is. `idle`: the graph that the debugger invoked has returned, and another turn is on offer. */
+/**
+ * `starting`: no graph has been invoked yet. `stopped`: some run is. `idle`: the graph that the debugger invoked has
+ * returned, and another turn is on offer.
+ */
 export type SessionStatus = "starting" | "running" | "stopped" | "idle" | "ended";
 
 /** It stays readable after the session has ended. An action rejects with a message for the user. */

@@ -77,8 +77,10 @@ export class Controller implements SessionControl {
 
   /** Ends the program, also one that is still starting. */
   async end(): Promise<void> {
+    const wasOver = this.over;
     this.over = true;
-    await this.execution?.stop();
+    if (this.execution) await this.execution.stop();
+    else if (!wasOver) this.client.send("terminated", undefined);
     this.changed();
   }
 

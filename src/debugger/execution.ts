@@ -30,7 +30,7 @@ export interface ExecutionHost {
 
 /** One launch of the program, or one saved recording, from start to end. A Restart makes another. */
 export class Execution {
-  readonly references = new References();
+  readonly references: References;
   readonly threads: Threads;
   readonly navigator: Navigator;
   readonly narrator: Narrator;
@@ -61,11 +61,14 @@ export class Execution {
     const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, changed }));
     const endPlayback = playback ? () => this.finish() : undefined;
     this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, changed });
+    this.references = new References(client);
     threads.stopOnEntry = options.stopOnEntry;
   }
 
   get status(): SessionStatus {
-    return this.ended ? "ended" : this.threads.focus ? "stopped" : this.idle ? "idle" : "running";
+    if (this.ended) return "ended";
+    if (this.threads.focus) return "stopped";
+    return this.idle ? "idle" : this.recording.runs.length > 0 ? "running" : "starting";
   }
 
   async start(): Promise<void> {
@@ -127,7 +130,7 @@ export class Execution {
       if (this.ended) return;
       const run = "run" in event ? connection.run(event.run) : undefined;
       if (event.type === "idle") this.offerTurn(link);
-      else if (run && event.type === "run") this.threads.open(run, link).enter(run);
+      else if (run && event.type === "run") this.enter(link, run);
       else if (run && event.type === "task" && event.interrupts) this.asking.set(run, event.task);
       else if (run && event.type === "stop") void ready.then(() => this.arrive(link, run, event));
       else if (run && event.type === "end") this.leave(run);
@@ -139,6 +142,11 @@ export class Execution {
     this.idle = link;
     if (!this.options.prompts) return this.turn();
     this.host.client.send("superstep/idle", {});
+    this.host.changed();
+  }
+
+  private enter(link: ProbeLink, run: Run): void {
+    this.threads.open(run, link).enter(run);
     this.host.changed();
   }
 

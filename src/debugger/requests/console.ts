@@ -1,3 +1,4 @@
+import type { DebugProtocol } from "@vscode/debugprotocol";
 import { toJson } from "../../recording";
 import { type Position, SECRETS_REMINDER } from "../control";
 import { refusals } from "../errors";
@@ -38,6 +39,15 @@ export function consoleRequests({ client, controller }: Context): Handlers {
     ],
   ]);
 
+  function completions(typed: string, frameId?: number): DebugProtocol.CompletionItem[] {
+    if (typed.startsWith("/")) {
+      const labels = [...commands.keys()].map((name) => `/${name}`).filter((label) => label.startsWith(typed));
+      return labels.map((label) => ({ label, type: "keyword", length: typed.length }));
+    }
+    const position = positionFor(frameId);
+    return position ? completionsAt(controller.recording, position, typed) : [];
+  }
+
   return {
     async evaluate({ expression, frameId, context = "repl" }) {
       const [, name, argument = ""] = (context === "repl" && COMMAND.exec(expression)) || [];
@@ -59,22 +69,15 @@ export function consoleRequests({ client, controller }: Context): Handlers {
       }
       const path = /^[^\s!]+$/.test(expression) ? expression : `(${expression})`;
       const { text, type, children } = valueRow(recording.values, expression, value, path);
-      return { result: text, type, ...references.expandable(children, position) };
+      return { result: text, type: client.typeName(type), ...references.expandable(children, position) };
     },
 
     completions({ text, line, column, frameId }) {
       const { linesStartAt1 = true, columnsStartAt1 = true } = client.abilities;
       const typed = text.split("\n")[line === undefined ? 0 : line - Number(linesStartAt1)] ?? "";
       const before = typed.slice(0, column - Number(columnsStartAt1));
-      if (/^\/\w*$/.test(before)) {
-        return {
-          targets: [...commands.keys()]
-            .filter((name) => `/${name}`.startsWith(before))
-            .map((name) => ({ label: `/${name}`, type: "keyword", length: before.length })),
-        };
-      }
-      const position = before.startsWith("/") ? undefined : positionFor(frameId);
-      return { targets: position ? completionsAt(controller.recording, position, before) : [] };
+      const targets = completions(before, frameId);
+      return { targets: targets.map((target) => ({ ...target, start: column - (target.length ?? 0) })) };
     },
   };
 }

@@ -9,7 +9,7 @@ import type { Row } from "../views/rows";
 import { scopesAt, stateRows } from "../views/scopes";
 import type { Context, Handlers } from "./handlers";
 
-export function variableRequests({ controller }: Context): Handlers {
+export function variableRequests({ client, controller }: Context): Handlers {
   return {
     scopes({ frameId }) {
       const { references, recording, threads } = controller.launched;
@@ -34,7 +34,11 @@ export function variableRequests({ controller }: Context): Handlers {
       const value = withPart(recording, position, keys, parseValue(recording, position, text));
       await controller.setValue(keys[0]!, value, position);
       const row = rowAt(recording, position, keys);
-      return { value: row?.text ?? text, type: row?.type, ...references.expandable(row?.children, position) };
+      return {
+        value: row?.text ?? text,
+        type: client.typeName(row?.type),
+        ...references.expandable(row?.children, position),
+      };
     },
   };
 }

@@ -74,7 +74,8 @@ export class StopPolicy {
     const reached = reaches(goal, position);
     if (position.halt) {
       const stop = stopAt(position, "step", failure);
-      const stops = position.halt === "exception" ? !this.cameFromSubgraph(stop) : asking;
+      // An interrupt arrives only in the innermost run, so a step in any outer one ends there too.
+      const stops = position.halt === "exception" ? !this.cameFromSubgraph(stop) : !!asking || goal.kind !== "continue";
       return reached || stops ? stop : undefined;
     }
     if (breakpoints.length > 0) return { position, reason: "breakpoint", breakpoints };

@@ -2,6 +2,7 @@ import { Handles } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { printable } from "../../recording";
 import type { SourcePosition } from "../../runtime/protocol";
+import type { Client } from "../client";
 import type { Position } from "../control";
 import { refusals } from "../errors";
 import type { Focus } from "../stepping/threads";
@@ -23,6 +24,8 @@ export class References {
   readonly frames = new Table<Focus>();
   readonly containers = new Table<Container>();
   readonly locations = new Table<SourcePosition>();
+
+  constructor(private readonly client: Client) {}
 
   /** The fields by which a client can expand something with these children. */
   expandable(
@@ -46,15 +49,17 @@ export class References {
     return select(container.rows, filter, start, count || Infinity).map((row) => this.variable(row, container));
   }
 
-  variable({ name, text, type, path, source, children }: Row, { rows, position }: Container): DebugProtocol.Variable {
-    const location = source && this.locations.add(source);
+  private variable(
+    { name, text, type, path, source, children }: Row,
+    { rows, position }: Container,
+  ): DebugProtocol.Variable {
     return {
       name: printable(name),
       value: text,
-      type,
+      type: this.client.typeName(type),
       evaluateName: path,
       presentationHint: rows.place ? undefined : { attributes: ["readOnly"] },
-      valueLocationReference: location,
+      valueLocationReference: source && this.locations.add(source),
       ...this.expandable(children, position),
     };
   }

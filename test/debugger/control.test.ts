@@ -1,0 +1,68 @@
+import path from "node:path";
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { expect, onTestFinished, test } from "vitest";
+import { GraphDebugSession } from "../../src/debugger/session";
+import { root } from "../support/project";
+import { fixtures } from "./support";
+
+/** Runs a session in this process, as the extension does. */
+function inline(configuration: object) {
+  const session = new GraphDebugSession(path.join(root, "dist"));
+  const { control } = session;
+  const events: DebugProtocol.Event[] = [];
+  session.onDidSendMessage((message) => "event" in message && events.push(message as DebugProtocol.Event));
+  onTestFinished(() => (session.dispose(), session.closed));
+  const send = (command: string, args?: object) =>
+    session.handleMessage({ seq: 1, type: "request", command, arguments: args } as DebugProtocol.Request);
+  const until = (isSo: () => unknown) =>
+    new Promise<void>((resolve) => (isSo() ? resolve() : control.onChange(() => isSo() && resolve())));
+  send("initialize", { adapterID: "superstep" });
+  send("launch", configuration);
+  send("configurationDone");
+  return { control, events, send, until };
+}
+
+test("the inspector follows the debugger, moves it, edits and runs again", async () => {
+  const { control, events, send, until } = inline({
+    program: path.join(fixtures, "scenes.mjs"),
+    args: ["fanOut", "loop"],
+  });
+  expect(control.status).toBe("starting");
+  await until(() => control.stop);
+  send("setFunctionBreakpoints", { breakpoints: [{ name: "tick", condition: "count == 3" }] });
+  send("continue", { threadId: 1 });
+  await until(() => control.stop?.run.id === "r2");
+  const [finished, live] = control.recording.runs;
+  expect(control.stop).toMatchObject({ live: true, restartable: true, answerable: false, last: { number: 3 } });
+
+  expect(control.goTo(finished!.steps[2]!)).toBe(true);
+  expect(control.stop).toMatchObject({ live: false, restartable: false, run: { id: "r1" }, last: { number: 2 } });
+  await expect(control.restartAfter(finished!.steps[2]!)).rejects.toThrow("is over");
+  control.goTo(live!.steps[1]!);
+  await expect(control.setValue("count", 0)).rejects.toThrow("Restart Frame");
+  const threads = events.filter(({ event }) => event === "thread").map(({ body }) => `${body.reason} ${body.threadId}`);
+  expect(threads).toEqual(["started 1", "exited 1", "started 2", "started 3", "exited 3"]);
+
+  await control.restartAfter(live!.steps[1]!);
+  await control.setValue("count", 40);
+  expect(control.stop).toMatchObject({ live: true, run: { id: "r3" }, last: { number: 1 } });
+  send("continue", { threadId: 2 });
+  await until(() => control.status === "ended");
+  expect([control.stop, control.problems, control.goTo(live!.steps[1]!)]).toEqual([undefined, [], false]);
+  expect(control.recording.latestState(control.recording.runs[2]!).get("count")).toBe(41);
+});
+
+test("the inspector answers an interrupt, and sees that another turn is on offer", async () => {
+  const program = path.join(fixtures, "graphs.mjs");
+  const { control, until } = inline({ program, graph: "approval", input: {}, stopOnEntry: false, prompts: true });
+  await until(() => control.stop?.answerable);
+  await control.answer("yes");
+  await until(() => control.status === "idle");
+  expect(control.recording.runs.at(-1)!.status).toBe("done");
+});
+
+test("a launch that fails is among the problems", async () => {
+  const { control, until } = inline({ program: path.join(fixtures, "missing.mjs") });
+  await until(() => control.status === "ended");
+  expect(control.problems).toEqual([expect.stringContaining("missing.mjs")]);
+});

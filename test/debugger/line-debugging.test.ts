@@ -1,0 +1,44 @@
+import net from "node:net";
+import { once } from "node:events";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { debug, fixtures } from "./support";
+
+const lines = { file: path.join(fixtures, "graphs.mjs"), line: 21 };
+
+test("a bare client is never asked to attach, whatever its breakpoints", async () => {
+  const client = await debug("fanOut", {}, { lines });
+  await client.stopped();
+  expect(await client.step("stepIn")).toMatch(/^step: a_slow/);
+  expect(await client.step("continue")).toBe("terminated");
+  expect(client.events("superstep/attach")).toEqual([]);
+});
+
+test("with a line breakpoint, the first run waits until the client has attached", async () => {
+  const client = await debug("fanOut loop", { lineDebugging: true, stopOnEntry: false }, { lines });
+  const { body } = await client.event("superstep/attach");
+  expect(body.language).toBe("javascript");
+  const socket = net.connect(body.port, "127.0.0.1");
+  await once(socket, "connect");
+  socket.destroy();
+  expect(client.output("stdout")).toBe("");
+
+  await client.request("superstep/attached", { pid: body.pid });
+  expect(await client.ended()).toBe(0);
+  expect(client.events("superstep/attach")).toHaveLength(1);
+  expect(client.output("stderr")).toBe("");
+});
+
+test("with none in its language, attaching waits for a Step Into, and a failure to attach costs only the lines", async () => {
+  const client = await debug("fanOut", { lineDebugging: true }, { lines: { file: "/elsewhere/main.py", line: 1 } });
+  await client.stopped();
+  await client.step("next");
+  expect(client.events("superstep/attach")).toEqual([]);
+
+  await client.request("stepIn", { threadId: client.threadId });
+  const { body } = await client.event("superstep/attach");
+  await client.request("superstep/attached", { pid: body.pid, error: "No debugger is installed." });
+  expect(await client.where()).toMatch(/^step: report/);
+  expect(client.output("important")).toContain("though supersteps will. No debugger is installed.");
+  expect(await client.walk("stepIn", "continue")).toContain("terminated");
+});
