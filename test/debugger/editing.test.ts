@@ -20,7 +20,12 @@ test("a value set in State is what the run uses, with no reducer call", async ()
   await expect(client.set(["State", "count"], "1")).rejects.toThrow("Restart Frame");
 
   expect(await client.step("continue")).toBe("terminated");
-  expect(client.output("stdout")).toMatchInlineSnapshot();
+  expect(client.output("stdout")).toMatchInlineSnapshot(`
+    "planning
+    data {"log":["a","b","slow","fast"],"count":6,"data":{"user":{"name":"Ada","tags":[{"n":null}]},"odd key":1}}
+    calls {"reducer":2}
+    "
+  `);
 });
 
 test("setting a part keeps the classes of the rest", async () => {
@@ -104,10 +109,19 @@ test("an interrupt is shown, but left to the application's own resume code", asy
     "
   `);
   await expect(client.evaluate("/answer yes")).rejects.toThrow("No interrupt is waiting");
-  expect(await client.walk("next", "stepOut", "next", "next", "continue")).toMatchInlineSnapshot();
+  expect(await client.walk("next", "stepOut", "next", "next", "continue")).toMatchInlineSnapshot(`
+    "
+    next            entry: ask · approval, superstep 1
+    stepOut         step: END · approval, after superstep 2
+    next            entry: review · outer, superstep 1
+    next            interrupt: ask · review, superstep 1 < review · outer, superstep 1
+    continue        terminated
+    "
+  `);
   expect(client.output("stdout")).toContain("answers: own answer");
   expect(client.output("console")).toMatchInlineSnapshot(`
     "approval (r1, thread t) is interrupted: \`ask\` asks {question: "Ship it?"}
+    outer (r3, thread u) is interrupted: \`review\` asks {question: "Ship it?"}
     "
   `);
 });

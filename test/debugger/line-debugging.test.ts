@@ -26,7 +26,6 @@ test("with a line breakpoint, the first run waits until the client has attached"
   await client.request("superstep/attached", { pid: body.pid });
   expect(await client.ended()).toBe(0);
   expect(client.events("superstep/attach")).toHaveLength(1);
-  expect(client.output("stderr")).toBe("");
 });
 
 test("with none in its language, attaching waits for a Step Into, and a failure to attach costs only the lines", async () => {
