@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { sample } from "../recording/support/tour";
 import { makeProject, superstep } from "../support/project";
 
-const show = (args: string[], cwd?: string, color = "0") => superstep(["show", ...args], { cwd, env: { FORCE_COLOR: color } });
+const show = (args: string[], cwd?: string, color = "0") =>
+  superstep(["show", ...args], { cwd, env: { FORCE_COLOR: color } });
 
 test("prints each superstep, with escapes as text", async () => {
   const { status, stdout } = await show([sample]);
@@ -36,7 +37,14 @@ test("--format json has the documented shape", async () => {
     },
   ]);
   expect(named("clash").steps[1].channels).toEqual([
-    { name: "topic", updates: [{ task, node: "a", value: "x" }, { task, node: "b", value: "y" }], error: expect.stringContaining("InvalidUpdateError") },
+    {
+      name: "topic",
+      updates: [
+        { task, node: "a", value: "x" },
+        { task, node: "b", value: "y" },
+      ],
+      error: expect.stringContaining("InvalidUpdateError"),
+    },
   ]);
   expect(named("fine-inner").parent).toBe(named("shared-key").id);
 });
@@ -44,11 +52,17 @@ test("--format json has the documented shape", async () => {
 test("a cut-off file is shown with a notice, and what cannot be shown gives status 2", async () => {
   const cwd = makeProject({ "cut.superstep": fs.readFileSync(sample).subarray(0, 5000), "other.json": "{}" }, null);
   const [cut, ...failures] = await Promise.all(
-    [["cut.superstep", "--format", "json"], ["other.json"], ["missing"], [sample, "--step", "99"]].map((args) => show(args, cwd)),
+    [["cut.superstep", "--format", "json"], ["other.json"], ["missing"], [sample, "--step", "99"]].map((args) =>
+      show(args, cwd),
+    ),
   );
   expect(cut).toMatchObject({ status: 0, stderr: expect.stringContaining("cut off") });
   expect(JSON.parse(cut!.stdout)).toMatchObject({ cutOff: true });
   expect(failures).toEqual(
-    ["is not a Superstep recording", "no such file", "has no superstep 99"].map((words) => ({ status: 2, stdout: "", stderr: expect.stringContaining(words) })),
+    ["is not a Superstep recording", "no such file", "has no superstep 99"].map((words) => ({
+      status: 2,
+      stdout: "",
+      stderr: expect.stringContaining(words),
+    })),
   );
 });

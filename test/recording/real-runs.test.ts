@@ -14,7 +14,8 @@ beforeAll(async () => {
 const runsOf = (name: string) => recording.runs.filter(({ graph }) => graph.name === name);
 const explanationsOf = (name: string) =>
   runsOf(name).flatMap(({ steps }) => steps.flatMap((step) => explain(recording, step)));
-const plain = (state: State) => Object.fromEntries([...state].map(([name, ref]) => [name, toJson(recording.values, ref)]));
+const plain = (state: State) =>
+  Object.fromEntries([...state].map(([name, ref]) => [name, toJson(recording.values, ref)]));
 
 describe("explanations", () => {
   test.each([
@@ -71,7 +72,10 @@ test("a subgraph's run hangs on the task that started it", () => {
 
 test("a value mutated later stays what it was at the time", () => {
   const step = runsOf("pushes")[0]!.steps[1]!;
-  expect([recording.stateBefore(step), recording.stateAfter(step)].map(plain)).toEqual([{ log: ["start"] }, { log: ["start", "a"] }]);
+  expect([recording.stateBefore(step), recording.stateAfter(step)].map(plain)).toEqual([
+    { log: ["start"] },
+    { log: ["start", "a"] },
+  ]);
 });
 
 test("a channel's history spans the turns of its thread", () => {

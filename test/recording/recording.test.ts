@@ -36,12 +36,20 @@ test("connections that use the same numbers stay apart", () => {
   write(first, 1, 0, [1]);
   write(second, 1, 0, [0]);
   second.close();
-  const summary = recording.runs.map((run) => [run.id, run.status, toJson(recording.values, recording.latestState(run).get("log")!)]);
+  const summary = recording.runs.map((run) => [
+    run.id,
+    run.status,
+    toJson(recording.values, recording.latestState(run).get("log")!),
+  ]);
   expect(summary).toEqual([
     ["r1", "running", ["first", ["first"]]],
     ["r2", "lost", ["second"]],
   ]);
-  expect([second.run(1)?.id, second.numberOf(recording.run("r2")!), first.numberOf(recording.run("r2")!)]).toEqual(["r2", 1, undefined]);
+  expect([second.run(1)?.id, second.numberOf(recording.run("r2")!), first.numberOf(recording.run("r2")!)]).toEqual([
+    "r2",
+    1,
+    undefined,
+  ]);
   expect(() => write(first, 1, 1, [2])).toThrow(RecordingError);
 });
 
@@ -64,7 +72,14 @@ test("a fork shares the steps before it, also through an earlier fork", () => {
   const recording = new Recording();
   const connection = started(recording);
   const fork = (run: number, step: number) =>
-    connection.accept({ type: "run", run, graph: 1, namespace: [], forkOf: { run: run - 1, step }, state: [["log", step]] });
+    connection.accept({
+      type: "run",
+      run,
+      graph: 1,
+      namespace: [],
+      forkOf: { run: run - 1, step },
+      state: [["log", step]],
+    });
   for (const step of [0, 1, 2]) write(connection, 1, step, step);
   fork(2, 1);
   write(connection, 2, 2, "second");

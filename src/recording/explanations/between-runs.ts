@@ -1,7 +1,7 @@
 import { START, type Step } from "../model";
 import type { Recording } from "../recording";
 import { equal } from "../values/equal";
-import { code, reducerSource, type Explanation } from "./explanation";
+import { code, nodeSource, reducerSource, type Explanation } from "./explanation";
 
 /**
  * A value can differ merely from its trip through the checkpointer. So a change is claimed only where LangGraph's step
@@ -18,6 +18,9 @@ export function* changesBetweenRuns(recording: Recording, step: Step): Generator
   // An input takes a number for its own checkpoint, before the superstep that merges it.
   const expected = reached + (step.tasks.some(({ node }) => node === START) ? 2 : 1);
   if (step.number <= expected) return;
+  // The call that made the change was not seen, so a channel with no reducer links to the node that starts the run.
+  const entry =
+    step.tasks.find(({ node }) => node !== START)?.node ?? run.graph.edges.find(({ from }) => from[0] === START)?.to;
   const left = recording.latestState(previous);
   for (const [channel, value] of run.initial) {
     if (equal(recording.values, left.get(channel), value)) continue;
@@ -26,7 +29,7 @@ export function* changesBetweenRuns(recording: Recording, step: Step): Generator
       level: "note",
       message: `${code(channel)} is not what ${previous.id} left on this thread: it was changed between the runs, as by updateState.`,
       channel,
-      source: reducerSource(step, channel),
+      source: reducerSource(step, channel) ?? nodeSource(step, entry),
     };
   }
 }

@@ -19,6 +19,7 @@ export interface Layout {
 const FIRST_UPDATES = 8;
 const LAST_UPDATES = 2;
 const LONGEST_LABEL = 24;
+const SHORT_LIST = 80;
 
 export function nodeLabel(node: string | undefined): string {
   return node === undefined ? "(unknown)" : node === START ? "input" : printable(node);
@@ -86,10 +87,11 @@ export function failureText({ name, message, source }: Failure, layout: Layout):
   return printable(`${name}: ${firstLine.trim()}`) + (source ? layout.colors.dim(` at ${layout.place(source)}`) : "");
 }
 
-/** A preview shows only a conversation's last message, so say what became of the others. */
+/** A preview shows only a part of a conversation or long list, so say what became of the rest. */
 function changeSummary(values: Values, { old, result }: ChannelMerge): string {
   const difference = old !== undefined && values.node(old)?.kind === "list" ? diff(values, old, result) : undefined;
-  if (difference?.kind !== "messages") return "";
+  const isLong = difference?.kind === "list" && preview(values, result, SHORT_LIST).includes("…");
+  if (difference?.kind !== "messages" && !isLong) return "";
   const counts = new Map<string, number>();
   for (const { change, count } of difference.changes) {
     if (change !== "same") counts.set(change, (counts.get(change) ?? 0) + count);

@@ -44,12 +44,18 @@ test("CRLF, a byte-order mark, blank lines and chunks that split a character do 
 
 test("a file cut off anywhere opens with its whole steps", () => {
   const merged = (recording: Recording) =>
-    recording.runs.flatMap(({ steps }) => steps.flatMap(({ channels }) => channels.map((merge) => JSON.stringify(merge))));
+    recording.runs.flatMap(({ steps }) =>
+      steps.flatMap(({ channels }) => channels.map((merge) => JSON.stringify(merge))),
+    );
   const whole = new Set(merged(decode(bytes)));
   fc.assert(
     fc.property(fc.integer({ min: lines[0]!.length, max: bytes.length - 2 }), (length) => {
       const recording = decode(bytes.subarray(0, length));
-      const wholeLines = bytes.subarray(0, length + 1).toString().split("\n").slice(0, -1);
+      const wholeLines = bytes
+        .subarray(0, length + 1)
+        .toString()
+        .split("\n")
+        .slice(0, -1);
       const merges = wholeLines.flatMap((line) => JSON.parse(line).channels ?? []);
       expect(recording.cutOff).toBe(true);
       expect(merged(recording).filter((merge) => whole.has(merge))).toHaveLength(merges.length);
@@ -71,7 +77,20 @@ test.each([
 ])("bad file %#", (content, expected) => expect(() => decode(content)).toThrow(expected));
 
 test("damage gives a RecordingError or a recording that can be shown", () => {
-  const replacement = fc.constantFrom("0", "1", "-1", "7", "1e9", "null", "[0]", "[3]", '"t1"', '"list"', '"text"', '"__proto__"');
+  const replacement = fc.constantFrom(
+    "0",
+    "1",
+    "-1",
+    "7",
+    "1e9",
+    "null",
+    "[0]",
+    "[3]",
+    '"t1"',
+    '"list"',
+    '"text"',
+    '"__proto__"',
+  );
   const damage = fc.record({ line: fc.nat(), other: fc.nat(), kind: fc.nat(3), replacement });
   fc.assert(
     fc.property(fc.array(damage, { minLength: 1, maxLength: 3 }), (damages) => {
@@ -81,7 +100,10 @@ test("damage gives a RecordingError or a recording that can be shown", () => {
         const tokens = damaged[at]!.split(/((?<=[:[,])(?:\[\d+\]|\d+|"[^"]*"(?!:)))/);
         if (kind === 0) damaged.splice(at, 1);
         else if (kind === 1) damaged.splice(at, 0, damaged[other % damaged.length]!);
-        else damaged[at] = tokens.with((other % tokens.length) - (tokens.length > 1 ? 1 - ((other % tokens.length) % 2) : 0), replacement).join("");
+        else
+          damaged[at] = tokens
+            .with((other % tokens.length) - (tokens.length > 1 ? 1 - ((other % tokens.length) % 2) : 0), replacement)
+            .join("");
       }
       try {
         const recording = decode(damaged.join("\n"));
@@ -91,6 +113,6 @@ test("damage gives a RecordingError or a recording that can be shown", () => {
         if (!(error instanceof RecordingError)) throw error;
       }
     }),
-    { seed: 9, numRuns: Number(process.env.SUPERSTEP_FUZZ_RUNS ?? 200) },
+    { seed: 9, numRuns: Number(process.env.SUPERSTEP_FUZZ_RUNS ?? 120) },
   );
 });

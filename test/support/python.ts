@@ -1,0 +1,21 @@
+import { pythonEnvironment } from "../../scripts/environments";
+
+const TOOLS = [
+  "langchain==1.7.1",
+  "langgraph-checkpoint-sqlite==3.1.2",
+  "pytest==9.2.0",
+  "debugpy==1.8.23",
+  "fastapi==0.168.4",
+  "uvicorn==0.58.0",
+  "ruff==0.17.8",
+  "mypy==2.5.0",
+];
+
+/** For each supported line of Python's LangGraph, an interpreter that has it. Only the newest has the other tools. */
+export const pythons = {
+  "0.6": () => pythonEnvironment("python-0.6", ["langgraph==0.6.11"]),
+  "1.0": () => pythonEnvironment("python-1.0", ["langgraph==1.0.10", "langgraph-prebuilt==1.0.8"]),
+  newest: () => pythonEnvironment("python-newest", ["langgraph==1.3.6", ...TOOLS]),
+};
+
+export type PythonVersion = keyof typeof pythons;
