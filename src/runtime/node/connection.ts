@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import timers from "node:timers";
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
 import { PROTOCOL_VERSION, type ProbeCommand, type ProbeEvent } from "../protocol";
@@ -5,6 +6,10 @@ import { relay, type RelayData } from "./relay";
 
 const WELCOME_TIMEOUT = 20_000;
 const BATCH_CHARACTERS = 1 << 20;
+/** The program waits for its events to be written for at most these milliseconds, plus this share of its time. */
+const WAITING_ALLOWANCE = 50;
+const WAITING_SHARE = 0.02;
+const MOST_BATCHES_UNDER_WAY = 100;
 // Taken now, because a test that is being debugged may install fake timers later.
 const { setImmediate } = timers;
 
@@ -24,6 +29,7 @@ export class Connection {
   private nodes = "";
   private flushScheduled = false;
   private holds = 0;
+  private waited = 0;
 
   /** `address` is the value of `PROBE_VARIABLE`. If nothing answers there, the connection starts out closed. */
   constructor(address: string, langgraph: string | undefined) {
@@ -64,7 +70,7 @@ export class Connection {
     this.flushScheduled = true;
     setImmediate(() => {
       this.flushScheduled = false;
-      this.flush();
+      this.pass();
     });
   }
 
@@ -76,15 +82,16 @@ export class Connection {
 
   /** Returns once the operating system has everything that was sent. */
   flush(timeout = Infinity): void {
-    this.endValues();
-    const batch = this.lines;
-    this.lines = "";
-    if (!batch || this.mode === "closed") return;
-    this.messages.postMessage(batch);
-    this.expected++;
-    for (let done; (done = Atomics.load(this.progress, 0)) < this.expected;) {
-      if (done < 0 || Atomics.wait(this.progress, 0, done, timeout) === "timed-out") return this.close();
-    }
+    this.post();
+    this.waitForRelay(0, timeout);
+  }
+
+  /** As `flush`, but it does not wait where steps are so quick that waiting has become a cost. */
+  pass(): void {
+    this.post();
+    const start = performance.now();
+    this.waitForRelay(this.waited < WAITING_ALLOWANCE + start * WAITING_SHARE ? 0 : MOST_BATCHES_UNDER_WAY);
+    this.waited += performance.now() - start;
   }
 
   /** Keeps the program alive until `waiting` settles. */
@@ -95,6 +102,21 @@ export class Connection {
       return await waiting;
     } finally {
       if (--this.holds === 0) this.messages.unref();
+    }
+  }
+
+  private post(): void {
+    this.endValues();
+    const batch = this.lines;
+    this.lines = "";
+    if (!batch || this.mode === "closed") return;
+    this.messages.postMessage(batch);
+    this.expected++;
+  }
+
+  private waitForRelay(underWay: number, timeout = Infinity): void {
+    for (let done; this.mode !== "closed" && (done = Atomics.load(this.progress, 0)) < this.expected - underWay;) {
+      if (done < 0 || Atomics.wait(this.progress, 0, done, timeout) === "timed-out") this.close();
     }
   }
 

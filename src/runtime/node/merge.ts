@@ -1,5 +1,5 @@
 import type { ChannelMerge, Failure, Update } from "../protocol";
-import { EMPTY, mergeKind, readChannel } from "./seam/channels";
+import { EMPTY, hasMessagesReducer, mergeKind, readChannel } from "./seam/channels";
 import type { Channel } from "./seam/internals";
 import { isFailure } from "./seam/signals";
 import { describeFailure } from "./sources";
@@ -7,7 +7,7 @@ import { wasMutated, type State } from "./state";
 import type { TaskRecord } from "./tasks";
 import type { Captured } from "./values/encoder";
 import { field, isObject } from "./values/reflect";
-import { Comparison } from "./values/snapshot";
+import { Comparison, Snapshot, TrustingComparison } from "./values/snapshot";
 
 const OVERWRITE = "__overwrite__";
 
@@ -45,6 +45,7 @@ export class ChannelMerging {
   failed = true;
 
   private readonly channel: Channel;
+  private readonly keepsItems: boolean;
   private readonly old: Captured | undefined;
   private readonly updates: Update[];
   private readonly sent: Captured[];
@@ -58,6 +59,7 @@ export class ChannelMerging {
     writers: (string | undefined)[],
   ) {
     this.channel = state.channels.get(name) as Channel;
+    this.keepsItems = hasMessagesReducer(this.channel);
     this.current = this.old = state.values.get(name);
     const replaces = mergeKind(this.channel) === "none";
     this.sent = values.map((value) => state.encoder.capture(value, replaces ? this.old : undefined));
@@ -72,9 +74,11 @@ export class ChannelMerging {
     const entry = this.updates[this.next];
     if (!entry || !Object.is(update, this.sent[this.next]?.value)) return;
     this.next++;
-    const comparison = new Comparison();
     const before = this.current;
-    const changed = before && !comparison.unchanged(before.value, before.part) && wasMutated(before);
+    // An update that became the value is not trusted: its messages are yet to be given their ids.
+    const isTrusted = this.keepsItems && before?.part instanceof Snapshot && !this.updates[0]?.skipped;
+    const comparison = isTrusted ? new TrustingComparison(before.part) : new Comparison();
+    const changed = !isTrusted && before && !comparison.unchanged(before.value, before.part) && wasMutated(before);
     this.current = this.state.encoder.capture(result, before, comparison);
     entry.result = this.current.ref;
     if (changed && this.state.encoder.capture(before.value, before).ref !== before.ref) this.noteMutation([entry]);

@@ -104,7 +104,7 @@ export class Run {
 
   /** The program's code is about to run, and may never return or may end the process. */
   beforeTasks(): void {
-    if (!this.isMergingInput) this.session.connection.flush();
+    if (!this.isMergingInput) this.session.connection.pass();
   }
 
   get isMergingInput(): boolean {

@@ -1,4 +1,6 @@
 import type { ChannelShape } from "../../protocol";
+import { sourceOf } from "../sources";
+import { functionName } from "../values/reflect";
 import { SENDS, START, type Channel, type Pregel } from "./internals";
 
 export const EMPTY = Symbol("empty");
@@ -16,6 +18,11 @@ export function stateChannels({ builder, channels }: Pregel): string[] {
 export function mergeKind(channel: Channel): ChannelShape["merge"] {
   if (channel.lc_graph_name === "BinaryOperatorAggregate") return "each";
   return SINGLE_VALUE.includes(channel.lc_graph_name ?? "") ? "none" : "batch";
+}
+
+/** LangGraph's own, which changes nothing in place but a missing id. */
+export function hasMessagesReducer({ operator }: Channel): boolean {
+  return functionName(operator) === "messagesStateReducer" && !sourceOf(operator);
 }
 
 export function readChannel(channel: Channel): unknown {

@@ -2,7 +2,7 @@ import { types } from "node:util";
 import type { Ref } from "../../protocol";
 import { NodeWriter } from "./nodes";
 import { countOf, describe, describePrimitive, field, isObject, itemsOf, type Container } from "./reflect";
-import { Comparison, refOf, Snapshot, UNREAD, type Part } from "./snapshot";
+import { Comparison, isEmpty, refOf, Snapshot, UNREAD, type Part } from "./snapshot";
 
 /** For one value. docs/supported-versions.md lists them. */
 export const LIMITS = {
@@ -82,6 +82,7 @@ class Walk {
     }
     const container = describe(value);
     if (!("form" in container)) return this.writer.node({ kind: "atom", ...container });
+    if (container.type === undefined && isEmpty(value, container.form)) return this.writer.empty(container);
     const excess = this.excess(value);
     if (excess) {
       this.marks++;
@@ -129,12 +130,7 @@ class Walk {
     let kept = 0;
     if (base?.reusable && this.ancestors.length - 1 + base.height <= LIMITS.depth) {
       const most = Math.min(base.length, total);
-      while (
-        kept < most &&
-        read(kept) === base.held[kept] &&
-        this.comparison.unchanged(base.held[kept], base.parts[kept])
-      )
-        kept++;
+      while (kept < most && read(kept) === base.held[kept] && this.comparison.unchangedItem(base, kept)) kept++;
     }
     const end = kept + this.room((form === "typed" ? Math.min(total, LIMITS.typedItems) : total) - kept);
     const held: unknown[] = [];

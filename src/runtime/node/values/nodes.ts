@@ -1,5 +1,6 @@
 import type { Ref, ValueNode } from "../../protocol";
-import { refOf, type Part, type Snapshot } from "./snapshot";
+import type { Container, Form } from "./reflect";
+import { refOf, Snapshot, type Part } from "./snapshot";
 
 const INLINE_CHARACTERS = 64;
 const PIECE_CHARACTERS = 1 << 20;
@@ -29,12 +30,23 @@ export class NodeWriter {
   private count = 0;
   private readonly nodes = new Recent();
   private readonly texts = new Recent();
+  private readonly empties = new Map<Form, Snapshot>();
 
   constructor(private readonly send: (json: string) => void) {}
 
   node(node: ValueNode): Ref {
     const json = JSON.stringify(node);
     return this.nodes.obtain(json, () => this.write(json));
+  }
+
+  /** Every message holds several empty lists and objects, so they all share one snapshot. */
+  empty(container: Container): Snapshot {
+    let snapshot = this.empties.get(container.form);
+    if (!snapshot) {
+      this.empties.set(container.form, (snapshot = new Snapshot(container, [], [], 0, 0)));
+      snapshot.ref = this.container(snapshot, undefined, 0);
+    }
+    return snapshot;
   }
 
   truncated(reason: string): Ref {

@@ -1,5 +1,5 @@
 import type { Ref } from "../../protocol";
-import { countOf, isObject, itemsOf, type Container } from "./reflect";
+import { countOf, isObject, itemsOf, type Container, type Form } from "./reflect";
 
 /** Stands for a property that must not be read. */
 export const UNREAD = Symbol("unread");
@@ -31,6 +31,8 @@ export class Snapshot {
 
 export const refOf = (part: Part): Ref => (part instanceof Snapshot ? part.ref : part);
 
+type Fields = Record<string, unknown>;
+
 let comparisons = 0;
 
 /** Compares live values with their snapshots. It remembers its answers, so none of the program may run meanwhile. */
@@ -42,45 +44,64 @@ export class Comparison {
 
   unchanged(live: unknown, part: Part | undefined): boolean {
     if (!(part instanceof Snapshot)) return true;
+    const { form } = part.container;
+    if (part.total === 0) return isEmpty(live as object, form);
     if (part.visit !== this.id) {
       part.visit = this.id;
-      part.same =
-        part.container.form === "object"
-          ? this.sameEntries(live as Record<string, unknown>, part)
-          : this.sameItems(live as object, part);
+      part.same = form === "object" ? this.sameEntries(live as Fields, part) : this.sameItems(live as object, part);
     }
     return part.same;
   }
 
-  private sameEntries(live: Record<string, unknown>, { keys, held, parts, length, total, container }: Snapshot) {
-    let index = 0;
-    for (const key in live) {
-      if (index < length) {
-        if (key !== keys[index]) return false;
-        const before = held[index];
-        if (before !== UNREAD) {
-          const now = live[key];
-          if (now !== before && !Object.is(now, before)) {
-            if (!(this.allowNewIds && container.role && key === "id" && before == null)) return false;
-          } else if (typeof now === "object" && !this.unchanged(now, parts[index])) return false;
-        }
-      }
-      index++;
-    }
-    return index === total;
+  unchangedItem(list: Snapshot, index: number): boolean {
+    return this.unchanged(list.held[index], list.parts[index]);
   }
 
-  private sameItems(live: object, { container, held, parts, length, total }: Snapshot) {
+  // This runs for every object in the state in every step, so it allocates nothing.
+  private sameEntries(live: Fields, { keys, held, parts, length, total, container }: Snapshot): boolean {
+    let index = -1;
+    for (const key in live) {
+      if (++index >= length) continue;
+      if (key !== keys[index]) return false;
+      const before = held[index];
+      if (typeof before === "symbol" && before === UNREAD) continue;
+      const now = live[key];
+      if (!Object.is(now, before)) {
+        if (!(this.allowNewIds && container.role && key === "id" && before == null)) return false;
+      } else if (typeof now === "object" && !this.unchanged(now, parts[index])) return false;
+    }
+    return index + 1 === total;
+  }
+
+  private sameItems(live: object, { container, held, parts, length, total }: Snapshot): boolean {
     const items = itemsOf(live, container.form);
     if (countOf(items, container.form) !== total) return false;
     for (let index = 0; index < length; index++) {
       const before = held[index];
-      if (before === UNREAD) continue;
+      if (typeof before === "symbol" && before === UNREAD) continue;
       if (!Object.is(items[index], before)) return false;
       if (typeof before === "object" && !this.unchanged(before, parts[index])) return false;
     }
     return true;
   }
+}
+
+/** For the result of a reducer that is known to leave the items of `list` alone: they need no second look. */
+export class TrustingComparison extends Comparison {
+  constructor(private readonly list: Part | undefined) {
+    super();
+  }
+
+  override unchangedItem(list: Snapshot, index: number): boolean {
+    return list === this.list || super.unchangedItem(list, index);
+  }
+}
+
+export function isEmpty(live: object, form: Form): boolean {
+  if (form === "list") return (live as unknown[]).length === 0;
+  if (form !== "object") return countOf(itemsOf(live, form), form) === 0;
+  for (const key in live) if (Object.hasOwn(live, key)) return false;
+  return true;
 }
 
 /** Undoes, in place, whatever has changed in `live` since `part` was taken. */

@@ -50,6 +50,7 @@ export class Debugged {
       send: (event: ProbeEvent) => this.accept(JSON.parse(JSON.stringify(event))),
       sendNode: (json: string) => this.accept({ type: "values", nodes: [JSON.parse(json)] }),
       flush() {},
+      pass() {},
       hold: (waiting: Promise<unknown>) => waiting,
     } as unknown as Connection;
   }
