@@ -35,7 +35,7 @@ function overlapsOf(way: Way, { edges, routers }: Station, { stations }: Wiring)
   // A deferred node waits for the goto's branch, which is what it is for.
   const rival = (name: string): boolean => stations.has(name) && !repeats(name) && !isDeferred(stations.get(name)!);
   const possible = (when: Condition[]): boolean => compatible([...way.when, ...when]);
-  if (way.outcome.unknownTargets) return [];
+  if (way.outcome.unknownTargets && !way.outcome.assumed) return [];
   return [
     ...edges
       .filter(({ to, when }) => rival(to.text) && possible(when))
@@ -85,7 +85,7 @@ function removeEdge(graph: Graph, node: GraphNode, to: string): Remedy[] {
   const mends = routeByGotoAlone(graph, node);
   if (!mends) return [];
   const rewrites = mends.some(({ kind }) => kind === "add-goto");
-  const stillReached = node.outcomes.some(({ targets }) => targets.some(({ node }) => node.text === to));
+  const stillReached = waysOf(node).some(({ targets }) => targets.some(({ node }) => node.text === to));
   const title = `Remove the static edge to ${named(to)}${rewrites ? " and go there with goto" : ""}`;
   return [{ title, safe: !rewrites && stillReached, mends }];
 }

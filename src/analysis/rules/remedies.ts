@@ -1,6 +1,6 @@
 // Remedies that more than one rule offers.
 import { type Channel, END, type Graph, type GraphNode, type Outcome, type Span, type Write } from "../model";
-import { toWay, wiringOf } from "../schedule/wiring";
+import { waysOf, wiringOf } from "../schedule/wiring";
 import type { Mend, Reducer } from "./mend";
 import { type Remedy, sameSpan } from "./rule";
 import { named } from "./wording";
@@ -87,11 +87,12 @@ export function routeByGotoAlone(graph: Graph, node: GraphNode): Mend[] | undefi
   const station = wiringOf(graph).stations.get(node.name.text)!;
   const [edge, ...others] = station.edges.filter(({ to }) => to.text !== END);
   if (!edge || others.length > 0 || node.subgraph || !hasOwnCall(edge, graph.edges)) return undefined;
-  const relying = node.outcomes.filter(
-    (outcome) => outcome.targets.length === 0 && !outcome.invalid && !toWay(outcome).leaves,
-  );
+  const ways = waysOf(node);
+  const relying = ways
+    .filter(({ targets, leaves, outcome }) => targets.length === 0 && !leaves && !outcome.invalid)
+    .map(({ outcome }) => outcome);
   if (relying.some((outcome) => outcome.unknownTargets)) return undefined;
-  const targets = node.outcomes.flatMap((outcome) => toWay(outcome).targets.map(({ node }) => node.text));
+  const targets = ways.flatMap(({ targets }) => targets.map(({ node }) => node.text));
   return [
     { kind: "remove-edge", edge },
     ...relying.map((outcome): Mend => ({ kind: "add-goto", outcome, node: edge.to.text })),

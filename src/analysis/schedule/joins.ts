@@ -21,13 +21,18 @@ export function unevenJoinsOf(graph: Graph): UnevenJoin[] {
     stations.flatMap((from) => successors(wiring, from).map((to) => ({ from, to }))),
     ({ to }) => to,
   );
-  return stations.flatMap((station) => {
+  const joins = stations.flatMap((station) => {
     if (sources.get(station)?.length === 1 || station === wiring.start || isDeferred(station)) return [];
     const upstream = reachedFrom([station], (to) => sources.get(to)?.map(({ from }) => from) ?? []);
     upstream.delete(station);
     const schedule = scheduleOf(graph);
     return schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule)) ?? [];
   });
+  // What follows an uneven join runs twice as well, and is mended with it.
+  joins.sort((a, b) => a.late.arrival.from.step - b.late.arrival.from.step);
+  return joins.filter(
+    ({ station }, i) => !joins.slice(0, i).some((cause) => downstream(wiring, cause.station).has(station)),
+  );
 }
 
 function unevenJoin(station: Station, upstream: Set<Station>, { logic, steps }: Schedule): UnevenJoin | undefined {

@@ -33,6 +33,10 @@ export function reachable(wiring: Wiring): Set<Station> {
   return new Set([wiring.start, ...downstream(wiring, wiring.start)]);
 }
 
+export function hasCycle(wiring: Wiring): boolean {
+  return [...reachable(wiring)].some((station) => downstream(wiring, station).has(station));
+}
+
 /** Whether any superstep could hold two tasks. Most graphs cannot, and need no schedule. */
 export function canFanOut(wiring: Wiring): boolean {
   const { stations } = wiring;

@@ -3,13 +3,13 @@ import type { Edge, Graph, Span, Target } from "../model";
 import { type Change, Conditions, Moment } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./logic";
 import { groupBy, memo } from "./memo";
-import { placesOf } from "./paths";
+import { hasCycle, placesOf } from "./paths";
 import { type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
 
 /** Operations on formulas that planning, or one question about the plan, may take. */
 export const WORK = 300_000;
 
-/** A cycle is followed for at least LangGraph.js's default recursion limit. */
+/** A cycle is followed to LangGraph.js's default recursion limit, or for twice as long as it brings new nodes. */
 const RECURSION_LIMIT = 25;
 
 export interface Arrival {
@@ -58,7 +58,7 @@ export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planne
 class Planner {
   private readonly logic = new Logic();
   private readonly conditions: Conditions;
-  private readonly horizon: number;
+
   private readonly placeOf: (station: Station, step: number) => number;
   /** Sends to one node are told apart up to this number: two can clash, and more can only fill a wider join. */
   private readonly mostSends: number;
@@ -71,8 +71,7 @@ class Planner {
 
   constructor(private readonly wiring: Wiring) {
     this.conditions = new Conditions(this.logic, wiring);
-    this.horizon = Math.max(RECURSION_LIMIT, 2 * wiring.stations.size);
-    this.placeOf = placesOf(wiring, this.horizon);
+    this.placeOf = placesOf(wiring, Math.max(RECURSION_LIMIT, 2 * wiring.stations.size));
     this.mostSends = Math.max(2, ...wiring.graph.edges.map(({ from }) => from.length));
   }
 
@@ -80,8 +79,12 @@ class Planner {
     const { logic, unfinished, released } = this;
     const steps: Task[][] = [];
     let tasks: Task[] = [{ station: this.wiring.start, step: 0, sent: false, runs: ALWAYS, causes: [], updates: [] }];
+    const planned = new Set<Station>();
+    let horizon = hasCycle(this.wiring) ? RECURSION_LIMIT : Infinity;
     const complete = logic.within(WORK, () => {
-      while (tasks.length > 0 && steps.length <= this.horizon) {
+      while (tasks.length > 0 && steps.length <= horizon) {
+        if (tasks.some(({ station }) => !planned.has(station))) horizon = Math.max(horizon, 2 * steps.length);
+        for (const { station } of tasks) planned.add(station);
         this.next = new Moment(this.state);
         this.arrivals = [];
         for (const task of tasks) this.run(task);
@@ -138,10 +141,13 @@ class Planner {
   private follow(from: Task, ways: Way[], runs: Formula, holds: ReturnType<Conditions["call"]>): Formula[] {
     const { logic } = this;
     const enabled = ways.map((way) => holds(way.when));
-    const picked = logic.pick(enabled, this.placeOf(from.station, from.step));
+    const place = this.placeOf(from.station, from.step);
+    const picked = logic.pick(enabled, place);
     for (const [i, way] of ways.entries()) {
+      // Where the items of lists are shared out among several Sends, any of them may get none.
+      const sharedOut = way.targets.filter(({ send }) => send?.many).length > 1;
       for (const { node, when, send } of way.targets) {
-        const taken = logic.and(picked[i]!, holds(when));
+        const taken = logic.all([picked[i]!, holds(when), sharedOut && send?.many ? logic.decide(place) : ALWAYS]);
         this.arrive({ from, when: logic.and(runs, taken), span: node.span, send }, node.text);
       }
     }

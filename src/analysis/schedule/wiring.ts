@@ -75,9 +75,22 @@ export const wiringOf: (graph: Graph) => Wiring = memo((graph) => {
 });
 
 export const waysOf: (node: GraphNode) => Way[] = memo((node) => {
-  const ways = node.subgraph ? subgraphWays(node, wiringOf(node.subgraph)) : node.outcomes.map(toWay);
+  const ways = node.subgraph
+    ? subgraphWays(node, wiringOf(node.subgraph))
+    : node.outcomes.flatMap((outcome) => withDeclaredEnds(outcome, node)).map(toWay);
   return ways.map((way) => ({ ...way, when: [...node.when, ...way.when] }));
 });
+
+/** A computed goto is taken to be any one of the node's `ends`, though LangGraph does not hold it to them. */
+function withDeclaredEnds(outcome: Outcome, { ends = [] }: GraphNode): Outcome[] {
+  const isComputed = outcome.command?.onlyUpdates === false && outcome.unknownTargets && outcome.targets.length === 0;
+  if (!isComputed || outcome.command?.parent || ends.length === 0) return [outcome];
+  return ends.map(({ text }) => ({
+    ...outcome,
+    assumed: true,
+    targets: [{ node: { text, span: outcome.unknownTargets!.span }, parent: false, when: [] }],
+  }));
+}
 
 export function toWay(outcome: Outcome): Way {
   const leaves = Boolean(outcome.command?.parent) || outcome.targets.some((target) => target.parent);

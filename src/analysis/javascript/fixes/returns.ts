@@ -7,9 +7,8 @@ import { expected, property, type Source, ts, unwrap } from "./source";
 
 export function returned(source: Source, { span }: Outcome): TS.Expression {
   const node = source.at(span);
-  return unwrap(
-    expected(ts.isReturnStatement(node) ? node.expression : ts.isExpression(node) && !ts.isFunctionLike(node) && node),
-  );
+  const value = unwrap(expected(ts.isReturnStatement(node) ? node.expression : ts.isExpression(node) && node));
+  return expected(!ts.isFunctionLike(value) && !ts.isConditionalExpression(value) && value);
 }
 
 /** Replaces a returned expression. As the body of an arrow function, an object needs parentheses and nothing else does. */

@@ -75,14 +75,25 @@ function options(reducer: string, start?: string): string {
   return `{ reducer: ${reducer}${start ? `, default: ${start}` : ""} }`;
 }
 
+function isFunction(source: Source, value: TS.Expression): boolean {
+  const declared = descendants(source.tree, ts.isFunctionDeclaration).some(
+    ({ name }) => name?.text === value.getText(),
+  );
+  return declared || ts.isFunctionLike(source.resolve(value));
+}
+
+function asFunction(source: Source, value: TS.Expression): string {
+  const text = value.getText();
+  return isFunction(source, value) ? text : `() => ${text.startsWith("{") ? `(${text})` : text}`;
+}
+
 function inOptions(source: Source, object: TS.ObjectLiteralExpression, fn: string, start?: string): TextEdit[] {
   const old = property(object, "reducer", "value");
   const initial = property(object, "default");
   const edits = old ? [source.replace(old, `${old.name!.getText()}: ${fn}`)] : [];
   // Beside a reducer, LangGraph calls the default.
-  if (initial && ts.isPropertyAssignment(initial) && !ts.isFunctionLike(source.resolve(initial.initializer))) {
-    const value = initial.initializer.getText();
-    edits.push(source.replace(initial.initializer, `() => ${value.startsWith("{") ? `(${value})` : value}`));
+  if (initial && ts.isPropertyAssignment(initial) && !isFunction(source, initial.initializer)) {
+    edits.push(source.replace(initial.initializer, asFunction(source, initial.initializer)));
   }
   const added = [...(old ? [] : [`reducer: ${fn}`]), ...(start && !initial ? [`default: ${start}`] : [])];
   return [...edits, ...source.append(object, added)];
@@ -111,14 +122,15 @@ function isCallOf(
   );
 }
 
-/** The field's zod schema without whatever gave it, or failed to give it, a reducer; and the default given there. */
+/** The field's zod schema without whatever gave it, or failed to give it, a reducer; and its default. */
 function bareSchema(source: Source, field: TS.Expression): { schema: string; initial?: string } {
   const initialIn = (meta?: TS.Expression): string | undefined => {
     const initial = meta && ts.isObjectLiteralExpression(meta) ? property(meta, "default") : undefined;
     return initial && ts.isPropertyAssignment(initial) ? initial.initializer.getText() : undefined;
   };
   if (isCallOf(source, field, "withLangGraph", ZOD_PLUGIN) || isCallOf(source, field, "ReducedValue")) {
-    return { schema: expected(field.arguments?.[0]).getText(), initial: initialIn(field.arguments?.[1]) };
+    const inner = bareSchema(source, expected(field.arguments?.[0]));
+    return { ...inner, initial: initialIn(field.arguments?.[1]) ?? inner.initial };
   }
   const call: TS.Node = field;
   if (!ts.isCallExpression(call) || !ts.isPropertyAccessExpression(call.expression)) return { schema: call.getText() };
@@ -128,6 +140,8 @@ function bareSchema(source: Source, field: TS.Expression): { schema: string; ini
   const inner = bareSchema(source, receiver);
   const givesReducer =
     ["register", "meta"].includes(name.text) && /\breducer\b/.test(call.arguments.at(-1)?.getText() ?? "");
+  const [value] = call.arguments;
+  if (name.text === "default" && value) return { ...inner, initial: asFunction(source, value) };
   if (givesReducer) return { ...inner, initial: initialIn(call.arguments.at(-1)) ?? inner.initial };
   return { ...inner, schema: inner.schema + source.text.slice(receiver.end, call.end) };
 }
@@ -141,11 +155,10 @@ function inStateSchema(
 ): TextEdit[] {
   const meta = isCallOf(source, field, "ReducedValue") ? field.arguments?.[1] : undefined;
   if (meta && ts.isObjectLiteralExpression(meta)) return inOptions(source, meta, fn);
-  const { schema, initial = start } = isCallOf(source, field, "UntrackedValue")
-    ? expected<never>(false)
-    : bareSchema(source, field);
+  expected(!isCallOf(source, field, "UntrackedValue"));
+  const { schema, initial = field.getText().includes(".optional(") ? undefined : start } = bareSchema(source, field);
   const [ReducedValue, imports] = imported(source, "ReducedValue");
-  const withDefault = initial && !/\.(default|optional)\(/.test(schema) ? `${schema}.default(${initial})` : schema;
+  const withDefault = initial ? `${schema}.default(${initial})` : schema;
   return [...imports, become(`new ${ReducedValue}(${withDefault}, ${options(fn)})`)];
 }
 
@@ -156,7 +169,8 @@ function inZod(
   start: string | undefined,
   become: (text: string) => TextEdit,
 ): TextEdit[] {
-  const { schema, initial = schema.includes(".default(") ? undefined : start } = bareSchema(source, field);
+  // A default left in the schema would also be merged as input, and so be there twice.
+  const { schema, initial = start } = bareSchema(source, field);
   const meta = options(`{ fn: ${fn} }`, initial);
   const registry = spellingOf(source, "registry", ZOD_PLUGIN);
   if (registry) return [become(`${schema}.register(${registry}, ${meta})`)];

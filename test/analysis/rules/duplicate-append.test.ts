@@ -1,0 +1,69 @@
+import { testRule } from "./support/check";
+
+const STATE = `const State = Annotation.Root({
+  ...MessagesAnnotation.spec,
+  log: Annotation<string[]>({ reducer: (a, b) => a.concat(b), default: () => [] }),
+  total: Annotation<number>({ reducer: (a, b) => a + b, default: () => 0 }),
+});`;
+const GRAPH = `new StateGraph(State).addNode("first", () => ({ log: ["first"] })).addEdge(START, "first").addEdge("first", "a")`;
+const SUBGRAPH = `new StateGraph(State).addNode("inner", () => ({ log: ["inner"] })).addEdge(START, "inner").compile()`;
+const PY_STATE = `class State(TypedDict):
+          log: Annotated[list[str], operator.add]
+          note: str`;
+
+testRule("duplicate-append", {
+  javascript: {
+    "old plus new": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ «log»: s.log.concat("a") })).compile();`,
+    "a total plus one": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ «total»: s.total + 1 })).compile();`,
+    "the whole state": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ «...s» })).compile();`,
+    "the whole state with the key given anew": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ ...s, log: ["a"] })).compile();`,
+    "old plus new messages": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ messages: [...s.messages, new AIMessage("Hi")] })).compile();`,
+    "an Overwrite": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ log: new Overwrite([...s.log, "a"]) })).compile();`,
+    "a new item made from an old one": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ log: [s.log.at(-1) + "!"] })).compile();`,
+    "old plus new while there is no old": `
+      ${STATE}
+      await new StateGraph(State).addNode("a", (s) => ({ «info|log»: [...s.log, "a"] })).addEdge(START, "a").compile().invoke({});`,
+    "a subgraph": `
+      ${STATE}
+      ${GRAPH}.addNode(«"a"», ${SUBGRAPH}).compile();`,
+    "a subgraph that runs while the key is empty": `
+      ${STATE}
+      await new StateGraph(State).addNode("a", ${SUBGRAPH}).addEdge(START, "a").compile().invoke({ log: [] });`,
+    "a subgraph that is not sent the key": `
+      ${STATE}
+      new StateGraph(State).addNode("first", () => ({ log: ["first"] })).addNode("a", ${SUBGRAPH}).addEdge(START, "first")
+        .addConditionalEdges("first", () => new Send("a", { total: 1 })).compile();`,
+    "a subgraph whose input lacks the key": `
+      ${STATE}
+      const sub = new StateGraph({ stateSchema: State, input: MessagesAnnotation }).addNode("inner", () => ({ log: ["inner"] }));
+      ${GRAPH}.addNode("a", sub.addEdge(START, "inner").compile()).compile();`,
+  },
+  python: {
+    "the state, changed and returned": `
+      ${PY_STATE}
+      def note(state):
+          state["note"] = "seen"
+          return «state»
+      StateGraph(State).add_node(note).add_edge(START, "note").compile().invoke({"log": ["first"]})`,
+    "old plus new": `
+      ${PY_STATE}
+      StateGraph(State).add_node("a", lambda s: {«"log"»: [*s["log"], "a"]}).add_edge(START, "a").compile()`,
+    "only new": `
+      ${PY_STATE}
+      StateGraph(State).add_node("a", lambda s: {**s, "log": ["a"]}).add_edge(START, "a").compile()`,
+  },
+});

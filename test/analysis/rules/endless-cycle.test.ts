@@ -1,0 +1,31 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a").addEdge("a", "b")`;
+const PY_GRAPH = `StateGraph(MessagesState).add_node("a", lambda s: {}).add_edge(START, "a").add_edge("a", "b")`;
+
+testRule("endless-cycle", {
+  javascript: {
+    "a router beside the static edge": `
+      ${GRAPH}.addNode("b", () => ({})).addEdge("b", «"a"»).addConditionalEdges("b", () => END).compile();`,
+    "a router with no way out": `
+      ${GRAPH}.addNode("b", () => ({})).addConditionalEdges("b", () => (more() ? «"a"» : "b")).compile();`,
+    "a goto with no way out": `
+      ${GRAPH}.addNode("b", () => new Command({ goto: «"a"» })).compile();`,
+    "a goto that a plain return avoids": `
+      ${GRAPH}.addNode("b", () => (more() ? new Command({ goto: "a" }) : {})).compile();`,
+    "Sends, of which there may be none": `
+      ${GRAPH}.addNode("b", () => ({})).addConditionalEdges("b", () => left().map((job) => new Send("a", job))).compile();`,
+    "a conversation": `
+      ${GRAPH}.addNode("b", () => ({ messages: [interrupt("Next?")] })).addEdge("b", "a").compile();`,
+    "a way to the parent": `
+      ${GRAPH}.addNode("b", () => (more() ? {} : new Command({ graph: Command.PARENT }))).addEdge("b", "a").compile();`,
+    "a way out of the process": `
+      ${GRAPH}.addNode("b", () => { if (!more()) process.exit(0); }).addEdge("b", "a").compile();`,
+  },
+  python: {
+    "an edge to END is no exit": `
+      ${PY_GRAPH}.add_node("b", lambda s: {}).add_edge("b", «"a"»).add_edge("b", END).compile()`,
+    "a goto to END": `
+      ${PY_GRAPH}.add_node("b", lambda s: Command(goto="a" if more() else END)).compile()`,
+  },
+});

@@ -1,0 +1,29 @@
+import { testRule } from "./support/check";
+
+const REST = `.addNode("a", () => ({})).addEdge(START, "a").compile()`;
+const PY_GRAPH = `StateGraph(State).add_node("a", lambda s: {}).add_edge(START, "a").compile()`;
+
+testRule("ignored-default", {
+  javascript: {
+    "in an Annotation": `
+      new StateGraph(Annotation.Root({ n: Annotation({ «default: () => 3» }) }))${REST};`,
+    "in legacy channels": `
+      new StateGraph({ channels: { n: { value: null, «default: () => 3» } } })${REST};`,
+    "undefined, which the key starts as anyway": `
+      new StateGraph(Annotation.Root({ n: Annotation({ default: () => undefined }) }))${REST};`,
+    "beside a reducer": `
+      new StateGraph(Annotation.Root({ n: Annotation({ reducer: (_a, b) => b, default: () => 3 }) }))${REST};`,
+    "in zod": `
+      new StateGraph(z.object({ n: z.number().default(3) }))${REST};`,
+  },
+  python: {
+    "only where there is a reducer and it is not the empty value": `
+      @dataclass
+      class State:
+          coins: Annotated[int, operator.add] = «10»
+          moves: Annotated[int, operator.add] = 0
+          cards: Annotated[list, operator.add] = field(default_factory=list)
+          lives: int = 3
+      ${PY_GRAPH}`,
+  },
+});

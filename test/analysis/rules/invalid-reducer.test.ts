@@ -1,0 +1,64 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(State).addNode("a", () => ({ log: ["a"] })).addEdge(START, "a")`;
+const PY_GRAPH = `StateGraph(State).add_node("a", lambda s: {"log": ["a"]}).add_edge(START, "a")`;
+
+testRule("invalid-reducer", {
+  javascript: {
+    "no return": `
+      const State = Annotation.Root({ log: Annotation({ reducer: «(a, b) => { a.concat(b); }» }) });
+      ${GRAPH}.compile();`,
+    async: `
+      const State = Annotation.Root({ log: Annotation({ reducer: «async (a, b) => a.concat(b)» }) });
+      ${GRAPH}.compile();`,
+    "one parameter": `
+      const State = Annotation.Root({ log: Annotation({ reducer: «(a) => a» }) });
+      ${GRAPH}.compile();`,
+    "a bare function": `
+      const State = Annotation.Root({ log: Annotation(«(a, b) => a.concat(b)») });
+      ${GRAPH}.compile();`,
+    "in place, with no router": `
+      const State = Annotation.Root({ log: Annotation({ reducer: (a, b) => { a.push(...b); return a; }, default: () => [] }) });
+      ${GRAPH}.compile();`,
+    "in place, with a router": `
+      const State = Annotation.Root({ log: Annotation({ reducer: «(a, b) => { a.push(...b); return a; }», default: () => [] }) });
+      ${GRAPH}.addConditionalEdges("a", () => END).compile();`,
+    "pushing into a copy": `
+      const State = Annotation.Root({ log: Annotation({ reducer: (a, b) => { const c = [...a]; c.push(...b); return c; } }) });
+      ${GRAPH}.addConditionalEdges("a", () => END).compile();`,
+    "from a library": `
+      const State = Annotation.Root({ log: Annotation({ reducer: union }) });
+      ${GRAPH}.compile();`,
+  },
+  python: {
+    "a string": `
+      class State(TypedDict):
+          log: Annotated[list, «"add"»]
+      ${PY_GRAPH}.compile()`,
+    "a description": `
+      class State(TypedDict):
+          log: Annotated[list, "What has happened so far"]
+      ${PY_GRAPH}.compile()`,
+    sum: `
+      class State(TypedDict):
+          log: Annotated[int, «sum»]
+      ${PY_GRAPH}.compile()`,
+    "list.extend": `
+      class State(TypedDict):
+          log: Annotated[list, «list.extend»]
+      ${PY_GRAPH}.compile()`,
+    "ADD, which does not exist": `
+      from langgraph.graph import ADD
+      class State(TypedDict):
+          log: Annotated[list, «ADD»]
+      ${PY_GRAPH}.compile()`,
+    "iadd with no router": `
+      class State(TypedDict):
+          log: Annotated[list, operator.iadd]
+      ${PY_GRAPH}.compile()`,
+    "iadd with a router": `
+      class State(TypedDict):
+          log: Annotated[list, «operator.iadd»]
+      ${PY_GRAPH}.add_conditional_edges("a", lambda s: END).compile()`,
+  },
+});

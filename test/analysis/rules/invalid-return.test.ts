@@ -1,0 +1,35 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(MessagesAnnotation).addEdge(START, "a")`;
+const PY_GRAPH = `StateGraph(MessagesState).add_edge(START, "a")`;
+
+testRule("invalid-return", {
+  javascript: {
+    "a string": `
+      ${GRAPH}.addNode("a", () => «"b"»).compile();`,
+    "a list of messages": `
+      ${GRAPH}.addNode("a", () => «[new AIMessage("Hi")]»).compile();`,
+    "a bare message": `
+      ${GRAPH}.addNode("a", () => «new AIMessage("Hi")»).compile();`,
+    "a list of Sends": `
+      ${GRAPH}.addNode("a", () => «[new Send("a", {})]»).compile();`,
+    true: `
+      ${GRAPH}.addNode("a", () => «true»).compile();`,
+    "an object that is no Command": `
+      ${GRAPH}.addNode("a", () => («{ goto: END, update: {} }»)).compile();`,
+    "values that mean no update": `
+      ${GRAPH}.addNode({ a: () => {}, b: () => null, c: () => false, d: () => "" }).compile();`,
+    "one Send, and a list with a Command": `
+      ${GRAPH}.addNode({ a: () => new Send("b", {}), b: () => [new Command({ goto: END }), { messages: [] }] }).compile();`,
+    "something unknown": `
+      ${GRAPH}.addNode("a", (s) => chain.invoke(s)).compile();`,
+  },
+  python: {
+    END: `
+      ${PY_GRAPH}.add_node("a", lambda s: «END»).compile()`,
+    "a bare message": `
+      ${PY_GRAPH}.add_node("a", lambda s: «AIMessage("Hi")»).compile()`,
+    None: `
+      ${PY_GRAPH}.add_node("a", lambda s: None).compile()`,
+  },
+});

@@ -1,0 +1,33 @@
+import { testRule } from "./support/check";
+
+const ASKS = `new StateGraph(MessagesAnnotation).addNode("a", () => ({ messages: [interrupt("Go?")] })).addEdge(START, "a")`;
+const GRAPH = `new StateGraph(MessagesAnnotation).addEdge(START, "a")`;
+
+testRule("missing-checkpointer", {
+  javascript: {
+    "in a helper of a subgraph": `
+      const ask = () => «interrupt("Go?")»;
+      const sub = ${GRAPH}.addNode("a", () => ({ messages: [ask()] })).compile();
+      await ${GRAPH}.addNode("a", sub).compile().invoke({});`,
+    "a static interrupt": `
+      await ${GRAPH}.addNode("a", () => ({})).compile({ interruptBefore: «["a"]» }).stream({});`,
+    "only exported": `
+      export const graph = ${ASKS}.compile();`,
+    "assigned later": `
+      const graph = ${ASKS}.compile();
+      graph.checkpointer = new MemorySaver();
+      await graph.invoke({});`,
+    "options that are unknown": `
+      await ${ASKS}.compile(options()).invoke({});`,
+    "invoked from a node": `
+      const sub = ${ASKS}.compile();
+      const a = async () => ({ messages: (await sub.invoke({})).messages });
+      await ${GRAPH}.addNode("a", a).compile({ checkpointer: new MemorySaver() }).invoke({});`,
+  },
+  python: {
+    "invoked directly": `
+      StateGraph(MessagesState).add_node("a", lambda s: {"messages": [«interrupt("Go?")»]}).add_edge(START, "a").compile().invoke({})`,
+    "given by position": `
+      StateGraph(MessagesState).add_node("a", lambda s: {"messages": [interrupt("Go?")]}).add_edge(START, "a").compile(InMemorySaver()).invoke({})`,
+  },
+});

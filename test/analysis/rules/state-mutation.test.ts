@@ -1,0 +1,36 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(Annotation.Root({ ...MessagesAnnotation.spec, n: Annotation<number>, list: Annotation<number[]> })).addEdge(START, "a")`;
+const PY_GRAPH = `StateGraph(MessagesState).add_node(a).add_edge(START, "a").compile()`;
+
+testRule("state-mutation", {
+  javascript: {
+    "lost, and read later": `
+      ${GRAPH}.addSequence({ a: (s) => { «s.n = 1»; }, b: (s) => ({ list: [s.n] }) }).compile();`,
+    "lost from the result": `
+      ${GRAPH}.addNode("a", (s) => { «s.n = 1»; }).compile();`,
+    "in a router": `
+      ${GRAPH}.addNode("a", (s) => ({ list: [s.n] })).addConditionalEdges("a", (s) => { «s.n += 1»; return END; }).compile();`,
+    "assigned and returned": `
+      ${GRAPH}.addNode("a", (s) => { «info|s.n = 1»; return s; }).compile();`,
+    "scratch space": `
+      ${GRAPH}.addNode("a", (s) => { «info|s.half = s.n / 2»; return { list: [s.half] }; }).compile();`,
+    "pushed past the reducer": `
+      ${GRAPH}.addNode("a", ({ messages }) => { «messages.push(new AIMessage("Hi"))»; }).compile();`,
+    "pushed and returned with no reducer": `
+      ${GRAPH}.addNode("a", (s) => { «info|s.list.push(1)»; return { list: s.list }; }).compile();`,
+    "a copy": `
+      ${GRAPH}.addNode("a", (s) => { const list = s.list.slice(); list.push(1); return { list }; }).compile();`,
+  },
+  python: {
+    "appended past the reducer": `
+      def a(state):
+          «state["messages"].append(AIMessage("Hi"))»
+      ${PY_GRAPH}`,
+    "a copy": `
+      def a(state):
+          prompt = list(state["messages"])
+          prompt.append(AIMessage("Hi"))
+      ${PY_GRAPH}`,
+  },
+});

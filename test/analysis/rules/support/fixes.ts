@@ -1,0 +1,34 @@
+import { describe, expect, test } from "vitest";
+import type { RuleId } from "../../../../src/analysis/finding";
+import type { Language } from "../../../../src/analysis/model";
+import { applyFix, check, dedent, MAIN } from "./check";
+import { RUNNERS } from "./run";
+
+interface Mended {
+  /** What the first fix changes is marked as `⟦before→after⟧`. */
+  program: string;
+  /** The output of the mended program on real LangGraph. */
+  prints: string;
+  safe?: boolean;
+}
+
+export function testFixes(language: Language, rule: RuleId, cases: Record<string, Mended>): void {
+  const file = MAIN[language];
+  describe(rule, () => {
+    test.each(Object.entries(cases))("%s", async (_name, { program, prints, safe = false }) => {
+      const [before, after] = ["$1", "$2"].map((side) => dedent(program).replace(/⟦(.*?)→(.*?)⟧/gs, side)) as [
+        string,
+        string,
+      ];
+      for (const newline of ["\n", "\r\n"]) {
+        const files = { [file]: before.replaceAll("\n", newline) };
+        const fix = (await check(files)).find((finding) => finding.rule === rule)?.fixes[0];
+        expect(fix).toMatchObject({ safe });
+        expect(applyFix(files, fix!)[file]).toBe(after.replaceAll("\n", newline));
+      }
+      const left = await check({ [file]: after });
+      expect(left.filter((finding) => finding.rule === rule || finding.severity !== "info")).toEqual([]);
+      expect(await RUNNERS[language]!(after)).toEqual({ output: prints });
+    });
+  });
+}

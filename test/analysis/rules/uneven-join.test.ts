@@ -1,0 +1,35 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(MessagesAnnotation).addNode({ short: () => ({}), long: () => ({}), longer: () => ({}) })`;
+const BOTH = `.addEdge(START, "short").addEdge(START, "long").addEdge("long", "longer")`;
+const MEET = `.addEdge("short", "join").addEdge("longer", "join")`;
+
+testRule("uneven-join", {
+  javascript: {
+    "and not what follows it": `
+      ${GRAPH}${BOTH}${MEET}.addNode(«"join"», () => ({})).addNode({ p: () => ({}), q: () => ({}), last: () => ({}) })
+        .addEdge("join", "p").addEdge("join", "q").addEdge("p", "last").addEdge("q", "last").compile();`,
+    "a branch that is longer on one route": `
+      ${GRAPH}${MEET}.addNode(«"join"», () => ({})).addEdge(START, "short").addEdge(START, "long")
+        .addConditionalEdges("long", () => (more() ? "longer" : "join")).compile();`,
+    "in a cycle": `
+      ${GRAPH}${BOTH}${MEET}.addNode(«"join"», () => ({})).addConditionalEdges("join", () => (more() ? ["short", "long"] : END)).compile();`,
+    deferred: `
+      ${GRAPH}${BOTH}${MEET}.addNode("join", () => ({}), { defer: true }).compile();`,
+    "a list of sources": `
+      ${GRAPH}${BOTH}.addNode("join", () => ({})).addEdge(["short", "longer"], "join").compile();`,
+    "exclusive branches": `
+      ${GRAPH}${MEET}.addNode("join", () => ({})).addEdge("long", "longer").addConditionalEdges(START, () => (more() ? "long" : "short")).compile();`,
+    "even branches in a cycle": `
+      ${GRAPH}${MEET}.addNode("join", () => ({})).addEdge(START, "long").addEdge("long", "short").addEdge("long", "longer")
+        .addConditionalEdges("join", () => (more() ? "long" : END)).compile();`,
+    "a loop beside an unrelated branch": `
+      ${GRAPH}${BOTH}.addNode("tools", () => ({})).addEdge("tools", "short")
+        .addConditionalEdges("short", () => (more() ? "tools" : END)).compile();`,
+  },
+  python: {
+    "a shortcut past a node": `
+      g = StateGraph(MessagesState).add_node("a", lambda s: {}).add_node("b", lambda s: {}).add_node(«"join"», lambda s: {})
+      g.add_edge(START, "a").add_edge("a", "b").add_edge("a", "join").add_edge("b", "join").compile()`,
+  },
+});

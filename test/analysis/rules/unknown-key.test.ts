@@ -1,0 +1,57 @@
+import { testRule } from "./support/check";
+
+const STATE = `const State = Annotation.Root({ text: Annotation<string> });
+const Wider = Annotation.Root({ ...State.spec, draft: Annotation<string> });`;
+const PY_STATE = `class State(TypedDict):
+          text: str
+      class Wider(State):
+          draft: str`;
+
+testRule("unknown-key", {
+  javascript: {
+    "in a Command": `
+      ${STATE}
+      new StateGraph(State).addNode("a", () => new Command({ update: { «draft»: "" }, goto: END })).addEdge(START, "a").compile();`,
+    "beside a part that is unknown": `
+      ${STATE}
+      new StateGraph(State).addNode("a", () => ({ ...load(), «draft»: "" })).addEdge(START, "a").compile();`,
+    "declared by a node's input": `
+      ${STATE}
+      new StateGraph(State).addNode("a", () => ({ draft: "" })).addNode("b", () => ({}), { input: Wider }).addEdge(START, "a").compile();`,
+    "a schema that is partly unknown": `
+      new StateGraph(Annotation.Root({ ...base.spec })).addNode("a", () => ({ draft: "" })).addEdge(START, "a").compile();`,
+    "a node shared with a graph that declares it": `
+      ${STATE}
+      const a = () => ({ draft: "" });
+      new StateGraph(State).addNode("a", a).addEdge(START, "a").compile();
+      new StateGraph(Wider).addNode("a", a).addEdge(START, "a").compile();`,
+    "a shared node, where the key is read too": `
+      ${STATE}
+      const a = () => ({ «draft»: "" });
+      new StateGraph(State).addSequence({ a, b: (s) => ({ text: s.draft }) }).addEdge(START, "a").compile();
+      new StateGraph(Wider).addNode("a", a).addEdge(START, "a").compile();`,
+    "a Send to a subgraph, but not one to a function": `
+      ${STATE}
+      const sub = new StateGraph(State).addNode("inner", () => ({})).addEdge(START, "inner").compile();
+      new StateGraph(Wider).addNode("a", sub).addNode("b", () => ({}))
+        .addConditionalEdges(START, (s) => [new Send("a", { ...s, «txt»: "" }), new Send("b", { txt: "" })]).compile();`,
+    "an update for the parent": `
+      ${STATE}
+      const up = () => new Command({ graph: Command.PARENT, update: { draft: "", «other»: "" } });
+      new StateGraph(Wider).addNode("a", new StateGraph(State).addNode("up", up).addEdge(START, "up").compile()).addEdge(START, "a").compile();`,
+  },
+  python: {
+    "a return annotation declares nothing": `
+      ${PY_STATE}
+      def a(state: State) -> Wider:
+          return {«"draft"»: ""}
+      StateGraph(State).add_node(a).add_edge(START, "a").compile()`,
+    "a parameter annotation does": `
+      ${PY_STATE}
+      def a(state: Wider):
+          return {"draft": ""}
+      StateGraph(State).add_node(a).add_edge(START, "a").compile()`,
+    "a plain dict as the state": `
+      StateGraph(dict).add_node("a", lambda s: {"draft": ""}).add_edge(START, "a").compile()`,
+  },
+});

@@ -1,0 +1,45 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a")`;
+const PY_GRAPH = `StateGraph(MessagesState).add_node("a", lambda s: {}).add_edge(START, "a")`;
+
+testRule("unknown-node", {
+  javascript: {
+    "either end of an edge": `
+      ${GRAPH}.addEdge(«"b"», "a").addEdge("a", «"END"»).compile();`,
+    "a join to END": `
+      ${GRAPH}.addEdge(["a"], «END»).compile();`,
+    "a path map's value": `
+      ${GRAPH}.addConditionalEdges("a", () => "go", { go: «"b"» }).compile();`,
+    "ends, goto and Send": `
+      ${GRAPH}.addNode("b", () => new Command({ goto: [«"c"», new Send(«"d"», {})] }), { ends: [«"e"»] }).compile();`,
+    "a route with no path map": `
+      ${GRAPH}.addConditionalEdges("a", () => (more() ? «"b"» : END)).compile();`,
+    "END missing from the path map": `
+      ${GRAPH}.addConditionalEdges("a", () => (more() ? "a" : «END»), ["a"]).compile();`,
+    labels: `
+      ${GRAPH}.addConditionalEdges("a", () => (more() ? "again" : "stop"), { again: "a", stop: END }).compile();`,
+    "a router that returns a Command": `
+      ${GRAPH}.addConditionalEdges("a", () => «new Command({ goto: END })»).compile();`,
+    "a switch that may cover every case": `
+      ${GRAPH}.addConditionalEdges("a", () => { switch (kind()) { case 1: return "a"; case 2: return END; } }).compile();`,
+    "a router shared between sources": `
+      const route = () => (phase() === 1 ? "b" : phase() === 2 ? "a" : END);
+      ${GRAPH}.addNode("b", () => ({})).addConditionalEdges("a", route, ["b", END]).addConditionalEdges("b", route, ["a", END]).compile();`,
+    "nodes named at run time": `
+      ${GRAPH}.addNode(process.env.NAME, () => ({})).addEdge("a", "b").compile();`,
+    "the parent's nodes": `
+      const sub = ${GRAPH}.addNode("up", () => new Command({ graph: Command.PARENT, goto: more() ? "desk" : «"dsk"» })).addEdge("a", "up").compile();
+      ${GRAPH}.addNode("sub", sub).addNode("desk", () => ({})).addEdge("a", "sub").compile();`,
+  },
+  python: {
+    "a goto": `
+      ${PY_GRAPH}.add_node("b", lambda s: Command(goto=«"end"»)).compile()`,
+    "a route that the annotation lacks": `
+      def route(state) -> Literal["a"]:
+          return "a" if more() else «END»
+      ${PY_GRAPH}.add_conditional_edges("a", route).compile()`,
+    "a join to END": `
+      ${PY_GRAPH}.add_edge(["a"], END).compile()`,
+  },
+});

@@ -1,0 +1,35 @@
+import { testRule } from "./support/check";
+
+const GRAPH = `new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a")`;
+const PY_GRAPH = `StateGraph(MessagesState).add_node("a", lambda s: {}).add_edge(START, "a")`;
+
+testRule("unreachable-node", {
+  javascript: {
+    "only where the stranded part begins": `
+      ${GRAPH}.addNode("c", () => ({})).addNode(«error|"b"», () => ({})).addEdge("b", "c").compile();`,
+    "hidden from compile by a router": `
+      ${GRAPH}.addNode(«"b"», () => ({})).addConditionalEdges("a", () => END).compile();`,
+    "a detached cycle": `
+      ${GRAPH}.addNode(«"b"», () => ({})).addNode("c", () => ({})).addEdge("b", "c").addEdge("c", "b").compile();`,
+    "a route that is never taken": `
+      ${GRAPH}.addNode(«"b"», () => ({})).addConditionalEdges("a", () => END, ["b", END]).compile();`,
+    "a Send that the path map lacks": `
+      ${GRAPH}.addNode(«error|"b"», () => ({})).addConditionalEdges("a", () => new Send("b", {}), [END]).compile();`,
+    "no entry": `
+      new StateGraph(MessagesAnnotation).addNode(«error|"a"», () => ({})).addNode("b", () => ({})).addEdge("a", "b").compile();`,
+    "a router that is unknown": `
+      ${GRAPH}.addNode("b", () => ({})).addConditionalEdges("a", route).compile();`,
+    "a misspelt edge, which has its own finding": `
+      ${GRAPH}.addNode("review", () => ({})).addEdge("a", "reveiw").compile();`,
+    "not compiled yet": `
+      ${GRAPH}.addNode("b", () => ({}));`,
+  },
+  python: {
+    "an orphan compiles": `
+      ${PY_GRAPH}.add_node(«"b"», lambda s: {}).compile()`,
+    "a sequence adds no entry": `
+      StateGraph(MessagesState).add_sequence([(«error|"a"», lambda s: {})]).compile()`,
+    "reached by a Send": `
+      ${PY_GRAPH}.add_node("b", lambda s: {}).add_conditional_edges("a", lambda s: [Send("b", m) for m in s["messages"]]).compile()`,
+  },
+});
