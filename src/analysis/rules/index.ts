@@ -2,10 +2,10 @@ import type { Finding, Fix, RuleId, Severity, TextEdit } from "../finding";
 import type { Host } from "../host";
 import { printJavaScript } from "../javascript/fixes";
 import type { Graph, Language } from "../model";
-import { memo } from "../schedule/memo";
+import { groupBy, memo } from "../schedule/memo";
 import { RULE_IDS, RULES } from "./catalogue";
 import type { Printer } from "./mend";
-import { type Remedy, type Report, type Rule, spanId } from "./rule";
+import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
 import { duplicateAppend } from "./duplicate-append";
 import { endlessCycle } from "./endless-cycle";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";
@@ -78,6 +78,7 @@ const checkAlone = memo((graph: Graph) => {
 export function checkGraphs(constructed: readonly Graph[], host: Host): Checked {
   const graphs = constructed.flatMap((graph) => [graph, ...(graph.variants ?? [])]);
   const findings = new Map<string, Finding>();
+  let byFile: ReturnType<typeof graphsByFile> | undefined;
   const failures = graphs.flatMap((graph) => checkAlone(graph).failures);
   for (const graph of graphs) {
     for (const { rule, report } of checkAlone(graph).reports) {
@@ -85,7 +86,9 @@ export function checkGraphs(constructed: readonly Graph[], host: Host): Checked 
       const id = `${rule} ${spanId(span)} ${about}`;
       if (findings.has(id) && SEVERITIES.indexOf(findings.get(id)!.severity) <= SEVERITIES.indexOf(severity)) continue;
       try {
-        if (report.unless?.(graphs)) continue;
+        const sharing = (file: string): Graph[] =>
+          (byFile ??= graphsByFile(graphs)).get(file)?.map(({ graph }) => graph) ?? [];
+        if (report.unless?.([...sharing(span.file), ...sharing(graph.span.file)])) continue;
       } catch (error) {
         failures.push({ rule, graph, error });
         continue;
@@ -95,6 +98,24 @@ export function checkGraphs(constructed: readonly Graph[], host: Host): Checked 
     }
   }
   return { findings: [...findings.values()].sort(byPlace), failures };
+}
+
+/** The files that hold a graph's nodes, routers and subgraphs. */
+const filesOf = memo((graph: Graph) => {
+  const spans = [
+    ...graph.nodes.flatMap(({ name, subgraph }) => [name.span, (subgraph ?? graph).span]),
+    ...behavioursOf(graph)
+      .flatMap(({ outcomes }) => outcomes)
+      .flatMap(({ writes, targets }) => [
+        ...writes.map(({ key }) => key.span),
+        ...targets.map(({ node }) => node.span),
+      ]),
+  ];
+  return [...new Set(spans.map(({ file }) => file))].map((file) => ({ file, graph }));
+});
+
+function graphsByFile(graphs: Graph[]): Map<string, { graph: Graph }[]> {
+  return groupBy(graphs.flatMap(filesOf), ({ file }) => file);
 }
 
 function byPlace({ span: a }: Finding, { span: b }: Finding): number {

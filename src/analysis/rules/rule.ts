@@ -17,7 +17,7 @@ export interface Report {
   remedies?: Remedy[];
   /** Tells apart reports on one span. Without it, graphs that share the code share one finding. */
   about?: string;
-  /** Withdraws the report in view of the workspace's graphs. */
+  /** Withdraws the report in view of the graphs that have code in its file, or in its graph's. */
   unless?: (graphs: readonly Graph[]) => boolean;
 }
 

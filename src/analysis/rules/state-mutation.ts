@@ -41,7 +41,7 @@ function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): V
   if ("name" in owner && isReturned(owner, key)) {
     return {
       severity: "info",
-      message: `${change}. That counts only because the key is also returned. ${advice(graph, owner, key)}`,
+      message: `${change}, which is a copy. Only the value that it returns counts, so use a variable or put it straight in the update.`,
     };
   }
   const reader = behavioursOf(graph).find((other) => other !== owner && other.reads.includes(key));

@@ -109,7 +109,7 @@ function routes(graph: Graph, router: Router): Report[] {
             graph,
             router,
             node,
-            `${subject} returns ${named(node.text)}, which its path map does not list, so ${throws}${graph.language === "python" ? " KeyError" : ""}.`,
+            `${subject} can return ${named(node.text)}, which its path map does not list, and then ${throws}${graph.language === "python" ? " KeyError" : ""}.`,
           ),
         ),
     ];

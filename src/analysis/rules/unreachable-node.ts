@@ -7,9 +7,8 @@ import { unknownNode } from "./unknown-node";
 import { listed, named } from "./wording";
 
 export const unreachableNode: Rule = (graph) => {
-  // A misspelt name leaves its node stranded, and one finding is enough.
-  if (!isFinished(graph) || graph.nodes.length === 0 || unknownNode(graph).some(({ remedies }) => remedies?.length))
-    return [];
+  // A wrong name leaves nodes stranded, and one finding is enough.
+  if (!isFinished(graph) || graph.nodes.length === 0 || namesNoNode(graph)) return [];
   const wiring = wiringOf(graph);
   const refused = refusedNodes(graph);
   const { edges, joins, routers } = wiring.start;
@@ -41,6 +40,10 @@ export const unreachableNode: Rule = (graph) => {
   }
   return reports;
 };
+
+function namesNoNode(graph: Graph): boolean {
+  return unknownNode(graph).some(({ unless, remedies }) => !unless || remedies?.length);
+}
 
 function runs(graph: Graph, { name, call }: GraphNode): boolean {
   const wiring = wiringOf(graph);

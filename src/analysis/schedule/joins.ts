@@ -29,7 +29,10 @@ export function unevenJoinsOf(graph: Graph): UnevenJoin[] {
     return schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule)) ?? [];
   });
   // What follows an uneven join runs twice as well, and is mended with it.
-  joins.sort((a, b) => a.late.arrival.from.step - b.late.arrival.from.step);
+  joins.sort(
+    (a, b) =>
+      a.late.arrival.from.step - b.late.arrival.from.step || b.early.arrival.from.step - a.early.arrival.from.step,
+  );
   return joins.filter(
     ({ station }, i) => !joins.slice(0, i).some((cause) => downstream(wiring, cause.station).has(station)),
   );

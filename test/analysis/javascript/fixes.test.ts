@@ -301,7 +301,10 @@ testFixes("javascript", "unknown-key", {
 testFixes("javascript", "invalid-return", {
   "END beside a static edge": {
     program: small(
-      `.addNode("first", ({ count }) => (count > 5 ? ⟦END : {}→new Command({ goto: END }) : new Command({ goto: "finish" })⟧)⟦→, { ends: ["finish"] }⟧)${FINISH}`,
+      `.addNode("first", ({ count }) => {
+        if (count > 5) return ⟦END→new Command({ goto: END })⟧;
+        return ⟦{}→new Command({ goto: "finish" })⟧;
+      }⟦→, { ends: ["finish"] }⟧)${FINISH}`,
       '⟦.addEdge("first", "finish")→⟧',
       ", END⟦→, Command⟧",
     ),

@@ -21,6 +21,8 @@ testRule("unreachable-node", {
       ${GRAPH}.addNode("b", () => ({})).addConditionalEdges("a", route).compile();`,
     "a misspelt edge, which has its own finding": `
       ${GRAPH}.addNode("review", () => ({})).addEdge("a", "reveiw").compile();`,
+    "behind a node that is missing": `
+      ${GRAPH}.addNode("b", () => ({})).addEdge("a", "choose").addConditionalEdges("choose", () => "b", ["b"]).compile();`,
     "not compiled yet": `
       ${GRAPH}.addNode("b", () => ({}));`,
   },
