@@ -67,7 +67,7 @@ export class Assembler {
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
     // Until it is compiled, whoever gets the builder may add to it.
-    const finished = builder.compilations.length > 0;
+    const finished = builder.compilations.length > 0 || builder.handedOver;
     return {
       name: nameOf(builder),
       language: this.m.frontEnd.language,

@@ -63,6 +63,8 @@ export abstract class Builder extends Native {
   readonly unknown: Unknown[] = [];
   readonly complete = { nodes: true, edges: true };
   variable?: string;
+  /** It is exported, and nothing in the project adds to it or compiles it. */
+  handedOver = false;
 
   constructor(
     { m, span }: Call,

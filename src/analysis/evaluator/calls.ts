@@ -1,6 +1,6 @@
 import type { Span } from "../model";
 import type { FunctionExpression, Parameter } from "../syntax/syntax";
-import { guarded, mapChoice } from "./choices";
+import { guarded, mapChoice, widen } from "./choices";
 import { instantiate, Super, typedInstance } from "./classes";
 import { copyInto, elementOf } from "./collections";
 import { since } from "./conditions";
@@ -16,6 +16,8 @@ const DEEPEST_CALL = 40;
 const DEEPEST_RECURSION = { task: 1, other: 12 };
 /** Steps for a helper's own helpers: what they compute rarely decides which keys are written. */
 const HELPER_WORK = 1000;
+/** In characters. */
+const SMALL_HELPER = 300;
 
 export function plainCall(m: Machine, span: Span, args: Value[]): Call {
   const items = args.map((value) => ({ value, when: [] }));
@@ -125,6 +127,14 @@ function activeCalls(frame: Frame | undefined, syntax: FunctionExpression): numb
   return frame ? activeCalls(frame.caller, syntax) + Number(frame.function === syntax) : 0;
 }
 
+/** Whether a helper is likely to bear on what a node writes or where it leads. */
+function seemsToMatter({ syntax }: FunctionValue, { m, args, syntax: written }: Call): boolean {
+  const size = syntax.end - syntax.start;
+  if (!written || size <= SMALL_HELPER) return true;
+  if (args.some((value) => value.kind === "object" && value.isState)) return true;
+  return /\b(interrupt|Command|Send|RemoveMessage|Overwrite)\b/.test(m.textOf(syntax));
+}
+
 function callFunction(callee: FunctionValue, call: Call): Value {
   const { m } = call;
   const { activity } = m;
@@ -144,5 +154,11 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   else if (!builds && activity.work > activity.allowance + (returned ? 4 * HELPER_WORK : 0)) {
     return skipCall(callee, call, "is too many calls deep");
   }
-  return resultOf(returnsOf(callee, call, builds || (frame.primary && returned)));
+  const primary = builds || (frame.primary && returned);
+  if (activity.hasty && !primary && !seemsToMatter(callee, call)) {
+ activity.passedOver = true;
+ return skipCall(callee, call, "is not followed");
+}
+  const result = resultOf(returnsOf(callee, call, primary));
+  return primary ? result : widen(m, result);
 }

@@ -3,7 +3,7 @@ import type { Span } from "../model";
 import { assume, decide, type Path, type Test } from "./conditions";
 import type { Machine } from "./machine";
 import { keysOf } from "./taint";
-import { type Leaf, NEVER, type Value } from "./values";
+import { type Leaf, NEVER, type Opaque, type Value } from "./values";
 
 export interface Alternative {
   value: Leaf;
@@ -13,9 +13,27 @@ export interface Alternative {
 
 const MOST_ALTERNATIVES = 512;
 const MOST_FOLLOWED = 48;
+const LARGEST_PRECISE = 12;
 
 export function choice(test: Test, yes: Value, no: Value): Value {
-  return yes === no ? yes : { kind: "choice", test, yes, no };
+  return yes === no ? yes : { kind: "choice", test, yes, no, size: sizeOf(yes) + sizeOf(no), leaves: undefined };
+}
+
+function sizeOf(value: Value): number {
+  return value.kind === "choice" ? value.size : 1;
+}
+
+/** Keeps trees small: among many alternatives, one unknown value is as good as another. */
+export function widen(m: Machine, value: Value): Value {
+  if (sizeOf(value) <= LARGEST_PRECISE) return value;
+  const isVague = (leaf: Leaf): leaf is Opaque => leaf.kind === "opaque" && !leaf.place && !leaf.run && !leaf.role && !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
+  const vague = leavesOf(value).filter(isVague);
+  const [first] = vague;
+  if (!first) return value;
+  const merged = m.opaque(first.span, first.reason, { keys: keysOf(m, vague) });
+  const leaves = [merged, ...leavesOf(value).filter((leaf) => !isVague(leaf))];
+  const distinct = new Map(leaves.map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]));
+  return anyOf(m, [...distinct.values()]);
 }
 
 /** `value` where all of `facts` hold, and `otherwise` elsewhere. */
@@ -39,9 +57,14 @@ export function settle(value: Value, path: Path): Value {
 /** Every distinct value in the tree, whatever leads to it. */
 export function leavesOf(value: Value): Leaf[] {
   if (value.kind !== "choice") return value.kind === "never" ? [] : [value];
+  if (value.leaves) return value.leaves;
   const seen = new Set<Value>([value]);
-  for (const node of seen) if (node.kind === "choice") seen.add(node.yes).add(node.no);
-  return [...seen].filter((node): node is Leaf => node.kind !== "choice" && node.kind !== "never");
+  value.leaves = [];
+  for (const node of seen) {
+    if (node.kind === "choice") seen.add(node.yes).add(node.no);
+    else if (node.kind !== "never") value.leaves.push(node);
+  }
+  return value.leaves;
 }
 
 function enumerate(value: Value, path: Path, most: number): Alternative[] | undefined {
@@ -100,7 +123,7 @@ export function mapChoice(m: Machine, value: Value, span: Span, change: (leaf: L
       () => visit(node.no),
     );
   };
-  if (value.kind !== "choice" || enumerate(value, m.path, MOST_FOLLOWED)) return visit(value);
+  if (sizeOf(value) <= MOST_FOLLOWED || enumerate(value, m.path, MOST_FOLLOWED)) return visit(value);
   const leaves = leavesOf(value);
   if (leaves.length <= MOST_FOLLOWED) return visit(anyOf(m, leaves));
   return change(m.opaque(span, "it has too many possible values", { keys: keysOf(m, [value]) }));
@@ -113,7 +136,12 @@ export function replaceLeaves(value: Value, replace: (leaf: Leaf) => Value): Val
   const visit = (node: Value): Value => {
     let result = done.get(node);
     if (!result) {
-      result = node.kind === "choice" ? choice(node.test, visit(node.yes), visit(node.no)) : replace(node);
+      if (node.kind === "choice") {
+        const [yes, no] = [visit(node.yes), visit(node.no)];
+        result = yes === node.yes && no === node.no ? node : choice(node.test, yes, no);
+      } else {
+        result = replace(node);
+      }
       done.set(node, result);
     }
     return result;

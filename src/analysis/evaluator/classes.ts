@@ -25,7 +25,7 @@ export function defineClass(m: Machine, syntax: ClassExpression, outer: Scope): 
     if (role === "field" || !expression) continue;
     scope.declare(m, memberName(name.name), UNDEFINED, () => evaluate(m, expression, scope));
   }
-  if (syntax.file === m.file) m.defined.set(syntax, value);
+  if (m.entries.has(syntax.file)) m.defined.set(syntax, value);
   return m.frontEnd.defineClass?.(m, value) ?? value;
 }
 

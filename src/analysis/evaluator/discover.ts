@@ -3,94 +3,15 @@ import type { Graph, Span } from "../model";
 import { contains, type ModuleSyntax, spanOf } from "../syntax/syntax";
 import { Assembler } from "./assemble";
 import { Builder, Compiled } from "./builder";
-import { blindCall, returnsOf } from "./calls";
+
 import { leavesOf } from "./choices";
-import { classMember, instantiateBlindly } from "./classes";
+import { Explorer } from "./explorer";
 import { Activity, type Frame, type Machine } from "./machine";
-import { loadModule, type Module, runWhole } from "./modules";
-import { type ClassValue, type FunctionValue, type ObjectValue, unknownAt, type Value } from "./values";
+import { loadModule, type Module } from "./modules";
+import { findUsers, runUser } from "./users";
+import { unknownAt } from "./values";
 
-const MOST_CALLERS = 3;
 const MOST_VARIANTS = 8;
-
-/** A function or method that no code has called yet, or a class that has not been instantiated. */
-interface Root {
-  span: Span;
-  name?: string;
-  run(): void;
-}
-
-class Discovery {
-  private readonly tried = new Set<Span>();
-
-  constructor(private readonly m: Machine) {}
-
-  private call(span: Span, find: () => Value | undefined): void {
-    const { m } = this;
-    const activity = new Activity("call");
-    runWhole(m, activity, span, () => {
-      const callee = find();
-      if (callee?.kind !== "function") return;
-      const [first] = callee.syntax.parameters.slice(callee.syntax.receiver === "first" ? 1 : 0);
-      activity.mayBeNode = /state/i.test(
-        first ? m.textOf(first.target) + m.textOf(first.annotation ?? first.target) : "",
-      );
-      returnsOf(callee, blindCall(m, span));
-    });
-  }
-
-  private instanceOf(type: ClassValue): ObjectValue | undefined {
-    const { m } = this;
-    if (!m.instances.has(type)) runWhole(m, new Activity("call"), type.syntax, () => instantiateBlindly(m, type));
-    return m.instances.get(type);
-  }
-
-  private rootsOf(value: FunctionValue | ClassValue): Root[] {
-    const { m } = this;
-    const { syntax } = value;
-    if (value.kind === "function") {
-      if (value.scope.isClass || m.called.has(value.syntax)) return [];
-      return [{ span: syntax, name: syntax.name, run: () => this.call(syntax, () => value) }];
-    }
-    const methods = value.syntax.members.flatMap((member): Root[] => {
-      const { name, value: method, role } = member;
-      if (role === "field" || !method || name.name === m.frontEnd.constructorName) return [];
-      if (method.kind === "function" && m.called.has(method)) return [];
-      const run = () => {
-        const self = this.instanceOf(value) ?? value;
-        if (method.kind !== "function" || !m.called.has(method))
-          this.call(member, () => classMember(m, value, name.name, self, name));
-      };
-      return [{ span: member, name: name.name, run }];
-    });
-    return [{ span: syntax, name: syntax.name, run: () => this.instanceOf(value) }, ...methods];
-  }
-
-  private roots(): Root[] {
-    const roots = [...this.m.defined.values()].flatMap((value) => this.rootsOf(value));
-    return roots.filter(({ span }) => !this.tried.has(span));
-  }
-
-  /** Runs the callers of `root` first, since they know its arguments. */
-  private run(root: Root, done: () => boolean, depth = 0): void {
-    this.tried.add(root.span);
-    const mention = root.name && new RegExp(`(?<![\\w$])${root.name.replace(/\W/g, ".")}\\(`);
-    for (const caller of mention && depth < MOST_CALLERS ? this.roots() : []) {
-      if (contains(caller.span, root.span) || contains(root.span, caller.span) || this.tried.has(caller.span)) continue;
-      if (mention && mention.test(this.m.textOf(caller.span)) && !done()) this.run(caller, done, depth + 1);
-    }
-    if (!done()) root.run();
-  }
-
-  /** Runs the functions that `wanted` picks, outermost first, until `done`. */
-  explore(wanted: (span: Span) => boolean, done: () => boolean): void {
-    while (!done()) {
-      const root = this.roots().find(({ span }) => wanted(span));
-      if (!root) return;
-      this.run(root, done);
-    }
-  }
-}
 
 function exportedName(m: Machine, module: Module, builders: Builder[]): string | undefined {
   const { exports, value } = module.syntax;
@@ -153,29 +74,55 @@ function representative(graphs: Graph[]): Graph | undefined {
     : first;
 }
 
+/** Whether the files that use a graph can say more about it than its own does. */
+function dependsOnUsers(graph: Graph, builders: Builder[]): boolean {
+  const pauses = (inner: Graph): boolean =>
+    inner.nodes.some((node) => node.interrupts.length > 0 || (node.subgraph && pauses(node.subgraph)));
+  const mayLackCheckpointer = graph.compilations.some(
+    ({ checkpointer, invocations, staticInterrupts }) =>
+      checkpointer === "no" && invocations.length === 0 && (staticInterrupts.length > 0 || pauses(graph)),
+  );
+  const guessed = graph.unknown.length > 0 && builders.every(isBlind);
+  return graph.compilations.length === 0 || mayLackCheckpointer || guessed;
+}
+
+/** It was built from arguments that nobody gave. */
+function isBlind({ birth, frame }: Builder): boolean {
+  let outermost = frame;
+  while (outermost.caller?.function) outermost = outermost.caller;
+  return birth.activity.kind === "call" && Boolean(outermost.function?.parameters.length);
+}
+
 export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   if (syntax.constructions.length === 0) return [];
   const module = loadModule(m, syntax);
-  const discovery = new Discovery(m);
+  const explorer = new Explorer(m);
   const builtAt = (site: Span) => m.builders.filter(({ span }) => contains(span, site) && contains(site, span));
   for (const { span: site } of syntax.constructions) {
-    discovery.explore(
-      (span) => contains(span, site),
-      () => builtAt(site).length > 0,
-    );
+    explorer.explore((span) => contains(span, site), () => builtAt(site).length > 0);
   }
-  discovery.explore(
+  explorer.explore(
     (span) => m.frontEnd.building.test(m.textOf(span)),
-    () =>
-      syntax.constructions.every(
-        ({ span }) => builtAt(span).length === 0 || builtAt(span).some(({ compilations }) => compilations.length > 0),
-      ),
+    () => syntax.constructions.map(({ span }) => builtAt(span)).every((builders) => builders.length === 0 || builders.some(({ compilations }) => compilations.length > 0)),
   );
-  const assembler = new Assembler(m);
-  const sites = syntax.constructions.map((site) => ({ ...site, builders: builtAt(site.span).slice(0, MOST_VARIANTS) }));
-  return sites.flatMap(({ span, certain, builders }) => {
-    const graph = representative(builders.flatMap((builder) => assembler.graphOf(builder) ?? []));
-    if (!graph) return certain ? unreached(m, span) : [];
-    return { ...graph, exportedAs: exportedName(m, module, builders) };
-  });
+  const assemble = () => {
+    const assembler = new Assembler(m);
+    return syntax.constructions.flatMap(({ span, certain }) => {
+      const all = builtAt(span);
+      const builders = (all.every(isBlind) ? all : all.filter((builder) => !isBlind(builder))).slice(0, MOST_VARIANTS);
+      const graph = representative(builders.flatMap((builder) => assembler.graphOf(builder) ?? []));
+      if (!graph) return certain ? { graph: unreached(m, span), builders } : [];
+      return { graph: { ...graph, exportedAs: exportedName(m, module, all) }, builders };
+    });
+  };
+  let found = assemble();
+  const needy = found.filter(({ graph, builders }) => graph.exportedAs && dependsOnUsers(graph, builders));
+  if (needy.length > 0) {
+    const { users, exhaustive } = findUsers(m, needy.flatMap(({ graph }) => graph.exportedAs ?? []));
+    for (const user of users) runUser(m, explorer, user);
+    // A builder that no file of the project compiles is for a server to compile as it is.
+    for (const builder of needy.flatMap(({ builders }) => builders)) builder.handedOver = exhaustive && users.length === 0;
+    found = assemble();
+  }
+  return found.map(({ graph }) => graph);
 }

@@ -163,7 +163,7 @@ export function evaluate(m: Machine, expression: Expression, scope: Scope, use?:
       return evaluateCall(m, expression, scope, use);
     case "function": {
       const value: FunctionValue = { kind: "function", syntax: expression, scope };
-      if (expression.file === m.file && !m.defined.has(expression)) m.defined.set(expression, value);
+      if (m.entries.has(expression.file) && !m.defined.has(expression)) m.defined.set(expression, value);
       return value;
     }
     case "class":

@@ -17,6 +17,8 @@ export interface FrontEnd extends ChangeVocabulary {
   falseIsNoUpdate: boolean;
   /** Matches code that may add to a builder or compile it. */
   building: RegExp;
+  /** Matches the names of its source files. */
+  files: RegExp;
 
   lower(file: string, text: string): ModuleSyntax;
   /** `host` notes what is asked of it, so that a change to any of those files reads the graph again. */

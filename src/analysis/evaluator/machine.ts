@@ -50,6 +50,9 @@ export class Activity {
   readonly grown = new Map<string, Path>();
   readonly interrupts: Span[] = [];
   exits = false;
+  /** Helpers that seem to make no difference are passed over, and whether any was. */
+  hasty = false;
+  passedOver = false;
   types?: ReadonlyMap<string, ValueType>;
   /** It may itself be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */
   mayBeNode = false;
@@ -74,7 +77,9 @@ export class Machine {
   activity = new Activity("entry");
   readonly modules = new Map<string, Module>();
   readonly builders: Builder[] = [];
-  /** The functions and classes that the file has defined so far, and the functions that have run. */
+  /** The file that is being read, and those that were run because they use its graphs. */
+  readonly entries: Set<string>;
+  /** The functions and classes that the entries have defined so far, and the functions that have run. */
   readonly defined = new Map<Span, FunctionValue | ClassValue>();
   readonly called = new Set<FunctionExpression>();
   /** The latest instance of each class. */
@@ -86,7 +91,9 @@ export class Machine {
     readonly frontEnd: FrontEnd,
     readonly sources: Sources,
     readonly file: string,
-  ) {}
+ ) {
+ this.entries = new Set([file]);
+}
 
   spend(steps: number): void {
     this.work += steps;

@@ -21,7 +21,7 @@ export class Module extends Native {
     readonly syntax: ModuleSyntax,
   ) {
     super();
-    this.eager = syntax.file === m.file || m.frontEnd.building.test(syntax.text);
+    this.eager = m.entries.has(syntax.file) || m.frontEnd.building.test(syntax.text);
   }
 
   override member(m: Machine, name: string, span: Span): Value {
@@ -74,7 +74,7 @@ export class Module extends Native {
 export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
   const module = new Module(m, syntax);
   m.modules.set(syntax.file, module);
-  const activity = new Activity(syntax.file === m.file ? "entry" : "import");
+  const activity = new Activity(m.entries.has(syntax.file) ? "entry" : "import");
   runWhole(m, activity, { file: syntax.file, start: 0, end: 0 }, () => runBlock(m, syntax.body, module.scope));
   return module;
 }

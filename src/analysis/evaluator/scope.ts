@@ -1,6 +1,6 @@
 import type { Span } from "../model";
 import { changesIn } from "../syntax/changes";
-import { guarded, leavesOf, replaceLeaves, settle } from "./choices";
+import { guarded, leavesOf, replaceLeaves, settle, widen } from "./choices";
 import { since } from "./conditions";
 import { Activity, type Machine } from "./machine";
 import type { Module } from "./modules";
@@ -88,6 +88,8 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
   const settled = binding.setBy === m.activity && !binding.pending;
   binding.value = guarded(guard, value, settled ? binding.value : old);
+  // In a loop the tree holds a stand-in that has to be found again.
+  if (m.activity.loops.length === 0) binding.value = widen(m, binding.value);
   binding.pending = undefined;
   binding.setBy = m.activity;
   announce(value, name, !owner.parent);

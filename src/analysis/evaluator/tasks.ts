@@ -3,7 +3,7 @@ import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../model";
 import { spanOf } from "../syntax/syntax";
 import { callValue, plainCall, resultOf, returnsOf } from "./calls";
 import { alternatives } from "./choices";
-import { expand, type Path, since, toConditions } from "./conditions";
+import { decide, expand, type Path, since, type Test, toConditions } from "./conditions";
 import { type Given, Runnable } from "./langgraph";
 import { Activity, type Machine } from "./machine";
 import { type Call, constant, type Leaf, type ObjectValue, unknownAt, type Value, WHOLE_STATE } from "./values";
@@ -32,6 +32,7 @@ export interface Task {
 }
 
 const MOST_OUTCOMES = 600;
+const MOST_CASES = 6;
 
 export function symbolicState(m: Machine, span: Span): ObjectValue {
   const source = m.opaque(span, "it is the whole state", { subject: "state", keys: [WHOLE_STATE], role: "state" });
@@ -67,32 +68,46 @@ function distinct<T>(values: T[]): T[] {
   return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }
 
-/**
- * Helpers decide many things that make no difference to an outcome. Outcomes that differ only in tests of something
- * other than the state become one, under the conditions that they share.
- */
-function merged(outcomes: Outcome[], keep: (subject: string) => boolean): Outcome[] {
-  const groups = new Map<string, Outcome>();
-  for (const outcome of outcomes) {
-    const when = outcome.when.filter(({ keys, subject }) => keys || keep(subject));
-    const key = JSON.stringify({ ...outcome, when });
-    const twin = groups.get(key);
-    const own = new Set(outcome.when.map((condition) => JSON.stringify(condition)));
-    if (twin) twin.when = twin.when.filter((condition) => own.has(JSON.stringify(condition)));
-    else groups.set(key, outcome);
-  }
-  return [...groups.values()];
+function sharedFacts([first = [], ...others]: Path[]): Path {
+  return first.filter(({ test, holds }) => others.every((path) => decide(test, path) === holds));
 }
 
+/**
+ * Code decides many things that make no difference to what it returns. Readings with the same effect become one,
+ * under the facts that they share, unless they differ in a few facts that other code can test too.
+ */
+function outcomesOf(readings: (Reading & { span: Span })[], isShared: (test: Test) => boolean): Outcome[] {
+  const effects = new Map<string, { effect: Omit<Outcome, "when">; paths: Path[] }>();
+  for (const { path, ...effect } of readings) {
+    const key = JSON.stringify(effect);
+    effects.set(key, { effect, paths: [...(effects.get(key)?.paths ?? []), path] });
+  }
+  return [...effects.values()].flatMap(({ effect, paths }) => {
+    const cases = new Map<string, Path[]>();
+    for (const path of paths.length > MOST_CASES * MOST_CASES ? [sharedFacts(paths)] : paths.flatMap(expand)) {
+      const key = JSON.stringify(toConditions(path.filter(({ test }) => isShared(test))));
+      cases.set(key, [...(cases.get(key) ?? []), path]);
+    }
+    const groups = cases.size > MOST_CASES ? [[...cases.values()].flat()] : [...cases.values()];
+    return groups.map((group) => ({ ...effect, when: toConditions(sharedFacts(group)) }));
+  });
+}
+
+/** Most helpers call models and services. They are followed only if something stays unknown without them. */
 export function behaviourOf(m: Machine, task: Task): Behaviour {
-  const activity = new Activity("task", task.path);
+  const hasty = Object.assign(new Activity("task", task.path), { hasty: true });
+  const behaviour = follow(m, task, hasty);
+  const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
+  return hasty.passedOver && behaviour.outcomes.some(isVague) ? follow(m, task, new Activity("task", task.path)) : behaviour;
+}
+
+function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
-  const finish = (readings: Reading[], span: Span): Outcome[] =>
-    readings.flatMap(({ path, ...reading }) =>
-      expand(since(task.path, path)).map((facts) => ({ ...reading, span: spanOf(span), when: toConditions(facts) })),
-    );
+  // A subject that was numbered before the task began may also decide how the graph is built.
+  const isShared = ({ keys, subject }: Test) => keys !== undefined || !(Number(/#(\d+)/.exec(subject)?.[1]) > firstSubject);
+  const finish = (readings: Reading[], span: Span) => readings.map((reading) => ({ ...reading, span: spanOf(span), path: since(task.path, reading.path) }));
   let outcomes = m.attempt(activity, () => {
     const results = alternatives(m, action).flatMap(({ value, path }) => m.on(path, () => resultsOf(m, task, value)));
     const found = results.flatMap((result) =>
@@ -101,16 +116,15 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
         result.span,
       ),
     );
-    // A subject that was numbered before the task began may also decide how the graph is built.
-    return merged(found, (subject) => !(Number(/#(\d+)/.exec(subject)?.[1]) > firstSubject));
+    return outcomesOf(found, isShared);
   });
   if (!outcomes?.length || outcomes.length > MOST_OUTCOMES) {
-    const reason = outcomes?.length === 0 ? "it never returns" : "its function is too large to follow";
+    const reason = outcomes?.length === 0 ? "it always throws" : "its function is too large to follow";
     const unread = m.attempt(new Activity("task", task.path), () =>
       task.unread((what) => unknownAt(use, what, m.opaque(use, reason))),
     );
     activity.readsUnknown ||= outcomes === undefined;
-    outcomes = finish(unread ?? [], use);
+    outcomes = outcomesOf(finish(unread ?? [], use), isShared);
   }
   const inner = action instanceof Runnable ? action.action : action;
   return {

@@ -24,6 +24,10 @@ export interface Choice {
   test: Test;
   yes: Value;
   no: Value;
+  /** The number of ways through it, contradictory ones included. */
+  size: number;
+  /** Filled in when first asked for. */
+  leaves?: Leaf[];
 }
 
 /** `never`: the code throws first. `absent` and `deleted`: an object has no such entry; only `deleted` hides its rest. */

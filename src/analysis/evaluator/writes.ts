@@ -3,7 +3,7 @@ import type { Span, Unknown, ValueType, Write } from "../model";
 import { contains, spanOf } from "../syntax/syntax";
 import { alternatives, leavesOf, replaceLeaves } from "./choices";
 import { isCertain, itemsOf } from "./collections";
-import { contradicts, type Path, since, toConditions, unsettled } from "./conditions";
+import { assume, contradicts, type Path, since, toConditions, unsettled } from "./conditions";
 import { Message, Overwrite } from "./langgraph";
 import type { Machine } from "./machine";
 import { keysOf } from "./taint";
@@ -20,6 +20,8 @@ import {
   type Value,
   WHOLE_STATE,
 } from "./values";
+
+const MOST_CONDITIONS = 4;
 
 type Origin = Write["origin"];
 
@@ -115,10 +117,11 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
 
 /** The paths on which an entry is present (`TRUE`) or left to the object's rest (`ABSENT`). */
 function pathsWhere(m: Machine, entry: Entry | undefined, state: Leaf): Path[] {
-  const presence = replaceLeaves(entry?.value ?? ABSENT, (leaf) =>
-    leaf === ABSENT || leaf === DELETED || leaf.kind === "never" ? leaf : TRUE,
-  );
-  return alternatives(m, presence).flatMap(({ value, path }) => (value === state ? [path] : []));
+  const presence = replaceLeaves(entry?.value ?? ABSENT, (leaf) => leaf === ABSENT || leaf === DELETED || leaf.kind === "never" ? leaf : TRUE);
+  const all = alternatives(m, presence);
+  const paths = all.flatMap(({ value, path }) => (value === state ? [path] : []));
+  if (paths.length === all.length) return all.length > 0 || state === TRUE ? [m.path] : [];
+  return paths.length <= MOST_CONDITIONS ? paths : [assume(m.path, m.freshTest(), true)];
 }
 
 export interface Update {

@@ -15,6 +15,7 @@ export const javascript: FrontEnd = {
   emptyIsFalse: false,
   falseIsNoUpdate: true,
   building: /\bStateGraph\b|\.(addNode|addEdge|addConditionalEdges|addSequence|setEntryPoint|setFinishPoint|compile)\(/,
+  files: /\.[cm]?[jt]sx?$/i,
   constructorName: "constructor",
   mutators: MUTATORS,
   lower: lowerModule,

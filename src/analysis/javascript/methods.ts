@@ -236,8 +236,12 @@ const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | u
         (total, value, index) => callBack(call, [total, value, constant(index), list], false),
         start,
       );
-    const earlier =
-      start?.kind === "native"
+    if (start?.kind === "object") {
+      const rounds: Value[] = [start];
+      forEach(m, list, span, (value, index) => rounds.push(callBack(call, [start, value, index, list], true)));
+      return anyOf(m, rounds);
+    }
+    const earlier = start?.kind === "native"
         ? start
         : m.opaque(span, "it is the result of `reduce`", { keys: keysOf(m, [list, ...args]) });
     let result = earlier;

@@ -1,4 +1,4 @@
-// Which names a piece of code may change, read from its syntax alone.
+// What a piece of code may change or import, read from its syntax alone.
 import type { Expression, FunctionExpression, ModuleSyntax, Pattern, Statement } from "./syntax";
 
 type Syntax = Expression | Statement | Pattern;
@@ -24,6 +24,16 @@ function leavesOf(pattern: Pattern): Expression[] {
 
 export function namesIn(pattern: Pattern): string[] {
   return leavesOf(pattern).flatMap((leaf) => (leaf.kind === "name" ? [leaf.name] : []));
+}
+
+/** The specifiers of all that a module imports. */
+export function importsOf({ body, starExports, exports }: ModuleSyntax): string[] {
+  const specifiers = new Set<string>();
+  walk([body, starExports, exports === "all" ? [] : [...exports.values()]], (node) => {
+    if (node.kind === "import") specifiers.add(node.specifier);
+    return true;
+  });
+  return [...specifiers];
 }
 
 const assignedCache = new WeakMap<object, Set<string>>();

@@ -1,0 +1,95 @@
+// The files that import a graph may finish it, give its factory arguments, or invoke it.
+import { importsOf } from "../syntax/changes";
+import type { ModuleSyntax } from "../syntax/syntax";
+import type { Explorer } from "./explorer";
+import type { Machine } from "./machine";
+import { loadModule } from "./modules";
+
+const PROJECT_FILES = ["package.json", "langgraph.json", "pyproject.toml", "requirements.txt"];
+const NOT_SOURCE = /\.|^(node_modules|dist|build|out|coverage|venv|site-packages|__pycache__|tests?|__tests__)$/;
+const TEST_FILE = /\.(test|spec|d)\.|^test_|_test\./;
+const MOST_LEVELS = 6;
+const MOST_SEARCHED = 600;
+const MOST_USERS = 6;
+const INVOKES = /\.a?(invoke|stream\w*)\(/;
+
+export interface User {
+  file: string;
+  /** Matches the names under which it may use the graph. */
+  mention: RegExp;
+}
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+/** The source files of the project, those nearest to the graph's first. It ends with `undefined` if there are too many. */
+function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined> {
+  const seen = new Set<string>([file]);
+  for (let top = parentOf(file), level = 0; top && level < MOST_LEVELS; top = parentOf(top), level++) {
+    const folders = [top];
+    for (const folder of folders) {
+      for (const name of host.list(folder)) {
+        const path = `${folder}/${name}`;
+        if (seen.has(path)) continue;
+        if (seen.add(path).size > MOST_SEARCHED) return yield undefined;
+        if (frontEnd.files.test(name) && !TEST_FILE.test(name)) yield path;
+        else if (!NOT_SOURCE.test(name)) folders.push(path);
+      }
+    }
+    seen.add(top);
+    if (PROJECT_FILES.some((name) => host.isFile(`${top}/${name}`))) return;
+    // Without a project around it, a file's neighbours are those beside it and one folder up.
+    if (level === 1 && !hasProjectAbove(host, top)) return;
+  }
+}
+
+function hasProjectAbove(host: Machine["sources"]["host"], folder: string): boolean {
+  const parent = parentOf(folder);
+  return parent !== "" && (PROJECT_FILES.some((name) => host.isFile(`${parent}/${name}`)) || hasProjectAbove(host, parent));
+}
+
+function anyWord(words: string[]): RegExp {
+  return new RegExp(`(?<![\\w$])(${words.map((word) => word.replace(/\W/g, ".")).join("|")})(?![\\w$])`);
+}
+
+/** Finds, by their text, the files that may use the exports `names`. */
+export function findUsers(m: Machine, names: string[]): { users: User[]; exhaustive: boolean } {
+  const [folder = "", name = ""] = m.file.split("/").slice(-2);
+  const source = anyWord([name.replace(/\.\w+$/, ""), folder]);
+  const mention = names.includes("default") ? /./ : anyWord(names);
+  const users: User[] = [];
+  for (const file of neighbours(m)) {
+    if (!file || users.length === MOST_USERS) return { users, exhaustive: false };
+    const text = m.modules.has(file) ? undefined : m.sources.host.readFile(file);
+    if (!text || !mention.test(text) || !source.test(text)) continue;
+    
+    const syntax = m.sources.load(file);
+    if (typeof syntax !== "string" && importsFrom(m, syntax)) users.push({ file, mention });
+  }
+  return { users, exhaustive: true };
+}
+
+/** Whether a module imports the graph's file, or a barrel beside it. */
+function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
+  return importsOf(syntax).some((specifier) => {
+    const resolution = m.frontEnd.resolve(specifier, syntax.file, m.sources.host);
+    if (typeof resolution === "string" || !("file" in resolution)) return false;
+    const isBarrel = /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${parentOf(resolution.file)}/`);
+    return resolution.file === m.file || isBarrel;
+  });
+}
+
+export function runUser(m: Machine, explorer: Explorer, { file, mention }: User): void {
+  const syntax = m.sources.load(file);
+  if (typeof syntax === "string" || m.modules.has(file)) return;
+  m.entries.add(file);
+  loadModule(m, syntax);
+  explorer.explore(
+    (span) => {
+      const text = span.file === file ? m.textOf(span) : "";
+      return mention.test(text) || m.frontEnd.building.test(text) || INVOKES.test(text);
+    },
+    () => false,
+  );
+}
