@@ -156,9 +156,9 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   }
   const primary = builds || (frame.primary && returned);
   if (activity.hasty && !primary && !seemsToMatter(callee, call)) {
- activity.passedOver = true;
- return skipCall(callee, call, "is not followed");
-}
+    activity.passedOver = true;
+    return skipCall(callee, call, "is not followed");
+  }
   const result = resultOf(returnsOf(callee, call, primary));
   return primary ? result : widen(m, result);
 }

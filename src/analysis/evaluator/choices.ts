@@ -26,7 +26,12 @@ function sizeOf(value: Value): number {
 /** Keeps trees small: among many alternatives, one unknown value is as good as another. */
 export function widen(m: Machine, value: Value): Value {
   if (sizeOf(value) <= LARGEST_PRECISE) return value;
-  const isVague = (leaf: Leaf): leaf is Opaque => leaf.kind === "opaque" && !leaf.place && !leaf.run && !leaf.role && !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
+  const isVague = (leaf: Leaf): leaf is Opaque =>
+    leaf.kind === "opaque" &&
+    !leaf.place &&
+    !leaf.run &&
+    !leaf.role &&
+    !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
   const vague = leavesOf(value).filter(isVague);
   const [first] = vague;
   if (!first) return value;

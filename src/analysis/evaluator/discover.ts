@@ -99,11 +99,17 @@ export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   const explorer = new Explorer(m);
   const builtAt = (site: Span) => m.builders.filter(({ span }) => contains(span, site) && contains(site, span));
   for (const { span: site } of syntax.constructions) {
-    explorer.explore((span) => contains(span, site), () => builtAt(site).length > 0);
+    explorer.explore(
+      (span) => contains(span, site),
+      () => builtAt(site).length > 0,
+    );
   }
   explorer.explore(
     (span) => m.frontEnd.building.test(m.textOf(span)),
-    () => syntax.constructions.map(({ span }) => builtAt(span)).every((builders) => builders.length === 0 || builders.some(({ compilations }) => compilations.length > 0)),
+    () =>
+      syntax.constructions
+        .map(({ span }) => builtAt(span))
+        .every((builders) => builders.length === 0 || builders.some(({ compilations }) => compilations.length > 0)),
   );
   const assemble = () => {
     const assembler = new Assembler(m);
@@ -118,10 +124,14 @@ export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   let found = assemble();
   const needy = found.filter(({ graph, builders }) => graph.exportedAs && dependsOnUsers(graph, builders));
   if (needy.length > 0) {
-    const { users, exhaustive } = findUsers(m, needy.flatMap(({ graph }) => graph.exportedAs ?? []));
+    const { users, exhaustive } = findUsers(
+      m,
+      needy.flatMap(({ graph }) => graph.exportedAs ?? []),
+    );
     for (const user of users) runUser(m, explorer, user);
     // A builder that no file of the project compiles is for a server to compile as it is.
-    for (const builder of needy.flatMap(({ builders }) => builders)) builder.handedOver = exhaustive && users.length === 0;
+    for (const builder of needy.flatMap(({ builders }) => builders))
+      builder.handedOver = exhaustive && users.length === 0;
     found = assemble();
   }
   return found.map(({ graph }) => graph);

@@ -91,9 +91,9 @@ export class Machine {
     readonly frontEnd: FrontEnd,
     readonly sources: Sources,
     readonly file: string,
- ) {
- this.entries = new Set([file]);
-}
+  ) {
+    this.entries = new Set([file]);
+  }
 
   spend(steps: number): void {
     this.work += steps;

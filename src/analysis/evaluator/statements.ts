@@ -1,4 +1,4 @@
-import type { Statement } from "../syntax/syntax";
+import type { Expression, Statement } from "../syntax/syntax";
 import { assume, type Path, since } from "./conditions";
 import { evaluate } from "./expressions";
 import { runEach, runWhile } from "./loops";
@@ -55,6 +55,12 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
     case "expression":
       return evaluate(m, statement.value, scope, "discarded").kind !== "never" || !frame.function;
     case "return": {
+      if (statement.value?.kind === "conditional") {
+        // Each arm is a return of its own, so that a finding or a fix can point at it.
+        const { test, then, otherwise } = statement.value;
+        const arm = (value: Expression): Statement[] => [{ ...statement, value }];
+        return run(m, { ...statement, kind: "if", test, then: arm(then), otherwise: arm(otherwise) }, scope);
+      }
       const value = statement.value ? evaluate(m, statement.value, scope, "returned") : constant(undefined, statement);
       frame.returns.push({ when: since(frame.base, m.path), value, span: statement.value ?? statement });
       return false;

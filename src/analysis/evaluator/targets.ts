@@ -96,12 +96,16 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
   const destinations = destinationsOf(m, value, span, within, false);
   if (value instanceof Send && value.node.value.kind === "opaque" && labels?.length) {
     const send = payloadOf(value, false);
-    return assumedOutcomes(m, value.node.value, labels, span).map((outcome) => ({ ...outcome, targets: outcome.targets.map((target) => ({ ...target, send })) }));
+    return assumedOutcomes(m, value.node.value, labels, span).map((outcome) => ({
+      ...outcome,
+      targets: outcome.targets.map((target) => ({ ...target, send })),
+    }));
   }
   const items = value.kind === "list" ? itemsOf(m, value, span) : [];
   if (
     !destinations.unknownTargets ||
-    !labels || value.kind !== "list" ||
+    !labels ||
+    value.kind !== "list" ||
     !items.every((item) => leavesOf(item.value).every((leaf) => !(leaf instanceof Send)))
   ) {
     return [{ ...reading, ...destinations }];

@@ -98,7 +98,9 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
   const hasty = Object.assign(new Activity("task", task.path), { hasty: true });
   const behaviour = follow(m, task, hasty);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
-  return hasty.passedOver && behaviour.outcomes.some(isVague) ? follow(m, task, new Activity("task", task.path)) : behaviour;
+  return hasty.passedOver && behaviour.outcomes.some(isVague)
+    ? follow(m, task, new Activity("task", task.path))
+    : behaviour;
 }
 
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
@@ -106,8 +108,10 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
   // A subject that was numbered before the task began may also decide how the graph is built.
-  const isShared = ({ keys, subject }: Test) => keys !== undefined || !(Number(/#(\d+)/.exec(subject)?.[1]) > firstSubject);
-  const finish = (readings: Reading[], span: Span) => readings.map((reading) => ({ ...reading, span: spanOf(span), path: since(task.path, reading.path) }));
+  const isShared = ({ keys, subject }: Test) =>
+    keys !== undefined || !(Number(/#(\d+)/.exec(subject)?.[1]) > firstSubject);
+  const finish = (readings: Reading[], span: Span) =>
+    readings.map((reading) => ({ ...reading, span: spanOf(span), path: since(task.path, reading.path) }));
   let outcomes = m.attempt(activity, () => {
     const results = alternatives(m, action).flatMap(({ value, path }) => m.on(path, () => resultsOf(m, task, value)));
     const found = results.flatMap((result) =>

@@ -46,7 +46,9 @@ function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<
 
 function hasProjectAbove(host: Machine["sources"]["host"], folder: string): boolean {
   const parent = parentOf(folder);
-  return parent !== "" && (PROJECT_FILES.some((name) => host.isFile(`${parent}/${name}`)) || hasProjectAbove(host, parent));
+  return (
+    parent !== "" && (PROJECT_FILES.some((name) => host.isFile(`${parent}/${name}`)) || hasProjectAbove(host, parent))
+  );
 }
 
 function anyWord(words: string[]): RegExp {
@@ -63,7 +65,7 @@ export function findUsers(m: Machine, names: string[]): { users: User[]; exhaust
     if (!file || users.length === MOST_USERS) return { users, exhaustive: false };
     const text = m.modules.has(file) ? undefined : m.sources.host.readFile(file);
     if (!text || !mention.test(text) || !source.test(text)) continue;
-    
+
     const syntax = m.sources.load(file);
     if (typeof syntax !== "string" && importsFrom(m, syntax)) users.push({ file, mention });
   }
@@ -75,7 +77,8 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   return importsOf(syntax).some((specifier) => {
     const resolution = m.frontEnd.resolve(specifier, syntax.file, m.sources.host);
     if (typeof resolution === "string" || !("file" in resolution)) return false;
-    const isBarrel = /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${parentOf(resolution.file)}/`);
+    const isBarrel =
+      /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${parentOf(resolution.file)}/`);
     return resolution.file === m.file || isBarrel;
   });
 }

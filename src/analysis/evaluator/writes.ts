@@ -117,7 +117,9 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
 
 /** The paths on which an entry is present (`TRUE`) or left to the object's rest (`ABSENT`). */
 function pathsWhere(m: Machine, entry: Entry | undefined, state: Leaf): Path[] {
-  const presence = replaceLeaves(entry?.value ?? ABSENT, (leaf) => leaf === ABSENT || leaf === DELETED || leaf.kind === "never" ? leaf : TRUE);
+  const presence = replaceLeaves(entry?.value ?? ABSENT, (leaf) =>
+    leaf === ABSENT || leaf === DELETED || leaf.kind === "never" ? leaf : TRUE,
+  );
   const all = alternatives(m, presence);
   const paths = all.flatMap(({ value, path }) => (value === state ? [path] : []));
   if (paths.length === all.length) return all.length > 0 || state === TRUE ? [m.path] : [];

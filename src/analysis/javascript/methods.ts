@@ -241,7 +241,8 @@ const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | u
       forEach(m, list, span, (value, index) => rounds.push(callBack(call, [start, value, index, list], true)));
       return anyOf(m, rounds);
     }
-    const earlier = start?.kind === "native"
+    const earlier =
+      start?.kind === "native"
         ? start
         : m.opaque(span, "it is the result of `reduce`", { keys: keysOf(m, [list, ...args]) });
     let result = earlier;
