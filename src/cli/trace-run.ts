@@ -12,7 +12,7 @@ export async function trace(words: string[], flags: TraceFlags): Promise<void> {
   try {
     exit = await record(optionsFrom(words, flags), flags.out);
   } catch (error) {
-    throw error instanceof LaunchError ? new Error(inFlags(error.message, flags), { cause: error }) : error;
+    throw error instanceof LaunchError ? new Error(plain(inFlags(error.message, flags)), { cause: error }) : error;
   }
   if (exit.diagnosis) warn(inFlags(exit.diagnosis, flags));
   process.exitCode = exit.status;
@@ -66,5 +66,9 @@ function feed(recording: Recording, probe: ProbeConnection): void {
 }
 
 function warn(message: string): void {
-  console.error(`superstep: ${message.split("\n").map(printable).join("\n")}`);
+  console.error(`superstep: ${plain(message)}`);
+}
+
+function plain(message: string): string {
+  return message.split("\n").map(printable).join("\n");
 }

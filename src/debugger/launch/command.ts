@@ -1,3 +1,5 @@
+import which from "which";
+
 /** Null removes a variable. */
 export type Variables = Record<string, string | null>;
 
@@ -37,4 +39,10 @@ export function environmentFor(
     result[spelling(name)] = [value, result[spelling(name)]].filter(Boolean).join(separator);
   }
   return result;
+}
+
+/** Whether `executable` is a program's path, or is on the PATH that `env` leads to. */
+export function canStart(executable: string, env: Variables): boolean {
+  const path = Object.entries(environmentFor({ env, prefixes: [] })).findLast(([name]) => /^path$/i.test(name))?.[1];
+  return which.sync(executable, { path, nothrow: true }) !== null;
 }

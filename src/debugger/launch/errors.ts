@@ -35,7 +35,7 @@ export const errors = {
   missingFolder: (folder: string) =>
     new LaunchError("cwd", `The folder ${folder} does not exist. Set "cwd" to the folder to run the program in.`),
   unreadable: (setting: string, file: string, cause: unknown) =>
-    new LaunchError(setting, `Cannot read ${file} (${describeCause(cause)}). Mend the file, or change "${setting}".`),
+    new LaunchError(setting, `Cannot read ${file} (${describeCause(cause)}). Mend it, or change "${setting}".`),
   missingManifest: (graph: string, folder: string) =>
     new LaunchError(
       "graph",

@@ -4,6 +4,7 @@ import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FOLDER_VARIABLE, INVOCATION_FILE, NOTES_FILE, readNotes } from "../../runtime/handover";
 import { PROBE_VARIABLE, PROTOCOL_VERSION } from "../../runtime/protocol";
+import { withoutInspectorBanner } from "./banner";
 import type { Command } from "./command";
 import { type Hello, ProbeConnection } from "./connection";
 import { diagnose } from "./diagnosis";
@@ -112,8 +113,12 @@ class Launch {
 
   private startProcess(command: Command): Promise<Started> {
     const { onOutput, runInTerminal: run, dist } = this.host;
+    const shown: OutputListener = (stream, printed) => {
+      const text = stream === "stderr" && this.attached ? withoutInspectorBanner(printed) : printed;
+      if (text) return onOutput?.(stream, text);
+    };
     const { console } = this.plan.target;
-    if (console === "internalConsole") return onOutput ? startPiped(command, onOutput) : startShared(command);
+    if (console === "internalConsole") return onOutput ? startPiped(command, shown) : startShared(command);
     if (!run) throw errors.noTerminal("this client has none");
     const kind = console === "integratedTerminal" ? "integrated" : "external";
     return startInTerminal(command, { kind, run }, dist, this.folder);

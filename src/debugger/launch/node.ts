@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { getTsconfig } from "get-tsconfig";
 import which from "which";
 import { isModule, NEEDS_COMPILING } from "../../runtime/node/inject/typescript/format";
-import { environmentFor, type Variables } from "./command";
+import { canStart, environmentFor, type Variables } from "./command";
 import { ancestors } from "./files";
 import type { Language, Target } from "./language";
 
@@ -54,8 +54,7 @@ function isNode(executable: string): boolean {
 function findRuntime({ runtimeExecutable, cwd, console, env }: Target): { executable: string; env?: Variables } {
   if (runtimeExecutable) return { executable: findExecutable(runtimeExecutable, cwd) };
   // A terminal's shell may have a Node that the editor cannot see, as with nvm.
-  const PATH = environmentFor({ env, prefixes: [] }).PATH;
-  if (console !== "internalConsole" || which.sync("node", { path: PATH, nothrow: true })) return { executable: "node" };
+  if (console !== "internalConsole" || canStart("node", env)) return { executable: "node" };
   return { executable: process.execPath, env: { ELECTRON_RUN_AS_NODE: "1" } };
 }
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Invocation } from "../../runtime/handover";
-import type { Command } from "./command";
+import { canStart, type Command } from "./command";
 import { errors } from "./errors";
 import { readEnvFile } from "./files";
 import type { Language, Target } from "./language";
@@ -22,10 +22,15 @@ export function planLaunch(options: LaunchOptions, dist: string): Plan {
   const target = resolveTarget(options);
   const { program, graph, input, config, context, cwd } = target;
   const start = LANGUAGES.find((language) => language.handles(target))?.command(target, dist) ?? anyCommand(target);
+  const env = { ...start.env, ...target.env };
+  // A terminal has a PATH of its own, so only there is a missing command found out later.
+  if (target.console === "internalConsole" && !canStart(start.executable, env)) {
+    throw errors.cannotStart(start.setting, start.executable, "not found");
+  }
   const prefixes = LANGUAGES.flatMap((language) => language.injection(dist));
   return {
     target,
-    command: { ...start, cwd, env: { ...start.env, ...target.env }, prefixes },
+    command: { ...start, cwd, env, prefixes },
     invocation: program && graph ? { file: program, graph, input, config, context } : undefined,
   };
 }

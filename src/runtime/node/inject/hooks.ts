@@ -1,11 +1,5 @@
-// The module hook that rewrites LangGraph when it is imported. Node runs it on its loader thread.
+// The module hook of imports.ts that Node runs on its loader thread.
 import type { LoadHook } from "node:module";
-import { MARK, rewrite } from "./rewrite";
+import { rewriteLoaded } from "./rewrite";
 
-export const load: LoadHook = async (url, context, nextLoad) => {
-  const loaded = await nextLoad(url, context);
-  const { format, source } = loaded;
-  if (!source || (format !== "module" && format !== "commonjs")) return loaded;
-  if (Buffer.isBuffer(source) && !source.includes(MARK)) return loaded;
-  return { ...loaded, source: rewrite(typeof source === "string" ? source : new TextDecoder().decode(source), url) };
-};
+export const load: LoadHook = async (url, context, nextLoad) => rewriteLoaded(await nextLoad(url, context), url);

@@ -1,11 +1,10 @@
 // Runs first in every Node process of a launch, through NODE_OPTIONS. The probe itself loads only on the first run.
 import Module from "node:module";
-import path from "node:path";
-import { pathToFileURL } from "node:url";
 import vm from "node:vm";
-import { isMainThread, parentPort } from "node:worker_threads";
+import { isMainThread } from "node:worker_threads";
 import { leaveNote } from "../../handover";
 import { PROBE_VARIABLE } from "../../protocol";
+import { rewriteImported } from "./imports";
 import { loadProbe } from "./load-probe";
 import { describeThrown } from "./thrown";
 import { HOOK, rewrite } from "./rewrite";
@@ -22,11 +21,6 @@ function rewriteRequired(): void {
   prototype._compile = function (source, file, ...rest) {
     return compile.call(this, rewrite(source, file), file, ...rest);
   };
-}
-
-function rewriteImported(): void {
-  // Node's loader thread runs preloads too, and is the one worker without a parent port.
-  if (isMainThread || parentPort) Module.register(pathToFileURL(path.join(__dirname, "node-hooks.mjs")));
 }
 
 /** Test runners compile modules themselves, into contexts with globals of their own. */

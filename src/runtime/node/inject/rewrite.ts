@@ -1,4 +1,5 @@
 // Makes LangGraph's `Pregel#_runLoop` call the probe, wherever that source turns up: in a package or in a bundle.
+import type { LoadFnOutput } from "node:module";
 import { leaveNote } from "../../handover";
 
 /** The global that the rewritten method calls. */
@@ -18,4 +19,12 @@ export function rewrite(source: string, file: string): string {
   if (rewritten.length > source.length) leaveNote({ type: "loaded", file });
   else if (ENGINE_FILE.test(file)) leaveNote({ type: "unrecognised", file });
   return rewritten;
+}
+
+/** The same, for what a module hook has loaded. */
+export function rewriteLoaded(loaded: LoadFnOutput, url: string): LoadFnOutput {
+  const { format, source } = loaded;
+  if (!source || format === "json" || format === "wasm") return loaded;
+  if ((typeof source === "string" || Buffer.isBuffer(source)) && !source.includes(MARK)) return loaded;
+  return { ...loaded, source: rewrite(typeof source === "string" ? source : new TextDecoder().decode(source), url) };
 }

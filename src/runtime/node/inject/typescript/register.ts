@@ -3,9 +3,10 @@ import Module from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { readInvocation } from "../../../handover";
+import { trySyncHooks } from "../sync-hooks";
 import { compile } from "./compile";
 import { isModule, NEEDS_COMPILING } from "./format";
-import type { Settings } from "./hooks";
+import { Modules } from "./modules";
 import { resolveImport } from "./resolve";
 
 interface Loading {
@@ -32,6 +33,24 @@ function compileRequired(): void {
   };
 }
 
+function compileImported(promotes: boolean): void {
+  const modules = new Modules(promotes);
+  // These hooks see `require` too, which `compileRequired` serves.
+  const isImport = ({ conditions }: { conditions?: string[] }): boolean => [...(conditions ?? [])].includes("import");
+  const registered = trySyncHooks({
+    resolve(specifier, context, nextResolve) {
+      if (!isImport(context)) return nextResolve(specifier, context);
+      try {
+        return modules.accept(nextResolve(modules.redirect(specifier, context), context), context);
+      } catch (error) {
+        return nextResolve(modules.recover(error), context);
+      }
+    },
+    load: (url, context, nextLoad) => (isImport(context) && modules.load(url)) || nextLoad(url, context),
+  });
+  if (!registered) Module.register(pathToFileURL(path.join(__dirname, "node-typescript-hooks.js")), { data: promotes });
+}
+
 function needsPromotion(): boolean {
   const entry = process.argv[1] ?? "";
   const program = entry === path.join(__dirname, "node-runner.js") ? readInvocation().file : entry;
@@ -42,5 +61,4 @@ function needsPromotion(): boolean {
 if (loader.setSourceMapsSupport) loader.setSourceMapsSupport(true, { nodeModules: false });
 else process.setSourceMapsEnabled(true);
 compileRequired();
-const data: Settings = { promote: needsPromotion() };
-Module.register(pathToFileURL(path.join(__dirname, "node-typescript-hooks.js")), { data });
+compileImported(needsPromotion());

@@ -1,0 +1,72 @@
+// What `import` needs to load TypeScript, as the steps of Node's module hooks.
+import { isBuiltin, type LoadFnOutput, type ResolveFnOutput, type ResolveHookContext } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { compile, readSource } from "./compile";
+import { isModule, NEEDS_COMPILING } from "./format";
+import { findSource, resolveImport } from "./resolve";
+
+const MODULE_SYNTAX = /^\s*(?:import\s*[\w{*"']|export\s*(?:[\w{*]))/m;
+const DECLARED_EXPORT =
+  /^\s*export\s+(?:async\s+|abstract\s+)?(?:const\s+enum|const|let|var|function\s*\*?|class|enum)\s+([\w$]+)/gm;
+const EXPORT_LIST = /^\s*export\s*\{([^}]*)\}/gm;
+
+export class Modules {
+  private entry?: string;
+
+  /** `promotes`: the program awaits at its top level, so its files run as ES modules whatever package.json says. */
+  constructor(private readonly promotes: boolean) {}
+
+  /** What Node is to resolve in place of `specifier`. */
+  redirect(specifier: string, { parentURL }: ResolveHookContext): string {
+    const file =
+      parentURL?.startsWith("file:") && !isBuiltin(specifier) && resolveImport(specifier, fileURLToPath(parentURL));
+    return file ? pathToFileURL(file).href : specifier;
+  }
+
+  /** What to try after Node has found no file. Throws `error` again if there is nothing. */
+  recover(error: unknown): string {
+    const { url } = error as { url?: string };
+    const source = url?.startsWith("file:") && findSource(fileURLToPath(url));
+    if (!source) throw error;
+    return pathToFileURL(source).href;
+  }
+
+  accept(resolved: ResolveFnOutput, { parentURL }: ResolveHookContext): ResolveFnOutput {
+    if (!parentURL) this.entry = resolved.url;
+    return resolved.format === "json" ? { ...resolved, importAttributes: { type: "json" } } : resolved;
+  }
+
+  /** Nothing for a file that Node can load itself. */
+  load(url: string): LoadFnOutput | undefined {
+    const file = url.startsWith("file:") ? fileURLToPath(url) : "";
+    if (!NEEDS_COMPILING.test(file)) return undefined;
+    const asModule = (source: string): LoadFnOutput => ({ format: "module", source, shortCircuit: true });
+    if (isModule(file)) return asModule(compile(file, "module").code);
+    const source = readSource(file);
+    const isEntry = url === this.entry;
+    if (this.promotes && (isEntry || (MODULE_SYNTAX.test(source) && !file.endsWith(".cts")))) {
+      return asModule(compile(file, "module", true).code);
+    }
+    // Either way `require` loads the file, so there is one copy of it however it is reached.
+    return asModule(isEntry ? asMain(file) : facade(file, source));
+  }
+}
+
+/** Keeps `require.main === module` true. */
+function asMain(file: string): string {
+  return `import Module from "node:module"; Module._load(${JSON.stringify(file)}, null, true);`;
+}
+
+/** Node cannot find the names that TypeScript exports. `then` makes `import()` give them all, whatever they are. */
+function facade(file: string, source: string): string {
+  const declared = [...source.matchAll(DECLARED_EXPORT)].map((match) => match[1]);
+  const listed = [...source.matchAll(EXPORT_LIST)].flatMap((match) => match[1]!.match(/[\w$]+(?=\s*(?:,|$))/g) ?? []);
+  const names = [...new Set([...declared, ...listed])].filter((name) => name !== "default" && name !== "then");
+  return [
+    `import { createRequire } from "node:module";`,
+    `const all = createRequire(import.meta.url)(${JSON.stringify(file)});`,
+    `export default all?.__esModule ? all.default : all;`,
+    MODULE_SYNTAX.test(source) ? `export const then = (resolve) => resolve(all);` : "",
+    ...names.map((name, index) => `const _${index} = all.${name}; export { _${index} as ${name} };`),
+  ].join("\n");
+}

@@ -1,0 +1,114 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { readRecording } from "../../src/recording/file/reader";
+import { cli, makeProject, superstep } from "../support/project";
+import { builderSource, expectGone, INVOKE, isAlive, nodesRun, REQUIRE, traced } from "../support/tracing";
+
+const program = (work = "", end = INVOKE) => ({ "main.cjs": `${REQUIRE}\n${builderSource(work)}\n${end}` });
+
+test("prints each superstep", async () => {
+  const { status, stdout, stderr } = await superstep(["trace", "main.cjs"], { cwd: makeProject(program()) });
+  expect([status, stderr]).toEqual([0, ""]);
+  expect(stdout).toMatch(
+    /superstep 2: second\n.*log.*\n +old +\["first"\]\n +second +\["second"\]\n +result +\["first", "second"\]/,
+  );
+});
+
+test("passes input, output, arguments, variables and the exit status through", async () => {
+  const work = `process.stdout.write(require("node:fs").readFileSync(0));
+console.error(process.argv.slice(2).join("|"), process.env.A, process.env.B, require("node:path").basename(process.cwd()));
+process.exitCode = 7`;
+  const folder = makeProject({ ...program(work), "vars.env": "A=file\nB=file", "elsewhere/.keep": "" });
+  const flags = ["--env-file", "vars.env", "--env", "B=a=b", "--cwd", "elsewhere"];
+  expect(
+    await traced(folder, [...flags, "main.cjs", "--", "--out", "", "$x y"], { input: "\x1b[1m語\r\n" }),
+  ).toMatchObject({
+    status: 7,
+    stdout: "\x1b[1m語\r\nfirst,second\n",
+    stderr: "--out||$x y file a=b elsewhere\n",
+    runs: ["first,second"],
+  });
+});
+
+test("records 100 runs at once", async () => {
+  const end = "for (let i = 0; i < 100; i++) builder.compile().invoke({});";
+  const { runs, recording } = await traced(makeProject(program("", end)), ["main.cjs"]);
+  expect(runs).toEqual(Array(100).fill("first,second"));
+  expect(recording.runs.filter(({ status }) => status !== "done")).toEqual([]);
+});
+
+/** Starts a program whose second node does `work` and then never returns. */
+async function hanging(work = "") {
+  const cwd = makeProject(
+    program(`${work}; console.log(process.pid); await new Promise(() => setInterval(() => {}, 1000))`),
+  );
+  const child = spawn(process.execPath, [cli, "trace", "--out", "run.superstep", "main.cjs"], { cwd });
+  const closed = once(child, "close");
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const pid = Number(String((await once(child.stdout, "data"))[0]));
+  const finish = async () => {
+    const ending = await closed;
+    await expectGone([pid]);
+    const recording = await readRecording(path.join(cwd, "run.superstep"));
+    expect(nodesRun(recording)).toEqual(["first,second"]);
+    expect([recording.cutOff, recording.runs[0]!.status]).toEqual([false, "lost"]);
+    return ending;
+  };
+  return { child, pid, finish };
+}
+
+test.each(["SIGINT", "SIGTERM"] as const)(
+  "%s ends both as it would the program, and nothing is lost",
+  async (signal) => {
+    const { child, finish } = await hanging();
+    child.kill(signal);
+    expect(await finish()).toEqual([null, signal]);
+  },
+);
+
+test("a program's own signal handler decides, and hears the signal once", async () => {
+  const { child, finish } = await hanging(
+    `let n = 10; process.on("SIGINT", () => (n++, setTimeout(() => process.exit(n), 100)))`,
+  );
+  child.kill("SIGINT");
+  expect(await finish()).toEqual([11, null]);
+});
+
+test("a program that is killed in mid-step loses nothing", async () => {
+  const { pid, finish } = await hanging();
+  process.kill(pid, "SIGKILL");
+  expect(await finish()).toEqual([null, "SIGKILL"]);
+});
+
+test("a program that exits in mid-step loses nothing, and its daemon lives on", async () => {
+  const work = `const daemon = require("node:child_process").spawn(process.execPath, ["-e", "setTimeout(() => {}, 60000)"], { detached: true, stdio: "ignore" });
+console.log(daemon.pid); process.exit(5)`;
+  const { status, stdout, runs } = await traced(makeProject(program(work)), ["main.cjs"]);
+  const lived = isAlive(Number(stdout));
+  if (lived) process.kill(Number(stdout));
+  expect({ status, runs, lived }).toEqual({ status: 5, runs: ["first,second"], lived: true });
+});
+
+test.each([
+  [[], "There is nothing to run."],
+  [["--exec"], "--exec needs a command"],
+  [["gone.ts"], "gone.ts does not exist. Set the program to the file that runs your graph."],
+  [["--exec", "--", "no-such-tool"], "Cannot start no-such-tool (not found). Install it, or set the command to"],
+  [["main.cjs", "--input", "{}"], "--input is used only when Superstep invokes a graph itself. Set --graph to"],
+  [["main.cjs", "--graph", "g", "--input", "{a:1}"], "invalid JSON on line 1"],
+  [["main.cjs", "--graph", "g", "--input", "gone.json"], "gone.json (not found)"],
+  [["main.cjs", "--env", "A"], "--env must be given as NAME=value"],
+  [["main.cjs", "--out", "main.cjs"], "--out would overwrite the program main.cjs."],
+  [["main.cjs", "--out", "gone/run.superstep"], "Cannot write the recording"],
+  [["\x1b[2Jgone.ts"], "gone.ts does not exist"],
+])("cannot start: %j", async (args, message) => {
+  const cwd = makeProject({ "main.cjs": "console.log('ran')", "run.superstep": "earlier" });
+  const { status, stdout, stderr } = await superstep(["trace", "--out", "run.superstep", ...args], { cwd });
+  expect([status, stdout]).toEqual([2, ""]);
+  expect(stderr).toContain(message);
+  expect(stderr).not.toContain("\x1b");
+  expect(fs.readFileSync(path.join(cwd, "run.superstep"), "utf8")).toBe("earlier");
+});
