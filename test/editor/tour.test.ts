@@ -62,7 +62,7 @@ test("squiggle, F5, step, inspector and quick fix", { timeout: 400_000 }, async 
   await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
 
   await webview.getByRole("button", { name: "Go to general" }).first().click();
-  await page.locator(".statusbar-item", { hasText: /^Ln 21,/ }).waitFor();
+  await page.locator(".statusbar-item", { hasText: /^Ln 20,/ }).waitFor();
 
   await workbench.quickFix(/goto-with-static-edge/, /Remove/);
   await expect.poll(() => workbench.line('.addEdge("classify", "general")').count()).toBe(0);

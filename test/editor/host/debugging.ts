@@ -7,7 +7,8 @@ const debugGraph = () => vscode.commands.executeCommand("superstep.debugGraph");
 
 async function lineOf(stop: Stop, document: vscode.TextDocument): Promise<string> {
   const { source, line } = await stop.frame();
-  assert.equal(source?.path, document.uri.fsPath);
+  // Under code-server the workbench gives a remote URI in place of the path.
+  assert.ok(source?.path?.endsWith(vscode.workspace.asRelativePath(document.uri)), source?.path);
   return document.lineAt(line - 1).text.trim();
 }
 

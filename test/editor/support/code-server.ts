@@ -13,7 +13,7 @@ import { Unavailable } from "../../support/needs";
 
 // Pinned, because the extension-host suite reports through two hooks that are workbench internals.
 const PACKAGE = "code-server=4.114.0";
-const TIMEOUT = 180_000;
+const TIMEOUT = 90_000;
 
 const QUIET_PROFILE = {
   "workbench.startupEditor": "none",

@@ -24,4 +24,6 @@ async function runSuite(args: string[]): Promise<number> {
   return status;
 }
 
+// Exiting, unlike dying of the signal, ends code-server too.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 void runSuite(process.argv.slice(2)).then((status) => process.exit(status));
