@@ -65,6 +65,8 @@ export interface Channel {
   ignoredDefault?: Span;
   /** It starts with a value. */
   hasDefault?: boolean;
+  /** That value is not empty or zero. */
+  startsWithItems?: boolean;
   input: boolean;
   output: boolean;
   /** Declared only by a node's own input schema. */
@@ -78,10 +80,11 @@ export interface Write {
   /** `own`: written by name. The others write the key because the whole state comes back. */
   via: "own" | "whole-state" | "subgraph";
   /**
-   * How the value relates to the key's old one: `same`, `extended` (old plus new), `derived` in some other way,
+   * How the value relates to the key's old one: `same`, `extended` (old plus new), `subset` (some old items come back),
+   * `derived` in some other way,
    * `fresh` (certainly without it) or `unknown`.
    */
-  origin: "same" | "extended" | "derived" | "fresh" | "unknown";
+  origin: "same" | "extended" | "subset" | "derived" | "fresh" | "unknown";
   /** The number of items, where the value is a list written out in the source. */
   items?: number;
   constant?: string | number | boolean | null;
@@ -96,7 +99,7 @@ export interface Target {
   node: Name;
   /** `many`: one Send for each item of a list of unknown length. `keys`: the payload's known keys.
    * `spread`: the payload also holds the whole state. */
-  send?: { many: boolean; keys: Name[]; complete: boolean; spread?: boolean };
+  send?: { many: boolean; keys: Name[]; complete: boolean; spread?: boolean; constants?: Record<string, string | number | boolean | null> };
   /** `Command.PARENT`. */
   parent: boolean;
   /** The target is in its list only when these hold. */
@@ -175,8 +178,9 @@ export interface Compilation {
   span: Span;
   checkpointer: "yes" | "no" | "unknown";
   staticInterrupts: Span[];
-  /** Calls of `invoke` or `stream` outside any node, with the keys of their input where those are known. */
-  invocations: { span: Span; inputKeys?: string[]; emptyKeys?: string[] }[];
+  /** Calls of `invoke` or `stream` outside any node, with the keys of their input where those are known.
+   * `fedBack`: the keys whose values come from an earlier result of the same graph. */
+  invocations: { span: Span; inputKeys?: string[]; emptyKeys?: string[]; fedBack?: string[] }[];
   usedAsSubgraph: boolean;
 }
 

@@ -12,7 +12,7 @@ const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
 
 /** In characters of source. Lowered, they take some twenty bytes each. */
 const LARGEST_FILE = 2_000_000;
-const MOST_CACHED = 4_000_000;
+const MOST_CACHED = 2_500_000;
 
 /** Reads the graphs that source files construct. */
 export class GraphReader {

@@ -1,8 +1,9 @@
 // A finished builder, as a `Graph`.
 import type { Channel, Condition, Graph, GraphNode, Router, Unknown, ValueType } from "../model";
 import { spanOf } from "../syntax/syntax";
-import { type Builder, Compiled, type NodeDraft, type RouterDraft } from "./builder";
+import type { Builder, NodeDraft, RouterDraft } from "./builder";
 import { only } from "./choices";
+import { Compiled } from "./compiled";
 import { type Path, toConditions } from "./conditions";
 import { type DeclaredKey, MessagesNode, type Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
@@ -66,6 +67,14 @@ export class Assembler {
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
+    const errorIn = (file: string) => {
+      const [error] = this.m.modules.get(file)?.syntax.errors ?? [];
+      return error && unknownAt(error, "The file has a syntax error");
+    };
+    const buildError = [builder.span, ...[...builder.nodes, ...builder.edges].map(({ call }) => call)]
+      .map(({ file }) => errorIn(file))
+      .find(Boolean);
+    const schemaError = channels.map(({ declaration }) => errorIn(declaration.file)).find(Boolean);
     // Until it is compiled, whoever gets the builder may add to it.
     const finished = builder.compilations.length > 0 || builder.handedOver;
     return {
@@ -78,14 +87,16 @@ export class Assembler {
       routers,
       compilations: builder.compilations.map(({ compilation }) => compilation),
       complete: {
-        channels: schemas.every((schema) => !schema.unknown),
-        nodes: finished && builder.complete.nodes,
-        edges: finished && builder.complete.edges,
+        channels: !schemaError && schemas.every((schema) => !schema.unknown),
+        nodes: finished && !buildError && builder.complete.nodes,
+        edges: finished && !buildError && builder.complete.edges,
       },
       unknown: distinctUnknowns([
         ...schemas.map((schema) => schema.unknown),
         ...[...declared.values()].map((key) => key.unknown),
         finished ? undefined : unknownAt(builder.span, "The graph is not compiled here, so other code may add to it"),
+        buildError,
+        schemaError,
         ...builder.unknown,
         ...routers.map((router) => router.unknownPathMap),
         ...outcomes.flatMap((outcome) => [outcome.unknownTargets, outcome.unknownWrites]),
@@ -93,31 +104,27 @@ export class Assembler {
     };
   }
 
-  private channel(key: DeclaredKey, { schemas: { state, input = state, output = state } }: Builder): Channel {
+  private channel(key: DeclaredKey, { schemas: { state, input = state, output = state }, compilations }: Builder): Channel {
     const { name, type, faults = [] } = key;
     const reducer: Channel["reducer"] = key.reducer
-      ? classifyReducer(this.m, key.reducer, type)
+      ? classifyReducer(this.m, key.reducer, key)
       : { kind: key.unknown ? "opaque" : "none", faults: [] };
-    const isIn = (schema: Schema) => schema.keys.some((other) => other.name === name);
+    const givenMessages = compilations.some(({ messageKeys }) => messageKeys.has(name));
+ const isIn = (schema: Schema) => schema.keys.some((other) => other.name === name);
     return {
       name: { text: name, span: spanOf(key.key) },
       declaration: spanOf(key.declaration),
       style: key.style,
-      type: reducer.kind === "messages" ? "messages" : type,
+      type: reducer.kind === "messages" || (givenMessages && (type === "other" || type === "list")) ? "messages" : type,
       reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
       ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
       hasDefault: key.hasDefault,
+ startsWithItems: key.startsWithItems,
       input: isIn(input) || Boolean(input.unknown),
       output: isIn(output),
       private: ![state, input, output].some(isIn),
     };
   }
-
-  private readonly outputKeys = (compiled: Native): string[] | undefined => {
-    if (!(compiled instanceof Compiled)) return undefined;
-    const { state, output = state } = compiled.builder.schemas;
-    return output.unknown ? undefined : output.keys.map(({ name }) => name);
-  };
 
   private node(draft: NodeDraft, types: Types): Omit<GraphNode, "when"> {
     const { m } = this;
@@ -129,16 +136,17 @@ export class Assembler {
       action,
       path,
       types,
-      prebuilt: (value, run) => {
+      graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
+ prebuilt: (value, run) => {
         if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
         return value instanceof MessagesNode ? runMessagesNode(value, run) : undefined;
       },
       read: (result) => {
         const run = result.value.kind === "opaque" ? result.value.run : undefined;
         forwarded.add(
-          run?.input.kind === "object" && run.input.isState && run.input.entries.size === 0 ? run.graph : undefined,
+          run?.input.kind === "object" && !run.key && run.input.isState && run.input.entries.size === 0 ? run.graph : undefined,
         );
-        return readNodeResult(m, result, this.outputKeys);
+        return readNodeResult(m, result);
       },
       unread: (unknown) => unreadNode(m, unknown),
     });

@@ -1,10 +1,11 @@
 // What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
-import type { Compilation, Edge, Name, Router, Span, Unknown } from "../model";
+import type {  Edge, Name, Router, Span, Unknown } from "../model";
 import { contains, spanOf } from "../syntax/syntax";
-import { alternatives, leavesOf } from "./choices";
+import { alternatives } from "./choices";
 import { itemsOf, knownItems } from "./collections";
+import type { Compiled } from "./compiled";
 import { type Path, since } from "./conditions";
-import { escape } from "./escape";
+
 import type { Given, Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
 import { type Birth, type Call, isNullish, type Leaf, Native, textOf, unknownAt, type Value } from "./values";
@@ -178,80 +179,4 @@ function readPathMap(m: Machine, map: Leaf, span: Span): Pick<Router, "pathMap" 
     for (const item of itemsOf(m, map, span)) add(item.value, span);
   }
   return { pathMap, unknownPathMap };
-}
-
-function checkpointerOf(value: Value | undefined): Compilation["checkpointer"] {
-  const leaves = value ? leavesOf(value) : [];
-  if (leaves.every((leaf) => leaf.kind === "constant" && !leaf.value)) return "no";
-  return leaves.every((leaf) => (leaf.kind === "opaque" ? leaf.truthy : leaf.kind === "object")) ? "yes" : "unknown";
-}
-
-function isEmpty(value: Value): boolean {
-  if (value.kind === "list") return value.items.length === 0;
-  if (value.kind === "object") return value.entries.size + value.rest.length === 0;
-  return value.kind === "constant" && !value.value;
-}
-
-/** The result of `compile`. Front ends extend this with their language's methods. */
-export abstract class Compiled extends Native {
-  readonly compilation: Compilation;
-  variable?: string;
-
-  constructor(
-    readonly builder: Builder,
-    call: Call,
-    checkpointer: Value | undefined,
-    staticInterrupts: (Given | undefined)[],
-  ) {
-    super();
-    this.compilation = {
-      span: spanOf(call.site),
-      checkpointer: checkpointerOf(checkpointer),
-      staticInterrupts: staticInterrupts.flatMap((given) =>
-        given && given.value.kind !== "opaque" && given.value.kind !== "choice" && !isEmpty(given.value)
-          ? spanOf(given.span)
-          : [],
-      ),
-      invocations: [],
-      usedAsSubgraph: false,
-    };
-    builder.compilations.push(this);
-  }
-
-  override storedAs(name: string, atTopLevel: boolean): void {
-    if (atTopLevel) this.variable ??= name;
-  }
-
-  override assign(_m: Machine, key: string, value: Value): void {
-    if (key === "checkpointer" && checkpointerOf(value) !== "no") this.compilation.checkpointer = checkpointerOf(value);
-  }
-
-  /** Unknown code may give it a checkpointer. */
-  override escape(): void {
-    if (this.compilation.checkpointer === "no") this.compilation.checkpointer = "unknown";
-  }
-
-  /** A call of `invoke` (`returnsState`) or of one of its streaming relatives. */
-  invoke(call: Call, input: Value | undefined, returnsState: boolean): Value {
-    const { m, span } = call;
-    const { kind, mayBeNode } = m.activity;
-    const config = call.args[1] ?? call.named?.entries.get("config")?.value;
-    if (kind === "task") {
-      this.compilation.usedAsSubgraph = true;
-    } else if (!mayBeNode) {
-      const entries = input?.kind === "object" && input.rest.length === 0 ? [...input.entries] : undefined;
-      this.compilation.invocations.push({
-        span: spanOf(call.site),
-        inputKeys: entries?.map(([key]) => key),
-        emptyKeys: entries?.filter(([, { value }]) => isEmpty(value)).map(([key]) => key),
-      });
-    }
-    const keys = escape(
-      call,
-      [input, config].filter((value) => value !== undefined),
-      false,
-    );
-    const run = returnsState && input ? { graph: this, input } : undefined;
-    return m.opaque(span, `the result of \`${call.name}\` is not known`, { keys, run });
-  }
 }

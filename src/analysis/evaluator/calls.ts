@@ -1,5 +1,5 @@
 import type { Span } from "../model";
-import type { FunctionExpression, Parameter } from "../syntax/syntax";
+import { contains, type FunctionExpression, type Parameter } from "../syntax/syntax";
 import { guarded, mapChoice, widen } from "./choices";
 import { instantiate, Super, typedInstance } from "./classes";
 import { copyInto, elementOf } from "./collections";
@@ -42,7 +42,10 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
   return mapChoice(m, receiver, span, (leaf) => {
     if (isNullish(leaf) && optional) return leaf;
     if (isNullish(leaf) && receiver.kind === "choice") return NEVER;
-    return m.frontEnd.method(leaf, name, call) ?? callValue(getMember(m, leaf, name, span), call);
+    const result = m.frontEnd.method(leaf, name, call) ?? callValue(getMember(m, leaf, name, span), call);
+    if (leaf.kind !== "opaque" || leaf.role !== "chat-model" || result.kind !== "opaque") return result;
+    if (/^a?invoke$/.test(name)) return { ...result, role: "message", truthy: true };
+    return /^(bind|bind_?tools|with_?(config|retry))$/i.test(name) ? { ...result, role: "chat-model" } : result;
   });
 }
 
@@ -131,8 +134,18 @@ function activeCalls(frame: Frame | undefined, syntax: FunctionExpression): numb
 function seemsToMatter({ syntax }: FunctionValue, { m, args, syntax: written }: Call): boolean {
   const size = syntax.end - syntax.start;
   if (!written || size <= SMALL_HELPER) return true;
-  if (args.some((value) => value.kind === "object" && value.isState)) return true;
+  const isShared = (value: Value, index: number) =>
+    "birth" in value && value.birth.activity === m.activity && written.args[index]?.kind === "name";
+  if (args.some((value, index) => isShared(value, index) || (value.kind === "object" && value.isState))) return true;
   return /\b(interrupt|Command|Send|RemoveMessage|Overwrite)\b/.test(m.textOf(syntax));
+}
+
+/** Why a function cannot be followed at all. */
+export function obstacleIn({ syntax, scope }: FunctionValue): string | undefined {
+  if (syntax.generator) return "is a generator";
+  return scope.module.syntax.errors.some(({ start }) => syntax.start <= start && start <= syntax.end)
+    ? "has a syntax error"
+    : undefined;
 }
 
 function callFunction(callee: FunctionValue, call: Call): Value {
@@ -141,7 +154,8 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   const { frame } = activity;
   const { syntax } = callee;
   const inTask = activity.kind === "task";
-  if (syntax.generator) return skipCall(callee, call, "is a generator");
+  const obstacle = obstacleIn(callee);
+  if (obstacle) return skipCall(callee, call, obstacle);
   // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
   const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
   if (activeCalls(frame, syntax) >= deepest + Number(!frame.function || frame.function !== syntax)) {
@@ -150,15 +164,17 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   if (frame.depth >= DEEPEST_CALL) return skipCall(callee, call, "is too many calls deep");
   const returned = call.use === "returned";
   const builds = !inTask && callee.scope.module.eager;
+  // A nested function may change the variables of the one that calls it.
+  const nested = frame.function !== undefined && contains(frame.function, syntax);
   if (frame.primary) activity.allowance = activity.work + HELPER_WORK;
-  else if (!builds && activity.work > activity.allowance + (returned ? 4 * HELPER_WORK : 0)) {
+  else if (!builds && !nested && activity.work > activity.allowance + (returned ? 4 * HELPER_WORK : 0)) {
     return skipCall(callee, call, "is too many calls deep");
   }
   const primary = builds || (frame.primary && returned);
-  if (activity.hasty && !primary && !seemsToMatter(callee, call)) {
+  if (activity.hasty && !primary && !nested && !seemsToMatter(callee, call)) {
     activity.passedOver = true;
     return skipCall(callee, call, "is not followed");
   }
   const result = resultOf(returnsOf(callee, call, primary));
-  return primary ? result : widen(m, result);
+  return primary ? result : widen(m, result, call.span);
 }

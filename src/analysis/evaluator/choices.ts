@@ -14,31 +14,36 @@ export interface Alternative {
 const MOST_ALTERNATIVES = 512;
 const MOST_FOLLOWED = 48;
 const LARGEST_PRECISE = 12;
+const MOST_KEPT = 200;
+const TOO_MANY = "it has too many possible values";
 
 export function choice(test: Test, yes: Value, no: Value): Value {
-  return yes === no ? yes : { kind: "choice", test, yes, no, size: sizeOf(yes) + sizeOf(no), leaves: undefined };
+  return yes === no ? yes : { kind: "choice", test, yes, no, size: sizeOf(yes) + sizeOf(no), leaves: undefined, branches: undefined };
 }
 
 function sizeOf(value: Value): number {
   return value.kind === "choice" ? value.size : 1;
 }
 
-/** Keeps trees small: among many alternatives, one unknown value is as good as another. */
-export function widen(m: Machine, value: Value): Value {
-  if (sizeOf(value) <= LARGEST_PRECISE) return value;
-  const isVague = (leaf: Leaf): leaf is Opaque =>
-    leaf.kind === "opaque" &&
-    !leaf.place &&
-    !leaf.run &&
-    !leaf.role &&
-    !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
-  const vague = leavesOf(value).filter(isVague);
-  const [first] = vague;
-  if (!first) return value;
-  const merged = m.opaque(first.span, first.reason, { keys: keysOf(m, vague) });
-  const leaves = [merged, ...leavesOf(value).filter((leaf) => !isVague(leaf))];
-  const distinct = new Map(leaves.map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]));
-  return anyOf(m, [...distinct.values()]);
+/** An unknown value about which nothing is known but the keys that it is made from. */
+function isVague(leaf: Leaf): leaf is Opaque {
+  if (leaf.kind !== "opaque" || leaf.place || leaf.run || leaf.role) return false;
+  return !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
+}
+
+/** Keeps a stored tree small. It forgets first the unknown values' differences, then conditions, and last the values. */
+export function widen(m: Machine, value: Value, span: Span): Value {
+  if (value.kind !== "choice" || value.size <= LARGEST_PRECISE) return value;
+  const leaves = leavesOf(value);
+  const branches = value.branches ?? 0;
+  m.spend(branches >> 2);
+  const isDropped = leaves.length > MOST_KEPT ? (leaf: Leaf) => leaf.kind !== "absent" && leaf.kind !== "deleted" : isVague;
+  const dropped = leaves.filter(isDropped);
+  const [first] = dropped;
+  if (!first && branches <= 2 * MOST_KEPT) return value;
+  const kept = new Map(leaves.filter((leaf) => !isDropped(leaf)).map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]));
+  const reason = first?.kind === "opaque" ? first.reason : TOO_MANY;
+  return anyOf(m, [...(first ? [m.opaque(span, reason, { keys: keysOf(m, dropped) })] : []), ...kept.values()]);
 }
 
 /** `value` where all of `facts` hold, and `otherwise` elsewhere. */
@@ -69,6 +74,7 @@ export function leavesOf(value: Value): Leaf[] {
     if (node.kind === "choice") seen.add(node.yes).add(node.no);
     else if (node.kind !== "never") value.leaves.push(node);
   }
+  value.branches = seen.size - value.leaves.length;
   return value.leaves;
 }
 
@@ -131,7 +137,7 @@ export function mapChoice(m: Machine, value: Value, span: Span, change: (leaf: L
   if (sizeOf(value) <= MOST_FOLLOWED || enumerate(value, m.path, MOST_FOLLOWED)) return visit(value);
   const leaves = leavesOf(value);
   if (leaves.length <= MOST_FOLLOWED) return visit(anyOf(m, leaves));
-  return change(m.opaque(span, "it has too many possible values", { keys: keysOf(m, [value]) }));
+  return change(m.opaque(span, TOO_MANY, { keys: keysOf(m, [value]) }));
 }
 
 /** Rewrites the leaves of a tree without regard to their paths. Shared branches stay shared. */

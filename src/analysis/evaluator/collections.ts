@@ -1,7 +1,7 @@
 // Lists and objects: what front ends build their languages' methods from.
 import type { Span } from "../model";
 import { spanOf } from "../syntax/syntax";
-import { alternatives, anyOf, guarded, leavesOf, mapChoice, replaceLeaves } from "./choices";
+import { alternatives, anyOf, guarded, leavesOf, mapChoice, replaceLeaves, widen } from "./choices";
 import { contradicts, type Path, since, unsettled } from "./conditions";
 import type { Machine } from "./machine";
 import { derive } from "./operators";
@@ -23,7 +23,10 @@ export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
   return alternatives(m, value).flatMap(({ value: leaf, path }): Item[] => {
     const when = since(m.path, path);
     if (isNullish(leaf)) return [];
-    const list = leaf.kind === "object" && !leaf.class ? entryList(m, leaf, span, (key) => key) : leaf;
+    const list =
+      leaf.kind === "object" && !leaf.class
+        ? entryList(m, leaf, span, (key, value) => (leaf.isMap ? m.listOf(span, [key, value]) : key))
+        : leaf;
     if (list.kind !== "list") {
       return [{ value: list.kind === "opaque" ? list : derive(m, "items", [list], span), when, spread: true }];
     }
@@ -146,6 +149,11 @@ export function copyInto(m: Machine, target: ObjectValue, source: Value, span: S
   for (const { value, path } of alternatives(m, source)) {
     const when = since(target.birth.path, path);
     if (value.kind === "constant") continue;
+    if (value.kind === "native" && value.asObject) {
+      const members = value.asObject(m, span);
+      m.on(path, () => copyInto(m, target, members, span));
+      continue;
+    }
     if (value.kind !== "object") {
       addRest(m, target, value.kind === "opaque" ? value : derive(m, "entries", [value], span), when, span);
       continue;
@@ -159,7 +167,7 @@ export function copyInto(m: Machine, target: ObjectValue, source: Value, span: S
       const old = target.entries.get(key)?.value ?? ABSENT;
       const kept = (leaf: Leaf) => leaf === ABSENT || (leaf.kind === "deleted" && old !== ABSENT);
       const copied = replaceLeaves(entry.value, (leaf) => (kept(leaf) ? old : leaf));
-      target.entries.set(key, { ...entry, value: guarded(when, copied, old) });
+      target.entries.set(key, { ...entry, value: widen(m, guarded(when, copied, old), span) });
       if (target.isState) m.activity.mutations.push({ key, span: spanOf(span), kind: "assign" });
     }
   }
@@ -168,6 +176,7 @@ export function copyInto(m: Machine, target: ObjectValue, source: Value, span: S
 /** A list with one item, made by `make`, for each entry of an object. */
 export function entryList(m: Machine, object: Value, span: Span, make: (key: Value, value: Value) => Value): Value {
   return mapChoice(m, object, span, (leaf) => {
+    if (leaf.kind === "native" && leaf.asObject) return entryList(m, leaf.asObject(m, span), span, make);
     if (leaf.kind !== "object") return derive(m, `entries@${span.start}`, [leaf], span, { type: "list" });
     const items: Item[] = [];
     for (const [name, entry] of leaf.entries) {

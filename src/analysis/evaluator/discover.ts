@@ -2,9 +2,10 @@
 import type { Graph, Span } from "../model";
 import { contains, type ModuleSyntax, spanOf } from "../syntax/syntax";
 import { Assembler } from "./assemble";
-import { Builder, Compiled } from "./builder";
+import { Builder } from "./builder";
 
 import { leavesOf } from "./choices";
+import { Compiled } from "./compiled";
 import { Explorer } from "./explorer";
 import { Activity, type Frame, type Machine } from "./machine";
 import { loadModule, type Module } from "./modules";

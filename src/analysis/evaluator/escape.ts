@@ -7,10 +7,16 @@ import { forgetVariables } from "./loops";
 import { keysOf, reachable } from "./taint";
 import { type Call, type FunctionValue, type Leaf, type Opaque, unknownAt, type Value } from "./values";
 
-/** By convention, functions with these names do not change their arguments, and those below do. */
-const OBSERVES =
-  /(^|\.)(console|log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|error|trace|print|emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
+// By convention, what a function's name says about whether it changes its arguments.
+const LOGS = /(^|\.)(console|_?log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|error|trace|print|display|draw)[^.]*$/i;
+const PASSES_ON = /(^|\.)(emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
 const CHANGES = /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)(With|In|Deep)?$/;
+
+const CHAT_MODEL = /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/;
+
+function observes(name: string): boolean {
+  return LOGS.test(name) || PASSES_ON.test(name);
+}
 
 function argumentsOf(call: Call): Value[] {
   const values = call.items.map((item) => item.value);
@@ -35,7 +41,7 @@ export function escape(call: Call, values: Value[], mayChange: boolean): string[
   const results: Value[] = [];
   for (const value of reachable(m, values)) {
     if (value.kind === "opaque" && value.role === "state") m.activity.readsUnknown = true;
-    if (value.kind === "native" && !OBSERVES.test(name)) {
+    if (value.kind === "native" && !LOGS.test(name)) {
       value.escape?.(unknownAt(call.site, `The builder is passed to \`${name}\`, which is not followed`));
     }
     if (
@@ -63,13 +69,14 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
   const constructs = call.syntax?.constructs;
   const mayChange = known?.library
     ? CHANGES.test(name) && call.use === "discarded"
-    : !constructs && !OBSERVES.test(name) && (call.use === "discarded" || !name.includes("."));
+    : !constructs && !observes(name) && (call.use === "discarded" || !name.includes("."));
   const keys = escape(call, argumentsOf(call), mayChange);
   const missing = known && !known.library && known.reason.includes("not found");
   return m.opaque(span, missing ? known.reason : `the result of \`${name}\` is not known`, {
     keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
     library: known?.library,
     truthy: constructs,
+ role: known?.library && CHAT_MODEL.test(name) ? "chat-model" : undefined,
   });
 }
 
@@ -82,7 +89,7 @@ export function skipCall(callee: FunctionValue, call: Call, why: string): Opaque
     for (const builder of m.builders) if (builder.compilations.length === 0) builder.escape(unknown);
   }
   const values = argumentsOf(call).filter((value) => value.kind !== "function");
-  const keys = escape(call, values, call.use === "discarded" && !OBSERVES.test(name));
+  const keys = escape(call, values, call.use === "discarded" && !observes(name));
   if (values.length < argumentsOf(call).length) m.activity.readsUnknown = true;
   return m.opaque(span, `\`${name}\` ${why}`, { keys });
 }

@@ -19,7 +19,9 @@ export class Command extends Native {
   constructor(
     readonly span: Span,
     readonly fields: { update?: Given; goto?: Given; graph?: Given; resume?: Given },
-  ) {
+    /** A tool has no other way to write to the state. */
+    readonly fromTool = false,
+ ) {
     super();
   }
 
@@ -123,6 +125,7 @@ export interface Field {
   faults?: ReducerFault[];
   ignoredDefault?: Span;
   hasDefault?: boolean;
+  startsWithItems?: boolean;
   /** The declaration could not be read, so the key may have any reducer. */
   unknown?: Unknown;
 }

@@ -2,7 +2,7 @@
 import type { Span } from "../model";
 import { assignedNames } from "../syntax/changes";
 import type { Statement } from "../syntax/syntax";
-import { choice, leavesOf, replaceLeaves } from "./choices";
+import { choice, leavesOf, replaceLeaves, widen } from "./choices";
 import { isCertain, itemsOf, visitItem } from "./collections";
 import { assume } from "./conditions";
 import { evaluate } from "./expressions";
@@ -25,9 +25,9 @@ export function forgetVariables(m: Machine, names: Set<string>, scope: Scope, sp
     const binding = scope.owner(name)?.bindings.get(name);
     if (!binding || binding.pending || leavesOf(binding.value).every(({ kind }) => kind === "native")) return [];
     const before = binding.value;
-    const earlier = m.opaque(span, `\`${name}\` changes in a loop`, { keys: keysOf(m, [before]) });
+    const earlier = m.opaque(span, `\`${name}\` changes in a loop`, { keys: keysOf(m, [before]), role: "earlier-round" });
     binding.value = choice(m.freshTest(), before, earlier);
-    return () => (binding.value = replaceLeaves(binding.value, (leaf) => (leaf === earlier ? before : leaf)));
+    return () => (binding.value = widen(m, replaceLeaves(binding.value, (leaf) => (leaf === earlier ? before : leaf)), span));
   });
   return () => restores.forEach((restore) => restore());
 }

@@ -1,11 +1,11 @@
 import type { Host } from "../host";
-import type { Mutation, Span, ValueType } from "../model";
+import type { Graph, Mutation, Span, ValueType } from "../model";
 import type { FunctionExpression, ModuleSyntax } from "../syntax/syntax";
 import type { Builder } from "./builder";
 import { assume, type Path, type Test } from "./conditions";
 import type { FrontEnd } from "./front-end";
 import type { Module } from "./modules";
-import type { Birth, ClassValue, FunctionValue, Item, List, ObjectValue, Opaque, Value } from "./values";
+import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
 /** Steps of evaluation, for one activity and for all the graphs of a file. */
 const MOST_WORK = { task: 150_000, other: 1_000_000, file: 5_000_000 };
@@ -54,6 +54,8 @@ export class Activity {
   hasty = false;
   passedOver = false;
   types?: ReadonlyMap<string, ValueType>;
+  /** The graph that a compiled value runs. */
+  graphOf?: (compiled: Native) => Graph | undefined;
   /** It may itself be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */
   mayBeNode = false;
 

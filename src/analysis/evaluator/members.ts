@@ -1,7 +1,7 @@
 import type { Span } from "../model";
 import { changesIn } from "../syntax/changes";
 import { spanOf } from "../syntax/syntax";
-import { anyOf, choice, guarded, mapChoice, replaceLeaves, settle } from "./choices";
+import { anyOf, choice, guarded, mapChoice, replaceLeaves, settle, widen } from "./choices";
 import { classMember, setClassMember } from "./classes";
 import { anyItem, isCertain, itemsOf, knownItems, noteChange, scramble } from "./collections";
 import { since } from "./conditions";
@@ -27,6 +27,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
   const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
   const { reason, keys, pure, place, library } = owner;
   if (owner.role !== "state") {
+ const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
     return {
       kind: "opaque",
       subject,
@@ -34,8 +35,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       reason,
       keys,
       pure,
-      library,
-      place: place && { ...place, depth: "inside" },
+      library, run, place: place && { ...place, depth: "inside" },
     };
   }
   m.activity.reads.add(key);
@@ -74,8 +74,14 @@ function objectMember(m: Machine, object: ObjectValue, key: string, span: Span):
     if (leaf.kind === "function" && leaf.syntax.receiver === "this" && !leaf.self) return { ...leaf, self: object };
     return leaf.kind === "deleted" ? UNDEFINED : leaf;
   });
-  if (object.birth.activity === m.activity) return value;
   const home = m.modules.get(entry.key.file);
+  if (object.birth.activity === m.activity) {
+    // An earlier round of a loop may have set it.
+    const isOutsideLoop = object.birth.loops < m.activity.loops.length;
+    if (!isOutsideLoop || !home || !changesIn(home.syntax, m.frontEnd).properties.has(key)) return value;
+    const earlier = m.opaque(span, `\`${key}\` changes in a loop`);
+    return replaceLeaves(value, (leaf) => (leaf.kind === "constant" ? earlier : leaf));
+  }
   const mayChange = home && (object.class || m.activity.kind === "task");
   if (mayChange && entry.setBy !== m.activity && changesIn(home.syntax, m.frontEnd).properties.has(key)) {
     return staled(m, value, key, span);
@@ -144,7 +150,7 @@ function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): v
   // Other tasks see the change too, in an order that is not known.
   if (m.activity.kind === "task" && object.birth.activity !== m.activity) value = staled(m, value, key, entry.span);
   announce(value, key, false);
-  value = guarded(since(object.birth.path, m.path), value, old?.value ?? ABSENT);
+  value = widen(m, guarded(since(object.birth.path, m.path), value, old?.value ?? ABSENT), entry.span);
   object.entries.set(key, { ...entry, value, setBy: m.activity });
 }
 

@@ -43,6 +43,14 @@ export class Module extends Native {
     return whole === this ? callUnknown(this, call) : callValue(whole, call);
   }
 
+  override asObject(m: Machine, span: Span): Value {
+    const { exports, starExports, value } = this.syntax;
+    if (value) return evaluate(m, value, this.scope);
+    if (exports === "all" || starExports.length > 0) return m.opaque(span, "the module's exports are not listed in it");
+    const names = [...exports.keys()].sort();
+    return m.object(span, Object.fromEntries(names.map((name) => [name, this.member(m, name, span)])));
+  }
+
   exported(m: Machine, name: string, span: Span): Value | undefined {
     if (this.searching.has(name)) return undefined;
     this.searching.add(name);

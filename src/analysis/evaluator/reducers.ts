@@ -5,7 +5,7 @@ import { callValue, plainCall } from "./calls";
 import { type Alternative, alternatives, leavesOf, only } from "./choices";
 import { itemsOf } from "./collections";
 import type { Path } from "./conditions";
-import { type Given, KnownReducer } from "./langgraph";
+import { type Field, type Given, KnownReducer } from "./langgraph";
 import { Activity, type Machine } from "./machine";
 import { isNullish, type Leaf, type Value } from "./values";
 import { isValueOf } from "./writes";
@@ -61,14 +61,17 @@ function kindOf(shapes: Set<Shape>, results: Alternative[]): ReducerKind {
   return results.every(({ path }) => isPlain(path)) && !resets ? kind : "opaque";
 }
 
-function signatureFault(m: Machine, syntax: FunctionExpression, span: Span): ReducerFault | undefined {
+function signatureFault(m: Machine, syntax: FunctionExpression, span: Span, keepsFirst: boolean): ReducerFault | undefined {
   if (syntax.async) return { kind: "async", span, detail: "it is async, so a promise is stored in place of the value" };
   const variadic = syntax.parameters.some(({ collects }) => collects) || m.textOf(syntax).includes("arguments");
-  if (variadic || syntax.parameters.length !== 1) return undefined;
+  const [first, second] = syntax.parameters;
+  if (variadic || !first || second) return undefined;
+  // With no default the first write is stored as it is, so this can be meant, unless the name says otherwise.
+  if (keepsFirst && !/new|next|update|incoming|right|latest|value/i.test(m.textOf(first.target))) return undefined;
   return { kind: "wrong-arity", span, detail: "it takes one argument, the old value, so it never sees an update" };
 }
 
-export function classifyReducer(m: Machine, reducer: Given, type: ValueType): Channel["reducer"] {
+export function classifyReducer(m: Machine, reducer: Given, { type, hasDefault }: Field): Channel["reducer"] {
   const span = spanOf(reducer.span);
   const activity = new Activity("task");
   const classified = m.attempt(activity, (): Omit<Channel["reducer"], "span"> | undefined => {
@@ -91,7 +94,7 @@ export function classifyReducer(m: Machine, reducer: Given, type: ValueType): Ch
     const filters = pushes && pushes.filter(({ test }) => test.keys?.length !== 1).length > 1;
     const kind = filters || pushes?.some(({ test }) => test.keys?.length === 2) ? "opaque" : kindOf(shapes, results);
     const meant = pushes ? "append" : kind === "opaque" ? undefined : kind;
-    let fault = action.kind === "function" ? signatureFault(m, action.syntax, span) : undefined;
+    let fault = action.kind === "function" ? signatureFault(m, action.syntax, span, !hasDefault && shapes.has("old")) : undefined;
     if (shapes.has("length")) {
       fault ??= { kind: "returns-length", span, detail: "it returns the result of `push`, which is the list's length" };
     } else if (shapes.size === 1 && shapes.has("nothing")) {

@@ -88,8 +88,7 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
   const settled = binding.setBy === m.activity && !binding.pending;
   binding.value = guarded(guard, value, settled ? binding.value : old);
-  // In a loop the tree holds a stand-in that has to be found again.
-  if (m.activity.loops.length === 0) binding.value = widen(m, binding.value);
+  binding.value = widen(m, binding.value, span);
   binding.pending = undefined;
   binding.setBy = m.activity;
   announce(value, name, !owner.parent);

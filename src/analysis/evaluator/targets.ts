@@ -3,13 +3,13 @@ import type { Outcome, Span, Target } from "../model";
 import { spanOf } from "../syntax/syntax";
 import { nameAt, type RouterDraft } from "./builder";
 import { alternatives, leavesOf } from "./choices";
-import { itemsOf } from "./collections";
+import { elementOf, itemsOf } from "./collections";
 import { assume, decide, type Path, since, toConditions } from "./conditions";
 import { Command, Send } from "./langgraph";
 import type { Machine } from "./machine";
 import { testOf } from "./operators";
 import type { Reading, Result } from "./tasks";
-import { isNullish, type Leaf, type Opaque, unknownAt } from "./values";
+import { isNullish, type Leaf, type List, type Opaque, unknownAt } from "./values";
 
 export type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
 
@@ -24,6 +24,9 @@ function payloadOf({ payload }: Send, many: boolean): NonNullable<Target["send"]
     many,
     keys: [...new Map(entries)].map(([text, entry]) => ({ text, span: spanOf(entry.key) })),
     complete: objects.length === leaves.length && rests.length === 0,
+    constants: Object.fromEntries(
+      (leaves.length === 1 ? entries : []).flatMap(([key, { value }]) => value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : []),
+    ),
     spread: rests.some(({ source }) => source.role === "state"),
   };
 }
@@ -101,20 +104,33 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
       targets: outcome.targets.map((target) => ({ ...target, send })),
     }));
   }
-  const items = value.kind === "list" ? itemsOf(m, value, span) : [];
-  if (
-    !destinations.unknownTargets ||
-    !labels ||
-    value.kind !== "list" ||
-    !items.every((item) => leavesOf(item.value).every((leaf) => !(leaf instanceof Send)))
-  ) {
-    return [{ ...reading, ...destinations }];
+  const { targets, unknownTargets } = destinations;
+  const gaps = value.kind === "list" && unknownTargets && labels ? gapsIn(m, value, span) : undefined;
+  if (!gaps || !labels) return [{ ...reading, ...destinations }];
+  // An unknown item of a list may be any label that the list does not have already.
+  const possible = gaps.flatMap(({ item, path }) =>
+    m.on(path, () => {
+      const known = destinationsOf(m, value, span, within, false).targets;
+      const others = labels.filter((label) => known.every(({ node }) => node.text !== label));
+      return assumedOutcomes(m, item, others, span).map((outcome) => ({
+        ...outcome,
+        targets: [...known, ...outcome.targets],
+      }));
+    }),
+  );
+  return [{ ...reading, targets, assumed: true }, ...possible];
+}
+
+/** The unknown items of a list, if nothing else in it is unknown. */
+function gapsIn(m: Machine, list: List, span: Span): { item: Opaque; path: Path }[] | undefined {
+  const gaps = [];
+  for (const { value, when, spread } of itemsOf(m, list, span)) {
+    for (const { value: leaf, path } of alternatives(m, value, [...m.path, ...when])) {
+      if (leaf instanceof Send) return undefined;
+      if (leaf.kind === "opaque") gaps.push({ item: spread ? elementOf(m, leaf, span) : leaf, path });
+    }
   }
-  // A list with unknown items may hold any of the labels.
-  const missing = labels.filter((label) => destinations.targets.every(({ node }) => node.text !== label));
-  const possible = assumedOutcomes(m, m.opaque(span, "it is an item of a list", { type: "list" }), missing, span);
-  const known = { ...reading, targets: destinations.targets, assumed: true };
-  return [known, ...possible.map((outcome) => ({ ...outcome, targets: [...known.targets, ...outcome.targets] }))];
+  return gaps.length > 0 ? gaps : undefined;
 }
 
 export function unreadRouter(

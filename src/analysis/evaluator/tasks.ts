@@ -1,7 +1,7 @@
 // Runs a node's or router's function on a symbolic state.
 import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../model";
 import { spanOf } from "../syntax/syntax";
-import { callValue, plainCall, resultOf, returnsOf } from "./calls";
+import { callValue, obstacleIn, plainCall, resultOf, returnsOf } from "./calls";
 import { alternatives } from "./choices";
 import { decide, expand, type Path, since, type Test, toConditions } from "./conditions";
 import { type Given, Runnable } from "./langgraph";
@@ -24,6 +24,7 @@ export interface Task {
   action: Given;
   path: Path;
   types: ReadonlyMap<string, ValueType>;
+  graphOf?: Activity["graphOf"];
   /** Runs something other than a function, such as a prebuilt node. */
   prebuilt?(action: Leaf, call: Call): Value | undefined;
   read(result: Result): Reading[];
@@ -49,7 +50,7 @@ function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path
     more: m.opaque(span, "it comes from the run's configuration"),
     use: "returned",
   };
-  if (action.kind !== "function" || action.syntax.generator) {
+  if (action.kind !== "function" || obstacleIn(action)) {
     const result = task.prebuilt?.(action, call) ?? (action.kind === "opaque" ? action : callValue(action, call));
     if (action.kind === "opaque") m.activity.readsUnknown = true;
     return alternatives(m, result).map(({ value, path }) => ({ value, path, span, within: span }));
@@ -105,6 +106,7 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
 
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
+ activity.graphOf = task.graphOf;
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
   // A subject that was numbered before the task began may also decide how the graph is built.

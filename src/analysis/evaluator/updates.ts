@@ -11,7 +11,7 @@ import { getMember } from "./members";
 import { destinationsOf } from "./targets";
 import type { Reading, Result } from "./tasks";
 import { type Call, isNullish, type Leaf, type List, textOf, UNDEFINED, unknownAt, type Value } from "./values";
-import { messagesIn, type OutputKeys, type Update, writesOf } from "./writes";
+import { typeOf, type Update, writesOf } from "./writes";
 
 const UNKNOWN_RESULT = "What it returns is not known";
 
@@ -20,14 +20,14 @@ export function unreadNode(m: Machine, unknown: (what: string) => Unknown): Read
   return [{ path: m.path, writes: [], targets: [], unknownWrites: reason, unknownTargets: reason }];
 }
 
-function readUpdate(m: Machine, update: Leaf, span: Span, outputKeys: OutputKeys): Update {
+function readUpdate(m: Machine, update: Leaf, span: Span): Update {
   if (isNullish(update)) return { writes: [] };
   if (update.kind === "opaque" || (update.kind === "object" && !update.class))
-    return writesOf(m, update, span, outputKeys);
+    return writesOf(m, update, span);
   return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
 }
 
-function readCommand(m: Machine, command: Command, { within }: Result, outputKeys: OutputKeys): Reading[] {
+function readCommand(m: Machine, command: Command, { within }: Result): Reading[] {
   const { update, goto, graph, resume } = command.fields;
   const span = spanOf(command.span);
   const combinations = alternatives(m, graph?.value ?? UNDEFINED).flatMap((target) =>
@@ -49,27 +49,27 @@ function readCommand(m: Machine, command: Command, { within }: Result, outputKey
       else if (goto && !isNullish(each.goto)) destinations = destinationsOf(m, each.goto, goto.span, within, parent);
       return {
         path: each.path,
-        ...readUpdate(m, each.update, update?.span ?? span, outputKeys),
+        ...readUpdate(m, each.update, update?.span ?? span),
         ...destinations,
-        command: { span, parent, onlyUpdates: !goto && !graph && !resume },
+        command: { span, parent, onlyUpdates: !command.fromTool && !goto && !graph && !resume },
       };
     }),
   );
 }
 
 /** A list is an update only if it holds a command. */
-function readList(m: Machine, list: List, result: Result, outputKeys: OutputKeys): Reading {
+function readList(m: Machine, list: List, result: Result): Reading {
   const base = m.path;
   const whole: Reading = { path: base, writes: [], targets: [] };
   const items = itemsOf(m, list, result.span);
   const leaves = items.flatMap((item) => leavesOf(item.value));
-  const unknown = leaves.find((leaf) => leaf.kind === "opaque" && !leaf.place);
+  const unknown = leaves.find((leaf) => leaf.kind === "opaque" && !leaf.place && leaf.role !== "message");
   if (!unknown && !leaves.some((leaf) => leaf instanceof Command)) {
-    return { ...whole, invalid: { kind: messagesIn(list).length > 0 ? "messages" : "list" } };
+    return { ...whole, invalid: { kind: typeOf(list) === "messages" ? "messages" : "list" } };
   }
   for (const item of items) {
     for (const { value, path } of alternatives(m, item.value, [...base, ...item.when])) {
-      for (const part of m.on(path, () => readNodeResult(m, { ...result, value }, outputKeys))) {
+      for (const part of m.on(path, () => readNodeResult(m, { ...result, value }))) {
         const when = toConditions(since(base, part.path));
         whole.writes.push(...part.writes.map((write) => ({ ...write, when: [...when, ...write.when] })));
         for (const target of part.targets) {
@@ -85,20 +85,21 @@ function readList(m: Machine, list: List, result: Result, outputKeys: OutputKeys
   return whole;
 }
 
-export function readNodeResult(m: Machine, result: Result, outputKeys: OutputKeys): Reading[] {
+export function readNodeResult(m: Machine, result: Result): Reading[] {
   const { value, span, within } = result;
   const nothing: Reading = { path: m.path, writes: [], targets: [] };
-  if (value instanceof Command) return readCommand(m, value, result, outputKeys);
+  if (value instanceof Command) return readCommand(m, value, result);
   if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
-  if (value instanceof Message) return [{ ...nothing, invalid: { kind: "message" } }];
-  if (value.kind === "list") return [readList(m, value, result, outputKeys)];
+  if (value instanceof Message || (value.kind === "opaque" && value.role === "message")) return [{ ...nothing, invalid: { kind: "message" } }];
+  if (value.kind === "opaque" && (value.type === "string" || value.type === "messages")) return [{ ...nothing, invalid: { kind: value.type } }];
+  if (value.kind === "list") return [readList(m, value, result)];
   if (value.kind === "constant") {
     if (isNullish(value) || value.implicit || (!value.value && m.frontEnd.falseIsNoUpdate)) return [nothing];
     const kind = value.value === END ? "end" : typeof value.value === "string" ? "string" : "other";
     return [{ ...nothing, invalid: { kind } }];
   }
-  if ((value.kind === "object" && !value.class) || (value.kind === "opaque" && value.run)) {
-    return [{ ...nothing, ...writesOf(m, value, span, outputKeys) }];
+  if ((value.kind === "object" && !value.class) || (value.kind === "opaque" && value.run && !value.run.key)) {
+    return [{ ...nothing, ...writesOf(m, value, span) }];
   }
   return unreadNode(m, (what) => unknownAt(span, what, value));
 }
@@ -118,7 +119,7 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
       more: m.opaque(span, "it is given to a tool"),
       use: "returned",
     });
-    results.push(...leavesOf(result).filter((leaf) => leaf instanceof Command));
+    for (const leaf of leavesOf(result)) if (leaf instanceof Command) results.push(new Command(leaf.span, leaf.fields, true));
   }
   return anyOf(m, results);
 }

@@ -28,6 +28,7 @@ export interface Choice {
   size: number;
   /** Filled in when first asked for. */
   leaves?: Leaf[];
+  branches?: number;
 }
 
 /** `never`: the code throws first. `absent` and `deleted`: an object has no such entry; only `deleted` hides its rest. */
@@ -57,9 +58,9 @@ export interface Opaque {
   truthy?: boolean;
   /** It comes from a package or the platform, not from the project. */
   library?: boolean;
-  role?: "state" | "length" | "new-length" | "merged-messages";
-  /** It is what a compiled graph returns for this input. */
-  run?: { graph: Native; input: Value };
+  role?: "state" | "length" | "new-length" | "merged-messages" | "earlier-round" | "chat-model" | "message";
+  /** It is what a compiled graph returns for this input, or one `key` of that. */
+  run?: { graph: Native; input: Value; key?: string };
 }
 
 /** Where a mutable thing was made. A change to it is conditional on what has been assumed since. */
@@ -111,6 +112,8 @@ export interface ObjectValue {
   class?: ClassValue;
   /** It is the very object that a node or router was given. */
   isState?: boolean;
+  /** It is a map, so a loop over it gets pairs, where an object gives its keys. */
+  isMap?: boolean;
 }
 
 export interface FunctionValue {
@@ -163,6 +166,8 @@ export abstract class Native {
   escape?(unknown: Unknown): void;
   /** The values that it holds. */
   parts?(): Value[];
+  /** Its members, where they can be listed or spread. */
+  asObject?(m: Machine, span: Span): Value;
 }
 
 export type Leaf = Constant | Nothing | Opaque | List | ObjectValue | FunctionValue | ClassValue | Native;

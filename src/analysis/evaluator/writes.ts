@@ -26,7 +26,7 @@ const MOST_CONDITIONS = 4;
 type Origin = Write["origin"];
 
 /** Where a value has several origins, the first of these is the one that matters. */
-const ORIGINS: Origin[] = ["extended", "same", "derived", "unknown", "fresh"];
+const ORIGINS: Origin[] = ["extended", "same", "subset", "derived", "unknown", "fresh"];
 
 export function isValueOf(value: Value, key: string): boolean {
   return value.kind === "opaque" && value.place?.key === key && value.place.depth === "value";
@@ -37,9 +37,27 @@ function originByKeys(m: Machine, values: Value[], key: string): Origin {
   return keys.includes(key) ? "derived" : keys.includes(WHOLE_STATE) ? "unknown" : "fresh";
 }
 
+/** Whether `item` stands for several of the key's old items, as they were or as changed copies. */
+function bringsBack({ value, spread, each }: Item, key: string): boolean {
+  const isOld = (part: Value) => part.kind === "opaque" && part.place?.key === key;
+  if (spread) return value.kind === "opaque" && value.place?.depth === "copy" && isOld(value);
+  return each !== undefined && isOld(each) && leavesOf(value).some((leaf) =>
+    leaf.kind === "object" ? leaf.rest.some(({ source }) => isOld(source)) : isOld(leaf) && leaf.kind === "opaque" && /^#\d+$/.test(leaf.subject));
+}
+
+/** Whether `value` is a subgraph's result for the key, to which it has appended the old items. */
+function comesBackLonger(m: Machine, { run }: Opaque, key: string): boolean {
+  if (run?.key !== key || run.input.kind !== "object") return false;
+  const given = run.input.entries.get(key)?.value;
+  const passesOld = given ? isValueOf(given, key) : run.input.rest.some(({ source }) => source.role === "state");
+  const channel = m.activity.graphOf?.(run.graph)?.channels.find(({ name }) => name.text === key);
+  return passesOld && channel !== undefined && channel.input && channel.output && channel.reducer.kind === "append";
+}
+
 function originOfItems(m: Machine, items: Item[], key: string): Origin {
   const old = items.filter((item) => item.spread && isValueOf(item.value, key));
   if (old.length > 0) return items.length > old.length || m.activity.grown.has(key) ? "extended" : "same";
+  if (items.some((item) => bringsBack(item, key))) return "subset";
   // An item that is only computed from the old list, such as a model's reply to it, is a new item.
   const carried = items.flatMap(({ value, spread, each }) => {
     if (spread || each) return each ? [value, each] : [value];
@@ -56,7 +74,9 @@ function originOf(m: Machine, value: Leaf, key: string): Origin {
   if (value.kind === "object" && value.rest.some(({ source }) => isValueOf(source, key))) {
     return value.entries.size > 0 || value.rest.length > 1 ? "extended" : "same";
   }
-  if (value instanceof Message) return "fresh";
+  if (value instanceof Message || (value.kind === "opaque" && value.role === "message")) return "fresh";
+  if (value.kind === "opaque" && comesBackLonger(m, value, key)) return "extended";
+  if (bringsBack({ value, when: [], spread: true }, key)) return "subset";
   const origin = originByKeys(m, [value], key);
   return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
 }
@@ -66,7 +86,7 @@ function strongest(origins: Origin[]): Origin {
 }
 
 /** The messages in a value, whether it is one or a list of them. */
-export function messagesIn(value: Value): Message[] {
+function messagesIn(value: Value): Message[] {
   const values = leavesOf(value).flatMap((leaf) =>
     leaf.kind === "list" ? leaf.items.flatMap((item) => leavesOf(item.value)) : [leaf],
   );
@@ -83,7 +103,10 @@ function kindOfMessages(values: Leaf[], key: string): Write["messages"] {
 }
 
 export function typeOf(value: Leaf): ValueType | undefined {
-  if (value.kind === "list") return messagesIn(value).length > 0 ? "messages" : "list";
+  if (value.kind === "list") {
+    const hasReply = value.items.some((item) => item.value.kind === "opaque" && item.value.role === "message");
+    return hasReply || messagesIn(value).length > 0 ? "messages" : "list";
+  }
   if (value.kind === "object") return "object";
   if (value.kind === "opaque") return value.type;
   const type = value.kind === "constant" ? typeof value.value : undefined;
@@ -132,10 +155,13 @@ export interface Update {
 }
 
 /** The keys that a compiled graph gives back, where they are all known. */
-export type OutputKeys = (graph: NonNullable<Opaque["run"]>["graph"]) => string[] | undefined;
+function outputKeys(m: Machine, { run }: Opaque): string[] | undefined {
+  const graph = run && !run.key ? m.activity.graphOf?.(run.graph) : undefined;
+  return graph?.complete.channels ? graph.channels.filter(({ output }) => output).map(({ name }) => name.text) : undefined;
+}
 
 /** `span` is the expression that gives the update. */
-export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span, outputKeys: OutputKeys): Update {
+export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): Update {
   const base = m.path;
   const entries = update.kind === "object" ? update.entries : new Map<string, Entry>();
   const result: Update = { writes: [] };
@@ -153,7 +179,7 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span, o
     const keys =
       source.role === "state"
         ? [...types.keys()]
-        : source.run && outputKeys(source.run.graph)?.filter((key) => types.has(key));
+        : outputKeys(m, source)?.filter((key) => types.has(key));
     if (!keys)
       result.unknownWrites ??= unknownAt(
         contains(span, place) ? place : span,

@@ -1,4 +1,4 @@
-import { lengthOf } from "../evaluator/collections";
+import { concatenate, lengthOf } from "../evaluator/collections";
 import type { FrontEnd } from "../evaluator/front-end";
 import { constant } from "../evaluator/values";
 import type { Host } from "../host";
@@ -33,6 +33,8 @@ export const javascript: FrontEnd = {
   property(m, receiver, name, span) {
     if (name === "name" && receiver.kind === "function" && receiver.syntax.name)
       return constant(receiver.syntax.name, span);
+    if (name === "size" && receiver.kind === "object" && receiver.isMap)
+      return lengthOf(m, concatenate(m, [receiver], span), span);
     return name === "length" && receiver.kind !== "object" ? lengthOf(m, receiver, span) : undefined;
   },
 };

@@ -1,9 +1,9 @@
 import { callValue, plainCall } from "../evaluator/calls";
 import { mapChoice } from "../evaluator/choices";
-import { concatenate, copyInto, entryList, forEach, knownItems, noteChange } from "../evaluator/collections";
+import { concatenate, copyInto, entryList, noteChange } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
 import type { Machine } from "../evaluator/machine";
-import { getMember, setMember } from "../evaluator/members";
+import { getMember } from "../evaluator/members";
 import { Module } from "../evaluator/modules";
 import { derive, truthOf } from "../evaluator/operators";
 import {
@@ -22,6 +22,7 @@ import {
 import type { Span } from "../model";
 import { INSTANTIATE } from "./lower-expressions";
 import { DEFAULT_OF } from "./lower-module";
+import { fromEntries, newMap, newSet } from "./maps";
 import { callBuiltinMethod } from "./methods";
 import { annotation } from "./schemas";
 
@@ -46,16 +47,6 @@ function assign(target: Leaf, { m, span, items }: Call): Value {
   if (target.kind === "opaque") noteChange(m, target, span, sources);
   if (target.kind === "object") for (const source of sources) copyInto(m, target, source, span);
   return target;
-}
-
-function fromEntries(pairs: Leaf, { m, span }: Call): Value {
-  const object = m.object(span);
-  forEach(m, pairs, span, (pair) => {
-    const [key = UNDEFINED, value = UNDEFINED] =
-      knownItems(m, pair, span) ?? ["0", "1"].map((index) => getMember(m, pair, index, span));
-    setMember(m, object, key, { value, key: span, span }, span);
-  });
-  return object;
 }
 
 function arrayFrom(source: Leaf, call: Call): Value {
@@ -134,6 +125,8 @@ const GLOBALS: Record<string, Value> = {
     ),
   }),
   Promise: builtin(promise, { resolve: identity, all: identity, reject: builtin(() => NEVER) }),
+  Map: unary(newMap),
+  Set: unary(newSet),
   structuredClone: unary(deepCopy),
   process: new Process(),
 };

@@ -36,6 +36,7 @@ import {
   type Value,
 } from "../evaluator/values";
 import { assignedNames } from "../syntax/changes";
+import { callMapMethod } from "./maps";
 
 export const MUTATORS = new Set([
   "push",
@@ -68,6 +69,8 @@ const PURE_METHODS = new Set([
   "getType",
   "_getType",
 ]);
+
+const GIVES_TEXT = /^(to\w+Case|toString|join)$/;
 
 type Sequence = List | Opaque;
 
@@ -257,6 +260,10 @@ const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | u
     if (args.length === 0 && !(list.kind === "opaque" && list.type === "string")) return concatenate(m, [list], span);
     const values = knownItems(m, list, span);
     const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
+    const isOne = String(bounds) === "0,1" || String(bounds) === "-1";
+    if (!values && isOne && list.kind === "opaque" && list.type !== "string") {
+      return m.list(span, [{ value: elementOf(m, list, span), when: [{ test: m.freshTest(), holds: true }] }]);
+    }
     return values && !bounds.includes(NaN) ? m.listOf(span, values.slice(...bounds)) : selection(list, call, "slice");
   },
   at(list, { m, span, args: [index = UNDEFINED] }) {
@@ -333,6 +340,8 @@ function promiseMethod(value: Leaf, name: string, call: Call): Value | undefined
 
 export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Value | undefined {
   const { m, span, args } = call;
+  if (receiver.kind === "object" && receiver.isMap && name !== "then") return callMapMethod(receiver, name, call);
+  if (receiver.kind === "list" && name === "has") return operate(m, "in", args[0] ?? UNDEFINED, receiver, span);
   if (receiver.kind === "object" && (receiver.class || receiver.entries.has(name))) return undefined;
   if (name === "then" || name === "catch" || name === "finally") return promiseMethod(receiver, name, call);
   if (receiver.kind === "function") return functionMethod(receiver, name, call);
@@ -346,11 +355,12 @@ export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Val
     const fits =
       receiver.kind === "list" || !needsCallback || args[0]?.kind === "function" || args[0]?.kind === "native";
     if (fits && Object.hasOwn(SEQUENCE_METHODS, name)) result = SEQUENCE_METHODS[name]?.(receiver, call);
-    else if (receiver.kind === "opaque" && MUTATORS.has(name)) {
+    else if (MUTATORS.has(name)) {
       result = callUnknown(receiver, call);
-      noteChange(m, receiver, span, args);
+      if (receiver.kind === "opaque") noteChange(m, receiver, span, args);
+      else scramble(m, receiver, span);
     }
   }
   const isPure = PURE_METHODS.has(name) && receiver.kind !== "native" && args.every(({ kind }) => kind !== "function");
-  return result ?? (isPure ? derive(m, name, [receiver, ...args], span) : undefined);
+  return result ?? (isPure ? derive(m, name, [receiver, ...args], span, { type: GIVES_TEXT.test(name) ? "string" : undefined }) : undefined);
 }

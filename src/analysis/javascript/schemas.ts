@@ -1,8 +1,8 @@
 // State declared with `Annotation`, `StateSchema` or the old `channels`, and any of them read as a `Schema`.
 import { callValue, plainCall } from "../evaluator/calls";
 import { leavesOf, only } from "../evaluator/choices";
-import {
-  argument,
+import { isEmpty } from "../evaluator/compiled";
+import { argument,
   type DeclaredKey,
   type Field,
   type Given,
@@ -89,7 +89,8 @@ function optionsField(m: Machine, style: Channel["style"], type: ValueType, give
       },
     ];
   }
-  return { ...field, hasDefault: !initial || initial.kind !== "constant" || initial.value !== undefined };
+  const startsWithItems = initial && (initial.kind === "list" || initial.kind === "constant") && !isEmpty(initial);
+ return { ...field, startsWithItems, hasDefault: !initial || initial.kind !== "constant" || initial.value !== undefined };
 }
 
 export const annotation = builtin(

@@ -1,7 +1,8 @@
 // `StateGraph` and its compiled form, in the spellings of LangGraph.js from 0.2 on.
-import { Builder, Compiled, type NodeOptions, type Schemas } from "../evaluator/builder";
+import { Builder, type NodeOptions, type Schemas } from "../evaluator/builder";
 import { only } from "../evaluator/choices";
 import { entryList, forEach, isCertain, itemsOf, knownItems } from "../evaluator/collections";
+import { Compiled } from "../evaluator/compiled";
 import { evaluate } from "../evaluator/expressions";
 import { argument, type Given } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";

@@ -1,0 +1,64 @@
+// `Map` and `Set`, as the tables that graphs are built from. What a node or reducer keeps in one stays unknown.
+import { callValue, plainCall } from "../evaluator/calls";
+import { entryList, forEach, knownItems, scramble } from "../evaluator/collections";
+import { callUnknown } from "../evaluator/escape";
+import { getComputed, getMember, setMember } from "../evaluator/members";
+import { operate } from "../evaluator/operators";
+import { type Call, DELETED, type Leaf, type ObjectValue, textOf, UNDEFINED, type Value } from "../evaluator/values";
+
+export function fromEntries(pairs: Value, { m, span }: Call): ObjectValue {
+  const object = m.object(span);
+  forEach(m, pairs, span, (pair) => {
+    const [key = UNDEFINED, value = UNDEFINED] =
+      knownItems(m, pair, span) ?? ["0", "1"].map((index) => getMember(m, pair, index, span));
+    setMember(m, object, key, { value, key: span, span }, span);
+  });
+  return object;
+}
+
+function unknownCollection(call: Call): Value {
+  return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
+}
+
+export function newMap(pairs: Leaf, call: Call): Value {
+  return call.m.activity.kind === "task"
+    ? unknownCollection(call)
+    : Object.assign(fromEntries(pairs, call), { isMap: true });
+}
+
+/** A set of known names is a list without repeats. */
+export function newSet(items: Leaf, call: Call): Value {
+  const { m, span } = call;
+  const values = knownItems(m, items, span);
+  if (!values?.length || values.some((value) => textOf(value) === undefined)) return unknownCollection(call);
+  return m.listOf(span, [...new Map(values.map((value) => [textOf(value), value])).values()]);
+}
+
+export function callMapMethod(map: ObjectValue, name: string, call: Call): Value {
+  const { m, span } = call;
+  const [first = UNDEFINED, second = UNDEFINED] = call.args;
+  switch (name) {
+    case "get":
+      return getComputed(m, map, first, span);
+    case "has":
+      return operate(m, "in", first, map, span);
+    case "set":
+    case "delete":
+      setMember(m, map, first, { value: name === "set" ? second : DELETED, key: span, span }, span);
+      return name === "set" ? map : m.opaque(span, "it is the result of `delete`");
+    case "keys":
+      return entryList(m, map, span, (key) => key);
+    case "values":
+      return entryList(m, map, span, (_key, value) => value);
+    case "entries":
+      return entryList(m, map, span, (key, value) => m.listOf(span, [key, value]));
+    case "forEach":
+      forEach(m, map, span, (pair) =>
+        callValue(first, plainCall(m, span, knownItems(m, pair, span)?.toReversed() ?? [])),
+      );
+      return UNDEFINED;
+    default:
+      scramble(m, map, span);
+      return unknownCollection(call);
+  }
+}

@@ -1,0 +1,163 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import type { Graph } from "../../src/analysis/model";
+import { GraphReader } from "../../src/analysis/reader";
+import {
+  graphOf,
+  graphsOf,
+  IMPORTS,
+  memoryHost,
+  printChannels,
+  printOutcomes,
+  printShape,
+  STATE,
+} from "./evaluator/reading";
+
+const MAIN = `${IMPORTS}import { State } from "./state"; import { unused } from "./unused"; new StateGraph(State).compile();`;
+
+test("a change to a file that a graph reaches, or looked for, reads the graph again", async () => {
+  const files: Record<string, string> = { "main.ts": MAIN, "unused.ts": "" };
+  const reader = new GraphReader(memoryHost(files));
+  const channels = async () => printChannels((await reader.graphsIn("/project/main.ts"))[0]!);
+  expect(await channels()).toBe("…");
+  expect(reader.invalidate("/project/unused.ts")).not.toContain("/project/main.ts");
+  files["state.ts"] = `${IMPORTS}export ${STATE}`;
+  expect(reader.invalidate("/project/state.ts")).toContain("/project/main.ts");
+  expect(await channels()).toBe("text count items");
+  files["state.ts"] = files["state.ts"].replace("count", "total");
+  reader.invalidate("/project/state.ts");
+  expect(await channels()).toBe("text total items");
+});
+
+test("parses tells broken text from sound text", async () => {
+  const reader = new GraphReader(memoryHost({ "a.ts": "const a = (", "b.tsx": "const b = <p />;" }));
+  expect([await reader.parses("/project/a.ts"), await reader.parses("/project/b.tsx")]).toEqual([false, true]);
+});
+
+const node = (action: string) => `${IMPORTS}${STATE}new StateGraph(State).addNode("a", ${action}).compile();`;
+const lines = (count: number, line: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => line(index)).join("\n");
+
+describe("generated source", () => {
+  test("a chain of 3,000 nodes is read in full", async () => {
+    const chain = lines(3000, (i) => `.addNode("n${i}", () => ({ count: ${i} })).addEdge("n${i}", "n${i + 1}")`);
+    const graph = await graphOf(`${IMPORTS}${STATE}new StateGraph(State)${chain}.compile();`);
+    expect([graph.nodes.length, graph.edges.length, graph.unknown]).toEqual([3000, 3000, []]);
+  });
+
+  test("a switch of 150 cases keeps every target", async () => {
+    const graph = await graphOf(
+      node(
+        `(s) => { switch (s.text) { ${lines(150, (i) => `case "${i}": return new Command({ goto: "n${i}" });`)} } }`,
+      ),
+    );
+    expect(graph.nodes[0]?.outcomes.flatMap(({ targets }) => targets)).toHaveLength(150);
+  });
+
+  test("60 independent tests do not multiply", async () => {
+    const tests = lines(60, (i) => `if (s.items[${i}]) { text += "${i}"; update.k${i} = 1; }`);
+    const graph = await graphOf(
+      node(`(s) => { let text = ""; const update = {}; ${tests} return { ...update, text }; }`),
+    );
+    expect(graph.nodes[0]?.outcomes.map(({ writes }) => writes.length)).toEqual([61]);
+  });
+
+  test("tests in nested loops do not multiply", async () => {
+    const tests = lines(40, (i) => `if (a.k${i}) { for (const c of b.all) { if (c) text = { text, c }; else last = text; } }`);
+    const graph = await graphOf(node(`(s) => { let text, last; for (const a of s.items) for (const b of a) { ${tests} } return { text }; }`));
+    expect(printOutcomes(graph.nodes[0]!)).toMatch(/^text/);
+  });
+
+  test.each([
+ ["calls that double",
+      `${lines(60, (i) => `const f${i} = (s) => ({ ...f${i + 1}(s), ...f${i + 1}(s) });`)} const step = f0;`,
+    ],
+    [
+      "a list that doubles",
+      `const step = () => { let all = [1]; ${lines(60, () => "all = [...all, ...all];")} return {}; };`,
+    ],
+    [
+      "nested loops",
+      `const ten = [...Array.from({ length: 10 })]; const step = () => { ${lines(12, () => "for (const i of ten)")} i; };`,
+    ],
+    ["a value defined by itself", `import { step } from "./main"; export { step };`],
+  ])("%s is given up on, and the next node is still read", async (_what, code) => {
+    const graph = await graphOf(`${code}\n${node(`step).addNode("b", () => ({ text: "" })`)}`);
+    expect(graph.nodes.map(printOutcomes)).toEqual([expect.stringContaining("…"), "text"]);
+    expect(graph.unknown).not.toEqual([]);
+  });
+
+  test("an endless loop at the top of the module leaves the graph unknown", async () => {
+    const graph = await graphOf(
+      `${IMPORTS}${STATE}const g = new StateGraph(State); for (let i = 0; i >= 0; i++) g.addNode("n" + i, () => ({})); g.compile();`,
+    );
+    expect(graph.complete.nodes).toBe(false);
+  });
+
+  test("a file past the limits is refused, and an import of one is unknown", async () => {
+    const deep = `export const State = ${"[".repeat(50_000)};`;
+    await expect(graphsOf(`${IMPORTS}${deep}`)).rejects.toThrow("nested too deeply");
+    await expect(graphsOf(IMPORTS + " ".repeat(2_000_000))).rejects.toThrow("larger than the limit");
+    expect((await graphOf({ "main.ts": MAIN, "state.ts": deep })).unknown[0]?.reason).toContain("nested too deeply");
+  });
+});
+
+describe("half-typed source", () => {
+  const SOURCE = `${IMPORTS}import { z } from "zod";
+    const State = z.object({ text: z.string().default(""), items: z.array(z.string()) }).extend({ count: z.number() });
+    enum Names { Plan = "plan" }
+    class Base { constructor(private limit = 3) {} get most() { return this.limit; } static of() { return new this(); } }
+    class Agent extends Base {
+      async plan({ text, ...rest }: typeof State) {
+        let goto = "work";
+        for (const [i, item] of rest.items.entries()) { if (item?.done) continue; goto = i > this.most ? END : \`\${goto}\`; }
+        try { switch (text) { case "a": return new Command({ goto, update: { ...rest } }); default: break; } } catch { throw 1; }
+        while (rest.count--) delete rest.items[0];
+        return [new Command({ goto: [new Send("work", { text })] })];
+      }
+    }
+    const agent = new Agent();
+    export const graph = new StateGraph({ state: State }).addNode(Names.Plan, agent.plan.bind(agent), { ends: ["work"] })
+      .addSequence({ work: (s) => ({ items: s.items.concat(interrupt(s.text)) }) })
+      .addEdge(START, Names.Plan).addConditionalEdges("work", (s) => s.text || END, { again: "plan" }).compile();
+    await graph.invoke({ text: "" });`;
+
+  function expectSound(graphs: Graph[], text: string) {
+    JSON.stringify(graphs, (_key, value) => {
+      if (value?.file && !(value.start >= 0 && value.start <= value.end && value.end <= text.length))
+        throw new Error("Bad span");
+      return value;
+    });
+    for (const { complete, unknown } of graphs)
+      expect(Object.values(complete).every(Boolean) || unknown.length > 0).toBe(true);
+  }
+
+  test("any edit gives plain graphs whose gaps have reasons", async () => {
+    const tokens = SOURCE.match(/\w+|\s+|./g)!;
+    const position = fc.nat(tokens.length - 1);
+    const edit = fc.record({ at: position, remove: fc.nat(6), insert: fc.array(position, { maxLength: 3 }) });
+    const property = fc.asyncProperty(
+      fc.array(edit, { minLength: 1, maxLength: 4 }),
+      fc.boolean(),
+      async (edits, cut) => {
+        const edited = [...tokens];
+        for (const { at, remove, insert } of edits) edited.splice(at, remove, ...insert.map((index) => tokens[index]!));
+        const text = edited.slice(0, cut ? edits[0]!.at + 200 : undefined).join("");
+        expectSound(await graphsOf(text), text);
+      },
+    );
+    await fc.assert(property, { seed: 7, numRuns: Number(process.env.SUPERSTEP_FUZZ_RUNS ?? 250) });
+  }, 600_000);
+
+  test("a syntax error in a builder's chain leaves its shape open", async () => {
+    const graph = await graphOf(
+      `${IMPORTS}${STATE}const g = new StateGraph(State).addNode("a", () => ({})).addEdge(START, "a"\ng.compile();`,
+    );
+    expect(graph.complete).toMatchObject({ nodes: false, edges: false });
+  });
+
+  test("CRLF and other scripts change nothing", async () => {
+    const source = `${IMPORTS}${STATE}const 名前 = "ノード😀";\nnew StateGraph(State)\n.addNode(名前, () => ({}))\n.addEdge(START, 名前).compile();`;
+    expect(printShape(await graphOf(source.replaceAll("\n", "\r\n")))).toBe("ノード😀 START>ノード😀");
+  });
+});
