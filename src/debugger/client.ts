@@ -61,8 +61,12 @@ export class Client {
   }
 
   locate({ file, line, column }: SourcePosition): Location {
+    return { source: { name: path.basename(file), path: file }, ...this.coordinates(line, column) };
+  }
+
+  /** Takes a line and a column that start at 1. */
+  coordinates(line: number, column: number): { line: number; column: number } {
     return {
-      source: { name: path.basename(file), path: file },
       line: this.abilities.linesStartAt1 === false ? line - 1 : line,
       column: this.abilities.columnsStartAt1 === false ? column - 1 : column,
     };

@@ -34,8 +34,8 @@ test("subgraphs nest in the call stack, and the past is walked as the present wa
   expect(client.output("stdout")).toBe('nested {"word":"w1212"}\n');
 });
 
-test("Step Into can choose among parallel subgraphs", async () => {
-  const client = await debug("parallel");
+test("Step Into can choose among parallel subgraphs, and a breakpoint stops in each", async () => {
+  const client = await debug("parallel parallel");
   await client.stopped();
   const { targets } = await client.request("stepInTargets", { frameId: (await client.frames())[0]!.id });
   expect(targets).toMatchInlineSnapshot(`
@@ -68,6 +68,15 @@ test("Step Into can choose among parallel subgraphs", async () => {
       each: ["x12"] → ["x12"]
       each: ["y12"] → ["x12", "y12"]
       result: ["x12", "y12"]
+    "
+  `);
+
+  await client.breakAtNodes("two");
+  expect(await client.walk("continue", "continue", "continue")).toMatchInlineSnapshot(`
+    "
+    continue        function breakpoint: two · inner, superstep 2 < each({word: "x"}) · parallel, superstep 1
+    continue        function breakpoint: two · inner, superstep 2 < each({word: "y"}) · parallel, superstep 1
+    continue        terminated
     "
   `);
 });

@@ -21,8 +21,11 @@ export async function debug(scenes: string, options: object = {}, setup?: Setup)
 
 /** The text of the source line that the top frame shows. */
 export async function lineInView(client: DebugClient): Promise<string> {
-  const [{ source, line }] = (await client.frames()) as [{ source: { path: string }; line: number }];
-  return (await readFile(source.path, "utf8")).split("\n")[line - 1]!.trim();
+  const { source, line } = (await client.frames())[0]!;
+  const text = source!.path
+    ? await readFile(source!.path, "utf8")
+    : (await client.request("source", { source })).content;
+  return text.split("\n")[line - 1].trim();
 }
 
 export function isAlive(pid: number): boolean {

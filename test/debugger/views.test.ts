@@ -3,7 +3,7 @@ import path from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { expect, test } from "vitest";
 import { makeProject } from "../support/project";
-import { connect, debug, fixtures } from "./support";
+import { connect, debug, fixtures, lineInView } from "./support";
 
 test("Watch, hovers, Copy Value and completions read the state in view", async () => {
   const client = await debug("data");
@@ -74,8 +74,8 @@ test("messages read as role and content", async () => {
   `);
 });
 
-test("an explanation is on its step in Variables and in the Debug Console, with its source", async () => {
-  const client = await debug("hidden");
+test("an explanation is on its step in Variables and in the Debug Console, with its source; a library's node has an outline", async () => {
+  const client = await debug("hidden library");
   await client.stopped();
   expect(await client.scopes()).toHaveLength(3);
   await client.step("next");
@@ -85,6 +85,10 @@ test("an explanation is on its step in Variables and in the Debug Console, with 
   expect(fs.readFileSync(location.source.path, "utf8").split("\n")[location.line - 1]).toContain("cuont");
   await client.walk("stepBack", "next", "next");
   expect(client.events("output").filter(({ output }) => output.includes("cuont"))).toMatchObject([location]);
+
+  expect(await lineInView(client)).toBe("pass → pass or END");
+  await client.step("next");
+  expect(await lineInView(client)).toBe("END");
 });
 
 test("a saved run is stepped both ways with no program", async () => {

@@ -1,11 +1,24 @@
+import fs from "node:fs";
 import type { DebugProtocol } from "@vscode/debugprotocol";
+import type { Failure } from "../../runtime/protocol";
+import type { Location } from "../client";
 import { refusals } from "../errors";
-import { callStack } from "../stepping/positions";
+import { callStack, type Frame } from "../stepping/positions";
+import { Outlines } from "../views/outlines";
 import { sourceOfFrame } from "../views/sources";
 import { frameName, runName } from "../views/wording";
 import type { Context, Handlers } from "./handlers";
 
 export function stackRequests({ client, controller }: Context): Handlers {
+  const outlines = new Outlines();
+
+  function locate(frame: Frame, failure?: Failure): Location {
+    const source = sourceOfFrame(frame, failure);
+    if (source && fs.existsSync(source.file)) return client.locate(source);
+    const outline = outlines.place(frame);
+    return { source: outline.source, ...client.coordinates(outline.line, 1) };
+  }
+
   return {
     threads: () => ({
       threads: (controller.execution?.threads.all ?? []).map(({ id, root }) => ({ id, name: runName(root) })),
@@ -14,15 +27,12 @@ export function stackRequests({ client, controller }: Context): Handlers {
     stackTrace({ threadId, startFrame = 0, levels }) {
       const { threads, references, recording } = controller.launched;
       const thread = threads.get(threadId);
-      const frames = callStack(thread.position).map((frame, level): DebugProtocol.StackFrame => {
-        const source = sourceOfFrame(frame, level === 0 ? thread.stop?.failure : undefined);
-        return {
-          id: references.frames.add({ thread, position: frame.position }),
-          name: frameName(recording.values, frame),
-          canRestart: thread.restorable(frame.position) !== undefined,
-          ...(source ? client.locate(source) : { line: 0, column: 0 }),
-        };
-      });
+      const frames = callStack(thread.position).map((frame, level): DebugProtocol.StackFrame => ({
+        id: references.frames.add({ thread, position: frame.position }),
+        name: frameName(recording.values, frame),
+        canRestart: thread.restorable(frame.position) !== undefined,
+        ...locate(frame, level === 0 ? thread.stop?.failure : undefined),
+      }));
       return {
         stackFrames: frames.slice(startFrame, levels ? startFrame + levels : undefined),
         totalFrames: frames.length,
@@ -45,9 +55,6 @@ export function stackRequests({ client, controller }: Context): Handlers {
     locations: ({ locationReference }) =>
       client.locate(controller.launched.references.locations.get(locationReference)),
 
-    // Frames name files by path, so a client asks only for one that it cannot find, as with another's recording.
-    source() {
-      throw refusals.noSource();
-    },
+    source: ({ source, sourceReference }) => ({ content: outlines.text(source?.sourceReference ?? sourceReference) }),
   };
 }

@@ -1,4 +1,4 @@
-import { previousStep, type Step, type Task, taskOf } from "../../recording";
+import { type Step, type Task, taskOf } from "../../recording";
 import type { Failure, GraphShape, SourcePosition } from "../../runtime/protocol";
 import type { Frame } from "../stepping/positions";
 
@@ -17,20 +17,13 @@ export function sourceOfReducer(step: Step, channel: string): SourcePosition | u
   return step.run.graph.channels.find(({ name }) => name === channel)?.reducer?.source;
 }
 
-/** Where a failure was thrown, else the node that runs next, else the one that ran last. */
+/** Where a failure was thrown, else the node that runs next, or at the end the one that ran last. */
 export function sourceOfFrame(
-  { position: { run, last, next, halt }, task }: Frame,
+  { position: { last, next, halt }, task }: Frame,
   failure?: Failure,
 ): SourcePosition | undefined {
-  const halted = halt && last ? sourceOfHalt(last, failure) : undefined;
-  const ran = last === next && last ? previousStep(last) : last;
-  return (
-    halted ??
-    sourceOfTask(task) ??
-    firstSource(next?.tasks ?? [], sourceOfTask) ??
-    firstSource(ran?.tasks ?? [], sourceOfTask) ??
-    firstSource(run.graph.nodes, sourceOfNode)
-  );
+  const halted = halt && (last ? sourceOfHalt(last, failure) : failure?.source);
+  return halted ?? firstSource(task ? [task] : ((next ?? last)?.tasks ?? []), sourceOfTask);
 }
 
 function sourceOfHalt(step: Step, failure?: Failure): SourcePosition | undefined {

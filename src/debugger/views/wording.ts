@@ -1,4 +1,4 @@
-import { preview, printable, type Run, START, type Step, type Task, taskOf, type Values } from "../../recording";
+import { END, preview, printable, type Run, START, type Step, type Task, taskOf, type Values } from "../../recording";
 import type { Cause, ChannelMerge, Failure } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Frame } from "../stepping/positions";
@@ -19,7 +19,7 @@ const CAUSES: Record<Cause["kind"], (from: string) => string> = {
 };
 
 export function nodeName(node: string): string {
-  return node === START ? "START" : printable(node);
+  return node === START ? "START" : node === END ? "END" : printable(node);
 }
 
 /** Reads `plan + search ×3`. */
@@ -80,7 +80,7 @@ export function taskName(values: Values, { node, argument }: Task): string {
 export function frameName(values: Values, { position: { run, last, next, halt }, task }: Frame): string {
   const step = next ?? last;
   const tasks = next?.tasks ?? (halt ? last?.tasks : undefined);
-  const head = task ? taskName(values, task) : tasks ? nodeList(tasks) : "END";
+  const head = task ? taskName(values, task) : tasks ? nodeList(tasks) : halt ? "START" : "END";
   const place = step ? `, ${tasks ? "" : "after "}superstep ${step.number}` : "";
   return `${head} · ${printable(run.graph.name)}${place}`;
 }
