@@ -99,7 +99,13 @@ export interface Target {
   node: Name;
   /** `many`: one Send for each item of a list of unknown length. `keys`: the payload's known keys.
    * `spread`: the payload also holds the whole state. */
-  send?: { many: boolean; keys: Name[]; complete: boolean; spread?: boolean; constants?: Record<string, string | number | boolean | null> };
+  send?: {
+    many: boolean;
+    keys: Name[];
+    complete: boolean;
+    spread?: boolean;
+    constants?: Record<string, string | number | boolean | null>;
+  };
   /** `Command.PARENT`. */
   parent: boolean;
   /** The target is in its list only when these hold. */

@@ -63,13 +63,19 @@ describe("generated source", () => {
   });
 
   test("tests in nested loops do not multiply", async () => {
-    const tests = lines(40, (i) => `if (a.k${i}) { for (const c of b.all) { if (c) text = { text, c }; else last = text; } }`);
-    const graph = await graphOf(node(`(s) => { let text, last; for (const a of s.items) for (const b of a) { ${tests} } return { text }; }`));
+    const tests = lines(
+      40,
+      (i) => `if (a.k${i}) { for (const c of b.all) { if (c) text = { text, c }; else last = text; } }`,
+    );
+    const graph = await graphOf(
+      node(`(s) => { let text, last; for (const a of s.items) for (const b of a) { ${tests} } return { text }; }`),
+    );
     expect(printOutcomes(graph.nodes[0]!)).toMatch(/^text/);
   });
 
   test.each([
- ["calls that double",
+    [
+      "calls that double",
       `${lines(60, (i) => `const f${i} = (s) => ({ ...f${i + 1}(s), ...f${i + 1}(s) });`)} const step = f0;`,
     ],
     [

@@ -104,13 +104,16 @@ export class Assembler {
     };
   }
 
-  private channel(key: DeclaredKey, { schemas: { state, input = state, output = state }, compilations }: Builder): Channel {
+  private channel(
+    key: DeclaredKey,
+    { schemas: { state, input = state, output = state }, compilations }: Builder,
+  ): Channel {
     const { name, type, faults = [] } = key;
     const reducer: Channel["reducer"] = key.reducer
       ? classifyReducer(this.m, key.reducer, key)
       : { kind: key.unknown ? "opaque" : "none", faults: [] };
     const givenMessages = compilations.some(({ messageKeys }) => messageKeys.has(name));
- const isIn = (schema: Schema) => schema.keys.some((other) => other.name === name);
+    const isIn = (schema: Schema) => schema.keys.some((other) => other.name === name);
     return {
       name: { text: name, span: spanOf(key.key) },
       declaration: spanOf(key.declaration),
@@ -119,7 +122,7 @@ export class Assembler {
       reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
       ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
       hasDefault: key.hasDefault,
- startsWithItems: key.startsWithItems,
+      startsWithItems: key.startsWithItems,
       input: isIn(input) || Boolean(input.unknown),
       output: isIn(output),
       private: ![state, input, output].some(isIn),
@@ -137,14 +140,16 @@ export class Assembler {
       path,
       types,
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
- prebuilt: (value, run) => {
+      prebuilt: (value, run) => {
         if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
         return value instanceof MessagesNode ? runMessagesNode(value, run) : undefined;
       },
       read: (result) => {
         const run = result.value.kind === "opaque" ? result.value.run : undefined;
         forwarded.add(
-          run?.input.kind === "object" && !run.key && run.input.isState && run.input.entries.size === 0 ? run.graph : undefined,
+          run?.input.kind === "object" && !run.key && run.input.isState && run.input.entries.size === 0
+            ? run.graph
+            : undefined,
         );
         return readNodeResult(m, result);
       },

@@ -1,5 +1,5 @@
 // What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
-import type {  Edge, Name, Router, Span, Unknown } from "../model";
+import type { Edge, Name, Router, Span, Unknown } from "../model";
 import { contains, spanOf } from "../syntax/syntax";
 import { alternatives } from "./choices";
 import { itemsOf, knownItems } from "./collections";

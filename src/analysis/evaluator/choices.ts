@@ -18,7 +18,9 @@ const MOST_KEPT = 200;
 const TOO_MANY = "it has too many possible values";
 
 export function choice(test: Test, yes: Value, no: Value): Value {
-  return yes === no ? yes : { kind: "choice", test, yes, no, size: sizeOf(yes) + sizeOf(no), leaves: undefined, branches: undefined };
+  return yes === no
+    ? yes
+    : { kind: "choice", test, yes, no, size: sizeOf(yes) + sizeOf(no), leaves: undefined, branches: undefined };
 }
 
 function sizeOf(value: Value): number {
@@ -37,11 +39,14 @@ export function widen(m: Machine, value: Value, span: Span): Value {
   const leaves = leavesOf(value);
   const branches = value.branches ?? 0;
   m.spend(branches >> 2);
-  const isDropped = leaves.length > MOST_KEPT ? (leaf: Leaf) => leaf.kind !== "absent" && leaf.kind !== "deleted" : isVague;
+  const isDropped =
+    leaves.length > MOST_KEPT ? (leaf: Leaf) => leaf.kind !== "absent" && leaf.kind !== "deleted" : isVague;
   const dropped = leaves.filter(isDropped);
   const [first] = dropped;
   if (!first && branches <= 2 * MOST_KEPT) return value;
-  const kept = new Map(leaves.filter((leaf) => !isDropped(leaf)).map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]));
+  const kept = new Map(
+    leaves.filter((leaf) => !isDropped(leaf)).map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]),
+  );
   const reason = first?.kind === "opaque" ? first.reason : TOO_MANY;
   return anyOf(m, [...(first ? [m.opaque(span, reason, { keys: keysOf(m, dropped) })] : []), ...kept.values()]);
 }

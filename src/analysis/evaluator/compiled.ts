@@ -62,14 +62,19 @@ export abstract class Compiled extends Native {
   }
 
   private fedBack(input: Value): string[] {
-    const isResult = (value: Value, key?: string) => value.kind === "opaque" && value.run?.graph === this && value.run.key === key;
+    const isResult = (value: Value, key?: string) =>
+      value.kind === "opaque" && value.run?.graph === this && value.run.key === key;
     const { state, output = state } = this.builder.schemas;
-    return output.keys.map(({ name }) => name).filter((key) => {
-      if (input.kind !== "object") return isResult(input);
-      const given = input.entries.get(key)?.value;
-      if (!given) return input.rest.some(({ source }) => isResult(source));
-      return given.kind === "list" ? given.items.some(({ value, spread }) => spread && isResult(value, key)) : isResult(given, key);
-    });
+    return output.keys
+      .map(({ name }) => name)
+      .filter((key) => {
+        if (input.kind !== "object") return isResult(input);
+        const given = input.entries.get(key)?.value;
+        if (!given) return input.rest.some(({ source }) => isResult(source));
+        return given.kind === "list"
+          ? given.items.some(({ value, spread }) => spread && isResult(value, key))
+          : isResult(given, key);
+      });
   }
 
   /** A call of `invoke` (`returnsState`) or of one of its streaming relatives. */
@@ -87,7 +92,7 @@ export abstract class Compiled extends Native {
       this.compilation.invocations.push({
         span: spanOf(call.site),
         fedBack: input && this.fedBack(input),
- inputKeys: entries?.map(([key]) => key),
+        inputKeys: entries?.map(([key]) => key),
         emptyKeys: entries?.filter(([, { value }]) => isEmpty(value)).map(([key]) => key),
       });
     }

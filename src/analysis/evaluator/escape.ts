@@ -12,7 +12,8 @@ const LOGS = /(^|\.)(console|_?log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|erro
 const PASSES_ON = /(^|\.)(emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
 const CHANGES = /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)(With|In|Deep)?$/;
 
-const CHAT_MODEL = /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/;
+const CHAT_MODEL =
+  /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/;
 
 function observes(name: string): boolean {
   return LOGS.test(name) || PASSES_ON.test(name);
@@ -76,7 +77,7 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
     keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
     library: known?.library,
     truthy: constructs,
- role: known?.library && CHAT_MODEL.test(name) ? "chat-model" : undefined,
+    role: known?.library && CHAT_MODEL.test(name) ? "chat-model" : undefined,
   });
 }
 

@@ -21,7 +21,7 @@ export class Command extends Native {
     readonly fields: { update?: Given; goto?: Given; graph?: Given; resume?: Given },
     /** A tool has no other way to write to the state. */
     readonly fromTool = false,
- ) {
+  ) {
     super();
   }
 

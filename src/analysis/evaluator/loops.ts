@@ -25,9 +25,17 @@ export function forgetVariables(m: Machine, names: Set<string>, scope: Scope, sp
     const binding = scope.owner(name)?.bindings.get(name);
     if (!binding || binding.pending || leavesOf(binding.value).every(({ kind }) => kind === "native")) return [];
     const before = binding.value;
-    const earlier = m.opaque(span, `\`${name}\` changes in a loop`, { keys: keysOf(m, [before]), role: "earlier-round" });
+    const earlier = m.opaque(span, `\`${name}\` changes in a loop`, {
+      keys: keysOf(m, [before]),
+      role: "earlier-round",
+    });
     binding.value = choice(m.freshTest(), before, earlier);
-    return () => (binding.value = widen(m, replaceLeaves(binding.value, (leaf) => (leaf === earlier ? before : leaf)), span));
+    return () =>
+      (binding.value = widen(
+        m,
+        replaceLeaves(binding.value, (leaf) => (leaf === earlier ? before : leaf)),
+        span,
+      ));
   });
   return () => restores.forEach((restore) => restore());
 }

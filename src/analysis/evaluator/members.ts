@@ -27,7 +27,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
   const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
   const { reason, keys, pure, place, library } = owner;
   if (owner.role !== "state") {
- const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
+    const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
     return {
       kind: "opaque",
       subject,
@@ -35,7 +35,9 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       reason,
       keys,
       pure,
-      library, run, place: place && { ...place, depth: "inside" },
+      library,
+      run,
+      place: place && { ...place, depth: "inside" },
     };
   }
   m.activity.reads.add(key);

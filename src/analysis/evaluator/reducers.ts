@@ -61,7 +61,12 @@ function kindOf(shapes: Set<Shape>, results: Alternative[]): ReducerKind {
   return results.every(({ path }) => isPlain(path)) && !resets ? kind : "opaque";
 }
 
-function signatureFault(m: Machine, syntax: FunctionExpression, span: Span, keepsFirst: boolean): ReducerFault | undefined {
+function signatureFault(
+  m: Machine,
+  syntax: FunctionExpression,
+  span: Span,
+  keepsFirst: boolean,
+): ReducerFault | undefined {
   if (syntax.async) return { kind: "async", span, detail: "it is async, so a promise is stored in place of the value" };
   const variadic = syntax.parameters.some(({ collects }) => collects) || m.textOf(syntax).includes("arguments");
   const [first, second] = syntax.parameters;
@@ -94,7 +99,8 @@ export function classifyReducer(m: Machine, reducer: Given, { type, hasDefault }
     const filters = pushes && pushes.filter(({ test }) => test.keys?.length !== 1).length > 1;
     const kind = filters || pushes?.some(({ test }) => test.keys?.length === 2) ? "opaque" : kindOf(shapes, results);
     const meant = pushes ? "append" : kind === "opaque" ? undefined : kind;
-    let fault = action.kind === "function" ? signatureFault(m, action.syntax, span, !hasDefault && shapes.has("old")) : undefined;
+    let fault =
+      action.kind === "function" ? signatureFault(m, action.syntax, span, !hasDefault && shapes.has("old")) : undefined;
     if (shapes.has("length")) {
       fault ??= { kind: "returns-length", span, detail: "it returns the result of `push`, which is the list's length" };
     } else if (shapes.size === 1 && shapes.has("nothing")) {

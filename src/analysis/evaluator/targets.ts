@@ -25,7 +25,9 @@ function payloadOf({ payload }: Send, many: boolean): NonNullable<Target["send"]
     keys: [...new Map(entries)].map(([text, entry]) => ({ text, span: spanOf(entry.key) })),
     complete: objects.length === leaves.length && rests.length === 0,
     constants: Object.fromEntries(
-      (leaves.length === 1 ? entries : []).flatMap(([key, { value }]) => value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : []),
+      (leaves.length === 1 ? entries : []).flatMap(([key, { value }]) =>
+        value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : [],
+      ),
     ),
     spread: rests.some(({ source }) => source.role === "state"),
   };

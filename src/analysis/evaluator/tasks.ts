@@ -106,7 +106,7 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
 
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
- activity.graphOf = task.graphOf;
+  activity.graphOf = task.graphOf;
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
   // A subject that was numbered before the task began may also decide how the graph is built.

@@ -22,8 +22,7 @@ export function unreadNode(m: Machine, unknown: (what: string) => Unknown): Read
 
 function readUpdate(m: Machine, update: Leaf, span: Span): Update {
   if (isNullish(update)) return { writes: [] };
-  if (update.kind === "opaque" || (update.kind === "object" && !update.class))
-    return writesOf(m, update, span);
+  if (update.kind === "opaque" || (update.kind === "object" && !update.class)) return writesOf(m, update, span);
   return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
 }
 
@@ -90,8 +89,10 @@ export function readNodeResult(m: Machine, result: Result): Reading[] {
   const nothing: Reading = { path: m.path, writes: [], targets: [] };
   if (value instanceof Command) return readCommand(m, value, result);
   if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
-  if (value instanceof Message || (value.kind === "opaque" && value.role === "message")) return [{ ...nothing, invalid: { kind: "message" } }];
-  if (value.kind === "opaque" && (value.type === "string" || value.type === "messages")) return [{ ...nothing, invalid: { kind: value.type } }];
+  if (value instanceof Message || (value.kind === "opaque" && value.role === "message"))
+    return [{ ...nothing, invalid: { kind: "message" } }];
+  if (value.kind === "opaque" && (value.type === "string" || value.type === "messages"))
+    return [{ ...nothing, invalid: { kind: value.type } }];
   if (value.kind === "list") return [readList(m, value, result)];
   if (value.kind === "constant") {
     if (isNullish(value) || value.implicit || (!value.value && m.frontEnd.falseIsNoUpdate)) return [nothing];
@@ -119,7 +120,8 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
       more: m.opaque(span, "it is given to a tool"),
       use: "returned",
     });
-    for (const leaf of leavesOf(result)) if (leaf instanceof Command) results.push(new Command(leaf.span, leaf.fields, true));
+    for (const leaf of leavesOf(result))
+      if (leaf instanceof Command) results.push(new Command(leaf.span, leaf.fields, true));
   }
   return anyOf(m, results);
 }

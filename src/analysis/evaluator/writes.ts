@@ -41,8 +41,15 @@ function originByKeys(m: Machine, values: Value[], key: string): Origin {
 function bringsBack({ value, spread, each }: Item, key: string): boolean {
   const isOld = (part: Value) => part.kind === "opaque" && part.place?.key === key;
   if (spread) return value.kind === "opaque" && value.place?.depth === "copy" && isOld(value);
-  return each !== undefined && isOld(each) && leavesOf(value).some((leaf) =>
-    leaf.kind === "object" ? leaf.rest.some(({ source }) => isOld(source)) : isOld(leaf) && leaf.kind === "opaque" && /^#\d+$/.test(leaf.subject));
+  return (
+    each !== undefined &&
+    isOld(each) &&
+    leavesOf(value).some((leaf) =>
+      leaf.kind === "object"
+        ? leaf.rest.some(({ source }) => isOld(source))
+        : isOld(leaf) && leaf.kind === "opaque" && /^#\d+$/.test(leaf.subject),
+    )
+  );
 }
 
 /** Whether `value` is a subgraph's result for the key, to which it has appended the old items. */
@@ -157,7 +164,9 @@ export interface Update {
 /** The keys that a compiled graph gives back, where they are all known. */
 function outputKeys(m: Machine, { run }: Opaque): string[] | undefined {
   const graph = run && !run.key ? m.activity.graphOf?.(run.graph) : undefined;
-  return graph?.complete.channels ? graph.channels.filter(({ output }) => output).map(({ name }) => name.text) : undefined;
+  return graph?.complete.channels
+    ? graph.channels.filter(({ output }) => output).map(({ name }) => name.text)
+    : undefined;
 }
 
 /** `span` is the expression that gives the update. */
@@ -176,10 +185,7 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
   for (const { source, when, span: place } of rests) {
     if (contradicts(when, base)) continue;
     const types = m.activity.types ?? new Map<string, ValueType>();
-    const keys =
-      source.role === "state"
-        ? [...types.keys()]
-        : outputKeys(m, source)?.filter((key) => types.has(key));
+    const keys = source.role === "state" ? [...types.keys()] : outputKeys(m, source)?.filter((key) => types.has(key));
     if (!keys)
       result.unknownWrites ??= unknownAt(
         contains(span, place) ? place : span,

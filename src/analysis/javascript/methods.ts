@@ -362,5 +362,10 @@ export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Val
     }
   }
   const isPure = PURE_METHODS.has(name) && receiver.kind !== "native" && args.every(({ kind }) => kind !== "function");
-  return result ?? (isPure ? derive(m, name, [receiver, ...args], span, { type: GIVES_TEXT.test(name) ? "string" : undefined }) : undefined);
+  return (
+    result ??
+    (isPure
+      ? derive(m, name, [receiver, ...args], span, { type: GIVES_TEXT.test(name) ? "string" : undefined })
+      : undefined)
+  );
 }

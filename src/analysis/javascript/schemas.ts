@@ -2,7 +2,8 @@
 import { callValue, plainCall } from "../evaluator/calls";
 import { leavesOf, only } from "../evaluator/choices";
 import { isEmpty } from "../evaluator/compiled";
-import { argument,
+import {
+  argument,
   type DeclaredKey,
   type Field,
   type Given,
@@ -90,7 +91,11 @@ function optionsField(m: Machine, style: Channel["style"], type: ValueType, give
     ];
   }
   const startsWithItems = initial && (initial.kind === "list" || initial.kind === "constant") && !isEmpty(initial);
- return { ...field, startsWithItems, hasDefault: !initial || initial.kind !== "constant" || initial.value !== undefined };
+  return {
+    ...field,
+    startsWithItems,
+    hasDefault: !initial || initial.kind !== "constant" || initial.value !== undefined,
+  };
 }
 
 export const annotation = builtin(

@@ -40,7 +40,9 @@ function printConditions(when: Condition[]): string {
     const comparison = Object.entries({ "=": equals, "<": below, "<=": atMost }).find(
       ([, value]) => value !== undefined,
     );
-    return keys ? `${holds ? "" : "!"}${subject.replaceAll("state.", "")}${comparison?.map(String).join("") ?? ""}` : "?";
+    return keys
+      ? `${holds ? "" : "!"}${subject.replaceAll("state.", "")}${comparison?.map(String).join("") ?? ""}`
+      : "?";
   });
   return when.length > 0 ? `[${[...new Set(printed)].join(" ")}]` : "";
 }
