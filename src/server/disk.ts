@@ -20,9 +20,9 @@ function stat(file: string): fs.Stats | undefined {
   }
 }
 
-function entriesOf(folder: string): fs.Dirent[] {
+function list(folder: string): string[] {
   try {
-    return fs.readdirSync(folder, { withFileTypes: true });
+    return fs.readdirSync(folder);
   } catch {
     return [];
   }
@@ -39,9 +39,9 @@ export const disk: Storage = {
     return decoder.decode(fs.readFileSync(file));
   },
   isFile: (file) => stat(file)?.isFile() ?? false,
-  list: (folder) => names(entriesOf(folder)),
+  list,
   entries(folder) {
-    const entries = entriesOf(folder);
+    const entries = stat(folder)?.isDirectory() ? fs.readdirSync(folder, { withFileTypes: true }) : [];
     return {
       files: names(entries.filter((entry) => entry.isFile())),
       folders: names(entries.filter((entry) => entry.isDirectory())),

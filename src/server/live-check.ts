@@ -27,6 +27,8 @@ export class LiveCheck {
   /** `typedIn` is the file, where the change is an edit in the editor. */
   change(apply: () => void, typedIn?: string): void {
     this.changes.push({ apply, typedIn });
+    // Only typing puts the check off: a build that keeps writing files must not.
+    if (!typedIn && this.changes.length > 1) return;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.checkNow(), DEBOUNCE);
   }

@@ -2,6 +2,7 @@ import { type CodeAction, CodeActionKind, type CodeActionParams, type TextEdit }
 import type { Finding } from "../analysis/finding";
 import { editsOf } from "../analysis/workspace/fixing";
 import { ignoreFix } from "../analysis/workspace/ignore-comments";
+import { distinct } from "../analysis/workspace/distinct";
 import type { Workspace } from "../analysis/workspace/workspace";
 import { toDiagnostic } from "./diagnostics";
 import type { Locations } from "./locations";
@@ -24,7 +25,7 @@ export function quickFixes(
     ...here.map((finding) => ({ finding, fix: ignoreFix(finding, workspace.texts) })),
   ];
 
-  return offers.flatMap(({ finding, fix }) => {
+  const actions = offers.flatMap(({ finding, fix }) => {
     const edits = editsOf(fix, workspace.texts);
     if (!edits.length || !edits.every(({ span }) => workspace.isOwn(span.file))) return [];
     const changes: Record<string, TextEdit[]> = {};
@@ -39,4 +40,5 @@ export function quickFixes(
       edit: { changes },
     };
   });
+  return distinct(actions, ({ title, edit }) => JSON.stringify([title, edit]));
 }

@@ -39,7 +39,7 @@ export const PREVIEW_REQUEST = "superstep/preview";
 export type PreviewParams = Pick<GraphReference, "uri" | "name" | "line">;
 export type PreviewResult = GraphPreview | null;
 
-/** Notification from the server: the graphs that these files construct were read again. */
+/** Notification from the server: the graphs that these files construct were read again, or their findings changed. */
 export const GRAPHS_CHANGED_NOTIFICATION = "superstep/graphsChanged";
 export interface GraphsChangedParams {
   uris: string[];

@@ -2,9 +2,11 @@ import {
   CodeActionKind,
   CodeLensRefreshRequest,
   type Connection,
+  ErrorCodes,
   type InitializeParams,
   type InitializeResult,
   MarkupKind,
+  ResponseError,
   TextDocumentSyncKind,
 } from "vscode-languageserver";
 import { version } from "../../package.json";
@@ -22,9 +24,12 @@ import { quickFixes } from "./quick-fixes";
 import * as requests from "./requests";
 import { Synchronization } from "./synchronization";
 
+type Checked = Pick<Report, "graphs" | "findings">;
+
 export function serve(connection: Connection): void {
   let client: InitializeParams = { capabilities: {}, processId: null, rootUri: null };
-  let announced: Graph[] = [];
+  let refusal: ResponseError | undefined = new ResponseError(ErrorCodes.ServerNotInitialized, "Send initialize first.");
+  let announced: Checked = { graphs: [], findings: [] };
   const workspace = new Workspace(disk);
   const { texts } = workspace;
   const locations = new Locations(texts);
@@ -41,8 +46,8 @@ export function serve(connection: Connection): void {
     for (const params of published.update(report, [...versions.keys()])) {
       connection.sendDiagnostics({ ...params, version: versions.get(params.uri) }).catch(logFailure);
     }
-    const uris = changedFiles(announced, report.graphs).map((file) => locations.uri(file));
-    announced = report.graphs;
+    const uris = changedFiles(announced, report).map((file) => locations.uri(file));
+    announced = report;
     if (!uris.length) return;
     const changed: requests.GraphsChangedParams = { uris };
     connection.sendNotification(requests.GRAPHS_CHANGED_NOTIFICATION, changed).catch(logFailure);
@@ -51,26 +56,35 @@ export function serve(connection: Connection): void {
     }
   }
 
+  function answer<T>(use: (report: Report) => T): Promise<T> {
+    return refusal ? Promise.reject(refusal) : live.answer(use);
+  }
+
   function withGraphsIn<T>(uri: string, use: (graphs: Graph[], report: Report) => T): Promise<T> {
     const file = locations.path(uri);
     const isHere = (graph: Graph): boolean => graph.span.file === file;
-    return live.answer((report) => use(report.graphs.filter(isHere), report));
+    return answer((report) => use(report.graphs.filter(isHere), report));
   }
 
-  connection.onInitialize((params) => describeServer((client = params)));
+  connection.onInitialize((params) => {
+    client = params;
+    refusal = undefined;
+    return describeServer(params);
+  });
+  connection.onShutdown(() => {
+    refusal = new ResponseError(ErrorCodes.InvalidRequest, "The server was shut down.");
+  });
   connection.onInitialized(() => {
     synchronization.start(client);
     live.checkNow();
   });
 
-  connection.onCodeAction((params) =>
-    live.answer(({ findings }) => quickFixes(params, findings, workspace, locations)),
-  );
+  connection.onCodeAction((params) => answer(({ findings }) => quickFixes(params, findings, workspace, locations)));
   connection.onCodeLens(({ textDocument }) =>
     withGraphsIn(textDocument.uri, (graphs) => graphs.flatMap((graph) => lensesOn(graph, texts, locations))),
   );
   connection.onHover(({ textDocument, position }) =>
-    live.answer(({ graphs }) => {
+    answer(({ graphs }) => {
       const hover = hoverAt(locations.cursor(textDocument.uri, position), graphs, texts);
       const formats = client.capabilities.textDocument?.hover?.contentFormat;
       const kind = formats?.includes(MarkupKind.Markdown) ? MarkupKind.Markdown : MarkupKind.PlainText;
@@ -78,7 +92,7 @@ export function serve(connection: Connection): void {
     }),
   );
   connection.onDefinition(({ textDocument, position }) =>
-    live.answer(({ graphs }) =>
+    answer(({ graphs }) =>
       definitionsAt(locations.cursor(textDocument.uri, position), graphs, texts).map((span) =>
         locations.location(span),
       ),
@@ -115,9 +129,11 @@ function describeServer({ capabilities }: InitializeParams): InitializeResult {
   };
 }
 
-/** A graph that was not read again is the same object. */
-function changedFiles(before: Graph[], after: Graph[]): string[] {
-  const differing = new Set(before);
-  for (const graph of after) if (!differing.delete(graph)) differing.add(graph);
-  return [...new Set([...differing].map((graph) => graph.span.file))];
+/** A graph that was not read again is the same object. Its findings can still change, with the settings. */
+function changedFiles(before: Checked, after: Checked): string[] {
+  const differing = new Set(before.graphs);
+  for (const graph of after.graphs) if (!differing.delete(graph)) differing.add(graph);
+  const severities = ({ findings }: Checked): string => findings.map(({ severity }) => severity).join();
+  const changed = differing.size || severities(before) === severities(after) ? [...differing] : after.graphs;
+  return [...new Set(changed.map((graph) => graph.span.file))];
 }

@@ -2,7 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { CodeAction, CodeLens, Hover, Location, Position } from "vscode-languageserver-protocol";
+import {
+  type CodeAction,
+  type CodeLens,
+  ErrorCodes,
+  type Hover,
+  type Location,
+  type Position,
+} from "vscode-languageserver-protocol";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { GRAPHS_CHANGED_NOTIFICATION, PREVIEW_REQUEST, type PreviewResult } from "../../src/server/requests";
 import { LanguageClient } from "../support/language-client";
@@ -81,6 +88,9 @@ describe("diagnostics", () => {
   test("follow superstep.json, and mark its faults", async () => {
     await client.save("settings/superstep.json", '{ "rules": { "missing-reducer": "hint" } }');
     expect(await client.diagnostics("settings")).toMatchObject([{ severity: 4 }]);
+    expect(client.received.findLast(({ method }) => method === GRAPHS_CHANGED_NOTIFICATION)?.params).toEqual({
+      uris: expect.arrayContaining([client.uri("settings/graph.ts")]),
+    });
     await client.save("settings/superstep.json", '{ "exclude": ["graph.ts"], "rule": {} }');
     expect(await client.diagnostics("settings")).toMatchObject([
       { message: 'There is no setting "rule". Use "rules" or "exclude".', range: { start: { character: 27 } } },
@@ -210,11 +220,14 @@ test("the extension's bundle works over IPC, asks nothing of a bare client, and 
   const project = makeProject({ "spy.cjs": spy, "app.ts": "export const a = 1;" }, null);
   const nodeArgs = ["--require", path.join(project, "spy.cjs")];
   const bare = new LanguageClient(project, { transport: "ipc", capabilities: {}, nodeArgs });
+  await expect(bare.graphs("app.ts")).rejects.toMatchObject({ code: ErrorCodes.ServerNotInitialized });
   expect((await bare.start()).serverInfo?.name).toBe("superstep");
   await bare.open("app.ts");
   await bare.edit("app.ts", "export const a = {");
   expect(await bare.ask("codeLens", "app.ts")).toEqual([]);
   expect(await bare.ask("hover", "app.ts", { position: { line: 0, character: 14 } })).toBeNull();
+  await bare.connection.sendRequest("shutdown");
+  await expect(bare.graphs("app.ts")).rejects.toMatchObject({ code: ErrorCodes.InvalidRequest });
   expect(await bare.stop()).toBe(0);
   expect(new Set(bare.received.map(({ method }) => method))).toEqual(new Set(["textDocument/publishDiagnostics"]));
   const loaded = fs.readFileSync(path.join(project, "loaded"), "utf8");

@@ -35,9 +35,7 @@ export class Discovery {
     private readonly storage: Storage,
     private readonly settings: Settings,
   ) {
-    const above = ancestorsOf(root);
-    const top = above.findIndex((folder) => storage.list(folder).includes(".git"));
-    const rules = above.slice(0, top + 1).reduceRight<GitRules>((outer, folder) => this.rulesIn(folder, outer), []);
+    const rules = ancestorsOf(root).reduceRight<GitRules>((outer, folder) => this.rulesIn(folder, outer), []);
     this.outerRules = isIgnored(rules, root, "/") ? [] : rules;
   }
 

@@ -1,5 +1,6 @@
 import type { Behaviour, Channel, Graph, GraphNode, Name, ReducerKind, Span } from "../model";
-import { distinct, reducerText, targetsOf, writersOf } from "./preview";
+import { distinct } from "./distinct";
+import { reducerText, targetsOf, writersOf } from "./preview";
 import type { Texts } from "./texts";
 
 export interface Cursor {

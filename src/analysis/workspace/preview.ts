@@ -1,6 +1,7 @@
 import type { Finding } from "../finding";
 import { END, type Graph, type GraphNode, type Name, type Router, type Span, START, type Target } from "../model";
 import { checkGraphs } from "../rules";
+import { distinct } from "./distinct";
 import type { GraphPreview, PreviewEdge, PreviewNode, PreviewUnknown } from "./preview-model";
 import type { Texts } from "./texts";
 
@@ -112,10 +113,4 @@ export function targetsOf({ outcomes }: GraphNode | Router): Target[] {
 function isOnlySentTo(router: Router, node: string): boolean {
   const targets = targetsOf(router).filter((target) => target.node.text === node);
   return targets.length > 0 && targets.every((target) => target.send);
-}
-
-/** The first item for each key. */
-export function distinct<T>(items: T[], key: (item: T) => string): T[] {
-  const seen = new Set<string>();
-  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
 }

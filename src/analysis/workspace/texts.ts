@@ -12,15 +12,20 @@ export class FileTooLarge extends Error {
   }
 }
 
-/** The disk. Its `readFile` throws for a file that exists but cannot be read. */
+export interface Entries {
+  files: string[];
+  folders: string[];
+}
+
+/** The disk. It throws for a file or folder that exists but cannot be read. */
 export interface Storage extends Host {
   /** A folder's own files and folders. Links are left out, as git does not follow them either. */
-  entries(folder: string): { files: string[]; folders: string[] };
+  entries(folder: string): Entries;
 }
 
 /** The text that the analysis sees: unsaved where there is any, and kept so that offsets stay true to it. */
-export class Texts implements Host {
-  /** Why each file that exists gave no text. */
+export class Texts implements Storage {
+  /** Why each file or folder that exists could not be read. */
   readonly unreadable = new Map<string, string>();
   private readonly unsaved = new Map<string, string>();
   private readonly kept = new Map<string, TextDocument | undefined>();
@@ -37,6 +42,15 @@ export class Texts implements Host {
 
   list(folder: string): string[] {
     return this.storage.list(folder);
+  }
+
+  entries(folder: string): Entries {
+    try {
+      return this.storage.entries(folder);
+    } catch (error) {
+      this.unreadable.set(folder, describeError(error));
+      return { files: [], folders: [] };
+    }
   }
 
   /** Without `text`, the disk counts again. */

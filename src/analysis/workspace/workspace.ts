@@ -38,7 +38,7 @@ export class Workspace {
   private readonly graphs = new Map<string, Graph[]>();
   private readonly failures = new Map<string, string>();
 
-  constructor(private readonly storage: Storage) {
+  constructor(storage: Storage) {
     this.texts = new Texts(storage);
     this.reader = new GraphReader(this.texts);
     this.settings = new Settings(this.texts);
@@ -70,7 +70,7 @@ export class Workspace {
 
   /** A file or folder was created, changed or deleted. */
   changedOnDisk(path: string): void {
-    const affected = this.storage.isFile(path) ? [] : [...this.texts.keptFiles(), ...this.sources];
+    const affected = this.texts.isFile(path) ? [] : [...this.texts.keptFiles(), ...this.sources];
     for (const file of new Set([path, ...affected.filter((file) => isWithin(path, file))])) this.invalidate(file);
     this.rediscover(path);
   }
@@ -142,7 +142,7 @@ export class Workspace {
   private discover(): void {
     this.needsDiscovery = false;
     this.settings = new Settings(this.texts);
-    this.folders = this.folderPaths.map((folder) => new Discovery(folder, this.storage, this.settings));
+    this.folders = this.folderPaths.map((folder) => new Discovery(folder, this.texts, this.settings));
     const found = this.folders.flatMap((folder) => folder.sourcesAt(folder.root));
     const before = this.sources;
     this.sources = new Set([...found, ...[...this.named].filter((file) => this.takesNamed(file))]);

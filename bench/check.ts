@@ -1,0 +1,134 @@
+// The checker's speed. Set SUPERSTEP_BENCH_PROJECT to a project's folder to time edits there, not in a generated one.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { root } from "../scripts/bundle";
+import { pythonEnvironment } from "../scripts/environments";
+import { LanguageClient } from "../test/support/language-client";
+import { median, percentile, report, time } from "./support/report";
+
+const RUNS = 5;
+const EDITS_PER_FILE = 10;
+const cli = path.join(root, "dist/cli.js");
+const cases = path.join(root, "test/cli/check/fixtures");
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "superstep-bench-")));
+
+function write(folder: string, files: [string, string][]): string {
+  for (const [name, text] of files) {
+    const file = path.join(scratch, folder, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text);
+  }
+  return path.join(scratch, folder);
+}
+
+/** `count` files, made of copies of the test programs. Nearly every one holds a graph. */
+function programs(count?: number): [string, string][] {
+  const folder = path.join(cases, "typescript");
+  const names = fs
+    .readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => /\.[cm]?[jt]s$/.test(name));
+  const files = names.sort().map((name) => [name, fs.readFileSync(path.join(folder, name), "utf8")] as const);
+  const copies = Array.from({ length: Math.ceil((count ?? 1) / files.length) }, (_, copy) =>
+    files.map(([name, text]): [string, string] => [`copy-${copy}/${name}`, text]),
+  );
+  return copies.flat().slice(0, count);
+}
+
+/** Runs a new process, which must print `expected`. */
+function execute(cwd: string, command: string, args: string[], expected: RegExp): string {
+  const { stdout, stderr } = spawnSync(command, args, { cwd, encoding: "utf8", maxBuffer: 1e9 });
+  if (!expected.test(stdout)) throw new Error(`${[command, ...args].join(" ")} failed:\n${stdout}${stderr}`);
+  return stdout;
+}
+
+function check(cwd: string, nodeArgs: string[] = []): string {
+  return execute(cwd, process.execPath, [...nodeArgs, cli, "check"], /^Checked \d+ graph/m);
+}
+
+/** The median time of each job. They take turns, so that a busy moment hits both. */
+async function compare(first: () => unknown, second: () => unknown): Promise<[number, number]> {
+  const [firsts, seconds]: [number[], number[]] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    firsts.push(await time(first));
+    seconds.push(await time(second));
+  }
+  return [median(firsts), median(seconds)];
+}
+
+async function coldCheck(): Promise<void> {
+  const compilerOptions = { module: "preserve", target: "es2022", allowJs: true, skipLibCheck: true, types: ["node"] };
+  const folder = write("cold", [...programs(), ["tsconfig.json", JSON.stringify({ compilerOptions })]]);
+  fs.symlinkSync(path.join(root, "node_modules"), path.join(folder, "node_modules"), "junction");
+  const tsc = [path.join(root, "node_modules/typescript-native/bin/tsc"), "--noEmit", "--diagnostics"];
+  const [ours, theirs] = await compare(
+    () => check(folder),
+    () => execute(folder, process.execPath, tsc, /^Check time/m),
+  );
+  report("check: 50 small graphs, cold", ours, "ms");
+  report("TypeScript 7 tsc --noEmit on the same files", theirs, "ms");
+  report("check: 50 small graphs, against tsc", ours / theirs, "x", 3);
+}
+
+async function scaling(): Promise<void> {
+  const [few, many] = [write("few", programs(500)), write("many", programs(5000))];
+  const [small, large] = await compare(
+    () => check(few),
+    () => check(many),
+  );
+  const meter = "data:text/javascript,process.on('exit', () => console.log('peak', process.resourceUsage().maxRSS))";
+  report("check: 500 files", small, "ms");
+  report("check: 5,000 files", large, "ms");
+  report("check: 5,000 files, against 500", large / small, "x", 6);
+  report(
+    "check: 5,000 files, peak memory",
+    Number(/peak\D+(\d+)/.exec(check(many, ["--import", meter]))?.[1]) / 1024,
+    "MB",
+    400,
+  );
+}
+
+/** Edits each file that holds a graph, a schema or a node. The request after each edit cuts the debounce short. */
+async function edits(): Promise<void> {
+  const project = process.env.SUPERSTEP_BENCH_PROJECT;
+  const folder = project ? path.resolve(project) : write("edited", programs(500));
+  const drawn = execute(folder, process.execPath, [cli, "graph", "--format", "json"], /"file"/);
+  const files = new Set([...drawn.matchAll(/"file": (".*")/g)].map((match) => JSON.parse(match[1] ?? "") as string));
+  const client = new LanguageClient(folder);
+  await client.start();
+  const samples: number[] = [];
+  for (const file of [...files].slice(0, 100)) {
+    const text = fs.readFileSync(path.join(folder, file), "utf8");
+    await client.open(file, text);
+    await client.graphs(file);
+    for (let edit = 1; edit <= EDITS_PER_FILE; edit++) {
+      samples.push(await time(() => client.edit(file, "\n".repeat(edit) + text).then(() => client.graphs(file))));
+    }
+  }
+  await client.stop();
+  const where = project ? path.basename(folder) : "500 generated files";
+  report(`edit to diagnostics in ${where}, median`, median(samples), "ms");
+  report(`edit to diagnostics in ${where}, 95th percentile`, percentile(samples, 0.95), "ms", 50);
+}
+
+async function pythonCheck(): Promise<void> {
+  const python = await pythonEnvironment("python-newest", ["langgraph"]);
+  const folder = path.join(cases, "python/bookshop-support");
+  const [ours, theirs] = await compare(
+    () => check(folder),
+    () => execute(folder, python, ["-c", "import langgraph.graph; print('done')"], /done/),
+  );
+  report('python -c "import langgraph.graph"', theirs, "ms");
+  report("check: one Python file", ours, "ms", Math.round(theirs));
+}
+
+async function main(): Promise<void> {
+  try {
+    for (const benchmark of [coldCheck, scaling, edits, pythonCheck]) await benchmark();
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+void main();
