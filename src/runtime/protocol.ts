@@ -110,7 +110,6 @@ export type ProbeEvent =
       secret: string;
       pid: number;
       language: "javascript" | "python";
-      langgraph?: string;
     }
   | { type: "values"; nodes: ValueNode[] }
   | { type: "graph"; graph: number; shape: GraphShape }

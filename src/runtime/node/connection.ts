@@ -32,13 +32,15 @@ export class Connection {
   private waited = 0;
 
   /** `address` is the value of `PROBE_VARIABLE`. If nothing answers there, the connection starts out closed. */
-  constructor(address: string, langgraph: string | undefined) {
+  constructor(address: string) {
     const [port, secret = ""] = address.split(":");
     const { port1, port2 } = new MessageChannel();
     this.messages = port1;
     const workerData: RelayData = { port: Number(port), messages: port2, progress: this.progress };
     const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads").workerData)`;
-    new Worker(source, { eval: true, name: "Superstep", env: {}, execArgv: [], workerData, transferList: [port2] })
+    // The relay gets none of the program's preloads, and leaves its standard streams alone.
+    const apart = { env: {}, execArgv: [], stdout: true, stderr: true };
+    new Worker(source, { ...apart, eval: true, name: "Superstep", workerData, transferList: [port2] })
       .on("error", () => this.close())
       .unref();
 
@@ -48,12 +50,11 @@ export class Connection {
       secret,
       pid: process.pid,
       language: "javascript",
-      langgraph,
     });
     this.expected++;
     this.flush(WELCOME_TIMEOUT);
-    const answer = receiveMessageOnPort(port1) as { message: string } | undefined;
-    if (answer) this.receive(answer.message);
+    const answer = receiveMessageOnPort(port1);
+    if (answer) this.receive(String(answer.message));
     else this.close();
 
     port1.on("message", (line: string) => this.receive(line)).on("close", () => this.close());

@@ -1,7 +1,4 @@
 // The probe's entry. Nothing here throws: whatever goes wrong, the program runs as it would alone.
-import fs from "node:fs";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { PROBE_VARIABLE } from "../protocol";
 import { Connection } from "./connection";
 import { checkSeam, type Pregel } from "./seam/internals";
@@ -9,11 +6,11 @@ import { driven, Session, type Turn } from "./session";
 
 let session: Session | null | undefined;
 
-function connected(file?: string): Session | undefined {
+function connected(): Session | undefined {
   if (session === undefined) {
     const address = process.env[PROBE_VARIABLE];
     try {
-      session = address ? new Session(new Connection(address, file && langgraphVersion(file))) : null;
+      session = address ? new Session(new Connection(address)) : null;
     } catch {
       session = null;
     }
@@ -21,20 +18,9 @@ function connected(file?: string): Session | undefined {
   return session && session.connection.mode !== "closed" ? session : undefined;
 }
 
-/** Nothing if `file` is a bundle, and so not in LangGraph's own package. */
-function langgraphVersion(file: string): string | undefined {
-  try {
-    const manifest = path.join(file.startsWith("file:") ? fileURLToPath(file) : file, "../../../package.json");
-    const { name, version } = JSON.parse(fs.readFileSync(manifest, "utf8")) as Record<string, string>;
-    return name === "@langchain/langgraph" ? version : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Called at the top of `Pregel#_runLoop`, with its `this` and argument, and the file that holds it. */
-export function attach(pregel: object, params: unknown, file?: string): void {
-  const session = connected(file);
+/** Called at the top of `Pregel#_runLoop`, with its `this` and argument. */
+export function attach(pregel: object, params: unknown): void {
+  const session = connected();
   if (!session) return;
   try {
     const seam = checkSeam(pregel, params);

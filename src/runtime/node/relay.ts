@@ -23,6 +23,7 @@ export function relay({ connect }: typeof net, { port, messages, progress }: Rel
       Atomics.notify(progress, 0);
     }),
   );
+  messages.on("close", () => socket.end());
   socket.on("data", (text: string) => {
     const lines = text.split("\n");
     lines[0] = partial + lines[0];

@@ -4,8 +4,7 @@ import { ChannelMerging, reportMerges, writersOf } from "./merge";
 import { Causes } from "./seam/causes";
 import { stateChannels } from "./seam/channels";
 import { PULL, START, type Channel, type Seam, type Task } from "./seam/internals";
-import { destinations, undeclared } from "./seam/outcome";
-import { subgraphOf } from "./seam/shape";
+import { destinations, droppedKeys } from "./seam/outcome";
 import { interruptsOf, isFailure, isInterrupt, parentCommandOf } from "./seam/signals";
 import type { Session } from "./session";
 import { describeFailure } from "./sources";
@@ -62,10 +61,14 @@ export class Run {
     try {
       return record();
     } catch (error) {
-      this.broken = true;
-      this.session.fault(error);
+      this.fault(error);
       return undefined;
     }
+  }
+
+  fault(error: unknown): void {
+    this.broken = true;
+    this.session.fault(error);
   }
 
   announce(forkOf?: { run: number; step: number }): void {
@@ -116,11 +119,8 @@ export class Run {
     if (!record || record.reported) return;
     const { pregel } = this.seam;
     const capture = (value: unknown) => this.state.encoder.capture(value).ref;
-    // A subgraph is handed its parent's whole state, and hands back its own: keys are meant to fall away there.
-    const isBoundary =
-      task.name === START ? this.parent : subgraphOf(pregel, task.name) && !field(record.returned, "lg_name");
-    const isNode = Object.hasOwn(pregel.nodes, task.name) && record.causes[0]?.kind !== "call";
-    const dropped = error === undefined && isNode && !isBoundary ? undeclared(pregel, record.returned) : [];
+    const isNode = error === undefined && record.causes[0]?.kind !== "call";
+    const dropped = isNode ? droppedKeys(pregel, task, record.returned, this.parent?.run.seam.pregel) : [];
     const interrupts = interruptsOf(error).map((interrupt) => capture(field(interrupt, "value")));
     record.reported = true;
     if (error !== undefined) record.measure();
@@ -196,10 +196,10 @@ export class Run {
       else this.tasksFailed(error);
     });
     this.dropTasks();
-    const failure = isFailure(error) ? describeFailure(error) : undefined;
-    this.send({ type: "end", run: this.id, status: this.statusAfter(error), error: failure });
     this.hasEnded = true;
     this.onEnd?.();
+    const failure = isFailure(error) ? describeFailure(error) : undefined;
+    this.send({ type: "end", run: this.id, status: this.statusAfter(error), error: failure });
     if (!this.parent) this.session.connection.flush();
   }
 

@@ -1,6 +1,6 @@
 import type { Json, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
-import { listen } from "./inspector";
+import { listen } from "./v8";
 import { Run, type Parent } from "./run";
 import { installHooks } from "./seam/hooks";
 import type { Pregel, Seam } from "./seam/internals";

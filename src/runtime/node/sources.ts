@@ -4,11 +4,12 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { Failure, SourcePosition } from "../protocol";
-import { knownScript, locateFunction, type Script } from "./inspector";
+import { knownScript, locateFunction, wrappedFunction, type Script } from "./v8";
 import { isObject } from "./values/reflect";
 
 const LIBRARY = /[\\/]node_modules[\\/]/;
-const STACK_FRAME = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
+const STACK_FRAME = /^ +at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
+const MESSAGE_CHARACTERS = 10_000;
 const maps = new WeakMap<Script, TraceMap | undefined>();
 const positions = new WeakMap<object, SourcePosition | undefined>();
 
@@ -25,6 +26,12 @@ export function sourceOf(target: unknown): SourcePosition | undefined {
   return positions.get(target);
 }
 
+/** The user's function that a library's `wrapper` calls, or `wrapper` if it is the user's own or none is found. */
+export function unwrap(wrapper: unknown, variables: string[]): unknown {
+  if (typeof wrapper !== "function" || sourceOf(wrapper)) return wrapper;
+  return orNothing(() => wrappedFunction(wrapper, variables)) ?? wrapper;
+}
+
 export function describeFailure(error: unknown): Failure {
   if (!isObject(error)) return { name: "Error", message: String(error) };
   const text = (key: string) => {
@@ -33,10 +40,13 @@ export function describeFailure(error: unknown): Failure {
   };
   const stack = text("stack");
   const source = orNothing(() => firstUserFrame(stack ?? ""));
-  return { name: text("name") ?? "Error", message: text("message") ?? "", stack, source };
+  const whole = text("message") ?? "";
+  // LangGraph quotes every clashing value in full.
+  const message = whole.length > MESSAGE_CHARACTERS ? `${whole.slice(0, MESSAGE_CHARACTERS)}… (truncated)` : whole;
+  return { name: text("name") ?? "Error", message, stack: stack?.replace(whole, () => message), source };
 }
 
-/** A position is a courtesy: a broken source map, or a Node built without the inspector, only takes it away. */
+/** A position is a courtesy: a broken source map only takes it away. */
 function orNothing<Result>(find: () => Result): Result | undefined {
   try {
     return find();

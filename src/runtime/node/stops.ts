@@ -225,8 +225,8 @@ export class Stops {
     if (this.abortReported) return;
     this.abortReported = true;
     const message =
-      "The application aborted this run while it was stopped, through its own signal or timeout, which the debugger " +
-      "cannot hold. The run ends when you continue. Raise or remove that timeout while you debug.";
+      "The application aborted this run while it was stopped: its own signal or timeout fired, or it stopped reading " +
+      "the stream. The run ends when you continue. If a timeout did it, raise or remove that while you debug.";
     this.connection.send({ type: "problem", message });
   }
 }

@@ -20,6 +20,7 @@ export class TaskRecord {
   destinations: Destination[] = [];
   private start?: number;
   private given?: Map<string, unknown>;
+  private readonly routerStates: { state: unknown; given: Map<string, unknown> }[] = [];
 
   constructor(
     readonly id: string,
@@ -58,15 +59,22 @@ export class TaskRecord {
 
   /** Whether the task was handed this channel's value, or may have been. */
   couldReach(channel: string): boolean {
-    return this.ran && (!this.given?.size || this.given.has(channel) || channel === "__root__");
+    const isHanded = !this.given?.size || this.given.has(channel) || channel === "__root__";
+    return this.ran && (isHanded || this.routerStates.length > 0);
   }
 
-  /** The keys that the node assigned on the state it was given and did not return. */
-  lostAssignments(): string[] {
-    const { given } = this;
-    if (!given) return [];
-    return fields(this.task.input)
-      .filter(([key, value]) => !Object.is(value, given.get(key)) && !this.writes.some(([channel]) => channel === key))
-      .map(([key]) => key);
+  routerGiven(state: unknown): void {
+    this.routerStates.push({ state, given: new Map(fields(state)) });
   }
+
+  /** The keys that the node assigned on the state it was given and did not return, and those that a router assigned. */
+  lostAssignments(): Set<string> {
+    const byNode = this.given ? assigned(this.task.input, this.given) : [];
+    const byRouters = this.routerStates.flatMap(({ state, given }) => assigned(state, given));
+    return new Set([...byNode.filter((key) => !this.writes.some(([channel]) => channel === key)), ...byRouters]);
+  }
+}
+
+function assigned(state: unknown, given: Map<string, unknown>): string[] {
+  return fields(state).flatMap(([key, value]) => (Object.is(value, given.get(key)) ? [] : key));
 }

@@ -10,7 +10,8 @@ export class Causes {
     private readonly seam: Seam,
     /** A deferred node's causes stay here until it has run. */
     private readonly waiting = new Map<string, Cause[]>(),
-    private readonly senders: string[] = [],
+    /** Absent until this run has merged a step. */
+    private readonly senders?: string[],
   ) {}
 
   /** `finished` is in the order applied, which is also the order of the Sends. */
@@ -38,7 +39,7 @@ export class Causes {
 
   of({ name, path }: Task): Cause[] {
     if (path?.[0] !== PULL) {
-      const sender = this.senders[Number(path?.[1])];
+      const sender = this.senders?.[Number(path?.[1])];
       return [{ kind: "send", from: sender === undefined ? [] : [sender] }];
     }
     if (name === START || !this.seam.pregel.builder) return [{ kind: "input", from: [] }];
@@ -47,7 +48,7 @@ export class Causes {
       ...(this.waiting.get(name) ?? []),
       ...joined.map(({ seen }): Cause => ({ kind: "join", from: seen })),
     ];
-    return causes.length > 0 ? causes : [{ kind: "resume", from: [] }];
+    return causes.length > 0 ? causes : [{ kind: this.senders ? "edge" : "resume", from: [] }];
   }
 
   /** The joins that some of their sources have reached, and others not yet. */

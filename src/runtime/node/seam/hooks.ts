@@ -1,11 +1,11 @@
 // Puts the probe between LangGraph's loop, runner and channels. Recording only listens to LangGraph's own promises:
 // one more `await` would change the order in which the program's concurrent work takes turns.
-import { breakOnCall } from "../inspector";
+import { breakOnCall } from "../v8";
 import type { Run } from "../run";
 import type { Stops } from "../stops";
 import type { TaskRecord } from "../tasks";
 import type { Channel, Runnable, Task } from "./internals";
-import { functionOf } from "./shape";
+import { functionsOf } from "./shape";
 import { withNodeTimeout, withStepTimeout } from "./timeouts";
 
 /** `stops` is absent when the run is only recorded. */
@@ -48,7 +48,8 @@ function hookLoop(run: Run, stops: Stops | undefined): void {
     run.guard(() => run.beforeMerge());
     const finished = finish(error);
     const end = () => run.end(error);
-    finished.then(end, end);
+    // A fault in the probe must not become an unhandled rejection, which would end the program.
+    finished.then(end, end).catch((fault: unknown) => run.fault(fault));
     return finished;
   };
 
@@ -93,22 +94,34 @@ function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void 
   const { task } = record;
   const { proc } = task;
   if (stops?.into === record.id) breakInto(run, record);
+  if (run.seam.pregel.builder?.branches[task.name]) hookRouterState(run, record);
   let invoke: Runnable["invoke"] = (input, config) => {
     run.guard(() => record.started());
     return observe(run, proc.invoke(input, config), (result, error) => record.settled(result, error));
   };
   if (stops) invoke = withNodeTimeout(task, record.clock, stops.answering(record, invoke));
-  task.proc = Object.create(proc, { invoke: { value: invoke } }) as Runnable;
+  task.proc = { invoke };
+}
+
+function hookRouterState(run: Run, record: TaskRecord): void {
+  const configurable = record.task.config?.configurable;
+  const read = configurable?.__pregel_read;
+  if (!configurable || !read) return;
+  configurable.__pregel_read = (...selection) => {
+    const state = read(...selection);
+    run.guard(() => record.routerGiven(state));
+    return state;
+  };
 }
 
 /** Sets the breakpoint only as this task's node is called, since other tasks may share its function. */
 function breakInto(run: Run, { task: { proc } }: TaskRecord): void {
   const node = proc.first;
-  const target = functionOf(node);
-  if (!node || !target) return;
+  const targets = functionsOf(node);
+  if (!node || targets.length === 0) return;
   const invoke: Runnable["invoke"] = (input, config) => {
     proc.first = node;
-    const cancel = run.guard(() => breakOnCall(target));
+    const cancel = run.guard(() => breakOnCall(targets));
     return node.invoke(input, config).finally(cancel);
   };
   proc.first = Object.create(node, { invoke: { value: invoke } }) as Runnable;

@@ -6,6 +6,8 @@ export const START = "__start__";
 export const SENDS = "__pregel_tasks";
 export const PULL = "__pregel_pull";
 export const BRANCH = "branch:to:";
+/** What `entrypoint`, `tool` and error handlers call the user's function, inside the closures that hide it. */
+export const WRAPPED = ["func", "userHandler"];
 
 export type Write = [channel: string, value: unknown];
 export type Version = number | string;
@@ -32,6 +34,7 @@ export interface Config {
   configurable?: {
     thread_id?: string | number;
     __pregel_task_id?: string;
+    __pregel_read?: (...selection: unknown[]) => unknown;
     __pregel_resuming?: boolean;
     __pregel_scratchpad?: {
       resume: unknown[];
@@ -47,6 +50,7 @@ export interface Runnable {
   first?: Runnable;
   bound?: Runnable;
   func?: unknown;
+  tools?: Runnable[];
   lg_is_pregel?: boolean;
 }
 
@@ -57,6 +61,7 @@ export interface Task {
   path?: unknown[];
   writes: Write[];
   proc: Runnable;
+  config?: Config;
   timeout?: { runTimeout?: number; idleTimeout?: number };
 }
 

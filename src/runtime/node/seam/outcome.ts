@@ -1,17 +1,26 @@
 // What a task's return value and writes say beyond its updates.
 import type { ProbeEvent } from "../../protocol";
 import { field, fields } from "../values/reflect";
-import { BRANCH, SENDS, type Pregel, type Task } from "./internals";
+import { BRANCH, SENDS, START, type Pregel, type Task } from "./internals";
+import { subgraphOf } from "./shape";
 
 export type Destination = NonNullable<Extract<ProbeEvent, { type: "task" }>["goto"]>[number];
 
 const isCommand = (value: unknown) => field(value, "lg_name") === "Command";
 const listOf = (value: unknown) => (Array.isArray(value) ? fields(value).map(([, item]) => item) : [value]);
 
-/** The keys of a returned update that no schema declares. */
-export function undeclared({ builder }: Pregel, returned: unknown): [string, unknown][] {
-  const declared = builder?.channels;
+/** The keys of a returned update that no schema declares. `parent` is the graph that invoked this one. */
+export function droppedKeys(
+  pregel: Pregel,
+  task: Task,
+  returned: unknown,
+  parent: Pregel | undefined,
+): [string, unknown][] {
+  const declared = pregel.builder?.channels;
   if (!declared || "__root__" in declared) return [];
+  // A subgraph is handed its parent's whole state, and hands back its own: their other keys are meant to fall away.
+  const neighbour = task.name === START ? parent : subgraphOf(pregel, task.name);
+  const isDeclared = (key: string) => Object.hasOwn(declared, key) || Object.hasOwn(neighbour?.channels ?? {}, key);
   return listOf(returned)
     .flatMap((item) => {
       if (!isCommand(item)) return fields(item);
@@ -19,7 +28,7 @@ export function undeclared({ builder }: Pregel, returned: unknown): [string, unk
       const update = field(item, "update");
       return Array.isArray(update) ? (update as [string, unknown][]) : fields(update);
     })
-    .filter(([key, value]) => value !== undefined && !Object.hasOwn(declared, key) && !/^(lc_|__)/.test(key));
+    .filter(([key, value]) => value !== undefined && !isDeclared(key) && !/^(lc_|__)/.test(key));
 }
 
 /** Where the task's Commands and routers sent the run. `returned` is undefined if its writes came from a cache. */

@@ -1,18 +1,22 @@
 import type { ChannelShape, GraphShape } from "../../protocol";
-import { sourceOf } from "../sources";
+import { sourceOf, unwrap } from "../sources";
 import { functionName } from "../values/reflect";
 import { mergeKind, stateChannels } from "./channels";
-import type { Channel, Pregel, Runnable } from "./internals";
+import { WRAPPED, type Channel, type Pregel, type Runnable } from "./internals";
 
 /** The name that the program gave the graph, if any. */
 export function graphName({ name, config }: Pregel): string | undefined {
   return name && name !== "LangGraph" ? name : config?.runName;
 }
 
-/** The user's function inside the runnables that LangGraph wraps around it. */
-export function functionOf(runnable: Runnable | undefined): unknown {
-  return runnable && (runnable.func ?? functionOf(runnable.bound ?? runnable.first));
+/** The user's function inside the runnables that LangGraph wraps around it. A `ToolNode` has one for each tool. */
+export function functionsOf(runnable: Runnable | undefined): unknown[] {
+  if (!runnable) return [];
+  if (Array.isArray(runnable.tools)) return runnable.tools.flatMap(functionsOf);
+  return runnable.func ? [unwrap(runnable.func, WRAPPED)] : functionsOf(runnable.bound ?? runnable.first);
 }
+
+const firstSource = (runnable: Runnable | undefined) => functionsOf(runnable).map(sourceOf).find(Boolean);
 
 export function subgraphOf({ builder }: Pregel, node: string): Pregel | undefined {
   const runnable = builder?.nodes[node]?.runnable;
@@ -26,7 +30,7 @@ export function graphShape(pregel: Pregel, name: string, ancestors: Pregel[] = [
     const subgraph = subgraphOf(pregel, node) ?? declared?.subgraphs?.find((graph) => graph.nodes);
     return {
       name: node,
-      source: sourceOf(functionOf(declared?.runnable ?? pregel.nodes[node]?.bound)),
+      source: firstSource(declared?.runnable ?? pregel.nodes[node]?.bound),
       ends: declared?.ends,
       defer: declared?.defer,
       subgraph:
@@ -47,7 +51,7 @@ export function graphShape(pregel: Pregel, name: string, ancestors: Pregel[] = [
       Object.values(branches).map(({ path, ends }) => ({
         from,
         to: ends && [...new Set(Object.values(ends))],
-        source: sourceOf(functionOf(path)),
+        source: firstSource(path),
       })),
     ),
   };

@@ -1,5 +1,5 @@
 // The errors that LangGraph throws to steer a run, which are not failures.
-import { field } from "../values/reflect";
+import { field, isObject } from "../values/reflect";
 
 const nameOf = (error: unknown) => field(error, "name");
 
@@ -14,7 +14,7 @@ export function isQuestion(error: unknown): boolean {
 
 export function interruptsOf(error: unknown): object[] {
   const interrupts = field(error, "interrupts");
-  return isInterrupt(error) && Array.isArray(interrupts) ? (interrupts as object[]) : [];
+  return isInterrupt(error) && Array.isArray(interrupts) ? interrupts.filter(isObject) : [];
 }
 
 export function parentCommandOf(error: unknown): unknown {

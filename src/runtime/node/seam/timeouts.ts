@@ -38,12 +38,15 @@ export function withNodeTimeout(task: Task, clock: Clock, invoke: Runnable["invo
     const expired = new Promise<void>((resolve) => {
       if (runTimeout !== undefined) cancel = clock.after(runTimeout + 1, resolve, { keepAlive: true });
     });
-    config.signal?.addEventListener("abort", () => cancel?.(), { once: true });
+    const clearTimers = () => {
+      cancel?.();
+      clearInterval(heartbeat);
+    };
+    config.signal?.addEventListener("abort", clearTimers, { once: true });
     try {
       return await Promise.race([invoke(input, config), expired]);
     } finally {
-      cancel?.();
-      clearInterval(heartbeat);
+      clearTimers();
       if (runTimeout !== undefined && clock.now() - start >= runTimeout && !config.signal?.aborted) {
         policy.runTimeout = runTimeout;
       }

@@ -56,6 +56,7 @@ export function agents(lg: Library, version: Version): void {
         { $type: "AIMessage", content: "done" },
       ]);
       expect(tool.parent?.task?.node).toBe("tools");
+      expect(agent.graph.nodes.find((node) => node.name === "tools")?.source?.file).toBe(__filename);
       expect(seen.mutations()).toEqual([]);
       expect(agent.steps.flatMap(({ tasks }) => tasks.flatMap((task) => task.dropped ?? []))).toEqual([]);
     });

@@ -85,10 +85,11 @@ export function merges(lg: Library): void {
         .addEdge(lg.START, "a")
         .addEdge("a", "b")
         .addEdge("b", "c")
+        .addConditionalEdges("c", (state) => ((state.x = "lost too"), lg.END))
         .compile()
         .invoke({ x: { items: [] } }),
     );
-    expect(seen.mutations()).toEqual(["1 x by task a", "2 x by task b (lost)"]);
+    expect(seen.mutations()).toEqual(["1 x by task a", "2 x by task b (lost)", "3 x by task c (lost)"]);
     expect(seen.merges()).toEqual([
       "0 x: empty | __start__ {items:[]} > {items:[]} = {items:[]}",
       "3 x: {items:[1]} | c kept > kept = kept",

@@ -63,6 +63,43 @@ export function plans(lg: Library, version: Version): void {
     expect(seen.stops.slice(0, 4)).toEqual(["r1 step", "r2 step", "r2 end", "r1 step"]);
   });
 
+  it("calls a key dropped at a subgraph's edge only if neither graph declares it", async () => {
+    const Inner = lg.Annotation.Root({ own: lg.Annotation });
+    const inner = new lg.StateGraph(Inner)
+      .addNode("i", () => ({ own: 1 }))
+      .addEdge(lg.START, "i")
+      .compile();
+    const seen = await compare(() =>
+      chain(lg)
+        .addNode("sub", inner)
+        .addConditionalEdges(lg.START, (state) => [new lg.Send("sub", { ...state, typo: 1 })])
+        .compile()
+        .invoke({ x: 1 }),
+    );
+    expect(seen.events.flatMap((event) => event.dropped ?? [])).toEqual([["typo", 1]]);
+  });
+
+  it("records graphs whose state is one value", async () => {
+    const plain = await compare(() =>
+      new lg.Graph()
+        .addNode("a", (n) => n + 1)
+        .addEdge(lg.START, "a")
+        .addEdge("a", lg.END)
+        .compile()
+        .invoke(1),
+    );
+    expect(plain.state().__end__).toBe(2);
+    const chat = await compare(() =>
+      new lg.MessageGraph()
+        .addNode("a", () => [["ai", "hello"]])
+        .addEdge(lg.START, "a")
+        .compile()
+        .invoke([["human", "hi"]]),
+    );
+    expect(chat.state().__root__).toMatchObject([{ content: "hi" }, { content: "hello" }]);
+    expect(chat.mutations()).toEqual([]);
+  });
+
   it("follows a Command to the parent graph", async () => {
     const leave = () => new lg.Command({ graph: lg.Command.PARENT, goto: "b", update: { log: ["up"] } });
     const seen = await compare(() =>
@@ -88,6 +125,7 @@ export function plans(lg: Library, version: Version): void {
     expect(seen.plans()).toEqual(["0 double: call main", "0 double: call main", "0 main: input"]);
     expect(seen.recording.runs[0].steps[0].tasks.every((task) => task.milliseconds !== undefined)).toBe(true);
     expect(seen.state().__end__).toBe(5);
+    expect(seen.recording.runs[0].graph.nodes).toMatchObject([{ name: "main", source: { file: __filename } }]);
   });
 
   it("keeps 100 runs at once apart", async () => {

@@ -4,6 +4,9 @@ import inspector, { type Debugger, type Runtime } from "node:inspector";
 export type Script = Pick<Debugger.ScriptParsedEventDataType, "url" | "sourceMapURL" | "startLine" | "startColumn">;
 
 const HANDOVER = "superstep.inspected";
+const SLOT = `globalThis[Symbol.for("${HANDOVER}")]`;
+const handedOver: unknown[] = [];
+const handOver = (value: unknown) => handedOver.push(value);
 const scripts = new Map<string, Script>();
 
 /** A session within the process answers at once. */
@@ -29,22 +32,44 @@ function withSession<Result>(use: (session: inspector.Session) => Result): Resul
   }
 }
 
+function propertiesOf(session: inspector.Session, objectId: string | undefined) {
+  const { result, internalProperties = [] } = post<Runtime.GetPropertiesReturnType>(session, "Runtime.getProperties", {
+    objectId,
+    ownProperties: true,
+  });
+  return new Map([...result, ...internalProperties].map(({ name, value }) => [name, value]));
+}
+
 /** Looks through `bind` to the function that has source text. */
-function inspect(session: inspector.Session, target: unknown): { objectId?: string; location?: Debugger.Location } {
+function inspect(session: inspector.Session, target: unknown) {
   Reflect.set(globalThis, Symbol.for(HANDOVER), target);
-  const expression = `globalThis[Symbol.for("${HANDOVER}")]`;
-  let { objectId } = post<Runtime.EvaluateReturnType>(session, "Runtime.evaluate", { expression }).result;
+  let { objectId } = post<Runtime.EvaluateReturnType>(session, "Runtime.evaluate", { expression: SLOT }).result;
   Reflect.deleteProperty(globalThis, Symbol.for(HANDOVER));
   for (;;) {
-    const { internalProperties } = post<Runtime.GetPropertiesReturnType>(session, "Runtime.getProperties", {
-      objectId,
-      ownProperties: true,
-    });
-    const slot = (name: string) => internalProperties?.find((property) => property.name === name)?.value;
-    const bound = slot("[[TargetFunction]]");
-    if (!bound) return { objectId, location: slot("[[FunctionLocation]]")?.value as Debugger.Location | undefined };
-    objectId = bound.objectId;
+    const properties = propertiesOf(session, objectId);
+    if (!properties.has("[[TargetFunction]]")) return { objectId, properties };
+    objectId = properties.get("[[TargetFunction]]")?.objectId;
   }
+}
+
+/** The function that `wrapper` closes over, under one of `names`. */
+export function wrappedFunction(wrapper: unknown, names: string[]): unknown {
+  return withSession((session) => {
+    const scopes = inspect(session, wrapper).properties.get("[[Scopes]]");
+    const innermost = scopes && propertiesOf(session, scopes.objectId).get("0");
+    if (!innermost?.description?.match(/^(Closure|Block)/)) return undefined;
+    const variables = propertiesOf(session, innermost.objectId);
+    const found = names.map((name) => variables.get(name)).find((value) => value?.type === "function");
+    if (!found) return undefined;
+    const { objectId } = inspect(session, handOver);
+    const functionDeclaration = "function (found) { this(found) }";
+    post(session, "Runtime.callFunctionOn", {
+      objectId,
+      functionDeclaration,
+      arguments: [{ objectId: found.objectId }],
+    });
+    return handedOver.pop();
+  });
 }
 
 function listScripts(session: inspector.Session): void {
@@ -57,7 +82,8 @@ function listScripts(session: inspector.Session): void {
 /** Lines and columns start at 0. */
 export function locateFunction(target: unknown): { script: Script; line: number; column: number } | undefined {
   return withSession((session) => {
-    const { location } = inspect(session, target);
+    const location = inspect(session, target).properties.get("[[FunctionLocation]]")?.value as
+      Debugger.Location | undefined;
     if (!location) return undefined;
     if (!scripts.has(location.scriptId)) listScripts(session);
     const script = scripts.get(location.scriptId);
@@ -75,14 +101,15 @@ export function listen(): number {
   return Number(new URL(inspector.url() ?? "").port);
 }
 
-/** Makes an attached line debugger stop in the next call of `target`. The result cancels that. */
-export function breakOnCall(target: unknown): () => void {
+/** Makes an attached line debugger stop in the next call of any of `targets`. The result cancels that. */
+export function breakOnCall(targets: unknown[]): () => void {
   const session = connect();
   post(session, "Debugger.enable");
-  const { objectId } = inspect(session, target);
-  const { breakpointId } = post<{ breakpointId: string }>(session, "Debugger.setBreakpointOnFunctionCall", {
-    objectId,
+  const breakpoints = [...new Set(targets)].map((target) =>
+    post<object>(session, "Debugger.setBreakpointOnFunctionCall", { objectId: inspect(session, target).objectId }),
+  );
+  session.once("Debugger.paused", () => {
+    for (const breakpoint of breakpoints) session.post("Debugger.removeBreakpoint", breakpoint);
   });
-  session.once("Debugger.paused", () => session.post("Debugger.removeBreakpoint", { breakpointId }));
   return () => session.disconnect();
 }
