@@ -66,6 +66,8 @@ export abstract class Builder extends Native {
   variable?: string;
   /** It is exported, and nothing in the project adds to it or compiles it. */
   handedOver = false;
+  /** The code that built it was not followed to its end. */
+  cutShort = false;
 
   constructor(
     { m, span }: Call,

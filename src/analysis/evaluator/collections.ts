@@ -18,6 +18,8 @@ import {
   type Value,
 } from "./values";
 
+const MOST_VAGUE = 12;
+
 /** The items of anything that can be looped over. What is not a known list is one spread item. */
 export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
   return alternatives(m, value).flatMap(({ value: leaf, path }): Item[] => {
@@ -101,6 +103,16 @@ export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[
   else if (!target.library) target.keys = keysOf(m, [target, ...added]);
 }
 
+/** Many items that each stand for any number become one that stands for them all. */
+function condensed(m: Machine, items: Item[], span: Span): Item[] {
+  const isVague = ({ value, spread, each }: Item) => (spread ? value.kind === "opaque" && !value.place : each !== undefined);
+  const vague = items.filter(isVague);
+  if (vague.length <= MOST_VAGUE) return items;
+  const values = vague.map(({ value, spread }) => (spread ? elementOf(m, value, span) : value));
+  const each = derive(m, "items", [m.list(span, vague)], span);
+  return [...items.filter((item) => !isVague(item)), { value: widen(m, anyOf(m, values), span), when: [], each }];
+}
+
 /** Adds items to a list in place, on the current path. */
 export function append(m: Machine, target: Leaf, items: Item[], span: Span, atStart = false): void {
   if (target.kind === "opaque") {
@@ -114,8 +126,8 @@ export function append(m: Machine, target: Leaf, items: Item[], span: Span, atSt
   const guard = since(birth.path, m.path);
   const each = m.activity.loops.length > birth.loops ? m.activity.loops.at(-1) : undefined;
   const added = items.map((item): Item => ({ ...item, when: [...guard, ...item.when], each: item.each ?? each }));
-  target.items = atStart ? added.concat(target.items) : target.items.concat(added);
-  m.spend(target.items.length >> 6);
+  target.items = condensed(m, atStart ? added.concat(target.items) : target.items.concat(added), span);
+  m.spend(target.items.length >> 4);
 }
 
 /** A change in place that is not followed: the collection's contents are unknown from here on. */
@@ -139,9 +151,18 @@ function addRest(m: Machine, target: ObjectValue, source: Opaque, when: Path, sp
       if (leaf.kind === "absent" || leaf.kind === "deleted" || leaf.kind === "never") return leaf;
       return m.opaque(entry.span, source.reason, { keys: keysOf(m, [leaf, source]) });
     });
-    target.entries.set(key, { ...entry, value: guarded(when, value, entry.value) });
+    target.entries.set(key, { ...entry, value: widen(m, guarded(when, value, entry.value), span) });
   }
-  target.rest = [...target.rest, { source, when, span }];
+  m.spend(target.entries.size + target.rest.length);
+  // Past a few, unknown sources are not told apart.
+  const isVague = (other: Opaque) => !other.role && !other.place && !other.run;
+  const vague = target.rest.filter((rest) => isVague(rest.source));
+  if (vague.length < MOST_VAGUE || !isVague(source)) {
+    target.rest = [...target.rest, { source, when, span }];
+    return;
+  }
+  const merged = m.opaque(span, source.reason, { keys: keysOf(m, [source, ...vague.map((rest) => rest.source)]) });
+  target.rest = [...target.rest.filter((rest) => !vague.includes(rest)), { source: merged, when: [], span }];
 }
 
 /** Copies the entries of `source` into `target`, as a spread does. */

@@ -94,6 +94,10 @@ function isBlind({ birth, frame }: Builder): boolean {
   return birth.activity.kind === "call" && Boolean(outermost.function?.parameters.length);
 }
 
+function preferring(builders: Builder[], isBetter: (builder: Builder) => boolean): Builder[] {
+  return builders.some(isBetter) ? builders.filter(isBetter) : builders;
+}
+
 export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   if (syntax.constructions.length === 0) return [];
   const module = loadModule(m, syntax);
@@ -102,7 +106,7 @@ export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   for (const { span: site } of syntax.constructions) {
     explorer.explore(
       (span) => contains(span, site),
-      () => builtAt(site).length > 0,
+      () => builtAt(site).some(({ cutShort }) => !cutShort),
     );
   }
   explorer.explore(
@@ -115,8 +119,8 @@ export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   const assemble = () => {
     const assembler = new Assembler(m);
     return syntax.constructions.flatMap(({ span, certain }) => {
-      const all = builtAt(span);
-      const builders = (all.every(isBlind) ? all : all.filter((builder) => !isBlind(builder))).slice(0, MOST_VARIANTS);
+      const all = preferring(builtAt(span), ({ cutShort }) => !cutShort);
+      const builders = preferring(all, (builder) => !isBlind(builder)).slice(0, MOST_VARIANTS);
       const graph = representative(builders.flatMap((builder) => assembler.graphOf(builder) ?? []));
       if (!graph) return certain ? { graph: unreached(m, span), builders } : [];
       return { graph: { ...graph, exportedAs: exportedName(m, module, all) }, builders };

@@ -8,7 +8,7 @@ import type { Module } from "./modules";
 import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
 /** Steps of evaluation, for one activity and for all the graphs of a file. */
-const MOST_WORK = { task: 150_000, other: 1_000_000, file: 5_000_000 };
+const MOST_WORK = { task: 150_000, other: 400_000, file: 3_000_000 };
 
 export class TooMuchWork extends Error {}
 
@@ -98,8 +98,10 @@ export class Machine {
   }
 
   spend(steps: number): void {
-    this.work += steps;
-    this.activity.work += steps;
+    // Each step may look through the path.
+    const cost = steps * (1 + this.path.length / 16);
+ this.work += cost;
+ this.activity.work += cost;
     if (this.attempts === 0) return;
     const most = this.activity.kind === "task" ? MOST_WORK.task : MOST_WORK.other;
     if (this.activity.work > most || this.work > MOST_WORK.file) throw new TooMuchWork();

@@ -91,8 +91,9 @@ export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
 export function runWhole(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
   if (m.attempt(activity, () => [run()])) return;
   for (const builder of m.builders) {
-    if (builder.birth.activity === activity)
-      builder.escape(unknownAt(span, "The code is too large to follow to its end"));
+    if (builder.birth.activity !== activity) continue;
+    builder.cutShort = true;
+    builder.escape(unknownAt(span, "The code is too large to follow to its end"));
   }
 }
 
