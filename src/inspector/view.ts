@@ -174,6 +174,8 @@ export interface Activity {
 
 export interface RunView {
   kind: "run";
+  /** Differs between recordings, whose values are numbered alike. */
+  recording: number;
   /** Changes whenever an answer to the same request could differ. */
   revision: number;
   status: { state: "running" | "stopped" | "ended" | "saved"; text: string };

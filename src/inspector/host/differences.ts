@@ -22,6 +22,7 @@ export function differenceOf(values: Values, old: Ref | undefined, value: Ref | 
     const words = diff(values, oldMessage.content, readMessage(values, value)!.content);
     const whole = [
       { text: clip(oldMessage.content, CHANGED_TEXT), mark: "removed" } as const,
+      { text: "\n" },
       ...added(message.content),
     ];
     const content = words.kind === "same" ? message.content : words.kind === "text" ? spansOf(words) : whole;

@@ -2,6 +2,7 @@
 import type { GraphPreview } from "../../analysis/workspace/preview-model";
 import { END, hasRun, type Run, START, type Step, type Task } from "../../recording";
 import type { GraphShape } from "../../runtime/protocol";
+import { edgeKey } from "../edges";
 import type { Activity, Drawing, DrawnEdge } from "../view";
 
 export function drawPreview(graph: GraphPreview): Drawing {
@@ -23,10 +24,7 @@ function keyOf(nodes: Drawing["nodes"], edges: DrawnEdge[]): string {
   return JSON.stringify([nodes.map(({ name, subgraph }) => [name, subgraph?.key]), edges.map(Object.values)]);
 }
 
-/** A Send travels along the route or goto that declares its destination, so those three share one line. */
-function edgeKey({ from, to, kind }: DrawnEdge): string {
-  return JSON.stringify([from, to, kind === "edge" || kind === "join"]);
-}
+
 
 /** One graph's drawing. Edges are only ever added, so their indexes hold. */
 class Sketch {
@@ -70,6 +68,8 @@ export class Drawings {
   at(step: Step): { drawing: Drawing; activity: Activity } {
     const { run } = step;
     const sketch = this.sketch(run.graph);
+    // The other turns' edges are drawn too, so that the layout has room for them.
+    for (const turn of run.conversation) if (!this.trails.has(turn)) this.trail(turn);
     const nodes = new Map<string, Activity["nodes"][number][1]>();
     const edges = new Map<number, Activity["edges"][number][1]>();
     for (const [edge, first] of this.trail(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");

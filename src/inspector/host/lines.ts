@@ -4,7 +4,8 @@ import type { Ref } from "../../runtime/protocol";
 import type { Line, Message, Page, Shown } from "../view";
 
 export const PAGE = 30;
-const PREVIEW_WIDTH = 90;
+const PREVIEW_WIDTH = 72;
+const BRIEF_WIDTH = 100;
 const STRING_WIDTH = 240;
 const MESSAGE_WIDTH = 600;
 const PASSAGE = 4000;
@@ -43,6 +44,13 @@ export function lineOf(values: Values, value: Ref | undefined, label?: string): 
   if (label !== undefined) line.label = clip(label, STRING_WIDTH);
   if (opens) line.parts = { value };
   return line;
+}
+
+/** Like `lineOf`, with a long string cut shorter: the result beside it is what should catch the eye. */
+export function briefLineOf(values: Values, value: Ref | undefined): Line {
+  const text = values.text(value, STRING_WIDTH);
+  if (value === undefined || !text || text.length <= BRIEF_WIDTH) return lineOf(values, value);
+  return { shown: { kind: "string", spans: [{ text: clip(text.replace(/\s+/g, " "), PREVIEW_WIDTH) }] }, parts: { value } };
 }
 
 /** `value` with its parts showing. Of a conversation that is its end, where the news is. */

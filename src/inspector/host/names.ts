@@ -1,4 +1,4 @@
-import { END, type Run, type RunStatus, START, type Step } from "../../recording";
+import {  type Run, type RunStatus, START, type Step, type Task } from "../../recording";
 import type { StepAddress } from "../view";
 
 export function addressOf(step: Step): StepAddress {
@@ -10,9 +10,13 @@ export function taskName(node: string): string {
   return node === START ? "input" : node;
 }
 
-export function nodeName(node: string): string {
-  return node === START ? "START" : node === END ? "END" : node;
+/** Tasks of one node in one superstep, as from a Send, are numbered so that each can be matched with its update. */
+export function numberedName(task: Task): string {
+  const alike = task.step.tasks.filter(({ node }) => node === task.node);
+  return taskName(task.node) + (alike.length > 1 ? ` #${alike.indexOf(task) + 1}` : "");
 }
+
+
 
 /** A subgraph goes by the node that runs it. */
 export function runName(run: Run): string {

@@ -28,7 +28,7 @@ let revisions = 0;
 export class RunSubject implements Subject {
   private readonly session?: SessionControl;
   private filter?: Filter;
-  private current: { recording: Recording; cursor: Cursor; drawings: Drawings };
+  private current: { id: number; recording: Recording; cursor: Cursor; drawings: Drawings };
   private cached?: { inputs: unknown[]; timeline: Timeline; revision: number };
 
   constructor(
@@ -75,7 +75,8 @@ export class RunSubject implements Subject {
     ];
     return {
       kind: "run",
-      revision,
+ recording: this.current.id,
+ revision,
       status: this.status(),
       problems: [...new Set(problems)],
       timeline: {
@@ -196,7 +197,7 @@ export class RunSubject implements Subject {
 }
 
 function start(recording: Recording) {
-  return { recording, cursor: new Cursor(recording), drawings: new Drawings() };
+  return { id: ++revisions, recording, cursor: new Cursor(recording), drawings: new Drawings() };
 }
 
 function parseJson(text: string): Json {

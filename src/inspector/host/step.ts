@@ -1,11 +1,12 @@
 // One superstep, as the page shows it.
 import { equal, explain, hasRun, type Recording, type Step, type Task, taskOf } from "../../recording";
 import type { Cause, ChannelMerge, Failure, Update } from "../../runtime/protocol";
+import { nodeName } from "../edges";
 import { scopesOf } from "../scopes";
 import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
 import { differenceOf, summarise } from "./differences";
-import { clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
-import { addressOf, nodeName, RUN_STATUS, runPath, taskName } from "./names";
+import { briefLineOf, clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
+import { addressOf, numberedName, RUN_STATUS, runPath, taskName } from "./names";
 
 const FIRST_PAGE = 6;
 const MOST_NOTES = 10;
@@ -76,8 +77,8 @@ export class StepReader {
     const step = which === "ran" ? this.step : this.step.run.steps[this.step.index + 1];
     const view = (task: Task): TaskView => {
       const planned = {
-        node: taskName(task.node),
-        source: this.sourceOf(task),
+        node: numberedName(task),
+ source: this.sourceOf(task),
         why: whyOf(task),
         argument: task.argument === undefined ? undefined : lineOf(this.recording.values, task.argument, "argument"),
       };
@@ -105,10 +106,10 @@ export class StepReader {
       // The result of a lone update is the channel's, which has its own line.
       const told = updates.length === 1 && equal(values, result, merge?.result);
       return {
-        writer: task ? taskName(task.node) : "unknown writer",
+        writer: task ? numberedName(task) : "unknown writer",
         source: task && this.sourceOf(task),
-        value: lineOf(values, value),
-        result: result === undefined || told ? undefined : lineOf(values, result),
+        value: briefLineOf(values, value),
+ result: result === undefined || told ? undefined : briefLineOf(values, result),
         skipped: skipped && SKIPPED[skipped],
       };
     };
@@ -133,7 +134,7 @@ export class StepReader {
     const { values } = this.recording;
     return {
       ...this.heading(name),
-      old: lineOf(values, old),
+      old: briefLineOf(values, old),
       updates: this.updates(name, 0),
       result: error ? undefined : differenceOf(values, old, result),
       summary: error ? "The merge failed." : summarise(values, old, result),
@@ -143,8 +144,7 @@ export class StepReader {
   private heading(name: string): ChannelHeading & { notes: Note[] } {
     const { channels } = this.step.run.graph;
     const shape = channels.find((channel) => channel.name === name);
-    const reducer =
-      shape && shape.merge !== "none" ? { ...shape.reducer, name: shape.reducer?.name || "reducer" } : undefined;
+    const reducer = shape && shape.merge !== "none" ? { name: "reducer", ...shape.reducer } : undefined;
     const notes = few(this.notes.filter(({ channel }) => channel === name));
     return { name, reducer, scopes: shape ? scopesOf(shape, channels) : [], notes };
   }

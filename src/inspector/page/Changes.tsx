@@ -11,7 +11,7 @@ const STATUS_ICONS = { planned: "circle-large", done: "pass", failed: "error", i
 
 export function Changes({ step }: { step: StepView }): ReactNode {
   const [showUnchanged, setShowUnchanged] = useState(false);
-  const key = JSON.stringify(step.at);
+  const key = JSON.stringify([step.at, step.merged]);
   return (
     <>
       <Tasks key={key} at={step.at} which="ran" first={step.tasks} />
@@ -134,7 +134,7 @@ function Write({ update }: { update: UpdateView }) {
         <Value line={update.value} />
         {update.result && (
           <div className="after" role="group" aria-label="Result after it">
-            <Icon name="arrow-right" />
+            <span aria-hidden>=</span>
             <Value line={update.result} />
           </div>
         )}

@@ -43,8 +43,8 @@ export function Run({ view }: { view: RunView }): ReactNode {
       <div className="panes">
         <Timeline timeline={view.timeline} />
         <Tabs names={tabs} chosen={tab} onChoose={setWanted} aside={actions}>
-          {tab === "Changes" && <Changes step={step} />}
-          {tab === "State" && <StateList step={step} which="all" />}
+          {tab === "Changes" && <Changes key={view.recording} step={step} />}
+          {tab === "State" && <StateList key={view.recording} step={step} which="all" />}
           {tab === "Graph" && <RunGraph view={view} />}
         </Tabs>
         {graphBeside && <RunGraph view={view} />}

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import { edgeKey, nodeName } from "../../edges";
 import type { Activity, Drawing, EdgeKind } from "../../view";
-import { type Box, edgeLabel, type Layout, type Point } from "./layout";
+import { type Box, edgeLabel, type Layout, type Point, type Route } from "./layout";
 
-type Route = NonNullable<Layout["routes"][number]>;
+
 
 const KINDS: Record<EdgeKind, string> = { edge: "edge", join: "join", route: "route", goto: "goto", send: "Send" };
 const STATES = { earlier: "taken earlier", taken: "taken", next: "taken next" };
@@ -15,9 +16,9 @@ export function Edges(props: { drawing: Drawing; layout: Layout; activity?: Acti
       {drawing.edges.map((edge, index) => {
         const [from, to] = [layout.nodes.get(edge.from), layout.nodes.get(edge.to)];
         if (!from || !to) return null;
-        const { points, label } = layout.routes[index] ?? improvise(from, to);
+        const { points, label } = layout.routes.get(edgeKey(edge)) ?? improvise(from, to);
         const state = states.get(index);
-        const name = `${KINDS[edge.kind]} from ${edge.from} to ${edge.to}${state ? `, ${STATES[state]}` : ""}`;
+        const name = `${KINDS[edge.kind]} from ${nodeName(edge.from)} to ${nodeName(edge.to)}${state ? `, ${STATES[state]}` : ""}`;
         return (
           <g
             key={index}

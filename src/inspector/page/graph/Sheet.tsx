@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
+import { END, START } from "../../../recording/model";
 import type { Activity, Drawing } from "../../view";
 import { Disclosure, Icon, IconButton, SourceLink } from "../controls";
 import { act } from "../host";
 import { Edges } from "./Edges";
-import { type Box, END, type Layout, pathTo, START } from "./layout";
+import { type Box, type Layout, pathTo } from "./layout";
 
 interface SheetProps {
   drawing: Drawing;
@@ -82,7 +83,7 @@ export function Sheet({ drawing, layout, activity, breakpoints, path, onToggle }
           </div>
         );
       })}
-      {terminal(END, "END")}
+      {drawing.edges.some(({ to }) => to === END) && terminal(END, "END")}
     </div>
   );
 }

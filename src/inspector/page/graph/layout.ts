@@ -1,8 +1,9 @@
 import dagre from "@dagrejs/dagre";
+import { END, START } from "../../../recording/model";
+import { edgeKey } from "../../edges";
 import type { Drawing, DrawnEdge } from "../../view";
 
-export const START = "__start__";
-export const END = "__end__";
+
 
 export interface Point {
   x: number;
@@ -14,13 +15,18 @@ export interface Box extends Point {
   height: number;
 }
 
+export interface Route {
+  points: Point[];
+  label: Point;
+}
+
 export interface Layout {
   width: number;
   height: number;
   /** An opened subgraph's `inner` layout starts `HEADER` below the top of its box. */
   nodes: Map<string, Box & { inner?: Layout }>;
-  /** By the edge's index. An edge that a run revealed later has none. */
-  routes: ({ points: Point[]; label: Point } | undefined)[];
+  /** By `edgeKey`. An edge that a run revealed later may have none. */
+  routes: Map<string, Route>;
 }
 
 export const HEADER = 28;
@@ -68,15 +74,14 @@ function compute(drawing: Drawing, opened: readonly string[], path: string): Lay
     graph.setNode(ids.get(name)!, { width, height });
   }
 
-  const connect = (from: string, to: string, name: string, text = "") => {
-    if (from === to || !ids.has(from) || !ids.has(to)) return undefined;
-    const label: Partial<Point> & { points?: Point[] } = {};
-    Object.assign(label, text && { width: Math.min(text.length, LONGEST_NAME) * 6, height: 12, labelpos: "c" });
-    graph.setEdge(ids.get(from)!, ids.get(to)!, label, name);
-    return label;
-  };
-  const labels = drawing.edges.map((edge, index) => connect(edge.from, edge.to, `e${index}`, edgeLabel(edge)));
-  for (const [from, to] of likelyEdges(drawing)) connect(from, to, "likely");
+  const labels = new Map<string, Partial<Point> & { points?: Point[] }>();
+  for (const edge of [...drawing.edges, ...likelyEdges(drawing)]) {
+    const [from, to, text] = [ids.get(edge.from), ids.get(edge.to), edgeLabel(edge)];
+    if (!from || !to || from === to) continue;
+    const label = text ? { width: Math.min(text.length, LONGEST_NAME) * 6, height: 12, labelpos: "c" } : {};
+    graph.setEdge(from, to, label, `e${labels.size}`);
+    labels.set(edgeKey(edge), label as object);
+  }
   dagre.layout(graph);
 
   const nodes: Layout["nodes"] = new Map();
@@ -84,27 +89,28 @@ function compute(drawing: Drawing, opened: readonly string[], path: string): Lay
     const { x, y } = graph.node(ids.get(name)!) as Point;
     nodes.set(name, { ...size, x: x - size.width / 2, y: y - size.height / 2 });
   }
-  const routes = labels.map((label) => {
-    const points = label?.points;
-    return points && { points, label: { x: label.x ?? points[1]!.x, y: label.y ?? points[1]!.y } };
-  });
+  const routes: Layout["routes"] = new Map();
+  for (const [key, { points, x, y }] of labels) {
+    if (points) routes.set(key, { points, label: { x: x ?? points[1]!.x, y: y ?? points[1]!.y } });
+  }
   const { width = 0, height = 0 } = graph.graph() as Partial<Box>;
   return { width, height, nodes, routes };
 }
 
 /**
- * Never drawn. They give a place to the nodes that nothing is declared to lead to, below the router that probably
- * does, so that the edge has room when a run takes it.
+ * Drawn only once a run takes them. They give a place to the nodes that nothing is declared to lead to, below the
+ * router that probably does, so that the edge has room when it comes.
  */
-function likelyEdges({ nodes, edges, openRouters }: Drawing): [string, string][] {
+function likelyEdges({ nodes, edges, openRouters }: Drawing): DrawnEdge[] {
   const reached = new Set(edges.map(({ to }) => to));
-  const likely: [string, string][] = [];
+  const likely: DrawnEdge[] = [];
   let previous = START;
   let router = openRouters.find((name) => name === START || reached.has(name));
   for (const { name } of nodes) {
-    if (!reached.has(name)) likely.push([router ?? previous, name]);
-    else previous = name;
+    if (reached.has(name)) previous = name;
+    else likely.push({ from: router ?? previous, to: name, kind: "route" });
     if (openRouters.includes(name)) router = name;
   }
-  return reached.has(END) ? likely : [...likely, ...openRouters.map((name): [string, string] => [name, END])];
+  if (!reached.has(END)) for (const from of openRouters) likely.push({ from, to: END, kind: "route" });
+  return likely;
 }

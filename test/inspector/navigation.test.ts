@@ -1,0 +1,155 @@
+import { expect, test } from "vitest";
+import { RunSubject } from "../../src/inspector/host/run";
+import { button, channel, choose, Desk, labelsOf, PATIENCE, record, seriousViolations, textOf, usePage } from "./support/harness";
+import { THEMES } from "./support/open";
+
+const inspection = usePage();
+
+async function open(width: number, program = "test/inspector/fixtures/research.mjs") {
+  await inspection().load(new RunSubject(await record(program, "run"), new Desk()), { width });
+  return inspection().page;
+}
+
+test("the timeline groups runs by thread, nests subgraphs and marks an interrupt", async () => {
+  const page = await open(800);
+  await labelsOf(page.getByRole("option", { name: "Step" }).and(page.locator(".row"))).toEqual([
+    "Step 0 of research: input; messages",
+    "Step 1 of research: plan; messages",
+    "Step 2 of research: search ×3; notes",
+    "Step 3 of research: collect; messages, usage",
+    "Step 4 of research: write; draft",
+    "Step 0 of research › write: input",
+    "Step 1 of research › write: outline; draft",
+    "Step 2 of research › write: polish; draft",
+    "Step 5 of research: review; interrupt",
+    "Step 5 of research: review; verdict",
+  ]);
+  await textOf(page.locator(".row.thread, .row.run")).toBe(
+    "Thread tides research turn 1 · interrupted write subgraph · finished research turn 2 · finished",
+  );
+  await textOf(page.locator(".row .time").first()).toMatch(/^<?[\d.]+ m?s$/);
+
+  await choose(page, "Step 4 of");
+  await button(page, "Open the subgraph of write").click();
+  await textOf(page.locator(".step-title")).toBe("research › write Superstep 0");
+});
+
+test("a channel's history says who changed it and how, across turns, and nodes filter too", async () => {
+  const page = await open(800, "examples/chat/mended.ts");
+  const rows = page.locator(".row[role=option]");
+  await button(page, "History of messages").click();
+  await labelsOf(rows).toEqual(
+    expect.arrayContaining([
+      "Step 0 of graph: input; 1 added",
+      "Step 6 of graph: redact; 1 edited",
+      "Step 13 of graph: prune; 2 removed",
+    ]),
+  );
+  await page.getByRole("combobox", { name: "Filter" }).selectOption({ label: "answer" });
+  await labelsOf(rows).toEqual([2, 7, 12].map((step) => `Step ${step} of graph: answer; messages`));
+  await button(page, "Show all supersteps").click();
+  await labelsOf(rows).toHaveLength(12);
+});
+
+test("the graph marks what ran, what is next and the edges taken, and stays still", async () => {
+  const page = await open(1300);
+  const places = () => page.locator(".node").evaluateAll((nodes) => nodes.map((node) => node.getBoundingClientRect().toJSON()));
+  await choose(page, "Step 2 of research:");
+  await labelsOf(page.locator(".edges .edge")).toEqual([
+    "edge from START to plan, taken earlier",
+    "edge from search to collect, taken next",
+    "edge from write to review",
+    "Send from plan to search, taken",
+    "route from collect to write",
+    "route from collect to plan",
+    "goto from review to write",
+    "goto from review to END",
+  ]);
+  await labelsOf(page.locator(".node .title > [role=img]")).toEqual(["ran", "runs next"]);
+  const dashes = await page.locator(".legend .shaft").evaluateAll((all) => all.map((path) => getComputedStyle(path).strokeDasharray));
+  expect(new Set(dashes).size).toBe(4);
+
+  const before = await places();
+  await choose(page, "Step 5 of", 1);
+  await labelsOf(page.locator(".edge.taken")).toContain("goto from review to END, taken");
+  expect(await places()).toEqual(before);
+});
+
+test("a subgraph opens, and a node goes to its source or takes a breakpoint", async () => {
+  const page = await open(1300);
+  await choose(page, "Step 4 of");
+  await button(page, "Subgraph write").click();
+  const polish = page.getByRole("group", { name: "Node polish" });
+  await polish.getByRole("img", { name: "ran" }).waitFor();
+  await button(polish, "Breakpoint on polish").click();
+  await polish.getByRole("button", { pressed: true }).waitFor();
+  expect(inspection().breakpoints()).toEqual(["polish"]);
+  await button(polish, "Go to polish").click();
+  await expect.poll(() => inspection().sources, PATIENCE).toMatchObject([{ file: expect.stringContaining("research.mjs") }]);
+});
+
+test("the graph pans and zooms", async () => {
+  const page = await open(1300);
+  const plan = page.getByRole("group", { name: "Node plan" });
+  await button(page, "Fit the whole graph").click();
+  const start = (await plan.boundingBox())!;
+  await page.mouse.move(1290, 400);
+  await page.mouse.down();
+  await page.mouse.move(1250, 430, { steps: 2 });
+  await page.mouse.up();
+  await expect.poll(async () => (await plan.boundingBox())!.x, PATIENCE).toBeCloseTo(start.x - 40);
+  await button(page, "Zoom in").press("ArrowLeft");
+  await expect.poll(async () => (await plan.boundingBox())!.x, PATIENCE).toBeGreaterThan(start.x);
+  await button(page, "Zoom in").click();
+  await expect.poll(async () => (await plan.boundingBox())!.width, PATIENCE).toBeGreaterThan(start.width);
+});
+
+test("all of it works by keyboard", async () => {
+  const page = await open(400);
+  const title = page.locator(".step-title");
+  async function tabTo(name: string) {
+    const focused = () => page.evaluate(() => document.activeElement!.ariaLabel ?? document.activeElement!.textContent);
+    for (let presses = 0; presses < 40 && (await focused()) !== name; presses++) await page.keyboard.press("Tab");
+    expect(await focused()).toBe(name);
+  }
+  await title.waitFor();
+  await tabTo("Supersteps");
+  for (const [key, shown] of [
+    ["ArrowUp", "research Superstep 5"],
+    ["ArrowUp", "research › write Superstep 2"],
+    ["Home", "research Superstep 0"],
+    ["ArrowDown", "research Superstep 1"],
+  ] as const) {
+    await page.keyboard.press(key);
+    await textOf(title).toBe(shown);
+  }
+  await tabTo("Parts of the AI message");
+  await page.keyboard.press("Enter");
+  await textOf(channel(page, "messages")).toContain('id: "a1"');
+  await tabTo("Changes");
+  await page.keyboard.press("ArrowLeft");
+  await page.getByRole("region", { name: "Graph" }).waitFor();
+  await tabTo("Breakpoint on review");
+  await page.keyboard.press("Space");
+  await expect.poll(() => inspection().breakpoints(), PATIENCE).toEqual(["review"]);
+});
+
+test.for(THEMES)("axe finds nothing serious in the %s theme, and nothing overflows 400 px", async (theme) => {
+  const page = await open(400, "examples/customer-service/faulty.ts");
+  async function check() {
+    await inspection().setTheme(theme);
+    expect(await seriousViolations(page)).toEqual([]);
+    const overflow = "[...document.querySelectorAll('main, [role=tabpanel]')].some((it) => it.scrollWidth > it.clientWidth)";
+    expect(await page.evaluate(overflow)).toBe(false);
+  }
+  await channel(page, "answer").waitFor();
+  await check();
+
+  await open(400);
+  await page.getByRole("listbox").press("Home");
+  await choose(page, "Step 3 of");
+  await check();
+  await page.getByRole("tab", { name: "Graph" }).click();
+  await page.locator(".node.ran").waitFor();
+  await check();
+});

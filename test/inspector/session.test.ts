@@ -1,0 +1,89 @@
+// The inspector on a live debug session, run in this process as the extension runs it.
+import path from "node:path";
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { expect, onTestFinished, test } from "vitest";
+import { GraphDebugSession } from "../../src/debugger/session";
+import { RunSubject } from "../../src/inspector/host/run";
+import { makeProject, root } from "../support/project";
+import { button, channel, choose, Desk, labelsOf, PATIENCE, seriousViolations, textOf, usePage } from "./support/harness";
+
+const inspection = usePage();
+
+async function debug(configuration: object) {
+  const session = new GraphDebugSession(path.join(root, "dist"));
+  onTestFinished(() => (session.dispose(), session.closed));
+  const send = (command: string, args: object = { threadId: 1 }) =>
+    session.handleMessage({ seq: 1, type: "request", command, arguments: args } as DebugProtocol.Request);
+  const desk = new Desk();
+  const { page } = inspection();
+  await inspection().load(new RunSubject(session.control, desk), { width: 800 });
+  await textOf(page.getByRole("status")).toContain("Waiting for a graph to run");
+  send("initialize", { adapterID: "superstep" });
+  send("launch", configuration);
+  send("configurationDone");
+  return { page, send, desk, control: session.control, status: page.locator("h1"), title: page.locator(".step-title") };
+}
+
+const research = {
+  program: path.join(__dirname, "fixtures/research.mjs"),
+  graph: "graph",
+  input: { messages: [{ role: "user", content: "Why are there tides?" }] },
+};
+
+test("it follows the debugger and moves it, edits, runs again, answers, and outlasts the program", async () => {
+  const { page, send, desk, control, status, title } = await debug(research);
+  await textOf(status).toBe("Stopped before superstep 1");
+  await textOf(title).toBe("research Superstep 0");
+  for (const step of [1, 2]) {
+    send("next");
+    await textOf(status).toBe(`Stopped before superstep ${step + 1}`);
+    await textOf(title).toBe(`research Superstep ${step}`);
+  }
+  await labelsOf(page.locator(".row.unmerged")).toEqual(["Step 3 of research: collect; stopped here"]);
+
+  await choose(page, "Step 1 of");
+  expect(control.stop).toMatchObject({ live: false, last: { number: 1 } });
+  expect(await button(page, "Edit messages").count()).toBe(0);
+  send("stepBack");
+  await textOf(title).toBe("research Superstep 0");
+
+  await choose(page, "Step 1 of");
+  await button(page, "Run again from here").click();
+  await textOf(status).toBe("Stopped before superstep 2");
+  await textOf(page.locator(".row.run").last()).toContain("run again after superstep 1");
+  send("next");
+  await textOf(status).toBe("Stopped before superstep 3");
+
+  await button(page, "Edit notes").click();
+  const value = page.getByRole("textbox", { name: "New value of notes" });
+  expect(JSON.parse(await value.inputValue())).toEqual(["about moon", "about sun", "about coasts"]);
+  await value.fill("[mine]");
+  await button(page, "Set value").click();
+  await textOf(channel(page, "notes").getByRole("alert")).toContain("This is not JSON, so nothing was changed");
+  expect(await seriousViolations(page)).toEqual([]);
+  await value.fill('["mine"]');
+  await value.press("Control+Enter");
+  await textOf(channel(page, "notes").locator(".note")).toContain("Edited at the stop after this superstep");
+  await labelsOf(page.locator(".row[aria-selected=true]")).toEqual([expect.stringContaining("edited")]);
+  send("next");
+  await textOf(channel(page, "messages").locator(".result .words")).toBe("mine");
+
+  send("continue");
+  await textOf(page.locator(".task")).toContain('interrupt: {question: "Publish this?"');
+  await page.getByRole("textbox", { name: "Answer to the interrupt" }).fill("yes please");
+  await button(page, "Resume").click();
+  await textOf(status).toBe("The program has ended");
+  await textOf(channel(page, "verdict").locator(".result")).toBe('result + "yes please"');
+
+  await choose(page, "Step 0 of");
+  await textOf(channel(page, "messages")).toContain("Why are there tides?");
+  await button(page, "Save the recording").click();
+  await expect.poll(() => desk.saved.length, PATIENCE).toBe(1);
+  expect(desk.saved[0]).toBe(control.recording);
+});
+
+test("a program that runs no graph gets a notice that says what to do", async () => {
+  const { page } = await debug({ program: path.join(makeProject({ "main.mjs": "" }), "main.mjs") });
+  await textOf(page.getByRole("alert")).toMatch(/^No graph has run .*main\.mjs/);
+  expect(await seriousViolations(page)).toEqual([]);
+});

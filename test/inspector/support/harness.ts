@@ -1,0 +1,84 @@
+import path from "node:path";
+import axe from "axe-core";
+import type { Browser, Locator, Page } from "playwright-core";
+import { afterAll, afterEach, beforeEach, expect } from "vitest";
+import type { RunEditor } from "../../../src/inspector/host/run";
+import type { Recording } from "../../../src/recording";
+import { readRecording } from "../../../src/recording/file/reader";
+import { launchBrowser } from "../../support/browser";
+import { need } from "../../support/needs";
+import { makeProject, root, superstep } from "../../support/project";
+import { type Inspection, openInspector } from "./open";
+
+export const PATIENCE = { timeout: 60_000 };
+
+/** One page for a whole test file. A test fails if the page throws, or if its content policy had to refuse something. */
+export function usePage(): () => Inspection {
+  let browser: Browser | undefined;
+  let inspection: Inspection;
+  beforeEach(async (context) => {
+    browser ??= await need(context, launchBrowser);
+    inspection ??= await openInspector(browser);
+    inspection.page.setDefaultTimeout(PATIENCE.timeout);
+  });
+  afterEach(() => expect(inspection?.errors.splice(0) ?? []).toEqual([]));
+  afterAll(() => browser?.close());
+  return () => inspection;
+}
+
+const recordings = new Map<string, Promise<Recording>>();
+
+/** The recording of a real run of `program`, which is relative to the project. */
+export function record(program: string, ...args: string[]): Promise<Recording> {
+  async function trace() {
+    const file = path.join(makeProject({}, null), "run.superstep");
+    await superstep(["trace", "--out", file, program, "--", ...args], { cwd: root });
+    return readRecording(file);
+  }
+  if (!recordings.has(program)) recordings.set(program, trace());
+  return recordings.get(program)!;
+}
+
+/** Notes what the editor would have done. */
+export class Desk implements RunEditor {
+  readonly copied: string[] = [];
+  readonly saved: Recording[] = [];
+  agrees = true;
+
+  copy = async (text: string) => void this.copied.push(text);
+  save = async (recording: Recording) => void this.saved.push(recording);
+  confirmRunAgain = async () => this.agrees;
+}
+
+/** Waits for the text of what `locator` finds, with all white space as single spaces. */
+export function textOf(locator: Locator) {
+  return expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ").trim(), PATIENCE);
+}
+
+/** Waits for the accessible names of what `locator` finds. */
+export function labelsOf(locator: Locator) {
+  return expect.poll(() => locator.evaluateAll((all) => all.map((element) => element.ariaLabel)), PATIENCE);
+}
+
+export function channel(page: Page, name: string): Locator {
+  return page.getByRole("region", { name: `Channel ${name}`, exact: true });
+}
+
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole("button", { name, exact: true });
+}
+
+/** Clicks the `nth` step whose label starts with `label`, and waits until it is in view. */
+export async function choose(page: Page, label: string, nth = 0): Promise<void> {
+  const row = page.locator(`[role=option][aria-label^="${label}"]`).nth(nth);
+  await row.click();
+  await row.and(page.locator("[aria-selected=true]")).waitFor();
+}
+
+export async function seriousViolations(page: Page): Promise<string[]> {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"], preload: false })`);
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}
