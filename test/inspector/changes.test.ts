@@ -15,7 +15,7 @@ const awkward = "test/inspector/fixtures/awkward.mjs";
 
 test("a merge shows the reducer, the old value, each update with the result after it, and the diff", async () => {
   const { page } = await open(research);
-  await choose(page, "Step 2 of research:");
+  await choose(page, "Step 2:");
   const notes = channel(page, "notes");
   await textOf(notes.getByRole("group", { name: "Old value" })).toBe("old []");
   await textOf(notes.getByRole("group", { name: "Update from" })).toBe(
@@ -24,16 +24,20 @@ test("a merge shows the reducer, the old value, each update with the result afte
       'search #3 ["about coasts"] = ["about moon", "about sun", "about coasts"]',
   );
   await textOf(notes.locator(".result .added")).toBe('+ 0: "about moon" + 1: "about sun" + 2: "about coasts"');
-  await textOf(page.getByRole("group", { name: "Tasks", exact: true })).toMatch(/search #2 Send from plan .*? argument: {topic: "sun"}/);
+  await textOf(page.getByRole("group", { name: "Tasks", exact: true })).toMatch(
+    /search #2 Send from plan .*? argument: {topic: "sun"}/,
+  );
   await textOf(page.getByRole("region", { name: "Next" })).toBe("NEXT collect edge from search");
 
   await button(notes, "Go to append").click();
-  await expect.poll(() => inspection().sources, PATIENCE).toMatchObject([{ file: expect.stringContaining("research.mjs"), line: 7 }]);
+  await expect
+    .poll(() => inspection().sources, PATIENCE)
+    .toMatchObject([{ file: expect.stringContaining("research.mjs"), line: 7 }]);
 });
 
 test("objects show their changed keys, long text its changed words, and unchanged channels fold away", async () => {
   const { page } = await open(research);
-  await choose(page, "Step 3 of research:");
+  await choose(page, "Step 3:");
   await textOf(channel(page, "usage").locator(".result")).toBe(
     "result 4 keys ~ searches: 0 → 3 ~ limits: 1 key ~ tokens: 500 → 800 + cached: true 1 unchanged key",
   );
@@ -41,7 +45,7 @@ test("objects show their changed keys, long text its changed words, and unchange
   await button(page, "3 unchanged channels").click();
   await textOf(channel(page, "notes")).toContain('["about moon", "about sun", "about coasts"]');
 
-  await choose(page, "Step 2 of research › write");
+  await choose(page, "Step 2: polish");
   await textOf(channel(page, "draft").locator("del")).toBe("Sun");
   await textOf(channel(page, "draft").locator("ins")).toBe("Moon");
 });
@@ -57,9 +61,9 @@ test("messages read as a conversation with tool calls, marked as added, edited b
   await open("examples/chat/mended.ts");
   const marked = channel(page, "messages").locator(".result .message:has(.tag)");
   await textOf(marked).toBe("Human id q1 removed I was charged twice AI id re-q1 removed Noted: I was charged twice");
-  await choose(page, "Step 6 of");
+  await choose(page, "Step 6:");
   await textOf(marked).toBe("Human id q2 edited by id My card is 4000123412341234 My card is [card]");
-  await choose(page, "Step 7 of");
+  await choose(page, "Step 7:");
   await textOf(marked).toBe("AI id re-q2 added Noted: My card is [card]");
 });
 
@@ -73,13 +77,13 @@ test("a failed merge shows the clashing writes side by side, and the step before
   expect(right!.y).toBe(left!.y);
   expect(right!.x + right!.width).toBeLessThan(400);
 
-  await choose(page, "Step 1 of");
+  await choose(page, "Step 1:");
   await textOf(page.locator(".note.warning")).toMatch(/classify goes to refund by goto.*faulty\.ts:\d+/);
 });
 
 test("an explanation appears on the channel that it concerns", async () => {
   const { page } = await open(awkward);
-  await choose(page, "Step 2 of");
+  await choose(page, "Step 2:");
   await textOf(channel(page, "log").locator(".note.warning")).toContain("load");
 });
 
@@ -102,7 +106,7 @@ test("a channel and the whole state are copied as JSON", async () => {
 
 test("large values come a page at a time, and a small change in one is found", async () => {
   const { page } = await open(awkward);
-  await choose(page, "Step 3 of");
+  await choose(page, "Step 3:");
   const rows = channel(page, "rows").locator(".result");
   await textOf(rows).toBe(
     'result 4,999 items 10 unchanged items − 10: {id: 10, name: "row 10"} 2,489 unchanged items ' +
@@ -122,7 +126,7 @@ test("HTML in state, names and errors stays text", async () => {
   const { page } = await open(awkward, 1200);
   const markup = `<img src="picture.png" onerror="document.title = 'ran'"><b>bold</b>`;
   await textOf(page.locator(".note.error")).toContain(`publish threw RangeError: ${markup}`);
-  await choose(page, "Step 1 of");
+  await choose(page, "Step 1:");
   await textOf(channel(page, "<i>page</i>").locator(".result .added")).toBe(`+ ${markup}: "${markup}"`);
   await textOf(channel(page, "messages").locator(".words")).toBe(markup);
   await labelsOf(page.locator(".node.ran")).toEqual(["Node <u>scrape</u>"]);

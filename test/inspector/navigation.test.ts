@@ -1,6 +1,17 @@
 import { expect, test } from "vitest";
 import { RunSubject } from "../../src/inspector/host/run";
-import { button, channel, choose, Desk, labelsOf, PATIENCE, record, seriousViolations, textOf, usePage } from "./support/harness";
+import {
+  button,
+  channel,
+  choose,
+  Desk,
+  labelsOf,
+  PATIENCE,
+  record,
+  seriousViolations,
+  textOf,
+  usePage,
+} from "./support/harness";
 import { THEMES } from "./support/open";
 
 const inspection = usePage();
@@ -13,23 +24,23 @@ async function open(width: number, program = "test/inspector/fixtures/research.m
 test("the timeline groups runs by thread, nests subgraphs and marks an interrupt", async () => {
   const page = await open(800);
   await labelsOf(page.getByRole("option", { name: "Step" }).and(page.locator(".row"))).toEqual([
-    "Step 0 of research: input; messages",
-    "Step 1 of research: plan; messages",
-    "Step 2 of research: search ×3; notes",
-    "Step 3 of research: collect; messages, usage",
-    "Step 4 of research: write; draft",
-    "Step 0 of research › write: input",
-    "Step 1 of research › write: outline; draft",
-    "Step 2 of research › write: polish; draft",
-    "Step 5 of research: review; interrupt",
-    "Step 5 of research: review; verdict",
+    "Step 0: input; messages",
+    "Step 1: plan; messages",
+    "Step 2: search ×3; notes",
+    "Step 3: collect; messages, usage",
+    "Step 4: write; draft",
+    "Step 0: input; in research › write",
+    "Step 1: outline; draft; in research › write",
+    "Step 2: polish; draft; in research › write",
+    "Step 5: review; interrupt",
+    "Step 5: review; verdict",
   ]);
   await textOf(page.locator(".row.thread, .row.run")).toBe(
     "Thread tides research turn 1 · interrupted write subgraph · finished research turn 2 · finished",
   );
   await textOf(page.locator(".row .time").first()).toMatch(/^<?[\d.]+ m?s$/);
 
-  await choose(page, "Step 4 of");
+  await choose(page, "Step 4:");
   await button(page, "Open the subgraph of write").click();
   await textOf(page.locator(".step-title")).toBe("research › write Superstep 0");
 });
@@ -40,21 +51,22 @@ test("a channel's history says who changed it and how, across turns, and nodes f
   await button(page, "History of messages").click();
   await labelsOf(rows).toEqual(
     expect.arrayContaining([
-      "Step 0 of graph: input; 1 added",
-      "Step 6 of graph: redact; 1 edited",
-      "Step 13 of graph: prune; 2 removed",
+      "Step 0: input; 1 added",
+      "Step 6: redact; 1 edited",
+      "Step 13: prune; 2 removed",
     ]),
   );
   await page.getByRole("combobox", { name: "Filter" }).selectOption({ label: "answer" });
-  await labelsOf(rows).toEqual([2, 7, 12].map((step) => `Step ${step} of graph: answer; messages`));
+  await labelsOf(rows).toEqual([2, 7, 12].map((step) => `Step ${step}: answer; messages`));
   await button(page, "Show all supersteps").click();
   await labelsOf(rows).toHaveLength(12);
 });
 
 test("the graph marks what ran, what is next and the edges taken, and stays still", async () => {
   const page = await open(1300);
-  const places = () => page.locator(".node").evaluateAll((nodes) => nodes.map((node) => node.getBoundingClientRect().toJSON()));
-  await choose(page, "Step 2 of research:");
+  const places = () =>
+    page.locator(".node").evaluateAll((nodes) => nodes.map((node) => node.getBoundingClientRect().toJSON()));
+  await choose(page, "Step 2:");
   await labelsOf(page.locator(".edges .edge")).toEqual([
     "edge from START to plan, taken earlier",
     "edge from search to collect, taken next",
@@ -66,18 +78,20 @@ test("the graph marks what ran, what is next and the edges taken, and stays stil
     "goto from review to END",
   ]);
   await labelsOf(page.locator(".node .title > [role=img]")).toEqual(["ran", "runs next"]);
-  const dashes = await page.locator(".legend .shaft").evaluateAll((all) => all.map((path) => getComputedStyle(path).strokeDasharray));
+  const dashes = await page
+    .locator(".legend .shaft")
+    .evaluateAll((all) => all.map((path) => getComputedStyle(path).strokeDasharray));
   expect(new Set(dashes).size).toBe(4);
 
   const before = await places();
-  await choose(page, "Step 5 of", 1);
+  await choose(page, "Step 5:", 1);
   await labelsOf(page.locator(".edge.taken")).toContain("goto from review to END, taken");
   expect(await places()).toEqual(before);
 });
 
 test("a subgraph opens, and a node goes to its source or takes a breakpoint", async () => {
   const page = await open(1300);
-  await choose(page, "Step 4 of");
+  await choose(page, "Step 4:");
   await button(page, "Subgraph write").click();
   const polish = page.getByRole("group", { name: "Node polish" });
   await polish.getByRole("img", { name: "ran" }).waitFor();
@@ -85,7 +99,9 @@ test("a subgraph opens, and a node goes to its source or takes a breakpoint", as
   await polish.getByRole("button", { pressed: true }).waitFor();
   expect(inspection().breakpoints()).toEqual(["polish"]);
   await button(polish, "Go to polish").click();
-  await expect.poll(() => inspection().sources, PATIENCE).toMatchObject([{ file: expect.stringContaining("research.mjs") }]);
+  await expect
+    .poll(() => inspection().sources, PATIENCE)
+    .toMatchObject([{ file: expect.stringContaining("research.mjs") }]);
 });
 
 test("the graph pans and zooms", async () => {
@@ -139,7 +155,8 @@ test.for(THEMES)("axe finds nothing serious in the %s theme, and nothing overflo
   async function check() {
     await inspection().setTheme(theme);
     expect(await seriousViolations(page)).toEqual([]);
-    const overflow = "[...document.querySelectorAll('main, [role=tabpanel]')].some((it) => it.scrollWidth > it.clientWidth)";
+    const overflow =
+      "[...document.querySelectorAll('main, [role=tabpanel]')].some((it) => it.scrollWidth > it.clientWidth)";
     expect(await page.evaluate(overflow)).toBe(false);
   }
   await channel(page, "answer").waitFor();
@@ -147,7 +164,7 @@ test.for(THEMES)("axe finds nothing serious in the %s theme, and nothing overflo
 
   await open(400);
   await page.getByRole("listbox").press("Home");
-  await choose(page, "Step 3 of");
+  await choose(page, "Step 3:");
   await check();
   await page.getByRole("tab", { name: "Graph" }).click();
   await page.locator(".node.ran").waitFor();

@@ -5,7 +5,17 @@ import { expect, onTestFinished, test } from "vitest";
 import { GraphDebugSession } from "../../src/debugger/session";
 import { RunSubject } from "../../src/inspector/host/run";
 import { makeProject, root } from "../support/project";
-import { button, channel, choose, Desk, labelsOf, PATIENCE, seriousViolations, textOf, usePage } from "./support/harness";
+import {
+  button,
+  channel,
+  choose,
+  Desk,
+  labelsOf,
+  PATIENCE,
+  seriousViolations,
+  textOf,
+  usePage,
+} from "./support/harness";
 
 const inspection = usePage();
 
@@ -26,7 +36,7 @@ async function debug(configuration: object) {
 
 const research = {
   program: path.join(__dirname, "fixtures/research.mjs"),
-  graph: "graph",
+  graph: "research",
   input: { messages: [{ role: "user", content: "Why are there tides?" }] },
 };
 
@@ -39,15 +49,15 @@ test("it follows the debugger and moves it, edits, runs again, answers, and outl
     await textOf(status).toBe(`Stopped before superstep ${step + 1}`);
     await textOf(title).toBe(`research Superstep ${step}`);
   }
-  await labelsOf(page.locator(".row.unmerged")).toEqual(["Step 3 of research: collect; stopped here"]);
+  await labelsOf(page.locator(".row.unmerged")).toEqual(["Step 3: collect; stopped here"]);
 
-  await choose(page, "Step 1 of");
+  await choose(page, "Step 1:");
   expect(control.stop).toMatchObject({ live: false, last: { number: 1 } });
   expect(await button(page, "Edit messages").count()).toBe(0);
   send("stepBack");
   await textOf(title).toBe("research Superstep 0");
 
-  await choose(page, "Step 1 of");
+  await choose(page, "Step 1:");
   await button(page, "Run again from here").click();
   await textOf(status).toBe("Stopped before superstep 2");
   await textOf(page.locator(".row.run").last()).toContain("run again after superstep 1");
@@ -75,7 +85,7 @@ test("it follows the debugger and moves it, edits, runs again, answers, and outl
   await textOf(status).toBe("The program has ended");
   await textOf(channel(page, "verdict").locator(".result")).toBe('result + "yes please"');
 
-  await choose(page, "Step 0 of");
+  await choose(page, "Step 0:");
   await textOf(channel(page, "messages")).toContain("Why are there tides?");
   await button(page, "Save the recording").click();
   await expect.poll(() => desk.saved.length, PATIENCE).toBe(1);

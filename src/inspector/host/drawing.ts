@@ -24,8 +24,6 @@ function keyOf(nodes: Drawing["nodes"], edges: DrawnEdge[]): string {
   return JSON.stringify([nodes.map(({ name, subgraph }) => [name, subgraph?.key]), edges.map(Object.values)]);
 }
 
-
-
 /** One graph's drawing. Edges are only ever added, so their indexes hold. */
 class Sketch {
   readonly drawing: Drawing;

@@ -50,7 +50,10 @@ export function lineOf(values: Values, value: Ref | undefined, label?: string): 
 export function briefLineOf(values: Values, value: Ref | undefined): Line {
   const text = values.text(value, STRING_WIDTH);
   if (value === undefined || !text || text.length <= BRIEF_WIDTH) return lineOf(values, value);
-  return { shown: { kind: "string", spans: [{ text: clip(text.replace(/\s+/g, " "), PREVIEW_WIDTH) }] }, parts: { value } };
+  return {
+    shown: { kind: "string", spans: [{ text: clip(text.replace(/\s+/g, " "), PREVIEW_WIDTH) }] },
+    parts: { value },
+  };
 }
 
 /** `value` with its parts showing. Of a conversation that is its end, where the news is. */

@@ -1,4 +1,4 @@
-import {  type Run, type RunStatus, START, type Step, type Task } from "../../recording";
+import { type Run, type RunStatus, START, type Step, type Task } from "../../recording";
 import type { StepAddress } from "../view";
 
 export function addressOf(step: Step): StepAddress {
@@ -15,8 +15,6 @@ export function numberedName(task: Task): string {
   const alike = task.step.tasks.filter(({ node }) => node === task.node);
   return taskName(task.node) + (alike.length > 1 ? ` #${alike.indexOf(task) + 1}` : "");
 }
-
-
 
 /** A subgraph goes by the node that runs it. */
 export function runName(run: Run): string {

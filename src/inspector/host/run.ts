@@ -75,8 +75,8 @@ export class RunSubject implements Subject {
     ];
     return {
       kind: "run",
- recording: this.current.id,
- revision,
+      recording: this.current.id,
+      revision,
       status: this.status(),
       problems: [...new Set(problems)],
       timeline: {

@@ -78,7 +78,7 @@ export class StepReader {
     const view = (task: Task): TaskView => {
       const planned = {
         node: numberedName(task),
- source: this.sourceOf(task),
+        source: this.sourceOf(task),
         why: whyOf(task),
         argument: task.argument === undefined ? undefined : lineOf(this.recording.values, task.argument, "argument"),
       };
@@ -109,7 +109,7 @@ export class StepReader {
         writer: task ? numberedName(task) : "unknown writer",
         source: task && this.sourceOf(task),
         value: briefLineOf(values, value),
- result: result === undefined || told ? undefined : briefLineOf(values, result),
+        result: result === undefined || told ? undefined : briefLineOf(values, result),
         skipped: skipped && SKIPPED[skipped],
       };
     };

@@ -81,7 +81,7 @@ export function Timeline({ timeline }: TimelineProps): ReactNode {
 function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top: number; chosen: boolean }) {
   const style = { top, "--depth": row.kind === "thread" ? 0 : row.depth } as CSSProperties;
   if (row.kind !== "step") {
-    // Each step's label names its graph, so a screen reader needs no headings among the options.
+    // A listbox holds only options. A nested step's label names its subgraph, and so does the title of the chosen one.
     return (
       <div className={`row ${row.kind}`} style={style} aria-hidden>
         <Icon name={row.kind === "thread" ? "comment-discussion" : row.depth ? "type-hierarchy-sub" : "play"} />
@@ -123,10 +123,18 @@ function taskName({ name, tasks }: StepRow["nodes"][number]): string {
   return tasks > 1 ? `${name} ×${tasks}` : name;
 }
 
+/** The row's visible words in their order, so that it can be chosen by voice, and then what its icons say. */
 function describe(row: StepRow): string {
-  const facts = [row.detail, ...row.marks.map((mark) => MARKS[mark].label), row.live && "stopped here"];
-  const tasks = row.nodes.map(taskName).join(" + ");
-  return [`Step ${row.at.step} of ${row.graph}: ${tasks}`, ...facts.filter(Boolean)].join("; ");
+  return [
+    `Step ${row.at.step}: ${row.nodes.map(taskName).join(" + ")}`,
+    row.detail,
+    row.milliseconds !== undefined && duration(row.milliseconds),
+    ...row.marks.map((mark) => MARKS[mark].label),
+    row.live && "stopped here",
+    row.depth > 0 && `in ${row.graph}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }
 
 export function TimelineFilter({ timeline: { filter, nodes, channels } }: TimelineProps): ReactNode {

@@ -36,7 +36,7 @@ function Tree({ line }: { line: Line }) {
         {parts && (
           <Disclosure
             open={!!first}
-            label={`Parts of ${label ?? nameOf(shown)}`}
+            label={`Parts of ${nameOf(line)}`}
             onToggle={(open) => toggle(parts, open)}
           />
         )}
@@ -68,8 +68,9 @@ function Children({ parts, first }: { parts: Parts; first: Page<Line> }) {
   );
 }
 
-function nameOf(shown: Shown): string {
-  return "text" in shown ? shown.text : shown.kind === "message" ? `the ${ROLES[shown.role].name} message` : "the text";
+function nameOf({ label, shown }: Line): string {
+  if (shown.kind === "message") return `the ${ROLES[shown.role].name} message`;
+  return label ?? ("text" in shown ? shown.text : "the text");
 }
 
 function Text({ shown, mark }: { shown: Shown; mark?: Mark }) {

@@ -10,7 +10,7 @@ import { need } from "../../support/needs";
 import { makeProject, root, superstep } from "../../support/project";
 import { type Inspection, openInspector } from "./open";
 
-export const PATIENCE = { timeout: 60_000 };
+export const PATIENCE = { timeout: 30_000 };
 
 /** One page for a whole test file. A test fails if the page throws, or if its content policy had to refuse something. */
 export function usePage(): () => Inspection {
@@ -55,9 +55,10 @@ export function textOf(locator: Locator) {
   return expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ").trim(), PATIENCE);
 }
 
-/** Waits for the accessible names of what `locator` finds. */
+/** Waits for the accessible names of what `locator` finds, without their durations. */
 export function labelsOf(locator: Locator) {
-  return expect.poll(() => locator.evaluateAll((all) => all.map((element) => element.ariaLabel)), PATIENCE);
+  const read = () => locator.evaluateAll((all) => all.map((it) => it.ariaLabel?.replace(/; <?[\d.]+ m?s/, "")));
+  return expect.poll(read, PATIENCE);
 }
 
 export function channel(page: Page, name: string): Locator {
@@ -77,7 +78,9 @@ export async function choose(page: Page, label: string, nth = 0): Promise<void> 
 
 export async function seriousViolations(page: Page): Promise<string[]> {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"], preload: false })`);
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    `axe.run({ resultTypes: ["violations"], preload: false })`,
+  );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));

@@ -3,8 +3,6 @@ import { edgeKey, nodeName } from "../../edges";
 import type { Activity, Drawing, EdgeKind } from "../../view";
 import { type Box, edgeLabel, type Layout, type Point, type Route } from "./layout";
 
-
-
 const KINDS: Record<EdgeKind, string> = { edge: "edge", join: "join", route: "route", goto: "goto", send: "Send" };
 const STATES = { earlier: "taken earlier", taken: "taken", next: "taken next" };
 

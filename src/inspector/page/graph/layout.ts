@@ -3,8 +3,6 @@ import { END, START } from "../../../recording/model";
 import { edgeKey } from "../../edges";
 import type { Drawing, DrawnEdge } from "../../view";
 
-
-
 export interface Point {
   x: number;
   y: number;
