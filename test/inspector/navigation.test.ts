@@ -50,11 +50,7 @@ test("a channel's history says who changed it and how, across turns, and nodes f
   const rows = page.locator(".row[role=option]");
   await button(page, "History of messages").click();
   await labelsOf(rows).toEqual(
-    expect.arrayContaining([
-      "Step 0: input; 1 added",
-      "Step 6: redact; 1 edited",
-      "Step 13: prune; 2 removed",
-    ]),
+    expect.arrayContaining(["Step 0: input; 1 added", "Step 6: redact; 1 edited", "Step 13: prune; 2 removed"]),
   );
   await page.getByRole("combobox", { name: "Filter" }).selectOption({ label: "answer" });
   await labelsOf(rows).toEqual([2, 7, 12].map((step) => `Step ${step}: answer; messages`));

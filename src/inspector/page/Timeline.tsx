@@ -102,16 +102,15 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
       onClick={() => act("choose", row.at)}
     >
       <span className="gutter">{row.live && <Icon name="debug-stackframe" />}</span>
-      <span className="number">{row.at.step}</span>
+      <span className="number">{row.at.step} </span>
       <span className="nodes">
         {row.nodes.map((node) => (
-          <span key={node.name} className="chip">
-            {taskName(node)}
+          <span key={node.name} className="chip">{taskName(node)}{" "}
           </span>
         ))}
       </span>
-      <span className="detail">{row.detail}</span>
-      {row.marks.map((mark) => (
+      <span className="detail">{row.detail} </span>
+{row.marks.map((mark) => (
         <Icon key={mark} name={MARKS[mark].icon} />
       ))}
       <span className="time">{row.milliseconds !== undefined && duration(row.milliseconds)}</span>

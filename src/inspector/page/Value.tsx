@@ -34,11 +34,7 @@ function Tree({ line }: { line: Line }) {
           </span>
         )}
         {parts && (
-          <Disclosure
-            open={!!first}
-            label={`Parts of ${nameOf(line)}`}
-            onToggle={(open) => toggle(parts, open)}
-          />
+          <Disclosure open={!!first} label={`Parts of ${nameOf(line)}`} onToggle={(open) => toggle(parts, open)} />
         )}
         <div className="content">
           {label !== undefined && shown.kind !== "message" && <span className="label">{label}: </span>}
