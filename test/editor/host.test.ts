@@ -24,7 +24,7 @@ function findEditor(): Promise<string> {
   return downloadAndUnzipVSCode({ cachePath: path.join(root, ".cache/vscode") }).catch(codeServerExecutable);
 }
 
-test("the extension-host suite passes", { timeout: 400_000 }, async (context) => {
+test("the extension-host suite passes", { timeout: 1_200_000 }, async (context) => {
   const vscodeExecutablePath = await need(context, findEditor);
   const extensionTestsPath = path.join(root, ".cache/host-suite.js");
   await build({

@@ -1,30 +1,34 @@
 // The packaged extension, used as a person would use it.
-import { afterAll, afterEach, expect, test as base } from "vitest";
+import { afterAll, expect, test as base, vi } from "vitest";
 import { writeVsix } from "../../scripts/vsix";
 import { need } from "../support/needs";
-import { makeProject } from "../support/project";
+import { makeProject, superstep } from "../support/project";
+import { applications } from "./support/applications";
 import { type Editor, findCodeServer, openEditor } from "./support/code-server";
 import { exampleFiles } from "./support/examples";
 import { Workbench } from "./support/workbench";
 
+vi.setConfig({ testTimeout: 400_000 });
+
+const folder = makeProject({ ...exampleFiles(), ...applications });
 let editor: Promise<Editor> | undefined;
 
 async function openPackaged(): Promise<Editor> {
   await findCodeServer();
   const vsix = await writeVsix(makeProject({}, null));
-  return openEditor(makeProject(exampleFiles()), { vsix, settings: { "workbench.colorTheme": "Default Dark Modern" } });
+  return openEditor(folder, { vsix, settings: { "workbench.colorTheme": "Default Dark Modern" } });
 }
 
 const test = base.extend<{ workbench: Workbench }>({
-  workbench: async ({ skip }, use) => {
+  workbench: async ({ skip, task }, use) => {
     const { page } = await need({ skip }, () => (editor ??= openPackaged()));
-    await use(new Workbench(page));
+    const workbench = new Workbench(page);
+    await use(workbench);
+    if (task.result?.state === "fail") await workbench.screenshot(`failed ${task.name}`);
+    await workbench.reset();
   },
 });
 
-afterEach(async ({ task }) => {
-  if (task.result?.state === "fail") await new Workbench((await editor!).page).screenshot(`failed ${task.name}`);
-});
 afterAll(() =>
   editor?.then(
     ({ close }) => close(),
@@ -32,11 +36,11 @@ afterAll(() =>
   ),
 );
 
-test("squiggle, F5, step, inspector and quick fix", { timeout: 400_000 }, async ({ workbench }) => {
+test("squiggle, F5, step, inspector and quick fix", async ({ workbench }) => {
   const { page, webview } = workbench;
   await workbench.open("customer-service/faulty.ts");
   await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
-  await page.locator(".codelens-decoration", { hasText: /Debug\sGraph/ }).waitFor();
+  await workbench.lens("Debug Graph").waitFor();
   await page.keyboard.press("Control+Shift+M");
   await workbench.row("problems", /both write `answer` in superstep 2/).waitFor();
   await workbench.screenshot("findings");
@@ -58,8 +62,7 @@ test("squiggle, F5, step, inspector and quick fix", { timeout: 400_000 }, async 
   expect(clash).toMatch(/Have you tried our FAQ\?[^]*Your refund is on its way\./);
   await page.locator(".exception-widget").waitFor();
   await workbench.screenshot("clash");
-  await page.keyboard.press("Shift+F5");
-  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await workbench.stop();
 
   await webview.getByRole("button", { name: "Go to general" }).first().click();
   await page.locator(".statusbar-item", { hasText: /^Ln 20,/ }).waitFor();
@@ -67,4 +70,81 @@ test("squiggle, F5, step, inspector and quick fix", { timeout: 400_000 }, async 
   await workbench.quickFix(/goto-with-static-edge/, /Remove/);
   await expect.poll(() => workbench.line('.addEdge("classify", "general")').count()).toBe(0);
   await page.locator(".squiggly-warning").first().waitFor({ state: "detached" });
+  await page.keyboard.press("Control+S");
+});
+
+test("an exported graph asks for input, config, an answer and another turn", async ({ workbench }) => {
+  const { page, webview } = workbench;
+  await workbench.open("apps/review.ts");
+  await workbench.lens("Debug Graph").click();
+  const input = await workbench.prompt("Input for graph");
+  expect(JSON.parse(await input.inputValue())).toEqual({ draft: "", verdicts: [] });
+  await input.fill('{ draft: "the ode" }');
+  await page.getByRole("button", { name: "Set config" }).click();
+  await workbench.answer("The config for graph", '{ configurable: { desk: "poetry" } }');
+  await workbench.prompt("Input for graph");
+  await workbench.screenshot("input");
+  await page.keyboard.press("Enter");
+
+  await workbench.row("variables", /draft.*the ode/).waitFor();
+  await page.keyboard.press("F5");
+  await page.locator(".quick-input-message", { hasText: "Publish the ode?" }).waitFor();
+  await workbench.screenshot("interrupt");
+  await workbench.answer("Answer the interrupt in review", "yes");
+  await workbench.answer("Another turn", '{ draft: "the sonnet" }');
+  await workbench.answer("Answer the interrupt in review", "no");
+  await workbench.prompt("Another turn");
+  await page.keyboard.press("Escape");
+  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await expect.poll(() => webview.getByRole("region", { name: "Channel verdicts" }).innerText()).toMatch(/poetry said yes[^]*poetry said no/);
+
+  await workbench.lens("Debug Graph").click();
+  expect(await (await workbench.prompt("Input for graph")).inputValue()).toBe('{"draft":"the ode"}');
+});
+
+test("a graph that is exported nowhere offers the package's scripts, once", async ({ workbench }) => {
+  await workbench.open("apps/service/routes.mjs");
+  await workbench.lens("Debug Graph").click();
+  await workbench.prompt("How is the graph");
+  await workbench.screenshot("scripts");
+  await workbench.pick("npm run serve");
+  await workbench.row("variables", /from the script/).waitFor();
+  await workbench.stop();
+
+  await workbench.lens("Debug Graph").click();
+  await workbench.row("variables", /from the script/).waitFor();
+});
+
+test("a chat loop reads the terminal", async ({ workbench }) => {
+  const { page } = workbench;
+  await workbench.open("apps/terminal-chat.mjs");
+  await workbench.command("Superstep: Debug Graph");
+  const terminal = page.locator(".terminal.xterm", { hasText: /Say\ssomething/ });
+  await terminal.click();
+  await page.keyboard.type("good day\n");
+  await workbench.row("variables", /said.*good day/).waitFor();
+  await workbench.command("Debug: Continue");
+  await terminal.getByText(/GOOD\sDAY/).waitFor();
+});
+
+test("Show Graph draws the source, and follows an edit", async ({ workbench }) => {
+  const { page, webview } = workbench;
+  await workbench.open("lists/mended.ts");
+  await workbench.lens("Show Graph").click();
+  await webview.getByText("evening").first().waitFor();
+  await workbench.line('.addEdge("afternoon", "evening")').click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText('.addNode("night", () => ({})).addEdge("evening", "night")');
+  await webview.getByText("night").first().waitFor();
+  await workbench.screenshot("preview");
+  await workbench.command("File: Revert File");
+});
+
+test("a recording opens in the inspector", async ({ workbench }) => {
+  await superstep(["trace", "--out", "chat.superstep", "chat/mended.ts"], { cwd: folder });
+  await workbench.command("View: Show Explorer");
+  await workbench.page.getByRole("treeitem", { name: "chat.superstep" }).click();
+  await workbench.webview.getByRole("option", { name: /^Step 1\b/ }).first().click();
+  await workbench.webview.getByText("I was charged twice").first().waitFor();
+  await workbench.screenshot("recording");
 });

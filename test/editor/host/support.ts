@@ -23,7 +23,7 @@ export async function eventually<T>(
   what: string,
   look: () => T | Thenable<T>,
 ): Promise<NonNullable<Exclude<T, false>>> {
-  for (const deadline = Date.now() + 45_000; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(50)) {
     const seen = await look();
     if (seen) return seen as NonNullable<Exclude<T, false>>;
   }

@@ -29,6 +29,34 @@ export class Workbench {
     return this.page.locator(`${views[view]} .monaco-list-row`, { hasText: text }).first();
   }
 
+  lens(title: string): Locator {
+    return this.page.locator(".codelens-decoration a", { hasText: title }).first();
+  }
+
+  /** The field of the input box or quick pick called `title`, once that is open. */
+  async prompt(title: string): Promise<Locator> {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    return this.page.locator(".quick-input-box input");
+  }
+
+  async answer(title: string, text: string): Promise<void> {
+    const field = await this.prompt(title);
+    await field.fill(text);
+    await field.press("Enter");
+  }
+
+  async stop(): Promise<void> {
+    await this.page.locator(".debug-toolbar").getByRole("button", { name: /^Stop/ }).click();
+    await this.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  }
+
+  /** Leaves the workbench as the next test expects it. */
+  async reset(): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    if (await this.page.locator(".debug-toolbar").isVisible()) await this.stop();
+    await this.command("View: Close All Editor Groups");
+  }
+
   /** Types into the open quick pick and takes the row that shows `label`. */
   async pick(typed: string, label = typed): Promise<void> {
     await this.page.locator(".quick-input-widget input").first().fill(typed);

@@ -1,0 +1,30 @@
+# `stops` has an appending reducer, so each node's stop is added to those before it.
+import operator
+from typing import Annotated, TypedDict
+
+from langgraph.graph import START, StateGraph
+
+
+class Trip(TypedDict, total=False):
+    city: str
+    stops: Annotated[list[str], operator.add]
+
+
+def morning(state: Trip) -> Trip:
+    return {"stops": [f"{state['city']} market"]}
+
+
+def afternoon(state: Trip) -> Trip:
+    return {"stops": [f"{state['city']} museum"]}
+
+
+def evening(state: Trip) -> Trip:
+    return {"stops": [f"{state['city']} harbour"]}
+
+
+builder = StateGraph(Trip)
+builder.add_sequence([morning, afternoon, evening])
+builder.add_edge(START, "morning")
+graph = builder.compile()
+
+print(", ".join(graph.invoke({"city": "Lisbon"})["stops"]))

@@ -1,0 +1,44 @@
+// Programs that F5 cannot simply run: each needs something from the user.
+
+const REVIEW = `import { Annotation, interrupt, START, StateGraph } from "@langchain/langgraph";
+
+const State = Annotation.Root({
+  draft: Annotation<string>,
+  verdicts: Annotation<string[]>({ reducer: (current, update) => current.concat(update), default: () => [] }),
+});
+
+function review({ draft }: typeof State.State, config: { configurable?: { desk?: string } }) {
+  return { verdicts: [\`\${config.configurable?.desk} said \${interrupt(\`Publish \${draft}?\`)}\`] };
+}
+
+export const graph = new StateGraph(State).addNode("review", review).addEdge(START, "review").compile();
+`;
+
+const ECHO = `new StateGraph(Annotation.Root({ said: Annotation }))
+  .addNode("echo", ({ said }) => ({ said: said.toUpperCase() }))
+  .addEdge(START, "echo")
+  .compile()`;
+
+const CHAT = `import readline from "node:readline/promises";
+import { Annotation, START, StateGraph } from "@langchain/langgraph";
+
+const graph = ${ECHO};
+const terminal = readline.createInterface({ input: process.stdin, output: process.stdout });
+console.log((await graph.invoke({ said: await terminal.question("Say something: ") })).said);
+terminal.close();
+`;
+
+const SERVICE = `import { Annotation, START, StateGraph } from "@langchain/langgraph";
+
+const routes = {};
+routes.echo = () => ${ECHO};
+globalThis.routes = routes;
+`;
+
+export const applications = {
+  "apps/review.ts": REVIEW,
+  "apps/terminal-chat.mjs": CHAT,
+  "apps/service/routes.mjs": SERVICE,
+  "apps/service/serve.mjs": `await import("./routes" + ".mjs");\nawait globalThis.routes.echo().invoke({ said: "from the script" });\n`,
+  "apps/service/package.json": JSON.stringify({ scripts: { serve: "node serve.mjs" } }),
+};
