@@ -96,7 +96,9 @@ test("an exported graph asks for input, config, an answer and another turn", asy
   await workbench.prompt("Another turn");
   await page.keyboard.press("Escape");
   await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
-  await expect.poll(() => webview.getByRole("region", { name: "Channel verdicts" }).innerText()).toMatch(/poetry said yes[^]*poetry said no/);
+  await expect
+    .poll(() => webview.getByRole("region", { name: "Channel verdicts" }).innerText())
+    .toMatch(/poetry said yes[^]*poetry said no/);
 
   await workbench.lens("Debug Graph").click();
   expect(await (await workbench.prompt("Input for graph")).inputValue()).toBe('{"draft":"the ode"}');
@@ -144,7 +146,10 @@ test("a recording opens in the inspector", async ({ workbench }) => {
   await superstep(["trace", "--out", "chat.superstep", "chat/mended.ts"], { cwd: folder });
   await workbench.command("View: Show Explorer");
   await workbench.page.getByRole("treeitem", { name: "chat.superstep" }).click();
-  await workbench.webview.getByRole("option", { name: /^Step 1\b/ }).first().click();
+  await workbench.webview
+    .getByRole("option", { name: /^Step 1\b/ })
+    .first()
+    .click();
   await workbench.webview.getByText("I was charged twice").first().waitFor();
   await workbench.screenshot("recording");
 });

@@ -15,7 +15,9 @@ suite("Development servers", () => {
       const watcher = new Watcher();
       const breakpoints = [
         new vscode.FunctionBreakpoint("greet"),
-        new vscode.SourceBreakpoint(new vscode.Location(vscode.Uri.file(project.graphFile), new vscode.Position(project.lines.inside - 1, 0))),
+        new vscode.SourceBreakpoint(
+          new vscode.Location(vscode.Uri.file(project.graphFile), new vscode.Position(project.lines.inside - 1, 0)),
+        ),
       ];
       async function stopTwice(word: string): Promise<void> {
         vscode.debug.addBreakpoints(breakpoints);
@@ -31,7 +33,13 @@ suite("Development servers", () => {
         assert.deepEqual(await log, ["start", word]);
       }
       try {
-        const configuration = { type: "superstep", request: "launch", name, stopOnEntry: false, ...project.configuration };
+        const configuration = {
+          type: "superstep",
+          request: "launch",
+          name,
+          stopOnEntry: false,
+          ...project.configuration,
+        };
         await vscode.debug.startDebugging(vscode.workspace.workspaceFolders![0], configuration);
         await project.invoke("ready");
         await stopTwice("hello");

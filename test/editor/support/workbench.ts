@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { FrameLocator, Locator, Page } from "playwright-core";
+import { vi } from "vitest";
 
 const screenshots = path.resolve(__dirname, "../../../.cache/screenshots");
 
@@ -58,19 +59,23 @@ export class Workbench {
   }
 
   /** Types into the open quick pick and takes the row that shows `label`. */
-  async pick(typed: string, label = typed): Promise<void> {
-    await this.page.locator(".quick-input-widget input").first().fill(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+  async pick(typed: string, label = typed, timeout?: number): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(typed, { timeout });
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
+  }
+
+  /** The palette closes when the last action moves the focus late, so it may take another try. */
+  private async palette(typed: string, label: string): Promise<void> {
+    const attempt = () => this.page.keyboard.press("F1").then(() => this.pick(typed, label, 8_000));
+    await vi.waitFor(attempt, { timeout: 90_000 });
   }
 
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`>${title}`, title);
+    await this.palette(`>${title}`, title);
   }
 
   async open(file: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(file, path.basename(file));
+    await this.palette(file, path.basename(file));
     await this.page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
   }
 
