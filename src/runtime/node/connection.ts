@@ -24,6 +24,7 @@ export class Connection {
 
   private readonly messages: MessagePort;
   private readonly progress = new Int32Array(new SharedArrayBuffer(4));
+  private readonly urgent = new Int32Array(new SharedArrayBuffer(4));
   private expected = 0;
   private lines = "";
   private nodes = "";
@@ -36,8 +37,8 @@ export class Connection {
     const [port, secret = ""] = address.split(":");
     const { port1, port2 } = new MessageChannel();
     this.messages = port1;
-    const workerData: RelayData = { port: Number(port), messages: port2, progress: this.progress };
-    const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads").workerData)`;
+    const workerData: RelayData = { port: Number(port), messages: port2, progress: this.progress, urgent: this.urgent };
+    const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads"))`;
     // The relay gets none of the program's preloads, and leaves its standard streams alone.
     const apart = { env: {}, execArgv: [], stdout: true, stderr: true };
     new Worker(source, { ...apart, eval: true, name: "Superstep", workerData, transferList: [port2] })
@@ -83,16 +84,23 @@ export class Connection {
 
   /** Returns once the operating system has everything that was sent. */
   flush(timeout = Infinity): void {
+    Atomics.store(this.urgent, 0, 1);
+    Atomics.notify(this.urgent, 0);
     this.post();
     this.waitForRelay(0, timeout);
   }
 
   /** As `flush`, but it does not wait where steps are so quick that waiting has become a cost. */
   pass(): void {
-    this.post();
     const start = performance.now();
-    this.waitForRelay(this.waited < WAITING_ALLOWANCE + start * WAITING_SHARE ? 0 : MOST_BATCHES_UNDER_WAY);
-    this.waited += performance.now() - start;
+    if (this.waited < WAITING_ALLOWANCE + start * WAITING_SHARE) {
+      this.flush();
+      this.waited += performance.now() - start;
+    } else {
+      Atomics.store(this.urgent, 0, 0);
+      this.post();
+      this.waitForRelay(MOST_BATCHES_UNDER_WAY);
+    }
   }
 
   /** Keeps the program alive until `waiting` settles. */

@@ -2,7 +2,7 @@ import { types } from "node:util";
 import type { Ref } from "../../protocol";
 import { NodeWriter } from "./nodes";
 import { countOf, describe, describePrimitive, field, isObject, itemsOf, type Container } from "./reflect";
-import { Comparison, isEmpty, refOf, Snapshot, UNREAD, type Part } from "./snapshot";
+import { Comparison, isEmpty, Layouts, refOf, Snapshot, UNREAD, type Fields, type Part } from "./snapshot";
 
 /** For one value. docs/supported-versions.md lists them. */
 export const LIMITS = {
@@ -28,6 +28,7 @@ const getterOf = (Object.prototype as { __lookupGetter__: (this: object, key: Pr
 export class Encoder {
   private readonly writer: NodeWriter;
   private readonly snapshots = new WeakMap<object, Snapshot>();
+  private readonly layouts = new Layouts();
 
   constructor(send: (json: string) => void) {
     this.writer = new NodeWriter(send);
@@ -36,7 +37,11 @@ export class Encoder {
   /** Sends what is new in `value`. `before` is what it probably grew from, and is returned if nothing has changed. */
   capture(value: unknown, before?: Captured, comparison = new Comparison()): Captured {
     if (before && Object.is(value, before.value) && comparison.unchanged(value, before.part)) return before;
-    const part = new Walk(this.writer, this.snapshots, comparison).part(value, before?.value, before?.part);
+    const part = new Walk(this.writer, this.snapshots, this.layouts, comparison).part(
+      value,
+      before?.value,
+      before?.part,
+    );
     return { value, part, ref: refOf(part) };
   }
 }
@@ -52,6 +57,7 @@ class Walk {
   constructor(
     private readonly writer: NodeWriter,
     private readonly snapshots: WeakMap<object, Snapshot>,
+    private readonly layouts: Layouts,
     private readonly comparison: Comparison,
   ) {}
 
@@ -154,18 +160,16 @@ class Walk {
     return snapshot;
   }
 
-  private entries(value: object, container: Container, base: Snapshot | undefined): Snapshot {
+  private entries(value: object, described: Container, base: Snapshot | undefined): Snapshot {
     const allKeys = Object.keys(value);
-    const keys = allKeys.slice(0, this.room(allKeys.length));
-    const held: unknown[] = [];
-    const parts: (Part | undefined)[] = [];
-    keys.forEach((key, index) => {
-      const isPlumbing = container.type !== undefined && (key.startsWith("lc_") || (container.role && key === "type"));
-      const item = isPlumbing || getterOf.call(value, key) ? UNREAD : (value as Record<string, unknown>)[key];
+    const { keys, container } = this.layouts.share(allKeys.slice(0, this.room(allKeys.length)), described);
+    const isPlumbing = (key: string) =>
+      container.type !== undefined && (key.startsWith("lc_") || (container.role !== undefined && key === "type"));
+    const held = keys.map((key) => (isPlumbing(key) || getterOf.call(value, key) ? UNREAD : (value as Fields)[key]));
+    const parts = keys.map((key, index) => {
+      if (isPlumbing(key) || (container.role && held[index] === undefined)) return undefined;
       const earlier = base?.keys[index] === key ? base : undefined;
-      const hidden = isPlumbing || (container.role && item === undefined);
-      held.push(item);
-      parts.push(hidden ? undefined : this.part(item, earlier?.held[index], earlier?.parts[index]));
+      return this.part(held[index], earlier?.held[index], earlier?.parts[index]);
     });
     const snapshot = new Snapshot(container, held, parts, keys.length, allKeys.length, keys);
     snapshot.height = heightOver(parts);

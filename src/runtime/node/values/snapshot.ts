@@ -29,9 +29,22 @@ export class Snapshot {
   ) {}
 }
 
+/** Lets objects of one kind share their description, since comparing is bound by how much memory it reads. */
+export class Layouts {
+  private readonly latest = new Map<string | undefined, { keys: string[]; container: Container }>();
+
+  share(keys: string[], container: Container): { keys: string[]; container: Container } {
+    const known = this.latest.get(container.type);
+    const isSame = known?.keys.length === keys.length && keys.every((key, index) => key === known.keys[index]);
+    if (isSame && known.container.role === container.role) return known;
+    this.latest.set(container.type, { keys, container });
+    return { keys, container };
+  }
+}
+
 export const refOf = (part: Part): Ref => (part instanceof Snapshot ? part.ref : part);
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 
 let comparisons = 0;
 
