@@ -166,8 +166,13 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   const builds = !inTask && callee.scope.module.eager;
   // A nested function may change the variables of the one that calls it.
   const nested = frame.function !== undefined && contains(frame.function, syntax);
-  if (frame.primary) activity.allowance = activity.work + HELPER_WORK;
-  else if (!builds && !nested && activity.work > activity.allowance + (returned ? 4 * HELPER_WORK : 0)) {
+  if (frame.primary) activity.allowance = activity.work + (activity.hasty ? HELPER_WORK / 5 : HELPER_WORK);
+  else if (
+    !builds &&
+    !nested &&
+    activity.work > activity.allowance + (returned && !activity.hasty ? 4 * HELPER_WORK : 0)
+  ) {
+    activity.passedOver = true;
     return skipCall(callee, call, "is too many calls deep");
   }
   const primary = builds || (frame.primary && returned);

@@ -9,32 +9,52 @@ import { Compiled } from "./compiled";
 import { Explorer } from "./explorer";
 import { Activity, type Frame, type Machine } from "./machine";
 import { loadModule, type Module } from "./modules";
-import { findUsers, runUser } from "./users";
-import { unknownAt } from "./values";
+import { findUsers, isServed, runUser } from "./users";
+import { type Leaf, unknownAt } from "./values";
 
 const MOST_VARIANTS = 8;
 
-function exportedName(m: Machine, module: Module, builders: Builder[]): string | undefined {
-  const { exports, value } = module.syntax;
-  const makers = new Set<unknown>();
-  for (const builder of builders)
-    for (let frame: Frame | undefined = builder.frame; frame; frame = frame.caller) makers.add(frame.function);
-  const names = [...(exports === "all" ? module.scope.bindings : exports)].flatMap(([name, source]) => {
-    if (!("kind" in source)) return source.pending ? [] : name;
-    // An import that is exported again is not this file's graph, and reading it would load its module.
-    const local = source.kind === "name" ? module.scope.bindings.get(source.name) : undefined;
-    return local && !local.pending ? name : [];
-  });
+/** A `StateGraph` construction in the source. */
+interface Site {
+  span: Span;
+  certain: boolean;
+  /** One for each time that it has run. */
+  builders: () => Builder[];
+  exportedAs?: string;
+}
+
+interface Export {
+  name: string;
+  value: Leaf;
+}
+
+/** What a module exports of its own. An import that is exported again is left out, since reading it loads its module. */
+function exportsOf(m: Machine, module: Module): Export[] {
+  const { exports } = module.syntax;
+  const { bindings } = module.scope;
+  const isOwn = (name: string) => bindings.has(name) && !bindings.get(name)?.pending;
+  const names =
+    exports === "all"
+      ? [...bindings.keys()].filter(isOwn)
+      : [...exports].flatMap(([name, local]) => (local.kind === "name" && isOwn(local.name) ? name : []));
   const span = { file: m.file, start: 0, end: 0 };
   const found = m.attempt(new Activity("import"), () => {
-    const whole = value && module.whole(m);
-    if (whole?.kind === "object") names.push(...whole.entries.keys());
-    return names.flatMap((name) => leavesOf(module.member(m, name, span)).map((leaf) => ({ name, leaf })));
+    const whole = module.whole(m);
+    if (whole.kind === "object") names.push(...whole.entries.keys());
+    return names.flatMap((name) => leavesOf(module.member(m, name, span)).map((value) => ({ name, value })));
   });
+  return found ?? [];
+}
+
+function exportedName(exports: Export[], builders: Builder[]): string | undefined {
+  const makers = new Set<unknown>();
+  for (const builder of builders) {
+    for (let frame: Frame | undefined = builder.frame; frame; frame = frame.caller) makers.add(frame.function);
+  }
   return (
-    found?.find(({ leaf }) => leaf instanceof Compiled && builders.includes(leaf.builder)) ??
-    found?.find(({ leaf }) => leaf instanceof Builder && builders.includes(leaf)) ??
-    found?.find(({ leaf }) => leaf.kind === "function" && makers.has(leaf.syntax))
+    exports.find(({ value }) => value instanceof Compiled && builders.includes(value.builder)) ??
+    exports.find(({ value }) => value instanceof Builder && builders.includes(value)) ??
+    exports.find(({ value }) => value.kind === "function" && makers.has(value.syntax))
   )?.name;
 }
 
@@ -75,16 +95,14 @@ function representative(graphs: Graph[]): Graph | undefined {
     : first;
 }
 
-/** Whether the files that use a graph can say more about it than its own does. */
-function dependsOnUsers(graph: Graph, builders: Builder[]): boolean {
-  const pauses = (inner: Graph): boolean =>
-    inner.nodes.some((node) => node.interrupts.length > 0 || (node.subgraph && pauses(node.subgraph)));
-  const mayLackCheckpointer = graph.compilations.some(
+/** Whether it pauses, has no checkpointer, and is invoked elsewhere if at all. */
+function mayLackCheckpointer(graph: Graph): boolean {
+  const pauses = ({ nodes }: Graph): boolean =>
+    nodes.some(({ interrupts, subgraph }) => interrupts.length > 0 || (subgraph && pauses(subgraph)));
+  return graph.compilations.some(
     ({ checkpointer, invocations, staticInterrupts }) =>
       checkpointer === "no" && invocations.length === 0 && (staticInterrupts.length > 0 || pauses(graph)),
   );
-  const guessed = graph.unknown.length > 0 && builders.every(isBlind);
-  return graph.compilations.length === 0 || mayLackCheckpointer || guessed;
 }
 
 /** It was built from arguments that nobody gave. */
@@ -98,46 +116,75 @@ function preferring(builders: Builder[], isBetter: (builder: Builder) => boolean
   return builders.some(isBetter) ? builders.filter(isBetter) : builders;
 }
 
-export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
-  if (syntax.constructions.length === 0) return [];
-  const module = loadModule(m, syntax);
-  const explorer = new Explorer(m);
-  const builtAt = (site: Span) => m.builders.filter(({ span }) => contains(span, site) && contains(site, span));
-  for (const { span: site } of syntax.constructions) {
+/** Reaches each construction, and then each `compile`, with what the file itself has. */
+function buildAll(m: Machine, explorer: Explorer, sites: Site[]): void {
+  for (const site of sites) {
     explorer.explore(
-      (span) => contains(span, site),
-      () => builtAt(site).some(({ cutShort }) => !cutShort),
+      (span) => contains(span, site.span),
+      () => site.builders().some(({ cutShort }) => !cutShort),
     );
   }
   explorer.explore(
     (span) => m.frontEnd.building.test(m.textOf(span)),
-    () =>
-      syntax.constructions
-        .map(({ span }) => builtAt(span))
-        .every((builders) => builders.length === 0 || builders.some(({ compilations }) => compilations.length > 0)),
+    () => !sites.some(isUnfinished),
   );
-  const assemble = () => {
-    const assembler = new Assembler(m);
-    return syntax.constructions.flatMap(({ span, certain }) => {
-      const all = preferring(builtAt(span), ({ cutShort }) => !cutShort);
-      const builders = preferring(all, (builder) => !isBlind(builder)).slice(0, MOST_VARIANTS);
-      const graph = representative(builders.flatMap((builder) => assembler.graphOf(builder) ?? []));
-      if (!graph) return certain ? { graph: unreached(m, span), builders } : [];
-      return { graph: { ...graph, exportedAs: exportedName(m, module, all) }, builders };
-    });
+}
+
+function isUnfinished(site: Site): boolean {
+  const builders = site.builders();
+  return builders.length > 0 && builders.every(({ compilations }) => compilations.length === 0);
+}
+
+function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
+  const assembler = new Assembler(m);
+  const graphAt = ({ span, certain, builders, exportedAs }: Site) => {
+    const whole = preferring(builders(), ({ cutShort }) => !cutShort);
+    const chosen = preferring(whole, (builder) => !isBlind(builder)).slice(0, MOST_VARIANTS);
+    const graph = representative(chosen.flatMap((builder) => assembler.graphOf(builder) ?? []));
+    if (graph) return { ...graph, exportedAs };
+    return certain ? unreached(m, span) : undefined;
   };
-  let found = assemble();
-  const needy = found.filter(({ graph, builders }) => graph.exportedAs && dependsOnUsers(graph, builders));
-  if (needy.length > 0) {
-    const { users, exhaustive } = findUsers(
-      m,
-      needy.flatMap(({ graph }) => graph.exportedAs ?? []),
-    );
-    for (const user of users) runUser(m, explorer, user);
-    // A builder that no file of the project compiles is for a server to compile as it is.
-    for (const builder of needy.flatMap(({ builders }) => builders))
-      builder.handedOver = exhaustive && users.length === 0;
-    found = assemble();
-  }
-  return found.map(({ graph }) => graph);
+  return new Map(sites.map((site) => [site, graphAt(site)]));
+}
+
+/** Runs the files that import these graphs, and tells whether they built anything. */
+function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
+  const exported = sites.filter(({ exportedAs }) => exportedAs);
+  if (exported.length === 0) return false;
+  const builders = () => exported.flatMap((site) => site.builders());
+  const progress = () =>
+    builders()
+      .map((builder) => [builder.compilations.length, builder.nodes.length, builder.edges.length])
+      .join();
+  const before = progress();
+  const { users, exhaustive } = findUsers(
+    m,
+    exported.flatMap(({ exportedAs }) => exportedAs ?? []),
+  );
+  for (const user of users) runUser(m, explorer, user);
+  // A builder that no file of the project compiles is for a server to compile as it is.
+  for (const builder of builders()) builder.handedOver ||= exhaustive && users.length === 0;
+  return progress() !== before;
+}
+
+export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
+  if (syntax.constructions.length === 0) return [];
+  const module = loadModule(m, syntax);
+  const explorer = new Explorer(m);
+  const sites = syntax.constructions.map((site): Site => ({
+    ...site,
+    builders: () => m.builders.filter(({ span }) => contains(span, site.span) && contains(site.span, span)),
+  }));
+  buildAll(m, explorer, sites);
+  const exports = exportsOf(m, module);
+  for (const site of sites) site.exportedAs = exportedName(exports, site.builders());
+  consultUsers(m, explorer, sites.filter(isUnfinished));
+  let graphs = assembleAll(m, sites);
+  const needy = sites.filter((site) => {
+    const graph = graphs.get(site);
+    if (!graph) return false;
+    return (graph.unknown.length > 0 && site.builders().every(isBlind)) || (mayLackCheckpointer(graph) && !isServed(m));
+  });
+  if (consultUsers(m, explorer, needy)) graphs = assembleAll(m, sites);
+  return [...graphs.values()].filter((graph) => graph !== undefined);
 }

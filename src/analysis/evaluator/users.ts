@@ -1,4 +1,5 @@
 // The files that import a graph may finish it, give its factory arguments, or invoke it.
+import type { Host } from "../host";
 import { importsOf } from "../syntax/changes";
 import type { ModuleSyntax } from "../syntax/syntax";
 import type { Explorer } from "./explorer";
@@ -40,15 +41,19 @@ function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<
     seen.add(top);
     if (PROJECT_FILES.some((name) => host.isFile(`${top}/${name}`))) return;
     // Without a project around it, a file's neighbours are those beside it and one folder up.
-    if (level === 1 && !hasProjectAbove(host, top)) return;
+    if (level === 1 && !liesBelow(host, top, PROJECT_FILES)) return;
   }
 }
 
-function hasProjectAbove(host: Machine["sources"]["host"], folder: string): boolean {
-  const parent = parentOf(folder);
-  return (
-    parent !== "" && (PROJECT_FILES.some((name) => host.isFile(`${parent}/${name}`)) || hasProjectAbove(host, parent))
-  );
+/** Whether a folder above `path` has a file with one of these names. */
+function liesBelow(host: Host, path: string, names: string[]): boolean {
+  const parent = parentOf(path);
+  return parent !== "" && (names.some((name) => host.isFile(`${parent}/${name}`)) || liesBelow(host, parent, names));
+}
+
+/** LangGraph's server invokes the graphs of its project, and gives them a checkpointer. */
+export function isServed(m: Machine): boolean {
+  return liesBelow(m.sources.host, m.file, ["langgraph.json"]);
 }
 
 function anyWord(words: string[]): RegExp {
@@ -63,7 +68,7 @@ export function findUsers(m: Machine, names: string[]): { users: User[]; exhaust
   const users: User[] = [];
   for (const file of neighbours(m)) {
     if (!file || users.length === MOST_USERS) return { users, exhaustive: false };
-    const text = m.modules.has(file) ? undefined : m.sources.host.readFile(file);
+    const text = m.sources.host.readFile(file);
     if (!text || !mention.test(text) || !source.test(text)) continue;
 
     const syntax = m.sources.load(file);
