@@ -1,10 +1,10 @@
 // A finished builder, as a `Graph`.
-import type { Channel, Condition, Graph, GraphNode, Router, Unknown, ValueType } from "../model";
+import type { Channel, Graph, GraphNode, Router, Unknown, ValueType } from "../model";
 import { spanOf } from "../syntax/syntax";
 import type { Builder, NodeDraft, RouterDraft } from "./builder";
 import { only } from "./choices";
 import { Compiled } from "./compiled";
-import { type Path, toConditions } from "./conditions";
+
 import { type DeclaredKey, MessagesNode, type Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
 import { classifyReducer } from "./reducers";
@@ -57,7 +57,7 @@ export class Assembler {
     const typesOf = (schema: Schema | undefined): Types =>
       new Map((schema ?? state).keys.map(({ name, type }) => [name, type]));
     const stateTypes = typesOf(state);
-    const conditionsOf = (path: Path): Condition[] => toConditions(builder.conditionsOf(path));
+    const conditionsOf = builder.conditions();
     const nodes = builder.nodes.map((draft) => ({
       ...this.node(draft, draft.input ? typesOf(draft.input) : stateTypes),
       when: conditionsOf(draft.path),

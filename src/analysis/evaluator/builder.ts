@@ -1,10 +1,10 @@
 // What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
-import type { Edge, Name, Router, Span, Unknown } from "../model";
+import type { Condition, Edge, Name, Router, Span, Unknown } from "../model";
 import { contains, spanOf } from "../syntax/syntax";
 import { alternatives } from "./choices";
 import { itemsOf, knownItems } from "./collections";
 import type { Compiled } from "./compiled";
-import { type Path, since } from "./conditions";
+import { decide, type Path, since, toConditions } from "./conditions";
 
 import type { Given, Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
@@ -157,9 +157,18 @@ export abstract class Builder extends Native {
     }
   }
 
-  /** What has been assumed between the construction and `path`. */
-  conditionsOf(path: Path): Path {
-    return since(this.birth.path, path);
+  /** Gives what has been assumed since the construction, with the answers that it implies to others' compound tests. */
+  conditions(): (path: Path) => Condition[] {
+    const facts = [...this.nodes, ...this.edges, ...this.routers].flatMap(({ path }) => since(this.birth.path, path));
+    const compound = [...new Set(facts.map(({ test }) => test).filter(({ cases }) => cases))];
+    return (path) => {
+      const own = since(this.birth.path, path);
+      const implied = compound.flatMap((test) => {
+        const holds = own.some((fact) => fact.test === test) ? undefined : decide(test, path);
+        return holds === undefined ? [] : { test, holds };
+      });
+      return toConditions([...own, ...implied]);
+    };
   }
 }
 

@@ -1,16 +1,16 @@
 import type { Span } from "../model";
 import { contains, type FunctionExpression, type Parameter } from "../syntax/syntax";
-import { guarded, mapChoice, widen } from "./choices";
+import { guarded, leavesOf, mapChoice, widen } from "./choices";
 import { instantiate, Super, typedInstance } from "./classes";
 import { copyInto, elementOf } from "./collections";
 import { since } from "./conditions";
-import { callUnknown, skipCall } from "./escape";
+import { callUnknown, escape, skipCall } from "./escape";
 import type { Frame, Machine, Return } from "./machine";
 import { getMember, option } from "./members";
 import { bind, withFallback } from "./patterns";
 import type { Scope } from "./scope";
 import { runBlock } from "./statements";
-import { type Call, type FunctionValue, isNullish, NEVER, UNDEFINED, type Value } from "./values";
+import { type Call, type FunctionValue, isNullish, NEVER, type ObjectValue, UNDEFINED, type Value } from "./values";
 
 const DEEPEST_CALL = 40;
 const DEEPEST_RECURSION = { task: 1, other: 12 };
@@ -37,12 +37,25 @@ export function callValue(callee: Value, call: Call): Value {
   });
 }
 
+function isAbstract(instance: ObjectValue, name: string, { m, span }: Call): boolean {
+  return !instance.entries.has(name) && getMember(m, instance, name, span).kind === "opaque";
+}
+
 export function callMethod(receiver: Value, name: string, call: Call, optional = false): Value {
   const { m, span } = call;
   return mapChoice(m, receiver, span, (leaf) => {
     if (isNullish(leaf) && optional) return leaf;
     if (isNullish(leaf) && receiver.kind === "choice") return NEVER;
     const result = m.frontEnd.method(leaf, name, call) ?? callValue(getMember(m, leaf, name, span), call);
+    if (leaf.kind === "object" && leaf.class && m.activity.kind !== "task" && isAbstract(leaf, name, call)) {
+      // A subclass's method may do anything to the object's builder.
+      const fields = [...leaf.entries.values()].flatMap(({ value }) => leavesOf(value));
+      escape(
+        call,
+        fields.filter((field) => field.kind === "native"),
+        false,
+      );
+    }
     if (leaf.kind !== "opaque" || leaf.role !== "chat-model" || result.kind !== "opaque") return result;
     if (/^a?invoke$/.test(name)) return { ...result, role: "message", truthy: true };
     return /^(bind|bind_?tools|with_?(config|retry))$/i.test(name) ? { ...result, role: "chat-model" } : result;

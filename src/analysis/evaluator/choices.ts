@@ -139,6 +139,7 @@ export function mapChoice(m: Machine, value: Value, span: Span, change: (leaf: L
       () => visit(node.no),
     );
   };
+  m.spend(Math.min(sizeOf(value) - 1, MOST_FOLLOWED));
   if (sizeOf(value) <= MOST_FOLLOWED || enumerate(value, m.path, MOST_FOLLOWED)) return visit(value);
   const leaves = leavesOf(value);
   if (leaves.length <= MOST_FOLLOWED) return visit(anyOf(m, leaves));

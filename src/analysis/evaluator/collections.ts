@@ -15,6 +15,7 @@ import {
   type List,
   type ObjectValue,
   type Opaque,
+  type Rest,
   type Value,
 } from "./values";
 
@@ -32,7 +33,7 @@ export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
     if (list.kind !== "list") {
       return [{ value: list.kind === "opaque" ? list : derive(m, "items", [list], span), when, spread: true }];
     }
-    m.spend(list.items.length);
+    m.spend(list.items.reduce((steps, item) => steps + 1 + item.when.length, 0));
     return list.items
       .filter((item) => !contradicts(item.when, path))
       .map((item) => ({ ...item, when: [...when, ...unsettled(item.when, path)] }));
@@ -105,7 +106,8 @@ export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[
 
 /** Many items that each stand for any number become one that stands for them all. */
 function condensed(m: Machine, items: Item[], span: Span): Item[] {
-  const isVague = ({ value, spread, each }: Item) => (spread ? value.kind === "opaque" && !value.place : each !== undefined);
+  const isVague = ({ value, spread, each }: Item) =>
+    spread ? value.kind === "opaque" && !value.place : each !== undefined;
   const vague = items.filter(isVague);
   if (vague.length <= MOST_VAGUE) return items;
   const values = vague.map(({ value, spread }) => (spread ? elementOf(m, value, span) : value));
@@ -153,7 +155,11 @@ function addRest(m: Machine, target: ObjectValue, source: Opaque, when: Path, sp
     });
     target.entries.set(key, { ...entry, value: widen(m, guarded(when, value, entry.value), span) });
   }
-  m.spend(target.entries.size + target.rest.length);
+  m.spend(target.entries.size);
+  addUnknownEntries(m, target, { source, when, span });
+}
+
+export function addUnknownEntries(m: Machine, target: ObjectValue, { source, when, span }: Rest): void {
   // Past a few, unknown sources are not told apart.
   const isVague = (other: Opaque) => !other.role && !other.place && !other.run;
   const vague = target.rest.filter((rest) => isVague(rest.source));
@@ -180,6 +186,7 @@ export function copyInto(m: Machine, target: ObjectValue, source: Value, span: S
       continue;
     }
     for (const rest of value.rest) {
+      m.spend(1 + rest.when.length);
       if (contradicts(rest.when, path)) continue;
       addRest(m, target, rest.source, [...when, ...unsettled(rest.when, path)], value.isState ? span : rest.span);
     }

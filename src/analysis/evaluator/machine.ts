@@ -8,7 +8,7 @@ import type { Module } from "./modules";
 import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
 /** Steps of evaluation, for one activity and for all the graphs of a file. */
-const MOST_WORK = { task: 150_000, other: 400_000, file: 3_000_000 };
+const MOST_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
 
 export class TooMuchWork extends Error {}
 
@@ -100,8 +100,8 @@ export class Machine {
   spend(steps: number): void {
     // Each step may look through the path.
     const cost = steps * (1 + this.path.length / 16);
- this.work += cost;
- this.activity.work += cost;
+    this.work += cost;
+    this.activity.work += cost;
     if (this.attempts === 0) return;
     const most = this.activity.kind === "task" ? MOST_WORK.task : MOST_WORK.other;
     if (this.activity.work > most || this.work > MOST_WORK.file) throw new TooMuchWork();

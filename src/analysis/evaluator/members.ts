@@ -1,9 +1,9 @@
 import type { Span } from "../model";
 import { changesIn } from "../syntax/changes";
 import { spanOf } from "../syntax/syntax";
-import { anyOf, choice, guarded, mapChoice, replaceLeaves, settle, widen } from "./choices";
+import { anyOf, choice, guarded, leavesOf, mapChoice, replaceLeaves, settle, widen } from "./choices";
 import { classMember, setClassMember } from "./classes";
-import { anyItem, isCertain, itemsOf, knownItems, noteChange, scramble } from "./collections";
+import { addUnknownEntries, anyItem, isCertain, itemsOf, knownItems, noteChange, scramble } from "./collections";
 import { since } from "./conditions";
 import type { Machine } from "./machine";
 import { derive, testOf } from "./operators";
@@ -20,6 +20,7 @@ import {
   type ObjectValue,
   type Opaque,
   UNDEFINED,
+  unknownAt,
   type Value,
 } from "./values";
 
@@ -158,7 +159,11 @@ function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): v
 
 function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: Span): void {
   const name = key.kind === "constant" ? String(key.value) : undefined;
-  if (owner.kind === "opaque") return noteChange(m, owner, span, [entry.value]);
+  if (owner.kind === "opaque") {
+    const unknown = unknownAt(span, "The builder is stored where other code can reach it");
+    for (const leaf of leavesOf(entry.value)) if (leaf.kind === "native") leaf.escape?.(unknown);
+    return noteChange(m, owner, span, [entry.value]);
+  }
   if (owner.kind === "list") {
     const values = since(owner.birth.path, m.path).length === 0 && knownItems(m, owner, span);
     if (!values || !name || !Object.hasOwn(values, name) || name === "length") return scramble(m, owner, span);
@@ -168,7 +173,7 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
     const source = derive(m, "entry", [key, entry.value], entry.key, {
       reason: "a key is computed while the program runs",
     });
-    owner.rest = [...owner.rest, { source, when: since(owner.birth.path, m.path), span: entry.key }];
+    addUnknownEntries(m, owner, { source, when: since(owner.birth.path, m.path), span: entry.key });
   } else if (owner.kind === "object") {
     if (owner.isState) m.activity.mutations.push({ key: name, span: spanOf(span), kind: "assign" });
     setEntry(m, owner, name, entry);

@@ -106,7 +106,9 @@ export function branch(m: Machine, value: Value, yes: () => Value, no: () => Val
 
 function equals(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
   if (left.kind === "constant" && right.kind === "constant") {
-    return (left.value ?? null) === (right.value ?? null) ? TRUE : FALSE;
+    if ((left.value ?? null) === (right.value ?? null)) return TRUE;
+    // Whether `"1"` or `true` equals `1` depends on the operator and the language.
+    return left.value == right.value ? unknownBoolean(m) : FALSE;
   }
   if (right.kind === "opaque" && left.kind === "constant") return equals(m, right, left, span);
   if (left.kind === "opaque" && right.kind === "constant") {

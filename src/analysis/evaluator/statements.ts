@@ -1,39 +1,65 @@
+import { assignedNames } from "../syntax/changes";
 import type { Expression, Statement } from "../syntax/syntax";
+import { anyOf, leavesOf } from "./choices";
 import { assume, type Path, since } from "./conditions";
 import { evaluate } from "./expressions";
 import { runEach, runWhile } from "./loops";
 import type { Machine } from "./machine";
 import { question } from "./operators";
 import { bind } from "./patterns";
-import type { Scope } from "./scope";
-import { constant, UNDEFINED } from "./values";
+import { type Scope, writeVariable } from "./scope";
+import { constant, UNDEFINED, type Value } from "./values";
+
+const UNSET: Value = { ...UNDEFINED, unset: true };
 
 /** Runs statements, and tells whether their end can be reached. It leaves the path on which it is reached. */
 export function runBlock(m: Machine, statements: Statement[], scope: Scope): boolean {
   return statements.every((statement) => run(m, statement, scope));
 }
 
+type Arm = [path: Path, body: Statement[], prepare?: () => void];
+
 /** Runs blocks of which exactly one really runs, each on its own path, and joins those that reach their end. */
-function runArms(m: Machine, arms: [Path, Statement[]][], scope: Scope): boolean {
+function runArms(m: Machine, arms: Arm[], scope: Scope): boolean {
   const base = m.path;
   const { frame } = m.activity;
   const jumps = frame.breaks + frame.continues;
-  const ends = arms.flatMap(([path, body]) => m.on(path, () => (runBlock(m, body, scope.child()) ? [m.path] : [])));
+  const returns = frame.returns.length;
+  const ends = arms.flatMap(([path, body, prepare]) =>
+    m.on(path, () => {
+      prepare?.();
+      return runBlock(m, body, scope.child()) ? [m.path] : [];
+    }),
+  );
   const [first, second] = ends;
   if (first && !second) m.path = first;
   // Some ways through the arms have jumped, and no conjunction says which.
   else if (frame.breaks + frame.continues > jumps) m.path = assume(base, m.freshTest(), true);
+  else if (second && frame.returns.length > returns && m.activity.kind !== "task") {
+    // What is built from here on is not part of a graph that has been returned already.
+    const yes = ends.map((end) => since(base, end));
+    const no = frame.returns.slice(returns).map(({ when }) => since(base, [...frame.base, ...when]));
+    m.path = assume(base, { ...m.freshTest(), cases: { yes, no } }, true);
+  }
   return ends.length > 0;
 }
 
-function runTry(m: Machine, { body, handlers, cleanup }: Statement & { kind: "try" }, scope: Scope): boolean {
-  const arms: [Path, Statement[]][] = [];
+function runTry(m: Machine, statement: Statement & { kind: "try" }, scope: Scope): boolean {
+  const { body, handlers, cleanup } = statement;
+  // The body may have thrown after any of its assignments.
+  const interrupted = () => {
+    for (const name of assignedNames(statement)) {
+      const value = scope.owner(name)?.bindings.get(name)?.value;
+      if (value?.kind === "choice") writeVariable(m, scope, name, anyOf(m, leavesOf(value)), statement);
+    }
+  };
+  const arms: Arm[] = [];
   const base = m.path;
   let path = base;
   for (const block of [body, ...handlers]) {
     const test = m.freshTest();
     const isLast = arms.length === handlers.length;
-    arms.push([isLast ? path : assume(path, test, true), block]);
+    arms.push([isLast ? path : assume(path, test, true), block, block === body ? undefined : interrupted]);
     path = assume(path, test, false);
   }
   const reachesEnd = runArms(m, arms, scope);
@@ -46,7 +72,7 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
   switch (statement.kind) {
     case "declare": {
       const { target, value } = statement;
-      const compute = () => (value ? evaluate(m, value, scope) : UNDEFINED);
+      const compute = () => (value ? evaluate(m, value, scope) : UNSET);
       const lazy = statement.lazy ?? (!scope.parent && !scope.module.eager);
       if (lazy && target.kind === "name") scope.declare(m, target.name, UNDEFINED, compute);
       else bind(m, target, compute(), scope, true, statement);
@@ -77,7 +103,7 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
     case "if": {
       const asked = question(m, evaluate(m, statement.test, scope));
       if (typeof asked === "boolean") return runBlock(m, asked ? statement.then : statement.otherwise, scope.child());
-      const arm = (holds: boolean, body: Statement[]): [Path, Statement[]] => [assume(m.path, asked.test, holds), body];
+      const arm = (holds: boolean, body: Statement[]): Arm => [assume(m.path, asked.test, holds), body];
       return runArms(m, [arm(asked.holds, statement.then), arm(!asked.holds, statement.otherwise)], scope);
     }
     case "block": {

@@ -91,6 +91,7 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
   if (value.kind === "constant" && typeof value.value !== "string") {
     // The cases that were tested may be all that the value's type allows.
     const last = m.path.at(-1);
+    if (value.unset && last) return [];
     if (value.implicit && last && !last.holds && (last.test.equals !== undefined || last.test.cases)) return [];
     if (isNullish(value)) return [{ ...reading, invalid: { kind: "nothing", implicit: value.implicit } }];
     return [

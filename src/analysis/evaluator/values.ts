@@ -17,6 +17,8 @@ export interface Constant {
   span?: Span;
   /** Nothing says `undefined`: a function ran off its end, or a table has no such key. Types may rule that out. */
   implicit?: boolean;
+  /** A variable has not been assigned, as far as the evaluator can tell. */
+  unset?: boolean;
 }
 
 export interface Choice {

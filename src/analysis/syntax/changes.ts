@@ -1,5 +1,5 @@
 // What a piece of code may change or import, read from its syntax alone.
-import type { Expression, FunctionExpression, ModuleSyntax, Pattern, Statement } from "./syntax";
+import type { CallExpression, Expression, FunctionExpression, ModuleSyntax, Pattern, Statement } from "./syntax";
 
 type Syntax = Expression | Statement | Pattern;
 
@@ -76,8 +76,15 @@ export function changesIn(module: ModuleSyntax, vocabulary: ChangeVocabulary): C
     if (node.kind === "function") functions.push(node);
     return true;
   });
-  for (const owner of functions) {
-    const { locals, changed } = ownChanges(owner, vocabulary);
+  const effects = functions.map((owner) => ({ owner, ...ownChanges(owner, vocabulary) }));
+  const changers = new Set(
+    effects.filter(({ owner, changed }) => changesParameter(owner, changed)).map(({ owner }) => owner.name),
+  );
+  for (const { owner, locals, changed, calls } of effects) {
+    for (const { callee, args } of calls) {
+      if (callee.kind === "name" && changers.has(callee.name))
+        changed.push(...args.filter((argument) => argument.kind === "name"));
+    }
     for (let target of changed) {
       for (; target.kind === "member"; target = target.object) {
         const settles = owner.name === vocabulary.constructorName;
@@ -90,9 +97,18 @@ export function changesIn(module: ModuleSyntax, vocabulary: ChangeVocabulary): C
   return changes;
 }
 
+function changesParameter({ parameters }: FunctionExpression, changed: Expression[]): boolean {
+  const names = parameters.flatMap(({ target }) => namesIn(target));
+  return changed.some((target) => {
+    while (target.kind === "member") target = target.object;
+    return target.kind === "name" && names.includes(target.name);
+  });
+}
+
 function ownChanges(owner: FunctionExpression, { mutators }: ChangeVocabulary) {
   const locals = new Set(owner.parameters.flatMap(({ target }) => namesIn(target)));
   const changed: Expression[] = [];
+  const calls: CallExpression[] = [];
   walk(owner.body, (node) => {
     if (node.kind === "declare" || (node.kind === "each" && node.declares)) {
       for (const name of namesIn(node.target)) locals.add(name);
@@ -102,7 +118,8 @@ function ownChanges(owner: FunctionExpression, { mutators }: ChangeVocabulary) {
       const { key, object } = node.callee;
       if (key.kind === "constant" && mutators.has(String(key.value))) changed.push(object);
     }
+    if (node.kind === "call") calls.push(node);
     return node.kind !== "function";
   });
-  return { locals, changed };
+  return { locals, changed, calls };
 }

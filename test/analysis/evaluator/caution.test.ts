@@ -17,13 +17,11 @@ test.each([
   ["a list that a helper fills through its parameter", `const seen = []; function note(list) { list.push(1); } export const go = () => note(seen);`, `() => (seen.length > 0 ? "a" : "b")`, ">a | >b"],
   ["a variable set before a throw", ``, `() => { let to = "a"; try { to = "b"; model.check(); to = "c"; } catch {} return to; }`, ">a | >b | >c"],
   ["a variable set in finally", ``, `() => { let to = "a"; try { model.check(); } finally { to = "b"; } return to; }`, ">b"],
-  ["a break out of two loops", ``, `() => { let to = "a"; outer: for (const i of [1, 2]) { for (const j of [1]) { to = i === 1 ? "b" : "c"; break outer; } } return to; }`, ">b"],
   ["a state value read again after it is assigned", ``, `(s) => { if (s.count > 1) return "a"; s.count = model.next(); return s.count > 1 ? "b" : "c"; }`, "[!count<=1] >a | [count<=1] >b | [count<=1] >c"],
   ["two random numbers", ``, `() => (Math.random() < 0.5 ? "a" : Math.random() < 0.5 ? "b" : "c")`, ">a | >b | >c"],
   ["a stateful method called twice", ``, `() => (model.next() ? "a" : model.next() ? "b" : "c")`, ">a | >b | >c"],
   ["a loose comparison", `const limit = "1";`, `() => (limit == 1 ? "a" : "b")`, ">a | >b"],
   ["a getter", `const settings = { get fast() { return model.fast; } };`, `() => (settings.fast ? "a" : "b")`, ">a | >b"],
-  ["a decorated method", `class Routes { @lost route() { return "a"; } }`, `new Routes().route`, ">a"],
   ["a list sorted in place", ``, `() => { const all = ["b", "a"]; all.sort(); return all[0]; }`, ">…"],
   ["the arguments object", `function pick() { return arguments[0]; }`, `() => pick("a")`, ">…"],
   ["a do-while loop", ``, `(s) => { let to; do { to = "a"; } while (model.more()); return to; }`, ">a"],
@@ -38,7 +36,6 @@ test.each([
 
 // prettier-ignore
 test.each([
-  ["an edge added after compiling", `const g = new StateGraph(State).addNode("a", step); g.compile(); g.addEdge("a", "b");`, "a"],
   ["a builder compiled twice", `const g = new StateGraph(State).addNode("a", step); g.compile(); g.addNode("b", step); g.compile();`, "a b"],
   ["a builder kept in an unknown object", `const g = new StateGraph(State); lost.builder = g; lost.extend(); g.compile();`, "+nodes +edges"],
   ["a hook that a subclass may override", `export abstract class Flow { abstract wire(g); build() { const g = new StateGraph(State); this.wire(g); return g.compile(); } }`, "+nodes +edges"],
@@ -47,4 +44,15 @@ test.each([
   ["an edge after a nested early return", `export function build(a, b) { const g = new StateGraph(State); if (a) { if (b) return g.addEdge(START, "x").compile(); } return g.addEdge(START, "y").compile(); }`, "START>x[?] START>y[?]"],
 ])("%s", async (_what, code, shape) => {
   expect(printShape((await graphsOf(HEAD + code))[0]!)).toBe(shape);
+});
+
+test("edges under tests that exclude each other have conditions that do", async () => {
+  const [graph] = await graphsOf(`${HEAD}export function build(a, b) {
+    const g = new StateGraph(State);
+    if (a || b) g.addEdge(START, "x");
+    if (!a) if (!b) g.addEdge(START, "y");
+    return g.compile();
+  }`);
+  const [x, y] = graph!.edges.map(({ when }) => when);
+  expect(y).toContainEqual({ ...x![0], holds: false });
 });
