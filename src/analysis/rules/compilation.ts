@@ -1,8 +1,24 @@
-import type { Graph, GraphNode } from "../model";
+import type { Graph, GraphNode, Unknown } from "../model";
 
 /** Whether every node and edge is known and the building is over, as it is not in half-typed code. */
 export function isFinished({ complete, compilations }: Graph): boolean {
   return complete.nodes && complete.edges && compilations.length > 0;
+}
+
+/** Whether some call of the graph is seen to give `key` a value that is not empty. */
+export function isInInput({ compilations }: Graph, key: string): boolean {
+  return compilations.some(({ invocations }) =>
+    invocations.some(({ inputKeys, emptyKeys }) => inputKeys?.includes(key) && !emptyKeys?.includes(key)),
+  );
+}
+
+/** A goto whose destination is unknown, in a node that declares none. */
+export function computedGoto({ ends, outcomes }: GraphNode): Unknown | undefined {
+  return ends
+    ? undefined
+    : outcomes.find(
+        ({ command, unknownTargets }) => unknownTargets && command?.onlyUpdates === false && !command.parent,
+      )?.unknownTargets;
 }
 
 /** The nodes that LangGraph.js refuses to compile. It asks only whether anything names a node as its target. */

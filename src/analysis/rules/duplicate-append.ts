@@ -2,6 +2,7 @@ import type { Channel, Graph, GraphNode, Outcome, Write } from "../model";
 import { groupBy } from "../schedule/memo";
 import { downstream, reachable } from "../schedule/paths";
 import { allWays, type Station, type Wiring, wiringOf } from "../schedule/wiring";
+import { isInInput } from "./compilation";
 import { returnChanges, writesTo } from "./remedies";
 import { type Report, type Rule, spanId } from "./rule";
 import { listed, named } from "./wording";
@@ -59,7 +60,7 @@ function receivesItems(node: GraphNode, channel: Channel, wiring: Wiring, unseen
   if (writers.some((writer) => downstream(wiring, writer).has(station))) return true;
   if (writers.length > 0 && graph.compilations.some(({ checkpointer }) => checkpointer === "yes")) return true;
   const calls = graph.compilations.flatMap(({ invocations }) => invocations);
-  if (calls.some(({ inputKeys, emptyKeys }) => inputKeys?.includes(key) && !emptyKeys?.includes(key))) return true;
+  if (isInInput(graph, key)) return true;
   const unseen = calls.length === 0 || calls.some(({ inputKeys }) => !inputKeys);
   return unseen && channel.input && (unseenInput || channel.type === "messages");
 }

@@ -1,5 +1,6 @@
-import type { Channel, Graph, ReducerFault } from "../model";
-import { wiringOf } from "../schedule/wiring";
+import { type Channel, type Graph, type ReducerFault, START } from "../model";
+import { type Station, wiringOf } from "../schedule/wiring";
+import { isInInput } from "./compilation";
 import type { Reducer } from "./mend";
 import { setReducer, suitableReducers } from "./remedies";
 import { contains, type Report, type Rule } from "./rule";
@@ -32,19 +33,22 @@ export const invalidReducer: Rule = (graph) =>
 
     // To show a router the state, LangGraph applies its node's update to a shallow copy, and later to the original.
     const routed = [...wiringOf(graph).stations.values()].find(
-      ({ ways, routers }) =>
-        routers.length > 0 &&
-        ways.some(({ updates }) => updates.some(({ write }) => write.key.text === channel.name.text)),
+      (station) => station.routers.length > 0 && updates(graph, station, channel.name.text),
     );
     if (!routed || reducer === "merge" || channel.type === "object") return [];
     return [
       {
         ...common,
-        message: `The reducer of ${key} changes its first argument. LangGraph also calls it to show the router of ${named(routed.name)} the state, so that node's updates land twice. ${ADVICE.mutates}`,
+        message: `The reducer of ${key} changes its first argument. LangGraph also calls it to show the router of ${named(routed.name)} the state, so the update before it lands twice. ${ADVICE.mutates}`,
         related: [{ span: routed.routers[0]!.router.from.span, message: `${named(routed.name)} has a router.` }],
       },
     ];
   });
+
+function updates(graph: Graph, { name, ways }: Station, key: string): boolean {
+  if (name === START) return isInInput(graph, key);
+  return ways.some(({ updates }) => updates.some(({ write }) => write.key.text === key));
+}
 
 function meant(graph: Graph, channel: Channel, { meant = channel.reducer.kind }: ReducerFault): Reducer | undefined {
   if (meant !== "none" && meant !== "opaque") return meant;

@@ -1,13 +1,18 @@
 import { waysOf } from "../schedule/wiring";
-import { refusedNodes } from "./compilation";
+import { computedGoto, refusedNodes } from "./compilation";
 import { declareEnds, hasOwnCall } from "./remedies";
 import type { Report, Rule } from "./rule";
 import { listed, named } from "./wording";
 
 export const missingEnds: Rule = (graph) => {
   const refused = new Set(refusedNodes(graph).map(({ name }) => name.text));
+  const gotos = graph.nodes.flatMap(waysOf).flatMap(({ targets }) => targets.map(({ node }) => node.text));
+  const unexplained = [...refused].filter((name) => !gotos.includes(name));
   return graph.nodes.flatMap((node): Report[] => {
-    const targets = waysOf(node).flatMap((way) => way.targets.map(({ node }) => node));
+    const written = waysOf(node).flatMap((way) => way.targets.map(({ node }) => node));
+    const computed = computedGoto(node);
+    const guessed = computed ? unexplained.map((text) => ({ text, span: computed.span })) : [];
+    const targets = [...written, ...guessed];
     const missing = targets.filter(({ text }) => refused.has(text));
     if (missing.length === 0) return [];
     const names = missing.map(({ text }) => text);
@@ -19,11 +24,13 @@ export const missingEnds: Rule = (graph) => {
     );
     return [
       {
-        message: `Only the goto of ${name} leads to ${listed(names)}, and LangGraph cannot see it, so compile throws UnreachableNodeError. List the destinations in the \`ends\` option of ${name}.`,
+        message: `Only the goto of ${name} ${computed ? "can lead" : "leads"} to ${listed(names)}, and LangGraph cannot see it, so compile throws UnreachableNodeError. List the destinations in the \`ends\` option of ${name}.`,
         span: node.name.span,
         about: name,
         related: missing.map(({ text, span }) => ({ span, message: `${name} goes to ${named(text)} here.` })),
-        remedies: [{ title: `Add ${listed(names)} to \`ends\``, safe: hasOwnCall(node, graph.nodes), mends }],
+        remedies: [
+          { title: `Add ${listed(names)} to \`ends\``, safe: !computed && hasOwnCall(node, graph.nodes), mends },
+        ],
       },
     ];
   });

@@ -6,15 +6,19 @@ import type { Rule } from "./rule";
 import { listed, named } from "./wording";
 
 export const stalledJoin: Rule = (graph) =>
-  stalledJoinsOf(graph).map((edge) => {
+  stalledJoinsOf(graph).map(({ edge, everyRun }) => {
     const node = wiringOf(graph).stations.get(edge.to.text)!.nodes[0]!;
     const name = named(edge.to.text);
     const sources = edge.from.map(({ text }) => text);
-    // Of two sources only one runs. Of more, several may, and at different times.
-    const defer: Mend[] = sources.length > 2 && !node.defer ? [{ kind: "defer", node }] : [];
+    // Unless there are two that exclude each other, sources may arrive at different times.
+    const defer: Mend[] = (sources.length > 2 || !everyRun) && !node.defer ? [{ kind: "defer", node }] : [];
     const title = `Use one edge from each source${defer.length > 0 ? `, and defer ${name}` : ""}`;
+    const problem = everyRun
+      ? `no run takes ${sources.length > 2 ? "them all" : "both"}, so this edge never fires`
+      : "some routes skip a source, and then this edge does not fire";
     return {
-      message: `${name} waits for ${listed(sources)}, but no run takes ${sources.length > 2 ? "them all" : "both"}, so this edge never fires. ${title}.`,
+      message: `${name} waits for ${listed(sources)}, but ${problem}. ${title}.`,
+      severity: everyRun ? "warning" : "info",
       span: edge.to.span,
       about: name,
       remedies: hasOwnCall(edge, graph.edges)

@@ -1,5 +1,6 @@
 import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model";
 import { groupBy } from "../schedule/memo";
+import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { returnChanges, writesTo } from "./remedies";
 import { behavioursOf, type Report, type Rule } from "./rule";
@@ -44,9 +45,12 @@ function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): V
       message: `${change}, which is a copy. Only the value that it returns counts, so use a variable or put it straight in the update.`,
     };
   }
-  const reader = behavioursOf(graph).find((other) => other !== owner && other.reads.includes(key));
-  const isResult =
-    wiringOf(graph).channels.get(key)?.output && !owner.reads.includes(key) && writesTo(graph, key).length === 0;
+  const wiring = wiringOf(graph);
+  const station = wiring.stations.get(("name" in owner ? owner.name : owner.from).text);
+  // `state.turns += 1` in a cycle means to count, unlike a default that is filled in for the call.
+  const counts = station && downstream(wiring, station).has(station) && wiring.channels.get(key)?.type === "number";
+  const reader = behavioursOf(graph).find((other) => (other !== owner || counts) && other.reads.includes(key));
+  const isResult = wiring.channels.get(key)?.output && !owner.reads.includes(key) && writesTo(graph, key).length === 0;
   return {
     severity: (reader ?? isResult) ? "warning" : "info",
     message: `${change}, which is a copy, so the value is lost. ${advice(graph, owner, key)}`,

@@ -94,8 +94,9 @@ function routes(graph: Graph, router: Router): Report[] {
         },
       ];
     }
-    if (invalid?.kind === "nothing" && (!invalid.implicit || router.outcomes.length === 1)) {
-      return [{ span, message: `${subject} returns nothing here, so ${throws}. Return a node's name or END.` }];
+    // Several tests in a row may cover every case, so that the end of the function is never reached.
+    if (invalid?.kind === "nothing" && (!invalid.implicit || router.outcomes.length <= 2)) {
+      return [{ span, message: `${subject} can return nothing, and then ${throws}. Return a node's name or END.` }];
     }
     if (assumed) return [];
     const labels = (router.pathMap ?? router.unknownPathMap) ? targets.filter(({ send }) => !send) : [];

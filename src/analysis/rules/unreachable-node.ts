@@ -1,7 +1,7 @@
 import { END, type Graph, type GraphNode } from "../model";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
 import { leadsAnywhere, type Station, type Wiring, wiringOf } from "../schedule/wiring";
-import { isFinished, refusedNodes } from "./compilation";
+import { computedGoto, isFinished, refusedNodes } from "./compilation";
 import { type Report, type Rule, sameSpan } from "./rule";
 import { unknownNode } from "./unknown-node";
 import { listed, named } from "./wording";
@@ -19,7 +19,7 @@ export const unreachableNode: Rule = (graph) => {
     ...station.nodes.flatMap(({ ends = [] }) => ends.flatMap(({ text }) => wiring.stations.get(text) ?? [])),
   ];
   const reached = reachedFrom([wiring.start], next);
-  const reports = refused.flatMap((node) => notCompiled(node, wiring) ?? []);
+  const reports = graph.nodes.some(computedGoto) ? [] : refused.flatMap((node) => notCompiled(node, wiring) ?? []);
   if ([...reached].some(leadsAnywhere)) return reports;
 
   // One finding for each stranded part, on the node where it begins.

@@ -1,7 +1,7 @@
 import type { Edge, Graph } from "../model";
 import { type Formula, NEVER, not } from "./logic";
 import { groupBy } from "./memo";
-import { canFanOut, downstream, reachable, reachedFrom, successors } from "./paths";
+import { canFanOut, downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
 import { type Arrival, isDeferred, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
 import { allWays, leadsAnywhere, type Station, type Way, type Wiring, wiringOf } from "./wiring";
 import { witness } from "./witness";
@@ -76,21 +76,23 @@ function unevenJoin(station: Station, upstream: Set<Station>, { logic, steps }: 
   return undefined;
 }
 
-/** The joins whose sources can each run, but never all in one run. */
-export function stalledJoinsOf(graph: Graph): Edge[] {
+/** The joins whose sources can each run, but not all in some runs, or in any. */
+export function stalledJoinsOf(graph: Graph): { edge: Edge; everyRun: boolean }[] {
   const wiring = wiringOf(graph);
   const stations = reachable(wiring);
   if (!graph.complete.edges || !graph.complete.nodes || [...stations].some(leadsAnywhere)) return [];
   const doubtful = [...stations].filter((station) => allWays(station).some((way) => mayBeList(way, wiring)));
 
-  return graph.edges.filter((edge) => {
-    const sources = edge.from.map(({ text }) => wiring.stations.get(text));
-    if (!edge.join || !wiring.stations.has(edge.to.text)) return false;
-    if (!sources.every((source) => source && stations.has(source))) return false;
-    if (doubtful.some((station) => sources.some((source) => downstream(wiring, station).has(source!)))) return false;
-    const { complete, released, steps } = scheduleOf(graph);
+  return graph.edges.flatMap((edge) => {
+    const sources = edge.from.flatMap(({ text }) => wiring.stations.get(text) ?? []);
+    if (!edge.join || !wiring.stations.has(edge.to.text) || sources.length < edge.from.length) return [];
+    if (doubtful.some((station) => sources.some((source) => downstream(wiring, station).has(source)))) return [];
+    const { complete, released, waiting, steps } = scheduleOf(graph);
     const run = new Set(steps.flat().map(({ station }) => station));
-    return complete && !released.has(edge) && sources.every((source) => run.has(source!));
+    if (!complete || !sources.every((source) => run.has(source))) return [];
+    // In a cycle, a source may still be waiting only because planning stopped.
+    const strands = !hasCycle(wiring) && waiting.get(edge)?.some((when) => when !== NEVER);
+    return !released.has(edge) || strands ? [{ edge, everyRun: !released.has(edge) }] : [];
   });
 }
 

@@ -39,6 +39,8 @@ export interface Schedule {
   unfinished: Formula[];
   /** The joins that release their target in some run. */
   released: Set<Edge>;
+  /** For each join, when each of its sources has run and is still waiting at the end. */
+  waiting: Map<Edge, readonly Formula[]>;
   /** False if the work ran out. The steps planned until then are still right. */
   complete: boolean;
 }
@@ -95,7 +97,10 @@ class Planner {
       return true;
     });
     unfinished.push(...tasks.map(({ runs }) => runs));
-    return { logic, steps, unfinished, released, complete: complete ?? false };
+    const waiting = new Map(
+      [...this.barriers.values()].flatMap(({ join, seen }) => (join ? [[join, [...seen.values()]] as const] : [])),
+    );
+    return { logic, steps, unfinished, released, waiting, complete: complete ?? false };
   }
 
   private run(task: Task): void {

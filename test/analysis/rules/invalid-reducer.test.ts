@@ -23,6 +23,9 @@ testRule("invalid-reducer", {
     "in place, with a router": `
       const State = Annotation.Root({ log: Annotation({ reducer: «(a, b) => { a.push(...b); return a; }», default: () => [] }) });
       ${GRAPH}.addConditionalEdges("a", () => END).compile();`,
+    "in place, with a router after the input": `
+      const State = Annotation.Root({ log: Annotation({ reducer: «(a, b) => { a.push(...b); return a; }», default: () => [] }) });
+      await ${GRAPH}.addConditionalEdges(START, () => "a").compile().invoke({ log: ["first"] });`,
     "pushing into a copy": `
       const State = Annotation.Root({ log: Annotation({ reducer: (a, b) => { const c = [...a]; c.push(...b); return c; } }) });
       ${GRAPH}.addConditionalEdges("a", () => END).compile();`,

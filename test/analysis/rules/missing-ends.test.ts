@@ -9,6 +9,8 @@ testRule("missing-ends", {
       ${GRAPH}.addNode(«"a"», ${GOTO}).compile();`,
     "ends that lack it": `
       ${GRAPH}.addNode(«"a"», ${GOTO}, { ends: [END] }).compile();`,
+    "a computed goto": `
+      ${GRAPH}.addNode(«"a"», () => new Command({ goto: lookUp() })).compile();`,
     "from a subgraph": `
       const sub = new StateGraph(MessagesAnnotation).addNode("up", () => new Command({ goto: "b", graph: Command.PARENT }));
       ${GRAPH}.addNode(«"a"», sub.addEdge(START, "up").compile()).compile();`,

@@ -10,8 +10,10 @@ testRule("stalled-join", {
       ${GRAPH}.addConditionalEdges(START, (s) => s.kind, ["a", "b"]).addEdge(["a", "b"], «"join"»).compile();`,
     "a route by a list key": `
       ${GRAPH}.addConditionalEdges(START, (s) => s.kinds, ["a", "b"]).addEdge(["a", "b"], "join").compile();`,
+    "both or neither": `
+      ${GRAPH}.addConditionalEdges(START, () => (more() ? ["a", "b"] : END)).addEdge(["a", "b"], "join").compile();`,
     "both on one route": `
-      ${GRAPH}.addConditionalEdges(START, () => (more() ? ["a", "b"] : "a")).addEdge(["a", "b"], "join").compile();`,
+      ${GRAPH}.addConditionalEdges(START, () => (more() ? ["a", "b"] : "a")).addEdge(["a", "b"], «info|"join"»).compile();`,
     "both in different turns of a cycle": `
       const route = () => (more() ? "a" : "b");
       ${GRAPH}.addConditionalEdges(START, route).addConditionalEdges("a", route).addEdge(["a", "b"], "join").compile();`,

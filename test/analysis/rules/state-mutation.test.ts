@@ -11,6 +11,8 @@ testRule("state-mutation", {
       ${GRAPH}.addNode("a", (s) => { «s.n = 1»; }).compile();`,
     "in a router": `
       ${GRAPH}.addNode("a", (s) => ({ list: [s.n] })).addConditionalEdges("a", (s) => { «s.n += 1»; return END; }).compile();`,
+    "a counter in a cycle": `
+      ${GRAPH}.addNode("a", () => ({})).addConditionalEdges("a", (s) => («s.n++» > 3 ? END : "a")).compile();`,
     "assigned and returned": `
       ${GRAPH}.addNode("a", (s) => { «info|s.n = 1»; return s; }).compile();`,
     "scratch space": `
