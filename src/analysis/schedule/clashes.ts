@@ -2,7 +2,7 @@ import type { Channel, Graph, Write } from "../model";
 import { ALWAYS, type Formula, NEVER } from "./logic";
 import { groupBy } from "./memo";
 import { canFanOut } from "./paths";
-import { type Schedule, scheduleOf, type Task, WORK } from "./schedule";
+import { findInSchedule, type Schedule, type Task, WORK } from "./schedule";
 import { type Update, type Wiring, wiringOf } from "./wiring";
 import { witness } from "./witness";
 
@@ -37,8 +37,8 @@ export function clashesOf(graph: Graph): Clash[] {
   return graph.channels.flatMap((channel) => {
     const written = updates.get(channel.name.text) ?? [];
     if (!written.some((update) => excludesOthers(update, channel))) return [];
-    const schedule = scheduleOf(graph);
-    return clashOn(channel, schedule, startsFilled(channel, wiring, written)) ?? [];
+    const filled = startsFilled(channel, wiring, written);
+    return findInSchedule(graph, (schedule) => clashOn(channel, schedule, filled)) ?? [];
   });
 }
 

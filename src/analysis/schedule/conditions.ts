@@ -56,7 +56,7 @@ function samples(tests: Condition[]): Constant[] {
   }
   const points = [0, ...numbers].sort((a, b) => a - b);
   const near = points.flatMap((point, i) => [point - 1, point, point + 1, (point + (points[i + 1] ?? point)) / 2]);
-  const isCount = /\.(length|size)$|^len\(/.test(tests[0]!.subject);
+  const isCount = /^length\(|\.size$/.test(tests[0]!.subject);
   return [...constants, ...near.filter((n) => !isCount || (Number.isInteger(n) && n >= 0))];
 }
 
@@ -80,6 +80,7 @@ export class Conditions {
   constructor(
     private readonly logic: Logic,
     { graph, stations }: Wiring,
+ private readonly remembers: boolean,
   ) {
     const building = [...graph.nodes, ...graph.edges, ...graph.routers].flatMap(({ when }) => when);
     const running = [...stations.values()]
@@ -102,7 +103,7 @@ export class Conditions {
     const test = (condition: Condition): Formula => {
       const subject = this.subjects.get(condition.subject)!;
       const value =
-        state && condition.keys && !subject.fixed
+        this.remembers && state && condition.keys && !subject.fixed
           ? this.valueAt(state, condition, place)
           : this.unknown(subject.fixed ? this.built : local, condition.subject, place);
       const passed = value[subject.tests.findIndex((other) => sameTest(condition, other))]!;

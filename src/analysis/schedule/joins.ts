@@ -2,7 +2,7 @@ import type { Edge, Graph } from "../model";
 import { type Formula, NEVER, not } from "./logic";
 import { groupBy } from "./memo";
 import { canFanOut, downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
-import { type Arrival, isDeferred, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
+import { type Arrival, findInSchedule, isDeferred, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
 import { allWays, leadsAnywhere, type Station, type Way, type Wiring, wiringOf } from "./wiring";
 import { witness } from "./witness";
 
@@ -25,8 +25,7 @@ export function unevenJoinsOf(graph: Graph): UnevenJoin[] {
     if (sources.get(station)?.length === 1 || station === wiring.start || isDeferred(station)) return [];
     const upstream = reachedFrom([station], (to) => sources.get(to)?.map(({ from }) => from) ?? []);
     upstream.delete(station);
-    const schedule = scheduleOf(graph);
-    return schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule)) ?? [];
+    return findInSchedule(graph, (schedule) => schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule))) ?? [];
   });
   // What follows an uneven join runs twice as well, and is mended with it.
   joins.sort(

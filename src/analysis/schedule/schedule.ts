@@ -55,7 +55,18 @@ interface Barrier {
 
 const ANY_SOURCE = "";
 
-export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph)).plan());
+export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph), true).plan());
+
+const forgetfulScheduleOf = memo((graph: Graph) => new Planner(wiringOf(graph), false).plan());
+
+/**
+ * What `search` finds in the graph's schedule. Remembering state values is what makes planning costly, so it first looks
+ * at a schedule that forgets them. That has every real run and more: what is not found there does not exist.
+ */
+export function findInSchedule<T>(graph: Graph, search: (schedule: Schedule) => T | undefined): T | undefined {
+  const rough = hasCycle(wiringOf(graph)) ? forgetfulScheduleOf(graph) : undefined;
+  return rough?.complete && search(rough) === undefined ? undefined : search(scheduleOf(graph));
+}
 
 class Planner {
   private readonly logic = new Logic();
@@ -71,8 +82,8 @@ class Planner {
   private next = new Moment();
   private arrivals: Arrival[] = [];
 
-  constructor(private readonly wiring: Wiring) {
-    this.conditions = new Conditions(this.logic, wiring);
+  constructor(private readonly wiring: Wiring, remembers: boolean) {
+ this.conditions = new Conditions(this.logic, wiring, remembers);
     this.placeOf = placesOf(wiring, Math.max(RECURSION_LIMIT, 2 * wiring.stations.size));
     this.mostSends = Math.max(2, ...wiring.graph.edges.map(({ from }) => from.length));
   }
