@@ -120,7 +120,7 @@ export interface StepView {
   can: { edit: boolean; runAgain: boolean; answer: boolean };
 }
 
-export type StepMark = "error" | "interrupt" | "edit" | "warning";
+export type StepMark = "error" | "interrupt" | "edit" | "warning" | "note";
 
 export type TimelineRow =
   | { kind: "thread"; name: string }

@@ -1,13 +1,13 @@
 // A recording as a page's subject: a saved one, or that of a debug session, which it follows and can act on.
 import type { SessionControl } from "../../debugger/control";
 import { hasRun, Recording, type Step, toJson } from "../../recording";
-import { CUT_OFF_NOTICE } from "../../recording/file/format";
 import type { Json } from "../../runtime/protocol";
 import type { Handlers, RunRequests } from "../messages";
 import type { Filter, RunView, StepAddress, View } from "../view";
 import { Cursor, isAt } from "./cursor";
 import { differencesOf } from "./differences";
 import { Drawings } from "./drawing";
+import { problemsOf } from "./failures";
 import { messageOf, type Subject } from "./host";
 import { count, partsOf } from "./lines";
 import { StepReader } from "./step";
@@ -61,12 +61,8 @@ export class RunSubject implements Subject {
     this.catchUp();
     const { recording, cursor } = this.current;
     const { step } = cursor;
-    const problems = [
-      ...(this.session?.problems ?? []),
-      ...recording.problems,
-      ...(recording.cutOff ? [CUT_OFF_NOTICE] : []),
-    ];
-    if (!step) return this.emptyView([...new Set(problems)]);
+    const problems = problemsOf(recording, this.session?.problems);
+    if (!step) return this.emptyView(problems);
     const { timeline, revision } = this.timeline();
     const stop = isAt(this.session?.stop, step) ? this.session.stop : undefined;
     const graphs = [...new Set(recording.runs.map(({ graph }) => graph))];
@@ -78,7 +74,7 @@ export class RunSubject implements Subject {
       recording: this.current.id,
       revision,
       status: this.status(),
-      problems: [...new Set(problems)],
+      problems,
       timeline: {
         rows: timeline.length,
         chosen: timeline.indexOf(step),

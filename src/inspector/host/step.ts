@@ -1,11 +1,12 @@
 // One superstep, as the page shows it.
-import { equal, explain, hasRun, type Recording, type Step, type Task, taskOf } from "../../recording";
-import type { Cause, ChannelMerge, Failure, Update } from "../../runtime/protocol";
+import { END, equal, explain, hasRun, type Recording, type Step, type Task, taskOf } from "../../recording";
+import type { Cause, ChannelMerge, Update } from "../../runtime/protocol";
 import { nodeName } from "../edges";
 import { scopesOf } from "../scopes";
 import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
 import { differenceOf, summarise } from "./differences";
 import { briefLineOf, clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
+import { failuresOf } from "./failures";
 import { addressOf, numberedName, RUN_STATUS, runPath, taskName } from "./names";
 
 const FIRST_PAGE = 6;
@@ -160,23 +161,6 @@ function few(notes: Note[]): Note[] {
   return hidden > 0 ? [...distinct.slice(0, MOST_NOTES), { severity: "info", text: `And ${hidden} more.` }] : distinct;
 }
 
-export function failuresOf({ channels, tasks, run, index }: Step): (Note & { channel?: string })[] {
-  const note = ({ name, message, source }: Failure, before = ""): Note => ({
-    severity: "error",
-    // LangGraph ends its messages with a link to its documentation.
-    text: clip(
-      `${before}${name}: ${message.replace(/\s*(Troubleshooting URL|For troubleshooting, visit):[^]*/, "")}`,
-      NOTE_WIDTH,
-    ),
-    source,
-  });
-  const failures = [
-    ...channels.flatMap(({ name, error }) => (error ? [{ ...note(error), channel: name }] : [])),
-    ...tasks.flatMap(({ node, error }) => (error ? [note(error, `\`${taskName(node)}\` threw `)] : [])),
-  ];
-  return failures.length === 0 && run.error && index === run.steps.length - 1 ? [note(run.error)] : failures;
-}
-
 function statusOf({ error, interrupts, milliseconds, step }: Task): TaskView["status"] {
   if (error) return "failed";
   if (step.status === "merged") return "done";
@@ -198,7 +182,9 @@ function outlookOf(step: Step): string[] {
       ({ node, seen, waiting }) =>
         `The join before ${node} has ${seen.join(", ")} and waits for ${waiting.join(", ")}.`,
     );
-  if (next) return joins;
-  if (run.status !== "running") return [...joins, `Nothing. The run ${RUN_STATUS[run.status]}.`];
-  return step.status === "merged" ? [...joins, "No more tasks are planned."] : joins;
+  const finishers = step.tasks.filter(({ goto }) => goto?.some(({ node }) => node === END));
+  const facts = [...new Set(finishers.map(({ node }) => `${nodeName(node)} chose END.`)), ...joins];
+  if (next) return facts;
+  if (run.status !== "running") return [...facts, `The run ${RUN_STATUS[run.status]}.`];
+  return step.status === "merged" ? [...facts, "No more tasks are planned."] : facts;
 }

@@ -4,7 +4,7 @@ import type { Filter, StepMark, TimelineRow } from "../view";
 import { summarise } from "./differences";
 import { clip } from "./lines";
 import { addressOf, RUN_STATUS, runName, runPath, taskName } from "./names";
-import { failuresOf } from "./step";
+import { failuresOf } from "./failures";
 
 type Row = { thread: string } | { run: Run; depth: number } | { step: Step; depth: number };
 
@@ -119,10 +119,12 @@ export class Timeline {
   }
 
   private marks(step: Step): StepMark[] {
+    const levels = new Set(explain(this.recording, step).map(({ level }) => level));
     const found: Record<StepMark, boolean> = {
       edit: step.edits.length > 0,
       interrupt: step.tasks.some(({ interrupts }) => interrupts?.length),
-      warning: explain(this.recording, step).some(({ level }) => level === "warning"),
+      note: levels.has("note") && !levels.has("warning"),
+      warning: levels.has("warning"),
       error: failuresOf(step).length > 0,
     };
     return (Object.keys(found) as StepMark[]).filter((mark) => found[mark]);

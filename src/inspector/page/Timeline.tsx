@@ -16,6 +16,7 @@ const MARKS: Record<StepMark, { icon: string; label: string }> = {
   interrupt: { icon: "question", label: "interrupt" },
   edit: { icon: "edit", label: "edited" },
   warning: { icon: "warning", label: "warning" },
+  note: { icon: "info", label: "note" },
 };
 
 export function Timeline({ timeline }: TimelineProps): ReactNode {
