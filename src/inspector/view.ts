@@ -39,8 +39,8 @@ export type Shown =
   /** `summary` stands for a container, `fold` for parts that did not change, `absent` for no value at all. */
   | { kind: "number" | "keyword" | "summary" | "fold" | "absent"; text: string };
 
-/** What a line opens into: some parts of a value, or its differences from `old`. */
-export type Parts = { value: Ref; from?: number; to?: number } | { value: Ref; old: Ref };
+/** What a line opens into: some parts of a value, its differences from `old`, or the keys that it `shares` with that. */
+export type Parts = { value: Ref; from?: number; to?: number } | { value: Ref; old: Ref } | { value: Ref; shares: Ref };
 
 /** One line of a value or a diff. */
 export interface Line {

@@ -70,7 +70,9 @@ test("messages read as a conversation with tool calls, marked as added, edited b
 test("a failed merge shows the clashing writes side by side, and the step before explains them", async () => {
   const { page } = await open("examples/customer-service/faulty.ts", 400);
   const answer = channel(page, "answer");
-  await textOf(answer).toMatch(/no reducer InvalidUpdateError.*result none: the merge failed/);
+  await textOf(answer).toMatch(
+    /no reducer InvalidUpdateError: answer got 2 writes.* Add a reducer.*result none: the merge failed/,
+  );
   const writes = answer.getByRole("group", { name: "Update from" });
   await textOf(writes).toBe('general "Have you tried our FAQ?" refund "Your refund is on its way."');
   const [left, right] = [await writes.first().boundingBox(), await writes.last().boundingBox()];

@@ -25,7 +25,9 @@ test("a preview draws the source with its channels and findings, and follows edi
   await edit(await read("customer-service/faulty.ts"));
   const edges = page.locator(".edges .edge");
   const findings = page.getByRole("region", { name: "Findings" });
-  await labelsOf(edges).toEqual(expect.arrayContaining(["goto from classify to refund", "edge from classify to general"]));
+  await labelsOf(edges).toEqual(
+    expect.arrayContaining(["goto from classify to refund", "edge from classify to general"]),
+  );
   await textOf(findings).toContain("both write answer in superstep 2");
   await textOf(page.getByRole("row", { name: "answer" })).toBe("answer none refund, general");
   expect(await seriousViolations(page)).toEqual([]);

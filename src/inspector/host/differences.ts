@@ -1,8 +1,17 @@
 // What changed between two recorded values, as lines of bounded size.
-import { type Diff, diff, type KeyChange, type ListChange, preview, readMessage, type Values } from "../../recording";
+import {
+  type Diff,
+  diff,
+  equal,
+  type KeyChange,
+  type ListChange,
+  preview,
+  readMessage,
+  type Values,
+} from "../../recording";
 import type { Ref } from "../../runtime/protocol";
-import type { Line, Mark, Page, Span } from "../view";
-import { clip, count, lineOf, PAGE, showMessage, sizeOf, wholeCharacter } from "./lines";
+import type { Line, Mark, Page, Parts, Span } from "../view";
+import { clip, count, lineOf, PAGE, pageOf, partsOf, showMessage, sizeOf, wholeCharacter } from "./lines";
 
 /** How much starts open at each level of nesting. Further down the user opens it. */
 const OPEN_LINES = [12, 6, 4];
@@ -42,10 +51,16 @@ export function differenceOf(values: Values, old: Ref | undefined, value: Ref | 
   };
 }
 
-/** A later page of what `differenceOf` opens into. A null `old` stands for no value. */
-export function differencesOf(values: Values, old: Ref, value: Ref, offset: number): Page<Line> {
-  const changes = diff(values, old ?? undefined, value);
-  return pageOfChanges(values, changes, old, value, { offset, size: PAGE, depth: 1 });
+/** A page of what any line opens into. A null `old` stands for no value. */
+export function openParts(values: Values, parts: Parts, offset: number): Page<Line> {
+  if ("old" in parts) {
+    const changes = diff(values, parts.old ?? undefined, parts.value);
+    return pageOfChanges(values, changes, parts.old, parts.value, { offset, size: PAGE, depth: 1 });
+  }
+  if (!("shares" in parts)) return partsOf(values, parts, offset);
+  const old = values.entries(parts.shares);
+  const shared = [...values.entries(parts.value)].filter(([key, value]) => equal(values, old.get(key), value));
+  return pageOf(shared, offset, PAGE, ([key, value]) => lineOf(values, value, key));
 }
 
 /** The change in a few words. */
@@ -82,7 +97,10 @@ function pageOfChanges(values: Values, changes: Diff, old: Ref, value: Ref, wind
     const items = changes.changes.slice(offset, offset + size).map((change) => keyLine(values, change, depth));
     const total = changes.changes.length + (changes.unchanged > 0 ? 1 : 0);
     if (changes.unchanged > 0 && offset + size >= total) {
-      items.push({ shown: { kind: "fold", text: count(changes.unchanged, "unchanged key") }, parts: { value } });
+      items.push({
+        shown: { kind: "fold", text: count(changes.unchanged, "unchanged key") },
+        parts: { value, shares: old },
+      });
     }
     return { items, total };
   }

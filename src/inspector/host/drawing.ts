@@ -1,6 +1,6 @@
 // Graphs to draw: the edges that the builder declares, and those that runs were seen to take.
 import type { GraphPreview } from "../../analysis/workspace/preview-model";
-import { END, hasRun, type Run, START, type Step, type Task } from "../../recording";
+import { END, hasRun, type Recording, type Run, START, type Step, type Task } from "../../recording";
 import type { GraphShape } from "../../runtime/protocol";
 import { edgeKey } from "../edges";
 import type { Activity, Drawing, DrawnEdge } from "../view";
@@ -62,12 +62,15 @@ export class Drawings {
   private readonly sketches = new Map<GraphShape, Sketch>();
   private readonly trails = new Map<Run, Trail>();
 
+  constructor(private readonly recording: Recording) {}
+
   /** The graph that `step` belongs to, and what had happened in it by then. */
   at(step: Step): { drawing: Drawing; activity: Activity } {
     const { run } = step;
     const sketch = this.sketch(run.graph);
-    // The other turns' edges are drawn too, so that the layout has room for them.
-    for (const turn of run.conversation) if (!this.trails.has(turn)) this.trail(turn);
+    // The edges that its other runs took are drawn too, so that the layout has room for them.
+    for (const other of this.recording.runs)
+      if (other.graph === run.graph && !this.trails.has(other)) this.trail(other);
     const nodes = new Map<string, Activity["nodes"][number][1]>();
     const edges = new Map<number, Activity["edges"][number][1]>();
     for (const [edge, first] of this.trail(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");

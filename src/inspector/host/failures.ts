@@ -23,7 +23,9 @@ export function failuresOf({ channels, tasks, run, index }: Step): (Note & { cha
       ? `${error.name}: \`${name}\` got ${updates.length} writes in one superstep, and has no reducer to merge them. Add a reducer, or let one task write it.`
       : textOf(error);
   const failures = [
-    ...channels.flatMap((merge) => (merge.error ? [{ ...note(merge.error, mergeText(merge, merge.error)), channel: merge.name }] : [])),
+    ...channels.flatMap((merge) =>
+      merge.error ? [{ ...note(merge.error, mergeText(merge, merge.error)), channel: merge.name }] : [],
+    ),
     ...tasks.flatMap(({ node, error }) => (error ? [note(error, `\`${taskName(node)}\` threw ${textOf(error)}`)] : [])),
   ];
   const endedHere = failures.length === 0 && index === run.steps.length - 1;
@@ -33,7 +35,11 @@ export function failuresOf({ channels, tasks, run, index }: Step): (Note & { cha
 /** The latest of what went wrong outside any superstep, `others` included. */
 export function problemsOf({ runs, problems, cutOff }: Recording, others: readonly string[] = []): string[] {
   const unstarted = runs.flatMap((run) =>
-    run.error && run.steps.length === 0 ? [`${runPath(run)} failed before its first superstep. ${textOf(run.error)}`] : [],
+    run.error && run.steps.length === 0
+      ? [`${runPath(run)} failed before its first superstep. ${textOf(run.error)}`]
+      : [],
   );
-  return [...new Set([...unstarted, ...problems, ...others, ...(cutOff ? [CUT_OFF_NOTICE] : [])])].slice(-MOST_PROBLEMS);
+  return [...new Set([...unstarted, ...problems, ...others, ...(cutOff ? [CUT_OFF_NOTICE] : [])])].slice(
+    -MOST_PROBLEMS,
+  );
 }

@@ -5,11 +5,11 @@ import type { Json } from "../../runtime/protocol";
 import type { Handlers, RunRequests } from "../messages";
 import type { Filter, RunView, StepAddress, View } from "../view";
 import { Cursor, isAt } from "./cursor";
-import { differencesOf } from "./differences";
+import { openParts } from "./differences";
 import { Drawings } from "./drawing";
 import { problemsOf } from "./failures";
 import { messageOf, type Subject } from "./host";
-import { count, partsOf } from "./lines";
+import { count } from "./lines";
 import { StepReader } from "./step";
 import { Timeline } from "./timeline";
 
@@ -103,10 +103,7 @@ export class RunSubject implements Subject {
     rows: (from, to) => this.timeline().timeline.describe(from, to, this.current.cursor.live),
     tasks: (at, which, offset) => this.reader(at).tasks(which, offset),
     updates: (at, channel, offset) => this.reader(at).updates(channel, offset),
-    parts: (parts, offset) =>
-      "old" in parts
-        ? differencesOf(this.recording.values, parts.old, parts.value, offset)
-        : partsOf(this.recording.values, parts, offset),
+    parts: (parts, offset) => openParts(this.recording.values, parts, offset),
     state: (at, which) =>
       this.reader(at)
         .state(which)
@@ -193,7 +190,7 @@ export class RunSubject implements Subject {
 }
 
 function start(recording: Recording) {
-  return { id: ++revisions, recording, cursor: new Cursor(recording), drawings: new Drawings() };
+  return { id: ++revisions, recording, cursor: new Cursor(recording), drawings: new Drawings(recording) };
 }
 
 function parseJson(text: string): Json {

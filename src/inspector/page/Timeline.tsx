@@ -106,12 +106,13 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
       <span className="number">{row.at.step} </span>
       <span className="nodes">
         {row.nodes.map((node) => (
-          <span key={node.name} className="chip">{taskName(node)}{" "}
+          <span key={node.name} className="chip">
+            {taskName(node)}{" "}
           </span>
         ))}
       </span>
       <span className="detail">{row.detail} </span>
-{row.marks.map((mark) => (
+      {row.marks.map((mark) => (
         <Icon key={mark} name={MARKS[mark].icon} />
       ))}
       <span className="time">{row.milliseconds !== undefined && duration(row.milliseconds)}</span>

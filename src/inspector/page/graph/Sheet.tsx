@@ -60,6 +60,9 @@ export function Sheet({ drawing, layout, activity, breakpoints, path, onToggle }
                 onClick={() => act("toggleBreakpoint", name)}
               />
               <SourceLink name={name} source={source} />
+              {drawing.openRouters.includes(name) && (
+                <Icon name="git-branch" label="may lead to nodes that no edge shows" />
+              )}
               {defer && <Icon name="watch" label="deferred" />}
               {mark && <Icon name={MARKS[mark].icon} label={MARKS[mark].label} />}
               {subgraph && (

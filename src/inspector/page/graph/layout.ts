@@ -62,7 +62,8 @@ function compute(drawing: Drawing, opened: readonly string[], path: string): Lay
   for (const { name, subgraph, defer } of drawing.nodes) {
     const inner =
       subgraph && opened.includes(pathTo(path, name)) ? layOut(subgraph, opened, pathTo(path, name)) : undefined;
-    const width = Math.min(name.length, LONGEST_NAME) * CHARACTER + 56 + (subgraph ? 20 : 0) + (defer ? 18 : 0);
+    const icons = [subgraph, defer, drawing.openRouters.includes(name)].filter(Boolean).length;
+    const width = Math.min(name.length, LONGEST_NAME) * CHARACTER + 56 + icons * 19;
     sizes.set(name, { width: Math.max(width, inner?.width ?? 0), height: HEADER + (inner?.height ?? 0), inner });
   }
   if (drawing.openRouters.length > 0 || drawing.edges.some(({ to }) => to === END))
