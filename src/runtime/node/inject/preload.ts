@@ -29,9 +29,14 @@ function rewriteScripts(): void {
     typeof source === "string" ? rewrite(source, "a script") : source,
     ...rest,
   ];
-  vm.Script = new Proxy(vm.Script, {
+  const handler: ProxyHandler<() => unknown> = {
+    apply: (target, self, args) => Reflect.apply(target, self, rewritten(args)) as unknown,
     construct: (target, args, newTarget) => Reflect.construct(target, rewritten(args), newTarget) as object,
-  });
+  };
+  for (const name of ["Script", "SourceTextModule", "compileFunction", "runInThisContext", "runInContext"]) {
+    const original = Reflect.get(vm, name) as (() => unknown) | undefined;
+    if (original) Reflect.set(vm, name, new Proxy(original, handler));
+  }
   vm.createContext = new Proxy(vm.createContext, {
     apply(target, self, args) {
       const context = Reflect.apply(target, self, args) as object;
