@@ -66,7 +66,7 @@ async function main(): Promise<void> {
     report("Open and print it", await time(() => readInto(printed, file)), "ms");
     const looks: number[] = [];
     for (const step of recording.runs[0]!.steps.slice(-200)) looks.push(await time(() => look(recording, step)));
-    report("State, diff and a page of one step, 95th percentile", percentile(looks, 95), "ms", 10);
+    report("State, diff and a page of one step, 95th percentile", percentile(looks, 0.95), "ms", 10);
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
