@@ -9,8 +9,9 @@ import type { Language, Target } from "./language";
 import { findManifest } from "./manifest";
 import { findExecutable, node } from "./node";
 import type { LaunchOptions } from "./options";
+import { python } from "./python";
 
-const LANGUAGES: Language[] = [node];
+const LANGUAGES: Language[] = [python, node];
 
 export interface Plan {
   target: Target;

@@ -1,0 +1,21 @@
+"""The wire protocol, which src/runtime/protocol.ts defines."""
+
+from typing import Any, TypeAlias
+
+PROTOCOL_VERSION = 1
+PROBE_VARIABLE = "SUPERSTEP_PROBE"
+
+Json: TypeAlias = Any
+Message: TypeAlias = dict[str, Json]
+
+# A JSON scalar, or the number of a node that was sent.
+Ref: TypeAlias = bool | int | float | str | tuple[int] | None
+
+
+class Refusal(Exception):
+    """What the user asked for cannot be done. The message says why, and what to do."""
+
+
+def present(**fields: Json) -> Message:
+    """Only those of `fields` that hold something, since the protocol tells an absent field from null."""
+    return {name: value for name, value in fields.items() if value}

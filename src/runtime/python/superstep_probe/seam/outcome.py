@@ -1,0 +1,90 @@
+"""What a task's return value, writes and error say beyond its updates."""
+
+import itertools
+import traceback
+from collections import Counter
+from typing import Any
+
+from ..protocol import Message, present
+from ..values.kinds import fields, kind_of
+from .internals import BRANCH, ROOT, SENDS, Pregel, Task, builder_of, is_a
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, (list, tuple)) else [value]
+
+
+def _is_for_parent(command: Any) -> bool:
+    return bool(command.graph == command.PARENT)
+
+
+def undeclared(pregel: Pregel, returned: object) -> list[tuple[str, object]]:
+    """The keys of a returned update that no schema declares."""
+    builder = builder_of(pregel)
+    if builder is None or ROOT in builder.channels:
+        return []
+    entries: list[tuple[Any, object]] = []
+    for item in _as_list(returned):
+        if is_a(item, "Command"):
+            entries += [] if _is_for_parent(item) else _entries(item.update)
+        elif not is_a(item, "Send"):
+            entries += _entries(item)
+    return [
+        (str(key), value)
+        for key, value in entries
+        if key not in builder.channels and key not in builder.managed and not str(key).startswith("__")
+    ]
+
+
+def _entries(update: object) -> list[tuple[Any, object]]:
+    if isinstance(update, (list, tuple)):
+        return [(pair[0], pair[1]) for pair in update if isinstance(pair, tuple) and len(pair) == 2]
+    kind = kind_of(update)
+    found = fields(update).items()
+    if kind.role:
+        return [(key, value) for key, value in found if key == "content"]
+    return [(key, value) for key, value in found if kind.form == "dict" or not (value is None or key.startswith("_"))]
+
+
+def static_targets(pregel: Pregel, node: str) -> list[str]:
+    builder = builder_of(pregel)
+    return [target for source, target in builder.edges if source == node] if builder else []
+
+
+def has_router(pregel: Pregel, node: str) -> bool:
+    builder = builder_of(pregel)
+    return bool(builder and builder.branches.get(node))
+
+
+def destinations(pregel: Pregel, task: Task, returned: object) -> list[Message]:
+    """Where the task's Commands and routers sent the run. `returned` is None if its writes came from a cache."""
+    found: list[Message] = []
+    # An edge, a goto and a route all make the same write, so a route is what the other two leave over.
+    explained = Counter(BRANCH + target for target in static_targets(pregel, task.name))
+    for command in (item for item in _as_list(returned) if is_a(item, "Command")):
+        leaves = _is_for_parent(command)
+        for target in _as_list(command.goto):
+            if isinstance(target, str):
+                found.append({"node": f"{target}", "by": "goto", **present(parent=leaves)})
+                explained[f"{BRANCH}{target}"] += 1
+            elif leaves and is_a(target, "Send"):
+                found.append({"node": target.node, "by": "send", "parent": True})
+    for channel, value in list(task.writes):
+        if channel == SENDS:
+            found.append({"node": str.__str__(value.node) if isinstance(value.node, str) else "?", "by": "send"})
+        elif explained[channel] > 0:
+            explained[channel] -= 1
+        elif channel.startswith(BRANCH):
+            found.append({"node": channel[len(BRANCH) :], "by": "route" if has_router(pregel, task.name) else "goto"})
+    return found
+
+
+def failed_preview(error: BaseException, channels: object) -> tuple[str, list[object]] | None:
+    """A router reads copies of the channels with its node's writes merged. Gives the merge that failed there."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    for outer, inner in itertools.pairwise(frames):
+        if (outer.f_code.co_name, inner.f_code.co_name) == ("local_read", "update"):
+            name = outer.f_locals.get("k")
+            if isinstance(name, str) and outer.f_locals.get("channels") is channels:
+                return name, list(outer.f_locals["updated"][name])
+    return None

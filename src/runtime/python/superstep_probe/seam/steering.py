@@ -1,0 +1,174 @@
+"""Changes to a stopped run. Stored checkpoints are only ever added to."""
+
+import asyncio
+import concurrent.futures
+import copy
+import functools
+from collections.abc import Callable, Collection
+from types import CodeType
+from typing import Any
+
+from ..protocol import Refusal
+from ..sources import code_of
+from .channels import holds_one_value, write_channel
+from .internals import CONF, PULL, Loop, Pregel, Task, is_a
+from .shape import function_of
+
+# These number a channel's versions with a random part, so those of a fork never meet those that are stored.
+SAFE_SAVERS = {"InMemorySaver", "SqliteSaver", "AsyncSqliteSaver", "PostgresSaver", "AsyncPostgresSaver"}
+LOOP_FIELDS = ("step", "checkpoint_config", "checkpoint_previous_versions", "updated_channels")
+
+
+class Bookmark:
+    """The loop at a stop, without the channels named in `left_out`."""
+
+    def __init__(self, loop: Loop, left_out: Collection[str]) -> None:
+        self._fields = {name: getattr(loop, name) for name in LOOP_FIELDS}
+        self._checkpoint = _copy_versions(loop.checkpoint)
+        self._channels = {name: channel.copy() for name, channel in loop.channels.items() if name not in left_out}
+
+    def restore(self, loop: Loop, values: dict[str, object]) -> None:
+        """Takes the loop back, and stores that as a fork. The next tick plans from it."""
+        loop.__dict__.update(self._fields)
+        loop.checkpoint = {**loop.checkpoint, **_copy_versions(self._checkpoint)}
+        loop.channels.update({name: channel.copy() for name, channel in self._channels.items()})
+        for name, value in values.items():
+            write_channel(loop.channels[name], value)
+        for name in loop.checkpoint["channel_versions"]:
+            _store_whole(loop, name)
+        _forgive_failed_tasks(loop)
+        _store_and_plan_again(loop, "fork")
+
+
+def check_rewindable(loop: Loop) -> None:
+    if not loop.checkpointer:
+        return
+    # A subclass that stores checkpoints in its own way is another saver.
+    saver = next((base.__name__ for base in type(loop.checkpointer).__mro__ if "put" in vars(base)), "its checkpointer")
+    if saver not in SAFE_SAVERS:
+        raise Refusal(
+            f"Running again would add a fork to the thread stored by {saver}, and Superstep does not know that to be "
+            "safe. Debug with InMemorySaver, a SQLite or PostgreSQL saver, or no checkpointer."
+        )
+    for name, channel in loop.channels.items():
+        if not holds_one_value(channel) and hasattr(channel, "after_put"):
+            raise Refusal(
+                f'"{name}" is a {type(channel).__name__}, which the checkpointer stores apart from the checkpoints, so '
+                "running again could damage the thread. Debug with no checkpointer."
+            )
+
+
+def edit(pregel: Pregel, loop: Loop, name: str, value: object, *, keep_tasks: bool) -> None:
+    """With `keep_tasks`, the planned tasks get the new value. Otherwise the next tick plans from a new checkpoint."""
+    if not write_channel(loop.channels[name], value):
+        raise Refusal(f'"{name}" is a {type(loop.channels[name]).__name__}, which cannot be set to this value.')
+    versions = loop.checkpoint["channel_versions"]
+    versions[name] = loop.checkpointer_get_next_version(max(versions.values(), default=None), None)
+    _store_whole(loop, name)
+    if not keep_tasks:
+        _store_and_plan_again(loop, "update")
+        return
+    _emit_values(loop)
+    for task in loop.tasks.values():
+        reads = pregel.nodes[task.name].channels
+        if task.path[0] == PULL and name in ([reads] if isinstance(reads, str) else reads):
+            object.__setattr__(task, "input", value if isinstance(reads, str) else _with(task.input, name, value))
+
+
+def _with(state: Any, name: str, value: object) -> object:
+    if isinstance(state, dict):
+        return {**state, name: value}
+    changed = copy.copy(state)
+    object.__setattr__(changed, name, value)
+    return changed
+
+
+def tick_past_interrupt(loop: Loop, tick: Callable[[], bool]) -> bool:
+    """For a step that is planned again: the run has passed its `interrupt_before` once already."""
+    nodes, loop.interrupt_before = loop.interrupt_before, ()
+    try:
+        return tick()
+    finally:
+        loop.interrupt_before = nodes
+
+
+def supply_answer(task: Task, answer: object) -> None:
+    """Readies `task` to run again as in a resumed run, with `answer` for its interrupt."""
+    configurable = task.config[CONF]
+    scratchpad = configurable["__pregel_scratchpad"]
+    scratchpad.resume.append(answer)
+    for counter in ("interrupt_counter", "call_counter", "subgraph_counter"):
+        object.__setattr__(scratchpad, counter, type(getattr(scratchpad, counter))())
+    configurable["__pregel_resuming"] = True
+
+
+def allow_empty_round(loop: Loop) -> None:
+    """With `durability="sync"` each round waits for the latest checkpoint, and a resumed run may have stored none."""
+    if not hasattr(loop, "_put_checkpoint_fut"):
+        is_async = is_a(loop, "AsyncPregelLoop")
+        loop._put_checkpoint_fut = (
+            asyncio.get_running_loop().create_future() if is_async else concurrent.futures.Future()
+        )
+        loop._put_checkpoint_fut.set_result(None)
+
+
+def wrap_node(task: Task, wrap: Callable[[CodeType, Callable[..., Any]], Callable[..., Any]]) -> None:
+    """Wraps the node's function for this task alone, since other tasks may share it."""
+    steps = getattr(task.proc, "steps", None)
+    code = code_of(function_of(steps[0])) if steps else None
+    if not steps or code is None:
+        return
+    node = copy.copy(steps[0])
+    data = vars(node)
+    function, coroutine = data.get("func"), data.get("afunc")
+    if function:
+        data["func"] = wrap(code, function)
+    if isinstance(coroutine, functools.partial) and function in coroutine.args:
+        # An async run calls a plain function on another thread, through this partial.
+        data["afunc"] = functools.partial(coroutine.func, *coroutine.args[:-1], data["func"])
+    elif coroutine:
+        data["afunc"] = wrap(code, coroutine)
+    proc = copy.copy(task.proc)
+    proc.steps = [node, *steps[1:]]
+    object.__setattr__(task, "proc", proc)
+
+
+def _store_and_plan_again(loop: Loop, source: str) -> None:
+    _emit_values(loop)
+    loop.checkpoint_pending_writes.clear()
+    loop.tasks = {}
+    loop.status = "pending"
+    # Storing a checkpoint counts a step.
+    loop.step -= 1
+    loop._put_checkpoint({"source": source})
+
+
+def _store_whole(loop: Loop, name: str) -> None:
+    """A delta channel is otherwise rebuilt from the writes that were stored."""
+    if is_a(loop.channels.get(name), "DeltaChannel"):
+        forced = getattr(loop, "_delta_channels_forced_snapshot", None)
+        (loop._delta_channels_with_overwrite if forced is None else forced).add(name)
+
+
+def _emit_values(loop: Loop) -> None:
+    """`invoke` returns the last `values` chunk, and no later step may send one."""
+    keys = loop.output_keys
+    names = [keys] if isinstance(keys, str) else keys
+    values = {name: loop.channels[name].get() for name in names if loop.channels[name].is_available()}
+    if values:
+        loop._emit("values", lambda: iter([values[keys] if isinstance(keys, str) else values]))
+
+
+def _forgive_failed_tasks(loop: Loop) -> None:
+    """As the run exits, its executor would raise the errors of the step that is being undone."""
+    submitted = getattr(getattr(loop.submit, "__self__", None), "tasks", {})
+    for future, (cancel, _) in list(submitted.items()):
+        if future.done():
+            submitted[future] = (cancel, False)
+
+
+def _copy_versions(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "channel_versions": dict(checkpoint["channel_versions"]),
+        "versions_seen": {node: dict(seen) for node, seen in checkpoint["versions_seen"].items()},
+    }

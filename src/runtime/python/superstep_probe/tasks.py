@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .clock import Clock
+from .protocol import Message
+from .seam.internals import PULL, ROOT, Task
+from .values.kinds import fields
+from .values.snapshot import same
+
+if TYPE_CHECKING:
+    from .run import Run
+
+
+class TaskRecord:
+    """What the probe knows of one task."""
+
+    def __init__(self, run: Run, identifier: str, task: Task, causes: list[Message]) -> None:
+        self.run = run
+        self.id = identifier
+        self.task = task
+        self.planned: Message = {"id": identifier, "node": task.name, "causes": causes}
+        if task.path[0] != PULL and causes[0]["kind"] != "error":
+            self.planned["argument"] = run.state.encoder.capture(task.input).ref
+        self.clock = Clock()
+        self.returned: object = None
+        self.reported = False
+        self.destinations: list[Message] = []
+        self._start: float | None = None
+        self._given: dict[str, Any] = {}
+        self._copies: dict[str, Any] = {}
+
+    @property
+    def ran(self) -> bool:
+        return self._start is not None
+
+    @property
+    def milliseconds(self) -> float:
+        return 0 if self._start is None else round((self.clock.now() - self._start) * 1000, 2)
+
+    def started(self) -> None:
+        """Called again when the task runs with an answer."""
+        self.reported = False
+        if self.ran:
+            return
+        self._start = self.clock.now()
+        if self.task.path[0] == PULL and ROOT not in self.run.state.names:
+            self._given = fields(self.task.input)
+        # Pydantic hands a node copies of lists and dicts, so what it does to them in place is lost too.
+        for name, value in self._given.items():
+            captured = self.run.state.values.get(name)
+            if type(value) in (list, dict, set) and (not captured or value is not captured.value):
+                self._copies[name] = value.copy()
+
+    def could_reach(self, channel: str) -> bool:
+        """Whether the task was handed this channel's value, or may have been."""
+        return self.ran and (not self._given or channel in self._given)
+
+    def lost_changes(self) -> list[str]:
+        """The channels that the node changed on its own copy of the state and did not return."""
+        if not self._given:
+            return []
+        written = {channel for channel, _ in list(self.task.writes)}
+        return [
+            name
+            for name, value in fields(self.task.input).items()
+            if name in self.run.state.names
+            and name not in written
+            and not (name in self._given and same([value], [self._copies.get(name, self._given[name])]))
+        ]

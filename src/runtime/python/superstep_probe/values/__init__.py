@@ -1,0 +1,1 @@
+"""Turns the program's values into nodes of the protocol, and back."""

@@ -1,0 +1,295 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { explain, preview } from "../../../src/recording";
+import type { Json } from "../../../src/runtime/protocol";
+import { pythons, type PythonVersion } from "../../support/python";
+import { sleep, type OnStop } from "../node/support/debugged";
+import { openStage, type Played, type Stage } from "./support/stage";
+
+const explained = ({ recording }: Played) =>
+  recording.runs.flatMap(({ steps }) =>
+    steps.flatMap((step) => explain(recording, step).map(({ kind, channel }) => `${kind} ${channel ?? ""}`.trim())),
+  );
+const statuses = ({ recording }: Played) => recording.runs.map(({ graph, status }) => `${graph.name} ${status}`);
+const reasons = (played: Played) => played.stops.map((stop) => stop.split(" ")[1]).join(" ");
+
+/** Each action is taken once, in order, at the first stop after the one before that has these nodes next or this reason. */
+function script(...actions: [at: string, command: Parameters<Played["request"]>[0], refusal?: string][]): OnStop {
+  return async (stop, debugged) => {
+    while (actions[0] && [stop.reason, stop.reason === "step" && debugged.next].includes(actions[0][0])) {
+      const [, command, refusal] = actions.shift()!;
+      const error = await debugged.request(command);
+      expect(error).toEqual(refusal && expect.stringContaining(refusal));
+      if (!error) return;
+    }
+  };
+}
+
+const set = (channel: string, value: Json) => ({ type: "set" as const, channel, value });
+const rewind = (step: number) => ({ type: "rewind" as const, step });
+
+describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version) => {
+  let [alone, recorded, stepped]: Stage[] = [];
+  const newest = test.runIf(version === "newest");
+  beforeAll(async () => {
+    const python = process.env.SUPERSTEP_TEST_PYTHON ?? (await pythons[version]());
+    [alone, recorded, stepped] = await Promise.all(
+      (["alone", "record", "step"] as const).map((mode) => openStage(python, mode)),
+    );
+  });
+  afterAll(() => Promise.all([alone, recorded, stepped].map((stage) => stage?.close())));
+
+  describe.each(["sync", "async"] as const)("%s", (manner) => {
+    /** Plays `scene` alone, recorded and stepped, and checks that it makes the same calls and gives the same result. */
+    async function compare(scene: string): Promise<Played> {
+      const [plain, ...watched] = await Promise.all(
+        [alone!, recorded!, stepped!].map((stage) => stage.play(scene, manner)),
+      );
+      for (const { recording, result, calls } of watched) {
+        expect({ problems: recording.problems, result, calls }).toEqual({
+          problems: [],
+          result: plain!.result,
+          calls: plain!.calls,
+        });
+      }
+      expect(watched[0]!.plans()).toEqual(watched[1]!.plans());
+      expect(explained(watched[0]!)).toEqual(explained(watched[1]!));
+      return watched[1]!;
+    }
+
+    async function steer(scene: string, onStop: OnStop): Promise<Played> {
+      const played = await stepped!.play(scene, manner, onStop);
+      expect(played.recording.problems).toEqual([]);
+      return played;
+    }
+
+    test.each([
+      ["parallel", "1 log: [in] | B [B] > [in,B] | a [a] > [in,B,a] | z [z] > [in,B,a,z] = [in,B,a,z]", "step end"],
+      ["clash", "1 x: empty | a 1 | b 2 = InvalidUpdateError", "step exception"],
+      ["raising_reducer", "1 log: [] | a [a] > [a] | b text = TypeError", "step exception"],
+      ["raising_preview", "1 log: [] | a text = TypeError", "step exception"],
+      ["first_write", "1 log: empty | a [a] > [a] (first-write) | b [b] > [a,b] = [a,b]", "step end"],
+      ["root", "1 __root__: {in:0} | a {in:0,a:1} > {in:0,a:1} = {in:0,a:1}", "step end"],
+      ["other_channels", "2 x: 1 = empty", "step step end"],
+      ["retries_and_cache", "1 log: [] | flaky [flaky] > [flaky] = [flaky]", "step end step end"],
+    ])("%s", async (scene, merge, stops) => {
+      const played = await compare(scene);
+      expect(played.merges()).toContain(merge);
+      expect(reasons(played)).toBe(stops);
+    });
+
+    test.runIf(version !== "0.6")("Overwrite", async () => {
+      const [{ updates }] = (await compare("overwrite")).recording.runs[0]!.steps[1]!.channels;
+      expect(updates.map(({ skipped }) => skipped)).toEqual([undefined, "overwrite", "after-overwrite"]);
+    });
+
+    newest("a delta channel merges all at once, and keeps an edit and a fork", async () => {
+      expect((await compare("delta")).merges()).toContain("2 log: [a] | b [b] = [a,b]");
+      const { result } = await steer("delta", script(["end", rewind(1)], ["b", set("log", ["set"])]));
+      expect(result).toEqual([{ log: ["set", "b"] }, { log: ["set", "b"] }]);
+    });
+
+    newest("an error handler joins its step", async () => {
+      expect((await compare("error_handler")).plans()).toContain("1 __error_handler__a: error a");
+    });
+
+    test("a failing node has its error and its line", async () => {
+      const played = await compare("raising_node");
+      expect(played.recording.runs[0]!.steps[2]!.tasks[0]!.error).toMatchObject({
+        name: "KeyError",
+        source: { file: expect.stringMatching(/scenes\.py$/) },
+      });
+      expect([reasons(played), ...statuses(played)]).toEqual(["step step exception", "graph error"]);
+    });
+
+    test("each task says why it was planned", async () => {
+      const played = await compare("routes");
+      expect(played.plans()).toEqual([
+        "1 a: edge __start__",
+        "2 b: edge a",
+        "2 c: goto a",
+        "3 d: route c",
+        "3 work: send c",
+        "3 work: send c",
+        "4 join: join b d",
+        "5 last: edge a",
+      ]);
+      const step = played.recording.runs[0]!.steps[3]!;
+      expect(step.joins).toEqual([{ node: "join", seen: ["b"], waiting: ["d"] }]);
+      expect(step.tasks.flatMap(({ argument }) => played.json(argument) ?? [])).toEqual([{ x: 1 }, { x: 2 }]);
+      expect(explained(played)).toEqual(["goto-and-edge"]);
+    });
+
+    test("subgraphs nest, also when a node invokes one", async () => {
+      const played = await compare("subgraphs");
+      expect(played.recording.runs.map(({ graph, parent }) => `${graph.name} in ${parent?.task?.node}`)).toEqual([
+        "graph in undefined",
+        "called in call",
+        "inner in inner",
+      ]);
+      expect(played.plans()).toContain("3 after: goto inner");
+      expect(explained(played)).toEqual([]);
+    });
+
+    test("the functional API's calls are tasks", async () => {
+      expect((await compare("functional")).plans()).toEqual([
+        "0 double: call workflow",
+        "0 double: call workflow",
+        "0 workflow: input",
+      ]);
+    });
+
+    test("chats and agents show messages", async () => {
+      const [chat, agent] = [await compare("chat"), await compare("agent")];
+      const last = ({ recording }: Played) =>
+        recording
+          .history(recording.runs[0]!, "messages")
+          .map(({ value }) => preview(recording.values, value))
+          .slice(1);
+      expect(last(chat).at(-1)).toBe('2 messages […, ai: "Hi"]');
+      expect(last(agent)).toContain("2 messages […, ai: calls add({a: 1, b: 2})]");
+      expect(chat.recording.runs[0]!.graph.channels[0]!.reducer).toEqual({ name: "add_messages" });
+      expect([...explained(chat), ...explained(agent)]).toEqual([]);
+    });
+
+    test.each<[string, string[]]>([
+      ["pydantic_state", ["state-mutation items"]],
+      ["dataclass_state", ["state-mutation x"]],
+      ["in_place_reducer", ["reducer-mutation log"]],
+      ["endless", ["recursion-limit"]],
+      ["only_read", []],
+    ])("%s is explained as %j", async (scene, kinds) => expect(explained(await compare(scene))).toEqual(kinds));
+
+    test("what LangGraph hides is explained", async () => {
+      expect(new Set(explained(await compare("hidden")))).toEqual(
+        new Set([
+          "dropped-key typo",
+          "unknown-goto",
+          "state-mutation x",
+          "state-mutation log",
+          "duplicate-append log",
+          "changed-between-runs x",
+        ]),
+      );
+    });
+
+    test("an application's own interrupts are shown and left alone", async () => {
+      const played = await compare("asking");
+      expect(statuses(played)).toEqual(["graph interrupted", "graph done"]);
+      expect(played.recording.runs[0]!.steps[1]).toMatchObject({
+        status: "provisional",
+        tasks: [{ interrupts: ["Which?"] }, {}],
+      });
+      expect(played.merges(1)[0]).toBe("0 x: empty | __start__ 1 > 1 = 1");
+      expect(reasons(await compare("paused"))).toBe("step interrupt step interrupt step end");
+    });
+
+    test("streams give the same chunks, and one that is dropped ends its run", async () => {
+      expect(statuses(await compare("streamed"))).toEqual(["graph done", "graph aborted"]);
+    });
+
+    test("a value that is set is used, by the next node or as the result", async () => {
+      const played = await steer(
+        "stored",
+        script(["b", set("y", 1), 'no channel "y"'], ["b", set("x", "!")], ["end", set("x", "?")]),
+      );
+      const state = { log: ["a", "b!", "c!"], x: "?" };
+      expect(played.result).toEqual([state, state, expect.any(Array)]);
+      expect(played.calls.filter((call) => call === "reducer")).toHaveLength(3);
+    });
+
+    test("an edit keeps classes and what JSON cannot hold", async () => {
+      const order = { $type: "Order", count: 2, ship: { $type: "function", text: "<lambda>" } };
+      const edits = script(["a", set("order", order)], ["a", set("messages", [{ $type: "AIMessage", content: "Hi" }])]);
+      expect((await steer("editing", edits)).calls).toEqual(["2 shipped ai"]);
+    });
+
+    test("an edit in a resumed step keeps its answer and its place", async () => {
+      const { result } = await steer(
+        "paused",
+        script(["interrupt", set("x", 1), "only between"], ["b", set("x", "!")]),
+      );
+      expect((result as unknown[])[2]).toEqual({ log: ["a", "b!", "c!"], x: "!" });
+    });
+
+    test("a rewind runs the later steps again", async () => {
+      const played = await steer("row", script(["c", rewind(9), "no stop"], ["end", rewind(1)], ["b", set("x", "!")]));
+      expect(played.result).toEqual({ log: ["a", "b!", "c!"], x: "!" });
+      expect(statuses(played)).toEqual(["graph rewound", "graph done"]);
+      expect((await steer("routes", script(["end", rewind(2)]))).result).toEqual(
+        (await alone!.play("routes", manner)).result,
+      );
+      expect((await steer("mutating", script(["end", rewind(1)]))).result).toEqual({ log: ["a"], x: { seen: ["b"] } });
+    });
+
+    test("a rewind undoes a failure", async () => {
+      const { result } = await steer("dividing", script(["exception", rewind(0)], ["a,b", set("x", 2)]));
+      expect(result).toEqual({ log: [3, "b2"], x: 2 });
+      expect(reasons(await steer("clash", script(["exception", rewind(0)])))).toBe("step exception step exception");
+    });
+
+    test.each(["stored", ...(version === "newest" && manner === "sync" ? ["stored_in_sqlite"] : [])])(
+      "%s: a rewind forks the thread",
+      async (scene) => {
+        const { result } = await steer(scene, script(["end", rewind(1)], ["b", set("x", "!")]));
+        const state = { log: ["a", "b!", "c!"], x: "!" };
+        expect(result).toEqual([
+          state,
+          state,
+          expect.arrayContaining([
+            ["a", "b", "c"],
+            ["a", "b"],
+            ["a", "b!"],
+          ]),
+        ]);
+      },
+    );
+
+    test("an unknown saver is not rewound", async () => {
+      const { result } = await steer("stored_elsewhere", script(["end", rewind(1), "stored by Homemade"]));
+      expect(result).toEqual({ log: ["a", "b", "c"] });
+    });
+
+    const lingerIn =
+      (node: string): OnStop =>
+      (_, { next }) =>
+        next === node && sleep(1800);
+
+    newest("time at a stop does not count towards a step's timeout, and other time does", async () => {
+      expect((await steer("timed", lingerIn("a"))).result).toEqual({ log: [] });
+      expect((await steer("late", () => {})).result).toBe("TimeoutError");
+    });
+
+    test.runIf(version === "newest" && manner === "async")(
+      "so it is with a node's timeout, but not the application's",
+      async () => {
+        const { result, recording } = await steer("timed_node", lingerIn("a"));
+        expect([result, recording.runs[0]!.steps.at(-1)!.tasks[0]!.node]).toEqual(["NodeTimeoutError", "slow"]);
+        const cancelled = await stepped!.play("cancelled", manner, lingerIn("a"));
+        expect(cancelled.recording.problems).toEqual([
+          expect.stringContaining("cancelled this run while it was stopped"),
+        ]);
+      },
+    );
+  });
+
+  newest("odd values are recorded without running their code or showing secrets", async () => {
+    const played = await recorded!.play("values", "sync");
+    const atom = ($type: string, text: unknown = expect.stringContaining("not recorded")) => ({ $type, text });
+    expect([played.calls, played.recording.problems]).toEqual([[], []]);
+    expect(played.json(played.recording.latestState(played.recording.runs[0]!).get("odd"))).toEqual({
+      touchy: { $type: "Touchy", plain: 1 },
+      cycle: [{ $type: "cycle", up: 1 }],
+      numbers: { $type: "tuple", items: [atom("float", "nan"), atom("int", `1${"0".repeat(30)}`), 1.5, true] },
+      keys: { $type: "dict", entries: [[1, { $type: "set", items: [2] }]] },
+      ordered: { $type: "OrderedDict", b: { $type: "deque", items: [1] } },
+      atoms: [
+        atom("date", "2020-01-02"),
+        atom("bytes", "b'\\xff'"),
+        atom("Color", "Color.RED"),
+        atom("builtin_function_or_method", "len"),
+      ],
+      secrets: ["Client", "SecretStr", "_Environ", "environment", "GenericFakeChatModel"].map((type) => atom(type)),
+    });
+    expect(JSON.stringify(played.events)).toMatch(/nested more than 100.*more than 250000 objects/);
+  });
+});
