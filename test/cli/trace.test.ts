@@ -77,6 +77,22 @@ test("a program's own signal handler decides, and hears the signal once", async 
   expect(await finish()).toEqual([11, null]);
 });
 
+test("in a terminal the program reads the keyboard, and hears Ctrl+C once", async () => {
+  const source = `let heard = 0;
+process.on("SIGINT", () => (heard++, setTimeout(() => process.exit(10 + heard), 100)));
+process.stdin.once("data", (line) => console.log("read", String(line).trim(), process.stdin.isTTY));`;
+  const terminal = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+  const args = ["-c", terminal, process.execPath, cli, "trace", "main.cjs"];
+  const child = spawn("python3", args, { cwd: makeProject({ "main.cjs": source }) });
+  const closed = once(child, "close");
+  let screen = "";
+  child.stdout.on("data", (text) => (screen += text));
+  child.stdin.write("hi\n");
+  await expect.poll(() => screen, { timeout: 60_000 }).toContain("read hi true");
+  child.stdin.write("\x03");
+  expect(await closed).toEqual([11, null]);
+});
+
 test("a program that is killed in mid-step loses nothing", async () => {
   const { pid, finish } = await hanging();
   process.kill(pid, "SIGKILL");

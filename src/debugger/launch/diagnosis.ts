@@ -29,7 +29,7 @@ export function diagnose(target: Target, notes: Note[], { code, signal }: Ending
     return `${name} ended without invoking a graph. If it only exports one, set "graph" to the export's name and "input" to its input. Otherwise run the file that calls invoke or stream.`;
   }
   if (last("preloaded")) {
-    return `${name} ended without invoking a graph, and Superstep did not see it load LangGraph. Run the file that calls invoke or stream, or set "graph" to an exported graph. A graph in a container, an edge runtime or Vitest's vmThreads pool cannot be observed.`;
+    return `${name} ended without invoking a graph, and Superstep did not see it load LangGraph. Run the file that calls invoke or stream, or set "graph" to an exported graph. A graph in a container, in an edge runtime, or in a process whose NODE_OPTIONS are replaced cannot be observed.`;
   }
   return `No probe attached to ${name}, because it started no Node.js or Python process that kept Superstep's environment variables. Run the graph with node or python on this machine; Bun, Deno and containers cannot be observed.`;
 }

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Invocation } from "../../runtime/handover";
-import { canStart, type Command } from "./command";
+import { canStart, type Command, type Variables } from "./command";
 import { errors } from "./errors";
 import { readEnvFile } from "./files";
 import type { Language, Target } from "./language";
@@ -12,6 +12,8 @@ import type { LaunchOptions } from "./options";
 import { python } from "./python";
 
 const LANGUAGES: Language[] = [python, node];
+
+const LANGGRAPH_CLI = /\blanggraph(?:js|-cli)\b/;
 
 export interface Plan {
   target: Target;
@@ -49,7 +51,14 @@ function anyCommand({
     executable: findExecutable(runtimeExecutable, cwd),
     setting: "runtimeExecutable",
     args: [...runtimeArgs, ...(program ? [program] : []), ...args],
+    env: [runtimeExecutable, ...runtimeArgs].some((word) => LANGGRAPH_CLI.test(word)) ? keepOffline() : {},
   };
+}
+
+/** LangGraph's development server would open a hosted page and send analytics. The user's own choice stands. */
+function keepOffline(): Variables {
+  const { BROWSER = "none", LANGGRAPH_CLI_NO_ANALYTICS = "1" } = process.env;
+  return { BROWSER, LANGGRAPH_CLI_NO_ANALYTICS };
 }
 
 function resolveTarget(options: LaunchOptions): Target {

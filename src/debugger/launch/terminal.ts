@@ -2,7 +2,7 @@
 // its exit, and would show the environment, secrets included, on its command line.
 import fs from "node:fs";
 import path from "node:path";
-import type { Command } from "./command";
+import { canStart, type Command } from "./command";
 import { errors, LaunchError } from "./errors";
 import type { Lines } from "./lines";
 import type { Ending, Started } from "./process";
@@ -43,8 +43,8 @@ export async function startInTerminal(
   try {
     const addressFile = path.join(folder, "keeper");
     fs.writeFileSync(addressFile, server.address);
-    const args = [process.execPath, path.join(dist, "keeper.js"), addressFile];
-    const env: TerminalRequest["env"] = process.versions.electron ? { ELECTRON_RUN_AS_NODE: "1" } : {};
+    const { executable, env } = keeperRuntime();
+    const args = [executable, path.join(dist, "keeper.js"), addressFile];
     const opened = terminal.run({ kind: terminal.kind, title: "Superstep", cwd: command.cwd, args, env });
     const ready = Promise.race([connected, opened.then(() => connected)]);
     if (!(await settlesWithin(ready, START_MILLISECONDS))) throw new Error("the terminal did not run the command");
@@ -54,6 +54,13 @@ export async function startInTerminal(
     server.close();
     throw cause instanceof LaunchError ? cause : errors.noTerminal(cause);
   }
+}
+
+function keeperRuntime(): { executable: string; env: TerminalRequest["env"] } {
+  if (!process.versions.electron) return { executable: process.execPath, env: {} };
+  // On Windows the editor's own executable is no console program, so a shell would not give it the keyboard.
+  if (process.platform === "win32" && canStart("node", {})) return { executable: "node", env: {} };
+  return { executable: process.execPath, env: { ELECTRON_RUN_AS_NODE: "1" } };
 }
 
 function keep(keeper: Lines, command: Command): Promise<Started> {

@@ -82,6 +82,15 @@ test("a user's own TypeScript loader or runtime is left to do its job", () => {
   expect(args({ runtimeExecutable: "npx", runtimeArgs: ["vite-node"] })).toEqual(["vite-node"]);
 });
 
+test("LangGraph's server opens no browser and sends no analytics, unless asked to", () => {
+  const env = (runtimeArgs: string[], env = {}) => plan({}, { runtimeExecutable: "npx", runtimeArgs, env }).command.env;
+  expect(env(["langgraphjs", "dev"], { BROWSER: "firefox" })).toEqual({
+    BROWSER: "firefox",
+    LANGGRAPH_CLI_NO_ANALYTICS: "1",
+  });
+  expect(env(["next", "dev"])).toEqual({});
+});
+
 test("variables are merged without regard to case on Windows only", () => {
   const changes = {
     env: { PATH: "new", gone: null },

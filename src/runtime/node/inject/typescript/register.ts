@@ -53,7 +53,7 @@ function compileImported(promotes: boolean): void {
 
 function needsPromotion(): boolean {
   const entry = process.argv[1] ?? "";
-  const program = entry === path.join(__dirname, "node-runner.js") ? readInvocation().file : entry;
+  const program = path.basename(entry) === "node-runner.js" ? readInvocation().file : entry;
   return NEEDS_COMPILING.test(program) && !isModule(program) && compile(program, "commonjs").awaits;
 }
 
