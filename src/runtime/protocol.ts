@@ -147,7 +147,7 @@ export type ProbeEvent =
     }
   /** `provisional`: applied as an interrupted run exits, and applied again when it resumes. */
   | { type: "merge"; run: number; step: number; channels: ChannelMerge[]; provisional?: boolean }
-  /** A value changed in place. `tasks` are the candidates; `value` is the channel's, where the change reached it. */
+  /** A value changed in place. `tasks` are the candidates, if any are known; `value` is the channel's, where the change reached it. */
   | {
       type: "mutation";
       run: number;

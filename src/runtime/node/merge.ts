@@ -6,8 +6,7 @@ import { describeFailure } from "./sources";
 import { wasMutated, type State } from "./state";
 import type { TaskRecord } from "./tasks";
 import type { Captured } from "./values/encoder";
-import { field, isObject } from "./values/reflect";
-import { Comparison, Snapshot, TrustingComparison } from "./values/snapshot";
+import { field } from "./values/reflect";
 
 const OVERWRITE = "__overwrite__";
 
@@ -61,8 +60,9 @@ export class ChannelMerging {
     this.channel = state.channels.get(name) as Channel;
     this.keepsItems = hasMessagesReducer(this.channel);
     this.current = this.old = state.values.get(name);
+    const comparison = state.comparison();
     const replaces = mergeKind(this.channel) === "none";
-    this.sent = values.map((value) => state.encoder.capture(value, replaces ? this.old : undefined));
+    this.sent = values.map((value) => state.encoder.capture(value, replaces ? this.old : undefined, comparison));
     this.updates = this.sent.map(({ ref }, index) => ({ task: writers[index], value: ref }));
     const [first] = this.sent;
     if (mergeKind(this.channel) === "each" && !this.old && first && readChannel(this.channel) === EMPTY) {
@@ -76,8 +76,8 @@ export class ChannelMerging {
     this.next++;
     const before = this.current;
     // An update that became the value is not trusted: its messages are yet to be given their ids.
-    const isTrusted = this.keepsItems && before?.part instanceof Snapshot && !this.updates[0]?.skipped;
-    const comparison = isTrusted ? new TrustingComparison(before.part) : new Comparison();
+    const isTrusted = this.keepsItems && !this.updates[0]?.skipped;
+    const comparison = this.state.comparison(isTrusted ? before?.part : undefined);
     const changed = !isTrusted && before && !comparison.unchanged(before.value, before.part) && wasMutated(before);
     this.current = this.state.encoder.capture(result, before, comparison);
     entry.result = this.current.ref;
@@ -93,7 +93,9 @@ export class ChannelMerging {
 
     const value = readChannel(this.channel);
     const isCurrent = kind !== "batch" && this.current && Object.is(value, this.current.value);
-    const result = isCurrent ? this.state.set(this.name, this.current) : this.state.refresh(this.name, this.current);
+    const result = isCurrent
+      ? this.state.set(this.name, this.current)
+      : this.state.refresh(this.name, this.current, this.state.comparison());
     if (kind === "none") for (const update of this.updates) update.result = update.value;
     this.current = result;
   }
@@ -131,7 +133,9 @@ export class ChannelMerging {
     const isOverwrite = this.sent.map(({ value }) => overwriteValue(value) !== EMPTY);
     if (isOverwrite.includes(true)) {
       this.updates.forEach((update, index) => (update.skipped = isOverwrite[index] ? "overwrite" : "after-overwrite"));
-    } else if (this.old && isObject(this.old.value) && wasMutated(this.old)) this.noteMutation(this.updates);
+    } else if (this.old && !this.state.comparison().unchanged(this.old.value, this.old.part) && wasMutated(this.old)) {
+      this.noteMutation(this.updates);
+    }
   }
 
   private noteMutation(updates: Update[]): void {

@@ -1,4 +1,4 @@
-import type { Cause, ProbeEvent, Ref } from "../protocol";
+import type { Cause, ProbeEvent } from "../protocol";
 import { Clock } from "./clock";
 import { ChannelMerging, reportMerges, writersOf } from "./merge";
 import { Causes } from "./seam/causes";
@@ -8,7 +8,7 @@ import { destinations, droppedKeys } from "./seam/outcome";
 import { interruptsOf, isFailure, isInterrupt, parentCommandOf } from "./seam/signals";
 import type { Session } from "./session";
 import { describeFailure } from "./sources";
-import { State } from "./state";
+import { State, type Mutation } from "./state";
 import { TaskRecord } from "./tasks";
 import { field } from "./values/reflect";
 
@@ -36,7 +36,7 @@ export class Run {
   private planned: object | undefined;
   private applied: TaskRecord[] | undefined;
   private merges: ChannelMerging[] = [];
-  private mutations: [string, Ref][] = [];
+  private mutations: Mutation[] = [];
   private failedPreviews: { name: string; values: unknown[] }[] = [];
 
   constructor(
@@ -46,7 +46,7 @@ export class Run {
     readonly parent: Parent | undefined,
   ) {
     const channels = stateChannels(seam.pregel).map((name) => [name, seam.loop.channels[name] as Channel] as const);
-    this.state = new State(session.encoder, new Map(channels));
+    this.state = new State(session.encoder, new Map(channels), session.connection.mode === "step");
     this.causes = new Causes(seam);
     this.planned = seam.loop.tasks;
   }
@@ -181,6 +181,7 @@ export class Run {
       this.sendMerge(error);
       this.causes = this.causes.after(this.applied ?? [...this.tasks.values()]);
       if (!isFailure(error)) this.dropTasks();
+      if (loop.status !== "pending" && this.state.hasPutOff) this.sendPutOffMutations();
     }
     if (loop.tasks === this.planned) return;
     this.planned = loop.tasks;
@@ -240,7 +241,7 @@ export class Run {
     this.send({ type: "merge", run: this.id, step: this.step, channels, provisional });
     if (!merges.some((merge) => merge.mutatedFor)) return;
     // Another channel may hold the very object that a reducer changed.
-    for (const [channel, value] of this.state.findMutations())
+    for (const { channel, value } of this.state.findMutations())
       this.sendMutation({ channel, by: "reducer", tasks: [], value });
   }
 
@@ -249,18 +250,23 @@ export class Run {
     const inPlace = new Map(this.merges.flatMap(({ name, mutatedFor }) => (mutatedFor ? [[name, mutatedFor]] : [])));
     const isRouted = (id: string) =>
       records.some((record) => record.id === id && this.seam.pregel.builder?.branches[record.task.name]);
-    for (const [channel, value] of this.mutations.splice(0)) {
+    for (const { channel, value, isLate } of this.mutations.splice(0)) {
       const writers = inPlace.get(channel);
       // LangGraph has run the same reducer once already, on the live value, to show a router its node's update.
       if (writers?.some(isRouted)) {
         inPlace.delete(channel);
         this.sendMutation({ channel, by: "reducer", tasks: writers, value });
       } else {
-        const tasks = records.filter((record) => record.couldReach(channel)).map(({ id }) => id);
+        const tasks = records.filter((record) => !isLate && record.couldReach(channel)).map(({ id }) => id);
         this.sendMutation({ channel, by: "task", tasks, value });
       }
     }
     for (const [channel, tasks] of inPlace) this.sendMutation({ channel, by: "reducer", tasks });
+  }
+
+  private sendPutOffMutations(): void {
+    for (const { channel, value } of this.state.findMutations(true))
+      this.sendMutation({ channel, by: "task", tasks: [], value });
   }
 
   private sendMutation(mutation: Omit<Extract<ProbeEvent, { type: "mutation" }>, "type" | "run" | "step">): void {

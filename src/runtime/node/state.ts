@@ -2,15 +2,30 @@ import type { Ref } from "../protocol";
 import { EMPTY, readChannel } from "./seam/channels";
 import type { Channel } from "./seam/internals";
 import type { Captured, Encoder } from "./values/encoder";
-import { Comparison } from "./values/snapshot";
+import { Comparison, type Part, type Snapshot } from "./values/snapshot";
+
+/** Each step looks inside a long list's newest items and some of the rest in turn, so that its cost stops growing. */
+export const LONG_LIST = { items: 2000, newest: 500, inTurn: 1500 };
+
+export interface Mutation {
+  channel: string;
+  value: Ref;
+  /** Found in an item that is not checked in every step, so it may have been made in an earlier one. */
+  isLate: boolean;
+}
 
 /** A run's state channels, each with its value as the debugger last saw it. */
 export class State {
   readonly values = new Map<string, Captured>();
+  /** Whether some comparison has left items for later. */
+  hasPutOff = false;
+  private sweeps = 0;
 
   constructor(
     readonly encoder: Encoder,
     readonly channels: ReadonlyMap<string, Channel>,
+    /** The user may look at any stop, so nothing is left for later. */
+    private readonly isExact: boolean,
   ) {}
 
   has(name: string): boolean {
@@ -18,9 +33,9 @@ export class State {
   }
 
   /** Sends the channel's present value. Nothing if it is empty. */
-  refresh(name: string, before = this.values.get(name)): Captured | undefined {
+  refresh(name: string, before = this.values.get(name), comparison?: Comparison): Captured | undefined {
     const value = readChannel(this.channels.get(name) as Channel);
-    return this.set(name, value === EMPTY ? undefined : this.encoder.capture(value, before));
+    return this.set(name, value === EMPTY ? undefined : this.encoder.capture(value, before, comparison));
   }
 
   set(name: string, captured: Captured | undefined): Captured | undefined {
@@ -34,19 +49,35 @@ export class State {
     return [...this.values].map(([name, { ref }]) => [name, ref]);
   }
 
-  /** The channels whose values were changed in place since they were last sent, with what they hold now. */
-  findMutations(): [string, Ref][] {
-    const comparison = new Comparison();
-    const changed = [...this.values].filter(([, { value, part }]) => !comparison.unchanged(value, part));
-    const mutated = changed.filter(([, before]) => wasMutated(before));
-    for (const [name] of changed) this.refresh(name);
-    return mutated.flatMap(([name, before]): [string, Ref][] => {
-      const now = this.values.get(name);
-      return now && now.ref !== before.ref ? [[name, now.ref]] : [];
+  /** For a value just merged. `untouched` is a list whose items are known to be as they were. */
+  comparison(untouched?: Part): Comparison {
+    return new Comparison({ looksInto: (list, index) => list !== untouched && this.isAlwaysChecked(list, index) });
+  }
+
+  /** The channels whose values were changed in place since they were last sent. `all` leaves no item for later. */
+  findMutations(all = false): Mutation[] {
+    const turn = this.sweeps++;
+    const isDue = ({ length }: Snapshot, index: number) =>
+      Math.floor(index / LONG_LIST.inTurn) === turn % Math.ceil(length / LONG_LIST.inTurn);
+    const sweep = new Comparison(
+      all ? {} : { looksInto: (list, index) => this.isAlwaysChecked(list, index) || isDue(list, index) },
+    );
+    const changed = [...this.values].filter(([, { value, part }]) => !sweep.unchanged(value, part));
+    return changed.flatMap(([channel, before]) => {
+      const isMutated = wasMutated(before);
+      const isLate = this.comparison().unchanged(before.value, before.part);
+      const value = this.refresh(channel)?.ref;
+      return isMutated && value !== undefined && value !== before.ref ? { channel, value, isLate } : [];
     });
+  }
+
+  private isAlwaysChecked({ length }: Snapshot, index: number): boolean {
+    if (this.isExact || length <= LONG_LIST.items || index >= length - LONG_LIST.newest) return true;
+    this.hasPutOff = true;
+    return false;
   }
 }
 
 export function wasMutated({ value, part }: Captured): boolean {
-  return !new Comparison(true).unchanged(value, part);
+  return !new Comparison({ allowNewIds: true }).unchanged(value, part);
 }

@@ -46,14 +46,20 @@ export const refOf = (part: Part): Ref => (part instanceof Snapshot ? part.ref :
 
 export type Fields = Record<string, unknown>;
 
+interface ComparisonOptions {
+  /** LangGraph gives ids to messages in place, which is no fault of the program's. */
+  allowNewIds?: boolean;
+  /** Whether to look inside this item of `list`. Without it, every item is looked into. */
+  looksInto?: (list: Snapshot, index: number) => boolean;
+}
+
 let comparisons = 0;
 
 /** Compares live values with their snapshots. It remembers its answers, so none of the program may run meanwhile. */
 export class Comparison {
   private readonly id = ++comparisons;
 
-  /** `allowNewIds`: LangGraph gives ids to messages in place, which is no fault of the program's. */
-  constructor(private readonly allowNewIds = false) {}
+  constructor(private readonly options: ComparisonOptions = {}) {}
 
   unchanged(live: unknown, part: Part | undefined): boolean {
     if (!(part instanceof Snapshot)) return true;
@@ -67,7 +73,7 @@ export class Comparison {
   }
 
   unchangedItem(list: Snapshot, index: number): boolean {
-    return this.unchanged(list.held[index], list.parts[index]);
+    return this.options.looksInto?.(list, index) === false || this.unchanged(list.held[index], list.parts[index]);
   }
 
   // This runs for every object in the state in every step, so it allocates nothing.
@@ -80,33 +86,23 @@ export class Comparison {
       if (typeof before === "symbol" && before === UNREAD) continue;
       const now = live[key];
       if (!Object.is(now, before)) {
-        if (!(this.allowNewIds && container.role && key === "id" && before == null)) return false;
+        if (!(this.options.allowNewIds && container.role && key === "id" && before == null)) return false;
       } else if (typeof now === "object" && !this.unchanged(now, parts[index])) return false;
     }
     return index + 1 === total;
   }
 
-  private sameItems(live: object, { container, held, parts, length, total }: Snapshot): boolean {
+  private sameItems(live: object, list: Snapshot): boolean {
+    const { container, held, length, total } = list;
     const items = itemsOf(live, container.form);
     if (countOf(items, container.form) !== total) return false;
     for (let index = 0; index < length; index++) {
       const before = held[index];
       if (typeof before === "symbol" && before === UNREAD) continue;
       if (!Object.is(items[index], before)) return false;
-      if (typeof before === "object" && !this.unchanged(before, parts[index])) return false;
+      if (typeof before === "object" && !this.unchangedItem(list, index)) return false;
     }
     return true;
-  }
-}
-
-/** For the result of a reducer that is known to leave the items of `list` alone: they need no second look. */
-export class TrustingComparison extends Comparison {
-  constructor(private readonly list: Part | undefined) {
-    super();
-  }
-
-  override unchangedItem(list: Snapshot, index: number): boolean {
-    return list === this.list || super.unchangedItem(list, index);
   }
 }
 
