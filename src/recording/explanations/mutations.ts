@@ -7,7 +7,10 @@ export function* mutations(step: Step): Generator<Explanation> {
       yield {
         kind: "reducer-mutation",
         level: "warning",
-        message: tasks.length > 0 ? `The reducer of ${code(channel)} changed its argument in place. LangGraph also calls it to show a router the new state, and then an update is applied twice. Return a new value.` : `${code(channel)} holds an object that a reducer changed in place. Let each reducer return a new value.`,
+        message:
+          tasks.length > 0
+            ? `The reducer of ${code(channel)} changed its argument in place. LangGraph also calls it to show a router the new state, and then an update is applied twice. Return a new value.`
+            : `${code(channel)} holds an object that a reducer changed in place. Let each reducer return a new value.`,
         channel,
         source: reducerSource(step, channel),
       };
@@ -15,15 +18,26 @@ export function* mutations(step: Step): Generator<Explanation> {
     }
     const nodes = tasks.flatMap((id) => taskOf(step, id)?.node ?? []);
     const subject = nodes.length > 0 ? listed(nodes, "or") : "Something";
+    const isReturned = !lost && isReplacedBy(step, channel, tasks);
+    const effect = lost
+      ? "on its own copy of the state, so the change is lost. Return it as an update."
+      : isReturned
+        ? "in place and then returned it. The result is right, but whatever holds the earlier value sees the change too. Build a new value."
+        : "in place, where no reducer or stream sees it. Leave the state as it is, and return the change as an update.";
     yield {
       kind: "state-mutation",
-      level: "warning",
-      message: lost
-        ? `${subject} changed ${code(channel)} on its own copy of the state, so the change is lost. Return it as an update.`
-        : `${subject} changed ${code(channel)} in place, where no reducer or stream sees it. Leave the state as it is, and return the change as an update.`,
+      level: isReturned ? "note" : "warning",
+      message: `${subject} changed ${code(channel)} ${effect}`,
       channel,
       task: tasks.length === 1 ? tasks[0] : undefined,
       source: nodeSource(step, nodes[0]),
     };
   }
+}
+
+/** Whether the only task that could have changed `channel` also wrote it, with no reducer to merge the change twice. */
+function isReplacedBy(step: Step, channel: string, tasks: string[]): boolean {
+  const hasReducer = step.run.graph.channels.find(({ name }) => name === channel)?.merge !== "none";
+  const writer = step.channels.find(({ name }) => name === channel)?.updates[0]?.task;
+  return !hasReducer && tasks.length === 1 && writer === tasks[0];
 }

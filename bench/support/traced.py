@@ -1,0 +1,23 @@
+"""Appends 1,000 messages of 1 kB, one in each superstep or each Send task."""
+
+import os
+import sys
+
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.types import Send
+
+COUNT = 1000
+workload, *saver = sys.argv[1:]
+
+builder = StateGraph(MessagesState).add_node("reply", lambda _: {"messages": [AIMessage(os.urandom(512).hex())]})
+if workload == "steps":
+    builder.add_edge(START, "reply")
+    builder.add_conditional_edges("reply", lambda state: "reply" if len(state["messages"]) < COUNT else END)
+else:
+    builder.add_conditional_edges(START, lambda _: [Send("reply", {"index": index}) for index in range(COUNT)])
+
+graph = builder.compile(checkpointer=InMemorySaver() if saver else None)
+result = graph.invoke({"messages": []}, {"recursion_limit": COUNT + 1, "configurable": {"thread_id": "1"}})
+assert len(result["messages"]) == COUNT

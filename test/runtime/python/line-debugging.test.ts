@@ -1,0 +1,90 @@
+import { EventEmitter, on } from "node:events";
+import net from "node:net";
+import path from "node:path";
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { expect, onTestFinished, test } from "vitest";
+import { StreamMessageReader, StreamMessageWriter } from "vscode-languageserver-protocol/node";
+import { connect } from "../../debugger/support";
+import { pythons } from "../../support/python";
+import { agent, pythonProject } from "./support/project";
+
+const lineOf = (text: string) => agent.split("\n").findIndex((line) => line.includes(text)) + 1;
+
+/** Attaches to debugpy as the editor would, with one breakpoint. */
+async function attach(port: number, file: string, line: number) {
+  const socket = net.connect(port, "127.0.0.1").on("error", () => {});
+  onTestFinished(() => void socket.destroy());
+  const writer = new StreamMessageWriter(socket);
+  const arrivals = new EventEmitter().setMaxListeners(0);
+  new StreamMessageReader(socket).listen((message) => {
+    const { event, request_seq, body } = message as unknown as DebugProtocol.Event & DebugProtocol.Response;
+    arrivals.emit(event ?? `response ${request_seq}`, body);
+  });
+  const next = async (events: AsyncIterator<DebugProtocol.Event["body"]>) => (await events.next()).value[0];
+  const [initialized, stops] = [on(arrivals, "initialized"), on(arrivals, "stopped")];
+  let seq = 0;
+  const request = (command: string, args: object = {}) => {
+    void writer.write({ seq: ++seq, type: "request", command, arguments: args } as never);
+    return next(on(arrivals, `response ${seq}`));
+  };
+
+  await request("initialize", { adapterID: "debugpy", pathFormat: "path", linesStartAt1: true });
+  const attached = request("attach", { subProcess: false });
+  await next(initialized);
+  await request("setBreakpoints", { source: { path: file }, breakpoints: [{ line }] });
+  await request("configurationDone");
+  await attached;
+  return {
+    /** Waits for the next stop, continues from it and says where it was. */
+    async pass(): Promise<string> {
+      const { threadId } = await next(stops);
+      const [top] = (await request("stackTrace", { threadId })).stackFrames;
+      await request("continue", { threadId });
+      return `${top.name}:${top.line}`;
+    },
+  };
+}
+
+test("Step Into and line breakpoints stop in sync and async nodes, between superstep stops", async () => {
+  const cwd = pythonProject({
+    "main.py": `import asyncio
+from agent import *
+print(graph.invoke({}))
+print(asyncio.run(chain(plain, awaited).compile().ainvoke({})))
+`,
+  });
+  const lines = { file: path.join(cwd, "agent.py"), line: lineOf('word = "awaited"') + 1 };
+  const client = connect();
+  const options = { program: path.join(cwd, "main.py"), python: await pythons.newest(), cwd, lineDebugging: true };
+  await client.launch(options, { lines, nodes: ["plain"] });
+  const { body } = await client.event("superstep/attach");
+  const debugpy = await attach(body.port, lines.file, lines.line);
+  await client.request("superstep/attached", { pid: body.pid });
+  const stepInto = async () => (await client.request("stepIn", { threadId: client.threadId }), debugpy.pass());
+  const inPlain = `plain:${lineOf('word = "plain"')}`;
+
+  await client.stopped();
+  expect(await stepInto()).toBe(inPlain);
+  await client.stopped();
+  await client.step("continue");
+  expect(await stepInto()).toBe(inPlain);
+  await client.stopped();
+  expect(await stepInto()).toBe(`awaited:${lines.line - 1}`);
+  expect(await debugpy.pass()).toBe(`awaited:${lines.line}`);
+  await client.stopped();
+  expect(await client.step("continue")).toBe("terminated");
+  expect([client.output("stdout"), client.output("stderr")]).toEqual([
+    "{'log': ['plain']}\n{'log': ['plain', 'awaited']}\n",
+    "",
+  ]);
+});
+
+test("without debugpy, supersteps still stop and the user is told how to get it", async () => {
+  const cwd = pythonProject({});
+  const program = path.join(cwd, "agent.py");
+  const client = connect();
+  const options = { program, graph: "graph", python: await pythons["0.6"](), cwd, lineDebugging: true };
+  await client.launch(options, { lines: { file: program, line: 1 } });
+  expect(await client.where()).toMatch(/^entry: plain/);
+  expect(client.output("important")).toContain("pip install debugpy");
+});
