@@ -29,6 +29,26 @@ test("a change to a file that a graph reaches, or looked for, reads the graph ag
   expect(await channels()).toBe("text total items");
 });
 
+test("a node is followed again only when a module that it reaches has changed", async () => {
+  const busy = "[...Array.from({ length: 200 })].map((_, i) => i + 1);";
+  const files: Record<string, string> = {
+    "main.ts": `${IMPORTS}${STATE}import { step } from "./step"; new StateGraph(State).addNode("a", step).compile();`,
+    "step.ts": `import { key } from "./key"; export function step(state) { ${busy} return { ...state, [key]: 1 }; }`,
+  };
+  const reader = new GraphReader(memoryHost(files));
+  const after = async (name: string, text: string) => {
+    files[name] = text;
+    expect(reader.invalidate(`/project/${name}`)).toContain("/project/main.ts");
+    return (await reader.graphsIn("/project/main.ts"))[0]!.nodes[0]!;
+  };
+  expect(printOutcomes(await after("main.ts", files["main.ts"]!))).toContain("…");
+  const first = await after("key.ts", `export const key = "text";`);
+  expect(printOutcomes(first)).toBe("text count:same items:same");
+  expect((await after("main.ts", `\n${files["main.ts"]}`)).outcomes).toBe(first.outcomes);
+  expect(printOutcomes(await after("key.ts", `export const key = "count";`))).toBe("count text:same items:same");
+  expect(printOutcomes(await after("main.ts", files["main.ts"]!.replace("items", "list")))).toContain("list:same");
+});
+
 test("parses tells broken text from sound text", async () => {
   const reader = new GraphReader(memoryHost({ "a.ts": "const a = (", "b.tsx": "const b = <p />;" }));
   expect([await reader.parses("/project/a.ts"), await reader.parses("/project/b.tsx")]).toEqual([false, true]);

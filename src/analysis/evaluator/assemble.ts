@@ -8,7 +8,7 @@ import { Compiled } from "./compiled";
 import { type DeclaredKey, MessagesNode, type Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
 import { classifyReducer } from "./reducers";
-import { readRouterResult, unreadRouter } from "./targets";
+import { labelsOf, readRouterResult, unreadRouter } from "./targets";
 import { behaviourOf } from "./tasks";
 import { readNodeResult, runMessagesNode, unreadNode } from "./updates";
 import { type Native, unknownAt } from "./values";
@@ -58,12 +58,14 @@ export class Assembler {
       new Map((schema ?? state).keys.map(({ name, type }) => [name, type]));
     const stateTypes = typesOf(state);
     const conditionsOf = builder.conditions();
+    // Conditions that a node shares with the building are numbered anew each time.
+    const isFixed = [...builder.nodes, ...builder.edges, ...builder.routers].every(({ path }) => path.length === 0);
     const nodes = builder.nodes.map((draft) => ({
-      ...this.node(draft, draft.input ? typesOf(draft.input) : stateTypes),
+      ...this.node(draft, draft.input ? typesOf(draft.input) : stateTypes, isFixed),
       when: conditionsOf(draft.path),
     }));
     const routers = builder.routers.map((draft) => ({
-      ...this.router(draft, stateTypes),
+      ...this.router(draft, stateTypes, isFixed),
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
@@ -129,7 +131,7 @@ export class Assembler {
     };
   }
 
-  private node(draft: NodeDraft, types: Types): Omit<GraphNode, "when"> {
+  private node(draft: NodeDraft, types: Types, isFixed: boolean): Omit<GraphNode, "when"> {
     const { m } = this;
     const { name, call, ends, defer = false, action, path } = draft;
     const direct = m.on(path, () => only(m, action.value));
@@ -139,6 +141,7 @@ export class Assembler {
       action,
       path,
       types,
+      setting: isFixed ? "node" : undefined,
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
       prebuilt: (value, run) => {
         if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
@@ -164,13 +167,14 @@ export class Assembler {
     return { name, call, ends, defer, subgraph, ...behaviour };
   }
 
-  private router(draft: RouterDraft, types: Types): Omit<Router, "when"> {
+  private router(draft: RouterDraft, types: Types, isFixed: boolean): Omit<Router, "when"> {
     const { m } = this;
     const { from, call, pathMap, unknownPathMap, action, path } = draft;
     const behaviour = behaviourOf(m, {
       action,
       path,
       types,
+      setting: isFixed ? JSON.stringify(["router", labelsOf(draft)]) : undefined,
       read: (result) => readRouterResult(m, draft, result),
       unread: (unknown) => unreadRouter(m, draft, unknown),
     });

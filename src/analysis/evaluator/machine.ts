@@ -53,6 +53,8 @@ export class Activity {
   /** Helpers that seem to make no difference are passed over, and whether any was. */
   hasty = false;
   passedOver = false;
+  /** What it found depends on more than its function's source: on another graph, or on the work that was left. */
+  circumstantial = false;
   types?: ReadonlyMap<string, ValueType>;
   /** The graph that a compiled value runs. */
   graphOf?: (compiled: Native) => Graph | undefined;

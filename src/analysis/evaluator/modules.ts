@@ -3,6 +3,7 @@ import type { ModuleSyntax } from "../syntax/syntax";
 import { callValue } from "./calls";
 import { callUnknown } from "./escape";
 import { evaluate } from "./expressions";
+import type { Resolution } from "./front-end";
 import { Activity, type Machine } from "./machine";
 import { getMember } from "./members";
 import { readVariable, Scope } from "./scope";
@@ -14,6 +15,8 @@ export class Module extends Native {
   readonly scope: Scope = new Scope(this);
   /** Whether each declaration is evaluated in its turn. Elsewhere only those that a graph reads are. */
   readonly eager: boolean;
+  /** What each of the imports that have been read so far was resolved as. */
+  readonly imports = new Map<string, string>();
   private readonly searching = new Set<string>();
 
   constructor(
@@ -97,8 +100,15 @@ export function runWhole(m: Machine, activity: Activity, span: Span, run: () => 
   }
 }
 
+/** The file, or else a word for the kind of resolution. */
+export function resolvedAs(resolution: Resolution): string {
+  if (typeof resolution === "string") return resolution;
+  return "file" in resolution ? resolution.file : "built in";
+}
+
 export function importModule(m: Machine, specifier: string, span: Span): Value {
   const resolution = m.frontEnd.resolve(specifier, span.file, m.sources.host);
+  m.modules.get(span.file)?.imports.set(specifier, resolvedAs(resolution));
   if (resolution === "missing") return m.opaque(span, `the module \`${specifier}\` was not found`);
   if (resolution === "package") {
     return m.opaque(span, `it comes from the package \`${specifier}\``, { subject: `<${specifier}>`, library: true });

@@ -6,6 +6,7 @@ import { alternatives } from "./choices";
 import { decide, expand, type Path, since, type Test, toConditions } from "./conditions";
 import { type Given, Runnable } from "./langgraph";
 import { Activity, type Machine } from "./machine";
+import { recall, remember } from "./memory";
 import { type Call, constant, type Leaf, type ObjectValue, unknownAt, type Value, WHOLE_STATE } from "./values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */
@@ -25,6 +26,8 @@ export interface Task {
   path: Path;
   types: ReadonlyMap<string, ValueType>;
   graphOf?: Activity["graphOf"];
+  /** All that `read` depends on, as text, where the behaviour may be used again. */
+  setting?: string;
   /** Runs something other than a function, such as a prebuilt node. */
   prebuilt?(action: Leaf, call: Call): Value | undefined;
   read(result: Result): Reading[];
@@ -34,6 +37,8 @@ export interface Task {
 
 const MOST_OUTCOMES = 600;
 const MOST_CASES = 6;
+/** In steps. */
+const WORTH_REMEMBERING = 150;
 
 export function symbolicState(m: Machine, span: Span): ObjectValue {
   const source = m.opaque(span, "it is the whole state", { subject: "state", keys: [WHOLE_STATE], role: "state" });
@@ -96,12 +101,23 @@ function outcomesOf(readings: (Reading & { span: Span })[], isShared: (test: Tes
 
 /** Most helpers call models and services. They are followed only if something stays unknown without them. */
 export function behaviourOf(m: Machine, task: Task): Behaviour {
-  const hasty = Object.assign(new Activity("task", task.path), { hasty: true });
-  const behaviour = follow(m, task, hasty);
+  const { value: action } = task.action;
+  // Only a module's own function has nothing captured that could differ the next time.
+  const plain = action.kind === "function" && !action.scope.parent && !action.self ? action : undefined;
+  const setting = task.setting === undefined ? undefined : JSON.stringify([task.setting, ...task.types]);
+  const known = plain && setting && recall(m, plain, setting);
+  if (known) return known;
+  let activity = new Activity("task", task.path);
+  activity.hasty = true;
+  let behaviour = follow(m, task, activity);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
-  return hasty.passedOver && behaviour.outcomes.some(isVague)
-    ? follow(m, task, new Activity("task", task.path))
-    : behaviour;
+  if (activity.passedOver && behaviour.outcomes.some(isVague)) {
+    activity = new Activity("task", task.path);
+    behaviour = follow(m, task, activity);
+  }
+  if (plain && setting && !activity.circumstantial && activity.work > WORTH_REMEMBERING)
+    remember(m, plain, setting, behaviour);
+  return behaviour;
 }
 
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
@@ -125,6 +141,7 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
     return outcomesOf(found, isShared);
   });
   if (!outcomes?.length || outcomes.length > MOST_OUTCOMES) {
+    activity.circumstantial = true;
     const reason = outcomes?.length === 0 ? "it always throws" : "its function is too large to follow";
     const unread = m.attempt(new Activity("task", task.path), () =>
       task.unread((what) => unknownAt(use, what, m.opaque(use, reason))),

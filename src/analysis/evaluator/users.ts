@@ -25,7 +25,7 @@ function parentOf(path: string): string {
 }
 
 /** The source files of the project, those nearest to the graph's first. It ends with `undefined` if there are too many. */
-function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined> {
+function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined, void, void> {
   const seen = new Set<string>([file]);
   for (let top = parentOf(file), level = 0; top && level < MOST_LEVELS; top = parentOf(top), level++) {
     const folders = [top];

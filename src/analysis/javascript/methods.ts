@@ -1,41 +1,19 @@
-// The methods of arrays, strings, promises and functions.
+// The built-in methods of strings, promises and functions, and which value gets which.
 import { callValue, plainCall } from "../evaluator/calls";
-import { alternatives, anyOf } from "../evaluator/choices";
-import {
-  anyItem,
-  append,
-  concatenate,
-  elementOf,
-  forEach,
-  isCertain,
-  itemsOf,
-  knownItems,
-  noteChange,
-  scramble,
-  visitItem,
-} from "../evaluator/collections";
-import { since } from "../evaluator/conditions";
+import { forEach, knownItems, noteChange, scramble } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
-import { forgetVariables } from "../evaluator/loops";
-import { itemAt } from "../evaluator/members";
-import { branch, derive, operate, question } from "../evaluator/operators";
-import { keysOf } from "../evaluator/taint";
+import { branch, derive, operate } from "../evaluator/operators";
 import {
   builtin,
   type Call,
   constant,
-  FALSE,
   type FunctionValue,
-  type Item,
   type Leaf,
-  type List,
-  type Opaque,
   textOf,
-  TRUE,
   UNDEFINED,
   type Value,
 } from "../evaluator/values";
-import { assignedNames } from "../syntax/changes";
+import { callBack, SEQUENCE_METHODS } from "./array-methods";
 import { callMapMethod } from "./maps";
 
 export const MUTATORS = new Set([
@@ -71,216 +49,6 @@ const PURE_METHODS = new Set([
 ]);
 
 const GIVES_TEXT = /^(to\w+Case|toString|join)$/;
-
-type Sequence = List | Opaque;
-
-/** Calls the first argument, a callback, for one item. */
-function callBack({ m, span, args: [callback = UNDEFINED] }: Call, args: Value[], repeats: boolean): Value {
-  const assigned =
-    repeats && callback.kind === "function"
-      ? forgetVariables(m, assignedNames(callback.syntax), callback.scope, span)
-      : undefined;
-  const result = callValue(callback, { ...plainCall(m, span, args), use: "returned" });
-  assigned?.();
-  return result;
-}
-
-/** The items of a list, each with what the callback gives for it. */
-function results(list: Sequence, call: Call): { item: Item; value: Value; result: Value }[] {
-  const { m, span } = call;
-  let counted = true;
-  return itemsOf(m, list, span).map((item, position) => {
-    counted &&= isCertain(item);
-    const index = counted ? constant(position) : m.opaque(span, "it is a position in a list of unknown length");
-    return visitItem(m, item, span, (value) => ({
-      item,
-      value,
-      result: callBack(call, [value, index, list], Boolean(item.spread ?? item.each)),
-    }));
-  });
-}
-
-function mapped(list: Sequence, call: Call): Item[] {
-  return results(list, call).map(({ item, result }) => ({
-    value: result,
-    when: item.when,
-    each: item.spread ? item.value : item.each,
-  }));
-}
-
-/** What `concat` and `flat` make of an item: a list gives its items, and anything else itself. */
-function flattened({ m, span }: Call, items: Item[]): Item[] {
-  return items.flatMap((item) =>
-    alternatives(m, item.value, [...m.path, ...item.when]).flatMap(({ value, path }): Item[] => {
-      const when = since(m.path, path);
-      if (value.kind !== "list" && value.kind !== "opaque") return [{ ...item, value, when }];
-      return m
-        .on(path, () => itemsOf(m, value, span))
-        .map((inner) => ({ ...inner, when: [...when, ...inner.when], each: inner.each ?? item.each }));
-    }),
-  );
-}
-
-/** Some of a list's items, in some order. */
-function selection(list: Sequence, call: Call, operation: string): Opaque {
-  const source = list.kind === "opaque" ? list : list.items.find(({ spread }) => spread)?.value;
-  const place =
-    source?.kind === "opaque" && source.place ? { key: source.place.key, depth: "copy" as const } : undefined;
-  return derive(call.m, operation, [list, ...call.args], call.span, {
-    place,
-    type: list.kind === "opaque" ? list.type : "list",
-  });
-}
-
-function reordered(list: Sequence, call: Call): Value {
-  return list.kind === "list"
-    ? call.m.list(
-        call.span,
-        list.items.map((item) => ({ ...item, each: item.each ?? UNDEFINED })),
-      )
-    : selection(list, call, "sorted");
-}
-
-function search(list: Sequence, call: Call, found: (value: Value) => Value, otherwise: Value, wanted = true): Value {
-  const { m, span } = call;
-  const tested = results(list, call);
-  if (
-    !tested.every(({ item }) => isCertain(item)) ||
-    (list.kind === "list" && list.birth.loops < m.activity.loops.length)
-  ) {
-    return otherwise === UNDEFINED
-      ? anyOf(m, [anyItem(m, list, span), ...(list.kind === "list" ? [IMPLICIT] : [])])
-      : derive(m, "search", [list, ...call.args], span);
-  }
-  return tested.reduceRight(
-    (later, { value, result }) =>
-      branch(
-        m,
-        result,
-        () => (wanted ? found(value) : later),
-        () => (wanted ? later : found(value)),
-      ),
-    otherwise === UNDEFINED ? IMPLICIT : otherwise,
-  );
-}
-
-const IMPLICIT: Value = { kind: "constant", value: undefined, implicit: true };
-
-function grow(atStart: boolean) {
-  return (list: Sequence, { m, span, items }: Call): Value => {
-    append(m, list, items, span, atStart);
-    return m.opaque(span, "it is a list's length", { role: "new-length", type: "number" });
-  };
-}
-
-function change(result: (list: Sequence, call: Call) => Value) {
-  return (list: Sequence, call: Call): Value => {
-    const value = result(list, call);
-    scramble(call.m, list, call.span);
-    return value;
-  };
-}
-
-const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | undefined> = {
-  push: grow(false),
-  unshift: grow(true),
-  pop: change((list, { m, span }) => anyItem(m, list, span)),
-  shift: change((list, { m, span }) => anyItem(m, list, span)),
-  splice: change((list, call) => selection(list, call, "splice")),
-  sort: change((list) => list),
-  reverse: change((list) => list),
-  fill: change((list) => list),
-  toSorted: reordered,
-  toReversed: reordered,
-  concat(list, call) {
-    const { m, span } = call;
-    if (list.kind === "opaque" && list.type === "string")
-      return call.args.reduce<Value>((text, more) => operate(m, "+", text, more, span), list);
-    return m.list(span, [...itemsOf(m, list, span), ...flattened(call, call.items)]);
-  },
-  map: (list, call) => call.m.list(call.span, mapped(list, call)),
-  flatMap: (list, call) => call.m.list(call.span, flattened(call, mapped(list, call))),
-  flat: (list, call) =>
-    list.kind === "list" ? call.m.list(call.span, flattened(call, itemsOf(call.m, list, call.span))) : undefined,
-  forEach(list, call) {
-    results(list, call);
-    return UNDEFINED;
-  },
-  filter(list, call) {
-    const { m, span } = call;
-    const tested = results(list, call);
-    if (list.kind === "opaque") return selection(list, call, "filter");
-    const kept = tested.flatMap(({ item, value, result }): Item[] => {
-      if (item.spread)
-        return [{ ...item, value: item.value.kind === "opaque" ? selection(item.value, call, "filter") : item.value }];
-      const asked = m.on([...m.path, ...item.when], () => question(m, result));
-      if (typeof asked === "boolean") return asked ? [item] : [];
-      return [{ ...item, value, when: [...item.when, asked] }];
-    });
-    return m.list(span, kept);
-  },
-  find: (list, call) => search(list, call, (value) => value, UNDEFINED),
-  findLast: (list, call) =>
-    search(
-      list.kind === "list" ? { ...list, items: list.items.toReversed() } : list,
-      call,
-      (value) => value,
-      UNDEFINED,
-    ),
-  some: (list, call) => search(list, call, () => TRUE, FALSE),
-  every: (list, call) => search(list, call, () => FALSE, TRUE, false),
-  includes: (list, { m, span, args: [item = UNDEFINED] }) => operate(m, "in", item, list, span),
-  reduce(list, call) {
-    const { m, span, args } = call;
-    const values = knownItems(m, list, span);
-    const start = args[1] ?? values?.shift();
-    if (values && start)
-      return values.reduce(
-        (total, value, index) => callBack(call, [total, value, constant(index), list], false),
-        start,
-      );
-    if (start?.kind === "object") {
-      const rounds: Value[] = [start];
-      forEach(m, list, span, (value, index) => rounds.push(callBack(call, [start, value, index, list], true)));
-      return anyOf(m, rounds);
-    }
-    const earlier =
-      start?.kind === "native"
-        ? start
-        : m.opaque(span, "it is the result of `reduce`", { keys: keysOf(m, [list, ...args]) });
-    let result = earlier;
-    forEach(m, list, span, (value, index) => {
-      const round = callBack(call, [earlier, value, index, list], true);
-      if (earlier.kind === "opaque") result = { ...earlier, keys: keysOf(m, [result, round]) };
-    });
-    return result;
-  },
-  slice(list, call) {
-    const { m, span, args } = call;
-    if (args.length === 0 && !(list.kind === "opaque" && list.type === "string")) return concatenate(m, [list], span);
-    const values = knownItems(m, list, span);
-    const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
-    const isOne = String(bounds) === "0,1" || String(bounds) === "-1";
-    if (!values && isOne && list.kind === "opaque" && list.type !== "string") {
-      return m.list(span, [{ value: elementOf(m, list, span), when: [{ test: m.freshTest(), holds: true }] }]);
-    }
-    return values && !bounds.includes(NaN) ? m.listOf(span, values.slice(...bounds)) : selection(list, call, "slice");
-  },
-  at(list, { m, span, args: [index = UNDEFINED] }) {
-    if (list.kind === "list")
-      return index.kind === "constant" ? itemAt(m, list, Number(index.value), span) : anyItem(m, list, span);
-    return derive(m, "at", [list, index], span, { place: elementOf(m, list, span).place });
-  },
-  entries(list, { m, span }) {
-    const pairs = knownItems(m, list, span)?.map((value, index) => m.listOf(span, [constant(index), value]));
-    return pairs && m.listOf(span, pairs);
-  },
-  join(list, { m, span, args: [separator = constant(",")] }) {
-    const texts = knownItems(m, list, span)?.map(textOf);
-    const glue = textOf(separator);
-    return texts && glue !== undefined && !texts.includes(undefined) ? constant(texts.join(glue), span) : undefined;
-  },
-};
 
 const TEXT_METHODS: Record<string, (text: string, ...args: string[]) => string | boolean | string[]> = {
   toLowerCase: (text) => text.toLowerCase(),

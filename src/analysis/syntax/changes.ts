@@ -26,13 +26,19 @@ export function namesIn(pattern: Pattern): string[] {
   return leavesOf(pattern).flatMap((leaf) => (leaf.kind === "name" ? [leaf.name] : []));
 }
 
+const importsCache = new WeakMap<ModuleSyntax, string[]>();
+
 /** The specifiers of all that a module imports. */
-export function importsOf({ body, starExports, exports }: ModuleSyntax): string[] {
+export function importsOf(module: ModuleSyntax): string[] {
+  const cached = importsCache.get(module);
+  if (cached) return cached;
+  const { body, starExports, exports } = module;
   const specifiers = new Set<string>();
   walk([body, starExports, exports === "all" ? [] : [...exports.values()]], (node) => {
     if (node.kind === "import") specifiers.add(node.specifier);
     return true;
   });
+  importsCache.set(module, [...specifiers]);
   return [...specifiers];
 }
 
