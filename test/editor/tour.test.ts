@@ -92,7 +92,9 @@ test("an exported graph asks for input, config, an answer and another turn", asy
   await workbench.screenshot("interrupt");
   await workbench.answer("Answer the interrupt in review", "yes");
   await workbench.answer("Another turn", '{ draft: "the sonnet" }');
-  await workbench.answer("Answer the interrupt in review", "no");
+  await workbench.prompt("Answer the interrupt in review");
+  await webview.getByLabel("Answer to the interrupt").fill("no");
+  await webview.getByRole("button", { name: "Resume" }).click();
   await workbench.prompt("Another turn");
   await page.keyboard.press("Escape");
   await page.locator(".debug-toolbar").waitFor({ state: "hidden" });

@@ -33,13 +33,19 @@ interface Answer<Button> {
   button?: Button;
 }
 
+interface Question<Button> {
+  title: string;
+  prompt: string;
+  start: Json;
+  buttons?: readonly Button[];
+  over?: vscode.CancellationToken;
+}
+
 /** Nothing where the user cancels. */
 export function askForJson<Button extends vscode.QuickInputButton>(
-  title: string,
-  prompt: string,
-  start: Json,
-  buttons: readonly Button[] = [],
+  question: Question<Button>,
 ): Promise<Answer<Button> | undefined> {
+  const { title, prompt, start, buttons = [], over } = question;
   const box = vscode.window.createInputBox();
   const value = JSON.stringify(start);
   Object.assign(box, {
@@ -60,6 +66,7 @@ export function askForJson<Button extends vscode.QuickInputButton>(
     box.onDidAccept(() => finish());
     box.onDidTriggerButton(finish);
     box.onDidHide(() => resolve(undefined));
+    over?.onCancellationRequested(() => box.hide());
     box.show();
   }).finally(() => void box.dispose());
 }
@@ -69,13 +76,17 @@ export async function askForInvocation(graph: string, start: Invocation): Promis
     start[setting] ? `${setting}: ${JSON.stringify(start[setting])}.` : [],
   );
   const prompt = ["JSON. The buttons above set config and context.", ...set].join(" ");
-  const answer = await askForJson(`Input for ${graph}`, prompt, start.input, SETTINGS);
+  const answer = await askForJson({ title: `Input for ${graph}`, prompt, start: start.input, buttons: SETTINGS });
   if (!answer) return undefined;
   const invocation = { ...start, input: answer.value };
   if (!answer.button) return invocation;
 
   const { setting } = answer.button;
   const blank: Json = setting === "config" ? { configurable: {} } : {};
-  const changed = await askForJson(`The ${setting} for ${graph}`, "A JSON object.", start[setting] ?? blank);
+  const changed = await askForJson({
+    title: `The ${setting} for ${graph}`,
+    prompt: "A JSON object.",
+    start: start[setting] ?? blank,
+  });
   return askForInvocation(graph, changed ? { ...invocation, [setting]: changed.value } : invocation);
 }

@@ -1,7 +1,7 @@
 // What a running graph asks of the user: an interrupt's answer, and the next turn.
 import JSON5 from "json5";
 import * as vscode from "vscode";
-import type { CustomEvents } from "../../debugger/events";
+import type { SessionControl } from "../../debugger/control";
 import type { Json } from "../../runtime/protocol";
 import { plainText } from "../plain-text";
 import { askForJson } from "./invocation";
@@ -16,46 +16,64 @@ function jsonOrText(text: string): Json {
   }
 }
 
-async function askForAnswer(title: string, payload?: string): Promise<Json | undefined> {
-  const text = await vscode.window.showInputBox({
+/** Closes the prompt once its question is over, as when it is answered in the inspector or the program is stopped. */
+async function askWhile<T>(
+  control: SessionControl,
+  isOpen: () => unknown,
+  ask: (over: vscode.CancellationToken) => Thenable<T>,
+): Promise<T> {
+  const question = new vscode.CancellationTokenSource();
+  const stopListening = control.onChange(() => isOpen() || question.cancel());
+  try {
+    return await ask(question.token);
+  } finally {
+    stopListening();
+  }
+}
+
+async function answerInterrupt(control: SessionControl, title: string, payload?: string): Promise<Json | undefined> {
+  const options = {
     title,
     prompt: payload && plainText(payload),
     placeHolder: "JSON, or plain text",
     ignoreFocusOut: true,
-  });
+  };
+  const text = await askWhile(
+    control,
+    () => control.stop?.answerable,
+    (over) => vscode.window.showInputBox(options, over),
+  );
   return text === undefined ? undefined : jsonOrText(text);
 }
 
-async function answerInterrupt(
-  session: vscode.DebugSession,
-  { threadId, node, payload }: CustomEvents["superstep/interrupt"],
-): Promise<void> {
-  const value = await askForAnswer(`Answer the interrupt in ${node}`, payload);
-  if (value !== undefined) await request(session, "superstep/answer", { threadId, value });
-}
-
-async function answerLater(sessions: Sessions): Promise<void> {
-  const control = sessions.controlOf(vscode.debug.activeDebugSession);
-  if (!control?.stop?.answerable)
-    return void vscode.window.showInformationMessage("No interrupt is waiting for an answer from the debugger.");
-  const value = await askForAnswer("Answer the interrupt");
-  if (value !== undefined) await control.answer(value);
-}
-
-async function offerTurn(session: vscode.DebugSession): Promise<void> {
-  const previous = (session.configuration.input ?? {}) as Json;
-  const answer = await askForJson(
-    "Another turn on the same thread",
-    "The next input, as JSON. Cancel to end the program.",
-    previous,
-  );
-  await request(session, "superstep/turn", { input: answer?.value });
+async function offerTurn(session: vscode.DebugSession, control: SessionControl): Promise<void> {
+  const isIdle = (): boolean => control.status === "idle";
+  const question = {
+    title: "Another turn on the same thread",
+    prompt: "The next input, as JSON. Cancel to end the program.",
+    start: (session.configuration.input ?? {}) as Json,
+  };
+  const answer = await askWhile(control, isIdle, (over) => askForJson({ ...question, over }));
+  if (isIdle()) await request(session, "superstep/turn", { input: answer?.value });
 }
 
 export function registerPrompts(sessions: Sessions): vscode.Disposable {
   return vscode.Disposable.from(
-    onEvent("superstep/interrupt", answerInterrupt),
-    onEvent("superstep/idle", offerTurn),
-    vscode.commands.registerCommand("superstep.answerInterrupt", () => answerLater(sessions)),
+    onEvent("superstep/interrupt", async (session, { threadId, node, payload }) => {
+      const control = sessions.controlOf(session);
+      const value = control && (await answerInterrupt(control, `Answer the interrupt in ${node}`, payload));
+      if (value !== undefined) await request(session, "superstep/answer", { threadId, value });
+    }),
+    onEvent("superstep/idle", async (session) => {
+      const control = sessions.controlOf(session);
+      if (control) await offerTurn(session, control);
+    }),
+    vscode.commands.registerCommand("superstep.answerInterrupt", async () => {
+      const control = sessions.controlOf(vscode.debug.activeDebugSession);
+      if (!control?.stop?.answerable)
+        return void vscode.window.showInformationMessage("No interrupt is waiting for an answer from the debugger.");
+      const value = await answerInterrupt(control, "Answer the interrupt");
+      if (value !== undefined) await control.answer(value);
+    }),
   );
 }
