@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { need } from "../support/needs";
 import { makeProject, root } from "../support/project";
 import { findCodeServer } from "./support/code-server";
-import { exampleFiles } from "./support/examples";
+import { exampleFiles } from "../support/examples";
 
 async function codeServerExecutable(): Promise<string> {
   await findCodeServer();

@@ -5,7 +5,7 @@ import { need } from "../support/needs";
 import { makeProject, superstep } from "../support/project";
 import { applications } from "./support/applications";
 import { type Editor, findCodeServer, openEditor } from "./support/code-server";
-import { exampleFiles } from "./support/examples";
+import { exampleFiles } from "../support/examples";
 import { Workbench } from "./support/workbench";
 
 vi.setConfig({ testTimeout: 400_000 });

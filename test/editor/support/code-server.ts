@@ -67,7 +67,7 @@ export interface Editor {
   close(): Promise<void>;
 }
 
-export async function openEditor(folder: string, options: EditorOptions = {}): Promise<Editor> {
+export async function openEditor(workspace: string, options: EditorOptions = {}): Promise<Editor> {
   const [node, entry] = await findCodeServer();
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "superstep-editor-"));
   fs.mkdirSync(path.join(home, "data/User"), { recursive: true });
@@ -121,7 +121,7 @@ export async function openEditor(folder: string, options: EditorOptions = {}): P
     page.setDefaultTimeout(TIMEOUT);
     await options.beforeLoad?.(page);
     const url = new URL(`http://${host}/`);
-    url.searchParams.set("folder", folder);
+    url.searchParams.set(workspace.endsWith(".code-workspace") ? "workspace" : "folder", workspace);
     const remote = ([key, file]: [string, string]) => [key, `vscode-remote://${host}${pathToFileURL(file).pathname}`];
     if (options.payload) url.searchParams.set("payload", JSON.stringify(Object.entries(options.payload).map(remote)));
     await page.goto(url.href);

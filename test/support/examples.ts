@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 
-const examples = path.resolve(__dirname, "../../../examples");
+const examples = path.resolve(__dirname, "../../examples");
 
 /** The examples as files for a project of their own, which a test may edit. */
 export function exampleFiles(): Record<string, string> {

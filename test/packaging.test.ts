@@ -1,0 +1,50 @@
+// The command line as strangers get it: installed outside the checkout.
+import fs from "node:fs";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { exampleFiles } from "./support/examples";
+import { makeProject, root, run } from "./support/project";
+
+async function npm(cwd: string, ...args: string[]): Promise<string> {
+  const { status, stdout, stderr } = await run("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline"], {
+    cwd,
+  });
+  expect(status, stderr).toBe(0);
+  return stdout;
+}
+
+async function expectToWork(source: string): Promise<void> {
+  const prefix = path.join(makeProject({ "my tools/package.json": "{}" }, null), "my tools");
+  await npm(prefix, "install", source);
+  const command = path.join(prefix, "node_modules/.bin/superstep");
+  const cwd = makeProject(exampleFiles());
+
+  const checked = await run(command, ["check", "reducers", "--format", "json"], { cwd });
+  expect(checked.status).toBe(1);
+  expect(JSON.parse(checked.stdout).findings).toMatchObject([
+    { rule: "missing-reducer", file: "reducers/faulty.py" },
+    { rule: "missing-reducer", file: "reducers/faulty.ts" },
+  ]);
+  const traced = await run(command, ["trace", "reducers/mended.ts"], { cwd });
+  expect(traced).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/superstep 1[^]*35 is the best of 2 quotes/),
+  });
+}
+
+test("installed from npm pack, it checks and traces", async () => {
+  // A copy with no `prepare` script, which would rebuild `dist` under the other tests.
+  const { scripts, ...manifest } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
+  const copy = makeProject({ "package.json": JSON.stringify(manifest) }, null);
+  for (const entry of manifest.files) fs.cpSync(path.join(root, entry), path.join(copy, entry), { recursive: true });
+  const tarball = (await npm(copy, "pack", "--silent")).trim();
+  await expectToWork(path.join(copy, tarball));
+});
+
+// It installs every build tool again, and sees only what is committed.
+test.runIf(process.env.SUPERSTEP_SLOW_TESTS)(
+  "installed from a git URL, it checks and traces",
+  { timeout: 600_000 },
+  () => expectToWork(`git+${pathToFileURL(root).href}`),
+);
