@@ -7,12 +7,28 @@ export const dist = path.join(root, "dist");
 /** Every file that has gone into `dist`, for the third-party notices. */
 export const shipped = new Set<string>();
 
+function seenFrom(outfile: string, file: string): string {
+  return `./${path.relative(path.dirname(outfile), path.join(dist, file)).replaceAll(path.sep, "/")}`;
+}
+
 /** ts-morph is 7 MB, so every bundle loads the one copy in `dist/ts-morph.js`. */
 function sharedTsMorph(outfile: string): Plugin {
-  const relative = path.relative(path.dirname(outfile), path.join(dist, "ts-morph.js")).replaceAll(path.sep, "/");
   return {
     name: "shared-ts-morph",
-    setup: (plugin) => plugin.onResolve({ filter: /^ts-morph$/ }, () => ({ path: `./${relative}`, external: true })),
+    setup: (plugin) =>
+      plugin.onResolve({ filter: /^ts-morph$/ }, () => ({ path: seenFrom(outfile, "ts-morph.js"), external: true })),
+  };
+}
+
+/** The Python parser finds its WebAssembly beside itself, so it is loaded from `dist/python-parser`. */
+function sharedPythonParser(outfile: string): Plugin {
+  return {
+    name: "shared-python-parser",
+    setup: (plugin) =>
+      plugin.onResolve({ filter: /^@vscode\/tree-sitter-wasm/ }, (module) => ({
+        path: seenFrom(outfile, `python-parser/${module.path.split("/wasm/")[1] ?? "tree-sitter.js"}`),
+        external: true,
+      })),
   };
 }
 
@@ -28,7 +44,7 @@ export async function bundle(entry: string, output: string, options: BuildOption
     target: "node20",
     mainFields: ["module", "main"],
     logLevel: "warning",
-    plugins: [sharedTsMorph(outfile)],
+    plugins: [sharedTsMorph(outfile), sharedPythonParser(outfile)],
     ...options,
     metafile: true,
   });

@@ -50,8 +50,10 @@ export interface ReducerFault {
   span: Span;
   /** What is wrong, as a clause for the message. */
   detail: string;
-  /** What the reducer was meant to do, where that shows. */
+  /** What the reducer was meant to do, where that shows. `none`: something that no stock reducer does. */
   meant?: ReducerKind;
+  /** The right form, as a sentence, where there is more to say than the kind does. */
+  advice?: string;
 }
 
 export interface Channel {

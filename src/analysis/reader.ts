@@ -8,6 +8,7 @@ import type { ModuleSyntax } from "./syntax/syntax";
 /** Each is loaded when a file of its language first mentions a graph. */
 const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
   { files: /\.[cm]?[jt]sx?$/i, load: async () => (await import("./javascript/front-end")).javascript },
+  { files: /\.py$/i, load: async () => (await import("./python/front-end")).loadPython() },
 ];
 
 /** In characters of source. Lowered, they take some twenty bytes each. */

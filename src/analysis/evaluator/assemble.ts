@@ -1,5 +1,5 @@
 // A finished builder, as a `Graph`.
-import type { Channel, Graph, GraphNode, Router, Unknown, ValueType } from "../model";
+import type { Behaviour, Channel, Graph, GraphNode, Outcome, Router, Unknown, ValueType, Write } from "../model";
 import { spanOf } from "../syntax/syntax";
 import type { Builder, NodeDraft, RouterDraft } from "./builder";
 import { only } from "./choices";
@@ -27,6 +27,25 @@ function nameOf(builder: Builder): string {
 function distinctUnknowns(unknowns: (Unknown | undefined)[]): Unknown[] {
   const present = unknowns.filter((unknown) => unknown !== undefined);
   return [...new Map(present.map((unknown) => [`${unknown.span.file}:${unknown.span.start}`, unknown])).values()];
+}
+
+/** Where the state has no keys, whatever a node returns is one write, and the node is given the stored value itself. */
+function onWholeState<T extends Behaviour>(behaviour: T, channel: string | undefined): T {
+  if (channel === undefined) return behaviour;
+  const outcomes = behaviour.outcomes.map((outcome): Outcome => {
+    const { span, writes, invalid } = outcome;
+    if ("from" in behaviour || (writes.length === 0 && !invalid)) return outcome;
+    const write: Write = {
+      key: { text: channel, span },
+      value: span,
+      via: "own",
+      origin: "unknown",
+      overwrite: false,
+      when: [],
+    };
+    return { ...outcome, writes: [write], invalid: undefined };
+  });
+  return { ...behaviour, outcomes, mutations: [] };
 }
 
 /** Assembles each builder once, however many graphs have it as a subgraph. */
@@ -61,11 +80,11 @@ export class Assembler {
     // Conditions that a node shares with the building are numbered anew each time.
     const isFixed = [...builder.nodes, ...builder.edges, ...builder.routers].every(({ path }) => path.length === 0);
     const nodes = builder.nodes.map((draft) => ({
-      ...this.node(draft, draft.input ? typesOf(draft.input) : stateTypes, isFixed),
+      ...onWholeState(this.node(draft, draft.input ? typesOf(draft.input) : stateTypes, isFixed), state.whole),
       when: conditionsOf(draft.path),
     }));
     const routers = builder.routers.map((draft) => ({
-      ...this.router(draft, stateTypes, isFixed),
+      ...onWholeState(this.router(draft, stateTypes, isFixed), state.whole),
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);

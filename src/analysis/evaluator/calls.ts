@@ -33,6 +33,8 @@ export function callValue(callee: Value, call: Call): Value {
     if (leaf.kind === "function") return callFunction(leaf, call);
     if (leaf.kind === "class") return instantiate(leaf, call);
     if (leaf.kind === "native" && leaf.call) return leaf.call(call);
+    const { callName } = call.m.frontEnd;
+    if (leaf.kind === "object" && leaf.class && callName) return callMethod(leaf, callName, call);
     return isNullish(leaf) && callee.kind === "choice" ? NEVER : callUnknown(leaf, call);
   });
 }
@@ -75,6 +77,13 @@ function collected({ collects }: Parameter, args: Value[], call: Call, taken: Se
   return object;
 }
 
+function withPreset({ preset }: FunctionValue, call: Call): Call {
+  if (!preset) return call;
+  const named = call.m.object(call.span);
+  for (const keywords of [preset.named, call.named]) if (keywords) copyInto(call.m, named, keywords, call.span);
+  return { ...call, args: [...preset.args, ...call.args], named };
+}
+
 function bindParameters({ syntax, self, owner }: FunctionValue, call: Call, scope: Scope): void {
   const { m, span } = call;
   const args = [...call.args];
@@ -87,7 +96,7 @@ function bindParameters({ syntax, self, owner }: FunctionValue, call: Call, scop
     let value = parameter.collects ? collected(parameter, args, call, taken) : undefined;
     if (!parameter.namedOnly) value ??= args.shift();
     if (!value && call.named && target.kind === "name") {
-      value = option(m, call.named, target.name, span)?.value;
+      value = (option(m, call.named, target.name, span) ?? call.named.entries.get(target.name))?.value;
       taken.add(target.name);
     }
     if (!value && call.blind) {
@@ -118,7 +127,7 @@ export function returnsOf(callee: FunctionValue, call: Call, primary = true): Re
   m.called.add(syntax);
   activity.frame = frame;
   const scope = callee.scope.child();
-  bindParameters(callee, call, scope);
+  bindParameters(callee, withPreset(callee, call), scope);
   if (runBlock(m, syntax.body, scope)) {
     const span = { file: syntax.file, start: syntax.end - 1, end: syntax.end };
     frame.returns.push({

@@ -77,6 +77,8 @@ export class Super extends Native {
 
 export function instantiate(value: ClassValue, call: Call): ObjectValue {
   const { m, span } = call;
+  const provided = m.frontEnd.instantiate?.(value, call);
+  if (provided) return (m.instances.set(value, provided), provided);
   const instance = m.object(span);
   instance.class = value;
   m.instances.set(value, instance);

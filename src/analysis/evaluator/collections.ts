@@ -26,6 +26,7 @@ export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
   return alternatives(m, value).flatMap(({ value: leaf, path }): Item[] => {
     const when = since(m.path, path);
     if (isNullish(leaf)) return [];
+    if (leaf.kind === "native" && leaf.items) return leaf.items().map((item) => ({ value: item, when }));
     const list =
       leaf.kind === "object" && !leaf.class
         ? entryList(m, leaf, span, (key, value) => (leaf.isMap ? m.listOf(span, [key, value]) : key))

@@ -3,7 +3,7 @@ import type { Span } from "../model";
 import type { ChangeVocabulary } from "../syntax/changes";
 import type { ModuleSyntax } from "../syntax/syntax";
 import type { Machine } from "./machine";
-import type { Call, ClassValue, Leaf, Value } from "./values";
+import type { Call, ClassValue, Leaf, ObjectValue, Value } from "./values";
 
 /** A file of the project, a module that the front end describes, or a package about which nothing is known. */
 export type Resolution = { file: string } | { value: Value } | "package" | "missing";
@@ -19,6 +19,10 @@ export interface FrontEnd extends ChangeVocabulary {
   building: RegExp;
   /** Matches the names of its source files. */
   files: RegExp;
+  /** The method that makes an object callable. */
+  callName?: string;
+  /** The keyword arguments that LangGraph gives a task that asks for them, where it gives no others. */
+  injected?: string[];
 
   lower(file: string, text: string): ModuleSyntax;
   /** `host` notes what is asked of it, so that a change to any of those files reads the graph again. */
@@ -30,6 +34,8 @@ export interface FrontEnd extends ChangeVocabulary {
   property?(m: Machine, receiver: Leaf, name: string, span: Span): Value | undefined;
   /** May put something else in the place of a class, such as an enum or a schema. */
   defineClass?(m: Machine, value: ClassValue): Value;
+  /** Makes an instance of a class whose constructor the language provides. */
+  instantiate?(value: ClassValue, call: Call): ObjectValue | undefined;
   /** What a module gives for a name that it does not define, such as a submodule. */
   missingExport?(m: Machine, file: string, name: string, span: Span): Value | undefined;
 }

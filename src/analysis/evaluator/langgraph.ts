@@ -140,4 +140,6 @@ export interface Schema {
   keys: DeclaredKey[];
   /** It may have other keys. */
   unknown?: Unknown;
+  /** The state is one value with no keys, held in the channel of this name. */
+  whole?: string;
 }

@@ -45,6 +45,18 @@ export function symbolicState(m: Machine, span: Span): ObjectValue {
   return { ...m.object(span), isState: true, rest: [{ source, when: [], span }] };
 }
 
+/** What LangGraph gives a function after the state. */
+function injections(m: Machine, action: Leaf, span: Span): Pick<Call, "more" | "named"> {
+  const given = () => m.opaque(span, "it comes from the run's configuration");
+  const { injected } = m.frontEnd;
+  if (!injected) return { more: given() };
+  const parameters = action.kind === "function" ? (action.wraps ?? action).syntax.parameters : [];
+  const asked = parameters.flatMap(({ target }) =>
+    target.kind === "name" && injected.includes(target.name) ? target.name : [],
+  );
+  return { named: m.object(span, Object.fromEntries(asked.map((name) => [name, given()]))) };
+}
+
 function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path })[] {
   if (action instanceof Runnable) {
     return alternatives(m, action.action).flatMap(({ value, path }) => m.on(path, () => resultsOf(m, task, value)));
@@ -52,7 +64,7 @@ function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path
   const { span } = task.action;
   const call: Call = {
     ...plainCall(m, span, [symbolicState(m, span)]),
-    more: m.opaque(span, "it comes from the run's configuration"),
+    ...injections(m, action, span),
     use: "returned",
   };
   if (action.kind !== "function" || obstacleIn(action)) {

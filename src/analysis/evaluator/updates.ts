@@ -10,7 +10,17 @@ import type { Machine } from "./machine";
 import { getMember } from "./members";
 import { destinationsOf } from "./targets";
 import type { Reading, Result } from "./tasks";
-import { type Call, isNullish, type Leaf, type List, textOf, UNDEFINED, unknownAt, type Value } from "./values";
+import {
+  type Call,
+  isNullish,
+  type Leaf,
+  type List,
+  type ObjectValue,
+  textOf,
+  UNDEFINED,
+  unknownAt,
+  type Value,
+} from "./values";
 import { typeOf, type Update, writesOf } from "./writes";
 
 const UNKNOWN_RESULT = "What it returns is not known";
@@ -20,9 +30,13 @@ export function unreadNode(m: Machine, unknown: (what: string) => Unknown): Read
   return [{ path: m.path, writes: [], targets: [], unknownWrites: reason, unknownTargets: reason }];
 }
 
+function isUpdate(value: Leaf): value is ObjectValue & { kind: "object" } {
+  return value.kind === "object" && (!value.class || Boolean(value.isRecord));
+}
+
 function readUpdate(m: Machine, update: Leaf, span: Span): Update {
   if (isNullish(update)) return { writes: [] };
-  if (update.kind === "opaque" || (update.kind === "object" && !update.class)) return writesOf(m, update, span);
+  if (update.kind === "opaque" || isUpdate(update)) return writesOf(m, update, span);
   return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
 }
 
@@ -99,7 +113,7 @@ export function readNodeResult(m: Machine, result: Result): Reading[] {
     const kind = value.value === END ? "end" : typeof value.value === "string" ? "string" : "other";
     return [{ ...nothing, invalid: { kind } }];
   }
-  if ((value.kind === "object" && !value.class) || (value.kind === "opaque" && value.run && !value.run.key)) {
+  if (isUpdate(value) || (value.kind === "opaque" && value.run && !value.run.key)) {
     return [{ ...nothing, ...writesOf(m, value, span) }];
   }
   return unreadNode(m, (what) => unknownAt(span, what, value));

@@ -116,6 +116,8 @@ export interface ObjectValue {
   isState?: boolean;
   /** It is a map, so a loop over it gets pairs, where an object gives its keys. */
   isMap?: boolean;
+  /** Its class only declares fields, so a node may return it as an update. */
+  isRecord?: boolean;
 }
 
 export interface FunctionValue {
@@ -124,6 +126,10 @@ export interface FunctionValue {
   scope: Scope;
   self?: Value;
   owner?: ClassValue;
+  /** Arguments that come before those of any call. */
+  preset?: { args: Value[]; named?: ObjectValue };
+  /** The function whose name and signature it has taken over. */
+  wraps?: FunctionValue;
 }
 
 export interface ClassValue {
@@ -170,6 +176,8 @@ export abstract class Native {
   parts?(): Value[];
   /** Its members, where they can be listed or spread. */
   asObject?(m: Machine, span: Span): Value;
+  /** What a loop over it gets. */
+  items?(): Value[];
 }
 
 export type Leaf = Constant | Nothing | Opaque | List | ObjectValue | FunctionValue | ClassValue | Native;

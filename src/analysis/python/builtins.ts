@@ -1,0 +1,219 @@
+// The names that need no import.
+import { callValue, plainCall } from "../evaluator/calls";
+import { only } from "../evaluator/choices";
+import { lineage } from "../evaluator/classes";
+import { anyItem, concatenate, itemsOf, knownItems, lengthOf, visitItem } from "../evaluator/collections";
+import { callUnknown } from "../evaluator/escape";
+import { Message } from "../evaluator/langgraph";
+import { unary } from "../evaluator/library";
+import type { Machine } from "../evaluator/machine";
+import { setMember } from "../evaluator/members";
+import { derive, truthOf } from "../evaluator/operators";
+import { reordered, selection } from "../evaluator/sequences";
+import { builtin, type Call, constant, FALSE, type Leaf, NEVER, textOf, TRUE, type Value } from "../evaluator/values";
+import { typeOf } from "../evaluator/writes";
+import type { ValueType } from "../model";
+import { lookUp, makeDict, NONE } from "./collections";
+import { INTRINSICS, toText } from "./intrinsics";
+import { UNBOUND } from "./lowering/variables";
+import { BuiltinReducer } from "./reducers";
+import { isType, Type } from "./types";
+
+const LONGEST_RANGE = 1000;
+
+/** A function whose result depends on its arguments alone. */
+function pure(name: string, type?: ValueType): (call: Call) => Value {
+  return ({ m, span, items, named }) =>
+    derive(m, name, [...items.map(({ value }) => value), ...(named ? [named] : [])], span, { type });
+}
+
+function onFirst(apply: (value: Leaf, call: Call) => Value): (call: Call) => Value {
+  return (call) => callValue(unary(apply), call);
+}
+
+export const exit = builtin(({ m }) => {
+  m.activity.exits = true;
+  return NEVER;
+});
+
+const makeList = onFirst((items, { m, span }) => concatenate(m, [items], span));
+
+/** A set of known names is a list without repeats. Any other holds some of what it was given. */
+const makeSet = onFirst((items, call) => {
+  const { m, span } = call;
+  const values = knownItems(m, items, span);
+  if (!values?.length || values.some((value) => textOf(value) === undefined))
+    return derive(m, `set@${span.start}`, [items], span);
+  return m.listOf(span, [...new Map(values.map((value) => [textOf(value), value])).values()]);
+});
+
+function range(call: Call): Value {
+  const { m, span, args } = call;
+  const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
+  const [start = 0, end = NaN, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
+  const length = Math.ceil((end - start) / step);
+  if (!(length <= LONGEST_RANGE) || call.more) return pure("range")(call);
+  return m.listOf(
+    span,
+    Array.from({ length }, (_, index) => constant(start + index * step, span)),
+  );
+}
+
+function valuesIn({ m, span }: Call, items: Value): Value[] | undefined {
+  return knownItems(m, concatenate(m, [items], span), span);
+}
+
+/** A list with one item, made by `make`, for each of `items`. */
+function mapped({ m, span }: Call, items: Value, make: (value: Value) => Value): Value {
+  const made = itemsOf(m, items, span).map((item) => ({
+    value: visitItem(m, item, span, make),
+    when: item.when,
+    each: item.spread ? item.value : item.each,
+  }));
+  return m.list(span, made);
+}
+
+function enumerate(items: Leaf, call: Call): Value {
+  const { m, span, args, named } = call;
+  const start = args[1] ?? named?.entries.get("start")?.value ?? constant(0);
+  let position = start.kind === "constant" && valuesIn(call, items) ? Number(start.value) : undefined;
+  return mapped(call, items, (value) => {
+    const index =
+      position === undefined ? m.opaque(span, "it is a position in a list of unknown length") : constant(position++);
+    return m.listOf(span, [index, value]);
+  });
+}
+
+export function zip(call: Call): Value {
+  const { m, span, args } = call;
+  const lists = args.map((items) => valuesIn(call, items));
+  if (call.more || args.length === 0) return pure("zip")(call);
+  if (!lists.every((values) => values !== undefined)) {
+    const tuple = m.listOf(
+      span,
+      args.map((items) => anyItem(m, items, span)),
+    );
+    return m.list(span, [{ value: tuple, when: [], each: pure("zip")(call) }]);
+  }
+  const length = Math.min(...lists.map((values) => values.length));
+  return m.listOf(
+    span,
+    Array.from({ length }, (_, index) =>
+      m.listOf(
+        span,
+        lists.map((values) => values[index]!),
+      ),
+    ),
+  );
+}
+
+function reorder(operation: string): Value {
+  return unary((items, call) => {
+    const { m, span, named } = call;
+    const values = valuesIn(call, items);
+    if (values && operation === "reversed") return m.listOf(span, values.toReversed());
+    if (values?.every((value) => textOf(value) !== undefined) && !named) {
+      return m.listOf(
+        span,
+        values.toSorted((a, b) => (textOf(a)! < textOf(b)! ? -1 : 1)),
+      );
+    }
+    const list = items.kind === "opaque" ? items : concatenate(m, [items], span);
+    // Items from unknown lists may change places with one another, so none of those lists is whole any more.
+    const isMixed = list.kind === "list" && list.items.some(({ spread }) => spread);
+    return isMixed
+      ? selection(list, call, operation)
+      : reordered(list, { ...call, args: [constant(operation), named ?? NONE] });
+  });
+}
+
+function isInstance(m: Machine, value: Leaf, type: Leaf | undefined): boolean | undefined {
+  if (value.kind === "constant" && (value.value ?? null) === null) return isType(type, "object") ? undefined : false;
+  if (value.kind === "object" && value.class && type?.kind === "class") return lineage(value.class).includes(type);
+  if (!isType(type, "str", "list", "dict", "Command", "Send")) return undefined;
+  if (value instanceof Message) return false;
+  const actual =
+    value.kind === "opaque" || (value.kind === "object" && (value.class || value.isState)) ? undefined : typeOf(value);
+  if (actual && value.kind === "list" && type.name === "list")
+    return /^[({]/.test(m.textOf(value.span)) ? undefined : true;
+  return actual && actual === type.valueType;
+}
+
+function isinstance(value: Leaf, { m, span, spans, args: [, types = NONE] }: Call): Value {
+  const answers = (knownItems(m, types, span) ?? [types]).map((type) => isInstance(m, value, only(m, type)));
+  if (answers.includes(true)) return TRUE;
+  if (!answers.includes(undefined)) return FALSE;
+  return truthOf(m, derive(m, `isinstance:${m.textOf(spans[1] ?? span)}`, [value], span));
+}
+
+export const LIST = new Type("list", "list", {
+  call: makeList,
+  members: { extend: new BuiltinReducer("list.extend"), append: new BuiltinReducer("list.append") },
+});
+export const DICT = new Type("dict", "object", {
+  call: makeDict,
+  members: { update: new BuiltinReducer("dict.update") },
+});
+export const TUPLE = new Type("tuple", "list", { call: makeList });
+export const SET = new Type("set", "other", {
+  call: makeSet,
+  members: { union: new BuiltinReducer("set.union", pure("union")), update: new BuiltinReducer("set.update") },
+});
+
+const BUILTINS: Record<string, Value> = {
+  ...INTRINSICS,
+  [UNBOUND]: { kind: "constant", value: undefined, implicit: true },
+  list: LIST,
+  dict: DICT,
+  tuple: TUPLE,
+  set: SET,
+  frozenset: SET,
+  str: new Type("str", "string", { call: (call) => (call.items.length > 0 ? onFirst(toText)(call) : constant("")) }),
+  int: new Type("int", "number", { call: pure("int", "number") }),
+  float: new Type("float", "number", { call: pure("float", "number") }),
+  bool: new Type("bool", "boolean", { call: onFirst((value, { m }) => truthOf(m, value)) }),
+  ...Object.fromEntries(
+    ["object", "bytes", "bytearray", "complex", "type", "callable", "Exception", "BaseException"].map((name) => [
+      name,
+      new Type(name === "type" ? "Type" : name),
+    ]),
+  ),
+  sum: new BuiltinReducer("sum", pure("sum")),
+  max: new BuiltinReducer("max", pure("max")),
+  min: new BuiltinReducer("min", pure("min")),
+  ...Object.fromEntries(["abs", "round", "any", "all", "hasattr"].map((name) => [name, builtin(pure(name))])),
+  len: unary((value, { m, span }) => lengthOf(m, value, span)),
+  range: builtin(range),
+  enumerate: unary(enumerate),
+  zip: builtin(zip),
+  sorted: reorder("sorted"),
+  reversed: reorder("reversed"),
+  map: builtin((call) => {
+    const [action, items, other] = call.args;
+    if (!action || !items || other)
+      return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
+    return mapped(call, items, (value) =>
+      callValue(action, { ...plainCall(call.m, call.span, [value]), use: "returned" }),
+    );
+  }),
+  filter: builtin((call) => {
+    const items = call.args[1];
+    return items?.kind === "opaque" || items?.kind === "list" ? selection(items, call, "filter") : pure("filter")(call);
+  }),
+  isinstance: unary(isinstance),
+  getattr: builtin(({ m, span, args: [owner = NONE, key = NONE, fallback = NONE] }) =>
+    lookUp(m, owner, key, fallback, span),
+  ),
+  setattr: builtin(({ m, span, spans, args: [owner = NONE, key = NONE, value = NONE] }) => {
+    setMember(m, owner, key, { value, key: spans[1] ?? span, span: spans[2] ?? span }, span);
+    return NONE;
+  }),
+  print: builtin(() => NONE),
+  input: builtin(({ m, span }) => m.opaque(span, "it is typed in", { type: "string" })),
+  exit,
+  quit: exit,
+};
+
+export function builtinValue(name: string): Value | undefined {
+  return Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;
+}

@@ -1,0 +1,159 @@
+// The kinds of class that Python's library gives a meaning: typed dictionaries, records and enums.
+import { callValue, plainCall } from "../evaluator/calls";
+import { only } from "../evaluator/choices";
+import { classMember, lineage } from "../evaluator/classes";
+import { copyInto } from "../evaluator/collections";
+import { evaluate } from "../evaluator/expressions";
+import type { DeclaredKey } from "../evaluator/langgraph";
+import { unary } from "../evaluator/library";
+import type { Machine } from "../evaluator/machine";
+import { option } from "../evaluator/members";
+import {
+  builtin,
+  type Call,
+  type ClassValue,
+  constant,
+  type Entry,
+  isNullish,
+  Native,
+  type ObjectValue,
+  type Value,
+} from "../evaluator/values";
+import type { Span, Unknown } from "../model";
+import type { ClassMember } from "../syntax/syntax";
+import { makeDict } from "./collections";
+import { isType, Type } from "./types";
+
+/** A `TypedDict` that no class statement defines: one made by a call, or one from a library. */
+export class DictSchema extends Native {
+  constructor(
+    readonly keys: DeclaredKey[],
+    readonly unknown?: Unknown,
+  ) {
+    super();
+  }
+
+  override call(call: Call): Value {
+    return makeDict(call);
+  }
+}
+
+const dataclasses = new WeakSet<ClassValue>();
+
+export const dataclass: Native = unary((value) => {
+  if (value.kind !== "class") return dataclass;
+  dataclasses.add(value);
+  return value;
+});
+
+/** What `Field(…)` gives when it has no default. */
+export const NO_DEFAULT = new Type("Field");
+
+/** `Field(…)` and `field(…)` stand for their default. */
+export const field = builtin(({ m, span, args: [first], named }) => {
+  const factory = named?.entries.get("default_factory");
+  if (factory) return callValue(factory.value, plainCall(m, span, []));
+  const value = named?.entries.get("default")?.value ?? first;
+  return value && !/^\S+\(\s*\.\.\./.test(m.textOf(span)) ? value : NO_DEFAULT;
+});
+
+function inherits(value: ClassValue, ...names: string[]): boolean {
+  return lineage(value).some(({ bases }) => bases.some((base) => isType(base, ...names)));
+}
+
+/** The annotated members of a class, those of its bases first. */
+function fieldsOf(value: ClassValue): Map<string, ClassMember> {
+  const members = lineage(value)
+    .toReversed()
+    .flatMap(({ syntax }) => syntax.members);
+  return new Map(members.filter(({ annotation }) => annotation).map((member) => [member.name.name, member]));
+}
+
+function makeRecord(type: ClassValue, call: Call): ObjectValue {
+  const { m, span } = call;
+  const record: ObjectValue = { ...m.object(span), class: type, isRecord: true };
+  const isModel = inherits(type, "BaseModel");
+  const isSettings = inherits(type, "BaseSettings");
+  [...fieldsOf(type)].forEach(([name, member], index) => {
+    const positional = call.args[index] ?? call.more;
+    let entry: Entry | undefined = call.named?.entries.get(name) ?? option(m, call.named, name, span);
+    entry ??= positional && { value: positional, key: span, span: call.spans[index] ?? span };
+    if (!entry) {
+      const owner = lineage(type).find(({ syntax }) => syntax.members.includes(member))!;
+      const fallback = member.value && !isSettings ? evaluate(m, member.value, owner.scope) : NO_DEFAULT;
+      // LangGraph does not write what a Pydantic model has left at `None`.
+      if (isModel && isNullish(fallback)) return;
+      entry = {
+        value: fallback === NO_DEFAULT ? m.opaque(span, `\`${name}\` is set elsewhere`) : fallback,
+        key: span,
+        span,
+      };
+    }
+    record.entries.set(name, entry);
+  });
+  const finish = classMember(m, type, isModel ? "model_post_init" : "__post_init__", record, span);
+  if (finish) callValue(finish, plainCall(m, span, []));
+  return record;
+}
+
+/** An instance of a class whose constructor the library provides. */
+export function instantiate(type: ClassValue, call: Call): ObjectValue | undefined {
+  const { m, span } = call;
+  const classes = lineage(type);
+  const isDict =
+    inherits(type, "TypedDict", "dict") ||
+    classes.some(({ bases }) => bases.some((base) => base instanceof DictSchema));
+  if (classMember(m, type, "__init__", type, span)) return undefined;
+  if (isDict && classes.every(({ syntax }) => syntax.members.every(({ value }) => value?.kind !== "function")))
+    return makeDict(call);
+  const isRecord = classes.some((each) => dataclasses.has(each)) || inherits(type, "BaseModel", "BaseSettings");
+  if (isRecord) return makeRecord(type, call);
+  // A base that is not followed may set any field, so the class's defaults say nothing about an instance.
+  if (classes.every(({ bases }) => bases.every((base) => base.kind === "class" || isType(base, "object"))))
+    return undefined;
+  const instance: ObjectValue = { ...m.object(span), class: type };
+  for (const name of fieldsOf(type).keys())
+    instance.entries.set(name, { value: m.opaque(span, `\`${name}\` is set elsewhere`), key: span, span });
+  if (call.named) copyInto(m, instance, call.named, span);
+  return instance;
+}
+
+export const AUTO = new Type("auto");
+
+/** A member of an enum stands for its value. */
+class Enum extends Native {
+  constructor(
+    private readonly type: ClassValue,
+    private readonly values: Map<string, Value>,
+  ) {
+    super();
+  }
+
+  override member(m: Machine, key: string, span: Span): Value | undefined {
+    const value = this.values.get(key);
+    return value?.kind === "constant"
+      ? constant(value.value, span)
+      : (value ?? classMember(m, this.type, key, this, span));
+  }
+
+  override call({ m, span, args: [value] }: Call): Value {
+    return value ?? m.opaque(span, "it is a member of an enum");
+  }
+
+  override items(): Value[] {
+    return [...this.values.values()];
+  }
+}
+
+export function defineClass(m: Machine, type: ClassValue): Value {
+  if (!inherits(type, "Enum", "StrEnum")) return type;
+  const values = new Map<string, Value>();
+  for (const { name, value: expression } of type.syntax.members) {
+    const value = expression && only(m, evaluate(m, expression, type.scope));
+    if (!value || value.kind === "function" || name.name.startsWith("_")) continue;
+    const automatic = inherits(type, "StrEnum") ? name.name.toLowerCase() : values.size + 1;
+    values.set(name.name, value === AUTO ? constant(automatic, name) : value);
+  }
+  // An enum with no members is a base for others.
+  return values.size > 0 ? new Enum(type, values) : type;
+}

@@ -1,0 +1,83 @@
+import type { FrontEnd, Resolution } from "../evaluator/front-end";
+import type { Machine } from "../evaluator/machine";
+import { moduleOf } from "../evaluator/modules";
+import { constant, Native, type Value } from "../evaluator/values";
+import type { Host } from "../host";
+import type { Span } from "../model";
+import { builtinValue } from "./builtins";
+import { defineClass, instantiate } from "./classes";
+import { knownPackage } from "./library";
+import { lowerModule } from "./lowering/module";
+import { callBuiltinMethod, MUTATORS } from "./methods";
+import { type Found, parentOf, Resolver } from "./resolve";
+import { functionName } from "./signatures";
+import { loadParser } from "./tree";
+
+const resolvers = new WeakMap<Host, Resolver>();
+
+function resolverOf(host: Host): Resolver {
+  const resolver = resolvers.get(host) ?? new Resolver(host);
+  resolvers.set(host, resolver);
+  return resolver;
+}
+
+function resolutionOf(found: Found): Resolution {
+  return "file" in found ? found : { value: new NamespacePackage(found.folder) };
+}
+
+function submodule(m: Machine, folder: string, name: string, span: Span): Value | undefined {
+  const found = resolverOf(m.sources.host).at(folder, [name]);
+  return found && moduleOf(m, resolutionOf(found), name, span);
+}
+
+/** A folder with no `__init__.py`. */
+class NamespacePackage extends Native {
+  constructor(private readonly folder: string) {
+    super();
+  }
+
+  override member(m: Machine, name: string, span: Span): Value {
+    return submodule(m, this.folder, name, span) ?? m.opaque(span, `the module \`${name}\` was not found`);
+  }
+}
+
+const python: FrontEnd = {
+  language: "python",
+  emptyIsFalse: true,
+  falseIsNoUpdate: false,
+  building:
+    /\bStateGraph\b|\.(add_(node|edge|conditional_edges|sequence)|set_(conditional_)?(entry|finish)_point|(?<!\bre\.)compile)\(/,
+  files: /\.py$/i,
+  constructorName: "__init__",
+  callName: "__call__",
+  injected: ["config", "runtime", "store", "writer", "previous"],
+  mutators: MUTATORS,
+  lower: lowerModule,
+  global: builtinValue,
+  method: callBuiltinMethod,
+  defineClass,
+  instantiate,
+
+  resolve(specifier, from, host) {
+    const value = knownPackage(specifier);
+    if (value) return { value };
+    const found = resolverOf(host).resolve(specifier, from);
+    return found ? resolutionOf(found) : specifier.startsWith(".") ? "missing" : "package";
+  },
+
+  property(_m, receiver, name, span) {
+    if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
+    if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
+    // A member of an enum stands for its value.
+    return name === "value" && receiver.kind === "constant" ? receiver : undefined;
+  },
+
+  missingExport(m, file, name, span) {
+    return file.endsWith("/__init__.py") ? submodule(m, parentOf(file), name, span) : undefined;
+  },
+};
+
+export async function loadPython(): Promise<FrontEnd> {
+  await loadParser();
+  return python;
+}

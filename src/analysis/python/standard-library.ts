@@ -1,0 +1,151 @@
+// The parts of Python's own library, and of Pydantic, that graphs are written with.
+import { callValue, plainCall } from "../evaluator/calls";
+import { concatenate, copyInto } from "../evaluator/collections";
+import { callUnknown } from "../evaluator/escape";
+import { type Export, identity, unary } from "../evaluator/library";
+import { derive, operate } from "../evaluator/operators";
+import { slice } from "../evaluator/sequences";
+import { builtin, type Call, constant, type Leaf, TRUE, type Value } from "../evaluator/values";
+import { DICT, exit, LIST, SET, TUPLE, zip } from "./builtins";
+import { AUTO, dataclass, field } from "./classes";
+import { addInPlace, NONE, shallowCopy, union, unionInPlace } from "./collections";
+import { BuiltinReducer } from "./reducers";
+import { typedDict } from "./schemas";
+import { Type, UNION } from "./types";
+
+function types(names: string): Record<string, Type> {
+  return Object.fromEntries(names.split(" ").map((name) => [name, new Type(name)]));
+}
+
+/** The call, for the function that is its first argument. */
+function withoutFirst(call: Call): Call {
+  return { ...call, args: call.args.slice(1), spans: call.spans.slice(1), items: call.items.slice(1) };
+}
+
+function partial(action: Leaf, call: Call): Value {
+  const { m, span } = call;
+  if (action.kind !== "function" || call.more)
+    return m.opaque(span, "it is a partial of something that is not followed", { library: true });
+  const named = m.object(span);
+  for (const keywords of [action.preset?.named, call.named]) if (keywords) copyInto(m, named, keywords, span);
+  return { ...action, preset: { args: [...(action.preset?.args ?? []), ...call.args.slice(1)], named } };
+}
+
+function wraps(wrapper: Leaf, original: Value | undefined): Value {
+  return wrapper.kind === "function" && original?.kind === "function"
+    ? { ...wrapper, wraps: original.wraps ?? original }
+    : wrapper;
+}
+
+/** A decorator that may be given options first. */
+export const transparent: Value = unary((value) =>
+  value.kind === "function" || value.kind === "class" ? value : transparent,
+);
+
+function binary(name: string, apply: typeof union): Value {
+  return new BuiltinReducer(`operator.${name}`, ({ m, span, args: [left = NONE, right = NONE] }) =>
+    apply(m, left, right, span),
+  );
+}
+
+const plus: typeof union = (m, left, right, span) => operate(m, "+", left, right, span);
+
+function replace(record: Leaf, call: Call): Value {
+  const { m, span, named } = call;
+  const copy = shallowCopy(m, record, span);
+  if (copy.kind !== "object") return callUnknown(m.opaque(span, "it is not followed", { library: true }), call);
+  if (named) copyInto(m, copy, named, span);
+  return copy;
+}
+
+function deepCopy(value: Leaf, { m, span }: Call): Value {
+  if (value.kind === "constant") return value;
+  if (value.kind === "object" && value.isState) m.activity.readsUnknown = true;
+  if (value.kind !== "opaque" || !value.place)
+    return derive(m, "deepcopy", [value], span, { reason: "it is a deep copy" });
+  return derive(m, "deepcopy", [value], span, { type: value.type });
+}
+
+function pairwise(items: Leaf, call: Call): Value {
+  const list = concatenate(call.m, [items], call.span);
+  return zip(plainCall(call.m, call.span, [list, slice(list, { ...call, args: [constant(1)] })]));
+}
+
+const ABSTRACT = {
+  Sequence: new Type("Sequence", "list"),
+  MutableSequence: new Type("Sequence", "list"),
+  Mapping: new Type("Mapping", "object"),
+  MutableMapping: new Type("Mapping", "object"),
+  ...types("Iterable Callable"),
+};
+
+const typing = {
+  ...ABSTRACT,
+  ...types("Annotated Any ClassVar Final Literal NotRequired Optional ReadOnly Required Type NamedTuple"),
+  Generic: new Type("object"),
+  Protocol: new Type("object"),
+  Union: UNION,
+  List: LIST,
+  Dict: DICT,
+  Set: SET,
+  FrozenSet: SET,
+  Tuple: TUPLE,
+  TypedDict: new Type("TypedDict", "other", { call: typedDict }),
+  TYPE_CHECKING: TRUE,
+  cast: builtin(({ args: [, value = NONE] }) => value),
+};
+
+const pydantic = {
+  ...types("BaseModel BaseSettings"),
+  Field: field,
+  ...Object.fromEntries(
+    ["AfterValidator", "BeforeValidator", "PlainValidator", "PlainSerializer", "StringConstraints"].map((name) => [
+      name,
+      builtin(() => new Type(name)),
+    ]),
+  ),
+};
+
+export const STANDARD_LIBRARY: Record<string, Record<string, Export>> = {
+  typing,
+  typing_extensions: typing,
+  "collections.abc": ABSTRACT,
+  abc: { ABC: new Type("object") },
+  operator: {
+    add: binary("add", plus),
+    concat: binary("concat", plus),
+    iadd: binary("iadd", addInPlace),
+    iconcat: binary("iconcat", addInPlace),
+    or_: binary("or_", union),
+    ior: binary("ior", unionInPlace),
+  },
+  functools: {
+    partial: unary(partial),
+    wraps: builtin(({ args: [original] }) => unary((wrapper) => wraps(wrapper, original))),
+    update_wrapper: unary((wrapper, { args }) => wraps(wrapper, args[1])),
+    cache: identity,
+    lru_cache: transparent,
+  },
+  itertools: {
+    pairwise: unary(pairwise),
+    chain: builtin((call) =>
+      call.more ? derive(call.m, "chain", [call.more], call.span) : concatenate(call.m, call.args, call.span),
+    ),
+  },
+  dataclasses: { dataclass, field, replace: unary(replace) },
+  enum: { ...types("Enum StrEnum"), IntEnum: new Type("Enum"), auto: builtin(() => AUTO), unique: identity },
+  copy: { copy: unary((value, { m, span }) => shallowCopy(m, value, span)), deepcopy: unary(deepCopy) },
+  // A coroutine is its result, so these hand back what they are given.
+  asyncio: {
+    run: identity,
+    wait_for: identity,
+    shield: identity,
+    to_thread: unary((action, call) => callValue(action, withoutFirst(call))),
+  },
+  sys: { exit },
+  pydantic,
+  "pydantic.v1": pydantic,
+  "pydantic.dataclasses": { dataclass },
+  pydantic_settings: pydantic,
+  "langchain_core.pydantic_v1": pydantic,
+};
