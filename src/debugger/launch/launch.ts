@@ -156,11 +156,13 @@ class Launch {
     this.watchdog.watch(this.roots());
     await this.drain();
     const signal = ending.signal ?? undefined;
-    const explained = this.attached || this.stopping !== undefined || this.released;
+    const notes = this.attached || this.released ? undefined : readNotes(this.folder);
+    // Whoever stops a program knows why it ended, but not that it could never have been observed.
+    const explains = notes && (!this.stopping || notes.some(({ type }) => type === "unrecognised"));
     return {
       status: signal ? 128 + os.constants.signals[signal] : ending.code!,
       signal,
-      diagnosis: explained ? undefined : diagnose(this.plan.target, readNotes(this.folder), ending),
+      diagnosis: explains ? diagnose(this.plan.target, notes, ending) : undefined,
     };
   }
 }

@@ -8,7 +8,7 @@ import { builderSource, IMPORT, makeProjectWithoutTsx, traced } from "../../../s
 function features(type: string, compilerOptions: object = {}): Record<string, string> {
   const options = { baseUrl: ".", paths: { "@/*": ["src/*"] }, experimentalDecorators: true, ...compilerOptions };
   return {
-    "package.json": JSON.stringify({ type }),
+    "package.json": JSON.stringify({ type, imports: { "#src/*": "./src/*.js" } }),
     "base.json": JSON.stringify({ compilerOptions: { ...options, jsx: "react", jsxFactory: "h" } }),
     "tsconfig.json": `\uFEFF{\r\n  // As people save it.\r\n  "extends": "./base.json",\r\n}`,
     "src/graph.ts": `${IMPORT}\ninterface Unused {\n  a: 1;\n}\n${builderSource()}\nexport const graph = builder.compile();`,
@@ -19,9 +19,9 @@ function features(type: string, compilerOptions: object = {}): Record<string, st
     "src/main.ts": `#!/usr/bin/env node
 import { graph } from "@/graph";
 import { Kind, Only, token } from "./図 書";
-import data from "./data.json";
+import data, { name } from "./data.json";
 import { old } from "./old.cjs";
-import view from "./view.js";
+import view from "#src/view";
 const seen: Only[] = [];
 const mark = (_target: object, key: string) => void seen.push(key);
 class Service {
@@ -31,7 +31,7 @@ class Service {
 async function main() {
   const again = await import("./図 書/index.js");
   const { log } = await graph.invoke({});
-  console.log(Kind.A, data.name, old, view, seen[0], new Service("field").decorated(), again.token === token, log.join());
+  console.log(Kind.A, data.name === name && name, old, view, seen[0], new Service("field").decorated(), again.token === token, log.join());
   console.log(import.meta.url.endsWith("/src/main.ts"), /main\\.ts:17:/.test(new Error().stack!), process.argv.slice(2));
 }
 main();`,

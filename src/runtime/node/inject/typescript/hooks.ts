@@ -16,4 +16,4 @@ export const resolve: ResolveHook = async (specifier, context, nextResolve) => {
   }
 };
 
-export const load: LoadHook = (url, context, nextLoad) => modules.load(url) ?? nextLoad(url, context);
+export const load: LoadHook = (url, context, nextLoad) => modules.load(url, context) ?? nextLoad(url, context);

@@ -1,5 +1,11 @@
 // What `import` needs to load TypeScript, as the steps of Node's module hooks.
-import { isBuiltin, type LoadFnOutput, type ResolveFnOutput, type ResolveHookContext } from "node:module";
+import {
+  isBuiltin,
+  type LoadFnOutput,
+  type LoadHookContext,
+  type ResolveFnOutput,
+  type ResolveHookContext,
+} from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { compile, readSource } from "./compile";
 import { isModule, NEEDS_COMPILING } from "./format";
@@ -33,14 +39,15 @@ export class Modules {
 
   accept(resolved: ResolveFnOutput, { parentURL }: ResolveHookContext): ResolveFnOutput {
     if (!parentURL) this.entry = resolved.url;
-    return resolved.format === "json" ? { ...resolved, importAttributes: { type: "json" } } : resolved;
+    return resolved;
   }
 
   /** Nothing for a file that Node can load itself. */
-  load(url: string): LoadFnOutput | undefined {
+  load(url: string, { importAttributes }: LoadHookContext): LoadFnOutput | undefined {
     const file = url.startsWith("file:") ? fileURLToPath(url) : "";
-    if (!NEEDS_COMPILING.test(file)) return undefined;
     const asModule = (source: string): LoadFnOutput => ({ format: "module", source, shortCircuit: true });
+    if (file.endsWith(".json") && !importAttributes.type) return asModule(jsonModule(file));
+    if (!NEEDS_COMPILING.test(file)) return undefined;
     if (isModule(file)) return asModule(compile(file, "module").code);
     const source = readSource(file);
     const isEntry = url === this.entry;
@@ -59,14 +66,29 @@ function asMain(file: string): string {
 
 /** Node cannot find the names that TypeScript exports. `then` makes `import()` give them all, whatever they are. */
 function facade(file: string, source: string): string {
-  const declared = [...source.matchAll(DECLARED_EXPORT)].map((match) => match[1]);
+  const declared = [...source.matchAll(DECLARED_EXPORT)].map((match) => match[1]!);
   const listed = [...source.matchAll(EXPORT_LIST)].flatMap((match) => match[1]!.match(/[\w$]+(?=\s*(?:,|$))/g) ?? []);
-  const names = [...new Set([...declared, ...listed])].filter((name) => name !== "default" && name !== "then");
+  const names = [...declared, ...listed].filter((name) => name !== "then");
+  const then = MODULE_SYNTAX.test(source) ? "export const then = (resolve) => resolve(all);" : "";
+  return reexport(file, names) + then;
+}
+
+/** TypeScript lets JSON be imported with no attribute, and its keys by name. */
+function jsonModule(file: string): string {
+  const keys = Object.keys(Object(JSON.parse(readSource(file))) as object);
+  return reexport(
+    file,
+    keys.filter((key) => /^[a-z_$][\w$]*$/i.test(key)),
+  );
+}
+
+/** An ES module that requires `file` as `all`, and exports these names of it. */
+function reexport(file: string, names: string[]): string {
+  const named = [...new Set(names)].filter((name) => name !== "default");
   return [
     `import { createRequire } from "node:module";`,
     `const all = createRequire(import.meta.url)(${JSON.stringify(file)});`,
     `export default all?.__esModule ? all.default : all;`,
-    MODULE_SYNTAX.test(source) ? `export const then = (resolve) => resolve(all);` : "",
-    ...names.map((name, index) => `const _${index} = all.${name}; export { _${index} as ${name} };`),
+    ...named.map((name, index) => `const _${index} = all.${name}; export { _${index} as ${name} };`),
   ].join("\n");
 }

@@ -7,7 +7,7 @@ import { trySyncHooks } from "../sync-hooks";
 import { compile } from "./compile";
 import { isModule, NEEDS_COMPILING } from "./format";
 import { Modules } from "./modules";
-import { resolveImport } from "./resolve";
+import { findSource, resolveImport } from "./resolve";
 
 interface Loading {
   filename?: string | null;
@@ -29,7 +29,15 @@ function compileRequired(): void {
   const resolveFilename = loader._resolveFilename;
   loader._resolveFilename = function (specifier, parent, ...rest) {
     const file = parent?.filename && !Module.isBuiltin(specifier) && resolveImport(specifier, parent.filename);
-    return resolveFilename.call(this, file || specifier, parent, ...rest);
+    try {
+      return resolveFilename.call(this, file || specifier, parent, ...rest);
+    } catch (error) {
+      // Only the message says where a package's `imports` or `exports` led.
+      const [, missing] = /^Cannot find module '(.+)'$/.exec((error as Error).message) ?? [];
+      const source = missing && path.isAbsolute(missing) && findSource(missing);
+      if (!source) throw error;
+      return source;
+    }
   };
 }
 
@@ -46,7 +54,7 @@ function compileImported(promotes: boolean): void {
         return nextResolve(modules.recover(error), context);
       }
     },
-    load: (url, context, nextLoad) => (isImport(context) && modules.load(url)) || nextLoad(url, context),
+    load: (url, context, nextLoad) => (isImport(context) && modules.load(url, context)) || nextLoad(url, context),
   });
   if (!registered) Module.register(pathToFileURL(path.join(__dirname, "node-typescript-hooks.js")), { data: promotes });
 }
