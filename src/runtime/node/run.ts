@@ -124,7 +124,9 @@ export class Run {
     const interrupts = interruptsOf(error).map((interrupt) => capture(field(interrupt, "value")));
     record.reported = true;
     if (error !== undefined) record.measure();
-    record.destinations = isFailure(error) ? [] : destinations(pregel, task, record.returned, !!parentCommandOf(error));
+    const leavesGraph = parentCommandOf(error) !== undefined;
+    record.destinations =
+      error === undefined || leavesGraph ? destinations(pregel, task, record.returned, leavesGraph) : [];
     this.send({
       type: "task",
       run: this.id,

@@ -3,6 +3,7 @@
 import { isObject } from "../values/reflect";
 
 export const START = "__start__";
+export const END = "__end__";
 export const SENDS = "__pregel_tasks";
 export const PULL = "__pregel_pull";
 export const BRANCH = "branch:to:";

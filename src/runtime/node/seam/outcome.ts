@@ -1,7 +1,7 @@
 // What a task's return value and writes say beyond its updates.
 import type { ProbeEvent } from "../../protocol";
 import { field, fields } from "../values/reflect";
-import { BRANCH, SENDS, START, type Pregel, type Task } from "./internals";
+import { BRANCH, END, SENDS, START, type Pregel, type Task } from "./internals";
 import { subgraphOf } from "./shape";
 
 export type Destination = NonNullable<Extract<ProbeEvent, { type: "task" }>["goto"]>[number];
@@ -52,5 +52,7 @@ export function destinations({ builder }: Pregel, task: Task, returned: unknown,
     if (goto >= 0) gotos.splice(goto, 1);
     else result.push({ node, by: hasRouter ? "route" : "goto" });
   }
-  return result;
+  // A route to END writes nothing.
+  const isUnrouted = hasRouter && !leavesGraph && result.every(({ by }) => by === "goto");
+  return isUnrouted ? [...result, { node: END, by: "route" }] : result;
 }

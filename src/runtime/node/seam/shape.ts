@@ -28,16 +28,12 @@ export function graphShape(pregel: Pregel, name: string, ancestors: Pregel[] = [
   const nodes = Object.keys(builder?.nodes ?? pregel.nodes).map((node) => {
     const declared = builder?.nodes[node];
     const subgraph = subgraphOf(pregel, node) ?? declared?.subgraphs?.find((graph) => graph.nodes);
-    return {
-      name: node,
-      source: firstSource(declared?.runnable ?? pregel.nodes[node]?.bound),
-      ends: declared?.ends,
-      defer: declared?.defer,
-      subgraph:
-        subgraph && !ancestors.includes(subgraph)
-          ? graphShape(subgraph, graphName(subgraph) ?? node, [...ancestors, pregel])
-          : undefined,
-    };
+    const inner =
+      subgraph && !ancestors.includes(subgraph)
+        ? graphShape(subgraph, graphName(subgraph) ?? node, [...ancestors, pregel])
+        : undefined;
+    const source = firstSource(declared?.runnable ?? pregel.nodes[node]?.bound) ?? inner?.nodes[0]?.source;
+    return { name: node, source, ends: declared?.ends, defer: declared?.defer, subgraph: inner };
   });
   return {
     name,

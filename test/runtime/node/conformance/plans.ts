@@ -39,6 +39,16 @@ export function plans(lg: Library, version: Version): void {
     ]);
   });
 
+  it("reports a route to END", async () => {
+    const seen = await compare(() =>
+      chain(lg, ["a"])
+        .addConditionalEdges("a", () => lg.END)
+        .compile()
+        .invoke({}),
+    );
+    expect(seen.recording.runs[0].steps[1].tasks[0].goto).toEqual([{ node: lg.END, by: "route" }]);
+  });
+
   it("stops at the recursion limit", async () => {
     const seen = await compare(() => chain(lg, ["a"]).addEdge("a", "a").compile().invoke({}, { recursionLimit: 2 }));
     expect(seen.stops).toEqual(["r1 step", "r1 step", "r1 exception"]);

@@ -17,8 +17,10 @@ export const versions = {
   newest: () => Promise.resolve(path.resolve(__dirname, "../../../..")),
 };
 
-export const savers = () =>
-  nodeEnvironment("langgraph-savers", {
+export function savers(): Promise<string> {
+  // Where better-sqlite3 cannot download its binary it compiles SQLite, and optimising that takes over a minute.
+  process.env.CFLAGS ??= process.env.CXXFLAGS ??= "-O0";
+  return nodeEnvironment("langgraph-savers", {
     "@langchain/langgraph": "^1.7.5",
     "@langchain/core": "^1.5.1",
     "@langchain/langgraph-checkpoint-postgres": "^1.1.0",
@@ -26,6 +28,7 @@ export const savers = () =>
     "better-sqlite3": "^12.10.0",
     zod: "^4.6.7",
   });
+}
 
 export type Version = keyof typeof versions;
 
