@@ -4,14 +4,15 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { root } from "../scripts/bundle";
-import { pythonEnvironment } from "../scripts/environments";
 import { LanguageClient } from "../test/support/language-client";
+import { PYTHON } from "../test/support/programs";
+import { pythons } from "../test/support/python";
 import { median, percentile, report, time } from "./support/report";
 
 const RUNS = 5;
 const EDITS_PER_FILE = 10;
 const cli = path.join(root, "dist/cli.js");
-const cases = path.join(root, "test/cli/check/fixtures");
+const cases = path.join(root, "test/cli/check/fixtures/typescript");
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "superstep-bench-")));
 
 function write(folder: string, files: [string, string][]): string {
@@ -25,11 +26,10 @@ function write(folder: string, files: [string, string][]): string {
 
 /** `count` files, made of copies of the test programs. Nearly every one holds a graph. */
 function programs(count?: number): [string, string][] {
-  const folder = path.join(cases, "typescript");
   const names = fs
-    .readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .readdirSync(cases, { recursive: true, encoding: "utf8" })
     .filter((name) => /\.[cm]?[jt]s$/.test(name));
-  const files = names.sort().map((name) => [name, fs.readFileSync(path.join(folder, name), "utf8")] as const);
+  const files = names.sort().map((name) => [name, fs.readFileSync(path.join(cases, name), "utf8")] as const);
   const copies = Array.from({ length: Math.ceil((count ?? 1) / files.length) }, (_, copy) =>
     files.map(([name, text]): [string, string] => [`copy-${copy}/${name}`, text]),
   );
@@ -113,8 +113,8 @@ async function edits(): Promise<void> {
 }
 
 async function pythonCheck(): Promise<void> {
-  const python = await pythonEnvironment("python-newest", ["langgraph"]);
-  const folder = path.join(cases, "python/bookshop-support");
+  const python = await pythons.newest();
+  const folder = write("python", [["graph.py", PYTHON]]);
   const [ours, theirs] = await compare(
     () => check(folder),
     () => execute(folder, python, ["-c", "import langgraph.graph; print('done')"], /done/),

@@ -4,6 +4,7 @@ import type { Finding } from "../../analysis/finding";
 import type { Graph, Span } from "../../analysis/model";
 import { safeEdits } from "../../analysis/workspace/fixing";
 import type { Texts } from "../../analysis/workspace/texts";
+import { terminalOptions } from "../../recording/text/printer";
 import { printable } from "../../recording/values/printable";
 import { shown } from "./paths";
 import { counted, type Result, summary } from "./result";
@@ -11,11 +12,7 @@ import { counted, type Result, summary } from "./result";
 const MAX_LINE = 200;
 const MAX_UNKNOWNS = 3;
 
-// The library alone would colour piped output too, under CI and on Windows.
-const forced = process.env.FORCE_COLOR ?? "0";
-const colors = picocolors.createColors(
-  picocolors.isColorSupported && (Boolean(process.stdout.isTTY) || forced !== "0"),
-);
+const colors = picocolors.createColors(terminalOptions(process.stdout).color);
 const PAINT = { error: colors.red, warning: colors.yellow, info: colors.blue, hint: colors.dim };
 
 export function toText(result: Result): string {
