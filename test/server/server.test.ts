@@ -13,7 +13,17 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { GRAPHS_CHANGED_NOTIFICATION, PREVIEW_REQUEST, type PreviewResult } from "../../src/server/requests";
 import { LanguageClient } from "../support/language-client";
-import { CLASH, GRAPH, inFolder, LEFTOVER_EDGE, MENDED_STATE, PARTLY_KNOWN, SINGLE, STATE } from "../support/programs";
+import {
+  CLASH,
+  GRAPH,
+  inFolder,
+  LEFTOVER_EDGE,
+  MENDED_STATE,
+  PARTLY_KNOWN,
+  PYTHON,
+  SINGLE,
+  STATE,
+} from "../support/programs";
 import { makeProject, root } from "../support/project";
 
 const FOLDERS = ["unopened", "schema", "typing", "watched", "removed", "settings", "fixes", "browse", "second root"];
@@ -109,6 +119,15 @@ describe("diagnostics", () => {
     expect(await rules("never saved.ts")).toEqual(["missing-reducer"]);
     await client.close("never saved.ts");
     expect(await rules("never saved.ts")).toEqual([]);
+  });
+
+  test("cover Python, where a comment silences them too", async () => {
+    await client.open("graph.py", PYTHON);
+    expect(await rules("graph.py")).toEqual(["missing-reducer"]);
+    const hover = await client.ask<Hover>("hover", "graph.py", { position: positionOf(PYTHON, '{"no|tes"') });
+    expect(hover.contents).toMatchObject({ value: expect.stringContaining("written by `left`, `right`") });
+    await client.edit("graph.py", PYTHON.replaceAll("]}\n", "]}  # superstep-ignore missing-reducer\n"));
+    expect(await rules("graph.py")).toEqual([]);
   });
 
   test("say that a file is too large to check", async () => {
