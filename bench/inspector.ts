@@ -20,8 +20,13 @@ const list = () => Annotation({ reducer: (current, update) => current.concat(upd
 
 const PROGRAMS = {
   long: `${HEAD}
-    await new StateGraph(Annotation.Root({ turn: Annotation(), messages: list() }))
-      .addNode("talk", ({ turn }) => ({ turn: turn + 1, messages: [new AIMessage({ id: "m" + turn, content: "Reply " + turn })] }))
+    const recent = Annotation({ reducer: (current, update) => [...current, ...update].slice(-20), default: () => [] });
+    await new StateGraph(Annotation.Root({ turn: Annotation(), log: list(), messages: recent }))
+      .addNode("talk", ({ turn }) => ({
+        turn: turn + 1,
+        log: ["turn " + turn],
+        messages: [new AIMessage({ id: "m" + turn, content: "Reply " + turn })],
+      }))
       .addEdge(START, "talk")
       .addConditionalEdges("talk", ({ turn }) => (turn < 10_000 ? "talk" : END), ["talk", END])
       .compile()
