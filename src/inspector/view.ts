@@ -82,8 +82,6 @@ export interface ChannelChange extends ChannelHeading {
   updates: Page<UpdateView>;
   /** Absent where the merge failed. */
   result?: Line;
-  /** The change in a few words. */
-  summary: string;
 }
 
 export interface ChannelState extends ChannelHeading {

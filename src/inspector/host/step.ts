@@ -138,7 +138,6 @@ export class StepReader {
       old: briefLineOf(values, old),
       updates: this.updates(name, 0),
       result: error ? undefined : differenceOf(values, old, result),
-      summary: error ? "The merge failed." : summarise(values, old, result),
     };
   }
 

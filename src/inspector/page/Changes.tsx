@@ -25,7 +25,7 @@ export function Changes({ step }: { step: StepView }): ReactNode {
         />
       )}
       {step.changes.map((change) => (
-        <Channel key={change.name} channel={change} step={step} summary={change.summary}>
+        <Channel key={change.name} channel={change} step={step}>
           <Merge key={key} at={step.at} change={change} />
         </Channel>
       ))}

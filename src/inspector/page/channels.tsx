@@ -19,12 +19,11 @@ export function Scopes({ scopes }: Pick<ChannelHeading, "scopes">): ReactNode {
 interface ChannelProps {
   channel: ChannelHeading & { notes: Note[] };
   step: StepView;
-  /** Shown in place of the children when they are folded away. */
-  summary?: string;
+
   children: ReactNode;
 }
 
-export function Channel({ channel, step, summary, children }: ChannelProps): ReactNode {
+export function Channel({ channel, step, children }: ChannelProps): ReactNode {
   const { name, reducer, scopes } = channel;
   const [open, setOpen] = useState(true);
   const [draft, setDraft] = useState<string>();
@@ -68,7 +67,7 @@ export function Channel({ channel, step, summary, children }: ChannelProps): Rea
             cancel={endEdit}
           />
         )}
-        {open ? children : summary && <p className="dim">{summary}</p>}
+        {open && children}
         {open && scopes.includes("private") && <p className="dim small">{PRIVATE_NOTE}</p>}
       </div>
     </section>

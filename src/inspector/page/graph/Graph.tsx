@@ -36,13 +36,15 @@ function Canvas({ drawing, activity, breakpoints }: GraphProps) {
   const active = activity?.nodes[0] && layout.nodes.get(activity.nodes[0][0]);
 
   const wholeZoom = size ? Math.min(1.15, size.width / (layout.width + 40), size.height / (layout.height + 10)) : 1;
-  function centre({ x, y, width, height }: Box, zoom: number) {
+  /** Puts `box` as near the middle as it can be without leaving empty a side that the graph could fill. */
+  function centre(box: Box, zoom: number) {
     if (!size) return;
-    void flow.setViewport({
-      x: size.width / 2 - (x + width / 2) * zoom,
-      y: size.height / 2 - (y + height / 2) * zoom,
-      zoom,
-    });
+    const offset = (frameLength: number, whole: number, middle: number) => {
+      const spare = frameLength - whole * zoom;
+      return spare >= 0 ? spare / 2 : Math.max(spare, Math.min(0, frameLength / 2 - middle * zoom));
+    };
+    const x = offset(size.width, layout.width, box.x + box.width / 2);
+    void flow.setViewport({ x, y: offset(size.height, layout.height, box.y + box.height / 2), zoom });
   }
   const fit = () => centre({ x: 0, y: 0, ...layout }, Math.max(wholeZoom, SMALLEST_ZOOM));
   function bringIntoView(box: Box) {
