@@ -60,7 +60,7 @@ export interface Channel {
   name: Name;
   /** The whole declaration, and how it is spelt, for fixes. */
   declaration: Span;
-  style: "annotation" | "zod" | "state-schema" | "channels" | "python" | "built-in";
+  style: "annotation" | "zod" | "state-schema" | "channels" | "python" | "record" | "built-in";
   type: ValueType;
   reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */

@@ -109,10 +109,7 @@ export function resolvedAs(resolution: Resolution): string {
 export function importModule(m: Machine, specifier: string, span: Span): Value {
   const resolution = m.frontEnd.resolve(specifier, span.file, m.sources.host);
   m.modules.get(span.file)?.imports.set(specifier, resolvedAs(resolution));
-  return moduleOf(m, resolution, specifier, span);
-}
 
-export function moduleOf(m: Machine, resolution: Resolution, specifier: string, span: Span): Value {
   if (resolution === "missing") return m.opaque(span, `the module \`${specifier}\` was not found`);
   if (resolution === "package") {
     return m.opaque(span, `it comes from the package \`${specifier}\``, { subject: `<${specifier}>`, library: true });

@@ -7,7 +7,7 @@ import { elementOf, itemsOf } from "./collections";
 import { assume, decide, type Path, since, toConditions } from "./conditions";
 import { Command, Send } from "./langgraph";
 import type { Machine } from "./machine";
-import { testOf } from "./operators";
+import { testOf, truthOf } from "./operators";
 import type { Reading, Result } from "./tasks";
 import { isNullish, type Leaf, type List, type Opaque, unknownAt } from "./values";
 
@@ -86,6 +86,11 @@ export function labelsOf({ pathMap, unknownPathMap, declared }: RouterDraft): st
 export function readRouterResult(m: Machine, router: RouterDraft, { value, span, within }: Result): Reading[] {
   const reading: Reading = { path: m.path, writes: [], targets: [] };
   const labels = labelsOf(router);
+  if (value.kind === "opaque" && value.type === "boolean") {
+    return alternatives(m, truthOf(m, value)).flatMap(({ value, path }) =>
+      m.on(path, () => readRouterResult(m, router, { value, span, within })),
+    );
+  }
   if (value.kind === "opaque" && labels?.length) return assumedOutcomes(m, value, labels, span);
   if (value instanceof Command) return [{ ...reading, invalid: { kind: "command" } }];
   if (value.kind === "constant" && typeof value.value !== "string") {

@@ -61,6 +61,11 @@ function inherits(value: ClassValue, ...names: string[]): boolean {
   return lineage(value).some(({ bases }) => bases.some((base) => isType(base, ...names)));
 }
 
+/** A dataclass or a Pydantic model. */
+export function isRecord(type: ClassValue): boolean {
+  return lineage(type).some((each) => dataclasses.has(each)) || inherits(type, "BaseModel", "BaseSettings");
+}
+
 /** The annotated members of a class, those of its bases first. */
 function fieldsOf(value: ClassValue): Map<string, ClassMember> {
   const members = lineage(value)
@@ -106,8 +111,7 @@ export function instantiate(type: ClassValue, call: Call): ObjectValue | undefin
   if (classMember(m, type, "__init__", type, span)) return undefined;
   if (isDict && classes.every(({ syntax }) => syntax.members.every(({ value }) => value?.kind !== "function")))
     return makeDict(call);
-  const isRecord = classes.some((each) => dataclasses.has(each)) || inherits(type, "BaseModel", "BaseSettings");
-  if (isRecord) return makeRecord(type, call);
+  if (isRecord(type)) return makeRecord(type, call);
   // A base that is not followed may set any field, so the class's defaults say nothing about an instance.
   if (classes.every(({ bases }) => bases.every((base) => base.kind === "class" || isType(base, "object"))))
     return undefined;

@@ -1,6 +1,6 @@
 import type { FrontEnd, Resolution } from "../evaluator/front-end";
 import type { Machine } from "../evaluator/machine";
-import { moduleOf } from "../evaluator/modules";
+import { importModule } from "../evaluator/modules";
 import { constant, Native, type Value } from "../evaluator/values";
 import type { Host } from "../host";
 import type { Span } from "../model";
@@ -26,8 +26,7 @@ function resolutionOf(found: Found): Resolution {
 }
 
 function submodule(m: Machine, folder: string, name: string, span: Span): Value | undefined {
-  const found = resolverOf(m.sources.host).at(folder, [name]);
-  return found && moduleOf(m, resolutionOf(found), name, span);
+  return resolverOf(m.sources.host).at(folder, [name]) && importModule(m, `${folder}/${name}`, span);
 }
 
 /** A folder with no `__init__.py`. */

@@ -65,7 +65,9 @@ export class Resolver {
     return [...new Set([...near, ...far, ...far.map((folder) => `${folder}/src`)])];
   }
 
+  /** A specifier is a dotted name, or else a submodule's path without its extension. */
   resolve(specifier: string, from: string): Found | undefined {
+    if (specifier.includes("/")) return this.at(parentOf(specifier), specifier.split("/").slice(-1));
     const name = specifier.replace(/^\.+/, "");
     const parts = name ? name.split(".") : [];
     if (name !== specifier) {

@@ -7,7 +7,7 @@ import type { Machine } from "../evaluator/machine";
 import { type Call, type ClassValue, type Leaf, unknownAt, type Value } from "../evaluator/values";
 import type { Span } from "../model";
 import { type ClassMember, spanOf } from "../syntax/syntax";
-import { DictSchema, NO_DEFAULT } from "./classes";
+import { DictSchema, isRecord, NO_DEFAULT } from "./classes";
 import { type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "./types";
 
@@ -61,7 +61,8 @@ function fieldOf(m: Machine, { value, span }: Given): Field {
   return { ...field, ...own, hasDefault };
 }
 
-function keyOf(m: Machine, { scope }: ClassValue, member: ClassMember): DeclaredKey | [] {
+function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey | [] {
+  const { scope } = owner;
   const { name, annotation, value } = member;
   const type = annotation && evaluate(m, annotation, scope);
   if (!type || name.name === "__slots__" || isType(withoutRequired(m, only(m, type)), "Managed")) return [];
@@ -70,6 +71,7 @@ function keyOf(m: Machine, { scope }: ClassValue, member: ClassMember): Declared
   const differs = initial && initial !== NO_DEFAULT && initial.kind !== "opaque" && !isEmpty(initial);
   return {
     ...field,
+    style: isRecord(owner) ? "record" : "python",
     name: name.name,
     key: name,
     declaration: spanOf(member),

@@ -2,6 +2,7 @@ import type { Finding, Fix, RuleId, Severity, TextEdit } from "../finding";
 import type { Host } from "../host";
 import { printJavaScript } from "../javascript/fixes";
 import type { Graph, Language } from "../model";
+import { printPython } from "../python/fixes";
 import { groupBy, memo } from "../schedule/memo";
 import { RULE_IDS, RULES } from "./catalogue";
 import type { Printer } from "./mend";
@@ -52,7 +53,7 @@ const CHECKS: Record<RuleId, Rule> = {
 
 const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
 
-const PRINTERS: Partial<Record<Language, Printer>> = { javascript: printJavaScript };
+const PRINTERS: Partial<Record<Language, Printer>> = { javascript: printJavaScript, python: printPython };
 
 export interface Checked {
   /** In order of file and position. A fault that several graphs share is reported once. */

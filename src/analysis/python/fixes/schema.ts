@@ -1,0 +1,104 @@
+import type { TextEdit } from "../../finding";
+import type { Channel, Span, ValueType } from "../../model";
+import { expected } from "../../rules/editing";
+import type { Reducer } from "../../rules/mend";
+import type { Imported } from "../lowering/imports";
+import { child, type Node } from "../tree";
+import { findImport, imported, operator, removeImport, type Spelling } from "./imports";
+import { enclosing, isIdentifierName, type Source, type Subscript, unwrap } from "./source";
+
+const TYPES: Record<Exclude<ValueType, "other">, string> = {
+  list: "list",
+  messages: "list",
+  object: "dict",
+  number: "float",
+  string: "str",
+  boolean: "bool",
+};
+
+/** An annotated assignment in a class, or an entry in a call of `TypedDict`. */
+function declarationOf(source: Source, { declaration, style }: Channel): Node {
+  const node = source.at(declaration);
+  return expected(style !== "built-in" && /^(assignment|pair|keyword_argument)$/.test(node.type) && node);
+}
+
+function spell(source: Source, reducer: Reducer, type: Node, replaced?: Imported): Spelling {
+  if (reducer === "messages") return imported(source, "add_messages", type.start, replaced);
+  const text = source.textOf(type);
+  const empty = {
+    append: "[]",
+    sum: /\bstr\b/.test(text) ? source.string("") : "0",
+    merge: /^\W*(\w+\[)?set\b/i.test(text) ? "set()" : "{}",
+  };
+  const sign = reducer === "merge" ? "|" : "+";
+  let spelling: Spelling;
+  if (reducer === "replace") spelling = ["lambda old, new: new", []];
+  else if (/^(\w+\.)?Optional\[|\|\s*None$/.test(text))
+    spelling = [`lambda old, new: (old or ${empty[reducer]}) ${sign} (new or ${empty[reducer]})`, []];
+  else spelling = operator(source, reducer === "merge" ? "or_" : "add", type.start);
+  return replaced ? [spelling[0], [...spelling[1], removeImport(source, replaced)]] : spelling;
+}
+
+/** The `Annotated[…]` of which `item` is one of the items after the type. */
+function annotatedAround(source: Source, item: Node): (Subscript & { node: Node }) | undefined {
+  const node = enclosing(item.parent, /^(generic_type|subscript)$/);
+  const form = source.subscript(node);
+  return node && form?.items.slice(1).some((each) => unwrap(each) === item) ? { ...form, node } : undefined;
+}
+
+/** Puts another reducer in the place of one, with the import of a name that does not exist. */
+function replaceReducer(source: Source, old: Node, reducer: Reducer): TextEdit[] {
+  const type = expected(annotatedAround(source, old)?.items[0]);
+  const origin = old.type === "identifier" ? findImport(source, source.nameOf(old), old.start) : undefined;
+  const isMissing = origin && /^lang(graph|chain)/.test(origin.specifier);
+  const isNeeded = origin?.name !== "add_messages" && source.uses(source.nameOf(old), source.root).length > 2;
+  const [text, imports] = spell(source, reducer, type, isMissing && !isNeeded ? origin : undefined);
+  return text === source.textOf(old) ? imports : [...imports, source.replace(old, text)];
+}
+
+/** Takes a reducer from where LangGraph does not look, and makes it the last item of the outermost `Annotated`. */
+function moveReducer(source: Source, type: Node, reducer: Node): TextEdit[] {
+  const { node, items } = expected(annotatedAround(source, reducer));
+  const item = expected(items.find((each) => unwrap(each) === reducer));
+  const text = source.textOf(reducer);
+  const removal = items.length > 2 ? source.removeItem(item) : source.replace(node, source.textOf(items[0]));
+  const outer = source.subscript(type);
+  if (outer?.head === "Annotated") return [removal, ...source.append(outer.list, [text])];
+  const inner =
+    source.text.slice(type.start, removal.span.start) + removal.text + source.text.slice(removal.span.end, type.end);
+  return [source.replace(type, `${source.textOf(node.children[0])}[${inner}, ${text}]`)];
+}
+
+export function setReducer(open: (span: Span) => Source, channel: Channel, reducer: Reducer): TextEdit[] {
+  const source = open(channel.declaration);
+  const declaration = declarationOf(source, channel);
+  const type = unwrap(expected(child(declaration, "type") ?? child(declaration, "value")));
+  const [fault] = channel.reducer.faults;
+  const old = channel.reducer.span ?? fault?.span;
+  if (old) {
+    const home = old.file === source.file ? source : open(old);
+    const node = home.at(old);
+    const isMisplaced = fault?.kind === "ignored" && node.type !== "string";
+    return isMisplaced ? moveReducer(source, type, node) : replaceReducer(home, node, reducer);
+  }
+  const outer = source.subscript(type);
+  const isAnnotated = outer?.head === "Annotated";
+  const [text, imports] = spell(source, reducer, isAnnotated ? expected(outer.items[0]) : type);
+  if (isAnnotated) return [...imports, ...source.append(outer.list, [text])];
+  const [Annotated, more] = imported(source, "Annotated", type.start);
+  const quoted = source.stringValue(type);
+  const annotated = `${Annotated}[${quoted ?? source.textOf(type)}, ${text}]`;
+  return [...imports, ...more, source.replace(type, quoted === undefined ? annotated : source.string(annotated, type))];
+}
+
+export function declareKey(source: Source, after: Channel, key: string, type: ValueType): TextEdit[] {
+  const declaration = declarationOf(source, after);
+  const [text, imports] = type === "other" ? imported(source, "Any", declaration.start) : [TYPES[type], []];
+  if (declaration.type === "pair")
+    return [...imports, ...source.append(expected(declaration.parent), [`${source.string(key)}: ${text}`])];
+  expected(isIdentifierName(key) && declaration.type === "assignment");
+  const fields = expected(declaration.parent?.parent).children.filter(({ children }) => child(children[0], "type"));
+  // A dataclass or a model is made from the state so far, so a key that is written later needs a default.
+  const optional = after.style !== "record" ? "" : type === "other" ? " = None" : " | None = None";
+  return [...imports, source.insertAfter(expected(fields.at(-1)), `${key}: ${text}${optional}`)];
+}
