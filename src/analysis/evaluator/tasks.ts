@@ -115,7 +115,8 @@ function outcomesOf(readings: (Reading & { span: Span })[], isShared: (test: Tes
 export function behaviourOf(m: Machine, task: Task): Behaviour {
   const { value: action } = task.action;
   // Only a module's own function has nothing captured that could differ the next time.
-  const plain = action.kind === "function" && !action.scope.parent && !action.self && !action.preset ? action : undefined;
+  const plain =
+    action.kind === "function" && !action.scope.parent && !action.self && !action.preset ? action : undefined;
   const setting = task.setting === undefined ? undefined : JSON.stringify([task.setting, ...task.types]);
   const known = plain && setting && recall(m, plain, setting);
   if (known) return known;
