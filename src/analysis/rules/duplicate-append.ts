@@ -15,12 +15,13 @@ interface Repeat {
 
 export const duplicateAppend: Rule = (graph) => {
   const wiring = wiringOf(graph);
-  return graph.nodes.flatMap((node) => {
+  const inNodes = graph.nodes.flatMap((node) => {
     if (node.subgraph) return handedBack(node, wiring);
     const repeats = node.outcomes.flatMap((outcome) =>
       outcome.writes.flatMap((write): Repeat[] => {
         const channel = wiring.channels.get(write.key.text);
-        const hasOld = !write.overwrite && (write.origin === "same" || write.origin === "extended");
+        const hasOld =
+          !write.overwrite && ["same", "extended", "subset"].includes(write.origin) && write.messages !== "removal";
         return channel && accumulates(channel) && hasOld ? [{ outcome, write, channel }] : [];
       }),
     );
@@ -37,7 +38,21 @@ export const duplicateAppend: Rule = (graph) => {
       ),
     ];
   });
+  return [...inNodes, ...fedBack(wiring)];
 };
+
+function fedBack({ graph, channels }: Wiring): Report[] {
+  const calls = graph.compilations.flatMap(({ checkpointer, invocations }) =>
+    checkpointer === "yes" ? invocations : [],
+  );
+  return calls.flatMap(({ span, fedBack = [] }) => {
+    const doubled = fedBack.flatMap((key) => channels.get(key) ?? []).filter(accumulates);
+    if (doubled.length === 0) return [];
+    const keys = listed(doubled.map(({ name }) => name.text));
+    const message = `This input has ${keys} from an earlier result. On the same thread the checkpointer has kept that already, so ${consequence(doubled)}. Pass only what is new.`;
+    return [{ message, span, related: doubled.map(reducerOf) }];
+  });
+}
 
 function accumulates({ reducer }: Channel): boolean {
   return reducer.kind === "append" || reducer.kind === "sum";
@@ -60,7 +75,7 @@ function receivesItems(node: GraphNode, channel: Channel, wiring: Wiring, unseen
   if (writers.some((writer) => downstream(wiring, writer).has(station))) return true;
   if (writers.length > 0 && graph.compilations.some(({ checkpointer }) => checkpointer === "yes")) return true;
   const calls = graph.compilations.flatMap(({ invocations }) => invocations);
-  if (isInInput(graph, key)) return true;
+  if (channel.startsWithItems || isInInput(graph, key)) return true;
   const unseen = calls.length === 0 || calls.some(({ inputKeys }) => !inputKeys);
   return unseen && channel.input && (unseenInput || channel.type === "messages");
 }
@@ -89,6 +104,14 @@ function reducerOf({ name, reducer }: Channel): NonNullable<Report["related"]>[n
 function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: Repeat, doubles: boolean): Report {
   const mutated = node.mutations.some(({ key }) => key === write.key.text);
   const what = channel.reducer.kind === "sum" ? "the amount to add" : "the new items";
+  if (write.origin === "subset") {
+    return {
+      message: `${named(node.name.text)} returns old items of ${named(write.key.text)} to a reducer that appends, so they appear twice and none is removed. Return only the new items, or wrap the list in Overwrite to replace it.`,
+      span: write.key.span,
+      severity: doubles ? "warning" : "info",
+      related: [reducerOf(channel)],
+    };
+  }
   return {
     message: `${named(node.name.text)} returns the old value of ${named(write.key.text)} to a reducer that already keeps it, so ${consequence([channel])}${doubles ? "" : " once there are any"}. Return only ${what}.`,
     span: write.key.span,

@@ -1,7 +1,6 @@
 import { type Condition, END, type Graph, type GraphNode, type Span } from "../model";
 import { compatible } from "../schedule/conditions";
-import { isDeferred } from "../schedule/schedule";
-import { type Station, type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
+import { isDeferred, type Station, type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
 import { routeByGotoAlone } from "./remedies";
 import { contains, type Remedy, type Report, type Rule } from "./rule";
 import { listed, named } from "./wording";

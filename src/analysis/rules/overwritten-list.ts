@@ -56,8 +56,7 @@ function lostItems(channel: Channel, wiring: Wiring): Report | undefined {
 function isNewItems({ via, origin, items, messages }: Write): boolean {
   return (
     via === "own" &&
-    origin !== "extended" &&
-    origin !== "same" &&
+    !["same", "extended", "subset"].includes(origin) &&
     Boolean(items ?? (messages === "new" && origin === "fresh"))
   );
 }

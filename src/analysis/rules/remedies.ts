@@ -1,8 +1,17 @@
 // Remedies that more than one rule offers.
-import { type Channel, END, type Graph, type GraphNode, type Outcome, type Span, type Write } from "../model";
+import {
+  type Channel,
+  type Edge,
+  END,
+  type Graph,
+  type GraphNode,
+  type Outcome,
+  type Span,
+  type Write,
+} from "../model";
 import { waysOf, wiringOf } from "../schedule/wiring";
 import type { Mend, Reducer } from "./mend";
-import { type Remedy, sameSpan } from "./rule";
+import { contains, type Remedy, sameSpan } from "./rule";
 import { named } from "./wording";
 
 const REDUCER_NAMES: Record<Reducer, string> = {
@@ -58,7 +67,7 @@ export function onlyGrows(graph: Graph, channel: Channel): boolean {
   const writes = writesTo(graph, channel.name.text);
   const subgraphs = graph.nodes.flatMap(({ subgraph }) => subgraph?.channels ?? []);
   return (
-    writes.every(({ via, origin, items }) => via === "own" && origin !== "extended" && items) &&
+    writes.every(({ via, origin, items }) => via === "own" && origin !== "extended" && origin !== "subset" && items) &&
     !subgraphs.some(({ name }) => name.text === channel.name.text)
   );
 }
@@ -69,8 +78,11 @@ export function returnChanges(graph: Graph, { mutations }: GraphNode, outcome: O
 }
 
 /** A call in a loop or a shorthand makes several parts, so that it cannot be changed for one of them. */
-export function hasOwnCall(part: { call: Span }, parts: { call: Span }[]): boolean {
-  return parts.every((other) => other === part || !sameSpan(other.call, part.call));
+export function hasOwnCall(part: Edge | GraphNode, parts: (Edge | GraphNode)[]): boolean {
+  // Nodes that one object adds can be taken out of it.
+  const place = (of: Edge | GraphNode): Span =>
+    "name" in of && contains(of.call, of.name.span) ? of.name.span : of.call;
+  return parts.every((other) => other === part || !sameSpan(place(other), place(part)));
 }
 
 /** Lists `targets` in the node's `ends`, which only JavaScript needs. */

@@ -1,7 +1,7 @@
 import type { Channel, Graph, Write } from "../model";
 import { ALWAYS, type Formula, NEVER } from "./logic";
 import { groupBy } from "./memo";
-import { canFanOut } from "./paths";
+import { neighboursOf } from "./pairs";
 import { findInSchedule, type Schedule, type Task, WORK } from "./schedule";
 import { type Update, type Wiring, wiringOf } from "./wiring";
 import { witness } from "./witness";
@@ -26,18 +26,24 @@ export interface Clash {
 
 export function clashesOf(graph: Graph): Clash[] {
   const wiring = wiringOf(graph);
-  const ways = [...wiring.stations.values()].flatMap(({ ways }) => ways);
-  const writesTwice = ways.some(({ updates }) => new Set(updates.map(keyOf)).size < updates.length);
-  if (!writesTwice && !canFanOut(wiring)) return [];
-
+  const neighbours = neighboursOf(wiring);
   const updates = groupBy(
-    ways.flatMap(({ updates }) => updates),
-    keyOf,
+    [...neighbours.keys()].flatMap((station) =>
+      station.ways.flatMap((way) => way.updates.map((update) => ({ station, way, update }))),
+    ),
+    ({ update }) => keyOf(update),
   );
   return graph.channels.flatMap((channel) => {
     const written = updates.get(channel.name.text) ?? [];
-    if (!written.some((update) => excludesOthers(update, channel))) return [];
-    const filled = startsFilled(channel, wiring, written);
+    const exclusive = written.filter(({ update }) => excludesOthers(update, channel));
+    const writers = new Set(exclusive.map(({ station }) => station));
+    const twiceInOneWay = new Set(exclusive.map(({ way }) => way)).size < exclusive.length;
+    if (!twiceInOneWay && ![...writers].some((a) => [...neighbours.get(a)!].some((b) => writers.has(b)))) return [];
+    const filled = startsFilled(
+      channel,
+      wiring,
+      written.map(({ update }) => update),
+    );
     return findInSchedule(graph, (schedule) => clashOn(channel, schedule, filled)) ?? [];
   });
 }
@@ -62,7 +68,11 @@ function startsFilled(channel: Channel, { graph, start, stations }: Wiring, upda
   return first.some(({ reads }) => reads.includes(key)) || !updates.some(({ produced }) => produced);
 }
 
-function clashOn(channel: Channel, { logic, steps, unfinished }: Schedule, filledAtStart: boolean): Clash | undefined {
+function clashOn(
+  channel: Channel,
+  { logic, steps, unfinished, complete }: Schedule,
+  filledAtStart: boolean,
+): Clash | undefined {
   const key = channel.name.text;
   const involved = new Map<Write, Writer>();
   const failures: Formula[] = [];
@@ -113,7 +123,7 @@ function clashOn(channel: Channel, { logic, steps, unfinished }: Schedule, fille
       }
       if (twice === ALWAYS) return true;
     }
-    return failures.length > 0 && logic.any([...failures, ...unfinished]) === ALWAYS;
+    return complete && failures.length > 0 && logic.any([...failures, ...unfinished]) === ALWAYS;
   });
   return first && { channel, ...first, involved: [...involved.values()], everyRun: everyRun ?? false };
 }

@@ -75,12 +75,12 @@ export function compatible(conditions: Condition[]): boolean {
 /** Turns conditions into formulas, so that two tests of the same unchanged value agree. */
 export class Conditions {
   private readonly subjects = new Map<string, Subject>();
+  private readonly keys: Set<string>;
   private readonly built = new Map<string, Value>();
 
   constructor(
     private readonly logic: Logic,
     { graph, stations }: Wiring,
- private readonly remembers: boolean,
   ) {
     const building = [...graph.nodes, ...graph.edges, ...graph.routers].flatMap(({ when }) => when);
     const running = [...stations.values()]
@@ -90,11 +90,16 @@ export class Conditions {
         ...way.targets.flatMap(({ when }) => when),
         ...way.updates.flatMap(({ write, produced }) => produced ?? write.when),
       ]);
+    this.keys = new Set(running.flatMap(({ keys = [] }) => keys));
     const fixed = new Set(building.map(({ subject }) => subject));
     for (const [name, all] of groupBy([...building, ...running], ({ subject }) => subject)) {
       const tests = all.filter((test, i) => all.findIndex((other) => sameTest(test, other)) === i);
       this.subjects.set(name, { tests, cases: casesOf(tests), fixed: fixed.has(name) });
     }
+  }
+
+  dependOn(key: string): boolean {
+    return this.keys.has(key);
   }
 
   /** Tests conditions within one call of a function. Without `state`, the function is given something else. */
@@ -103,7 +108,7 @@ export class Conditions {
     const test = (condition: Condition): Formula => {
       const subject = this.subjects.get(condition.subject)!;
       const value =
-        this.remembers && state && condition.keys && !subject.fixed
+        state && condition.keys && !subject.fixed
           ? this.valueAt(state, condition, place)
           : this.unknown(subject.fixed ? this.built : local, condition.subject, place);
       const passed = value[subject.tests.findIndex((other) => sameTest(condition, other))]!;

@@ -1,9 +1,10 @@
 import type { Edge, Graph } from "../model";
 import { type Formula, NEVER, not } from "./logic";
 import { groupBy } from "./memo";
-import { canFanOut, downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
-import { type Arrival, findInSchedule, isDeferred, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
-import { allWays, leadsAnywhere, type Station, type Way, type Wiring, wiringOf } from "./wiring";
+import { neighboursOf } from "./pairs";
+import { downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
+import { type Arrival, findInSchedule, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
+import { allWays, isDeferred, leadsAnywhere, type Station, type Way, type Wiring, wiringOf } from "./wiring";
 import { witness } from "./witness";
 
 /** A node that runs for one branch while another is still on its way, and then again for that one. */
@@ -15,17 +16,21 @@ export interface UnevenJoin {
 
 export function unevenJoinsOf(graph: Graph): UnevenJoin[] {
   const wiring = wiringOf(graph);
-  if (!canFanOut(wiring)) return [];
+  const neighbours = neighboursOf(wiring);
   const stations = [...reachable(wiring)];
   const sources = groupBy(
     stations.flatMap((from) => successors(wiring, from).map((to) => ({ from, to }))),
     ({ to }) => to,
   );
   const joins = stations.flatMap((station) => {
-    if (sources.get(station)?.length === 1 || station === wiring.start || isDeferred(station)) return [];
+    if (neighbours.get(station)!.size === 0 || sources.get(station)?.length === 1 || isDeferred(station)) return [];
     const upstream = reachedFrom([station], (to) => sources.get(to)?.map(({ from }) => from) ?? []);
     upstream.delete(station);
-    return findInSchedule(graph, (schedule) => schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule))) ?? [];
+    if (![...neighbours.get(station)!].some((other) => upstream.has(other))) return [];
+    return (
+      findInSchedule(graph, (schedule) => schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule))) ??
+      []
+    );
   });
   // What follows an uneven join runs twice as well, and is mended with it.
   joins.sort(

@@ -37,22 +37,6 @@ export function hasCycle(wiring: Wiring): boolean {
   return [...reachable(wiring)].some((station) => downstream(wiring, station).has(station));
 }
 
-/** Whether any superstep could hold two tasks. Most graphs cannot, and need no schedule. */
-export function canFanOut(wiring: Wiring): boolean {
-  const { stations } = wiring;
-  return [...reachable(wiring)].some((station) => {
-    const widest = (ways: Station["ways"]): number =>
-      Math.max(
-        0,
-        ...ways.map(({ targets }) =>
-          targets.reduce((sum, { node, send }) => sum + (stations.has(node.text) ? (send?.many ? 2 : 1) : 0), 0),
-        ),
-      );
-    const edges = [...station.edges, ...station.joins].filter(({ to }) => stations.has(to.text));
-    return station.routers.reduce((sum, { ways }) => sum + widest(ways), edges.length + widest(station.ways)) > 1;
-  });
-}
-
 /**
  * Orders the decisions of each task so that a branch's lie together, one turn of a cycle after another. The size of
  * the formulas, and so the time taken, depends on nothing else as much.

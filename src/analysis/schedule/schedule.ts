@@ -4,7 +4,7 @@ import { type Change, Conditions, Moment } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./logic";
 import { groupBy, memo } from "./memo";
 import { hasCycle, placesOf } from "./paths";
-import { type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
+import { isDeferred, type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
 
 /** Operations on formulas that planning, or one question about the plan, may take. */
 export const WORK = 300_000;
@@ -55,17 +55,15 @@ interface Barrier {
 
 const ANY_SOURCE = "";
 
-export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph), true).plan());
+export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph)).plan(WORK));
 
-const forgetfulScheduleOf = memo((graph: Graph) => new Planner(wiringOf(graph), false).plan());
+const briefScheduleOf = memo((graph: Graph) => new Planner(wiringOf(graph)).plan(WORK / 20));
 
-/**
- * What `search` finds in the graph's schedule. Remembering state values is what makes planning costly, so it first looks
- * at a schedule that forgets them. That has every real run and more: what is not found there does not exist.
- */
+/** What `search` finds in the schedule. A cycle is costly to plan, and most faults show in its first turns. */
 export function findInSchedule<T>(graph: Graph, search: (schedule: Schedule) => T | undefined): T | undefined {
-  const rough = hasCycle(wiringOf(graph)) ? forgetfulScheduleOf(graph) : undefined;
-  return rough?.complete && search(rough) === undefined ? undefined : search(scheduleOf(graph));
+  if (!hasCycle(wiringOf(graph))) return search(scheduleOf(graph));
+  const brief = briefScheduleOf(graph);
+  return search(brief) ?? (brief.complete ? undefined : search(scheduleOf(graph)));
 }
 
 class Planner {
@@ -82,19 +80,19 @@ class Planner {
   private next = new Moment();
   private arrivals: Arrival[] = [];
 
-  constructor(private readonly wiring: Wiring, remembers: boolean) {
- this.conditions = new Conditions(this.logic, wiring, remembers);
+  constructor(private readonly wiring: Wiring) {
+    this.conditions = new Conditions(this.logic, wiring);
     this.placeOf = placesOf(wiring, Math.max(RECURSION_LIMIT, 2 * wiring.stations.size));
     this.mostSends = Math.max(2, ...wiring.graph.edges.map(({ from }) => from.length));
   }
 
-  plan(): Schedule {
+  plan(work: number): Schedule {
     const { logic, unfinished, released } = this;
     const steps: Task[][] = [];
     let tasks: Task[] = [{ station: this.wiring.start, step: 0, sent: false, runs: ALWAYS, causes: [], updates: [] }];
     const planned = new Set<Station>();
     let horizon = hasCycle(this.wiring) ? RECURSION_LIMIT : Infinity;
-    const complete = logic.within(WORK, () => {
+    const complete = logic.within(work, () => {
       while (tasks.length > 0 && steps.length <= horizon) {
         if (tasks.some(({ station }) => !planned.has(station))) horizon = Math.max(horizon, 2 * steps.length);
         for (const { station } of tasks) planned.add(station);
@@ -118,7 +116,7 @@ class Planner {
     const { logic } = this;
     const { station, runs } = task;
     const place = this.placeOf(station, task.step);
-    const holds = this.conditions.call(place, task.sent ? undefined : this.state);
+    const holds = this.conditions.call(place, task.sent ? payloadOf(task) : this.state);
     const picked = this.follow(task, station.ways, runs, holds);
     this.unfinished.push(logic.and(runs, not(logic.any(picked))));
 
@@ -128,7 +126,8 @@ class Planner {
         const produced = update.produced ? logic.and(picked[i]!, holds(update.produced)) : NEVER;
         const echoed = update.echoed ? logic.and(picked[i]!, holds(update.write.when)) : NEVER;
         task.updates.push({ update, produced, echoed });
-        if (update.write.origin !== "same" && produced !== NEVER) changes.push(this.changeBy(update, produced));
+        if (update.write.origin !== "same" && this.conditions.dependOn(update.write.key.text))
+          changes.push(this.changeBy(update, produced));
       }
     }
     for (const { key, kind } of station.nodes.flatMap(({ mutations }) => mutations)) {
@@ -159,14 +158,20 @@ class Planner {
     const enabled = ways.map((way) => holds(way.when));
     const place = this.placeOf(from.station, from.step);
     const picked = logic.pick(enabled, place);
+    const named = new Map<string, { span: Span; taken: Formula }>();
     for (const [i, way] of ways.entries()) {
       // Where the items of lists are shared out among several Sends, any of them may get none.
       const sharedOut = way.targets.filter(({ send }) => send?.many).length > 1;
       for (const { node, when, send } of way.targets) {
         const taken = logic.all([picked[i]!, holds(when), sharedOut && send?.many ? logic.decide(place) : ALWAYS]);
-        this.arrive({ from, when: logic.and(runs, taken), span: node.span, send }, node.text);
+        const earlier = named.get(node.text);
+        if (send) this.arrive({ from, when: logic.and(runs, taken), span: node.span, send }, node.text);
+        else
+          named.set(node.text, { span: earlier?.span ?? node.span, taken: logic.or(earlier?.taken ?? NEVER, taken) });
       }
     }
+    // Ways to one node are put together first, while their formulas are small.
+    for (const [name, { span, taken }] of named) this.arrive({ from, when: logic.and(runs, taken), span }, name);
     return picked;
   }
 
@@ -214,7 +219,10 @@ class Planner {
       tasks.push({ station, step, sent: false, runs, causes: group.flatMap(({ causes }) => causes), updates: [] });
     }
     const sends = this.arrivals.filter(({ send }) => send);
-    for (const [station, causes] of groupBy(sends, ({ to }) => to)) {
+    for (const causes of groupBy(sends, (arrival) =>
+      decidingConstants(arrival).length > 0 ? arrival.send : arrival.to,
+    ).values()) {
+      const station = causes[0]!.to;
       const each = causes.flatMap(({ when, send }) => new Array<Formula>(send?.many ? this.mostSends : 1).fill(when));
       for (const runs of logic.atLeast(each, this.mostSends)) {
         if (runs !== NEVER) tasks.push({ station, step, sent: true, runs, causes, updates: [] });
@@ -224,6 +232,14 @@ class Planner {
   }
 }
 
-export function isDeferred(station: Station): boolean {
-  return station.nodes.some((node) => node.defer);
+/** The values written out in a Send's payload that its target tests. Sends that differ in these are planned apart. */
+function decidingConstants({ to, send }: Arrival): Change[] {
+  const tests = to.ways.flatMap(({ when, updates }) => [...when, ...updates.flatMap(({ write }) => write.when)]);
+  return Object.entries(send?.constants ?? {})
+    .filter(([key]) => tests.some((test) => test.key === key))
+    .map(([key, constant]) => ({ key, constant, when: ALWAYS }));
+}
+
+function payloadOf({ causes }: Task): Moment {
+  return new Moment(new Moment(), decidingConstants(causes[0]!));
 }

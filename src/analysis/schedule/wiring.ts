@@ -117,6 +117,10 @@ function routerWays({ outcomes, pathMap, unknownPathMap }: Router): Way[] {
   return outcomes.map((outcome) => ({ ...toWay(outcome), updates: [], targets: outcome.targets.flatMap(mapped) }));
 }
 
+export function isDeferred(station: Station): boolean {
+  return station.nodes.some((node) => node.defer);
+}
+
 /** The node's ways and those of its routers. */
 export function allWays(station: Station): Way[] {
   return [...station.ways, ...station.routers.flatMap(({ ways }) => ways)];

@@ -344,6 +344,16 @@ testFixes("javascript", "unknown-node", {
 });
 
 testFixes("javascript", "missing-ends", {
+  "a node that an object adds": {
+    program: small(
+      `.addNode({ ⟦first: () => new Command({ goto: "finish" }), →⟧finish: () => ({ result: 2 }) })⟦→
+      .addNode("first", () => new Command({ goto: "finish" }), { ends: ["finish"] })⟧`,
+      "",
+      ", Command",
+    ),
+    prints: DONE,
+    safe: true,
+  },
   "beside other options": {
     program: small(
       `.addNode("first", () => new Command({ goto: "finish" }), { metadata: {}⟦→, ends: ["finish"]⟧ })${FINISH}`,

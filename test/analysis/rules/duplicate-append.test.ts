@@ -28,6 +28,21 @@ testRule("duplicate-append", {
     "old plus new messages": `
       ${STATE}
       ${GRAPH}.addNode("a", (s) => ({ messages: [...s.messages, new AIMessage("Hi")] })).compile();`,
+    "a filtered list": `
+      ${STATE}
+      ${GRAPH}.addNode("a", (s) => ({ «log»: s.log.filter((line) => line !== "") })).compile();`,
+    "a default that holds items": `
+      const State = Annotation.Root({ log: Annotation({ reducer: (a, b) => a.concat(b), default: () => ["start"] }) });
+      await new StateGraph(State).addNode("a", (s) => «s»).addEdge(START, "a").compile().invoke({});`,
+    "a result that is passed back on its thread": `
+      ${STATE}
+      const graph = ${GRAPH}.addNode("a", () => ({})).compile({ checkpointer: new MemorySaver() });
+      const result = await graph.invoke({}, config);
+      await graph.«invoke(result, config)»;`,
+    "a result that is passed back with no checkpointer": `
+      ${STATE}
+      const graph = ${GRAPH}.addNode("a", () => ({})).compile();
+      await graph.invoke(await graph.invoke({}));`,
     "an Overwrite": `
       ${STATE}
       ${GRAPH}.addNode("a", (s) => ({ log: new Overwrite([...s.log, "a"]) })).compile();`,

@@ -57,6 +57,10 @@ testRule("missing-reducer", {
       ${STATE}
       new StateGraph(State).addNode("a", () => ({ «warning|out»: "a" })).addNode("b", () => ({}))
         .addConditionalEdges(START, () => links().map((link) => new Send(isVideo(link) ? "a" : "b", { link }))).compile();`,
+    "Sends whose payloads choose different keys": `
+      ${STATE}
+      new StateGraph(State).addNode("a", ({ kind }) => (kind === "text" ? { out: "a" } : { n: 1 }))
+        .addConditionalEdges(START, () => [new Send("a", { kind: "text" }), new Send("a", { kind: "size" })]).compile();`,
     "two Commands from one node": `
       ${STATE}
       new StateGraph(State).addNode("a", () => [new Command({ update: { out: "1" } }), new Command({ update: { «out»: "2" } })])

@@ -77,14 +77,27 @@ export function addRoute(source: Source, router: Router, node: string): TextEdit
 
 function optionsOf(source: Source, node: GraphNode): [TS.CallExpression, TS.ObjectLiteralExpression | undefined] {
   const call = source.call(node.call, "addNode");
-  const [, action, options] = call.arguments;
-  expected(action);
+  const options = call.arguments[2];
   return [call, options && expected(ts.isObjectLiteralExpression(options) && options)];
+}
+
+/** Only a node that is added by a call of its own can have options. */
+function addApart(source: Source, call: TS.CallExpression, { name }: GraphNode, option: string): TextEdit[] {
+  const nodes = expected(call.arguments.find(ts.isObjectLiteralExpression));
+  const entry = expected(property(nodes, name.text));
+  const action = ts.isPropertyAssignment(entry)
+    ? entry.initializer
+    : expected(ts.isShorthandPropertyAssignment(entry) && entry);
+  const added = `${source.string(name.text)}, ${action.getText()}, { ${option} }`;
+  if (nodes.properties.length === 1) return [source.replace(nodes, added)];
+  const gap = source.breakBefore(call.expression.getChildAt(1).getStart()) ?? "";
+  return [source.removeItem(entry), source.insert(call.end, `${gap}.addNode(${added})`)];
 }
 
 function setOption(source: Source, node: GraphNode, name: string, value: string): TextEdit[] {
   const [call, options] = optionsOf(source, node);
   const option = `${name}: ${value}`;
+  if (call.arguments.length === 1) return addApart(source, call, node, option);
   if (!options) return source.append(call, [`{ ${option} }`]);
   const old = property(options, name);
   return old ? [source.replace(old, option)] : source.append(options, [option]);
