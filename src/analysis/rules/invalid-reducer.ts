@@ -28,7 +28,7 @@ export const invalidReducer: Rule = (graph) =>
     const remedies = mendable ? [setReducer(graph, channel, reducer, false)] : [];
     const common = { span: fault.span, about: key, remedies };
     if (fault.kind !== "mutates") {
-      return [{ ...common, message: `The reducer of ${key} cannot work: ${fault.detail}. ${ADVICE[fault.kind]}` }];
+      return [{ ...common, message: `The reducer of ${key} cannot work: ${fault.detail}. ${fault.advice ?? ADVICE[fault.kind]}` }];
     }
 
     // To show a router the state, LangGraph applies its node's update to a shallow copy, and later to the original.
@@ -39,7 +39,7 @@ export const invalidReducer: Rule = (graph) =>
     return [
       {
         ...common,
-        message: `The reducer of ${key} changes its first argument. LangGraph also calls it to show the router of ${named(routed.name)} the state, so the update before it lands twice. ${ADVICE.mutates}`,
+        message: `The reducer of ${key} changes its first argument. LangGraph also calls it to show the router of ${named(routed.name)} the state, so the update before it lands twice. ${fault.advice ?? ADVICE.mutates}`,
         related: [{ span: routed.routers[0]!.router.from.span, message: `${named(routed.name)} has a router.` }],
       },
     ];
@@ -50,7 +50,9 @@ function updates(graph: Graph, { name, ways }: Station, key: string): boolean {
   return ways.some(({ updates }) => updates.some(({ write }) => write.key.text === key));
 }
 
-function meant(graph: Graph, channel: Channel, { meant = channel.reducer.kind }: ReducerFault): Reducer | undefined {
+function meant(graph: Graph, channel: Channel, fault: ReducerFault): Reducer | undefined {
+  if (fault.meant === "none") return undefined;
+  const meant = fault.meant ?? channel.reducer.kind;
   if (meant !== "none" && meant !== "opaque") return meant;
   const [suitable] = suitableReducers(graph, channel);
   return suitable === "replace" ? undefined : suitable;

@@ -16,7 +16,7 @@ function page(name: string): string {
 /** Runs an example, whose last line says what it prints, or how the error that it throws begins. */
 async function expectStatedResult(example: string, language: Language): Promise<void> {
   const [, verb, stated] = /(Prints|Throws) (.*)\n$/.exec(example)!;
-  const { output, error } = await RUNNERS[language]!(example);
+  const { output, error } = await RUNNERS[language](example);
   if (verb === "Throws") expect(error).toContain(stated);
   else expect({ output, error }).toEqual({ output: stated });
 }

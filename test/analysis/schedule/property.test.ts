@@ -19,7 +19,7 @@ setMaxListeners(0);
 async function* routes(source: string, language: Language): AsyncGenerator<boolean> {
   const pending: Record<string, boolean>[] = [{}];
   for (const given of pending) {
-    const { output, error } = await RUNNERS[language]!(source, DIALECTS[language]!.prelude(given));
+    const { output, error } = await RUNNERS[language](source, DIALECTS[language].prelude(given));
     if (error) expect(error, source).toMatch(/^InvalidUpdateError.*plain.*one value per step/s);
     yield error !== undefined;
     const answers = { ...given };
@@ -36,7 +36,7 @@ test.each(Object.keys(DIALECTS) as Language[])(
   async (language) => {
     const tally = { clean: 0, warning: 0, error: 0, "too many routes": 0, runs: 0 };
     for (const sketch of sketches(SEED, COUNT)) {
-      const source = print(sketch, DIALECTS[language]!);
+      const source = print(sketch, DIALECTS[language]);
       const findings = await check({ [MAIN[language]]: source });
       const verdict = findings.find(({ rule }) => rule === "missing-reducer")?.severity ?? "clean";
       const results: boolean[] = [];

@@ -68,7 +68,7 @@ const IMPORTS = {
  * `«severity|text»` where it has not the rule's usual severity. A program with no mark must be clean.
  */
 export function testRule(rule: RuleId, programs: Partial<Record<Language, Record<string, string>>>): void {
-  for (const language of ["javascript"] as Language[]) {
+  for (const language of Object.keys(programs) as Language[]) {
     describe(`${rule} in ${language}`, () => {
       test.each(Object.entries(programs[language]!))("%s", async (_name, program) => {
         const marked = dedent(IMPORTS[language]) + dedent(program);

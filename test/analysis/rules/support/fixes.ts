@@ -28,7 +28,7 @@ export function testFixes(language: Language, rule: RuleId, cases: Record<string
       }
       const left = await check({ [file]: after });
       expect(left.filter((finding) => finding.rule === rule || finding.severity !== "info")).toEqual([]);
-      expect(await RUNNERS[language]!(after)).toEqual({ output: prints });
+      expect(await RUNNERS[language](after)).toEqual({ output: prints });
     });
   });
 }

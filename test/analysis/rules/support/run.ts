@@ -1,7 +1,12 @@
 // Runs many small programs on real LangGraph, which each language loads only once.
+import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import type { Writable } from "node:stream";
 import { ts } from "ts-morph";
 import type { Language } from "../../../../src/analysis/model";
+import { pythons } from "../../../support/python";
 
 export interface Ran {
   output: string;
@@ -35,4 +40,16 @@ const runJavaScript: Runner = async (source, prelude = "") => {
   return { output: lines.join("\n"), error };
 };
 
-export const RUNNERS: Partial<Record<Language, Runner>> = { javascript: runJavaScript };
+/** It ends with its input, when this process does. */
+let python: { input: Writable; replies: AsyncIterator<string> } | undefined;
+
+const runPython: Runner = async (source, prelude = "") => {
+  if (!python) {
+    const child = spawn(await pythons.newest(), ["-X", "utf8", path.join(__dirname, "run_programs.py")], { stdio: ["pipe", "pipe", "inherit"] });
+    python = { input: child.stdin, replies: createInterface(child.stdout)[Symbol.asyncIterator]() };
+  }
+  python.input.write(`${JSON.stringify(`${prelude}\n${source}`)}\n`);
+  return JSON.parse((await python.replies.next()).value);
+};
+
+export const RUNNERS: Record<Language, Runner> = { javascript: runJavaScript, python: runPython };

@@ -53,7 +53,40 @@ const builder = new StateGraph(State);`,
   underIf: (test, statement) => `if (${test}) ${statement}`,
 };
 
-export const DIALECTS: Partial<Record<Language, Dialect>> = { javascript };
+const python: Dialect = {
+  header: `from typing import TypedDict
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, Send
+class Output(TypedDict):
+    plain: int
+class State(Output):
+    flag: bool
+builder = StateGraph(State)`,
+  footer: `builder.compile().invoke({"flag": coin("flag")}, {"max_concurrency": 1})`,
+  prelude: (answers) => `
+import collections, json
+tosses, items = collections.Counter(), lambda: [1, 2, 3]
+def coin(site):
+    tosses[site] += 1
+    toss = f"{site}#{tosses[site]}"
+    print(toss)
+    return json.loads('${JSON.stringify(answers)}').get(toss, False)`,
+  flag: 'state["flag"]',
+  notFlag: 'not state["flag"]',
+  either: (test, heads, tails) => `(${heads} if ${test} else ${tails})`,
+  send: (node) => `Send(${node}, {"flag": True})`,
+  sends: (node) => `*[Send(${node}, {"flag": flag}) for flag in items()]`,
+  update: (writes) => (writes ? '{"plain": 1}' : "{}"),
+  command: (update, goto, parent) => `Command(update=${update}, goto=${goto}${parent ? ", graph=Command.PARENT" : ""})`,
+  fn: (body) => `lambda state: ${body}`,
+  subgraph: (fn) => `StateGraph(State, output_schema=Output).add_node("inner", ${fn}).add_edge(START, "inner").compile()`,
+  node: (name, action, defer) => `builder.add_node(${name}, ${action}, defer=${defer ? "True" : "False"})`,
+  edge: (from, to) => `builder.add_edge(${from}, ${to})`,
+  router: (from, fn, pathMap) => `builder.add_conditional_edges(${from}, ${fn}${pathMap ? `, ${pathMap}` : ""})`,
+  underIf: (test, statement) => `if ${test}: ${statement}`,
+};
+
+export const DIALECTS: Record<Language, Dialect> = { javascript, python };
 
 export function print({ nodes, joins }: Sketch, dialect: Dialect): string {
   const name = (node: number): string => (node === 0 ? "START" : `"n${node}"`);
