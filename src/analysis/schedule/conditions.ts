@@ -122,13 +122,15 @@ export class Conditions {
     if (!state.before) return this.unknown(state.values, subject, place);
     let value = state.values.get(subject);
     if (value) return value;
-    value = this.valueAt(state.before, condition, place);
-    for (const { when, constant } of state.changes.filter((change) => keys.includes(change.key))) {
-      const next =
-        key !== undefined && constant !== undefined
-          ? this.subjects.get(subject)!.tests.map((test) => (passes(test, constant) ? ALWAYS : NEVER))
-          : this.unknown(state.written, subject, place);
-      value = value.map((old, i) => this.logic.choose(when, next[i]!, old));
+    const { logic } = this;
+    const { tests } = this.subjects.get(subject)!;
+    const changes = state.changes.filter((change) => keys.includes(change.key));
+    const kept = not(logic.any(changes.map(({ when }) => when)));
+    value = kept === NEVER ? tests.map(() => NEVER) : this.valueAt(state.before, condition, place).map((old) => logic.and(old, kept));
+    for (const [constant, group] of groupBy(changes, (change) => (key === undefined ? undefined : change.constant))) {
+      const when = logic.any(group.map(({ when }) => when));
+      const next = constant === undefined ? this.unknown(state.written, subject, place) : tests.map((test) => (passes(test, constant) ? ALWAYS : NEVER));
+      value = value.map((old, i) => logic.or(old, logic.and(when, next[i]!)));
     }
     state.values.set(subject, value);
     return value;

@@ -133,7 +133,9 @@ class Planner {
     for (const { key, kind } of station.nodes.flatMap(({ mutations }) => mutations)) {
       if (kind === "nested") changes.push({ key, when: ALWAYS });
     }
-    this.next.changes.push(...changes.map((change) => ({ ...change, when: logic.and(runs, change.when) })));
+    for (const alike of groupBy(changes, ({ key, constant }) => JSON.stringify([key, { constant }])).values()) {
+      this.next.changes.push({ ...alike[0]!, when: logic.and(runs, logic.any(alike.map(({ when }) => when))) });
+    }
 
     const goesOn = logic.and(runs, logic.any(picked.filter((_picked, i) => !station.ways[i]!.leaves)));
     for (const edge of [...station.edges, ...station.joins]) {
