@@ -28,7 +28,12 @@ export const invalidReducer: Rule = (graph) =>
     const remedies = mendable ? [setReducer(graph, channel, reducer, false)] : [];
     const common = { span: fault.span, about: key, remedies };
     if (fault.kind !== "mutates") {
-      return [{ ...common, message: `The reducer of ${key} cannot work: ${fault.detail}. ${fault.advice ?? ADVICE[fault.kind]}` }];
+      return [
+        {
+          ...common,
+          message: `The reducer of ${key} cannot work: ${fault.detail}. ${fault.advice ?? ADVICE[fault.kind]}`,
+        },
+      ];
     }
 
     // To show a router the state, LangGraph applies its node's update to a shallow copy, and later to the original.

@@ -126,10 +126,16 @@ export class Conditions {
     const { tests } = this.subjects.get(subject)!;
     const changes = state.changes.filter((change) => keys.includes(change.key));
     const kept = not(logic.any(changes.map(({ when }) => when)));
-    value = kept === NEVER ? tests.map(() => NEVER) : this.valueAt(state.before, condition, place).map((old) => logic.and(old, kept));
+    value =
+      kept === NEVER
+        ? tests.map(() => NEVER)
+        : this.valueAt(state.before, condition, place).map((old) => logic.and(old, kept));
     for (const [constant, group] of groupBy(changes, (change) => (key === undefined ? undefined : change.constant))) {
       const when = logic.any(group.map(({ when }) => when));
-      const next = constant === undefined ? this.unknown(state.written, subject, place) : tests.map((test) => (passes(test, constant) ? ALWAYS : NEVER));
+      const next =
+        constant === undefined
+          ? this.unknown(state.written, subject, place)
+          : tests.map((test) => (passes(test, constant) ? ALWAYS : NEVER));
       value = value.map((old, i) => logic.or(old, logic.and(when, next[i]!)));
     }
     state.values.set(subject, value);

@@ -57,7 +57,7 @@ const ANY_SOURCE = "";
 
 export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph)).plan(WORK));
 
-const briefScheduleOf = memo((graph: Graph) => new Planner(wiringOf(graph)).plan(WORK / 20));
+const briefScheduleOf = memo((graph: Graph) => new Planner(wiringOf(graph)).plan(WORK / 8));
 
 /** What `search` finds in the schedule. A cycle is costly to plan, and most faults show in its first turns. */
 export function findInSchedule<T>(graph: Graph, search: (schedule: Schedule) => T | undefined): T | undefined {

@@ -45,7 +45,9 @@ let python: { input: Writable; replies: AsyncIterator<string> } | undefined;
 
 const runPython: Runner = async (source, prelude = "") => {
   if (!python) {
-    const child = spawn(await pythons.newest(), ["-X", "utf8", path.join(__dirname, "run_programs.py")], { stdio: ["pipe", "pipe", "inherit"] });
+    const child = spawn(await pythons.newest(), ["-X", "utf8", path.join(__dirname, "run_programs.py")], {
+      stdio: ["pipe", "pipe", "inherit"],
+    });
     python = { input: child.stdin, replies: createInterface(child.stdout)[Symbol.asyncIterator]() };
   }
   python.input.write(`${JSON.stringify(`${prelude}\n${source}`)}\n`);

@@ -79,7 +79,8 @@ def coin(site):
   update: (writes) => (writes ? '{"plain": 1}' : "{}"),
   command: (update, goto, parent) => `Command(update=${update}, goto=${goto}${parent ? ", graph=Command.PARENT" : ""})`,
   fn: (body) => `lambda state: ${body}`,
-  subgraph: (fn) => `StateGraph(State, output_schema=Output).add_node("inner", ${fn}).add_edge(START, "inner").compile()`,
+  subgraph: (fn) =>
+    `StateGraph(State, output_schema=Output).add_node("inner", ${fn}).add_edge(START, "inner").compile()`,
   node: (name, action, defer) => `builder.add_node(${name}, ${action}, defer=${defer ? "True" : "False"})`,
   edge: (from, to) => `builder.add_edge(${from}, ${to})`,
   router: (from, fn, pathMap) => `builder.add_conditional_edges(${from}, ${fn}${pathMap ? `, ${pathMap}` : ""})`,
