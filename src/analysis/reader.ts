@@ -14,6 +14,7 @@ const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
 /** In characters of source. Lowered, they take some twenty bytes each. */
 const LARGEST_FILE = 2_000_000;
 const MOST_CACHED = 2_500_000;
+const MOST_PATHS = 20_000;
 
 /** Reads the graphs that source files construct. */
 export class GraphReader {
@@ -21,6 +22,9 @@ export class GraphReader {
   private readonly modules = new Map<string, ModuleSyntax | string>();
   private cached = 0;
   private readonly graphs = new Map<string, { graphs: Graph[]; consulted: Set<string> }>();
+
+  /** Each import tries several names, again after every edit. */
+  private readonly existing = new Map<string, boolean>();
 
   constructor(private readonly host: Host) {}
 
@@ -35,7 +39,7 @@ export class GraphReader {
     const note = (path: string) => (consulted.add(path), path);
     const host: Host = {
       readFile: (path) => this.host.readFile(note(path)),
-      isFile: (path) => this.host.isFile(note(path)),
+      isFile: (path) => this.isFile(note(path)),
       list: (folder) => this.host.list(note(folder)),
     };
     const load = (path: string) => this.load(note(path), frontEnd);
@@ -56,12 +60,20 @@ export class GraphReader {
   /** Forgets `file`, which was changed, created or deleted, and returns the files whose graphs may now differ. */
   invalidate(file: string): string[] {
     this.forget(file);
-    const folder = file.slice(0, file.lastIndexOf("/"));
+    this.existing.delete(file);
+ const folder = file.slice(0, file.lastIndexOf("/"));
     const stale = [...this.graphs].flatMap(([path, { consulted }]) =>
       consulted.has(file) || consulted.has(folder) ? path : [],
     );
     for (const path of stale) this.graphs.delete(path);
     return [...new Set([file, ...stale])];
+  }
+
+  private isFile(path: string): boolean {
+    if (this.existing.size > MOST_PATHS) this.existing.clear();
+    const exists = this.existing.get(path) ?? this.host.isFile(path);
+    this.existing.set(path, exists);
+    return exists;
   }
 
   private forget(file: string): void {

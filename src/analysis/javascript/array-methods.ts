@@ -1,38 +1,17 @@
 // The methods of arrays, on known lists and on unknown values alike.
 import { callValue, plainCall } from "../evaluator/calls";
 import { alternatives, anyOf } from "../evaluator/choices";
-import {
-  anyItem,
-  append,
-  concatenate,
-  elementOf,
-  forEach,
-  isCertain,
-  itemsOf,
-  knownItems,
-  scramble,
-  visitItem,
-} from "../evaluator/collections";
+import { anyItem, append, elementOf, forEach, isCertain, itemsOf, knownItems, scramble, visitItem } from "../evaluator/collections";
 import { since } from "../evaluator/conditions";
 import { forgetVariables } from "../evaluator/loops";
 import { itemAt } from "../evaluator/members";
 import { branch, derive, operate, question } from "../evaluator/operators";
+import { reordered, selection, type Sequence, slice } from "../evaluator/sequences";
 import { keysOf } from "../evaluator/taint";
-import {
-  type Call,
-  constant,
-  FALSE,
-  type Item,
-  type List,
-  type Opaque,
-  textOf,
-  TRUE,
-  UNDEFINED,
-  type Value,
-} from "../evaluator/values";
+import { type Call, constant, FALSE, type Item, textOf, TRUE, UNDEFINED, type Value } from "../evaluator/values";
 import { assignedNames } from "../syntax/changes";
 
-type Sequence = List | Opaque;
+
 
 /** Calls the first argument, a callback, for one item. */
 export function callBack({ m, span, args: [callback = UNDEFINED] }: Call, args: Value[], repeats: boolean): Value {
@@ -79,26 +58,6 @@ function flattened({ m, span }: Call, items: Item[]): Item[] {
         .map((inner) => ({ ...inner, when: [...when, ...inner.when], each: inner.each ?? item.each }));
     }),
   );
-}
-
-/** Some of a list's items, in some order. */
-function selection(list: Sequence, call: Call, operation: string): Opaque {
-  const source = list.kind === "opaque" ? list : list.items.find(({ spread }) => spread)?.value;
-  const place =
-    source?.kind === "opaque" && source.place ? { key: source.place.key, depth: "copy" as const } : undefined;
-  return derive(call.m, operation, [list, ...call.args], call.span, {
-    place,
-    type: list.kind === "opaque" ? list.type : "list",
-  });
-}
-
-function reordered(list: Sequence, call: Call): Value {
-  return list.kind === "list"
-    ? call.m.list(
-        call.span,
-        list.items.map((item) => ({ ...item, each: item.each ?? UNDEFINED })),
-      )
-    : selection(list, call, "sorted");
 }
 
 function search(list: Sequence, call: Call, found: (value: Value) => Value, otherwise: Value, wanted = true): Value {
@@ -215,23 +174,7 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
     });
     return result;
   },
-  slice(list, call) {
-    const { m, span, args } = call;
-    if (args.length === 0 && !(list.kind === "opaque" && list.type === "string")) return concatenate(m, [list], span);
-    const values = knownItems(m, list, span);
-    const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
-    const [start = NaN] = bounds;
-    const tail = list.kind === "list" && bounds.length === 1 && start < 0 ? itemsOf(m, list, span).slice(start) : [];
-    if (tail.length === -start && tail.every(isCertain)) return m.list(span, tail);
-    // Cutting a longer list at a computed place is how the new items are taken from it.
-    const cutsOld = args[0]?.kind === "opaque" && (list.kind === "list" || args[0].role === "length");
-    if (cutsOld) return derive(m, "slice", [list, ...args], span);
-    const isOne = String(bounds) === "0,1" || String(bounds) === "-1";
-    if (!values && isOne && list.kind === "opaque" && list.type !== "string") {
-      return m.list(span, [{ value: elementOf(m, list, span), when: [{ test: m.freshTest(), holds: true }] }]);
-    }
-    return values && !bounds.includes(NaN) ? m.listOf(span, values.slice(...bounds)) : selection(list, call, "slice");
-  },
+  slice,
   at(list, { m, span, args: [index = UNDEFINED] }) {
     if (list.kind === "list")
       return index.kind === "constant" ? itemAt(m, list, Number(index.value), span) : anyItem(m, list, span);

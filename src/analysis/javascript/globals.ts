@@ -1,40 +1,19 @@
 import { callValue, plainCall } from "../evaluator/calls";
-import { mapChoice } from "../evaluator/choices";
 import { concatenate, copyInto, entryList, noteChange } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
+import { identity, unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember } from "../evaluator/members";
 import { Module } from "../evaluator/modules";
 import { derive, truthOf } from "../evaluator/operators";
-import {
-  builtin,
-  type Call,
-  constant,
-  FALSE,
-  type Leaf,
-  namespace,
-  Native,
-  NEVER,
-  TRUE,
-  UNDEFINED,
-  type Value,
-} from "../evaluator/values";
+import { fromEntries } from "../evaluator/sequences";
+import { builtin, type Call, constant, FALSE, type Leaf, namespace, Native, NEVER, TRUE, UNDEFINED, type Value } from "../evaluator/values";
 import type { Span } from "../model";
 import { INSTANTIATE } from "./lower-expressions";
 import { DEFAULT_OF } from "./lower-module";
-import { fromEntries, newMap, newSet } from "./maps";
+import { newMap, newSet } from "./maps";
 import { callBuiltinMethod } from "./methods";
 import { annotation } from "./schemas";
-
-/** A function of one argument, applied to each of its alternatives. */
-function unary(apply: (value: Leaf, call: Call) => Value, members?: Record<string, Value>): Value {
-  return builtin(
-    (call) => mapChoice(call.m, call.args[0] ?? call.more ?? UNDEFINED, call.span, (leaf) => apply(leaf, call)),
-    members,
-  );
-}
-
-const identity = unary((value) => value);
 
 function typeOf(value: Leaf, { m, span }: Call): Value {
   if (value.kind === "constant") return constant(typeof value.value);

@@ -1,47 +1,15 @@
 // The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
 import { callValue } from "../evaluator/calls";
-import { choice } from "../evaluator/choices";
-import {
-  argument,
-  Command,
-  interrupt,
-  Message,
-  MessagesNode,
-  messagesReducer,
-  Overwrite,
-  PARENT,
-  Runnable,
-  Send,
-} from "../evaluator/langgraph";
+import { argument, Command, interrupt, Message, MessagesNode, messagesReducer, Overwrite, PARENT, Runnable, Send } from "../evaluator/langgraph";
+import { type Export, Package, toolsCondition } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember, option } from "../evaluator/members";
 import { runMessagesNode } from "../evaluator/updates";
-import { builtin, type Call, constant, Native, UNDEFINED, type Value } from "../evaluator/values";
-import { END, type Span, START } from "../model";
-import {
-  annotation,
-  FieldValue,
-  messagesField,
-  reducedValue,
-  SchemaValue,
-  stateSchema,
-  untrackedValue,
-} from "./schemas";
+import { builtin, type Call, constant, UNDEFINED, type Value } from "../evaluator/values";
+import { END, START } from "../model";
+import { annotation, FieldValue, messagesField, reducedValue, SchemaValue, stateSchema, untrackedValue } from "./schemas";
 import { stateGraph } from "./state-graph";
 import { registry, withLangGraph, zod, ZodType } from "./zod";
-
-type Export = Value | ((m: Machine, span: Span) => Value);
-
-class Package extends Native {
-  constructor(private readonly exports: Record<string, Export>) {
-    super();
-  }
-
-  override member(m: Machine, key: string, span: Span): Value | undefined {
-    const found = Object.hasOwn(this.exports, key) ? this.exports[key] : undefined;
-    return typeof found === "function" ? found(m, span) : found;
-  }
-}
 
 const KEEPS_RUNNABLE = new Set(["withConfig", "withRetry", "withListeners"]);
 
@@ -87,11 +55,6 @@ function agent({ m, span, args: [options] }: Call): Value {
   return widens
     ? m.opaque(span, "it is a prebuilt agent with state of its own")
     : new Prebuilt(span, undefined, "messages", true);
-}
-
-function toolsCondition({ m, span, args: [state = UNDEFINED] }: Call): Value {
-  getMember(m, state, "messages", span);
-  return choice(m.freshTest(), constant("tools"), constant(END));
 }
 
 const wrapped = builtin(({ args: [action = UNDEFINED] }) => new Lambda(action));
@@ -149,7 +112,7 @@ const PACKAGES: Record<string, Value> = {
   "@langchain/langgraph/zod": new Package({ withLangGraph, registry, schemaMetaRegistry: registry }),
   "@langchain/langgraph/prebuilt": new Package({
     ToolNode: toolNode,
-    toolsCondition: builtin(toolsCondition),
+    toolsCondition,
     createReactAgent: builtin(agent),
   }),
   "@langchain/core/messages": new Package(MESSAGES),

@@ -2,19 +2,10 @@
 import { callValue, plainCall } from "../evaluator/calls";
 import { entryList, forEach, knownItems, scramble } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
-import { getComputed, getMember, setMember } from "../evaluator/members";
+import { getComputed, setMember } from "../evaluator/members";
 import { operate } from "../evaluator/operators";
+import { fromEntries } from "../evaluator/sequences";
 import { type Call, DELETED, type Leaf, type ObjectValue, textOf, UNDEFINED, type Value } from "../evaluator/values";
-
-export function fromEntries(pairs: Value, { m, span }: Call): ObjectValue {
-  const object = m.object(span);
-  forEach(m, pairs, span, (pair) => {
-    const [key = UNDEFINED, value = UNDEFINED] =
-      knownItems(m, pair, span) ?? ["0", "1"].map((index) => getMember(m, pair, index, span));
-    setMember(m, object, key, { value, key: span, span }, span);
-  });
-  return object;
-}
 
 function unknownCollection(call: Call): Value {
   return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);

@@ -1,12 +1,13 @@
 // `StateGraph` and its compiled form, in the spellings of LangGraph.js from 0.2 on.
 import { Builder, type NodeOptions, type Schemas } from "../evaluator/builder";
 import { only } from "../evaluator/choices";
-import { entryList, forEach, isCertain, itemsOf, knownItems } from "../evaluator/collections";
+import { entryList, forEach, isCertain, itemsOf } from "../evaluator/collections";
 import { Compiled } from "../evaluator/compiled";
 import { evaluate } from "../evaluator/expressions";
 import { argument, type Given } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
-import { getMember, option } from "../evaluator/members";
+import { option } from "../evaluator/members";
+import { partsOf } from "../evaluator/sequences";
 import { builtin, type Call, constant, textOf, UNDEFINED, unknownAt, type Value } from "../evaluator/values";
 import { END, type Span, START } from "../model";
 import { isSchema, keysIn, schemaOf } from "./schemas";
@@ -95,7 +96,7 @@ class GraphBuilder extends Builder {
       this.escape(unknownAt(span, "The order of the sequence is not known", list));
     let previous: Given | undefined;
     forEach(m, list, span, (tuple) => {
-      const parts = knownItems(m, tuple, span) ?? ["0", "1"].map((index) => getMember(m, tuple, index, span));
+      const parts = partsOf(m, tuple, span);
       const [name, action, options] = parts.map((part) => ({ value: part, span }));
       this.addNode(call, name, action, this.nodeOptions(call, options));
       if (inSequence && previous) this.addEdge(call, previous, name);
