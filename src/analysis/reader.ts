@@ -61,7 +61,7 @@ export class GraphReader {
   invalidate(file: string): string[] {
     this.forget(file);
     this.existing.delete(file);
- const folder = file.slice(0, file.lastIndexOf("/"));
+    const folder = file.slice(0, file.lastIndexOf("/"));
     const stale = [...this.graphs].flatMap(([path, { consulted }]) =>
       consulted.has(file) || consulted.has(folder) ? path : [],
     );

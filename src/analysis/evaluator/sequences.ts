@@ -31,13 +31,13 @@ export function slice(list: Sequence, call: Call): Value {
   if (args.length === 0 && !(list.kind === "opaque" && list.type === "string")) return concatenate(m, [list], span);
   const values = knownItems(m, list, span);
   const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
-      const [start = NaN] = bounds;
-    const tail = list.kind === "list" && bounds.length === 1 && start < 0 ? itemsOf(m, list, span).slice(start) : [];
-    if (tail.length === -start && tail.every(isCertain)) return m.list(span, tail);
-    // Cutting a longer list at a computed place is how the new items are taken from it.
-    const cutsOld = args[0]?.kind === "opaque" && (list.kind === "list" || args[0].role === "length");
-    if (cutsOld) return derive(m, "slice", [list, ...args], span);
-const isOne = String(bounds) === "0,1" || String(bounds) === "-1";
+  const [start = NaN] = bounds;
+  const tail = list.kind === "list" && bounds.length === 1 && start < 0 ? itemsOf(m, list, span).slice(start) : [];
+  if (tail.length === -start && tail.every(isCertain)) return m.list(span, tail);
+  // Cutting a longer list at a computed place is how the new items are taken from it.
+  const cutsOld = args[0]?.kind === "opaque" && (list.kind === "list" || args[0].role === "length");
+  if (cutsOld) return derive(m, "slice", [list, ...args], span);
+  const isOne = String(bounds) === "0,1" || String(bounds) === "-1";
   if (!values && isOne && list.kind === "opaque" && list.type !== "string") {
     return m.list(span, [{ value: elementOf(m, list, span), when: [{ test: m.freshTest(), holds: true }] }]);
   }

@@ -1,7 +1,17 @@
 // The methods of arrays, on known lists and on unknown values alike.
 import { callValue, plainCall } from "../evaluator/calls";
 import { alternatives, anyOf } from "../evaluator/choices";
-import { anyItem, append, elementOf, forEach, isCertain, itemsOf, knownItems, scramble, visitItem } from "../evaluator/collections";
+import {
+  anyItem,
+  append,
+  elementOf,
+  forEach,
+  isCertain,
+  itemsOf,
+  knownItems,
+  scramble,
+  visitItem,
+} from "../evaluator/collections";
 import { since } from "../evaluator/conditions";
 import { forgetVariables } from "../evaluator/loops";
 import { itemAt } from "../evaluator/members";
@@ -10,8 +20,6 @@ import { reordered, selection, type Sequence, slice } from "../evaluator/sequenc
 import { keysOf } from "../evaluator/taint";
 import { type Call, constant, FALSE, type Item, textOf, TRUE, UNDEFINED, type Value } from "../evaluator/values";
 import { assignedNames } from "../syntax/changes";
-
-
 
 /** Calls the first argument, a callback, for one item. */
 export function callBack({ m, span, args: [callback = UNDEFINED] }: Call, args: Value[], repeats: boolean): Value {

@@ -7,7 +7,19 @@ import { getMember } from "../evaluator/members";
 import { Module } from "../evaluator/modules";
 import { derive, truthOf } from "../evaluator/operators";
 import { fromEntries } from "../evaluator/sequences";
-import { builtin, type Call, constant, FALSE, type Leaf, namespace, Native, NEVER, TRUE, UNDEFINED, type Value } from "../evaluator/values";
+import {
+  builtin,
+  type Call,
+  constant,
+  FALSE,
+  type Leaf,
+  namespace,
+  Native,
+  NEVER,
+  TRUE,
+  UNDEFINED,
+  type Value,
+} from "../evaluator/values";
 import type { Span } from "../model";
 import { INSTANTIATE } from "./lower-expressions";
 import { DEFAULT_OF } from "./lower-module";

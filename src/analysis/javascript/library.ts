@@ -1,13 +1,32 @@
 // The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
 import { callValue } from "../evaluator/calls";
-import { argument, Command, interrupt, Message, MessagesNode, messagesReducer, Overwrite, PARENT, Runnable, Send } from "../evaluator/langgraph";
+import {
+  argument,
+  Command,
+  interrupt,
+  Message,
+  MessagesNode,
+  messagesReducer,
+  Overwrite,
+  PARENT,
+  Runnable,
+  Send,
+} from "../evaluator/langgraph";
 import { type Export, Package, toolsCondition } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember, option } from "../evaluator/members";
 import { runMessagesNode } from "../evaluator/updates";
 import { builtin, type Call, constant, UNDEFINED, type Value } from "../evaluator/values";
 import { END, START } from "../model";
-import { annotation, FieldValue, messagesField, reducedValue, SchemaValue, stateSchema, untrackedValue } from "./schemas";
+import {
+  annotation,
+  FieldValue,
+  messagesField,
+  reducedValue,
+  SchemaValue,
+  stateSchema,
+  untrackedValue,
+} from "./schemas";
 import { stateGraph } from "./state-graph";
 import { registry, withLangGraph, zod, ZodType } from "./zod";
 
