@@ -33,7 +33,7 @@ export function slice(list: Sequence, call: Call): Value {
   const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
   const [start = NaN] = bounds;
   const tail = list.kind === "list" && bounds.length === 1 && start < 0 ? itemsOf(m, list, span).slice(start) : [];
-  if (tail.length === -start && tail.every(isCertain)) return m.list(span, tail);
+  if (start < 0 && tail.length === -start && tail.every(isCertain)) return m.list(span, tail);
   // Cutting a longer list at a computed place is how the new items are taken from it.
   const cutsOld = args[0]?.kind === "opaque" && (list.kind === "list" || args[0].role === "length");
   if (cutsOld) return derive(m, "slice", [list, ...args], span);

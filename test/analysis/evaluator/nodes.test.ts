@@ -72,6 +72,7 @@ describe("how a value relates to the old one", () => check([
   ["a selection", `(s) => ({ items: s.items.filter((item) => item) })`, "items:subset"],
   ["the last few and a new one", `(s) => ({ items: [...s.items.slice(-2), "a"] })`, "items:subset"],
   ["what follows the old items", `(s) => ({ items: [...s.items, "a"].slice(s.items.length) })`, "items:unknown"],
+  ["the first few", `(s) => ({ items: s.items.slice(0, 5) })`, "items:subset"],
   ["the new last item", `(s) => ({ items: [...s.items, "a"].slice(-1) })`, "items"],
   ["changed copies of the old items", `(s) => ({ items: s.items.map((item) => ({ ...item, done: true })) })`, "items:subset"],
   ["something for each old item", `(s) => ({ items: s.items.map((item) => item.id) })`, "items:derived"],
