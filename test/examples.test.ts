@@ -1,6 +1,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { root, superstep } from "./support/project";
+import { type Finished, root, superstep } from "./support/project";
+import { pythons } from "./support/python";
 
 const cwd = path.join(root, "examples");
 
@@ -35,16 +36,22 @@ async function rulesOf(file: string): Promise<string[]> {
   return [...new Set(findings.filter((finding) => finding.file === file).map(({ rule }) => rule))].sort();
 }
 
-describe.each(EXAMPLES)("$name", ({ name, rules, faulty, mended }) => {
+const FORMS = EXAMPLES.flatMap((example) => ["ts", "py"].map((extension) => ({ ...example, extension })));
+
+async function trace(file: string): Promise<Finished> {
+  return superstep(["trace", ...(file.endsWith(".py") ? ["--python", await pythons.newest()] : []), file], { cwd });
+}
+
+describe.each(FORMS)("$name, $extension", { timeout: 400_000 }, ({ name, extension, rules, faulty, mended }) => {
   test("the faulty form is reported, and goes wrong", async () => {
-    expect(await rulesOf(`${name}/faulty.ts`)).toEqual(rules);
-    const { stdout, stderr } = await superstep(["trace", `${name}/faulty.ts`], { cwd });
+    expect(await rulesOf(`${name}/faulty.${extension}`)).toEqual(rules);
+    const { stdout, stderr } = await trace(`${name}/faulty.${extension}`);
     expect(stdout + stderr).toMatch(faulty);
   });
 
   test("the mended form is clean, and works", async () => {
-    expect(await rulesOf(`${name}/mended.ts`)).toEqual([]);
-    expect(await superstep(["trace", `${name}/mended.ts`], { cwd })).toMatchObject({
+    expect(await rulesOf(`${name}/mended.${extension}`)).toEqual([]);
+    expect(await trace(`${name}/mended.${extension}`)).toMatchObject({
       status: 0,
       stdout: expect.stringContaining(mended),
     });

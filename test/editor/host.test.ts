@@ -6,8 +6,9 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { need } from "../support/needs";
 import { makeProject, root } from "../support/project";
+import { makeProjectWithoutTsx } from "../support/tracing";
 import { findCodeServer } from "./support/code-server";
-import { exampleFiles } from "../support/examples";
+import { exampleFiles, linkVirtualEnvironment } from "../support/examples";
 
 async function codeServerExecutable(): Promise<string> {
   await findCodeServer();
@@ -34,7 +35,8 @@ test("the extension-host suite passes", { timeout: 1_200_000 }, async (context) 
     platform: "node",
     packages: "external",
   });
-  const folder = makeProject(exampleFiles());
+  const folder = makeProjectWithoutTsx(exampleFiles());
+  await linkVirtualEnvironment(folder);
   const status = await runTests({
     vscodeExecutablePath,
     extensionDevelopmentPath: root,

@@ -5,7 +5,7 @@ import { need } from "../support/needs";
 import { makeProject, superstep } from "../support/project";
 import { applications } from "./support/applications";
 import { type Editor, findCodeServer, openEditor } from "./support/code-server";
-import { exampleFiles } from "../support/examples";
+import { exampleFiles, linkVirtualEnvironment } from "../support/examples";
 import { Workbench } from "./support/workbench";
 
 vi.setConfig({ testTimeout: 400_000 });
@@ -14,7 +14,7 @@ const folder = makeProject({ ...exampleFiles(), ...applications });
 let editor: Promise<Editor> | undefined;
 
 async function openPackaged(): Promise<Editor> {
-  await findCodeServer();
+  await Promise.all([findCodeServer(), linkVirtualEnvironment(folder)]);
   const vsix = await writeVsix(makeProject({}, null));
   return openEditor(folder, { vsix, settings: { "workbench.colorTheme": "Default Dark Modern" } });
 }
@@ -36,42 +36,50 @@ afterAll(() =>
   ),
 );
 
-test("squiggle, F5, step, inspector and quick fix", async ({ workbench }) => {
-  const { page, webview } = workbench;
-  await workbench.open("customer-service/faulty.ts");
-  await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
-  await workbench.lens("Debug Graph").waitFor();
-  await page.keyboard.press("Control+Shift+M");
-  await workbench.row("problems", /both write `answer` in superstep 2/).waitFor();
-  await workbench.screenshot("findings");
+const TOURS = [
+  { file: "faulty.ts", generalLine: 20, edge: '.addEdge("classify", "general")' },
+  { file: "faulty.py", generalLine: 26, edge: 'add_edge("classify", "general")' },
+];
 
-  await workbench.line("function refund").click();
-  await page.keyboard.press("F5");
-  await workbench.row("variables", /question/).waitFor();
-  await page.keyboard.press("F10");
-  await workbench.row("variables", /log.*→.*topic: refund/).waitFor();
-  await webview.getByRole("option", { name: /^Step 1/, selected: true }).waitFor();
-  expect(await webview.getByRole("region", { name: "Channel log" }).innerText()).toMatch(
-    /ticket opened[^]*classify[^]*topic: refund/,
-  );
-  await workbench.screenshot("step");
+test.for(TOURS)(
+  "squiggle, F5, step, inspector and quick fix in $file",
+  async ({ file, generalLine, edge }, { workbench }) => {
+    const { page, webview } = workbench;
+    await workbench.open(`customer-service/${file}`);
+    await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+    await workbench.lens("Debug Graph").waitFor();
+    await workbench.showProblems(`customer-service/${file}`);
+    await workbench.row("problems", /both write `answer` in superstep 2/).waitFor();
+    await workbench.screenshot(`findings ${file}`);
 
-  await page.keyboard.press("F10");
-  await webview.getByRole("option", { name: /^Step 2/, selected: true }).waitFor();
-  const clash = await webview.getByRole("region", { name: "Channel answer" }).innerText();
-  expect(clash).toMatch(/Have you tried our FAQ\?[^]*Your refund is on its way\./);
-  await page.locator(".exception-widget").waitFor();
-  await workbench.screenshot("clash");
-  await workbench.stop();
+    await workbench.line("Your refund is on its way").click();
+    await page.keyboard.press("F5");
+    await workbench.row("variables", /question/).waitFor();
+    await page.keyboard.press("F10");
+    await workbench.row("variables", /log.*→.*topic: refund/).waitFor();
+    await webview.getByRole("option", { name: /^Step 1/, selected: true }).waitFor();
+    expect(await webview.getByRole("region", { name: "Channel log" }).innerText()).toMatch(
+      /ticket opened[^]*classify[^]*topic: refund/,
+    );
+    await workbench.screenshot(`step ${file}`);
 
-  await webview.getByRole("button", { name: "Go to general" }).first().click();
-  await page.locator(".statusbar-item", { hasText: /^Ln 20,/ }).waitFor();
+    await page.keyboard.press("F10");
+    await webview.getByRole("option", { name: /^Step 2/, selected: true }).waitFor();
+    const clash = await webview.getByRole("region", { name: "Channel answer" }).innerText();
+    expect(clash).toMatch(/Have you tried our FAQ\?[^]*Your refund is on its way\./);
+    await page.locator(".exception-widget").waitFor();
+    await workbench.screenshot(`clash ${file}`);
+    await workbench.stop();
 
-  await workbench.quickFix(/goto-with-static-edge/, /Remove/);
-  await expect.poll(() => workbench.line('.addEdge("classify", "general")').count()).toBe(0);
-  await page.locator(".squiggly-warning").first().waitFor({ state: "detached" });
-  await page.keyboard.press("Control+S");
-});
+    await webview.getByRole("button", { name: "Go to general" }).first().click();
+    await page.locator(".statusbar-item", { hasText: `Ln ${generalLine},` }).waitFor();
+
+    await workbench.quickFix(`customer-service/${file}`, /goto-with-static-edge/, /Remove/);
+    await expect.poll(() => workbench.line(edge).count()).toBe(0);
+    await page.locator(".squiggly-warning").first().waitFor({ state: "detached" });
+    await page.keyboard.press("Control+S");
+  },
+);
 
 test("an exported graph asks for input, config, an answer and another turn", async ({ workbench }) => {
   const { page, webview } = workbench;

@@ -14,7 +14,13 @@ type Attachment = CustomEvents["superstep/attach"];
 function configurationFor({ language, port, pid }: Attachment, cwd: unknown): vscode.DebugConfiguration {
   const common = { request: "attach", name: `Lines (${pid})`, port, superstepPid: pid };
   if (language === "python")
-    return { ...common, type: DEBUGPY_TYPE, connect: { host: LOOPBACK, port }, subProcess: false };
+    return {
+      ...common,
+      type: DEBUGPY_TYPE,
+      connect: { host: LOOPBACK, port },
+      subProcess: false,
+      rules: [{ path: "**/superstep_probe/**", include: false }],
+    };
   return {
     ...common,
     type: JS_DEBUG_TYPE,

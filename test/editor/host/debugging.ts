@@ -18,51 +18,65 @@ function setBreakpoint(document: vscode.TextDocument, text: string): void {
   ]);
 }
 
-describe("Debug Graph", () => {
-  let watcher: Watcher;
-  beforeEach(() => (watcher = new Watcher()));
-  afterEach(() => watcher.dispose());
+const LANGUAGES = [
+  { extension: "ts", lineDebugger: "pwa-node", declare: "function", first: /^const topic/, last: "return new Command" },
+  {
+    extension: "py",
+    lineDebugger: "superstep-debugpy",
+    declare: "def",
+    first: /^topic: Topic/,
+    last: "return Command",
+  },
+];
 
-  it("steps a file with no launch.json, and opens the inspector", async () => {
-    const document = await open("customer-service/mended.ts");
-    await debugGraph();
-    const entry = await watcher.nextStop();
-    assert.match(await lineOf(entry, document), /^function classify/);
-    await entry.step("next");
-    const second = await watcher.nextStop();
-    assert.match(await lineOf(second, document), /^function refund/);
-    assert.equal(await second.evaluate("log.length"), "2");
-    await second.step("continue");
-    await watcher.ended();
-    assert.match(watcher.output, /Your refund is on its way\./);
-    const labels = () => vscode.window.tabGroups.all.slice(1).flatMap((group) => group.tabs.map(({ label }) => label));
-    await eventually("the inspector", () => labels().some((label) => /inspector/i.test(label)));
+for (const { extension, lineDebugger, declare, first, last } of LANGUAGES)
+  describe(`Debug Graph, .${extension}`, () => {
+    const example = `customer-service/mended.${extension}`;
+    let watcher: Watcher;
+    beforeEach(() => (watcher = new Watcher()));
+    afterEach(() => watcher.dispose());
+
+    it("steps a file with no launch.json, and opens the inspector", async () => {
+      const document = await open(example);
+      await debugGraph();
+      const entry = await watcher.nextStop();
+      assert.match(await lineOf(entry, document), new RegExp(`^${declare} classify`));
+      await entry.step("next");
+      const second = await watcher.nextStop();
+      assert.match(await lineOf(second, document), new RegExp(`^${declare} refund`));
+      assert.equal(await second.evaluate("log.length"), "2");
+      await second.step("continue");
+      await watcher.ended();
+      assert.match(watcher.output, /Your refund is on its way\./);
+      const labels = () =>
+        vscode.window.tabGroups.all.slice(1).flatMap((group) => group.tabs.map(({ label }) => label));
+      await eventually("the inspector", () => labels().some((label) => /inspector/i.test(label)));
+    });
+
+    it("goes from a superstep stop to a line breakpoint and back", async () => {
+      const document = await open(example);
+      setBreakpoint(document, last);
+      await debugGraph();
+      await (await watcher.nextStop()).step("next");
+
+      const atLine = await watcher.nextStop();
+      assert.equal(atLine.session.type, lineDebugger, watcher.output);
+      assert.match(await lineOf(atLine, document), new RegExp(`^${last}`));
+      assert.equal(await atLine.evaluate("topic"), "'refund'");
+      await atLine.step("continue");
+
+      const back = await watcher.nextStop();
+      assert.equal(back.session.type, "superstep");
+      assert.match(await lineOf(back, document), new RegExp(`^${declare} refund`));
+      assert.doesNotMatch(watcher.output, /Debugger (listening|attached)/);
+    });
+
+    it("steps into a node's first line", async () => {
+      const document = await open(example);
+      await debugGraph();
+      await (await watcher.nextStop()).step("stepIn");
+      const inside = await watcher.nextStop();
+      assert.equal(inside.session.type, lineDebugger, watcher.output);
+      assert.match(await lineOf(inside, document), first);
+    });
   });
-
-  it("goes from a superstep stop to a line breakpoint and back", async () => {
-    const document = await open("customer-service/mended.ts");
-    setBreakpoint(document, "return new Command");
-    await debugGraph();
-    await (await watcher.nextStop()).step("next");
-
-    const atLine = await watcher.nextStop();
-    assert.equal(atLine.session.type, "pwa-node");
-    assert.match(await lineOf(atLine, document), /^return new Command/);
-    assert.equal(await atLine.evaluate("topic"), "'refund'");
-    await atLine.step("continue");
-
-    const back = await watcher.nextStop();
-    assert.equal(back.session.type, "superstep");
-    assert.match(await lineOf(back, document), /^function refund/);
-    assert.doesNotMatch(watcher.output, /Debugger (listening|attached)/);
-  });
-
-  it("steps into a node's first line", async () => {
-    const document = await open("customer-service/mended.ts");
-    await debugGraph();
-    await (await watcher.nextStop()).step("stepIn");
-    const inside = await watcher.nextStop();
-    assert.equal(inside.session.type, "pwa-node");
-    assert.match(await lineOf(inside, document), /^const topic/);
-  });
-});

@@ -21,6 +21,7 @@ suite("Development servers", () => {
       ];
       async function stopTwice(word: string): Promise<void> {
         vscode.debug.addBreakpoints(breakpoints);
+        await watcher.breakpointsAre(2);
         const log = project.invoke("start");
         const atSuperstep = await watcher.nextStop();
         assert.equal(await atSuperstep.evaluate("log[0]"), '"start"');
@@ -29,6 +30,7 @@ suite("Development servers", () => {
         assert.equal((await atLine.frame()).line, project.lines.inside);
         assert.equal(await atLine.evaluate("word"), `'${word}'`);
         vscode.debug.removeBreakpoints(breakpoints);
+        await watcher.breakpointsAre(0);
         await atLine.step("continue");
         assert.deepEqual(await log, ["start", word]);
       }

@@ -26,6 +26,7 @@ export class Stop {
 export class Watcher {
   output = "";
   private readonly stops: Stop[] = [];
+  private readonly breakpoints = new Map<string, number>();
   private readonly live = new Set<vscode.DebugSession>();
   private readonly subscriptions = vscode.Disposable.from(
     vscode.debug.onDidTerminateDebugSession((session) => this.live.delete(session)),
@@ -33,7 +34,9 @@ export class Watcher {
       createDebugAdapterTracker: (session) => {
         if (session.type === "superstep") this.live.add(session);
         return {
-          onDidSendMessage: ({ event, body }) => {
+          onDidSendMessage: ({ event, command, body }) => {
+            if (session.type === "superstep" && /^set(Function)?Breakpoints$/.test(command))
+              this.breakpoints.set(command, body.breakpoints.length);
             if (event === "stopped") this.stops.push(new Stop(session, body.threadId));
             if (event === "output" && body.category !== "telemetry") this.output += body.output;
           },
@@ -46,6 +49,11 @@ export class Watcher {
     return eventually("a stop", () => this.stops.shift()).catch((error) => {
       throw new Error(`${error.message} The output was:\n${this.output}`);
     });
+  }
+
+  /** Breakpoints reach a running session a moment after they are changed. */
+  async breakpointsAre(count: number): Promise<void> {
+    await eventually(`${count} breakpoints`, () => [...this.breakpoints.values()].reduce((a, b) => a + b, 0) === count);
   }
 
   async ended(): Promise<void> {

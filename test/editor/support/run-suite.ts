@@ -2,7 +2,7 @@
 import { openEditor } from "./code-server";
 
 const NOISE =
-  /^(Ignoring fetching|Updating additional|Creati\w+ |Resolv\w+ connection|\[reconnection|\[Service Worker)/;
+  /^(Ignoring fetching|Updating additional|Creati\w+ |Resolv\w+ connection|\[reconnection|\[Service Worker|potential listener|Extension host)/;
 
 async function runSuite(args: string[]): Promise<number> {
   const folder = args.find((arg) => !arg.startsWith("-"))!;

@@ -79,10 +79,15 @@ export class Workbench {
     await this.page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
   }
 
-  /** Goes to the open file's finding of `rule` and takes the quick fix called `title`. */
-  async quickFix(rule: RegExp, title: RegExp): Promise<void> {
-    const { page } = this;
+  async showProblems(file: string): Promise<void> {
     await this.command("Problems: Focus on Problems View");
+    await this.page.getByRole("textbox", { name: "Filter Problems" }).fill(`**/${file}`);
+  }
+
+  /** Goes to the finding of `rule` in `file` and takes the quick fix called `title`. */
+  async quickFix(file: string, rule: RegExp, title: RegExp): Promise<void> {
+    const { page } = this;
+    await this.showProblems(file);
     await this.row("problems", rule).dblclick();
     await page.locator(".lightBulbWidget, .cgmr[class*=gutter-lightbulb]").first().waitFor();
     await page.keyboard.press("Control+.");
