@@ -12,7 +12,7 @@ const LOOPBACK = "127.0.0.1";
 type Attachment = CustomEvents["superstep/attach"];
 
 function configurationFor({ language, port, pid }: Attachment, cwd: unknown): vscode.DebugConfiguration {
-  const common = { request: "attach", name: `Lines (${pid})`, port, superstepPid: pid };
+  const common = { request: "attach", name: `Lines (${pid})`, superstepPid: pid };
   if (language === "python")
     return {
       ...common,
@@ -25,6 +25,7 @@ function configurationFor({ language, port, pid }: Attachment, cwd: unknown): vs
     ...common,
     type: JS_DEBUG_TYPE,
     address: LOOPBACK,
+    port,
     cwd,
     autoAttachChildProcesses: false,
     skipFiles: ["<node_internals>/**", "**/node_modules/**"],
@@ -82,7 +83,7 @@ export function registerLineDebugging(): vscode.Disposable {
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUGPY_TYPE, trackers),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUGPY_TYPE, {
       createDebugAdapterDescriptor: ({ configuration }) =>
-        new vscode.DebugAdapterServer(configuration.port as number, LOOPBACK),
+        new vscode.DebugAdapterServer((configuration.connect as { port: number }).port, LOOPBACK),
     }),
   );
 }
