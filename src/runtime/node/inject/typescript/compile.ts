@@ -75,7 +75,7 @@ function transpile(file: string, source: string, format: Format, declared: objec
       // Node16 is CommonJS that keeps `import()`, which alone can load every package.
       module: format === "module" ? ts.ModuleKind.ESNext : ts.ModuleKind.Node16,
       useDefineForClassFields:
-        options.useDefineForClassFields ?? (options.target ?? Infinity) >= ts.ScriptTarget.ES2022,
+        options.useDefineForClassFields ?? (options.target ?? ts.ScriptTarget.ESNext) >= ts.ScriptTarget.ES2022,
       verbatimModuleSyntax: format === "module" && options.verbatimModuleSyntax,
       jsx: keepsJsx ? ts.JsxEmit.ReactJSX : options.jsx,
       esModuleInterop: true,
