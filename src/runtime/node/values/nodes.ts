@@ -18,7 +18,8 @@ class Recent {
     let ref = this.young.get(key);
     if (ref !== undefined) return ref;
     ref = this.old.get(key) ?? make();
-    if (this.characters > REMEMBERED_CHARACTERS) [this.old, this.young, this.characters] = [this.young, new Map(), 0];
+    if (this.characters > REMEMBERED_CHARACTERS)
+      [this.old, this.young, this.characters] = [this.young, new Map<string, Ref>(), 0];
     this.characters += key.length + INLINE_CHARACTERS;
     this.young.set(key, ref);
     return ref;

@@ -108,8 +108,8 @@ function messageRole(message: object): MessageRole {
 
 /** The items of anything but an object, in order. A map's keys and values alternate. */
 export function itemsOf(value: object, form: Form): ArrayLike<unknown> {
-  if (form === "set") return [...Set.prototype.values.call(value)];
-  if (form === "map") return [...Map.prototype.entries.call(value)].flat();
+  if (form === "set") return Array.from<unknown>(Set.prototype.values.call(value));
+  if (form === "map") return Array.from<unknown[]>(Map.prototype.entries.call(value)).flat();
   if (form === "date") return [Date.prototype.getTime.call(value)];
   return value as ArrayLike<unknown>;
 }
