@@ -34,6 +34,7 @@ export type Diff =
 
 /** Shorter strings read better whole. */
 const LONG_TEXT = 40;
+const LONGEST_WORD = 100;
 
 /** Finding the shortest edit takes the square of its length. Past this, the differing part counts as replaced. */
 const MAX_EDITS = 400;
@@ -127,11 +128,11 @@ function diffObjects(values: Values, old: Ref, value: Ref): Diff {
 /** Only the part between the common start and end is split into words, so a small edit to a huge text is quick. */
 function diffTexts(before: string, after: string): Diff {
   const most = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < most && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  if (head < most) while (head > 0 && /\S/.test(before[head - 1]!)) head--;
-  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  while (tail > 0 && /\S/.test(before.at(-tail)!)) tail--;
+  let head = commonLength(most, (from, to) => before.slice(from, to) === after.slice(from, to));
+  if (head < most) head -= /\S*$/.exec(before.slice(Math.max(0, head - LONGEST_WORD), head))![0].length;
+  const fromEnd = (text: string, from: number, to: number): string => text.slice(text.length - to, text.length - from);
+  let tail = commonLength(most - head, (from, to) => fromEnd(before, from, to) === fromEnd(after, from, to));
+  tail -= /^\S*/.exec(fromEnd(before, Math.max(0, tail - LONGEST_WORD), tail))![0].length;
   const [left, right] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const words =
     left && right && left.length + right.length < 1_000_000
@@ -150,4 +151,12 @@ function diffTexts(before: string, after: string): Diff {
     { change: "same", text: before.slice(before.length - tail) },
   ];
   return { kind: "text", changes: changes.filter(({ text }) => text) };
+}
+
+/** How far, up to `most`, two texts agree. Comparing blocks is far quicker than comparing characters. */
+function commonLength(most: number, agree: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (let size = 1 << 20; size >= 1; size >>= 2)
+    while (length + size <= most && agree(length, length + size)) length += size;
+  return length;
 }

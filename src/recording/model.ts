@@ -102,10 +102,12 @@ export class RecordingError extends Error {
   override name = "RecordingError";
 }
 
+const FEW_TASKS = 16;
 const tasksById = new WeakMap<Task[], Map<string, Task>>();
 
 /** The task of `step` that has this id, such as an update's writer. */
 export function taskOf(step: Step, id: string | undefined): Task | undefined {
+  if (step.tasks.length <= FEW_TASKS) return step.tasks.find((task) => task.id === id);
   const byId = tasksById.get(step.tasks) ?? new Map<string, Task>();
   tasksById.set(step.tasks, byId);
   for (const task of step.tasks.slice(byId.size)) byId.set(task.id, task);

@@ -149,10 +149,11 @@ export class Recording {
       case "plan":
         return plan(run, event);
       case "task": {
-        const { type, run: number, task: id, ...outcome } = event;
-        const task = findTask(run, id);
+        const { milliseconds, dropped, goto, error, interrupts } = event;
+        const task = findTask(run, event.task);
         // A task that is retried, or whose interrupt is answered, ends more than once.
-        if (task) Object.assign(task, { error: undefined, goto: undefined }, outcome);
+        if (task)
+          Object.assign(task, { milliseconds, dropped, goto, error, interrupts: interrupts ?? task.interrupts });
         return task?.step;
       }
       case "merge":

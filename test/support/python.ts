@@ -15,7 +15,9 @@ const TOOLS = [
 export const pythons = {
   "0.6": () => pythonEnvironment("python-0.6", ["langgraph==0.6.11"]),
   "1.0": () => pythonEnvironment("python-1.0", ["langgraph==1.0.10", "langgraph-prebuilt==1.0.8"]),
-  newest: () => pythonEnvironment("python-newest", ["langgraph==1.3.6", ...TOOLS]),
+  // The variable names an interpreter with the same packages, to try another version of Python.
+  newest: async () =>
+    process.env.SUPERSTEP_TEST_PYTHON ?? pythonEnvironment("python-newest", ["langgraph==1.3.6", ...TOOLS]),
 };
 
 export type PythonVersion = keyof typeof pythons;

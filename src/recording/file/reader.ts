@@ -3,6 +3,8 @@ import { RecordingError } from "../model";
 import { Recording } from "../recording";
 import { RecordingDecoder } from "./decoder";
 
+const CHUNK_BYTES = 1 << 20;
+
 /** Throws RecordingError with a message for the user. A file that is merely cut off opens, with `cutOff` set. */
 export async function readRecording(file: string): Promise<Recording> {
   const recording = new Recording();
@@ -22,7 +24,7 @@ export async function readInto(recording: Recording, file: string, afterChunk?: 
 
 async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
   try {
-    yield* fs.createReadStream(file);
+    yield* fs.createReadStream(file, { highWaterMark: CHUNK_BYTES });
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const cause = code === "ENOENT" ? "there is no such file" : code === "EISDIR" ? "it is a folder" : message;

@@ -1,14 +1,26 @@
 import * as z from "zod";
-import type { GraphShape } from "../../runtime/protocol";
+import type { GraphShape, Ref } from "../../runtime/protocol";
 import type { RecordedEvent } from "../model";
 
-const index = z.int().nonnegative();
+// The smallest parts are most of a file, and plain functions check them several times faster than zod's unions.
+const isIndex = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
+const isText = (value: unknown): boolean => typeof value === "string";
+const isRef = (value: unknown): boolean =>
+  Array.isArray(value)
+    ? value.length === 1 && isIndex(value[0])
+    : value === null || (value !== undefined && typeof value !== "object");
+const isPair = (isKey: typeof isRef) => (pair: unknown) =>
+  Array.isArray(pair) && pair.length === 2 && isKey(pair[0]) && isRef(pair[1]);
+const listOf = <Item>(isItem: typeof isRef) => z.custom<Item[]>((list) => Array.isArray(list) && list.every(isItem));
+
+const index = z.custom<number>(isIndex);
 const text = z.string();
-const texts = z.array(text);
+const texts = listOf<string>(isText);
 const flag = z.boolean().optional();
 
-const ref = z.union([text, z.tuple([index]), z.number(), z.boolean(), z.null()]);
-const entries = z.array(z.tuple([text, ref]));
+const ref = z.custom<Ref>(isRef);
+const refs = listOf<Ref>(isRef);
+const entries = listOf<[string, Ref]>(isPair(isText));
 const source = z.object({ file: text, line: index, column: index }).optional();
 const failure = z.object({ name: text, message: text, stack: text.optional(), source }).optional();
 const role = z.enum(["human", "ai", "system", "tool", "remove", "other"]).optional();
@@ -16,10 +28,10 @@ const base = index.optional();
 const keep = index.optional();
 
 const valueNode = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("list"), type: text.optional(), base, keep, items: z.array(ref) }),
+  z.object({ kind: z.literal("list"), type: text.optional(), base, keep, items: refs }),
   z.object({ kind: z.literal("object"), type: text.optional(), base, role, entries }),
-  z.object({ kind: z.literal("map"), type: text, base, keep, entries: z.array(z.tuple([ref, ref])) }),
-  z.object({ kind: z.literal("set"), type: text, base, keep, items: z.array(ref) }),
+  z.object({ kind: z.literal("map"), type: text, base, keep, entries: listOf<[Ref, Ref]>(isPair(isRef)) }),
+  z.object({ kind: z.literal("set"), type: text, base, keep, items: refs }),
   z.object({ kind: z.literal("text"), base, text }),
   z.object({ kind: z.literal("atom"), type: text, text }),
   z.object({ kind: z.literal("cycle"), up: index }),
@@ -94,7 +106,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     dropped: entries.optional(),
     goto: z.array(z.object({ node: text, by: z.enum(["goto", "route", "send"]), parent: flag })).optional(),
     error: failure,
-    interrupts: z.array(ref).optional(),
+    interrupts: refs.optional(),
   }),
   z.object({
     type: z.literal("merge"),

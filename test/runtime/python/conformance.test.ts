@@ -31,7 +31,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
   let [alone, recorded, stepped]: Stage[] = [];
   const newest = test.runIf(version === "newest");
   beforeAll(async () => {
-    const python = process.env.SUPERSTEP_TEST_PYTHON ?? (await pythons[version]());
+    const python = await pythons[version]();
     [alone, recorded, stepped] = await Promise.all(
       (["alone", "record", "step"] as const).map((mode) => openStage(python, mode)),
     );

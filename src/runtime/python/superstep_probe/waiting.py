@@ -44,7 +44,7 @@ class Stop:
             while outcome is None:
                 outcome = self._keeper.obey(self, inbox.get())
         finally:
-            self._keeper.leave(self, aborted=outcome is None)
+            self._keeper.leave(self, aborted=False)
         line_debugger.trace_this_thread()
         return outcome
 
