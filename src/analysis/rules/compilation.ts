@@ -1,4 +1,5 @@
 import type { Graph, GraphNode, Unknown } from "../model";
+import { hasComputedGoto } from "../schedule/wiring";
 
 /** Whether every node and edge is known and the building is over, as it is not in half-typed code. */
 export function isFinished({ complete, compilations }: Graph): boolean {
@@ -14,11 +15,7 @@ export function isInInput({ compilations }: Graph, key: string): boolean {
 
 /** A goto whose destination is unknown, in a node that declares none. */
 export function computedGoto({ ends, outcomes }: GraphNode): Unknown | undefined {
-  return ends
-    ? undefined
-    : outcomes.find(
-        ({ command, unknownTargets }) => unknownTargets && command?.onlyUpdates === false && !command.parent,
-      )?.unknownTargets;
+  return ends ? undefined : outcomes.find(hasComputedGoto)?.unknownTargets;
 }
 
 /** The nodes that LangGraph.js refuses to compile. It asks only whether anything names a node as its target. */

@@ -1,6 +1,17 @@
 import { type Condition, END, type Graph, type GraphNode, type Span } from "../model";
 import { compatible } from "../schedule/conditions";
-import { isDeferred, type Station, type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
+import { successors } from "../schedule/paths";
+import {
+  isDeferred,
+  leadsAnywhere,
+  type Station,
+  toWay,
+  type Way,
+  waysOf,
+  type Wiring,
+  wiringOf,
+} from "../schedule/wiring";
+import { computedGoto, isFinished } from "./compilation";
 import { routeByGotoAlone } from "./remedies";
 import { contains, type Remedy, type Report, type Rule } from "./rule";
 import { listed, named } from "./wording";
@@ -17,7 +28,8 @@ export const gotoWithStaticEdge: Rule = (graph) => {
   const wiring = wiringOf(graph);
   return graph.nodes.flatMap((node) => {
     const station = wiring.stations.get(node.name.text)!;
-    const overlaps = waysOf(node).flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
+    const ways = [...waysOf(node), ...deducedWays(node, wiring)];
+    const overlaps = ways.flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
     const calls = new Set(overlaps.map(({ call }) => call));
     return [...calls].map((call) =>
       report(
@@ -28,6 +40,21 @@ export const gotoWithStaticEdge: Rule = (graph) => {
     );
   });
 };
+
+/** Where one computed goto is all that is unknown, it must lead to the nodes that nothing else leads to. */
+function deducedWays(node: GraphNode, wiring: Wiring): Way[] {
+  const computed = computedGoto(node);
+  if (!computed || !isFinished(wiring.graph)) return [];
+  const stations = [...wiring.stations.values()];
+  if (stations.filter(leadsAnywhere).length > 1) return [];
+  const entered = new Set([wiring.start, ...stations.flatMap((station) => successors(wiring, station))]);
+  const { span } = computed;
+  return stations
+    .filter((station) => !entered.has(station))
+    .map(({ name }) =>
+      toWay({ span, when: [], writes: [], targets: [{ node: { text: name, span }, parent: false, when: [] }] }),
+    );
+}
 
 function overlapsOf(way: Way, { edges, routers }: Station, { stations }: Wiring): Overlap[] {
   const repeats = (name: string): boolean => way.targets.some(({ node, send }) => !send && node.text === name);

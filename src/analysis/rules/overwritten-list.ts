@@ -29,7 +29,7 @@ function lostItems(channel: Channel, wiring: Wiring): Report | undefined {
     ),
   );
   // A list that is read before it is replaced has done its work. A conversation is read at every turn.
-  const isChat = channel.type === "messages" || additions.some(({ write }) => write.messages);
+  const isChat = key === "messages" || channel.type === "messages" || additions.some(({ write }) => write.messages);
   const reads = ({ reads, readsUnknown }: Behaviour): boolean => !isChat && (readsUnknown || reads.includes(key));
   const nodeReads = ({ nodes }: Station): boolean => nodes.some((node) => node.subgraph ?? reads(node));
   const routerReads = ({ routers }: Station): boolean => routers.some(({ router }) => reads(router));

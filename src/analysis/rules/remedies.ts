@@ -9,7 +9,7 @@ import {
   type Span,
   type Write,
 } from "../model";
-import { waysOf, wiringOf } from "../schedule/wiring";
+import { hasComputedGoto, waysOf, wiringOf } from "../schedule/wiring";
 import type { Mend, Reducer } from "./mend";
 import { contains, type Remedy, sameSpan } from "./rule";
 import { named } from "./wording";
@@ -101,7 +101,10 @@ export function routeByGotoAlone(graph: Graph, node: GraphNode): Mend[] | undefi
   if (!edge || others.length > 0 || node.subgraph || !hasOwnCall(edge, graph.edges)) return undefined;
   const ways = waysOf(node);
   const relying = ways
-    .filter(({ targets, leaves, outcome }) => targets.length === 0 && !leaves && !outcome.invalid)
+    .filter(
+      ({ targets, leaves, outcome }) =>
+        targets.length === 0 && !leaves && !outcome.invalid && !hasComputedGoto(outcome),
+    )
     .map(({ outcome }) => outcome);
   if (relying.some((outcome) => outcome.unknownTargets)) return undefined;
   const targets = ways.flatMap(({ targets }) => targets.map(({ node }) => node.text));

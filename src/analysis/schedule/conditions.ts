@@ -35,6 +35,8 @@ export class Moment {
   ) {}
 }
 
+const TRUTH: Condition = { subject: "", holds: true };
+
 function passes({ equals, below, atMost }: Condition, value: Constant): boolean {
   if (below !== undefined) return typeof value === "number" && value < below;
   if (atMost !== undefined) return typeof value === "number" && value <= atMost;
@@ -76,6 +78,7 @@ export function compatible(conditions: Condition[]): boolean {
 export class Conditions {
   private readonly subjects = new Map<string, Subject>();
   private readonly keys: Set<string>;
+  private readonly alike: (condition: Condition) => Condition;
   private readonly built = new Map<string, Value>();
 
   constructor(
@@ -91,8 +94,15 @@ export class Conditions {
         ...way.updates.flatMap(({ write, produced }) => produced ?? write.when),
       ]);
     this.keys = new Set(running.flatMap(({ keys = [] }) => keys));
-    const fixed = new Set(building.map(({ subject }) => subject));
-    for (const [name, all] of groupBy([...building, ...running], ({ subject }) => subject)) {
+    const tested = new Set(running.map(({ subject }) => subject));
+    // In Python, a collection is true exactly when its length is.
+    this.alike = (condition) => {
+      const subject = `length(${condition.subject})`;
+      const isLength = graph.language === "python" && sameTest(condition, TRUTH) && tested.has(subject);
+      return isLength ? { ...condition, subject, key: undefined } : condition;
+    };
+    const fixed = new Set(building.map(this.alike).map(({ subject }) => subject));
+    for (const [name, all] of groupBy([...building, ...running].map(this.alike), ({ subject }) => subject)) {
       const tests = all.filter((test, i) => all.findIndex((other) => sameTest(test, other)) === i);
       this.subjects.set(name, { tests, cases: casesOf(tests), fixed: fixed.has(name) });
     }
@@ -114,7 +124,7 @@ export class Conditions {
       const passed = value[subject.tests.findIndex((other) => sameTest(condition, other))]!;
       return condition.holds ? passed : not(passed);
     };
-    return (conditions) => this.logic.all(conditions.map(test));
+    return (conditions) => this.logic.all(conditions.map(this.alike).map(test));
   }
 
   private valueAt(state: Moment, condition: Condition, place: number): Value {

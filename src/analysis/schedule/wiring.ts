@@ -81,10 +81,13 @@ export const waysOf: (node: GraphNode) => Way[] = memo((node) => {
   return ways.map((way) => ({ ...way, when: [...node.when, ...way.when] }));
 });
 
+export function hasComputedGoto({ command, unknownTargets, targets }: Outcome): boolean {
+  return command?.onlyUpdates === false && !command.parent && unknownTargets !== undefined && targets.length === 0;
+}
+
 /** A computed goto is taken to be any one of the node's `ends`, though LangGraph does not hold it to them. */
 function withDeclaredEnds(outcome: Outcome, { ends = [] }: GraphNode): Outcome[] {
-  const isComputed = outcome.command?.onlyUpdates === false && outcome.unknownTargets && outcome.targets.length === 0;
-  if (!isComputed || outcome.command?.parent || ends.length === 0) return [outcome];
+  if (!hasComputedGoto(outcome) || ends.length === 0) return [outcome];
   return ends.map(({ text }) => ({
     ...outcome,
     assumed: true,

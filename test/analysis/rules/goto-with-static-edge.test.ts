@@ -30,7 +30,7 @@ testRule("goto-with-static-edge", {
     "a computed goto whose ends lead elsewhere": `
       ${GRAPH}.addNode("pick", () => new Command({ goto: lookUp() }), { ends: ["a", "b"] }).addEdge(«"pick", "a"»).compile();`,
     "an unknown goto": `
-      ${GRAPH}.addNode("pick", () => new Command({ goto: lookUp() })).addEdge("pick", "a").compile();`,
+      ${GRAPH}.addNode("pick", () => new Command({ goto: lookUp() })).addEdge("pick", "a").addEdge("a", "b").compile();`,
     "a goto and an edge for different settings": `
       const fast = process.env.FAST;
       const builder = ${GRAPH}.addNode("pick", () => (fast ? new Command({ goto: "a" }) : {}));
@@ -41,6 +41,9 @@ testRule("goto-with-static-edge", {
     "an edge elsewhere": `
       ${PY_GRAPH}
       g.add_node("pick", lambda s: Command(goto="a")).add_edge(«"pick", "b"»).compile()`,
+    "a computed goto, where nothing else leads to a node": `
+      ${PY_GRAPH}
+      g.add_node("pick", lambda s: Command(goto=look_up())).add_edge(«"pick", "b"»).compile()`,
     "a finish point": `
       ${PY_GRAPH}
       g.add_node("pick", lambda s: Command(goto="a")).set_finish_point("pick").compile()`,

@@ -98,6 +98,12 @@ testRule("missing-reducer", {
       ${PY_STATE}
       g = StateGraph(State).add_node("a", lambda s: {"out": "a"}).add_node("b", lambda s: {«"out"»: "b"})
       g.add_edge(START, "a").add_edge(START, "b").compile()`,
+    "an empty list, tested in two ways": `
+      ${PY_STATE}
+          jobs: list
+      g = StateGraph(State).add_edge(START, "a").add_edge(START, "b")
+      g.add_node("a", lambda s: {} if s["jobs"] else {"out": "idle"})
+      g.add_node("b", lambda s: {"out": "busy"} if len(s["jobs"]) > 0 else {}).compile()`,
     "two routers on opposite sides of one test": `
       ${PY_STATE}
       g = StateGraph(State).add_node("p", lambda s: {}).add_node("q", lambda s: {}).add_edge(START, "p").add_edge(START, "q")

@@ -28,6 +28,11 @@ testRule("overwritten-list", {
         .addConditionalEdges("a", () => (pick() ? "b" : "c")).compile();`,
   },
   python: {
+    "a conversation in an untyped list": `
+      class State(TypedDict):
+          messages: list
+      reply = lambda s: {«"messages"»: [model.invoke(s["messages"])]}
+      StateGraph(State).add_sequence([("a", reply), ("b", reply)]).add_edge(START, "a").compile()`,
     "successive nodes": `
       ${PY_GRAPH}
       g.add_node("a", lambda s: {"log": ["a"]}).add_node("b", lambda s: {«"log"»: ["b"]}).compile()`,

@@ -1,8 +1,9 @@
 import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import { type Edge, END, type GraphNode, type Name, type Router } from "../../model";
+import { expected } from "../../rules/editing";
 import { imported } from "./imports";
-import { expected, isIdentifierName, property, type Source, ts, unwrap } from "./source";
+import { isIdentifierName, property, type Source, ts, unwrap } from "./source";
 
 /** A node's name as an expression, with the import that END needs. */
 export function nodeName(source: Source, name: string): [string, TextEdit[]] {

@@ -1,6 +1,7 @@
 import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
-import { descendants, expected, type Source, ts } from "./source";
+import { expected } from "../../rules/editing";
+import { descendants, type Source, ts } from "./source";
 
 export const LANGGRAPH = "@langchain/langgraph";
 

@@ -1,20 +1,15 @@
 import type { TextEdit } from "../../finding";
 import type { Span } from "../../model";
+import { expected, ifMendable } from "../../rules/editing";
 import type { Mend, Printer } from "../../rules/mend";
 import { addEnds, addRoute, defer, removeEdge, rename, splitJoin } from "./builder";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
 import { declareKey, setReducer } from "./schema";
-import { expected, Source, Unmendable } from "./source";
+import { Source } from "./source";
 import { onlyNewItems, returnChanges } from "./updates";
 
-export const printJavaScript: Printer = (mend, host) => {
-  try {
-    return print(mend, ({ file }) => new Source(file, expected(host.readFile(file))));
-  } catch (error) {
-    if (error instanceof Unmendable) return undefined;
-    throw error;
-  }
-};
+export const printJavaScript: Printer = (mend, host) =>
+  ifMendable(() => print(mend, ({ file }) => new Source(file, expected(host.readFile(file)))));
 
 function print(mend: Mend, open: (span: Span) => Source): TextEdit[] {
   switch (mend.kind) {

@@ -1,9 +1,10 @@
 import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import type { Outcome } from "../../model";
+import { expected } from "../../rules/editing";
 import { nodeName } from "./builder";
 import { imported } from "./imports";
-import { expected, property, type Source, ts, unwrap } from "./source";
+import { property, type Source, ts, unwrap } from "./source";
 
 export function returned(source: Source, { span }: Outcome): TS.Expression {
   const node = source.at(span);

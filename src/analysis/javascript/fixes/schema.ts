@@ -1,9 +1,10 @@
 import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import type { Channel, ValueType } from "../../model";
+import { expected, Unmendable } from "../../rules/editing";
 import type { Reducer } from "../../rules/mend";
 import { imported, LANGGRAPH, spellingOf } from "./imports";
-import { descendants, expected, property, type Source, ts, Unmendable, unwrap } from "./source";
+import { descendants, property, type Source, ts, unwrap } from "./source";
 
 const ZOD_PLUGIN = `${LANGGRAPH}/zod`;
 

@@ -1,17 +1,10 @@
 import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import type { Span } from "../../model";
+import { EditedText, expected, quoted } from "../../rules/editing";
 
 /** The compiler, once a `Source` exists. It loads no sooner, so that a workspace without JavaScript graphs is spared it. */
 export let ts: typeof TS;
-
-/** Thrown where the source has a form that a mend does not know. */
-export class Unmendable extends Error {}
-
-export function expected<T>(value: T | undefined | false): T {
-  if (value === undefined || value === false) throw new Unmendable();
-  return value;
-}
 
 /** Leaves out parentheses and type assertions. */
 export function unwrap(node: TS.Expression): TS.Expression {
@@ -61,20 +54,17 @@ function itemsOf(list: Bracketed): TS.NodeArray<TS.Node> {
       : list.elements;
 }
 
-/** One file, and edits that follow its quotes, indentation and line endings. */
-export class Source {
+/** One parsed file, and edits that follow its quotes and the layout of its lists. */
+export class Source extends EditedText {
   readonly tree: TS.SourceFile;
-  readonly newline: string;
+
   readonly isTyped: boolean;
 
-  constructor(
-    readonly file: string,
-    readonly text: string,
-  ) {
+  constructor(file: string, text: string) {
+    super(file, text);
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- Fixes are computed synchronously.
     ts ??= (require("ts-morph") as { ts: typeof TS }).ts;
     this.tree = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
-    this.newline = /\r\n|\n|\r/.exec(text)?.[0] ?? "\n";
     this.isTyped = /\.[cm]?tsx?$/.test(file);
   }
 
@@ -105,9 +95,8 @@ export class Source {
     return only?.initializer && others.length === 0 ? unwrap(only.initializer) : node;
   }
 
-  string(text: string, quote = descendants(this.tree, ts.isStringLiteral)[0]?.getText()[0] ?? '"'): string {
-    const escaped = JSON.stringify(text).slice(1, -1);
-    return quote === "'" ? `'${escaped.replaceAll('\\"', '"').replaceAll("'", "\\'")}'` : `"${escaped}"`;
+  string(text: string, quote = descendants(this.tree, ts.isStringLiteral)[0]?.getText()[0]): string {
+    return quoted(text, quote);
   }
 
   key(name: string): string {
@@ -119,22 +108,8 @@ export class Source {
     return this.tree.statements.some((statement) => statement.getText().endsWith(";")) ? ";" : "";
   }
 
-  edit(start: number, end: number, text: string): TextEdit {
-    return { span: { file: this.file, start, end }, text };
-  }
-
-  insert(at: number, text: string): TextEdit {
-    return this.edit(at, at, text);
-  }
-
   replace(node: TS.Node, text: string): TextEdit {
     return this.edit(node.getStart(), node.end, text);
-  }
-
-  /** A line break and the indentation of `at`, if only that stands before it on its line. */
-  breakBefore(at: number): string | undefined {
-    const indentation = /(?:^|[\r\n])([ \t]*)$/.exec(this.text.slice(Math.max(0, at - 200), at))?.[1];
-    return indentation === undefined ? undefined : this.newline + indentation;
   }
 
   /** Adds items at the end of a list, on lines of their own if the last one has its own. */
@@ -166,14 +141,6 @@ export class Source {
     return /^\s*,\s*$/.test(this.text.slice(before, item.getStart()))
       ? this.edit(before, item.end, "")
       : this.remove(item.getStart(), item.end);
-  }
-
-  /** Removes the text, and its lines if nothing else is on them. */
-  remove(start: number, end: number): TextEdit {
-    const before = this.breakBefore(start);
-    const rest = /^[ \t]*(\r\n|\n|\r)/.exec(this.text.slice(end))?.[0];
-    if (before === undefined || rest === undefined) return this.edit(start, end, "");
-    return this.edit(start - (before.length - this.newline.length), end + rest.length, "");
   }
 
   removeStatement(statement: TS.Statement): TextEdit {

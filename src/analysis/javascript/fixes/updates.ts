@@ -1,9 +1,10 @@
 import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import type { Mutation, Write } from "../../model";
+import { expected, Unmendable } from "../../rules/editing";
 import type { Mend } from "../../rules/mend";
 import { commandOptions, replaceReturned, returned } from "./returns";
-import { descendants, expected, property, type Source, ts, Unmendable, unwrap } from "./source";
+import { descendants, property, type Source, ts, unwrap } from "./source";
 
 function isBinary(node: TS.Node, ...operators: string[]): node is TS.BinaryExpression {
   return ts.isBinaryExpression(node) && operators.includes(node.operatorToken.getText());
