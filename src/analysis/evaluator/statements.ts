@@ -88,6 +88,13 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
         return run(m, { ...statement, kind: "if", test, then: arm(then), otherwise: arm(otherwise) }, scope);
       }
       const value = statement.value ? evaluate(m, statement.value, scope, "returned") : constant(undefined, statement);
+      const returned = statement.value;
+      if (value.kind === "object" && value.isState && returned?.kind === "name") {
+        const isParameter = frame.function?.parameters.some(
+          ({ target }) => target.kind === "name" && target.name === returned.name,
+        );
+        if (isParameter) m.activity.stateReturns.push({ span: returned, path: m.path });
+      }
       frame.returns.push({ when: since(frame.base, m.path), value, span: statement.value ?? statement });
       return false;
     }

@@ -169,6 +169,13 @@ function outputKeys(m: Machine, { run }: Opaque): string[] | undefined {
     : undefined;
 }
 
+/** The `return state` from which the whole state comes back through the expression at `span`. */
+function stateReturn(m: Machine, span: Span): Span {
+  const returns = m.activity.stateReturns.filter(({ path }) => !contradicts(path, m.path));
+  if (returns.some((other) => contains(other.span, span))) return span;
+  return (returns.findLast(({ path }) => unsettled(path, m.path).length === 0) ?? returns[0])?.span ?? span;
+}
+
 /** `span` is the expression that gives the update. */
 export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): Update {
   const base = m.path;
@@ -181,7 +188,10 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
   const rests =
     update.kind === "object" && !update.isState
       ? update.rest
-      : (update.kind === "object" ? update.rest : [{ source: update, when: [] }]).map((rest) => ({ ...rest, span }));
+      : (update.kind === "object" ? update.rest : [{ source: update, when: [] }]).map((rest) => ({
+          ...rest,
+          span: update.kind === "object" ? stateReturn(m, span) : span,
+        }));
   for (const { source, when, span: place } of rests) {
     if (contradicts(when, base)) continue;
     const types = m.activity.types ?? new Map<string, ValueType>();

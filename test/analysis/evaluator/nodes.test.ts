@@ -128,3 +128,10 @@ test("a write tells new messages from edits and removals", async () => {
   const nodes = await Promise.all(kinds.map((item) => nodeOf(`(s) => ({ items: [${item}] })`)));
   expect(nodes.map((node) => node.outcomes[0]?.writes[0]?.messages)).toEqual(["new", "edit", "removal"]);
 });
+
+test("the whole state is written where a helper returns it", async () => {
+  const source = `${IMPORTS}${STATE}const work = (given) => given;
+    new StateGraph(State).addNode("node", async (s) => { const result = await work(s); return result; }).compile();`;
+  const { start, end } = (await graphsOf(source))[0]!.nodes[0]!.outcomes[0]!.writes[0]!.value;
+  expect(source.slice(start, end)).toBe("given");
+});
