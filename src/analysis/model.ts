@@ -124,7 +124,7 @@ export interface Outcome {
   command?: { span: Span; onlyUpdates: boolean; parent: boolean };
   /** The value is no update (from a node) or no destination (from a router). */
   invalid?: {
-    kind: "end" | "string" | "messages" | "message" | "list" | "command" | "nothing" | "other";
+    kind: "end" | "string" | "messages" | "message" | "list" | "command" | "coroutine" | "nothing" | "other";
     /** The function ran off its end. */
     implicit?: boolean;
   };

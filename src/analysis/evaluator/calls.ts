@@ -178,6 +178,10 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   const inTask = activity.kind === "task";
   const obstacle = obstacleIn(callee);
   if (obstacle) return skipCall(callee, call, obstacle);
+  // Under a condition, the caller may have made sure that the function is not async.
+  if (syntax.async && call.syntax?.unawaited && inTask && frame.depth === 1 && m.path.length === 0) {
+    return m.opaque(call.span, `\`${call.name}\` is not awaited`, { role: "coroutine" });
+  }
   // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
   const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
   if (activeCalls(frame, syntax) >= deepest + Number(!frame.function || frame.function !== syntax)) {
@@ -197,7 +201,7 @@ function callFunction(callee: FunctionValue, call: Call): Value {
     activity.passedOver = true;
     return skipCall(callee, call, "is too many calls deep");
   }
-  const primary = builds || (frame.primary && returned);
+  const primary = builds || (frame.primary && (returned || Boolean(callee.isWrapped)));
   if (activity.hasty && !primary && !nested && !seemsToMatter(callee, call)) {
     activity.passedOver = true;
     return skipCall(callee, call, "is not followed");

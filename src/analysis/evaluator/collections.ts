@@ -71,8 +71,8 @@ export function lengthOf(m: Machine, value: Leaf, span: Span): Value {
 /** Some item of an unknown collection. */
 export function elementOf(m: Machine, collection: Value, span: Span): Opaque {
   if (collection.kind !== "opaque") return m.opaque(span, "it is not known", { keys: keysOf(m, [collection]) });
-  const { reason, keys, place, library } = collection;
-  return m.opaque(span, reason, { keys, library, place: place && { key: place.key, depth: "inside" } });
+  const { reason, keys, place, library, detached } = collection;
+  return m.opaque(span, reason, { keys, library, detached, place: place && { key: place.key, depth: "inside" } });
 }
 
 export function anyItem(m: Machine, list: Value, span: Span): Value {
@@ -100,7 +100,7 @@ export function forEach(m: Machine, list: Value, span: Span, visit: (value: Valu
 /** Notes a change inside `target`, which matters if it is part of the state. */
 export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[] = []): void {
   const { place } = target;
-  if (place && place.depth !== "copy")
+  if (place && place.depth !== "copy" && !target.detached)
     m.activity.mutations.push({ key: place.key, span: spanOf(span), kind: "nested" });
   else if (!target.library) target.keys = keysOf(m, [target, ...added]);
 }

@@ -21,6 +21,8 @@ interface Site {
   /** One for each time that it has run. */
   builders: () => Builder[];
   exportedAs?: string;
+  /** The export through which other files can reach it: that one, or a class whose method makes it. */
+  reachedAs?: string;
 }
 
 interface Export {
@@ -149,7 +151,7 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
 
 /** Runs the files that import these graphs, and tells whether they built anything. */
 function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
-  const exported = sites.filter(({ exportedAs }) => exportedAs);
+  const exported = sites.filter(({ reachedAs }) => reachedAs);
   if (exported.length === 0) return false;
   const builders = () => exported.flatMap((site) => site.builders());
   const progress = () =>
@@ -159,11 +161,12 @@ function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
   const before = progress();
   const { users, exhaustive } = findUsers(
     m,
-    exported.flatMap(({ exportedAs }) => exportedAs ?? []),
+    exported.flatMap(({ reachedAs }) => reachedAs ?? []),
   );
   for (const user of users) runUser(m, explorer, user);
   // A builder that no file of the project compiles is for a server to compile as it is.
-  for (const builder of builders()) builder.handedOver ||= exhaustive && users.length === 0;
+  const served = sites.flatMap((site) => (site.exportedAs ? site.builders() : []));
+  for (const builder of served) builder.handedOver ||= exhaustive && users.length === 0;
   return progress() !== before;
 }
 
@@ -177,7 +180,11 @@ export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
   }));
   buildAll(m, explorer, sites);
   const exports = exportsOf(m, module);
-  for (const site of sites) site.exportedAs = exportedName(exports, site.builders());
+  for (const site of sites) {
+    site.exportedAs = exportedName(exports, site.builders());
+    site.reachedAs =
+      site.exportedAs ?? exports.find(({ value }) => value.kind === "class" && contains(value.syntax, site.span))?.name;
+  }
   consultUsers(m, explorer, sites.filter(isUnfinished));
   let graphs = assembleAll(m, sites);
   const needy = sites.filter((site) => {

@@ -26,7 +26,7 @@ import {
 
 function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaque {
   const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
-  const { reason, keys, pure, place, library } = owner;
+  const { reason, keys, pure, place, library, detached } = owner;
   if (owner.role !== "state") {
     const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
     return {
@@ -39,6 +39,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       library,
       run,
       place: place && { ...place, depth: "inside" },
+      detached,
     };
   }
   m.activity.reads.add(key);
@@ -50,6 +51,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
     keys: [key],
     pure: true,
     place: { key, depth: "value" },
+    detached,
     type: m.activity.types?.get(key),
   };
 }
@@ -136,8 +138,8 @@ function lookUp(m: Machine, owner: Leaf, key: Leaf, span: Span): Value {
   }
   if (owner.kind === "object" && owner.rest.some(({ source }) => source.role === "state"))
     m.activity.readsUnknown = true;
-  const place = owner.kind === "opaque" ? owner.place : undefined;
-  return derive(m, "member", [owner, key], span, { place: place && { ...place, depth: "inside" } });
+  const { place, detached }: Partial<Opaque> = owner.kind === "opaque" ? owner : {};
+  return derive(m, "member", [owner, key], span, { detached, place: place && { ...place, depth: "inside" } });
 }
 
 export function getComputed(m: Machine, owner: Value, key: Value, span: Span, optional = false): Value {

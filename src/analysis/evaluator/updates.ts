@@ -107,6 +107,7 @@ export function readNodeResult(m: Machine, result: Result): Reading[] {
     return [{ ...nothing, invalid: { kind: "message" } }];
   if (value.kind === "opaque" && (value.type === "string" || value.type === "messages"))
     return [{ ...nothing, invalid: { kind: value.type } }];
+  if (value.kind === "opaque" && value.role === "coroutine") return [{ ...nothing, invalid: { kind: "coroutine" } }];
   if (value.kind === "list") return [readList(m, value, result)];
   if (value.kind === "constant") {
     if (isNullish(value) || value.implicit || (!value.value && m.frontEnd.falseIsNoUpdate)) return [nothing];

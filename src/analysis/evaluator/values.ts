@@ -54,13 +54,16 @@ export interface Opaque {
   pure?: boolean;
   /** It is a key's value itself, something inside that value, or a new collection of things inside it. */
   place?: { key: string; depth: "value" | "inside" | "copy" };
+  /** It is in a deep copy of the state, so a change to it changes nothing else. */
+  detached?: boolean;
   /** The operands, where it is a sum or a concatenation. */
   terms?: Value[];
   type?: ValueType;
   truthy?: boolean;
   /** It comes from a package or the platform, not from the project. */
   library?: boolean;
-  role?: "state" | "length" | "new-length" | "merged-messages" | "earlier-round" | "chat-model" | "message";
+  role?:
+    "state" | "length" | "new-length" | "merged-messages" | "earlier-round" | "chat-model" | "message" | "coroutine";
   /** It is what a compiled graph returns for this input, or one `key` of that. */
   run?: { graph: Native; input: Value; key?: string };
 }
@@ -130,6 +133,8 @@ export interface FunctionValue {
   preset?: { args: Value[]; named?: ObjectValue };
   /** The function whose name and signature it has taken over. */
   wraps?: FunctionValue;
+  /** A wrapper stands in for it, so its result is likely to be the wrapper's. */
+  isWrapped?: boolean;
 }
 
 export interface ClassValue {

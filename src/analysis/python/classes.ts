@@ -20,7 +20,7 @@ import {
   type Value,
 } from "../evaluator/values";
 import type { Span, Unknown } from "../model";
-import type { ClassMember } from "../syntax/syntax";
+import type { ClassMember, Primitive } from "../syntax/syntax";
 import { makeDict } from "./collections";
 import { isType, Type } from "./types";
 
@@ -57,7 +57,7 @@ export const field = builtin(({ m, span, args: [first], named }) => {
   return value && !/^\S+\(\s*\.\.\./.test(m.textOf(span)) ? value : NO_DEFAULT;
 });
 
-function inherits(value: ClassValue, ...names: string[]): boolean {
+export function inherits(value: ClassValue, ...names: string[]): boolean {
   return lineage(value).some(({ bases }) => bases.some((base) => isType(base, ...names)));
 }
 
@@ -124,6 +124,13 @@ export function instantiate(type: ClassValue, call: Call): ObjectValue | undefin
 
 export const AUTO = new Type("auto");
 
+/** For each value of the enums so far, its member's name, or `undefined` where enums disagree about that. */
+const memberNames = new WeakMap<Machine, Map<Primitive, string | undefined>>();
+
+export function nameOfMember(m: Machine, value: Primitive): string | undefined {
+  return memberNames.get(m)?.get(value);
+}
+
 /** A member of an enum stands for its value. */
 class Enum extends Native {
   constructor(
@@ -157,6 +164,12 @@ export function defineClass(m: Machine, type: ClassValue): Value {
     if (!value || value.kind === "function" || name.name.startsWith("_")) continue;
     const automatic = inherits(type, "StrEnum") ? name.name.toLowerCase() : values.size + 1;
     values.set(name.name, value === AUTO ? constant(automatic, name) : value);
+  }
+  const names = memberNames.get(m) ?? new Map<Primitive, string | undefined>();
+  memberNames.set(m, names);
+  for (const [name, value] of values) {
+    if (value.kind === "constant")
+      names.set(value.value, !names.has(value.value) || names.get(value.value) === name ? name : undefined);
   }
   // An enum with no members is a base for others.
   return values.size > 0 ? new Enum(type, values) : type;

@@ -6,13 +6,26 @@ import type { Machine } from "../evaluator/machine";
 import { getComputed } from "../evaluator/members";
 import { derive, operate } from "../evaluator/operators";
 import { fromEntries } from "../evaluator/sequences";
-import { type Call, constant, isNullish, type Leaf, type ObjectValue, type Value } from "../evaluator/values";
+import {
+  type Call,
+  type Constant,
+  constant,
+  isNullish,
+  type Leaf,
+  type ObjectValue,
+  type Value,
+} from "../evaluator/values";
 import type { Span } from "../model";
 
 export const NONE = constant(null);
 
 export function isList(value: Value): boolean {
   return value.kind === "list" || (value.kind === "opaque" && (value.type === "list" || value.type === "messages"));
+}
+
+/** A constant that `str` spells as JavaScript does. */
+export function isPrintable(value: Value): value is Constant {
+  return value.kind === "constant" && (typeof value.value === "string" || Number.isInteger(value.value));
 }
 
 function isDict(value: Value): boolean {
@@ -41,7 +54,7 @@ export function shallowCopy(m: Machine, value: Leaf, span: Span): Value {
     return value.kind === "object" ? Object.assign(copy, { class: value.class, isRecord: value.isRecord }) : copy;
   }
   const place = value.kind === "opaque" && value.place ? { ...value.place, depth: "copy" as const } : undefined;
-  return derive(m, "copy", [value], span, { place });
+  return derive(m, "copy", [value], span, { place, detached: value.kind === "opaque" && value.detached });
 }
 
 /** `owner.get(key, fallback)`. */

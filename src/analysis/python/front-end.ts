@@ -5,7 +5,7 @@ import { constant, Native, type Value } from "../evaluator/values";
 import type { Host } from "../host";
 import type { Span } from "../model";
 import { builtinValue } from "./builtins";
-import { defineClass, instantiate } from "./classes";
+import { defineClass, instantiate, nameOfMember } from "./classes";
 import { knownPackage } from "./library";
 import { lowerModule } from "./lowering/module";
 import { callBuiltinMethod, MUTATORS } from "./methods";
@@ -64,11 +64,13 @@ const python: FrontEnd = {
     return found ? resolutionOf(found) : specifier.startsWith(".") ? "missing" : "package";
   },
 
-  property(_m, receiver, name, span) {
+  property(m, receiver, name, span) {
     if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
     if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
     // A member of an enum stands for its value.
-    return name === "value" && receiver.kind === "constant" ? receiver : undefined;
+    if (receiver.kind !== "constant") return undefined;
+    const memberName = name === "name" ? nameOfMember(m, receiver.value) : undefined;
+    return name === "value" ? receiver : memberName === undefined ? undefined : constant(memberName, span);
   },
 
   missingExport(m, file, name, span) {

@@ -7,7 +7,7 @@ import { getComputed } from "../evaluator/members";
 import { derive } from "../evaluator/operators";
 import { selection, slice } from "../evaluator/sequences";
 import { builtin, type Call, constant, isNullish, type Leaf, type Value } from "../evaluator/values";
-import { addInPlace, NONE, union, unionInPlace } from "./collections";
+import { addInPlace, isPrintable, NONE, union, unionInPlace } from "./collections";
 import type { Intrinsic } from "./lowering/source";
 import { LAZY_ALIAS, Type, UNION } from "./types";
 
@@ -27,6 +27,7 @@ function decorate(decorator: Leaf, call: Call): Value {
     if (target.kind === "class" || (decorator.library && TRANSPARENT.test(name))) return target;
     return m.opaque(span, `it is wrapped by \`${name}\`, which is not followed`);
   }
+  if (target.kind === "function") target.isWrapped = true;
   const result = callValue(decorator, { ...plainCall(m, span, [target]), use: "returned" });
   // Whatever function takes a method's place gets the object as the method would have.
   const receiver = target.kind === "function" ? target.syntax.receiver : undefined;
@@ -38,8 +39,12 @@ function decorate(decorator: Leaf, call: Call): Value {
 function generic(head: Leaf, call: Call): Value {
   const { m, span } = call;
   if (head instanceof Type) return head.of(givens(call).slice(1));
-  const isTable = head.kind === "object" || head.kind === "list" || (head.kind === "opaque" && !head.library);
-  if (!isTable) return head.kind === "native" && head.items ? m.opaque(span, "it is a member of an enum") : head;
+  const isTable =
+    head.kind === "object" ||
+    head.kind === "list" ||
+    (head.kind === "native" && head.items) ||
+    (head.kind === "opaque" && !head.library);
+  if (!isTable) return head;
   const [, key, other] = call.args;
   return key && !other ? getComputed(m, head, key, span) : derive(m, "member", call.args, span);
 }
@@ -55,8 +60,7 @@ function sliceOf(list: Leaf, call: Call): Value {
 /** What `str` makes of a value. */
 export function toText(value: Leaf, { m, span }: Call): Value {
   if (value.kind === "opaque" && value.type === "string") return value;
-  const isPlain = value.kind === "constant" && (typeof value.value === "string" || Number.isInteger(value.value));
-  return isPlain ? constant(String(value.value), span) : derive(m, "str", [value], span, { type: "string" });
+  return isPrintable(value) ? constant(String(value.value), span) : derive(m, "str", [value], span, { type: "string" });
 }
 
 function bar(call: Call): Value {
@@ -73,6 +77,7 @@ function bar(call: Call): Value {
 export const INTRINSICS: Record<Intrinsic, Value> = {
   "<decorate>": unary(decorate),
   "<generic>": unary(generic),
+  "<is-unknown>": unary(({ kind }) => constant(kind === "opaque")),
   "<lazy-alias>": builtin((call) => LAZY_ALIAS.of(givens(call))),
   "<module-name>": builtin(({ m, span }) => constant(m.entries.has(span.file) ? "__main__" : span.file)),
   "<slice>": unary(sliceOf),

@@ -11,6 +11,7 @@ import {
   noteChange,
   scramble,
 } from "../evaluator/collections";
+import { deepCopy } from "../evaluator/deep-copy";
 import { callUnknown, escape } from "../evaluator/escape";
 import { setMember } from "../evaluator/members";
 import { derive } from "../evaluator/operators";
@@ -25,7 +26,7 @@ import {
   textOf,
   type Value,
 } from "../evaluator/values";
-import { lookUp, NONE, shallowCopy, updateDict } from "./collections";
+import { isPrintable, lookUp, NONE, shallowCopy, updateDict } from "./collections";
 
 export const MUTATORS = new Set(
   "append appendleft extend insert pop popleft popitem remove discard add clear sort reverse update setdefault".split(
@@ -35,6 +36,9 @@ export const MUTATORS = new Set(
 const GIVES_TEXT = /^(lower|upper|casefold|title|capitalize|[lr]?strip|replace|join|format|remove(pre|suf)fix)$/;
 const PURE_METHODS =
   /^((starts|ends)with|r?split|splitlines|count|index|r?find|is(digit|alpha|alnum|space|upper|lower))$/;
+
+/** What a method gives that changes its receiver in place. */
+const NO_RESULT: Value = { kind: "constant", value: null, implicit: true };
 
 type Methods<Receiver> = Record<string, (receiver: Receiver, call: Call) => Value | undefined>;
 
@@ -52,7 +56,7 @@ const READERS: Methods<ObjectValue | Opaque> = {
 
 const DICT_METHODS: Methods<ObjectValue> = {
   ...READERS,
-  update: (dict, call) => (updateDict(dict, call), NONE),
+  update: (dict, call) => (updateDict(dict, call), NO_RESULT),
   pop(dict, { m, span, spans, args: [key = NONE, fallback = NONE] }) {
     const value = lookUp(m, dict, key, fallback, span);
     setMember(m, dict, key, { value: DELETED, key: spans[0] ?? span, span }, span);
@@ -63,24 +67,19 @@ const DICT_METHODS: Methods<ObjectValue> = {
     if (!dict.isState) setMember(m, dict, key, { value, key: spans[0] ?? span, span: spans[1] ?? span }, span);
     return value;
   },
-  clear: (dict, { m, span }) => (scramble(m, dict, span), NONE),
+  clear: (dict, { m, span }) => (scramble(m, dict, span), NO_RESULT),
   popitem: (dict, { m, span }) => (scramble(m, dict, span), m.opaque(span, "it is any entry")),
 };
 
-function copyModel(model: ObjectValue, { m, span, named }: Call): Value | undefined {
-  if (named?.entries.has("deep")) return undefined;
-  const copy = shallowCopy(m, model, span);
+function copyModel(model: ObjectValue, { m, span, named }: Call): Value {
+  const copy = (named?.entries.has("deep") ? deepCopy : shallowCopy)(m, model, span);
   const update = named?.entries.get("update");
   if (update && copy.kind === "object") copyInto(m, copy, update.value, update.span);
   return copy;
 }
 
-/** A dump is a deep copy, so what is changed in it is not changed in the model. */
-function dumpModel(model: ObjectValue, call: Call): Value | undefined {
-  if (call.named || model.isState) return undefined;
-  const dump = call.m.object(call.span);
-  copyInto(call.m, dump, model, call.span);
-  return dump;
+function dumpModel(model: ObjectValue, { m, span, named }: Call): Value | undefined {
+  return named ? undefined : Object.assign(deepCopy(m, model, span), { class: undefined });
 }
 
 const MODEL_METHODS: Methods<ObjectValue> = {
@@ -91,8 +90,8 @@ const MODEL_METHODS: Methods<ObjectValue> = {
 };
 
 const LIST_METHODS: Methods<Sequence> = {
-  append: (list, { m, span, items }) => (append(m, list, items, span), NONE),
-  extend: (list, { m, span, args: [more = NONE] }) => (append(m, list, itemsOf(m, more, span), span), NONE),
+  append: (list, { m, span, items }) => (append(m, list, items, span), NO_RESULT),
+  extend: (list, { m, span, args: [more = NONE] }) => (append(m, list, itemsOf(m, more, span), span), NO_RESULT),
   insert(list, { m, span, args: [index], items }) {
     const isFirst = index?.kind === "constant" && index.value === 0;
     append(
@@ -102,7 +101,7 @@ const LIST_METHODS: Methods<Sequence> = {
       span,
       isFirst,
     );
-    return NONE;
+    return NO_RESULT;
   },
   copy: (list, { m, span }) => shallowCopy(m, list, span),
 };
@@ -119,11 +118,23 @@ const TEXT_METHODS: Record<string, (text: string, ...args: string[]) => string |
   removesuffix: (text, part = "") => (text.endsWith(part) ? text.slice(0, text.length - part.length) : text),
   replace: (text, part = "", other = "") => text.split(part).join(other),
   split: (text, separator) => (separator === undefined ? (text.match(/\S+/g) ?? []) : text.split(separator)),
-  format: (text, ...parts) =>
-    /^([^{}]|\{\})*$/.test(text) ? text.replaceAll("{}", () => parts.shift() ?? "") : undefined,
 };
 
-function textMethod(text: string, name: string, { m, span, args, named, more }: Call): Value | undefined {
+/** A template whose fields are all plain, filled with texts and whole numbers. */
+function format(template: string, { span, args, named }: Call): Value | undefined {
+  let [next, isKnown] = [0, true];
+  const text = template.replace(/\{\{|\}\}|\{([^{}]*)\}/g, (whole, field?: string) => {
+    if (field === undefined) return whole[0]!;
+    const value = /^\d*$/.test(field) ? args[field ? Number(field) : next++] : named?.entries.get(field)?.value;
+    isKnown &&= value !== undefined && isPrintable(value);
+    return value?.kind === "constant" ? String(value.value) : "";
+  });
+  return isKnown ? constant(text, span) : undefined;
+}
+
+function textMethod(text: string, name: string, call: Call): Value | undefined {
+  const { m, span, args, named, more } = call;
+  if (name === "format") return format(text, call);
   const given = name === "join" && args[0] ? knownItems(m, args[0], span) : args;
   const texts = given?.flatMap((value) => textOf(value) ?? []);
   if (!texts || named || more || texts.length !== given?.length) return undefined;
@@ -156,7 +167,7 @@ function mutate(receiver: Sequence, name: string, call: Call): Value {
   const { m, span, args } = call;
   const takes = /^(pop|setdefault)/.test(name);
   const isKnown = receiver.kind === "list" || (receiver.type ?? "other") !== "other";
-  const result = takes ? anyItem(m, receiver, span) : isKnown ? NONE : callUnknown(receiver, call);
+  const result = takes ? anyItem(m, receiver, span) : isKnown ? NO_RESULT : callUnknown(receiver, call);
   if (receiver.kind === "opaque") noteChange(m, receiver, span, args);
   else scramble(m, receiver, span);
   return result;

@@ -4,10 +4,10 @@ import { isEmpty } from "../evaluator/compiled";
 import { evaluate } from "../evaluator/expressions";
 import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
-import { type Call, type ClassValue, type Leaf, unknownAt, type Value } from "../evaluator/values";
+import { type Call, type ClassValue, isNullish, type Leaf, unknownAt, type Value } from "../evaluator/values";
 import type { Span } from "../model";
 import { type ClassMember, spanOf } from "../syntax/syntax";
-import { DictSchema, isRecord, NO_DEFAULT } from "./classes";
+import { DictSchema, inherits, isRecord, NO_DEFAULT } from "./classes";
 import { type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "./types";
 
@@ -67,11 +67,16 @@ function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey 
   const type = annotation && evaluate(m, annotation, scope);
   if (!type || name.name === "__slots__" || isType(withoutRequired(m, only(m, type)), "Managed")) return [];
   const field = fieldOf(m, { value: type, span: annotation });
-  const initial = value && field.hasDefault ? only(m, evaluate(m, value, scope)) : undefined;
-  const differs = initial && initial !== NO_DEFAULT && initial.kind !== "opaque" && !isEmpty(initial);
+  const initial = value && only(m, evaluate(m, value, scope));
+  // A record that a node hands back writes its defaults too, except those of a model that are `None`.
+  const isFilled =
+    isRecord(owner) && initial && initial !== NO_DEFAULT && !(isNullish(initial) && inherits(owner, "BaseModel"));
+  const differs =
+    field.hasDefault && initial && initial !== NO_DEFAULT && initial.kind !== "opaque" && !isEmpty(initial);
   return {
     ...field,
     style: isRecord(owner) ? "record" : "python",
+    hasDefault: field.hasDefault || isFilled,
     name: name.name,
     key: name,
     declaration: spanOf(member),

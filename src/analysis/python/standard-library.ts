@@ -1,6 +1,7 @@
 // The parts of Python's own library, and of Pydantic, that graphs are written with.
 import { callValue, plainCall } from "../evaluator/calls";
 import { concatenate, copyInto } from "../evaluator/collections";
+import { deepCopy } from "../evaluator/deep-copy";
 import { callUnknown } from "../evaluator/escape";
 import { type Export, identity, unary } from "../evaluator/library";
 import { derive, operate } from "../evaluator/operators";
@@ -32,9 +33,9 @@ function partial(action: Leaf, call: Call): Value {
 }
 
 function wraps(wrapper: Leaf, original: Value | undefined): Value {
-  return wrapper.kind === "function" && original?.kind === "function"
-    ? { ...wrapper, wraps: original.wraps ?? original }
-    : wrapper;
+  if (wrapper.kind !== "function" || original?.kind !== "function") return wrapper;
+  original.isWrapped = true;
+  return { ...wrapper, wraps: original.wraps ?? original };
 }
 
 /** A decorator that may be given options first. */
@@ -58,18 +59,16 @@ function replace(record: Leaf, call: Call): Value {
   return copy;
 }
 
-function deepCopy(value: Leaf, { m, span }: Call): Value {
-  if (value.kind === "constant") return value;
-  if (value.kind === "object" && value.isState) m.activity.readsUnknown = true;
-  if (value.kind !== "opaque" || !value.place)
-    return derive(m, "deepcopy", [value], span, { reason: "it is a deep copy" });
-  return derive(m, "deepcopy", [value], span, { type: value.type });
-}
-
 function pairwise(items: Leaf, call: Call): Value {
   const list = concatenate(call.m, [items], call.span);
   return zip(plainCall(call.m, call.span, [list, slice(list, { ...call, args: [constant(1)] })]));
 }
+
+const iscoroutinefunction = unary((action, { m, span }) =>
+  action.kind === "function"
+    ? constant(Boolean(action.syntax.async))
+    : derive(m, "iscoroutinefunction", [action], span),
+);
 
 const ABSTRACT = {
   Sequence: new Type("Sequence", "list"),
@@ -134,15 +133,20 @@ export const STANDARD_LIBRARY: Record<string, Record<string, Export>> = {
   },
   dataclasses: { dataclass, field, replace: unary(replace) },
   enum: { ...types("Enum StrEnum"), IntEnum: new Type("Enum"), auto: builtin(() => AUTO), unique: identity },
-  copy: { copy: unary((value, { m, span }) => shallowCopy(m, value, span)), deepcopy: unary(deepCopy) },
+  copy: {
+    copy: unary((value, { m, span }) => shallowCopy(m, value, span)),
+    deepcopy: unary((value, { m, span }) => deepCopy(m, value, span)),
+  },
   // A coroutine is its result, so these hand back what they are given.
   asyncio: {
+    iscoroutinefunction,
     run: identity,
     wait_for: identity,
     shield: identity,
     to_thread: unary((action, call) => callValue(action, withoutFirst(call))),
   },
   sys: { exit },
+  inspect: { iscoroutinefunction },
   pydantic,
   "pydantic.v1": pydantic,
   "pydantic.dataclasses": { dataclass },

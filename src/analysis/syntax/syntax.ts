@@ -21,6 +21,8 @@ export type CallExpression = Node<
     /** Keyword arguments. */
     named?: (Property | Spread)[];
     constructs?: boolean;
+    /** Its result is returned with no `await`, in a language that does not await what is returned. */
+    unawaited?: boolean;
     /** The first type argument. */
     hint?: Hint;
   }

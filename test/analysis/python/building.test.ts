@@ -9,25 +9,61 @@ async function built(code: string) {
 }
 
 test.each([
-  ["names from functions", `g.add_node(a).add_node(lambda s: {}).add_node(partial(b)).add_node(b.__name__, b)`, "a <lambda> partial b"],
-  ["prebuilt names", `g.add_node(ToolNode([])).add_node(ToolNode([], name="t")).add_node(RunnableLambda(a))`, "tools t a"],
+  [
+    "names from functions",
+    `g.add_node(a).add_node(lambda s: {}).add_node(partial(b)).add_node(b.__name__, b)`,
+    "a <lambda> partial b",
+  ],
+  [
+    "prebuilt names",
+    `g.add_node(ToolNode([])).add_node(ToolNode([], name="t")).add_node(RunnableLambda(a))`,
+    "tools t a",
+  ],
   ["keywords", `g.add_node(node="x", action=a).add_edge(end_key="x", start_key=START)`, "x START>x"],
   ["a sequence", `g.add_sequence([a, ("x", b)]).set_entry_point("a").set_finish_point("x")`, "a x a>x START>a x>END"],
   ["a join", `g.add_edge(["a", "b"], END)`, "a+b>END"],
-  ["names in any script", `def 查询(state): pass\ng.add_node(查询).add_edge(START, "查询").add_node(ａ)`, "查询 a START>查询"],
+  [
+    "names in any script",
+    `def 查询(state): pass\ng.add_node(查询).add_edge(START, "查询").add_node(ａ)`,
+    "查询 a START>查询",
+  ],
   ["a table", `for name, action in {"x": a, "y": b}.items():\n    g.add_node(name, action)`, "x y"],
   ["neighbours", `names = "a b c".split()\nfor x, y in zip(names, names[1:]):\n    g.add_edge(x, y)`, "a>b b>c"],
-  ["pairwise", `from itertools import pairwise\nfor pair in pairwise([START, "a", END]):\n    g.add_edge(*pair)`, "START>a a>END"],
+  [
+    "pairwise",
+    `from itertools import pairwise\nfor pair in pairwise([START, "a", END]):\n    g.add_edge(*pair)`,
+    "START>a a>END",
+  ],
   ["a range", `for i in range(1, 3):\n    g.add_edge(f"n{i - 1}", "n%d" % i)`, "n0>n1 n1>n2"],
-  ["positions", `names = ["a", "b"]\nfor i, name in enumerate(names):\n    g.add_edge(name, names[i + 1] if i < len(names) - 1 else END)`, "a>b b>END"],
-  ["an enum", `class N(StrEnum):\n    A = auto()\n    B = "x"\nfor n in N:\n    g.add_node(n, a)\ng.add_edge(N.A, N.B.value)`, "a x a>x"],
-  ["the names of an enum's members", `class N(Enum):\n    A = 1\n    B = 2\nfor n in N:\n    g.add_node(n.name.lower(), a)\ng.add_edge(N.A.name, N["B"].name)`, "a b A>B"],
+  [
+    "positions",
+    `names = ["a", "b"]\nfor i, name in enumerate(names):\n    g.add_edge(name, names[i + 1] if i < len(names) - 1 else END)`,
+    "a>b b>END",
+  ],
+  [
+    "an enum",
+    `class N(StrEnum):\n    A = auto()\n    B = "x"\nfor n in N:\n    g.add_node(n, a)\ng.add_edge(N.A, N.B.value)`,
+    "a x a>x",
+  ],
+  [
+    "the names of an enum's members",
+    `class N(Enum):\n    A = 1\n    B = 2\nfor n in N:\n    g.add_node(n.name.lower(), a)\ng.add_edge(N.A.name, N["B"].name)`,
+    "a b A>B",
+  ],
   ["a class of constants", `class N:\n    A = "a"\ng.add_edge(START, N.A)`, "START>a"],
-  ["methods by name", `class W:\n    def x(self, state): pass\nfor name in ["x"]:\n    g.add_node(getattr(W(), name))`, "x"],
+  [
+    "methods by name",
+    `class W:\n    def x(self, state): pass\nfor name in ["x"]:\n    g.add_node(getattr(W(), name))`,
+    "x",
+  ],
   ["an unknown condition", `import os\nif os.getenv("X"):\n    g.add_node(a)\nelse:\n    g.add_node(b)`, "a[?] b[?]"],
   ["an unknown list", `for name in load():\n    g.add_node(name, a)`, "+nodes"],
   ["an unknown helper", `from elsewhere import wire\nwire(g)`, "+nodes +edges"],
-  ["a wrapped function's name", `def d(f):\n    @wraps(f)\n    def w(s): return f(s)\n    return w\ng.add_node(d(a))`, "a"],
+  [
+    "a wrapped function's name",
+    `def d(f):\n    @wraps(f)\n    def w(s): return f(s)\n    return w\ng.add_node(d(a))`,
+    "a",
+  ],
   ["code in a string", `"""g.add_node("x", a); StateGraph(State)"""`, ""],
 ])("%s", async (_name, code, shape) => {
   expect(printShape(await built(code))).toBe(shape);

@@ -12,29 +12,55 @@ test.each<[string, Record<string, string>]>([
   ["a sibling", { "app/main.py": graph("from state import State"), "app/state.py": STATE }],
   ["a relative import", { "a/b/main.py": graph("from ..state import State as S", "S"), "a/state.py": STATE }],
   ["a relative module", { "a/main.py": graph("from . import state", "state.State"), "a/state.py": STATE }],
-  ["a dotted import", { "main.py": graph("import a.b.state", "a.b.state.State"), "a/__init__.py": "", "a/b/state.py": STATE }],
+  [
+    "a dotted import",
+    { "main.py": graph("import a.b.state", "a.b.state.State"), "a/__init__.py": "", "a/b/state.py": STATE },
+  ],
   ["a star", { "main.py": graph("from os import *\nfrom state import *"), "state.py": STATE }],
-  ["a re-export", { "main.py": graph("from a import State"), "a/__init__.py": "from .state import *", "a/state.py": STATE }],
-  ["a package that imports its own module", { "a/__init__.py": graph("from . import state", "state.State"), "a/state.py": STATE }],
-  ["a src layout", { "tests/main.py": graph("from a.state import State"), "src/a/__init__.py": "", "src/a/state.py": STATE }],
+  [
+    "a re-export",
+    { "main.py": graph("from a import State"), "a/__init__.py": "from .state import *", "a/state.py": STATE },
+  ],
+  [
+    "a package that imports its own module",
+    { "a/__init__.py": graph("from . import state", "state.State"), "a/state.py": STATE },
+  ],
+  [
+    "a src layout",
+    { "tests/main.py": graph("from a.state import State"), "src/a/__init__.py": "", "src/a/state.py": STATE },
+  ],
   ["the name src", { "src/a/main.py": graph("from src.a.state import State"), "src/a/state.py": STATE }],
   [
     "another source root",
-    { "apps/x/main.py": graph("from core.state import State"), "libs/core/src/core/state.py": STATE, "pyproject.toml": "" },
+    {
+      "apps/x/main.py": graph("from core.state import State"),
+      "libs/core/src/core/state.py": STATE,
+      "pyproject.toml": "",
+    },
   ],
   [
     "the package's root before a namesake inside it",
     { "a/main.py": graph("from state import State"), "a/__init__.py": "", "a/state.py": "", "state.py": STATE },
   ],
   ["a cycle", { "main.py": graph("from state import State"), "state.py": `import main\n${STATE}` }],
-  ["an import that is tried", { "main.py": graph("try:\n    from state import State\nexcept ImportError:\n    State = None"), "state.py": STATE }],
+  [
+    "an import that is tried",
+    { "main.py": graph("try:\n    from state import State\nexcept ImportError:\n    State = None"), "state.py": STATE },
+  ],
   [
     "the second import that is tried",
-    { "main.py": graph("try:\n    from gone import State\nexcept ImportError:\n    from state import State"), "state.py": STATE },
+    {
+      "main.py": graph("try:\n    from gone import State\nexcept ImportError:\n    from state import State"),
+      "state.py": STATE,
+    },
   ],
   [
     "an import inside a function",
-    { "main.py": "import langgraph.graph as lg\ndef make():\n    from state import State\n    return lg.StateGraph(State).compile()", "state.py": STATE },
+    {
+      "main.py":
+        "import langgraph.graph as lg\ndef make():\n    from state import State\n    return lg.StateGraph(State).compile()",
+      "state.py": STATE,
+    },
   ],
   [
     "a module whose main block redefines it",

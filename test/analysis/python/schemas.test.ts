@@ -80,18 +80,46 @@ const LOG = "Annotated[list, operator.add]";
 test.each([
   ["a call of TypedDict", `State = TypedDict("State", {"a b": ${LOG}, "c": int}, total=False)`, "a b:append c"],
   ["a dict subclass", `class State(dict):\n    log: ${LOG}`, "log:append"],
-  ["a dataclass", `@dataclass(kw_only=True)\nclass State:\n    log: ${LOG} = field(default_factory=list)`, "log:append"],
+  [
+    "a dataclass",
+    `@dataclass(kw_only=True)\nclass State:\n    log: ${LOG} = field(default_factory=list)`,
+    "log:append",
+  ],
   ["a model", `class State(BaseModel):\n    log: ${LOG} = []\n    model_config = {}`, "log:append"],
   ["messages", `class State(MessagesState):\n    room: int`, "messages:messages room"],
-  ["a configured messages reducer", `class State(TypedDict):\n    m: Annotated[list, add_messages(format="langchain-openai")]`, "m:messages"],
+  [
+    "a configured messages reducer",
+    `class State(TypedDict):\n    m: Annotated[list, add_messages(format="langchain-openai")]`,
+    "m:messages",
+  ],
   ["a key declared again", `class State(MessagesState):\n    messages: list`, "messages"],
-  ["two bases", `class A(TypedDict):\n    a: int\nclass B(TypedDict):\n    b: ${LOG}\nclass State(A, B): ...`, "b:append a"],
-  ["a managed value", `from langgraph.managed import RemainingSteps\nclass State(TypedDict):\n    left: RemainingSteps`, ""],
+  [
+    "two bases",
+    `class A(TypedDict):\n    a: int\nclass B(TypedDict):\n    b: ${LOG}\nclass State(A, B): ...`,
+    "b:append a",
+  ],
+  [
+    "a managed value",
+    `from langgraph.managed import RemainingSteps\nclass State(TypedDict):\n    left: RemainingSteps`,
+    "",
+  ],
   ["a base that is not found", `from elsewhere import Base\nclass State(Base):\n    a: int`, "a …"],
-  ["a type that is not found", `from elsewhere import Log\nclass State(TypedDict):\n    a: Log\n    b: list[Log]`, "a:opaque b"],
-  ["a library's type", `import pandas as pd\nclass State(TypedDict):\n    a: pd.DataFrame\n    b: pd.Series | None`, "a b"],
+  [
+    "a type that is not found",
+    `from elsewhere import Log\nclass State(TypedDict):\n    a: Log\n    b: list[Log]`,
+    "a:opaque b",
+  ],
+  [
+    "a library's type",
+    `import pandas as pd\nclass State(TypedDict):\n    a: pd.DataFrame\n    b: pd.Series | None`,
+    "a b",
+  ],
   ["a type statement", `type Log = ${LOG}\nclass State(TypedDict):\n    a: Log`, "a!ignored"],
-  ["an async reducer", `async def f(a, b): return a + b\nclass State(TypedDict):\n    a: Annotated[list, f]`, "a:opaque!async"],
+  [
+    "an async reducer",
+    `async def f(a, b): return a + b\nclass State(TypedDict):\n    a: Annotated[list, f]`,
+    "a:opaque!async",
+  ],
   ["no keys", `State = dict`, "__root__"],
   ["one list", `State = ${LOG}`, "__root__:append"],
 ])("a state from %s", async (_name, schema, channels) => {

@@ -8,7 +8,7 @@ import {
   type Statement,
 } from "../../syntax/syntax";
 import { child, descendants, hasToken, type Node, SCOPES } from "../tree";
-import { isKeyword, lowerAnnotation, lowerExpression } from "./expressions";
+import { isKeyword, lowerAnnotation, lowerExpression, lowerReturned } from "./expressions";
 import { intrinsic, named, type Source } from "./source";
 import { lowerBlock } from "./statements";
 import { Variables } from "./variables";
@@ -62,7 +62,7 @@ export function lowerFunction(source: Source, node: Node, receiver?: FunctionExp
   const code = child(node, "body");
   const body = source.variables.declareIn(
     isLambda
-      ? [{ kind: "return", ...source.span(code ?? node), value: lowerExpression(source, code, node) }]
+      ? [{ kind: "return", ...source.span(code ?? node), value: code && lowerReturned(source, code) }]
       : lowerBlock(source, code),
   );
   Object.assign(source, { variables, members, loops });

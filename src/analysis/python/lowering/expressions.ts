@@ -3,7 +3,7 @@ import type { CallExpression, Expression, Operator, Pattern, Property, Spread, S
 import { child, childrenIn, type Node, parse, type Range } from "../tree";
 import { lowerFunction } from "./definitions";
 import { assignment, intrinsic, literal, member, named, opaque, type Source } from "./source";
-import { lowerString } from "./strings";
+import { lowerFormatted, lowerString } from "./strings";
 
 const ARITHMETIC = new Set(["+", "-", "*", "%"]);
 /** Outside annotations, a subscript is taken for a type's arguments if what it follows is named like a type. */
@@ -143,6 +143,8 @@ function lowerComparison(source: Source, node: Node): Expression {
 function lowerOperation(operator: string, left: Expression, right: Expression, span: Span): Expression {
   if (operator === "|") return intrinsic("<|>", span, left, right);
   if (operator === "and" || operator === "or") return { kind: "logical", ...span, operator, left, right };
+  if (operator === "%" && left.kind === "constant" && typeof left.value === "string")
+    return lowerFormatted(left.value, right, span);
   if (ARITHMETIC.has(operator)) return { kind: "binary", ...span, operator: operator as Operator, left, right };
   return opaque(span, [left, right], operator);
 }
@@ -303,6 +305,12 @@ export function lowerExpression(source: Source, node: Node | undefined, around?:
     default:
       return opaque(span, node.type === "ERROR" ? [] : node.children.map((each) => lowerExpression(source, each)));
   }
+}
+
+export function lowerReturned(source: Source, node: Node): Expression {
+  const value = lowerExpression(source, node);
+  if (node.type === "call" && value.kind === "call") value.unawaited = true;
+  return value;
 }
 
 /** The subject of a `match`, or anything else that may be several values without brackets. */

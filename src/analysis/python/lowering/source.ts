@@ -13,7 +13,16 @@ import { Variables } from "./variables";
 
 /** What the shared syntax has no form for is lowered to a call of one of these, which no identifier can name. */
 export type Intrinsic =
-  "<decorate>" | "<generic>" | "<lazy-alias>" | "<module-name>" | "<slice>" | "<text>" | "<|>" | "<+=>" | "<|=>";
+  | "<decorate>"
+  | "<generic>"
+  | "<is-unknown>"
+  | "<lazy-alias>"
+  | "<module-name>"
+  | "<slice>"
+  | "<text>"
+  | "<|>"
+  | "<+=>"
+  | "<|=>";
 
 /** One file while it is lowered. */
 export class Source {

@@ -1,10 +1,10 @@
 import type { Statement } from "../../syntax/syntax";
 import { child, descendants, type Node, SCOPES } from "../tree";
 import { lowerDefinition } from "./definitions";
-import { lowerExpression, lowerFields, lowerTarget } from "./expressions";
+import { lowerExpression, lowerFields, lowerReturned, lowerTarget } from "./expressions";
 import { importedBy, IMPORTS, lowerImport } from "./imports";
 import { lowerMatch } from "./match";
-import { assignment, intrinsic, opaque, type Source } from "./source";
+import { assignment, intrinsic, named, opaque, type Source } from "./source";
 
 const LOOPS_AND_SCOPES = /^(for_statement|while_statement|function_definition|class_definition)$/;
 
@@ -65,7 +65,7 @@ function boundBy(source: Source, node: Node): string[] {
 function lowerTry(source: Source, node: Node): Statement[] {
   const clauses = (type: RegExp) => node.children.filter((each) => type.test(each.type));
   const statements = blockOf(node)?.children ?? [];
-  // An import that is tried is taken to succeed, so that a stand-in for it does not hide the real thing.
+  // An import that is tried is taken to succeed where it is found, so that a stand-in for it does not hide the real thing.
   const imports = statements.filter(({ type }) => IMPORTS.test(type));
   const imported = imports.flatMap((each) => boundBy(source, each));
   const lowerAll = (nodes: Node[]) => nodes.flatMap((each) => lowerStatement(source, each));
@@ -74,14 +74,19 @@ function lowerTry(source: Source, node: Node): Statement[] {
     ...statements.filter((each) => !imports.includes(each)),
     ...(blockOf(clauses(/^else_/)[0])?.children ?? []),
   ]);
-  const handlers = clauses(/^except_/).map((clause) => [
-    ...clause.children.filter(({ type }) => type === "as_pattern").map((each) => lowerAlias(source, each)),
-    ...lowerAll(
-      (blockOf(clause)?.children ?? []).filter(
-        (each) => !boundBy(source, each).some((name) => imported.includes(name)),
-      ),
-    ),
-  ]);
+  const handlers = clauses(/^except_/).map((clause) => {
+    const aliases = clause.children.filter(({ type }) => type === "as_pattern").map((each) => lowerAlias(source, each));
+    const others = (blockOf(clause)?.children ?? []).filter((statement) => {
+      const name = boundBy(source, statement).find((each) => imported.includes(each));
+      if (name && IMPORTS.test(statement.type)) {
+        const span = source.span(statement);
+        const test = intrinsic("<is-unknown>", span, named(name, span));
+        before.push({ kind: "if", ...span, test, then: lowerImport(source, statement), otherwise: [] });
+      }
+      return !name;
+    });
+    return [...aliases, ...lowerAll(others)];
+  });
   const cleanup = lowerBlock(source, blockOf(clauses(/^finally_/)[0]));
   return [...before, { kind: "try", ...source.span(node), body, handlers, cleanup }];
 }
@@ -116,7 +121,7 @@ function lowerStatement(source: Source, node: Node): Statement[] {
       return name && name.start === first?.start ? [assignment(lowerTarget(source, name), value, span)] : [];
     }
     case "return_statement":
-      return [{ kind: "return", ...span, value: first && lowerExpression(source, first) }];
+      return [{ kind: "return", ...span, value: first && lowerReturned(source, first) }];
     case "raise_statement":
       return [{ kind: "throw", ...span }];
     case "break_statement":

@@ -1,3 +1,4 @@
+import type { Span } from "../../model";
 import type { Expression } from "../../syntax/syntax";
 import { child, hasToken, type Node } from "../tree";
 import { lowerExpression } from "./expressions";
@@ -40,6 +41,20 @@ function partsOf(source: Source, node: Node): Expression[] {
     if (prefix.includes("f")) text = text.replace(/([{}])\1/g, "$1");
     return literal(prefix.includes("r") ? text : unescape(text), span);
   });
+}
+
+/** `"…%s…" % values`. */
+export function lowerFormatted(template: string, values: Expression, span: Span): Expression {
+  const given = values.kind === "list" ? values.items : [values];
+  const texts = template.split(/%[sd]/);
+  const isPlain = texts.length === given.length + 1 && texts.every((text) => !text.includes("%"));
+  if (!isPlain || !given.every((value) => value.kind !== "spread"))
+    return intrinsic("<text>", span, opaque(span, [values]));
+  const parts = texts.flatMap((text, index) => [
+    literal(text, span),
+    ...given.slice(index, index + 1).map((value) => intrinsic("<text>", span, value)),
+  ]);
+  return { kind: "template", ...span, parts };
 }
 
 export function lowerString(source: Source, node: Node): Expression {
