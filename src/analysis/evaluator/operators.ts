@@ -172,6 +172,8 @@ function arithmetic(m: Machine, operator: Operator, left: Leaf, right: Leaf, spa
     for (const side of [left, right]) copyInto(m, merged, side, span);
     return merged;
   }
+  if (operator === "-" && left.kind === "opaque" && left.type === "number")
+    return derive(m, operator, [left, right], span, { terms: [left] });
   if (operator !== "+") return derive(m, operator, [left, right], span);
   const terms = [left, right].flatMap((side) => (side.kind === "opaque" && side.terms) || [side]);
   const isText = (side: Leaf) =>

@@ -218,7 +218,6 @@ testFixes("python", "needless-command", {
       `def node(s):\n        return ⟦Command(\n            update={\n                "note": "n",\n            },\n        )→{\n            "note": "n",\n        }⟧`,
     ),
     prints: "['a'] 5 [1] n",
-    safe: true,
   },
 });
 
@@ -226,7 +225,6 @@ testFixes("python", "unknown-key", {
   "a misspelt keyword": {
     program: after(`def node(s): return dict(⟦ntoe→note⟧="n")`),
     prints: "['a'] 5 [1] n",
-    safe: true,
   },
   "a new key in a dataclass": {
     program: `

@@ -20,7 +20,7 @@ test.each([
   [
     "a deep copy",
     `new = copy.deepcopy(state)⏎new["items"].append("a")⏎return new`,
-    "items:extended text:same count:same",
+    "text:same count:same items:extended",
   ],
   ["a popped key", `update = {"text": "a", "count": 1}⏎update.pop("count")⏎return update`, "text"],
   ["|=", `update = {}⏎update |= {"text": "a"}⏎return update`, "text"],

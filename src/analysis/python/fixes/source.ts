@@ -133,6 +133,8 @@ export class Source extends EditedText {
 
   /** The offset past a comment that ends the line, if one follows `at`. */
   pastComment(at: number): number {
+    // The grammar counts a comment, with the carriage return after it, as part of the block that it ends.
+    if (this.text[at - 1] === "\r") return at - 1;
     return at + (/^[ \t]*#.*/.exec(this.text.slice(at))?.[0].length ?? 0);
   }
 
