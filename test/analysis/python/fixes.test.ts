@@ -183,7 +183,6 @@ testFixes("python", "duplicate-append", {
   "the state, spread": {
     program: after(`def node(s):\n        return {⟦\n            **s,→⟧\n            "note": "n",\n        }`),
     prints: "['a'] 5 [1] n",
-    safe: true,
   },
   "the state, changed": {
     program: after(
