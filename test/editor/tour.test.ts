@@ -46,21 +46,24 @@ test.for(TOURS)(
   async ({ file, generalLine, edge }, { workbench }) => {
     const { page, webview } = workbench;
     await workbench.open(`customer-service/${file}`);
-    await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
-    await workbench.lens("Debug Graph").waitFor();
     await workbench.showProblems(`customer-service/${file}`);
     await workbench.row("problems", /both write `answer` in superstep 2/).waitFor();
+    await workbench.row("problems", /goto-with-static-edge/).dblclick();
+    await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+    await workbench.lens("Debug Graph").waitFor();
     await workbench.screenshot(`findings ${file}`);
 
-    await workbench.line("Your refund is on its way").click();
     await page.keyboard.press("F5");
     await workbench.row("variables", /question/).waitFor();
+    await page.keyboard.press("Control+J");
     await page.keyboard.press("F10");
     await workbench.row("variables", /log.*→.*topic: refund/).waitFor();
     await webview.getByRole("option", { name: /^Step 1/, selected: true }).waitFor();
     expect(await webview.getByRole("region", { name: "Channel log" }).innerText()).toMatch(
       /ticket opened[^]*classify[^]*topic: refund/,
     );
+    await workbench.row("variables", /log.*→/).click();
+    await workbench.row("variables", /classify.*topic: refund/).waitFor();
     await workbench.screenshot(`step ${file}`);
 
     await page.keyboard.press("F10");

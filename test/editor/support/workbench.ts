@@ -64,9 +64,13 @@ export class Workbench {
     await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
   }
 
-  /** The palette closes when the last action moves the focus late, so it may take another try. */
+  /** By mouse, since a closed webview can keep the keys. A late move of the focus closes the palette, so it retries. */
   private async palette(typed: string, label: string): Promise<void> {
-    const attempt = () => this.page.keyboard.press("F1").then(() => this.pick(typed, label, 8_000));
+    const attempt = () =>
+      this.page
+        .locator(".command-center-center")
+        .click()
+        .then(() => this.pick(typed, label, 8_000));
     await vi.waitFor(attempt, { timeout: 90_000 });
   }
 
