@@ -4,6 +4,9 @@ import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./remedi
 import { type Remedy, type Rule, sameSpan, spanId } from "./rule";
 import { listed, named } from "./wording";
 
+/** The only channel of Python's `StateGraph(dict)`. */
+const WHOLE_STATE = "__root__";
+
 export const missingReducer: Rule = (graph) =>
   clashesOf(graph).map((clash) => {
     const { channel, writers, involved, everyRun } = clash;
@@ -23,7 +26,7 @@ export const missingReducer: Rule = (graph) =>
         ...new Map(related.map((place) => [spanId(place.span), place])).values(),
         { span: channel.name.span, message: `${key} is declared here.` },
       ],
-      remedies: channel.reducer.kind === "none" ? remedies(graph, clash) : [],
+      remedies: channel.reducer.kind === "none" && channel.style !== "built-in" ? remedies(graph, clash) : [],
     };
   });
 
@@ -39,6 +42,9 @@ function describe({ channel, writers, path, everyRun }: Clash): string {
         : `${listed(names)} ${verb}s ${key} twice`;
   const clash = `${who} in superstep ${writers[0]!.task.step} (${path}).`;
   const throws = `LangGraph throws InvalidUpdateError${everyRun ? "" : " on this route"}`;
+  if (channel.name.text === WHOLE_STATE) {
+    return `${clash} A state with no schema is one key with no reducer, so ${throws}. Declare its keys in a TypedDict.`;
+  }
   if (verb === "overwrite")
     return `${clash} A key takes one Overwrite in a superstep, so ${throws}. Let one task overwrite it.`;
   return `${clash} It has no reducer, so ${throws}. ${advice(writers)}`;

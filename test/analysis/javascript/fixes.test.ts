@@ -30,6 +30,8 @@ function after(node: string): string {
 const ZOD = `import { z } from "zod";`;
 const APPEND = "(old, update) => old.concat(update)";
 
+const TYPED_APPEND = "(old: string[], update: string[]) => old.concat(update)";
+
 testFixes("javascript", "missing-reducer", {
   "an Annotation": {
     program: `
@@ -53,7 +55,7 @@ testFixes("javascript", "missing-reducer", {
   "legacy channels, typed by their writes": {
     program: `
     const { START, StateGraph } = require("@langchain/langgraph");
-    ${parallel("{ channels: { key: ⟦null→{ reducer: (old, update) => ({ ...old, ...update }), default: () => ({}) }⟧ } }", "{ a: 1 }", "{ b: 2 }")}`,
+    ${parallel("{ channels: { key: ⟦null→{ reducer: (old, update) => ({ ...old, ...update }) }⟧ } }", "{ a: 1 }", "{ b: 2 }")}`,
     prints: '{"a":1,"b":2}',
   },
   "a StateSchema": {
@@ -76,7 +78,7 @@ testFixes("javascript", "missing-reducer", {
     ${imports("START, StateGraph")}
     ${ZOD}⟦→
     import { withLangGraph } from "@langchain/langgraph/zod";⟧
-    ${parallel(`z.object({ key: ⟦→withLangGraph(⟧z.array(z.string()).optional()⟦→, { reducer: { fn: (old, update) => (old ?? []).concat(update ?? []) }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
+    ${parallel(`z.object({ key: ⟦→withLangGraph(⟧z.array(z.string()).optional()⟦→, { reducer: { fn: (old: string[] | undefined, update: string[] | undefined) => (old ?? []).concat(update ?? []) }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
     safe: true,
   },
@@ -85,7 +87,7 @@ testFixes("javascript", "missing-reducer", {
     ${imports("START, StateGraph")}
     import { registry } from "@langchain/langgraph/zod";
     ${ZOD}
-    ${parallel(`z.object({ key: z.array(z.string())⟦.default(["x"])→.register(registry, { reducer: { fn: ${APPEND} }, default: () => ["x"] })⟧ })`, '["a"]', '["b"]')}`,
+    ${parallel(`z.object({ key: z.array(z.string())⟦.default(["x"])→.register(registry, { reducer: { fn: ${TYPED_APPEND} }, default: () => ["x"] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["x","a","b"]',
     safe: true,
   },
@@ -241,7 +243,7 @@ testFixes("javascript", "invalid-reducer", {
     ${imports("START, StateGraph")}
     import { withLangGraph } from "@langchain/langgraph/zod";
     ${ZOD}
-    ${parallel(`z.object({ key: withLangGraph(z.array(z.string())⟦, { reducer: { fn: (a, b) => a.concat(b) } }).default([])→, { reducer: { fn: ${APPEND} }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
+    ${parallel(`z.object({ key: withLangGraph(z.array(z.string())⟦, { reducer: { fn: (a, b) => a.concat(b) } }).default([])→, { reducer: { fn: ${TYPED_APPEND} }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
   },
 });

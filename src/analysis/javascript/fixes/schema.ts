@@ -8,7 +8,7 @@ import { descendants, property, type Source, ts, unwrap } from "./source";
 
 const ZOD_PLUGIN = `${LANGGRAPH}/zod`;
 
-const EMPTY: Partial<Record<Reducer, string>> = { append: "[]", messages: "[]", sum: "0", merge: "({})" };
+const EMPTY: Partial<Record<Reducer, string>> = { append: "[]", messages: "[]", sum: "0" };
 
 const TYPES: Record<ValueType, { type: string; zod: string }> = {
   list: { type: "unknown[]", zod: "array(z.any())" },
@@ -26,21 +26,44 @@ function declarationOf(source: Source, channel: Channel): TS.PropertyAssignment 
   return expected((ts.isPropertyAssignment(field) || ts.isShorthandPropertyAssignment(field)) && field);
 }
 
-function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Node): string {
-  const mayBeMissing =
-    /\b(undefined|null|optional|nullable|nullish)\b/.test(field.getText()) &&
-    field.kind !== ts.SyntaxKind.NullKeyword &&
-    !ts.isObjectLiteralExpression(field);
-  switch (reducer) {
-    case "append":
-      return `(old, update) => ${mayBeMissing ? "(old ?? []).concat(update ?? [])" : "old.concat(update)"}`;
-    case "sum":
-      return `(old, update) => ${mayBeMissing ? "(old ?? 0) + (update ?? 0)" : "old + update"}`;
-    case "merge":
-      return "(old, update) => ({ ...old, ...update })";
-    case "replace":
-      return "(_old, update) => update";
+/** `withLangGraph` cannot infer the types of a reducer's parameters, so they are read off the zod schema. */
+function typeOf(schema: TS.Expression | undefined): string {
+  if (schema && ts.isIdentifier(schema)) return `(typeof ${schema.text})["_output"]`;
+  if (!schema || !ts.isCallExpression(schema)) return "any";
+  if (!ts.isPropertyAccessExpression(schema.expression))
+    return schema.expression.getText() === "withLangGraph" ? typeOf(schema.arguments[0]) : "any";
+  const { expression: receiver, name } = schema.expression;
+  switch (name.text) {
+    case "string":
+    case "number":
+    case "boolean":
+      return name.text;
+    case "array":
+      return typeOf(schema.arguments[0] ?? receiver).replace(/^.*\|.*$/, "($&)") + "[]";
+    case "record":
+      return `Record<string, ${typeOf(schema.arguments.at(-1))}>`;
+    case "optional":
+      return `${typeOf(receiver)} | undefined`;
+    case "nullable":
+      return `${typeOf(receiver)} | null`;
+    default:
+      return ts.isCallExpression(receiver) && !/^(nullish|transform|pipe|or|extend)$/.test(name.text)
+        ? typeOf(receiver)
+        : (schema.typeArguments?.[0]?.getText() ?? "any");
   }
+}
+
+function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Expression, type?: string): string {
+  const isLegacy = field.kind === ts.SyntaxKind.NullKeyword || ts.isObjectLiteralExpression(field);
+  const mayBeMissing = !isLegacy && /\b(undefined|null|optional|nullable|nullish)\b/.test(field.getText());
+  const typed = type ? `: ${type}` : "";
+  const body = {
+    append: mayBeMissing ? "(old ?? []).concat(update ?? [])" : "old.concat(update)",
+    sum: mayBeMissing ? "(old ?? 0) + (update ?? 0)" : "old + update",
+    merge: "({ ...old, ...update })",
+    replace: "update",
+  }[reducer];
+  return `(${reducer === "replace" ? "_" : ""}old${typed}, update${typed}) => ${body}`;
 }
 
 export function setReducer(source: Source, channel: Channel, reducer: Reducer): TextEdit[] {
@@ -52,8 +75,9 @@ export function setReducer(source: Source, channel: Channel, reducer: Reducer): 
     const [value, imports] = imported(source, "MessagesValue");
     return [...imports, become(value)];
   }
+  const type = channel.style === "zod" && source.isTyped ? typeOf(field) : undefined;
   const [fn, imports] =
-    reducer === "messages" ? imported(source, "messagesStateReducer") : [functionFor(reducer, field), []];
+    reducer === "messages" ? imported(source, "messagesStateReducer") : [functionFor(reducer, field, type), []];
   const start = EMPTY[reducer] && `() => ${EMPTY[reducer]}`;
   switch (channel.style) {
     case "annotation":
