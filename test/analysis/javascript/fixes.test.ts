@@ -78,7 +78,7 @@ testFixes("javascript", "missing-reducer", {
     ${imports("START, StateGraph")}
     ${ZOD}⟦→
     import { withLangGraph } from "@langchain/langgraph/zod";⟧
-    ${parallel(`z.object({ key: ⟦→withLangGraph(⟧z.array(z.string()).optional()⟦→, { reducer: { fn: (old: string[] | undefined, update: string[] | undefined) => (old ?? []).concat(update ?? []) }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
+    ${parallel(`z.object({ key: ⟦→withLangGraph(⟧z.array(z.string()).optional()⟦→, { reducer: { fn: (old: string[] | undefined, update: string[] | undefined): string[] | undefined => (old ?? []).concat(update ?? []) }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
     safe: true,
   },

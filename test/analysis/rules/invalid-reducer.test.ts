@@ -12,7 +12,7 @@ testRule("invalid-reducer", {
       const State = Annotation.Root({ log: Annotation({ reducer: «async (a, b) => a.concat(b)» }) });
       ${GRAPH}.compile();`,
     "one parameter": `
-      const State = Annotation.Root({ log: Annotation({ reducer: «(a) => a» }) });
+      const State = Annotation.Root({ log: Annotation({ reducer: «(a) => a», default: () => [] }) });
       ${GRAPH}.compile();`,
     "a bare function": `
       const State = Annotation.Root({ log: Annotation(«(a, b) => a.concat(b)») });

@@ -1,4 +1,4 @@
-// For a longer sweep: SUPERSTEP_GRAPHS=1000 SUPERSTEP_SEED=2 npx vitest run test/analysis/schedule/property.test.ts
+// SUPERSTEP_SLOW_TESTS runs 1,000 graphs in each language. SUPERSTEP_GRAPHS and SUPERSTEP_SEED choose any other sweep.
 import { setMaxListeners } from "node:events";
 import { expect, test } from "vitest";
 import type { Language } from "../../../src/analysis/model";
@@ -7,7 +7,7 @@ import { RUNNERS } from "../rules/support/run";
 import { hasCycle, sketches } from "./support/graphs";
 import { DIALECTS, print } from "./support/programs";
 
-const COUNT = Number(process.env.SUPERSTEP_GRAPHS ?? 40);
+const COUNT = Number(process.env.SUPERSTEP_GRAPHS ?? (process.env.SUPERSTEP_SLOW_TESTS ? 1000 : 40));
 const SEED = Number(process.env.SUPERSTEP_SEED ?? 1);
 const MOST_LOOPS = 2;
 const MOST_ROUTES = 150;
@@ -50,7 +50,7 @@ test.each(Object.keys(DIALECTS) as Language[])(
       expect.soft(unsettled ? [seen, "warning"] : [seen], source).toContain(verdict);
       tally[results.length > MOST_ROUTES ? "too many routes" : seen]++;
     }
-    if (process.env.SUPERSTEP_GRAPHS) console.log(language, tally);
+    if (COUNT > 100) console.log(language, tally);
     expect(Math.min(tally.clean, tally.warning + tally.error)).toBeGreaterThan(COUNT / 5);
     expect(tally["too many routes"]).toBeLessThan(COUNT / 10);
   },

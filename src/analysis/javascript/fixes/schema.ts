@@ -63,7 +63,7 @@ function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Expression
     merge: "({ ...old, ...update })",
     replace: "update",
   }[reducer];
-  return `(${reducer === "replace" ? "_" : ""}old${typed}, update${typed}) => ${body}`;
+  return `(${reducer === "replace" ? "_" : ""}old${typed}, update${typed})${mayBeMissing ? typed : ""} => ${body}`;
 }
 
 export function setReducer(source: Source, channel: Channel, reducer: Reducer): TextEdit[] {
