@@ -32,7 +32,9 @@ export class Inspector implements vscode.Disposable {
 
   /** Shows a debug session beside the code, without taking the focus. It stays in view after it has ended. */
   follow(control: SessionControl): void {
-    this.latest = this.subjects.get(control) ?? new RunSubject(control, runEditor);
+    this.latest =
+      this.subjects.get(control) ??
+      new RunSubject(control, { ...runEditor, keepFocus: () => this.runPanel.keepFocus() });
     this.subjects.set(control, this.latest);
     this.reveal(true);
   }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { messageOf, notice, type Subject } from "../../inspector/host/host";
+import { messageOf } from "../../debugger/errors";
+import { notice, type Subject } from "../../inspector/host/host";
 import { RunSubject } from "../../inspector/host/run";
 import { readRecording } from "../../recording/file/reader";
 import { runEditor } from "./actions";

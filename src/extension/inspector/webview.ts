@@ -31,6 +31,7 @@ export function serve(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, subj
 /** One panel beside the code, made when it is first shown and again after the user has closed it. */
 export class SidePanel implements vscode.Disposable {
   private open?: { panel: vscode.WebviewPanel; host: Host };
+  private nextStop?: vscode.Disposable;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -53,7 +54,18 @@ export class SidePanel implements vscode.Disposable {
     });
   }
 
+  /** VS Code focuses the source of every stop. This takes the focus back from the next one. */
+  keepFocus(): void {
+    this.nextStop?.dispose();
+    this.nextStop = vscode.debug.onDidChangeActiveStackItem((item) => {
+      if (!(item instanceof vscode.DebugStackFrame)) return;
+      this.nextStop?.dispose();
+      this.open?.panel.reveal();
+    });
+  }
+
   dispose(): void {
+    this.nextStop?.dispose();
     this.open?.panel.dispose();
   }
 }

@@ -1,4 +1,5 @@
 // The host's end of the connection to a page. It knows no editor, so a browser test can run it as it is.
+import { messageOf } from "../../debugger/errors";
 import type { EditorRequests, Handlers, HostMessage, PageMessage, Requests, RunRequests } from "../messages";
 import type { NoticeView, View } from "../view";
 
@@ -21,10 +22,6 @@ const REFRESH_MILLISECONDS = 50;
 
 export function notice(severity: NoticeView["severity"], title: string, ...advice: string[]): Subject {
   return { view: () => ({ kind: "notice", severity, title, advice }) };
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 export class Host {

@@ -1,8 +1,9 @@
 // A graph drawn from source as a page's subject.
 import type { GraphPreview } from "../../analysis/workspace/preview-model";
+import { messageOf } from "../../debugger/errors";
 import type { View } from "../view";
 import { drawPreview } from "./drawing";
-import { messageOf, type Subject } from "./host";
+import type { Subject } from "./host";
 
 export type FetchPreview = () => Promise<GraphPreview | null | undefined>;
 

@@ -1,5 +1,7 @@
 // A recording as a page's subject: a saved one, or that of a debug session, which it follows and can act on.
+import JSON5 from "json5";
 import type { SessionControl } from "../../debugger/control";
+import { messageOf } from "../../debugger/errors";
 import { hasRun, Recording, type Step, toJson } from "../../recording";
 import type { Json } from "../../runtime/protocol";
 import type { Handlers, RunRequests } from "../messages";
@@ -8,7 +10,7 @@ import { Cursor, isAt } from "./cursor";
 import { openParts } from "./differences";
 import { Drawings } from "./drawing";
 import { problemsOf } from "./failures";
-import { messageOf, type Subject } from "./host";
+import type { Subject } from "./host";
 import { count } from "./lines";
 import { StepReader } from "./step";
 import { Timeline } from "./timeline";
@@ -18,6 +20,8 @@ export interface RunEditor {
   copy(text: string): PromiseLike<void>;
   save(recording: Recording): Promise<void>;
   confirmRunAgain(): Promise<boolean>;
+  /** The user has moved the debugger from the page, and wants to stay in the page. */
+  keepFocus?(): void;
 }
 
 const MOST_EDITABLE_CHARACTERS = 200_000;
@@ -131,7 +135,7 @@ export class RunSubject implements Subject {
 
   private choose(step: Step): void {
     this.current.cursor.choose(step);
-    this.session?.goTo(step);
+    if (this.session?.goTo(step)) this.editor.keepFocus?.();
   }
 
   private timeline(): { timeline: Timeline; revision: number } {
@@ -195,9 +199,9 @@ function start(recording: Recording) {
 
 function parseJson(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return JSON5.parse<Json>(text);
   } catch (error) {
-    throw new Error(`This is not JSON, so nothing was changed. Text needs double quotes. ${messageOf(error)}`, {
+    throw new Error(`This is not JSON, so nothing was changed. Text needs quotes. ${messageOf(error)}`, {
       cause: error,
     });
   }
