@@ -4,9 +4,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Page } from "playwright-core";
-import { notice } from "../src/inspector/host/host";
-import { RunSubject } from "../src/inspector/host/run";
-import { readRecording } from "../src/recording/file/reader";
+import { READING, showSaved } from "../src/inspector/host/saved";
+import { readInto } from "../src/recording/file/reader";
 import { type Inspection, openInspector } from "../test/inspector/support/open";
 import { launchBrowser } from "../test/support/browser";
 import { median, percentile, report, time } from "./support/report";
@@ -63,16 +62,22 @@ function record(folder: string, name: keyof typeof PROGRAMS): string {
   return path.join(folder, `${name}.superstep`);
 }
 
-/** As the editor opens a file: the page loads while the recording is read. */
-async function open(inspection: Inspection, file: string): Promise<void> {
+/** Opens a file as the editor does. Gives the time to the first frame with a step in it, and to the end of the file. */
+async function open(inspection: Inspection, file: string): Promise<{ painted: number; read: number }> {
   const unused = () => Promise.reject(new Error("The benchmark uses no editor actions."));
-  const loading = inspection.load(notice("info", "Reading"));
-  const recording = await readRecording(file);
-  inspection.host.show(new RunSubject(recording, { copy: unused, save: unused, confirmRunAgain: unused }));
-  await loading;
-  await inspection.page.evaluate(`new Promise(function look(resolve) {
-    requestAnimationFrame(() => document.querySelector("[role=option][aria-selected=true]") ? resolve() : look(resolve));
-  })`);
+  const editor = { copy: unused, save: unused, confirmRunAgain: unused };
+  const shows = (selector: string) =>
+    inspection.page.evaluate(`new Promise(function look(resolve) {
+      requestAnimationFrame(() => document.querySelector("${selector}") ? resolve() : look(resolve));
+    })`);
+  // The editor loads the page while it reads. Here one process would serve both, so they go in turn and are added.
+  const loaded = await time(() => inspection.load(READING).then(() => shows(".notice")));
+  const [painted, read] = await Promise.all([
+    time(() => shows("main:has([role=option]) .channel")),
+    time(() => showSaved(inspection.host, editor, (recording) => readInto(recording, file))),
+  ]);
+  await shows("[role=option][aria-selected=true]");
+  return { painted: loaded + painted, read };
 }
 
 /** From a key in the timeline to the first frame that shows the other step, in its title and its row. */
@@ -100,8 +105,9 @@ async function timeSteps(page: Page): Promise<number[]> {
 
 async function measureRun(inspection: Inspection, label: string, file: string): Promise<void> {
   const opens = [];
-  for (let round = 0; round < 3; round++) opens.push(await time(() => open(inspection, file)));
-  report(`${label}: first paint, reading the file included`, median(opens), "ms", 1000);
+  for (let round = 0; round < 3; round++) opens.push(await open(inspection, file));
+  report(`${label}: first paint`, median(opens.map(({ painted }) => painted)), "ms", 1000);
+  report(`${label}: the whole file read`, median(opens.map(({ read }) => read)), "ms");
   const steps = await timeSteps(inspection.page);
   report(`${label}: choosing a step, median`, median(steps), "ms", 100);
   report(`${label}: choosing a step, 95th percentile`, percentile(steps, 0.95), "ms", 100);

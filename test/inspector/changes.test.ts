@@ -1,5 +1,11 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
 import { RunSubject } from "../../src/inspector/host/run";
+import { READING, showSaved } from "../../src/inspector/host/saved";
+import { readInto } from "../../src/recording/file/reader";
+import { saveRecording } from "../../src/recording/file/writer";
+import { makeProject } from "../support/project";
 import { button, channel, choose, Desk, labelsOf, PATIENCE, record, textOf, usePage } from "./support/harness";
 
 const inspection = usePage();
@@ -134,6 +140,23 @@ test("HTML in state, names and errors stays text", async () => {
   await labelsOf(page.locator(".node.ran")).toEqual(["Node <u>scrape</u>"]);
   expect(await page.locator("img, u, i:not(.codicon), b:text-is('bold')").count()).toBe(0);
   expect(inspection().requested.toSorted()).toEqual(["/", "/codicon.ttf", "/page.css", "/page.js"]);
+});
+
+test("a saved file opens, also when cut off, and any other file says what to do", async () => {
+  const { page, host } = inspection();
+  const file = path.join(makeProject({}, null), "run.superstep");
+  saveRecording(await record(research, "run"), file);
+  const whole = fs.readFileSync(file, "utf8");
+  await inspection().load(READING);
+  for (const [text, shown] of [
+    [whole, /^3 runs, 10 supersteps/],
+    [whole.slice(0, -200), /The recording is cut off/],
+    ["name,age\n", /^This recording cannot be opened .* choose Save in the inspector/],
+  ] as const) {
+    fs.writeFileSync(file, text);
+    await showSaved(host, new Desk(), (recording) => readInto(recording, file));
+    await textOf(page.locator("main")).toMatch(shown);
+  }
 });
 
 test("the content policy refuses what the page did not bring", async () => {

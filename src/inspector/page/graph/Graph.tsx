@@ -1,6 +1,6 @@
 // React Flow gives pan and zoom. What moves under it is drawn here, from the layout.
 import { ReactFlow, ReactFlowProvider, useReactFlow, ViewportPortal } from "@xyflow/react";
-import { type FocusEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type FocusEvent, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { Activity, Drawing } from "../../view";
 import { Icon, IconButton } from "../controls";
 import { Legend } from "./Edges";
@@ -81,6 +81,11 @@ function Canvas({ drawing, activity, breakpoints }: GraphProps) {
   }
   const toggle = (path: string) =>
     setOpened(opened.includes(path) ? opened.filter((other) => other !== path) : [...opened, path]);
+  // Every new view renders the canvas, and most of them change nothing in a drawing of hundreds of parts.
+  const sheet = useMemo(
+    () => <Sheet {...{ drawing, layout, activity, breakpoints }} path="" onToggle={toggle} />,
+    [drawing, layout, activity, opened, JSON.stringify(breakpoints)],
+  );
 
   return (
     <section className="graph" aria-label="Graph" onKeyDown={onKeyDown}>
@@ -97,16 +102,7 @@ function Canvas({ drawing, activity, breakpoints }: GraphProps) {
           proOptions={{ hideAttribution: true }}
           onInit={() => setReady(true)}
         >
-          <ViewportPortal>
-            <Sheet
-              drawing={drawing}
-              layout={layout}
-              activity={activity}
-              breakpoints={breakpoints}
-              path=""
-              onToggle={toggle}
-            />
-          </ViewportPortal>
+          <ViewportPortal>{sheet}</ViewportPortal>
         </ReactFlow>
       </div>
       <div className="legend">
