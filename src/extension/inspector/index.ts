@@ -36,7 +36,8 @@ export class Inspector implements vscode.Disposable {
       this.subjects.get(control) ??
       new RunSubject(control, { ...runEditor, keepFocus: () => this.runPanel.keepFocus() });
     this.subjects.set(control, this.latest);
-    this.reveal(true);
+    if (vscode.workspace.getConfiguration("superstep.inspector").get("openOnDebug", true)) this.reveal(true);
+    else this.runPanel.update(this.latest);
   }
 
   reveal(preserveFocus = false): void {

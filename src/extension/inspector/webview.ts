@@ -47,11 +47,17 @@ export class SidePanel implements vscode.Disposable {
     }
     const place = { viewColumn: sideColumn(), preserveFocus };
     const panel = vscode.window.createWebviewPanel(this.viewType, title, place, { retainContextWhenHidden: true });
+    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, "media", "icon.svg");
     this.open = { panel, host: serve(panel, this.extensionUri, subject) };
     panel.onDidDispose(() => {
       this.open = undefined;
       this.onClose?.();
     });
+  }
+
+  /** Changes what the panel shows, if it is open, without bringing it forward. */
+  update(subject: Subject): void {
+    this.open?.host.show(subject);
   }
 
   /** VS Code focuses the source of every stop. This takes the focus back from the next one. */
