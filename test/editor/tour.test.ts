@@ -66,6 +66,15 @@ test.for(TOURS)(
     await workbench.row("variables", /classify.*topic: refund/).waitFor();
     await workbench.screenshot(`step ${file}`);
 
+    // The debugger follows the inspector, and leaves the keyboard with it.
+    await webview.getByRole("option", { name: /^Step 0/ }).click();
+    await workbench.row("variables", /question/).waitFor();
+    const moveDown = async () => {
+      await page.keyboard.press("ArrowDown");
+      await workbench.row("variables", /log.*→.*topic: refund/).waitFor({ timeout: 5_000 });
+    };
+    await vi.waitFor(moveDown, { timeout: 60_000 });
+
     await page.keyboard.press("F10");
     await webview.getByRole("option", { name: /^Step 2/, selected: true }).waitFor();
     const clash = await webview.getByRole("region", { name: "Channel answer" }).innerText();

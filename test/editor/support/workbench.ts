@@ -66,11 +66,11 @@ export class Workbench {
 
   /** By mouse, since a closed webview can keep the keys. A late move of the focus closes the palette, so it retries. */
   private async palette(typed: string, label: string): Promise<void> {
-    const attempt = () =>
-      this.page
-        .locator(".command-center-center")
-        .click()
-        .then(() => this.pick(typed, label, 8_000));
+    const attempt = async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.locator(".command-center-center").click({ timeout: 8_000 });
+      await this.pick(typed, label, 8_000);
+    };
     await vi.waitFor(attempt, { timeout: 90_000 });
   }
 
