@@ -7,7 +7,7 @@ import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView,
 import { differenceOf, summarise } from "./differences";
 import { briefLineOf, clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
 import { failuresOf } from "./failures";
-import { addressOf, numberedName, RUN_STATUS, runPath, taskName } from "./names";
+import { addressOf, numberedName, RUN_STATUS, runPath } from "./names";
 
 const FIRST_PAGE = 6;
 const MOST_NOTES = 10;
