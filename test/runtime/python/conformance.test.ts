@@ -1,8 +1,10 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { pythonEnvironment } from "../../../scripts/environments";
 import { explain, preview } from "../../../src/recording";
 import type { Json } from "../../../src/runtime/protocol";
 import { pythons, type PythonVersion } from "../../support/python";
 import { sleep, type OnStop } from "../node/support/debugged";
+import { startPostgres } from "../node/support/postgres";
 import { openStage, type Played, type Stage } from "./support/stage";
 
 const explained = ({ recording }: Played) =>
@@ -26,6 +28,18 @@ function script(...actions: [at: string, command: Parameters<Played["request"]>[
 
 const set = (channel: string, value: Json) => ({ type: "set" as const, channel, value });
 const rewind = (step: number) => ({ type: "rewind" as const, step });
+
+/** The result, the stored state and the history of a thread that was rewound and edited. */
+const edited = { log: ["a", "b!", "c!"], x: "!" };
+const FORKED = [
+  edited,
+  edited,
+  expect.arrayContaining([
+    ["a", "b", "c"],
+    ["a", "b"],
+    ["a", "b!"],
+  ]),
+];
 
 describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version) => {
   let [alone, recorded, stepped]: Stage[] = [];
@@ -231,16 +245,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       "%s: a rewind forks the thread",
       async (scene) => {
         const { result } = await steer(scene, script(["end", rewind(1)], ["b", set("x", "!")]));
-        const state = { log: ["a", "b!", "c!"], x: "!" };
-        expect(result).toEqual([
-          state,
-          state,
-          expect.arrayContaining([
-            ["a", "b", "c"],
-            ["a", "b"],
-            ["a", "b!"],
-          ]),
-        ]);
+        expect(result).toEqual(FORKED);
       },
     );
 
@@ -292,4 +297,15 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     });
     expect(JSON.stringify(played.events)).toMatch(/nested more than 100.*more than 250000 objects/);
   });
+});
+
+test.runIf(process.env.SUPERSTEP_SWEEP)("a rewind forks a thread in PostgreSQL", { timeout: 900_000 }, async () => {
+  const requirements = ["langgraph", "langgraph-checkpoint-postgres", "psycopg[binary]"];
+  const python = process.env.SUPERSTEP_TEST_PYTHON ?? (await pythonEnvironment("python-postgres", requirements));
+  const postgres = await startPostgres();
+  onTestFinished(postgres.stop);
+  const stage = await openStage(python, "step", { POSTGRES_URL: postgres.url });
+  onTestFinished(stage.close);
+  const { result } = await stage.play("stored_in_postgres", "sync", script(["end", rewind(1)], ["b", set("x", "!")]));
+  expect(result).toEqual(FORKED);
 });

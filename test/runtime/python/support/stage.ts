@@ -18,7 +18,7 @@ export interface Stage {
   close(): Promise<void>;
 }
 
-export async function openStage(python: string, mode: "alone" | "record" | "step"): Promise<Stage> {
+export async function openStage(python: string, mode: "alone" | "record" | "step", env = {}): Promise<Stage> {
   /** What later scenes' events may refer to. */
   const definitions: ProbeEvent[] = [];
   let take: (event: ProbeEvent) => void;
@@ -30,7 +30,7 @@ export async function openStage(python: string, mode: "alone" | "record" | "step
   });
   const probe = { PYTHONPATH: path.join(root, "dist/python"), [PROBE_VARIABLE]: server.address };
   const child = spawn(python, ["-W", "ignore", path.join(__dirname, "../fixtures/scenes.py")], {
-    env: { ...process.env, ...(mode !== "alone" && probe) },
+    env: { ...process.env, ...env, ...(mode !== "alone" && probe) },
   });
   let stderr = "";
   child.stderr.on("data", (text) => (stderr += text));
