@@ -113,6 +113,6 @@ test("damage gives a RecordingError or a recording that can be shown", () => {
         if (!(error instanceof RecordingError)) throw error;
       }
     }),
-    { seed: 9, numRuns: Number(process.env.SUPERSTEP_FUZZ_RUNS ?? 120) },
+    { seed: 9, numRuns: process.env.SUPERSTEP_SLOW_TESTS ? 3000 : 120 },
   );
 });

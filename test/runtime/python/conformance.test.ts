@@ -133,6 +133,18 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(explained(played)).toEqual(["goto-and-edge"]);
     });
 
+    test("nodes may be named by an enum", async () => {
+      const played = await compare("enum_names");
+      expect([...played.plans(), ...explained(played)]).toEqual(["1 a: edge __start__", "2 b: edge a", "3 c: goto b"]);
+    });
+
+    test("concurrent runs keep their own subgraphs and values", async () => {
+      const played = await stepped!.play("concurrent_runs", manner);
+      const inner = played.recording.runs.filter(({ parent }) => parent);
+      expect(inner).toHaveLength(20);
+      for (const run of inner) expect(played.state(run)).toEqual(played.state(run.parent!.run));
+    });
+
     test("subgraphs nest, also when a node invokes one", async () => {
       const played = await compare("subgraphs");
       expect(played.recording.runs.map(({ graph, parent }) => `${graph.name} in ${parent?.task?.node}`)).toEqual([
@@ -277,6 +289,12 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     );
   });
 
+  newest("each step's value is what it was then, however it was edited later", async () => {
+    const played = await recorded!.play("changing", "sync");
+    const results = played.recording.runs[0]!.steps.slice(1).map(({ channels }) => played.json(channels[0]!.result));
+    expect(results.map((value) => JSON.stringify(value))).toEqual(played.result);
+  });
+
   newest("odd values are recorded without running their code or showing secrets", async () => {
     const played = await recorded!.play("values", "sync");
     const atom = ($type: string, text: unknown = expect.stringContaining("not recorded")) => ({ $type, text });
@@ -299,13 +317,17 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
   });
 });
 
-test.runIf(process.env.SUPERSTEP_SWEEP)("a rewind forks a thread in PostgreSQL", { timeout: 900_000 }, async () => {
-  const requirements = ["langgraph", "langgraph-checkpoint-postgres", "psycopg[binary]"];
-  const python = process.env.SUPERSTEP_TEST_PYTHON ?? (await pythonEnvironment("python-postgres", requirements));
-  const postgres = await startPostgres();
-  onTestFinished(postgres.stop);
-  const stage = await openStage(python, "step", { POSTGRES_URL: postgres.url });
-  onTestFinished(stage.close);
-  const { result } = await stage.play("stored_in_postgres", "sync", script(["end", rewind(1)], ["b", set("x", "!")]));
-  expect(result).toEqual(FORKED);
-});
+test.runIf(process.env.SUPERSTEP_SLOW_TESTS)(
+  "a rewind forks a thread in PostgreSQL",
+  { timeout: 900_000 },
+  async () => {
+    const requirements = ["langgraph", "langgraph-checkpoint-postgres", "psycopg[binary]"];
+    const python = process.env.SUPERSTEP_TEST_PYTHON ?? (await pythonEnvironment("python-postgres", requirements));
+    const postgres = await startPostgres();
+    onTestFinished(postgres.stop);
+    const stage = await openStage(python, "step", { POSTGRES_URL: postgres.url });
+    onTestFinished(stage.close);
+    const { result } = await stage.play("stored_in_postgres", "sync", script(["end", rewind(1)], ["b", set("x", "!")]));
+    expect(result).toEqual(FORKED);
+  },
+);

@@ -178,7 +178,7 @@ async def home():
 });
 
 // Its server takes a minute to install.
-test.runIf(process.env.SUPERSTEP_SWEEP)(
+test.runIf(process.env.SUPERSTEP_SLOW_TESTS)(
   "langgraph dev stops in a run of its own server",
   { timeout: 900_000 },
   async () => {
@@ -189,7 +189,7 @@ test.runIf(process.env.SUPERSTEP_SWEEP)(
     const client = connect();
     const launch = {
       runtimeExecutable: path.join(path.dirname(served), "langgraph"),
-      runtimeArgs: ["dev", "--no-browser", "--host", "127.0.0.1", "--port", "0"],
+      runtimeArgs: ["dev", "--no-browser", "--host", "127.0.0.1"],
       env: { LANGGRAPH_CLI_NO_ANALYTICS: "1", LANGGRAPH_NO_VERSION_CHECK: "true", LANGSMITH_TRACING: "false" },
     };
     await client.launch({ ...launch, cwd, stopOnEntry: false }, { nodes: ["plain"] });

@@ -56,26 +56,31 @@ def has_router(pregel: Pregel, node: str) -> bool:
     return bool(builder and builder.branches.get(node))
 
 
+def _node_of(pregel: Pregel, channel: str) -> str:
+    """A node whose name is a member of an enum has that member's text in its channel's name, not its value."""
+    return next(iter(pregel.trigger_to_nodes.get(channel, ())), channel.removeprefix(BRANCH))
+
+
 def destinations(pregel: Pregel, task: Task, returned: object) -> list[Message]:
     """Where the task's Commands and routers sent the run. `returned` is None if its writes came from a cache."""
     found: list[Message] = []
     # An edge, a goto and a route all make the same write, so a route is what the other two leave over.
-    explained = Counter(BRANCH + target for target in static_targets(pregel, task.name))
+    explained = Counter(f"{BRANCH}{target}" for target in static_targets(pregel, task.name))
     for command in (item for item in _as_list(returned) if is_a(item, "Command")):
         leaves = _is_for_parent(command)
         for target in _as_list(command.goto):
             if isinstance(target, str):
-                found.append({"node": f"{target}", "by": "goto", **present(parent=leaves)})
+                found.append({"node": _node_of(pregel, f"{BRANCH}{target}"), "by": "goto", **present(parent=leaves)})
                 explained[f"{BRANCH}{target}"] += 1
             elif leaves and is_a(target, "Send"):
                 found.append({"node": target.node, "by": "send", "parent": True})
     for channel, value in list(task.writes):
         if channel == SENDS:
-            found.append({"node": str.__str__(value.node) if isinstance(value.node, str) else "?", "by": "send"})
+            found.append({"node": value.node if isinstance(value.node, str) else "?", "by": "send"})
         elif explained[channel] > 0:
             explained[channel] -= 1
         elif channel.startswith(BRANCH):
-            found.append({"node": channel[len(BRANCH) :], "by": "route" if has_router(pregel, task.name) else "goto"})
+            found.append({"node": _node_of(pregel, channel), "by": "route" if has_router(pregel, task.name) else "goto"})
     return found
 
 
