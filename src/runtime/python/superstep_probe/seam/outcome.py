@@ -80,7 +80,9 @@ def destinations(pregel: Pregel, task: Task, returned: object) -> list[Message]:
         elif explained[channel] > 0:
             explained[channel] -= 1
         elif channel.startswith(BRANCH):
-            found.append({"node": _node_of(pregel, channel), "by": "route" if has_router(pregel, task.name) else "goto"})
+            found.append(
+                {"node": _node_of(pregel, channel), "by": "route" if has_router(pregel, task.name) else "goto"}
+            )
     return found
 
 

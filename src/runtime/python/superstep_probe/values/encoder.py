@@ -60,6 +60,8 @@ class _Walk:
             return before_part if value is before else self._text(value, before, before_part)
         if cls is int or cls is float:
             return self._number(value)
+        if (cls is list or cls is dict) and not value:
+            return self._empty(value)
         known = self.snapshots.get(id(value))
         if known and self.containers > 0 and known.unchanged():
             self.containers -= known.inner_count(known.length) + 1
@@ -73,6 +75,12 @@ class _Walk:
             self.marks += 1
             return refused
         return self._container(value, kind, known or before_part)
+
+    def _empty(self, value: object) -> Snapshot:
+        snapshot = Snapshot(value, kind_of(value))
+        snapshot.ref = self.writer.empty(snapshot.kind.form)
+        self.containers -= 1
+        return snapshot
 
     def _text(self, text: str, before: object, before_part: Part) -> Ref:
         room = max(self.characters, 1000)
@@ -107,7 +115,7 @@ class _Walk:
         snapshot = Snapshot(value, kind)
         snapshot.keys, items = _contents(snapshot.copy, kind)
         base = hint if isinstance(hint, Snapshot) else None
-        if base and (base.kind.form != kind.form or (base.keys is None) != (snapshot.keys is None)):
+        if base and (not base.length or base.kind.form != kind.form or (base.keys is None) != (snapshot.keys is None)):
             base = None
         kept = self._kept(snapshot, items, base) if base else 0
         # A cut never parts a map's key from its value.
@@ -126,10 +134,7 @@ class _Walk:
                 parts.append(self.part(items[index], None, None))
         self.ancestors.pop()
 
-        if base and kept:
-            snapshot.take_over(base, kept)
-        for index, part in enumerate(parts, kept):
-            snapshot.append(items[index], part)
+        snapshot.fill(base, kept, items[kept : kept + len(parts)], parts)
         missing = len(items) - snapshot.length
         self.marks += missing > 0
         snapshot.complete = not missing

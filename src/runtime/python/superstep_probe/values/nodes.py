@@ -44,12 +44,19 @@ class NodeWriter:
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send = send
         self._count = 0
+        self._empties: dict[str, Ref] = {}
         self._nodes = Recent[str, Ref](REMEMBERED_CHARACTERS)
         self._texts = Recent[str, Ref](REMEMBERED_CHARACTERS)
 
     def node(self, node: Message) -> Ref:
         json = to_json(node)
         return self._nodes.get(json) or self._nodes.put(json, self._write(json), len(json) + INLINE_CHARACTERS)
+
+    def empty(self, form: str) -> Ref:
+        if form not in self._empties:
+            node = {"kind": "list", "items": []} if form == "list" else {"kind": "object", "entries": []}
+            self._empties[form] = self.node(node)
+        return self._empties[form]
 
     def atom(self, type_name: str | None, text: str) -> Ref:
         return self.node({"kind": "atom", "type": type_name, "text": text})

@@ -14,6 +14,10 @@ from .kinds import Kind, own_dict, slots_of
 
 Item = TypeVar("Item")
 
+# Most containers in a chat are empty. They share these, which nothing ever adds to.
+NO_ITEMS: list[Any] = []
+NO_ENTRIES: dict[str, Any] = {}
+
 
 class Attributes(dict[str, Any]):
     """The copy of an instance's data."""
@@ -39,7 +43,7 @@ def watch(value: Any, kind: Kind) -> tuple[Any, Any]:
     """Gives something live and a copy, which are equal for as long as `value` itself does not change."""
     cls: Any = type(value)
     if cls is list or cls is dict:
-        return value, value.copy()
+        return value, value.copy() if value else NO_ITEMS if cls is list else NO_ENTRIES
     if kind.form != "instance":
         return Reread(value, kind.read), kind.read(value)
     copy = Attributes(kind.read(value))
@@ -81,12 +85,12 @@ class Snapshot:
         self.reusable = True
         self.complete = True
         self.length = 0
-        self.held: list[object] = []
-        self.parts: list[Part] = []
+        self.held: list[object] = NO_ITEMS
+        self.parts: list[Part] = NO_ITEMS
         # For each item, where its containers end in `inner`.
-        self.ends: list[int] = []
-        self.inner: list[Any] = []
-        self.inner_copies: list[Any] = []
+        self.ends: list[int] = NO_ITEMS
+        self.inner: list[Any] = NO_ITEMS
+        self.inner_copies: list[Any] = NO_ITEMS
 
     def inner_count(self, items: int) -> int:
         return self.ends[items - 1] if items else 0
@@ -98,25 +102,29 @@ class Snapshot:
     def unchanged(self) -> bool:
         return same(self.live, self.copy) and self.starts_unchanged(self.length)
 
-    def take_over(self, base: "Snapshot", items: int) -> None:
-        count = base.inner_count(items)
-        if len(base.held) == items:
+    def fill(self, base: "Snapshot | None", kept: int, items: list[object], parts: list["Part"]) -> None:
+        """Gives it the first `kept` items of `base`, and then `items` with their `parts`."""
+        if not (base and kept):
+            self.held, self.parts, self.ends, self.inner, self.inner_copies = [], [], [], [], []
+        elif len(base.held) == kept:
             self.held, self.parts, self.ends = base.held, base.parts, base.ends
             self.inner, self.inner_copies = base.inner, base.inner_copies
         else:
-            self.held, self.parts, self.ends = base.held[:items], base.parts[:items], base.ends[:items]
+            count = base.inner_count(kept)
+            self.held, self.parts, self.ends = base.held[:kept], base.parts[:kept], base.ends[:kept]
             self.inner, self.inner_copies = base.inner[:count], base.inner_copies[:count]
-        self.length = items
-
-    def append(self, item: object, part: "Part") -> None:
-        if isinstance(part, Snapshot):
-            count = part.inner_count(part.length)
-            self.inner += (part.live, *first(part.inner, count))
-            self.inner_copies += (part.copy, *first(part.inner_copies, count))
-        self.held.append(item)
-        self.parts.append(part)
-        self.ends.append(len(self.inner))
-        self.length += 1
+        inner, copies = self.inner, self.inner_copies
+        for part in parts:
+            if isinstance(part, Snapshot):
+                inner.append(part.live)
+                copies.append(part.copy)
+                if count := part.inner_count(part.length):
+                    inner += first(part.inner, count)
+                    copies += first(part.inner_copies, count)
+            self.ends.append(len(inner))
+        self.held += items
+        self.parts += parts
+        self.length = kept + len(parts)
 
     def pairs(self) -> Iterator[tuple[Any, Any]]:
         yield self.live, self.copy
