@@ -19,7 +19,7 @@ export function toJson(values: Values, ref: Ref): Json {
     if (!node || node.kind === "text") {
       const text = values.text(value);
       characters += text?.length ?? 0;
-      return text ?? (value as Json);
+      return text ?? value;
     }
     if (depth > MAX_DEPTH) return { $type: "truncated", reason: "nested too deeply" };
     const inner = (part: Ref): Json => convert(part, depth + 1);

@@ -185,6 +185,13 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       ["only_read", []],
     ])("%s is explained as %j", async (scene, kinds) => expect(explained(await compare(scene))).toEqual(kinds));
 
+    test("a change in place that the node also returns is only a note", async () => {
+      const { recording } = await compare("changed_and_returned");
+      expect(explain(recording, recording.runs[0]!.steps[1]!)).toMatchObject([
+        { kind: "state-mutation", level: "note" },
+      ]);
+    });
+
     test("what LangGraph hides is explained", async () => {
       expect(new Set(explained(await compare("hidden")))).toEqual(
         new Set([
