@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readRecording } from "../../src/recording/file/reader";
-import { cli, makeProject, superstep } from "../support/project";
+import { cli, makeProject, run, superstep } from "../support/project";
 import { builderSource, expectGone, INVOKE, isAlive, nodesRun, REQUIRE, traced } from "../support/tracing";
 
 const program = (work = "", end = INVOKE) => ({ "main.cjs": `${REQUIRE}\n${builderSource(work)}\n${end}` });
@@ -31,6 +31,18 @@ process.exitCode = 7`;
     stderr: "--out||$x y file a=b elsewhere\n",
     runs: ["first,second"],
   });
+});
+
+test("the stack of an error that the program prints has no frame of the probe's", async () => {
+  const end = `const failing = new StateGraph({ channels: { n: { reducer() { throw new Error("reducer"); }, default: () => 0 } } });
+failing.addNode("a", () => ({ n: 1 })).addEdge(START, "a").compile().invoke({}).catch((error) => console.log(error.stack));`;
+  const folder = makeProject(program("", end));
+  const [alone, { stdout }] = await Promise.all([
+    run(process.execPath, ["main.cjs"], { cwd: folder }),
+    traced(folder, ["main.cjs"]),
+  ]);
+  expect(stdout).toContain("Error: reducer");
+  expect(stdout).toBe(alone.stdout);
 });
 
 test("records 100 runs at once", async () => {

@@ -92,8 +92,10 @@ test("Restart Frame gets out of a failure, and takes a finished subgraph back wi
   expect(await client.restartFrame()).toMatchInlineSnapshot(`"restart: sub · nested, superstep 1"`);
   await client.set(["State", "word"], '"new"');
   await client.step("stepIn");
-  await expect(client.restartFrame(1)).rejects.toThrow("Step Out to it");
-  expect((await client.frames()).map(({ canRestart }) => canRestart)).toEqual([true, false]);
+  expect((await client.frames()).map(({ canRestart }) => canRestart)).toEqual([true, true]);
+  await client.step("next");
+  expect(await client.restartFrame(1)).toBe("restart: sub · nested, superstep 1");
+  expect(await client.evaluate("word")).toBe('"new"');
   expect(await client.step("continue")).toBe("terminated");
   expect(client.output("stdout")).toBe('nestedError {"word":"new1212"}\n');
 });
@@ -140,6 +142,8 @@ test("a bare client answers an interrupt in the Debug Console, and is offered no
     }
   `);
   await client.printed("/answer");
+  expect(await client.restartFrame()).toBe("restart: ask · approval, superstep 1");
+  expect(await client.step("continue")).toBe("interrupt: ask · approval, superstep 1");
   await client.evaluate("/answer yes please");
   expect(await client.ended()).toBe(0);
   expect(client.output("stdout")).toContain("answers: yes please");

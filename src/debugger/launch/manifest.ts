@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
+import { toDotPath } from "zod/v4/core";
 import type { Variables } from "./command";
 import { errors } from "./errors";
 import { findUp, readEnvFile, readJsonFile } from "./files";
@@ -36,7 +37,7 @@ export function findManifest(folder: string): Manifest | undefined {
   const { data, error } = schema.safeParse(readJsonFile("graph", file));
   if (!data) {
     const issue = error.issues[0]!;
-    throw errors.unreadable("graph", file, `${z.core.toDotPath(issue.path) || "it"} must be ${issue.message}`);
+    throw errors.unreadable("graph", file, `${toDotPath(issue.path) || "it"} must be ${issue.message}`);
   }
   const { graphs, env = {}, dependencies } = data;
   return {

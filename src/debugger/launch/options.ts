@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { toDotPath } from "zod/v4/core";
 import type { Json } from "../../runtime/protocol";
 import { errors } from "./errors";
 
@@ -53,7 +54,7 @@ export function parseOptions(raw: unknown): LaunchOptions {
   const { data: options, error } = schema.safeParse(raw);
   if (!options) {
     const { path, message } = error.issues[0]!;
-    throw errors.wrongType(z.core.toDotPath(path) || "configuration", message);
+    throw errors.wrongType(toDotPath(path) || "configuration", message);
   }
   if (options.recording) return options;
   if (!(options.program ?? options.graph ?? options.module ?? options.runtimeExecutable)) throw errors.nothingToRun();

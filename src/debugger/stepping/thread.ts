@@ -94,21 +94,29 @@ export class Thread {
     if (this.live && this.stop) this.stop = { ...this.stop, position: this.live.position };
   }
 
-  /** The step after which a Restart Frame at `position` stops. A subgraph that is over goes back with its parent. */
-  restorable(position: Position): number | undefined {
-    const waiting = this.live && !this.live.asking && originOf(this.live.position.run);
-    const { last, next } =
-      callStack(position).find((frame) => originOf(frame.position.run) === waiting)?.position ?? {};
-    const again = next ?? (last?.status === "merged" ? undefined : last);
-    return again ? again.number - 1 : last?.number;
+  /** The run that a Restart Frame at `position` takes back, and to after which step. A subgraph that is over goes back with its parent. */
+  restorable(position: Position): { run: Run; step: number } | undefined {
+    const { live } = this;
+    if (!live) return undefined;
+    // A Python task cannot be left unfinished, so there only a run that is between its own supersteps goes back.
+    const between = live.asking ? [] : [live.position.run];
+    const runs = this.link?.language === "python" ? between : ancestry(live.position.run);
+    for (const frame of callStack(position)) {
+      const { last, next } = frame.position;
+      const run = runs.find((held) => originOf(held) === originOf(frame.position.run));
+      const again = next ?? (last?.status === "merged" ? undefined : last);
+      const step = again ? again.number - 1 : last?.number;
+      if (run) return step === undefined ? undefined : { run, step };
+    }
+    return undefined;
   }
 
   async restart(position: Position): Promise<void> {
     const { live } = this;
     if (!live) throw this.stop ? refusals.finished() : refusals.running();
-    const step = this.restorable(position);
-    if (step === undefined) throw live.asking ? refusals.asking() : refusals.midStep();
-    const fork = await this.change((link) => link.rewind(live.position.run, step));
+    const target = this.restorable(position);
+    if (!target) throw live.asking ? refusals.asking() : refusals.midStep();
+    const fork = await this.change((link) => link.rewind(target.run, target.step));
     this.live = this.waiting.get(fork);
     if (this.live) this.show(stopAt(this.live.position, "restart"));
   }

@@ -8,6 +8,7 @@ export class Clock {
   private holds = 0;
   private heldSince = 0;
   private heldFor = 0;
+  private readonly cancels = new Set<() => void>();
 
   get isHeld(): boolean {
     return this.holds > 0;
@@ -34,6 +35,15 @@ export class Clock {
       if (!keepAlive) timer.unref();
     };
     wait();
-    return () => clearTimeout(timer);
+    const cancel = () => {
+      clearTimeout(timer);
+      this.cancels.delete(cancel);
+    };
+    this.cancels.add(cancel);
+    return cancel;
+  }
+
+  cancelAll(): void {
+    for (const cancel of this.cancels) cancel();
   }
 }

@@ -28,6 +28,7 @@ export class Run {
   readonly tasks = new Map<Task, TaskRecord>();
   causes: Causes;
   hasEnded = false;
+  isAbandoned = false;
   onEnd?: () => void;
 
   private broken = false;
@@ -52,7 +53,7 @@ export class Run {
   }
 
   get isWatched(): boolean {
-    return !this.broken && this.session.connection.mode !== "closed";
+    return !this.broken && !this.isAbandoned && this.session.connection.mode !== "closed";
   }
 
   /** A fault in the probe ends the recording of this run, and nothing else. */
@@ -204,6 +205,14 @@ export class Run {
     const failure = isFailure(error) ? describeFailure(error) : undefined;
     this.send({ type: "end", run: this.id, status: this.statusAfter(error), error: failure });
     if (!this.parent) this.session.connection.flush();
+  }
+
+  /** An outer run goes back, and this one is left where it stands for good. */
+  abandon(): void {
+    this.dropTasks();
+    this.hasEnded = this.isAbandoned = true;
+    this.onEnd?.();
+    this.send({ type: "end", run: this.id, status: "aborted" });
   }
 
   statusAfter(error: unknown): EndStatus {

@@ -24,7 +24,7 @@ export class Session {
   private hasResumed = false;
   private readonly graphsByNodes = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
-  private readonly stoppable = new Set<Stops>();
+  private readonly stoppable = new Map<Run, Stops>();
   private readonly told = new Set<string>();
   private takeTurn: ((turn: Turn) => void) | undefined;
 
@@ -32,7 +32,7 @@ export class Session {
     this.encoder = new Encoder((json) => connection.sendNode(json));
     connection.onCommand = (command) => this.obey(command);
     connection.onClose = () => {
-      for (const stops of this.stoppable) stops.release();
+      for (const stops of this.stoppable.values()) stops.release();
       this.takeTurn?.(undefined);
     };
   }
@@ -79,9 +79,12 @@ export class Session {
     let root = run;
     while (root.parent) root = root.parent.run;
     const stops = new Stops(run, this.connection, driven.has(root.seam.pregel.nodes), !this.hasResumed);
-    this.stoppable.add(stops);
+    const outer = run.parent && this.stoppable.get(run.parent.run);
+    this.stoppable.set(run, stops);
+    outer?.inner.add(stops);
     run.onEnd = () => {
-      this.stoppable.delete(stops);
+      outer?.inner.delete(stops);
+      this.stoppable.delete(run);
       stops.release();
     };
     return stops;
@@ -112,7 +115,7 @@ export class Session {
       this.listen(command.request);
     } else if ("run" in command) {
       this.hasResumed ||= command.type === "resume";
-      const handled = [...this.stoppable].find(({ run }) => run.id === command.run)?.handle(command);
+      const handled = [...this.stoppable.values()].find(({ run }) => run.id === command.run)?.handle(command);
       if (handled || command.type === "resume") return;
       const error = "This run is not stopped between its own supersteps. If one of its subgraphs is, step out first.";
       this.connection.send({ type: "reply", request: command.request, error });

@@ -2,7 +2,7 @@ import type { Failure, Json, ProbeCommand, StopReason } from "../protocol";
 import type { Connection } from "./connection";
 import { History } from "./history";
 import type { Run } from "./run";
-import { isSteerable, type Runnable, type SteerableLoop } from "./seam/internals";
+import { isSteerable, type Runnable, type SteerableLoop, type Task } from "./seam/internals";
 import { interruptsOf, isInterrupt, isQuestion } from "./seam/signals";
 import { edit, supplyAnswer, withoutInterruptBefore } from "./seam/steering";
 import { describeFailure } from "./sources";
@@ -25,12 +25,19 @@ const shown = new WeakSet<object>();
 export class Stops {
   /** The task at whose first line the line debugger is to stop. */
   into: string | undefined;
+  /** Those of the graphs that this run's tasks have invoked, while they last. */
+  readonly inner = new Set<Stops>();
+  /** The tasks of supersteps that Restart Frame has left unfinished. None of their code runs any more. */
+  readonly abandoned = new WeakSet<Task>();
 
   private readonly steering: { loop: SteerableLoop; history: History } | undefined;
   private receive: ((command: RunCommand | undefined) => void) | undefined;
   private queue: Promise<unknown> = Promise.resolve();
   /** The request that is answered once the loop has planned again. */
   private replanning: number | undefined;
+  /** Ends the wait for the running superstep's tasks. */
+  private leaveStep: (() => void) | undefined;
+  private readonly asking = new Set<TaskRecord>();
   private abortReported = false;
 
   constructor(
@@ -47,8 +54,10 @@ export class Stops {
   /** False if the run is not stopped. */
   handle(command: RunCommand): boolean {
     const { receive } = this;
-    receive?.(command);
-    return receive !== undefined;
+    if (receive) receive(command);
+    else if (command.type === "rewind" && this.leaveStep) this.obey(command, { reason: "step" });
+    else return false;
+    return true;
   }
 
   release(): void {
@@ -73,7 +82,8 @@ export class Stops {
 
   async runTasks(running: Promise<void>): Promise<void> {
     try {
-      await running;
+      const left = new Promise<void>((resolve) => (this.leaveStep = resolve));
+      await Promise.race([running, left]).finally(() => (this.leaveStep = undefined));
     } catch (error) {
       if (!isInterrupt(error)) this.run.guard(() => this.run.tasksFailed(error));
       if (!(await this.stopFor(error))) throw error;
@@ -123,10 +133,13 @@ export class Stops {
   }
 
   /** True if the run does not go on as it would have: it is to plan again, or its interrupt was answered. */
-  private stop(stop: Stop, interrupt?: unknown): Promise<boolean> {
+  private async stop(stop: Stop, interrupt?: unknown): Promise<boolean> {
+    const { question } = stop;
+    const isAbandoned = () => this.run.isAbandoned || (question && this.abandoned.has(question.record.task));
+    if (question) this.asking.add(question.record);
     // Parallel tasks can ask at the same time, and a run has one stop at a time.
     const stopped = this.queue.then(async () => {
-      const { question } = stop;
+      if (isAbandoned()) return false;
       if (question) this.run.guard(() => this.run.taskEnded(question.record.task, interrupt));
       const clocks = question ? [question.record.clock, this.run.clock] : [this.run.clock];
       let root = this.run;
@@ -143,7 +156,10 @@ export class Stops {
       }
     });
     this.queue = stopped;
-    return stopped;
+    const outcome = await stopped;
+    if (question) this.asking.delete(question.record);
+    // Returning or throwing would run the rest of the node.
+    return isAbandoned() ? new Promise(() => {}) : outcome;
   }
 
   private serve(stop: Stop): Promise<boolean> | boolean {
@@ -172,7 +188,7 @@ export class Stops {
     }
     try {
       if (command.type === "set") return this.set(command, stop);
-      if (command.type === "rewind") return this.rewind(command, stop);
+      if (command.type === "rewind") return this.rewind(command);
       if (!stop.question) throw new Error("This run is not waiting for an answer from the debugger.");
       stop.question.answer(command.value);
       this.connection.send({ type: "reply", request: command.request });
@@ -203,11 +219,39 @@ export class Stops {
     return undefined;
   }
 
-  private rewind({ request, step }: Extract<RunCommand, { type: "rewind" }>, stop: Stop): true {
-    if (stop.question) throw new Error("A node is waiting for an answer. Answer its interrupt first.");
+  private rewind({ request, step }: Extract<RunCommand, { type: "rewind" }>): true {
+    const busy = this.busyNode();
+    if (busy) throw new Error(`"${busy}" is still running in this superstep. Wait for it or Step Out, then restart.`);
     this.steer().history.goBackTo(step);
+    if (this.leaveStep) this.abandonTasks();
     this.run.announce({ run: this.run.id, step });
+    this.leaveStep?.();
     return this.planAgain(request);
+  }
+
+  /** A node of the running superstep, here or in a subgraph, that has not finished and is not held at a stop. */
+  private busyNode(): string | undefined {
+    if (!this.leaveStep) return undefined;
+    for (const record of this.run.tasks.values()) {
+      if (!record.ran || record.reported || this.asking.has(record)) continue;
+      const inner = [...this.inner].filter(({ run }) => run.parent?.record === record);
+      const isHeld = inner.length > 0 && inner.every((stops) => stops.receive ?? stops.leaveStep);
+      const busy = isHeld ? inner.map((stops) => stops.busyNode()).find(Boolean) : record.task.name;
+      if (busy) return busy;
+    }
+    return undefined;
+  }
+
+  private abandonTasks(): void {
+    for (const { task, clock } of this.run.tasks.values()) {
+      this.abandoned.add(task);
+      clock.cancelAll();
+    }
+    this.run.clock.cancelAll();
+    for (const stops of this.inner) {
+      stops.abandonTasks();
+      stops.run.abandon();
+    }
   }
 
   private planAgain(request: number): true {

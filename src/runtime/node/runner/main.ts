@@ -7,6 +7,9 @@ import { loadProbe } from "../inject/load-probe";
 import { type Config, findGraph, Refusal } from "./exported";
 import { supplyMemory } from "./memory";
 
+/** Nothing is cut, and a message prints itself as under `console.log`, without LangChain's bookkeeping. */
+const PRINTING = { depth: 8, maxArrayLength: null, maxStringLength: null, customInspect: true };
+
 async function run(invocation: Invocation): Promise<void> {
   const config = configFor(invocation);
   const exported = (await import(pathToFileURL(invocation.file).href)) as Record<string, unknown>;
@@ -16,7 +19,7 @@ async function run(invocation: Invocation): Promise<void> {
   probe.drive(engine, invocation.graph === "default" ? undefined : invocation.graph);
   let turn: { input: Json } | undefined = { input: invocation.input === undefined ? {} : invocation.input };
   for (; turn; turn = await probe.nextTurn()) {
-    console.dir(await graph.invoke(turn.input, config), { depth: 8, maxArrayLength: null, maxStringLength: null });
+    console.dir(await graph.invoke(turn.input, config), PRINTING);
   }
 }
 

@@ -2,6 +2,7 @@
 // one more `await` would change the order in which the program's concurrent work takes turns.
 import { breakOnCall } from "../v8";
 import type { Run } from "../run";
+import { hideOwnFrames } from "../stacks";
 import type { Stops } from "../stops";
 import type { TaskRecord } from "../tasks";
 import type { Channel, Runnable, Task } from "./internals";
@@ -18,7 +19,11 @@ export function installHooks(run: Run, stops: Stops | undefined): void {
 function observe<Result>(run: Run, promise: Promise<Result>, settled: (result?: Result, error?: unknown) => void) {
   promise.then(
     (result) => run.guard(() => settled(result)),
-    (error: unknown) => run.guard(() => settled(undefined, error)),
+    (error: unknown) =>
+      run.guard(() => {
+        hideOwnFrames(error);
+        settled(undefined, error);
+      }),
   );
   return promise;
 }
@@ -45,6 +50,7 @@ function hookLoop(run: Run, stops: Stops | undefined): void {
 
   const finish = loop.finishAndHandleError.bind(loop);
   loop.finishAndHandleError = (error) => {
+    run.guard(() => hideOwnFrames(error));
     run.guard(() => run.beforeMerge());
     const finished = finish(error);
     const end = () => run.end(error);
@@ -85,6 +91,8 @@ function hookRunner(run: Run, stops: Stops | undefined): void {
 
   const commit = runner._commit.bind(runner);
   runner._commit = (task, error) => {
+    // An idle timeout may still end such a task. Its error must not be stored with a later step, nor start a retry.
+    if (stops?.abandoned.has(task)) return;
     run.guard(() => run.taskEnded(task, error));
     commit(task, error);
   };
@@ -96,6 +104,7 @@ function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void 
   if (stops?.into === record.id) breakInto(run, record);
   if (run.seam.pregel.builder?.branches[task.name]) hookRouterState(run, record);
   let invoke: Runnable["invoke"] = (input, config) => {
+    if (stops?.abandoned.has(task)) return new Promise(() => {});
     run.guard(() => record.started());
     return observe(run, proc.invoke(input, config), (result, error) => record.settled(result, error));
   };

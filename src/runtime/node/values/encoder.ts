@@ -1,7 +1,7 @@
 import { types } from "node:util";
 import type { Ref } from "../../protocol";
 import { NodeWriter } from "./nodes";
-import { countOf, describe, describePrimitive, field, isObject, itemsOf, type Container } from "./reflect";
+import { countOf, describe, describePrimitive, field, getterOf, isObject, itemsOf, type Container } from "./reflect";
 import { Comparison, isEmpty, Layouts, refOf, Snapshot, UNREAD, type Fields, type Part } from "./snapshot";
 
 /** For one value. docs/supported-versions.md lists them. */
@@ -21,9 +21,6 @@ export interface Captured {
   part: Part;
   ref: Ref;
 }
-
-const getterOf = (Object.prototype as { __lookupGetter__: (this: object, key: PropertyKey) => unknown })
-  .__lookupGetter__;
 
 export class Encoder {
   private readonly writer: NodeWriter;

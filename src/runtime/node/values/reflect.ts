@@ -33,6 +33,10 @@ export const messageClasses = new Map<string, MessageClass>();
 
 export const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
+/** Unlike a property descriptor, it allocates nothing. */
+export const getterOf = (Object.prototype as { __lookupGetter__: (this: object, key: PropertyKey) => unknown })
+  .__lookupGetter__;
+
 /** An own data property. */
 export function field(owner: unknown, key: PropertyKey): unknown {
   if (!(isObject(owner) || typeof owner === "function") || types.isProxy(owner)) return undefined;

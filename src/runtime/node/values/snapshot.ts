@@ -1,5 +1,5 @@
 import type { Ref } from "../../protocol";
-import { countOf, isObject, itemsOf, type Container, type Form } from "./reflect";
+import { countOf, getterOf, isObject, itemsOf, type Container, type Form } from "./reflect";
 
 /** Stands for a property that must not be read. */
 export const UNREAD = Symbol("unread");
@@ -84,6 +84,7 @@ export class Comparison {
       if (key !== keys[index]) return false;
       const before = held[index];
       if (typeof before === "symbol" && before === UNREAD) continue;
+      if (getterOf.call(live, key)) return false;
       const now = live[key];
       if (!Object.is(now, before)) {
         if (!(this.options.allowNewIds && container.role && key === "id" && before == null)) return false;
@@ -99,7 +100,7 @@ export class Comparison {
     for (let index = 0; index < length; index++) {
       const before = held[index];
       if (typeof before === "symbol" && before === UNREAD) continue;
-      if (!Object.is(items[index], before)) return false;
+      if (getterOf.call(items, index) || !Object.is(items[index], before)) return false;
       if (typeof before === "object" && !this.unchangedItem(list, index)) return false;
     }
     return true;

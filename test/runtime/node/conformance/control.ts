@@ -97,6 +97,52 @@ export function control(lg: Library, version: Version): void {
     expect(calls).toEqual(["i", "i", "j"]);
   });
 
+  it("runs a parent again from two subgraphs down, and runs no more of the node that it leaves", async () => {
+    const calls: string[] = [];
+    const called = (what: string) => what !== "reducer" && calls.push(what);
+    const inner = chain(lg, ["i", "j"], called).compile();
+    const middle = chain(lg).addNode("inner", inner).addEdge(lg.START, "inner").compile();
+    const graph = chain(lg, ["a"], called)
+      .addNode("caller", (_, config) => middle.invoke({}, config).finally(() => called("returned")))
+      .addNode("sibling", () => ({ x: called("sibling") }))
+      .addEdge("a", "caller")
+      .addEdge("a", "sibling")
+      .compile({ checkpointer: new lg.MemorySaver() });
+    const seen = await step(
+      () => graph.invoke({}, thread()),
+      once("j", async (_, seen) => expect(await seen.request({ type: "rewind", step: 0 }, 1)).toBeUndefined()),
+    );
+    expect(calls).toEqual(["a", "sibling", "i", "a", "sibling", "i", "j", "returned"]);
+    expect(seen.result).toEqual({ log: ["a", "i", "j"], x: 5 });
+    expect((await graph.getState(thread())).values).toEqual(seen.result);
+    expect(
+      seen.recording.runs
+        .slice(1)
+        .map(({ status }) => status)
+        .join(),
+    ).toBe("aborted,aborted,done,done,done");
+    expect(seen.recording.problems).toEqual([]);
+  });
+
+  it("does not take a parent back while a node beside its stopped subgraph is still running", async () => {
+    let finish!: (update: object) => void;
+    const graph = chain(lg)
+      .addNode("sub", chain(lg, ["i"]).compile())
+      .addNode("slow", () => new Promise((resolve) => (finish = resolve)))
+      .addEdge(lg.START, "sub")
+      .addEdge(lg.START, "slow")
+      .compile();
+    const seen = await step(
+      () => graph.invoke({}),
+      once("i", async (_, seen) => {
+        const refusal = await seen.request({ type: "rewind", step: 0 }, 1);
+        finish({});
+        expect(refusal).toContain('"slow" is still running');
+      }),
+    );
+    expect(seen.result).toEqual({ log: ["i"] });
+  });
+
   it("refuses to fork a thread on a saver that it does not know", async () => {
     class RedisSaver extends lg.MemorySaver {
       put(...parts) {

@@ -84,6 +84,19 @@ describe("a value", () => {
     expect(json(first)).toMatchObject({ 0: { a: { $type: "getter" } }, 6: { $type: "Proxy" } });
   });
 
+  it("does not call a getter that has taken the place of recorded data", () => {
+    const getter = { get: () => expect.unreachable("the program's code ran") };
+    const value = { list: [1], object: { a: 1 } };
+    const { encoder, json } = wire();
+    const first = encoder.capture(value);
+    Object.defineProperty(value.list, 0, getter);
+    Object.defineProperty(value.object, "a", getter);
+    expect(json(encoder.capture(value, first))).toMatchObject({
+      list: [{ $type: "getter" }],
+      object: { a: { $type: "getter" } },
+    });
+  });
+
   it("can hold cycles, each counted from where it is met", () => {
     const team = { members: [] as object[] };
     const member = { team };
