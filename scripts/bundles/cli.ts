@@ -1,5 +1,35 @@
-import { bundle } from "../bundle";
+import path from "node:path";
+import type { Plugin } from "esbuild";
+import { bundle, root } from "../bundle";
 
+const folder = path.join(root, "src/cli");
+
+/** Leaves out what the commands other than `trace` import on demand, and adds it to `deferred`. */
+function deferCommands(deferred: Set<string>): Plugin {
+  return {
+    name: "defer-commands",
+    setup(plugin) {
+      plugin.onResolve({ filter: /./ }, ({ path: name, kind, importer, resolveDir }) => {
+        if (name === "./commands.js") return { external: true };
+        if (kind !== "dynamic-import" || !importer.startsWith(folder) || name === "./trace-run") return undefined;
+        const module = name.startsWith(".") ? `./${path.relative(root, path.join(resolveDir, name))}` : name;
+        return { path: module.replaceAll(path.sep, "/"), namespace: "deferred" };
+      });
+      plugin.onLoad({ filter: /./, namespace: "deferred" }, ({ path: module }) => {
+        deferred.add(module);
+        return { contents: `module.exports = require("./commands.js")[${JSON.stringify(module)}]();` };
+      });
+    },
+  };
+}
+
+/** `trace` adds its own start to the program's, so `cli.js` holds only that. The rest is in `commands.js`. */
 export async function build(): Promise<void> {
-  await bundle("src/cli/main.ts", "cli.js");
+  const deferred = new Set<string>();
+  await bundle("src/cli/main.ts", "cli.js", { plugins: [deferCommands(deferred)] });
+  const loaders = [...deferred]
+    .sort()
+    .map((module) => `${JSON.stringify(module)}: () => require(${JSON.stringify(module)})`);
+  const stdin = { contents: `module.exports = { ${loaders.join(", ")} };`, resolveDir: root };
+  await bundle("", "commands.js", { entryPoints: undefined, stdin });
 }

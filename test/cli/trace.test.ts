@@ -45,6 +45,36 @@ failing.addNode("a", () => ({ n: 1 })).addEdge(START, "a").compile().invoke({}).
   expect(stdout).toBe(alone.stdout);
 });
 
+test("values past the limits are cut and marked, within a 512 MB heap", async () => {
+  const work = `let deep = {};
+for (let i = 0; i < 100_000; i++) deep = { deep };
+return { log: [deep, "x".repeat(70e6), Array.from({ length: 300_000 }, (_, n) => ({ n }))] }`;
+  const cwd = makeProject(program(work, "builder.compile().invoke({}).then(({ log }) => console.log(log.length));"));
+  const env = { NODE_OPTIONS: "--max-old-space-size=512" };
+  const finished = await superstep(["trace", "--out", "run.superstep", "main.cjs"], { cwd, env });
+  expect(finished).toEqual({ status: 0, stdout: "4\n", stderr: "" });
+  const file = fs.readFileSync(path.join(cwd, "run.superstep"));
+  const marks = ["more than 200 levels deep", "more characters)", '"status":"done"'];
+  expect(marks.filter((mark) => !file.includes(mark))).toEqual([]);
+});
+
+test("terminal escapes in node names, keys and values are printed as text", async () => {
+  const end = `const odd = "\\x1b[2J<b>";
+new StateGraph({ channels: { [odd]: null } }).addNode(odd + "n", () => ({ [odd]: { [odd]: odd } })).addEdge(START, odd + "n").compile().invoke({});`;
+  const { stdout } = await superstep(["trace", "main.cjs"], { cwd: makeProject(program("", end)) });
+  expect(stdout).toContain("[2J<b>n");
+  expect(stdout).not.toContain("\x1b[2J");
+});
+
+test("an input file is read as people save it", async () => {
+  const files = {
+    ...program("", "exports.builder = builder;"),
+    "my input.json": '\uFEFF{\r\n\t"log": ["語"],\r\n}\r\n',
+  };
+  const args = ["main.cjs", "--graph", "builder", "--input", "my input.json"];
+  expect((await traced(makeProject(files), args)).stdout).toBe("{ log: [ '語', 'first', 'second' ] }\n");
+});
+
 test("records 100 runs at once", async () => {
   const end = "for (let i = 0; i < 100; i++) builder.compile().invoke({});";
   const { runs, recording } = await traced(makeProject(program("", end)), ["main.cjs"]);

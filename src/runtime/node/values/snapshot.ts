@@ -84,7 +84,8 @@ export class Comparison {
       if (key !== keys[index]) return false;
       const before = held[index];
       if (typeof before === "symbol" && before === UNREAD) continue;
-      if (getterOf.call(live, key)) return false;
+      // Asking costs more than all the rest, and a long chat is mostly messages, whose fields LangChain defines.
+      if (!container.role && getterOf.call(live, key)) return false;
       const now = live[key];
       if (!Object.is(now, before)) {
         if (!(this.options.allowNewIds && container.role && key === "id" && before == null)) return false;
