@@ -100,22 +100,39 @@ function grow(atStart: boolean) {
   };
 }
 
-function change(result: (list: Sequence, call: Call) => Value) {
+/** `exactly` makes the change to the items themselves, where they are known and it certainly happens once. */
+function change(result: (list: Sequence, call: Call) => Value, exactly?: (items: Item[], list: Value) => Value) {
   return (list: Sequence, call: Call): Value => {
+    const { activity, path } = call.m;
+    if (exactly && list.kind === "list" && list.items.every(isCertain)) {
+      const { birth } = list;
+      const once = birth.activity === activity && birth.loops >= activity.loops.length;
+      if (once && since(birth.path, path).length === 0) return exactly((list.items = [...list.items]), list);
+    }
     const value = result(list, call);
     scramble(call.m, list, call.span);
     return value;
   };
 }
 
+/** Whether a filter keeps one position, as `(_, index) => index === 0` does. */
+function picksOne({ args: [callback] }: Call): boolean {
+  if (callback?.kind !== "function") return false;
+  const index = callback.syntax.parameters[1]?.target;
+  const [statement] = callback.syntax.body;
+  const test = statement?.kind === "return" ? statement.value : undefined;
+  if (index?.kind !== "name" || test?.kind !== "binary" || test.operator !== "equals") return false;
+  return test.left.kind === "name" && test.left.name === index.name && test.right.kind !== "call";
+}
+
 export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | undefined> = {
   push: grow(false),
   unshift: grow(true),
-  pop: change((list, { m, span }) => anyItem(m, list, span)),
-  shift: change((list, { m, span }) => anyItem(m, list, span)),
+  pop: change((list, { m, span }) => anyItem(m, list, span), (items) => items.pop()?.value ?? IMPLICIT),
+  shift: change((list, { m, span }) => anyItem(m, list, span), (items) => items.shift()?.value ?? IMPLICIT),
   splice: change((list, call) => selection(list, call, "splice")),
   sort: change((list) => list),
-  reverse: change((list) => list),
+  reverse: change((list) => list, (items, list) => (items.reverse(), list)),
   fill: change((list) => list),
   toSorted: reordered,
   toReversed: reordered,
@@ -136,7 +153,7 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
   filter(list, call) {
     const { m, span } = call;
     const tested = results(list, call);
-    if (list.kind === "opaque") return selection(list, call, "filter");
+    if (list.kind === "opaque") return picksOne(call) ? slice(list, { ...call, args: [constant(0), constant(1)] }) : selection(list, call, "filter");
     const kept = tested.flatMap(({ item, value, result }): Item[] => {
       if (item.spread)
         return [{ ...item, value: item.value.kind === "opaque" ? selection(item.value, call, "filter") : item.value }];
@@ -181,6 +198,18 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
       if (earlier.kind === "opaque") result = { ...earlier, keys: keysOf(m, [result, round]) };
     });
     return result;
+  },
+  reduceRight(list, call) {
+    const { m, span, args } = call;
+    const values = knownItems(m, list, span);
+    const start = args[1] ?? values?.pop();
+    return start && values?.reduceRight((total, value, index) => callBack(call, [total, value, constant(index), list], false), start);
+  },
+  indexOf(list, { m, span, args }) {
+    const isSteady = list.kind === "list" && list.birth.loops >= m.activity.loops.length;
+    const texts = isSteady ? knownItems(m, list, span)?.map(textOf) : undefined;
+    const wanted = args.length === 1 && args[0] ? textOf(args[0]) : undefined;
+    return texts && wanted !== undefined && !texts.includes(undefined) ? constant(texts.indexOf(wanted)) : undefined;
   },
   slice,
   at(list, { m, span, args: [index = UNDEFINED] }) {

@@ -5,6 +5,7 @@ import type { Host } from "../host";
 import { globalValue } from "./globals";
 import { knownPackage } from "./library";
 import { lowerModule } from "./lower-module";
+import { isSet } from "./maps";
 import { callBuiltinMethod, MUTATORS } from "./methods";
 import { Resolver } from "./resolve";
 
@@ -33,7 +34,7 @@ export const javascript: FrontEnd = {
   property(m, receiver, name, span) {
     if (name === "name" && receiver.kind === "function" && receiver.syntax.name)
       return constant(receiver.syntax.name, span);
-    if (name === "size" && receiver.kind === "object" && receiver.isMap)
+    if (name === "size" && receiver.kind === "object" && (receiver.isMap || isSet(receiver)))
       return lengthOf(m, concatenate(m, [receiver], span), span);
     return name === "length" && receiver.kind !== "object" ? lengthOf(m, receiver, span) : undefined;
   },

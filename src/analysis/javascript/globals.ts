@@ -12,6 +12,7 @@ import {
   type Call,
   constant,
   FALSE,
+  isNullish,
   type Leaf,
   namespace,
   Native,
@@ -21,7 +22,7 @@ import {
   type Value,
 } from "../evaluator/values";
 import type { Span } from "../model";
-import { INSTANTIATE } from "./lower-expressions";
+import { DECORATE, INSTANTIATE, REQUIRED } from "./lower-expressions";
 import { DEFAULT_OF } from "./lower-module";
 import { newMap, newSet } from "./maps";
 import { callBuiltinMethod } from "./methods";
@@ -59,17 +60,50 @@ function deepCopy(value: Leaf, { m, span }: Call): Value {
   return derive(m, "copy", [value], span, { reason: "it is a deep copy" });
 }
 
+/** The `resolve` of a promise. */
+class Resolve extends Native {
+  readonly given: Value[] = [];
+  /** Every call is seen, and none is under a condition. */
+  plain = true;
+  private stored = 0;
+
+  constructor(private readonly conditions: number) {
+    super();
+  }
+
+  override call({ m, args: [value = UNDEFINED] }: Call): Value {
+    this.given.push(value);
+    this.plain &&= m.path.length === this.conditions;
+    return UNDEFINED;
+  }
+
+  override escape(): void {
+    this.plain = false;
+  }
+
+  override storedAs(): void {
+    this.plain &&= ++this.stored === 1;
+  }
+}
+
 /** What `new Promise` gives is what its `resolve` is called with. */
-function promise(call: Call): Value {
-  const {
-    m,
-    span,
-    args: [executor = UNDEFINED],
-  } = call;
-  const given: Value[] = [];
-  const resolve = builtin(({ args }) => (given.push(...args), UNDEFINED));
+function promise({ m, span, args: [executor = UNDEFINED] }: Call): Value {
+  const resolve = new Resolve(m.path.length);
   callValue(executor, plainCall(m, span, [resolve, builtin(() => UNDEFINED)]));
-  return derive(m, "promise", [m.listOf(span, given)], span, { reason: "it is the result of a promise" });
+  const [first, second] = resolve.given;
+  if (resolve.plain && first && !second) return first;
+  return derive(m, "promise", [m.listOf(span, resolve.given)], span, { reason: "it is the result of a promise" });
+}
+
+/** A package's decorator is taken to leave the method's result alone. The project's own are run, in either calling convention. */
+function decorate({ m, span, args: [decorator = UNDEFINED, method = UNDEFINED] }: Call): Value {
+  if (decorator.kind !== "function") return method;
+  const context = m.opaque(span, "it is given to a decorator", { library: true });
+  const descriptor = m.object(span, { value: method });
+  const isLegacy = decorator.syntax.parameters.length > 2;
+  const result = callValue(decorator, plainCall(m, span, isLegacy ? [context, context, descriptor] : [method, context]));
+  if (isLegacy) return getMember(m, isNullish(result) ? descriptor : result, "value", span);
+  return isNullish(result) ? method : result;
 }
 
 /** Its members are unknown, but the same for every reader. */
@@ -91,6 +125,12 @@ const GLOBALS: Record<string, Value> = {
     if (!(module instanceof Module)) return module;
     return module.exported(m, "default", span) ?? module.whole(m);
   }),
+  [REQUIRED]: unary((module, { m }) => {
+    const whole = module instanceof Module ? module.whole(m) : module;
+    // An object of exports may still be filled or replaced, where two modules require each other.
+    return whole.kind === "object" ? module : whole;
+  }),
+  [DECORATE]: builtin(decorate),
   Boolean: unary((value, { m }) => truthOf(m, value)),
   String: unary((value, { m, span }) =>
     value.kind === "constant" ? constant(String(value.value), span) : derive(m, "String", [value], span),
@@ -111,6 +151,7 @@ const GLOBALS: Record<string, Value> = {
   }),
   Array: namespace({
     from: unary(arrayFrom),
+    of: builtin(({ m, span, items }) => m.list(span, items)),
     isArray: unary((value, { m, span }) =>
       value.kind === "opaque" ? derive(m, "isArray", [value], span) : value.kind === "list" ? TRUE : FALSE,
     ),

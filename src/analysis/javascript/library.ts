@@ -15,6 +15,7 @@ import {
 import { type Export, Package, toolsCondition } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember, option } from "../evaluator/members";
+import { fromEntries } from "../evaluator/sequences";
 import { runMessagesNode } from "../evaluator/updates";
 import { builtin, type Call, constant, UNDEFINED, type Value } from "../evaluator/values";
 import { END, START } from "../model";
@@ -65,6 +66,8 @@ function command(call: Call): Value {
   const [update, goto, graph, resume] = ["update", "goto", "graph", "resume"].map(
     (key) => given && option(call.m, given.value, key, given.span),
   );
+  // An update may also be a list of `[key, value]`.
+  if (update?.value.kind === "list") update.value = fromEntries(update.value, call);
   return new Command(call.span, { update, goto, graph, resume });
 }
 

@@ -11,6 +11,7 @@ import type {
   Spread,
 } from "../syntax/syntax";
 import { lowerClass, lowerFunction } from "./lower-functions";
+import type { Jump } from "./lower-jumps";
 import { lowerType } from "./lower-types";
 
 const { SyntaxKind: Kind } = ts;
@@ -22,6 +23,12 @@ export class Source {
   readonly aliases = new Map<string, ts.TypeNode>();
   /** The `var` names of the function that is being lowered. */
   hoisted: NameExpression[] = [];
+  /** The enclosing loops, switches and labelled blocks, each with the jumps that leave it for one further out. */
+  readonly breakables: { label?: string; leaving: Jump[] }[] = [];
+  /** The `super(…)` calls, each with the class that it constructs. */
+  readonly superCalls: { base: Expression; span: Span }[] = [];
+  /** What the class that is being lowered extends. */
+  base?: Expression;
 
   constructor(
     readonly file: string,
@@ -159,12 +166,18 @@ function lowerCall(source: Source, node: ts.CallExpression | ts.NewExpression, r
   const args = (node.arguments ?? []).map((argument) => lowerItem(source, argument));
   const [first] = args;
   const imports = target.kind === Kind.ImportKeyword || (ts.isIdentifier(target) && target.text === "require");
-  if (imports && first?.kind === "constant") return { kind: "import", ...span, specifier: String(first.value) };
+  if (imports && first?.kind === "constant") {
+    const module: Expression = { kind: "import", ...span, specifier: String(first.value) };
+    return ts.isIdentifier(target) ? { kind: "call", ...span, callee: named(REQUIRED, span), args: [module] } : module;
+  }
   let callee =
     receiver && ts.isPropertyAccessExpression(target)
       ? lowerAccess(source, target, receiver)
       : lowerExpression(source, target);
-  if (target.kind === Kind.SuperKeyword) callee = member(callee, "constructor", callee);
+  if (target.kind === Kind.SuperKeyword) {
+    callee = member(callee, "constructor", callee);
+    if (source.base) source.superCalls.push({ base: source.base, span });
+  }
   const hint = typeArguments?.[0] && lowerType(source, typeArguments[0]);
   const call: CallExpression = { kind: "call", ...span, callee, args, constructs: ts.isNewExpression(node), hint };
   if (call.constructs) source.calls.push(call);
@@ -264,3 +277,7 @@ export function lowerExpression(source: Source, node: ts.Expression, name?: stri
 
 /** The global that `Annotation<T>`, with no call, is lowered to a call of. */
 export const INSTANTIATE = "<instantiate>";
+/** The global that gives what `require` makes of a module. */
+export const REQUIRED = "<required>";
+/** The global that applies a decorator to a method. */
+export const DECORATE = "<decorate>";

@@ -8,7 +8,8 @@ import type {
   Pattern,
   Statement,
 } from "../syntax/syntax";
-import { lowerExpression, lowerKey, member, named, type Source } from "./lower-expressions";
+import { describe, spanOf } from "../syntax/syntax";
+import { DECORATE, lowerExpression, lowerKey, member, named, type Source } from "./lower-expressions";
 import { lowerBody } from "./lower-statements";
 import { lowerType } from "./lower-types";
 
@@ -98,6 +99,11 @@ function lowerMember(source: Source, node: ts.ClassElement): ClassMember | undef
       value: lowerFunction(source, node, "constructor"),
     };
   }
+  if (ts.isClassStaticBlockDeclaration(node)) {
+    const body = lowerBody(source, node.body.statements);
+    const value: Expression = { kind: "function", ...span, parameters: [], body, receiver: "this" };
+    return { ...span, name: named(`<static ${span.start}>`, span), role: "shared", value };
+  }
   if (!node.name || ts.isComputedPropertyName(node.name)) return undefined;
   const name = named(node.name.text, source.span(node.name));
   if (ts.isPropertyDeclaration(node)) {
@@ -106,21 +112,45 @@ function lowerMember(source: Source, node: ts.ClassElement): ClassMember | undef
     return { ...span, name, role, value, annotation: node.type && lowerType(source, node.type) };
   }
   if (!(ts.isMethodDeclaration(node) || ts.isGetAccessor(node)) || !node.body) return undefined;
-  return {
+  const value = (ts.getDecorators(node) ?? []).reduceRight<Expression>(
+    (method, { expression }) => ({
+      kind: "call",
+      ...span,
+      callee: named(DECORATE, span),
+      args: [lowerExpression(source, expression), method],
+    }),
+    lowerFunction(source, node, name.name),
+  );
+  return { ...span, name, role: ts.isGetAccessor(node) ? "getter" : "shared", value };
+}
+
+/** The constructor that a subclass has when it declares none. */
+function defaultConstructor(source: Source, base: Expression): ClassMember {
+  const span = spanOf(base);
+  const args = named("args", span);
+  const callee = member(named("super", span), "constructor", span);
+  const call: Expression = { kind: "call", ...span, callee, args: [{ kind: "spread", ...span, value: args }] };
+  source.superCalls.push({ base, span });
+  const value: Expression = {
+    kind: "function",
     ...span,
-    name,
-    role: ts.isGetAccessor(node) ? "getter" : "shared",
-    value: lowerFunction(source, node, name.name),
+    name: "constructor",
+    receiver: "this",
+    parameters: [{ target: args, collects: "positional" }],
+    body: [{ kind: "expression", ...span, value: call }],
   };
+  return { ...span, name: named("constructor", span), role: "shared", value };
 }
 
 export function lowerClass(source: Source, node: ts.ClassLikeDeclaration, name?: string): ClassExpression {
-  const bases = node.heritageClauses?.find((clause) => clause.token === Kind.ExtendsKeyword)?.types ?? [];
-  return {
-    kind: "class",
-    ...source.span(node),
-    name: node.name?.text ?? name,
-    bases: bases.map((base) => lowerExpression(source, base.expression)),
-    members: node.members.flatMap((element) => lowerMember(source, element) ?? []),
-  };
+  const heritage = node.heritageClauses?.find((clause) => clause.token === Kind.ExtendsKeyword)?.types ?? [];
+  const bases = heritage.map((base) => lowerExpression(source, base.expression));
+  const [base] = bases;
+  const outer = source.base;
+  source.base = base;
+  const members = node.members.flatMap((element) => lowerMember(source, element) ?? []);
+  source.base = outer;
+  if (base && describe(base).endsWith("StateGraph") && !members.some(({ name }) => name.name === "constructor"))
+    members.push(defaultConstructor(source, base));
+  return { kind: "class", ...source.span(node), name: node.name?.text ?? name, bases, members };
 }

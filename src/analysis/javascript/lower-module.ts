@@ -121,13 +121,16 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
   }
   const names = constructorNames(body);
   const certain = /["']@langchain\/langgraph(\/web)?["']/.test(text) && !/\bclass\s+StateGraph\b/.test(text);
-  const constructions = source.calls
+  const constructions = [
+    ...source.calls.map((call) => ({ callee: call.callee, span: spanOf(call) })),
+    ...source.superCalls.map(({ base, span }) => ({ callee: base, span })),
+  ]
     .filter(({ callee }) =>
       callee.kind === "member"
         ? callee.key.kind === "constant" && callee.key.value === "StateGraph"
         : callee.kind === "name" && names.has(callee.name),
     )
-    .map((call) => ({ span: spanOf(call), certain }))
+    .map(({ span }) => ({ span, certain }))
     .sort((a, b) => a.span.start - b.span.start);
   return {
     file,

@@ -4,6 +4,7 @@ import { namesIn } from "../syntax/changes";
 import type { Expression, Property, Statement } from "../syntax/syntax";
 import { literal, lowerExpression, lowerKey, lowerTarget, member, named, type Source } from "./lower-expressions";
 import { hasModifier, lowerClass, lowerFunction, lowerPattern } from "./lower-functions";
+import { lowerBreakable, lowerJump } from "./lower-jumps";
 
 const { SyntaxKind: Kind } = ts;
 
@@ -111,6 +112,32 @@ function lowerEach(source: Source, node: ts.ForInOrOfStatement): Statement {
   };
 }
 
+/** The test is skipped in the first round. */
+function lowerDo(source: Source, node: ts.DoStatement): Statement {
+  const span = source.span(node);
+  const first = named("<first round>", span);
+  const loop: Statement = {
+    kind: "while",
+    ...span,
+    test: { kind: "logical", ...span, operator: "or", left: first, right: lowerExpression(source, node.expression) },
+    body: lowerNested(source, node.statement),
+    update: { kind: "assign", ...span, target: first, value: literal(false, span) },
+  };
+  return { kind: "block", ...span, body: [declare(first.name, literal(true, span), span), loop] };
+}
+
+/** A loop, or anything else that `break` can leave. */
+function lowerLoop(source: Source, node: ts.Statement): Statement {
+  const span = source.span(node);
+  if (ts.isSwitchStatement(node)) return lowerSwitch(source, node);
+  if (ts.isForStatement(node)) return lowerFor(source, node);
+  if (ts.isForOfStatement(node) || ts.isForInStatement(node)) return lowerEach(source, node);
+  if (ts.isDoStatement(node)) return lowerDo(source, node);
+  if (!ts.isWhileStatement(node)) return { kind: "block", ...span, body: lowerNested(source, node), breakable: true };
+  const test = lowerExpression(source, node.expression);
+  return { kind: "while", ...span, test, body: lowerNested(source, node.statement) };
+}
+
 function lowerTry(source: Source, node: ts.TryStatement): Statement {
   const span = source.span(node);
   const { catchClause, finallyBlock } = node;
@@ -162,20 +189,13 @@ function lowerStatement(source: Source, node: ts.Statement): Statement | Stateme
   if (ts.isExportAssignment(node)) return declare(DEFAULT, lower(node.expression), span);
   if (ts.isBlock(node)) return { kind: "block", ...span, body: lowerBlock(source, node.statements) };
   if (ts.isThrowStatement(node)) return { kind: "throw", ...span };
-  if (ts.isBreakStatement(node)) return { kind: "break", ...span };
-  if (ts.isContinueStatement(node)) return { kind: "continue", ...span };
-  if (ts.isSwitchStatement(node)) return lowerSwitch(source, node);
-  if (ts.isForStatement(node)) return lowerFor(source, node);
-  if (ts.isForOfStatement(node) || ts.isForInStatement(node)) return lowerEach(source, node);
+  if (ts.isBreakOrContinueStatement(node))
+    return lowerJump(source, { kind: ts.isBreakStatement(node) ? "break" : "continue", label: node.label?.text }, span);
   if (ts.isTryStatement(node)) return lowerTry(source, node);
   if (ts.isLabeledStatement(node))
-    return { kind: "block", ...span, body: lowerNested(source, node.statement), breakable: true };
-  if (ts.isWhileStatement(node))
-    return { kind: "while", ...span, test: lower(node.expression), body: lowerNested(source, node.statement) };
-  if (ts.isDoStatement(node)) {
-    const test: Expression = { kind: "opaque", ...span, parts: [] };
-    return { kind: "while", ...span, test, body: lowerNested(source, node.statement), update: lower(node.expression) };
-  }
+    return lowerBreakable(source, node.label.text, span, () => lowerLoop(source, node.statement));
+  if (ts.isSwitchStatement(node) || ts.isIterationStatement(node, false))
+    return lowerBreakable(source, undefined, span, () => lowerLoop(source, node));
   if (ts.isModuleDeclaration(node) && node.body && ts.isModuleBlock(node.body)) {
     const body = lowerBlock(source, node.body.statements);
     const names = body.flatMap((statement) => (statement.kind === "declare" ? namesIn(statement.target) : []));

@@ -1,5 +1,6 @@
 // `Map` and `Set`, as the tables that graphs are built from. What a node or reducer keeps in one stays unknown.
 import { callValue, plainCall } from "../evaluator/calls";
+import { leavesOf } from "../evaluator/choices";
 import { entryList, forEach, knownItems, scramble } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
 import { getComputed, setMember } from "../evaluator/members";
@@ -17,12 +18,38 @@ export function newMap(pairs: Leaf, call: Call): Value {
     : Object.assign(fromEntries(pairs, call), { isMap: true });
 }
 
-/** A set of known names is a list without repeats. */
+const sets = new WeakSet<ObjectValue>();
+
+export function isSet(object: ObjectValue): boolean {
+  return sets.has(object);
+}
+
+/** A set of known names is a list without repeats. One that starts empty is an object with the names as its keys. */
 export function newSet(items: Leaf, call: Call): Value {
   const { m, span } = call;
+  if (items.kind === "constant" && !items.value && m.activity.kind !== "task") {
+    const set = m.object(span);
+    sets.add(set);
+    return set;
+  }
   const values = knownItems(m, items, span);
   if (!values?.length || values.some((value) => textOf(value) === undefined)) return unknownCollection(call);
   return m.listOf(span, [...new Map(values.map((value) => [textOf(value), value])).values()]);
+}
+
+export function callSetMethod(set: ObjectValue, name: string, call: Call): Value {
+  const { m, span } = call;
+  const [first = UNDEFINED] = call.args;
+  if (name === "values" || name === "keys") return callMapMethod(set, "keys", call);
+  if (name === "forEach") {
+    forEach(m, set, span, (item) => callValue(first, plainCall(m, span, [item])));
+    return UNDEFINED;
+  }
+  const isName = leavesOf(first).every((leaf) => textOf(leaf) !== undefined);
+  if (isName && name === "add") return callMapMethod(set, "set", { ...call, args: [first, first] });
+  if (name === "has" || (isName && name === "delete")) return callMapMethod(set, name, call);
+  scramble(m, set, span);
+  return unknownCollection(call);
 }
 
 export function callMapMethod(map: ObjectValue, name: string, call: Call): Value {

@@ -14,7 +14,8 @@ import {
   type Value,
 } from "../evaluator/values";
 import { callBack, SEQUENCE_METHODS } from "./array-methods";
-import { callMapMethod } from "./maps";
+import { callMapMethod, callSetMethod, isSet } from "./maps";
+import { callInherited } from "./subclass";
 
 export const MUTATORS = new Set([
   "push",
@@ -108,6 +109,9 @@ function promiseMethod(value: Leaf, name: string, call: Call): Value | undefined
 
 export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Value | undefined {
   const { m, span, args } = call;
+  const inherited = callInherited(receiver, name, call);
+  if (inherited) return inherited;
+  if (receiver.kind === "object" && isSet(receiver) && name !== "then") return callSetMethod(receiver, name, call);
   if (receiver.kind === "object" && receiver.isMap && name !== "then") return callMapMethod(receiver, name, call);
   if (receiver.kind === "list" && name === "has") return operate(m, "in", args[0] ?? UNDEFINED, receiver, span);
   if (receiver.kind === "object" && (receiver.class || receiver.entries.has(name))) return undefined;
@@ -119,7 +123,7 @@ export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Val
   let result = text === undefined ? undefined : textMethod(text, name, call);
   if (receiver.kind === "list" || receiver.kind === "opaque") {
     // Repositories and clients have a `find` or a `map` too, which take no callback.
-    const needsCallback = /^(map|flatMap|forEach|filter|find|findLast|some|every|reduce)$/.test(name);
+    const needsCallback = /^(map|flatMap|forEach|filter|find|findLast|some|every|reduce|reduceRight)$/.test(name);
     const fits =
       receiver.kind === "list" || !needsCallback || args[0]?.kind === "function" || args[0]?.kind === "native";
     if (fits && Object.hasOwn(SEQUENCE_METHODS, name)) result = SEQUENCE_METHODS[name]?.(receiver, call);

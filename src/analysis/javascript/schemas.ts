@@ -29,7 +29,7 @@ import { spanOf } from "../syntax/syntax";
 
 /** The declaration of one key. */
 export class FieldValue extends Native {
-  constructor(readonly field: Field) {
+  constructor(public field: Field) {
     super();
   }
 }

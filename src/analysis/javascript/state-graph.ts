@@ -65,6 +65,8 @@ class GraphBuilder extends Builder {
         const [from, action, pathMap] = parts ?? [first, second, third];
         return this.addRouter(call, from, action, { pathMap, declared: declaredResults(m, action) });
       }
+      case "setNodeDefaults":
+        return void this.nodeOptions(call, first);
       case "validate":
         return;
       default:

@@ -1,9 +1,11 @@
 // zod 3 and 4, as far as they declare state. LangGraph ties a reducer to one schema object, so a wrapper loses it.
+import { plainCall } from "../evaluator/calls";
 import { only, replaceLeaves } from "../evaluator/choices";
-import { copyInto } from "../evaluator/collections";
+import { copyInto, itemsOf } from "../evaluator/collections";
 import { argument, type Field, type Given } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
 import { option } from "../evaluator/members";
+import { fromEntries } from "../evaluator/sequences";
 import {
   builtin,
   type Call,
@@ -44,7 +46,7 @@ const LOSES_REDUCER = new Set(["default", "optional", "describe", "nullable", "n
 const READS_DATA = /^(safeP|p)arse(Async)?$/;
 
 /** The registry that `.register(registry, { reducer })` has to name. */
-export const registry = namespace({});
+export const registry = namespace({ add: builtin(register), extend: builtin(forgetReducer) });
 
 function withoutReducer(field: Field, span: Span, method: string): Field {
   const { reducer, ...plain } = field;
@@ -57,17 +59,26 @@ function withoutReducer(field: Field, span: Span, method: string): Field {
   };
 }
 
+function namesOf(m: Machine, options: Value, span: Span): Value {
+  const pairs = itemsOf(m, options, span).map((item) => item.spread ? item : ({ ...item, value: m.listOf(span, [item.value, item.value]) }));
+  return fromEntries(m.list(span, pairs), plainCall(m, span, []));
+}
+
 export class ZodType extends TypeValue {
   constructor(
     field: Field,
     readonly shape?: Value,
+    /** The names that an enum allows. */
+    private readonly options?: Value,
   ) {
     super(field);
   }
 
-  override member(m: Machine, key: string): Value | undefined {
+  override member(m: Machine, key: string, span: Span): Value | undefined {
     if (key === "shape") return this.shape;
-    if (READS_DATA.test(key) || key === "enum" || key === "options") return undefined;
+    if (key === "options") return this.options;
+    if (/^(enum|Enum|Values)$/.test(key)) return this.options && namesOf(m, this.options, span);
+    if (READS_DATA.test(key)) return undefined;
     if (key !== "langgraph") return builtin((call) => this.method(key, call));
     const reducer = builtin((call) => new ZodType({ ...this.field, reducer: argument(call, 0) }));
     return namespace({ reducer, metadata: builtin(() => this) });
@@ -119,8 +130,10 @@ function reshape(shape: Value, method: string, { m, span, site, args: [first] }:
 
 /** `{ reducer: { fn }, default }`, as `withLangGraph` and the registry take it. */
 function withMeta(m: Machine, inner: Value | undefined, meta: Given | undefined): Value {
-  const field: Field = inner instanceof ZodType ? { ...inner.field } : { style: "zod", type: "other" };
-  if (!meta) return new ZodType(field);
+  const type = inner instanceof ZodType ? inner : new ZodType({ style: "zod", type: "other" });
+  if (!meta) return type;
+  // The registry knows a type by its identity, so every use of this one gets the reducer.
+  const field = (type.field = { ...type.field });
   const reducer = option(m, meta.value, "reducer", meta.span);
   field.hasDefault ||= option(m, meta.value, "default", meta.span) !== undefined;
   if (reducer?.value.kind === "function") {
@@ -135,13 +148,23 @@ function withMeta(m: Machine, inner: Value | undefined, meta: Given | undefined)
   if (reducer)
     field.reducer =
       (reducer.value.kind === "object" ? option(m, reducer.value, "fn", reducer.span) : undefined) ?? reducer;
-  return new ZodType(field);
+  return type;
 }
 
-export const withLangGraph = builtin((call) => withMeta(call.m, call.args[0], argument(call, 1)));
+function register(call: Call): Value {
+  return withMeta(call.m, call.args[0], argument(call, 1));
+}
+
+function forgetReducer({ site, args: [type] }: Call): Value {
+  if (type instanceof ZodType) type.field = { ...type.field, unknown: unknownAt(site, "What the registry is told about this key is not followed") };
+  return UNDEFINED;
+}
+
+export const withLangGraph = builtin(register);
 
 function construct(name: string, { args: [first], syntax }: Call): Value {
   if (/^(object|strictObject|looseObject)$/.test(name)) return new ZodType({ style: "zod", type: "object" }, first);
+  if (name === "enum" && first?.kind === "list") return new ZodType({ style: "zod", type: "string" }, undefined, first);
   const inner = first instanceof ZodType ? first.field.type : undefined;
   if (name === "optional" || name === "nullable") return new ZodType({ style: "zod", type: inner ?? "other" });
   if (name === "array" && inner === "messages") return new ZodType({ style: "zod", type: "messages" });
