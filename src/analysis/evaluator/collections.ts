@@ -21,6 +21,9 @@ import {
 
 const MOST_VAGUE = 12;
 
+/** Stands for a loop's collection in code that ends with `break`, and so runs at most once. */
+export const LAST_ROUND: Value = { kind: "constant", value: undefined };
+
 /** The items of anything that can be looped over. What is not a known list is one spread item. */
 export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
   return alternatives(m, value).flatMap(({ value: leaf, path }): Item[] => {
@@ -127,7 +130,7 @@ export function append(m: Machine, target: Leaf, items: Item[], span: Span, atSt
   const { birth } = target;
   if (m.activity.kind === "task" && birth.activity !== m.activity) return scramble(m, target, span);
   const guard = since(birth.path, m.path);
-  const each = m.activity.loops.length > birth.loops ? m.activity.loops.at(-1) : undefined;
+  const each = m.activity.loops.slice(birth.loops).findLast((loop) => loop !== LAST_ROUND);
   const added = items.map((item): Item => ({ ...item, when: [...guard, ...item.when], each: item.each ?? each }));
   target.items = condensed(m, atStart ? added.concat(target.items) : target.items.concat(added), span);
   m.spend(target.items.length >> 4);

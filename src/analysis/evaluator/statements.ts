@@ -1,6 +1,7 @@
 import { assignedNames } from "../syntax/changes";
 import type { Expression, Statement } from "../syntax/syntax";
 import { anyOf, leavesOf } from "./choices";
+import { LAST_ROUND } from "./collections";
 import { assume, type Path, since } from "./conditions";
 import { evaluate } from "./expressions";
 import { runEach, runWhile } from "./loops";
@@ -14,7 +15,12 @@ const UNSET: Value = { ...UNDEFINED, unset: true };
 
 /** Runs statements, and tells whether their end can be reached. It leaves the path on which it is reached. */
 export function runBlock(m: Machine, statements: Statement[], scope: Scope): boolean {
-  return statements.every((statement) => run(m, statement, scope));
+  const { activity } = m;
+  const { loops } = activity;
+  if (loops.length > 0 && statements.at(-1)?.kind === "break") activity.loops = loops.with(-1, LAST_ROUND);
+  const reachesEnd = statements.every((statement) => run(m, statement, scope));
+  activity.loops = loops;
+  return reachesEnd;
 }
 
 type Arm = [path: Path, body: Statement[], prepare?: () => void];

@@ -128,11 +128,20 @@ function picksOne({ args: [callback] }: Call): boolean {
 export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | undefined> = {
   push: grow(false),
   unshift: grow(true),
-  pop: change((list, { m, span }) => anyItem(m, list, span), (items) => items.pop()?.value ?? IMPLICIT),
-  shift: change((list, { m, span }) => anyItem(m, list, span), (items) => items.shift()?.value ?? IMPLICIT),
+  pop: change(
+    (list, { m, span }) => anyItem(m, list, span),
+    (items) => items.pop()?.value ?? IMPLICIT,
+  ),
+  shift: change(
+    (list, { m, span }) => anyItem(m, list, span),
+    (items) => items.shift()?.value ?? IMPLICIT,
+  ),
   splice: change((list, call) => selection(list, call, "splice")),
   sort: change((list) => list),
-  reverse: change((list) => list, (items, list) => (items.reverse(), list)),
+  reverse: change(
+    (list) => list,
+    (items, list) => (items.reverse(), list),
+  ),
   fill: change((list) => list),
   toSorted: reordered,
   toReversed: reordered,
@@ -153,7 +162,10 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
   filter(list, call) {
     const { m, span } = call;
     const tested = results(list, call);
-    if (list.kind === "opaque") return picksOne(call) ? slice(list, { ...call, args: [constant(0), constant(1)] }) : selection(list, call, "filter");
+    if (list.kind === "opaque")
+      return picksOne(call)
+        ? slice(list, { ...call, args: [constant(0), constant(1)] })
+        : selection(list, call, "filter");
     const kept = tested.flatMap(({ item, value, result }): Item[] => {
       if (item.spread)
         return [{ ...item, value: item.value.kind === "opaque" ? selection(item.value, call, "filter") : item.value }];
@@ -203,7 +215,10 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
     const { m, span, args } = call;
     const values = knownItems(m, list, span);
     const start = args[1] ?? values?.pop();
-    return start && values?.reduceRight((total, value, index) => callBack(call, [total, value, constant(index), list], false), start);
+    return (
+      start &&
+      values?.reduceRight((total, value, index) => callBack(call, [total, value, constant(index), list], false), start)
+    );
   },
   indexOf(list, { m, span, args }) {
     const isSteady = list.kind === "list" && list.birth.loops >= m.activity.loops.length;

@@ -8,6 +8,7 @@ import { lowerModule } from "./lower-module";
 import { isSet } from "./maps";
 import { callBuiltinMethod, MUTATORS } from "./methods";
 import { Resolver } from "./resolve";
+import { inheritedMember } from "./subclass";
 
 const resolvers = new WeakMap<Host, Resolver>();
 
@@ -36,6 +37,7 @@ export const javascript: FrontEnd = {
       return constant(receiver.syntax.name, span);
     if (name === "size" && receiver.kind === "object" && (receiver.isMap || isSet(receiver)))
       return lengthOf(m, concatenate(m, [receiver], span), span);
-    return name === "length" && receiver.kind !== "object" ? lengthOf(m, receiver, span) : undefined;
+    if (receiver.kind === "object") return inheritedMember(m, receiver, name, span);
+    return name === "length" ? lengthOf(m, receiver, span) : undefined;
   },
 };

@@ -63,17 +63,12 @@ function deepCopy(value: Leaf, { m, span }: Call): Value {
 /** The `resolve` of a promise. */
 class Resolve extends Native {
   readonly given: Value[] = [];
-  /** Every call is seen, and none is under a condition. */
+  /** Every call of it is seen. */
   plain = true;
   private stored = 0;
 
-  constructor(private readonly conditions: number) {
-    super();
-  }
-
-  override call({ m, args: [value = UNDEFINED] }: Call): Value {
+  override call({ args: [value = UNDEFINED] }: Call): Value {
     this.given.push(value);
-    this.plain &&= m.path.length === this.conditions;
     return UNDEFINED;
   }
 
@@ -88,7 +83,7 @@ class Resolve extends Native {
 
 /** What `new Promise` gives is what its `resolve` is called with. */
 function promise({ m, span, args: [executor = UNDEFINED] }: Call): Value {
-  const resolve = new Resolve(m.path.length);
+  const resolve = new Resolve();
   callValue(executor, plainCall(m, span, [resolve, builtin(() => UNDEFINED)]));
   const [first, second] = resolve.given;
   if (resolve.plain && first && !second) return first;
@@ -101,7 +96,10 @@ function decorate({ m, span, args: [decorator = UNDEFINED, method = UNDEFINED] }
   const context = m.opaque(span, "it is given to a decorator", { library: true });
   const descriptor = m.object(span, { value: method });
   const isLegacy = decorator.syntax.parameters.length > 2;
-  const result = callValue(decorator, plainCall(m, span, isLegacy ? [context, context, descriptor] : [method, context]));
+  const result = callValue(
+    decorator,
+    plainCall(m, span, isLegacy ? [context, context, descriptor] : [method, context]),
+  );
   if (isLegacy) return getMember(m, isNullish(result) ? descriptor : result, "value", span);
   return isNullish(result) ? method : result;
 }
@@ -157,6 +155,12 @@ const GLOBALS: Record<string, Value> = {
     ),
   }),
   Promise: builtin(promise, { resolve: identity, all: identity, reject: builtin(() => NEVER) }),
+  JSON: namespace({
+    stringify: builtin((call) => {
+      const text = callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
+      return { ...text, type: "string" };
+    }),
+  }),
   Map: unary(newMap),
   Set: unary(newSet),
   structuredClone: unary(deepCopy),

@@ -24,7 +24,12 @@ export function lowerJump(source: Source, jump: Jump, span: Span): Statement[] {
 }
 
 /** Lowers a statement that `break` leaves. */
-export function lowerBreakable(source: Source, label: string | undefined, span: Span, lower: () => Statement): Statement {
+export function lowerBreakable(
+  source: Source,
+  label: string | undefined,
+  span: Span,
+  lower: () => Statement,
+): Statement {
   const leaving: Jump[] = [];
   source.breakables.push({ label, leaving });
   const statement = lower();

@@ -1,7 +1,7 @@
 import { ts } from "ts-morph";
 import type { Span } from "../model";
 import { namesIn } from "../syntax/changes";
-import type { Expression, Property, Statement } from "../syntax/syntax";
+import { type Expression, type Property, spanOf, type Statement } from "../syntax/syntax";
 import { literal, lowerExpression, lowerKey, lowerTarget, member, named, type Source } from "./lower-expressions";
 import { hasModifier, lowerClass, lowerFunction, lowerPattern } from "./lower-functions";
 import { lowerBreakable, lowerJump } from "./lower-jumps";
@@ -12,7 +12,7 @@ const { SyntaxKind: Kind } = ts;
 export const DEFAULT = "default";
 
 export function declare(name: string, value: Expression | undefined, span: Span, lazy?: boolean): Statement {
-  return { kind: "declare", ...span, target: named(name, span), value, lazy };
+  return { kind: "declare", ...spanOf(span), target: named(name, span), value, lazy };
 }
 
 function lowerDeclarations(source: Source, list: ts.VariableDeclarationList): Statement[] {

@@ -4,6 +4,7 @@ import { forEach, knownItems, noteChange, scramble } from "../evaluator/collecti
 import { callUnknown } from "../evaluator/escape";
 import { branch, derive, operate } from "../evaluator/operators";
 import {
+  Builtin,
   builtin,
   type Call,
   constant,
@@ -78,10 +79,10 @@ function textMethod(text: string, name: string, { m, span, args }: Call): Value 
     : constant(result, span);
 }
 
-function functionMethod(callee: FunctionValue, name: string, call: Call): Value | undefined {
+function functionMethod(callee: FunctionValue | Builtin, name: string, call: Call): Value | undefined {
   const { m, span } = call;
   const [self, ...args] = call.args;
-  const bound = callee.syntax.receiver ? { ...callee, self } : callee;
+  const bound = callee.kind === "function" && callee.syntax.receiver ? { ...callee, self } : callee;
   const withArguments = (values: Value[], base: Call) =>
     callValue(bound, { ...base, ...plainCall(m, base.span, values) });
   if (name === "bind")
@@ -116,7 +117,8 @@ export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Val
   if (receiver.kind === "list" && name === "has") return operate(m, "in", args[0] ?? UNDEFINED, receiver, span);
   if (receiver.kind === "object" && (receiver.class || receiver.entries.has(name))) return undefined;
   if (name === "then" || name === "catch" || name === "finally") return promiseMethod(receiver, name, call);
-  if (receiver.kind === "function") return functionMethod(receiver, name, call);
+  if (receiver.kind === "function" || (receiver instanceof Builtin && receiver.call))
+    return functionMethod(receiver, name, call);
   if (receiver.kind === "object" && name === "hasOwnProperty")
     return operate(m, "in", args[0] ?? UNDEFINED, receiver, span);
   const text = textOf(receiver);

@@ -3,6 +3,7 @@ import { Builder, type NodeOptions, type Schemas } from "../evaluator/builder";
 import { only } from "../evaluator/choices";
 import { entryList, forEach, isCertain, itemsOf } from "../evaluator/collections";
 import { Compiled } from "../evaluator/compiled";
+import { unsettled } from "../evaluator/conditions";
 import { evaluate } from "../evaluator/expressions";
 import { argument, type Given } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
@@ -34,6 +35,14 @@ function declaredResults(m: Machine, action: Given | undefined): string[] | unde
 class GraphBuilder extends Builder {
   override member(m: Machine, key: string, span: Span): Value {
     if (key === "compile") return builtin((call) => this.compile(call));
+    if (
+      key === "nodes" &&
+      this.complete.nodes &&
+      this.nodes.every(({ path }) => unsettled(path, m.path).length === 0)
+    ) {
+      const node = () => m.opaque(span, "it is a part of the builder", { truthy: true });
+      return m.object(span, Object.fromEntries(this.nodes.map(({ name }) => [name.text, node()])));
+    }
     if (key === "channels" || key === "nodes" || key === "edges") return m.opaque(span, "it is a part of the builder");
     return builtin((call) => {
       this.add(key, call);

@@ -60,7 +60,9 @@ function withoutReducer(field: Field, span: Span, method: string): Field {
 }
 
 function namesOf(m: Machine, options: Value, span: Span): Value {
-  const pairs = itemsOf(m, options, span).map((item) => item.spread ? item : ({ ...item, value: m.listOf(span, [item.value, item.value]) }));
+  const pairs = itemsOf(m, options, span).map((item) =>
+    item.spread ? item : { ...item, value: m.listOf(span, [item.value, item.value]) },
+  );
   return fromEntries(m.list(span, pairs), plainCall(m, span, []));
 }
 
@@ -156,7 +158,11 @@ function register(call: Call): Value {
 }
 
 function forgetReducer({ site, args: [type] }: Call): Value {
-  if (type instanceof ZodType) type.field = { ...type.field, unknown: unknownAt(site, "What the registry is told about this key is not followed") };
+  if (type instanceof ZodType)
+    type.field = {
+      ...type.field,
+      unknown: unknownAt(site, "What the registry is told about this key is not followed"),
+    };
   return UNDEFINED;
 }
 

@@ -90,7 +90,7 @@ describe("commands", () => check([
   ["the parent graph", `() => new Command({ goto: "a", graph: Command.PARENT })`, ">^a"],
   ["a list of commands and updates", `() => [new Command({ goto: "a", update: { text: "a" } }), { text: "b" }]`, "text text >a"],
   ["a lone Send", `() => new Send("a", {})`, ">a*"],
-  ["an update as pairs", `() => new Command({ update: [["text", "a"]] })`, "…"],
+  ["an update as pairs", `() => new Command({ update: [["text", "a"]] })`, "text"],
 ]));
 
 // prettier-ignore

@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { graphOf, IMPORTS, printChannels, printOutcomes, printShape, STATE } from "../evaluator/reading";
+
+const HEAD = `${IMPORTS}${STATE}import { z } from "zod"; import { registry } from "@langchain/langgraph/zod";
+  import { register, traced } from "tracing"; const run = () => ({});\n`;
+
+// prettier-ignore
+test.each([
+  ["var", `var names = ["a", "b"], i; for (i = 0; i < names.length; i++) g.addNode(names[i], run);`, "a b"],
+  ["a compiled enum", `var N; (function (N) { N["A"] = "a"; })(N || (N = {})); g.addNode(N.A, run);`, "a"],
+  ["a labelled break", `all: for (const row of [["a", "b"], ["c"]]) for (const n of row) { g.addNode(n, run); break all; }`, "a"],
+  ["a labelled continue", `rows: for (const row of [["a", "b"], ["c"]]) { for (const n of row) switch (n) { case "b": continue rows; default: g.addNode(n, run); } g.addNode("z", run); }`, "a c z"],
+  ["do and while", `let i = 0; do g.addNode("n" + i, run); while (++i < 2);`, "n0 n1"],
+  ["a set of what was added", `const seen = new Set(); for (const n of ["a", "b", "a"]) if (!seen.has(n)) { seen.add(n); g.addNode(n, run); }`, "a b"],
+  ["the builder's own nodes", `for (const n of ["a", "b", "a"]) if (!g.nodes[n]) g.addNode(n, run);`, "a b"],
+  ["a queue", `const q = ["a", "b", "c"].reverse(); q.pop(); while (q.length) g.addNode(q.shift(), run);`, "c b"],
+  ["positions", `const all = Array.of("a", "b"); g.addNode(all[all.indexOf("a") + 1], run).addNode(all.reduceRight((x, y) => x + y), run);`, "b ba"],
+  ["a bound method", `const add = g.addNode.bind(g); add("a", run); g.addEdge.apply(g, [START, "a"]);`, "a START>a"],
+  ["a zod enum", `const N = z.enum(["a", "b"]); for (const n of N.options) g.addNode(n, run); g.addEdge(N.enum.a, N.enum.b);`, "a b a>b"],
+  ["node defaults", `g.setNodeDefaults({ timeout: 5 }).addNode("a", run);`, "a"],
+])("builds with %s", async (_name, code, shape) => {
+  expect(printShape(await graphOf(`${HEAD}const g = new StateGraph(State); ${code} g.compile();`))).toBe(shape);
+});
+
+// prettier-ignore
+test.each([
+  ["a subclass", `class Flow extends StateGraph { constructor() { super(State); this.addNode("a", run); } } new Flow().addEdge(START, "a").compile();`],
+  ["a subclass that overrides", `class Flow extends StateGraph { addNode(name) { return super.addNode(name, run).addEdge(START, name); } } new Flow(State).addNode("a").compile();`],
+  ["a static block", `class App { static { App.graph = new StateGraph(State).addNode("a", run).addEdge(START, "a").compile(); } }`],
+])("finds the graph of %s", async (_name, code) => {
+  const graph = await graphOf(HEAD + code);
+  expect([printShape(graph), graph.unknown]).toEqual(["a START>a", []]);
+});
+
+// prettier-ignore
+test.each([
+  ["var", `function node() { var update = { text: "a" }; return update; }`, "text"],
+  ["a promise", `const node = () => new Promise((resolve) => setTimeout(() => resolve({ text: "a" })));`, "text"],
+  ["a promise that other code resolves", `const node = () => new Promise((resolve) => { register(resolve); resolve({ text: "a" }); });`, "… >…"],
+  ["JSON", `const node = (state) => JSON.stringify(state);`, "invalid:string"],
+  ["a decorator", `const wrap = (method, context) => () => ({ text: method() }); class N { @wrap run() { return "a"; } } const node = new N().run;`, "text"],
+  ["a legacy decorator", `function wrap(owner, key, about) { const method = about.value; about.value = () => ({ text: method() }); } class N { @wrap run() { return "a"; } } const node = new N().run;`, "text"],
+  ["a package's decorator", `class N { @traced() run() { return { text: "a" }; } } const node = new N().run;`, "text"],
+  ["a Send for the first match", `const node = (s) => { const goto = []; for (const item of s.items) if (item) { goto.push(new Send("b", {})); break; } return new Command({ goto }); };`, ">b*[?]"],
+  ["a Send for one position", `const node = (s) => new Command({ goto: s.items.filter((_, i) => i === 0).map(() => new Send("b", {})) });`, ">b*[?]"],
+])("reads a node with %s", async (_name, code, outcomes) => {
+  const { nodes } = await graphOf(`${HEAD}${code} new StateGraph(State).addNode("a", node).compile();`);
+  expect(printOutcomes(nodes[0]!)).toBe(outcomes);
+});
+
+test("a zod type keeps a reducer that is registered in a statement of its own", async () => {
+  const graph = await graphOf(`${HEAD}const meta = { reducer: { fn: (a, b) => a.concat(b) } };
+    const [a, b, c] = [1, 2, 3].map(() => z.array(z.string()));
+    registry.add(a, meta); b.register(registry, meta);
+    new StateGraph(z.object({ a, b, c })).compile();`);
+  expect(printChannels(graph)).toBe("a:append b:append c");
+});
+
+test("a CommonJS module may be a schema", async () => {
+  const graph = await graphOf({
+    "main.cjs": `new (require("@langchain/langgraph").StateGraph)(require("./state.cjs")).compile();`,
+    "state.cjs": `const { Annotation } = require("@langchain/langgraph"); module.exports = Annotation.Root({ a: Annotation() });`,
+  });
+  expect(printChannels(graph)).toBe("a");
+});
