@@ -1,7 +1,7 @@
 import type { Channel, Graph, GraphNode, Outcome, Write } from "../model";
 import { groupBy } from "../schedule/memo";
-import { downstream, reachable } from "../schedule/paths";
-import { allWays, type Station, type Wiring, wiringOf } from "../schedule/wiring";
+import { downstream } from "../schedule/paths";
+import { type Station, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
 import { isInInput } from "./compilation";
 import { returnChanges, writesTo } from "./remedies";
 import { type Report, type Rule, spanId } from "./rule";
@@ -80,12 +80,21 @@ function receivesItems(node: GraphNode, channel: Channel, wiring: Wiring, unseen
   return unseen && channel.input && (unseenInput || channel.type === "messages");
 }
 
-/** A node that only Sends start sees their payloads in place of the state. */
-function isGivenKey(station: Station, key: string, wiring: Wiring): boolean {
-  const targets = [...reachable(wiring)].flatMap(allWays).flatMap(({ targets }) => targets);
-  const sends = targets.filter(({ node }) => node.text === station.name).map(({ send }) => send);
-  if (sends.length === 0 || wiring.graph.edges.some(({ to }) => to.text === station.name)) return true;
-  return sends.some((send) => !send || send.spread || send.keys.some(({ text }) => text === key));
+/** A node that only Sends start sees their payloads, which hold the key's old value only if the sender read it. */
+function isGivenKey(station: Station, key: string, { graph, stations }: Wiring): boolean {
+  const starts = [
+    ...graph.nodes.map((node) => ({ sender: node, ways: waysOf(node) })),
+    ...[...stations.values()].flatMap(({ routers }) => routers.map(({ router, ways }) => ({ sender: router, ways }))),
+  ].flatMap(({ sender, ways }) =>
+    ways.flatMap(({ targets }) =>
+      targets.filter(({ node }) => node.text === station.name).map(({ send }) => ({ sender, send })),
+    ),
+  );
+  if (starts.length === 0 || graph.edges.some(({ to }) => to.text === station.name)) return true;
+  return starts.some(
+    ({ sender, send }) =>
+      !send || (send.keys.some(({ text }) => text === key) ? sender.reads.includes(key) : send.spread),
+  );
 }
 
 function consequence(channels: Channel[]): string {

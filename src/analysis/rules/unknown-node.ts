@@ -1,6 +1,7 @@
-import { type Behaviour, END, type Graph, type Name, type Router, START, type Target } from "../model";
+import { type Behaviour, type Condition, END, type Graph, type Name, type Router, START, type Target } from "../model";
+import { compatible } from "../schedule/conditions";
 import { memo } from "../schedule/memo";
-import { waysOf, wiringOf } from "../schedule/wiring";
+import { type Way, waysOf, wiringOf } from "../schedule/wiring";
 import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
 import { named, nearest } from "./wording";
 
@@ -85,7 +86,8 @@ function gotos(graph: Graph): Report[] {
 function routes(graph: Graph, router: Router): Report[] {
   const subject = `The router of ${named(router.from.text)}`;
   const throws = graph.language === "python" ? "LangGraph throws" : 'LangGraph throws "unknown or null destination"';
-  return router.outcomes.flatMap(({ span, invalid, assumed, targets }): Report[] => {
+  return router.outcomes.flatMap(({ span, invalid, assumed, targets, when }): Report[] => {
+    if (isRuledOut(graph, router, when)) return [];
     if (invalid?.kind === "command") {
       return [
         {
@@ -115,6 +117,23 @@ function routes(graph: Graph, router: Router): Report[] {
         ),
     ];
   });
+}
+
+/** Whether the router's node always writes a constant with which these conditions cannot hold. */
+function isRuledOut(graph: Graph, { from }: Router, when: Condition[]): boolean {
+  const { stations, channels } = wiringOf(graph);
+  const known = ({ key, subject }: Condition, { updates }: Way): Condition[] => {
+    if (key === undefined || !["none", "replace"].includes(channels.get(key)?.reducer.kind ?? "")) return [];
+    const write = updates.findLast(({ write }) => write.key.text === key)?.write;
+    return write?.constant === undefined || write.when.length > 0
+      ? []
+      : [{ subject, equals: write.constant, holds: true }];
+  };
+  const ways = stations.get(from.text)?.ways ?? [];
+  return (
+    ways.length > 0 &&
+    ways.every((way) => !compatible([...when, ...when.flatMap((condition) => known(condition, way))]))
+  );
 }
 
 function unmapped(graph: Graph, router: Router, label: Name, problem: string): Report {

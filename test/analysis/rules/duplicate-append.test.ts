@@ -62,6 +62,11 @@ testRule("duplicate-append", {
       ${STATE}
       new StateGraph(State).addNode("first", () => ({ log: ["first"] })).addNode("a", ${SUBGRAPH}).addEdge(START, "first")
         .addConditionalEdges("first", () => new Send("a", { total: 1 })).compile();`,
+    "a worker that is sent a list of its own, and one that is sent the state's": `
+      ${STATE}
+      new StateGraph(State).addNode("first", () => ({ log: ["first"] })).addEdge(START, "first").addEdge("first", "fan")
+        .addNode("a", (s) => ({ log: [...s.log, "a"] })).addConditionalEdges("first", () => new Send("a", { log: [] }))
+        .addNode("b", (s) => ({ «log»: [...s.log, "b"] })).addNode("fan", (s) => new Send("b", { log: s.log })).compile();`,
     "a subgraph whose input lacks the key": `
       ${STATE}
       const sub = new StateGraph({ stateSchema: State, input: MessagesAnnotation }).addNode("inner", () => ({ log: ["inner"] }));

@@ -26,6 +26,9 @@ testRule("unknown-node", {
     "a router shared between sources": `
       const route = () => (phase() === 1 ? "b" : phase() === 2 ? "a" : END);
       ${GRAPH}.addNode("b", () => ({})).addConditionalEdges("a", route, ["b", END]).addConditionalEdges("b", route, ["a", END]).compile();`,
+    "a label that the node's own write rules out": `
+      new StateGraph(Annotation.Root({ phase: Annotation<string> })).addNode("a", () => ({ phase: "drafted" })).addEdge(START, "a")
+        .addConditionalEdges("a", (s) => (s.phase === "drafted" ? "done" : "stop"), { done: END }).compile();`,
     "nodes named at run time": `
       ${GRAPH}.addNode(process.env.NAME, () => ({})).addEdge("a", "b").compile();`,
     "the parent's nodes": `
