@@ -42,7 +42,8 @@ export class Explorer {
     const { m } = this;
     const { syntax } = value;
     if (value.kind === "function") {
-      if (value.scope.isClass || m.called.has(value.syntax)) return [];
+      // A method is reached through its class, unless a wrapper hides it there.
+      if ((value.scope.isClass && !value.isWrapped) || m.called.has(value.syntax)) return [];
       return [{ span: syntax, name: syntax.name, run: () => this.call(syntax, () => value) }];
     }
     const methods = value.syntax.members.flatMap((member): Root[] => {

@@ -49,6 +49,8 @@ export class Activity {
   /** State keys whose lists have had items added in place, with the path on which that happened. */
   readonly grown = new Map<string, Path>();
   readonly interrupts: Span[] = [];
+  /** The compiled graphs that it runs. */
+  readonly invoked = new Set<Native>();
   /** Each `return state`, in whichever function. */
   readonly stateReturns: { span: Span; path: Path }[] = [];
   exits = false;

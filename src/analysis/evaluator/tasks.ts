@@ -133,6 +133,24 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
   return behaviour;
 }
 
+/** A command for the parent, from a graph that a node runs, ends the node and becomes its result. */
+function handedUp({ invoked, graphOf }: Activity): Outcome[] {
+  const nodes = [...invoked].flatMap((compiled) => graphOf?.(compiled)?.nodes ?? []);
+  return nodes
+    .flatMap(({ outcomes }) => outcomes)
+    .flatMap(({ command, writes, targets, ...outcome }) =>
+      command?.parent
+        ? {
+            ...outcome,
+            when: [],
+            command: { ...command, parent: false },
+            writes: writes.map((write) => ({ ...write, origin: "unknown" as const, when: [] })),
+            targets: targets.map((target) => ({ ...target, parent: false, when: [] })),
+          }
+        : [],
+    );
+}
+
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
   activity.graphOf = task.graphOf;
@@ -162,6 +180,7 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
     activity.readsUnknown ||= outcomes === undefined;
     outcomes = outcomesOf(finish(unread ?? [], use), isShared);
   }
+  outcomes.push(...handedUp(activity));
   const inner = action instanceof Runnable ? action.action : action;
   return {
     span: spanOf(inner.kind === "function" ? inner.syntax : use),

@@ -22,12 +22,13 @@ function givens({ args, spans, span }: Call): Given[] {
 function decorate(decorator: Leaf, call: Call): Value {
   const { m, span } = call;
   const [, target = NONE] = call.args;
+  if (target.kind === "function") target.isWrapped = true;
   if (decorator.kind === "opaque") {
     const [name = ""] = m.textOf(span).split("(");
     if (target.kind === "class" || (decorator.library && TRANSPARENT.test(name))) return target;
     return m.opaque(span, `it is wrapped by \`${name}\`, which is not followed`);
   }
-  if (target.kind === "function") target.isWrapped = true;
+
   const result = callValue(decorator, { ...plainCall(m, span, [target]), use: "returned" });
   // Whatever function takes a method's place gets the object as the method would have.
   const receiver = target.kind === "function" ? target.syntax.receiver : undefined;

@@ -57,9 +57,12 @@ const READERS: Methods<ObjectValue | Opaque> = {
 const DICT_METHODS: Methods<ObjectValue> = {
   ...READERS,
   update: (dict, call) => (updateDict(dict, call), NO_RESULT),
-  pop(dict, { m, span, spans, args: [key = NONE, fallback = NONE] }) {
+  pop(dict, { m, span, spans, use, args: [key = NONE, fallback = NONE] }) {
+    const changes = m.activity.mutations.length;
     const value = lookUp(m, dict, key, fallback, span);
     setMember(m, dict, key, { value: DELETED, key: spans[0] ?? span, span }, span);
+    // Taking a value out of the state's copy is a way to read it, not an attempt to change the state.
+    if (dict.isState && use !== "discarded") m.activity.mutations.splice(changes);
     return value;
   },
   setdefault(dict, { m, span, spans, args: [key = NONE, fallback = NONE] }) {

@@ -119,7 +119,9 @@ export function schemaOf(m: Machine, given: Given): Schema {
       whole: ROOT,
     };
   }
-  return declaredBy(m, value) ?? { keys: [], unknown: unknownAt(given.span, "The state's keys are not known", value) };
+  const schema = declaredBy(m, value);
+  if (!schema) return { keys: [], unknown: unknownAt(given.span, "The state's keys are not known", value) };
+  return schema.keys.map(({ name }) => name).join() === ROOT ? { ...schema, whole: ROOT } : schema;
 }
 
 /** `TypedDict("State", { … })`. */

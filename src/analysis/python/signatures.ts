@@ -1,6 +1,6 @@
 // What LangGraph learns by looking at a node's or router's function: its name, its input schema and where it leads.
 import { only, replaceLeaves } from "../evaluator/choices";
-import { classMember } from "../evaluator/classes";
+import { classMember, lineage } from "../evaluator/classes";
 import { evaluate } from "../evaluator/expressions";
 import { type Given, Runnable, type Schema } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
@@ -18,7 +18,12 @@ export function functionName({ wraps, syntax, preset }: FunctionValue): string {
 export function inferredName(m: Machine, { value, span }: Given): Given {
   const name = replaceLeaves(value, (leaf): Value => {
     if (leaf.kind === "function") return constant(functionName(leaf));
-    if (leaf.kind === "object" && leaf.class) return constant(leaf.class.syntax.name);
+    if (leaf.kind === "object" && leaf.class) {
+      if (leaf.entries.has("__name__")) return getMember(m, leaf, "__name__", span);
+      // A library's base class, such as `Runnable`, has its own way to name an object.
+      const isPlain = lineage(leaf.class).every(({ bases }) => bases.every(({ kind }) => kind !== "opaque"));
+      return isPlain ? constant(leaf.class.syntax.name) : m.opaque(span, "its class has a base that is not followed");
+    }
     return leaf.kind === "native" ? getMember(m, leaf, "name", span) : leaf;
   });
   return { value: name, span };

@@ -4,6 +4,7 @@ import { forEach, isCertain, itemsOf } from "../evaluator/collections";
 import { Compiled } from "../evaluator/compiled";
 import type { Given, Schema } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
+import { question } from "../evaluator/operators";
 import { partsOf } from "../evaluator/sequences";
 import { builtin, type Call, constant, type Item, unknownAt, type Value } from "../evaluator/values";
 import { END, type Span, START } from "../model";
@@ -106,11 +107,14 @@ class GraphBuilder extends Builder {
     const action = given && callable(m, given);
     const signature = new Signature(m, action, false);
     const input = keyword(call, "input_schema") ?? keyword(call, "input");
-    const defer = keyword(call, "defer")?.value;
+    const defer = keyword(call, "defer");
+    const defers = defer ? question(m, defer.value) : false;
+    if (typeof defers !== "boolean")
+      this.escape(unknownAt(defer!.span, "Whether the node is deferred is not known", defer!.value));
     this.noteHandler(call);
     this.addNode(call, name, action, {
       ends: keyword(call, "destinations") ?? signature.destinations(),
-      defer: defer?.kind === "constant" && Boolean(defer.value),
+      defer: defers !== false,
       input: this.inputOf(input ? schemaOf(m, input) : signature.input(this.schemas.state)),
     });
     return name;
