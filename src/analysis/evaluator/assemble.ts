@@ -13,7 +13,9 @@ import { behaviourOf } from "./tasks";
 import { readNodeResult, runMessagesNode, unreadNode } from "./updates";
 import { type Native, unknownAt } from "./values";
 
-type Types = ReadonlyMap<string, ValueType>;
+function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
+  return new Map(keys.map(({ name, type }) => [name, type]));
+}
 
 function nameOf(builder: Builder): string {
   const functions: string[] = [];
@@ -73,18 +75,16 @@ export class Assembler {
       if (!first || (!first.reducer && !first.unknown && key.reducer)) declared.set(key.name, key);
     }
     const channels = [...declared.values()].map((key) => this.channel(key, builder));
-    const typesOf = (schema: Schema | undefined): Types =>
-      new Map((schema ?? state).keys.map(({ name, type }) => [name, type]));
-    const stateTypes = typesOf(state);
+
     const conditionsOf = builder.conditions();
     // Conditions that a node shares with the building are numbered anew each time.
     const isFixed = [...builder.nodes, ...builder.edges, ...builder.routers].every(({ path }) => path.length === 0);
     const nodes = builder.nodes.map((draft) => ({
-      ...onWholeState(this.node(draft, draft.input ? typesOf(draft.input) : stateTypes, isFixed), state.whole),
+      ...onWholeState(this.node(draft, state, isFixed), state.whole),
       when: conditionsOf(draft.path),
     }));
     const routers = builder.routers.map((draft) => ({
-      ...onWholeState(this.router(draft, stateTypes, isFixed), state.whole),
+      ...onWholeState(this.router(draft, state, isFixed), state.whole),
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
@@ -150,7 +150,8 @@ export class Assembler {
     };
   }
 
-  private node(draft: NodeDraft, types: Types, isFixed: boolean): Omit<GraphNode, "when"> {
+  private node(draft: NodeDraft, schema: Schema, isFixed: boolean): Omit<GraphNode, "when"> {
+    const types = typesOf(draft.input ?? schema);
     const { m } = this;
     const { name, call, ends, defer = false, action, path } = draft;
     const direct = m.on(path, () => only(m, action.value));
@@ -160,6 +161,7 @@ export class Assembler {
       action,
       path,
       types,
+      stateClass: (draft.input ?? schema).class,
       setting: isFixed ? "node" : undefined,
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
       prebuilt: (value, run) => {
@@ -186,13 +188,15 @@ export class Assembler {
     return { name, call, ends, defer, subgraph, ...behaviour };
   }
 
-  private router(draft: RouterDraft, types: Types, isFixed: boolean): Omit<Router, "when"> {
+  private router(draft: RouterDraft, schema: Schema, isFixed: boolean): Omit<Router, "when"> {
+    const types = typesOf(schema);
     const { m } = this;
     const { from, call, pathMap, unknownPathMap, action, path } = draft;
     const behaviour = behaviourOf(m, {
       action,
       path,
       types,
+      stateClass: (draft.input ?? schema).class,
       setting: isFixed ? JSON.stringify(["router", labelsOf(draft)]) : undefined,
       read: (result) => readRouterResult(m, draft, result),
       unread: (unknown) => unreadRouter(m, draft, unknown),

@@ -84,6 +84,7 @@ export abstract class Compiled extends Native {
     const config = call.args[1] ?? call.named?.entries.get("config")?.value;
     if (kind === "task") {
       this.compilation.usedAsSubgraph = m.activity.circumstantial = true;
+      m.activity.invoked.add(this);
     } else if (!mayBeNode) {
       const entries = input?.kind === "object" && input.rest.length === 0 ? [...input.entries] : undefined;
       for (const [key, { value }] of entries ?? []) {

@@ -4,7 +4,7 @@ import { spanOf } from "../syntax/syntax";
 import { escape } from "./escape";
 import type { Machine } from "./machine";
 import { derive } from "./operators";
-import { builtin, type Call, type Entry, Native, UNDEFINED, type Value } from "./values";
+import { builtin, type Call, type ClassValue, type Entry, Native, UNDEFINED, type Value } from "./values";
 
 /** A value with the place where it is given. */
 export type Given = Pick<Entry, "value" | "span">;
@@ -142,4 +142,6 @@ export interface Schema {
   unknown?: Unknown;
   /** The state is one value with no keys, held in the channel of this name. */
   whole?: string;
+  /** Tasks are given an instance of this class, which has methods. */
+  class?: ClassValue;
 }

@@ -60,6 +60,7 @@ export class Activity {
   /** What it found depends on more than its function's source: on another graph, or on the work that was left. */
   circumstantial = false;
   types?: ReadonlyMap<string, ValueType>;
+  stateClass?: ClassValue;
   /** The graph that a compiled value runs. */
   graphOf?: (compiled: Native) => Graph | undefined;
   /** It may itself be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */

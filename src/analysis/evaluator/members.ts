@@ -58,6 +58,10 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
 
 /** What an object gives for a key that is not among its own entries. */
 function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Value {
+  const { stateClass } = m.activity;
+  const isOfState = stateClass && object.isState && !m.activity.types?.has(key);
+  const own = isOfState ? classMember(m, stateClass, key, object, span) : undefined;
+  if (own) return own;
   let value: Value = { kind: "constant", value: undefined, implicit: true };
   if (object.class) {
     value = classMember(m, object.class, key, object, span) ?? m.opaque(span, `\`${key}\` is set elsewhere`);

@@ -1,7 +1,7 @@
 import type { Span } from "../model";
 import type { Operator, Primitive } from "../syntax/syntax";
 import { alternatives, choice, fork, guarded, leavesOf, mapChoice, replaceLeaves } from "./choices";
-import { concatenate, copyInto } from "./collections";
+import { concatenate, copyInto, itemsOf } from "./collections";
 import { type Path, since, type Test } from "./conditions";
 import type { Machine } from "./machine";
 import { keysOf } from "./taint";
@@ -171,6 +171,20 @@ function arithmetic(m: Machine, operator: Operator, left: Leaf, right: Leaf, spa
     const merged = m.object(span);
     for (const side of [left, right]) copyInto(m, merged, side, span);
     return merged;
+  }
+  if (operator === "*" && left.kind === "list") {
+    const items = itemsOf(m, left, span);
+    const times = right.kind === "constant" ? Number(right.value) : NaN;
+    if (times * items.length <= MOST_COMBINATIONS)
+      return concatenate(
+        m,
+        Array.from({ length: times }, () => left),
+        span,
+      );
+    return m.list(
+      span,
+      items.map((item) => ({ ...item, each: right })),
+    );
   }
   if (operator === "-" && left.kind === "opaque" && left.type === "number")
     return derive(m, operator, [left, right], span, { terms: [left] });

@@ -50,7 +50,7 @@ export function partsOf(m: Machine, tuple: Value, span: Span): Value[] {
   return knownItems(m, tuple, span) ?? ["0", "1"].map((index) => getMember(m, tuple, index, span));
 }
 
-export function fromEntries(pairs: Value, { m, span }: Call): ObjectValue {
+export function fromEntries(pairs: Value, { m, span }: Pick<Call, "m" | "span">): ObjectValue {
   const object = m.object(span);
   forEach(m, pairs, span, (pair) => {
     const [key = UNDEFINED, value = UNDEFINED] = partsOf(m, pair, span);

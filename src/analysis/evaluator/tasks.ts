@@ -25,6 +25,7 @@ export interface Task {
   action: Given;
   path: Path;
   types: ReadonlyMap<string, ValueType>;
+  stateClass?: Activity["stateClass"];
   graphOf?: Activity["graphOf"];
   /** All that `read` depends on, as text, where the behaviour may be used again. */
   setting?: string;
@@ -117,7 +118,8 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
   // Only a module's own function has nothing captured that could differ the next time.
   const plain =
     action.kind === "function" && !action.scope.parent && !action.self && !action.preset ? action : undefined;
-  const setting = task.setting === undefined ? undefined : JSON.stringify([task.setting, ...task.types]);
+  const setting =
+    task.setting === undefined || task.stateClass ? undefined : JSON.stringify([task.setting, ...task.types]);
   const known = plain && setting && recall(m, plain, setting);
   if (known) return known;
   let activity = new Activity("task", task.path);
@@ -153,6 +155,7 @@ function handedUp({ invoked, graphOf }: Activity): Outcome[] {
 
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
+  activity.stateClass = task.stateClass;
   activity.graphOf = task.graphOf;
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;

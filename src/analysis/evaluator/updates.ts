@@ -8,6 +8,7 @@ import { since, toConditions } from "./conditions";
 import { Command, Message, type MessagesNode, PARENT, Runnable, Send } from "./langgraph";
 import type { Machine } from "./machine";
 import { getMember } from "./members";
+import { fromEntries } from "./sequences";
 import { destinationsOf } from "./targets";
 import type { Reading, Result } from "./tasks";
 import {
@@ -36,6 +37,8 @@ function isUpdate(value: Leaf): value is ObjectValue & { kind: "object" } {
 
 function readUpdate(m: Machine, update: Leaf, span: Span): Update {
   if (isNullish(update)) return { writes: [] };
+  if (update.kind === "list" && update.items.every(({ value }) => value.kind === "list"))
+    return writesOf(m, fromEntries(update, { m, span }), span);
   if (update.kind === "opaque" || isUpdate(update)) return writesOf(m, update, span);
   return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
 }

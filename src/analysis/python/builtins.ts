@@ -1,6 +1,6 @@
 // The names that need no import.
 import { callValue, plainCall } from "../evaluator/calls";
-import { only } from "../evaluator/choices";
+import { choice, guarded, only } from "../evaluator/choices";
 import { lineage } from "../evaluator/classes";
 import { anyItem, concatenate, itemsOf, knownItems, lengthOf, visitItem } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
@@ -146,6 +146,22 @@ function isinstance(value: Leaf, { m, span, spans, args: [, types = NONE] }: Cal
   return truthOf(m, derive(m, `isinstance:${m.textOf(spans[1] ?? span)}`, [value], span));
 }
 
+/** The first item of a generator that is written in the call. Any other iterator may have been advanced before. */
+function next(call: Call): Value {
+  const {
+    m,
+    span,
+    syntax,
+    args: [items = NONE, fallback = NEVER],
+  } = call;
+  if (syntax?.args[0]?.kind !== "sequence")
+    return callUnknown(m.opaque(span, "it is built in", { library: true }), call);
+  return itemsOf(m, items, span).reduceRight(
+    (later, { value, when, each }) => guarded(when, each ? choice(m.freshTest(), value, later) : value, later),
+    fallback,
+  );
+}
+
 export const LIST = new Type("list", "list", {
   call: makeList,
   members: { extend: new BuiltinReducer("list.extend"), append: new BuiltinReducer("list.append") },
@@ -184,6 +200,7 @@ const BUILTINS: Record<string, Value> = {
   ...Object.fromEntries(["abs", "round", "any", "all", "hasattr"].map((name) => [name, builtin(pure(name))])),
   len: unary((value, { m, span }) => lengthOf(m, value, span)),
   range: builtin(range),
+  next: builtin(next),
   enumerate: unary(enumerate),
   zip: builtin(zip),
   sorted: reorder("sorted"),

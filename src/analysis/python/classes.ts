@@ -61,6 +61,10 @@ export function inherits(value: ClassValue, ...names: string[]): boolean {
   return lineage(value).some(({ bases }) => bases.some((base) => isType(base, ...names)));
 }
 
+export function hasMethods({ syntax }: ClassValue): boolean {
+  return syntax.members.some(({ value }) => value?.kind === "function");
+}
+
 /** A dataclass or a Pydantic model. */
 export function isRecord(type: ClassValue): boolean {
   return lineage(type).some((each) => dataclasses.has(each)) || inherits(type, "BaseModel", "BaseSettings");
@@ -109,8 +113,7 @@ export function instantiate(type: ClassValue, call: Call): ObjectValue | undefin
     inherits(type, "TypedDict", "dict") ||
     classes.some(({ bases }) => bases.some((base) => base instanceof DictSchema));
   if (classMember(m, type, "__init__", type, span)) return undefined;
-  if (isDict && classes.every(({ syntax }) => syntax.members.every(({ value }) => value?.kind !== "function")))
-    return makeDict(call);
+  if (isDict && !classes.some(hasMethods)) return makeDict(call);
   if (isRecord(type)) return makeRecord(type, call);
   // A base that is not followed may set any field, so the class's defaults say nothing about an instance.
   if (classes.every(({ bases }) => bases.every((base) => base.kind === "class" || isType(base, "object"))))

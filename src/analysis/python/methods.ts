@@ -159,6 +159,8 @@ function objectMethod(object: ObjectValue, name: string, call: Call): Value | un
     const isProvided = object.isRecord && !classMember(m, object.class, name, object, span);
     return isProvided ? apply(MODEL_METHODS, object, name, call) : undefined;
   }
+  const stateClass = object.isState ? m.activity.stateClass : undefined;
+  if (stateClass && classMember(m, stateClass, name, stateClass, span)?.kind === "function") return undefined;
   const result = apply(MODEL_METHODS, object, name, call) ?? apply(DICT_METHODS, object, name, call);
   if (result || !object.isState) return result;
   return m.opaque(span, `the state's method \`${name}\` is not followed`, {

@@ -1,5 +1,6 @@
 // A class's annotations, as the keys of a state.
 import { only } from "../evaluator/choices";
+import { lineage } from "../evaluator/classes";
 import { isEmpty } from "../evaluator/compiled";
 import { evaluate } from "../evaluator/expressions";
 import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../evaluator/langgraph";
@@ -7,7 +8,7 @@ import type { Machine } from "../evaluator/machine";
 import { type Call, type ClassValue, isNullish, type Leaf, unknownAt, type Value } from "../evaluator/values";
 import type { Span } from "../model";
 import { type ClassMember, spanOf } from "../syntax/syntax";
-import { DictSchema, inherits, isRecord, NO_DEFAULT } from "./classes";
+import { DictSchema, hasMethods, inherits, isRecord, NO_DEFAULT } from "./classes";
 import { type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "./types";
 
@@ -99,6 +100,7 @@ function classSchema(m: Machine, type: ClassValue): Schema {
   return {
     keys: [...new Map(keys.map((key) => [key.name, key])).values()],
     unknown: inherited.find((schema) => schema.unknown)?.unknown,
+    class: isRecord(type) && lineage(type).some(hasMethods) ? type : undefined,
   };
 }
 
