@@ -130,6 +130,28 @@ describe("diagnostics", () => {
     expect(await rules("graph.py")).toEqual([]);
   });
 
+  test("cover Python with definitions, lenses and fixes", async () => {
+    const text = PYTHON.replace(
+      "class State(TypedDict):\n    notes: list[str]",
+      "@dataclass\nclass State:\n    notes: list[str]\n    limit: int = 3",
+    ).replace("from typing import TypedDict", "from dataclasses import dataclass");
+    await client.open("record.py", text);
+    const position = positionOf(text, 'START, "ri|ght"');
+    const [added] = await client.ask<Location[]>("definition", "record.py", { position });
+    expect(added!.range.start).toEqual(positionOf(text, "add_node(|right)"));
+    const [lens] = await client.ask<CodeLens[]>("codeLens", "record.py");
+    expect(lens!.command!.arguments).toMatchObject([
+      { language: "python", exportedAs: "graph", inputTemplate: '{"notes":[]}' },
+    ]);
+    const diagnostics = await client.diagnostics("record.py");
+    const [fix] = await client.ask<CodeAction[]>("codeAction", "record.py", {
+      range: diagnostics[0]!.range,
+      context: { diagnostics },
+    });
+    expect(JSON.stringify(fix!.edit)).toContain("Annotated[list[str], operator.add]");
+    await client.close("record.py");
+  });
+
   test("say that a file is too large to check", async () => {
     await client.open("huge.ts", SINGLE + " ".repeat(5_000_000));
     expect((await client.diagnostics("huge.ts"))[0]?.message).toContain("larger than 5 MB");

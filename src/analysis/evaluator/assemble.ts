@@ -7,7 +7,7 @@ import { Compiled } from "./compiled";
 
 import { type DeclaredKey, MessagesNode, type Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
-import { classifyReducer } from "./reducers";
+import { classifyReducer, refusedWrites } from "./reducers";
 import { labelsOf, readRouterResult, unreadRouter } from "./targets";
 import { behaviourOf } from "./tasks";
 import { readNodeResult, runMessagesNode, unreadNode } from "./updates";
@@ -88,6 +88,10 @@ export class Assembler {
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
+    for (const channel of channels) {
+      if (declared.get(channel.name.text)?.takesOnlyLists)
+        channel.reducer.faults.push(...refusedWrites(channel, outcomes));
+    }
     const errorIn = (file: string) => {
       const [error] = this.m.modules.get(file)?.syntax.errors ?? [];
       return error && unknownAt(error, "The file has a syntax error");

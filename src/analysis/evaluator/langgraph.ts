@@ -126,6 +126,8 @@ export interface Field {
   ignoredDefault?: Span;
   hasDefault?: boolean;
   startsWithItems?: boolean;
+  /** Its reducer throws on an update that is no list. */
+  takesOnlyLists?: boolean;
   /** The declaration could not be read, so the key may have any reducer. */
   unknown?: Unknown;
 }

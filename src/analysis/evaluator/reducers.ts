@@ -1,5 +1,5 @@
 // A reducer is classified by running it on a symbolic old value and a symbolic update.
-import type { Channel, ReducerFault, ReducerKind, Span, ValueType } from "../model";
+import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../model";
 import { type FunctionExpression, spanOf } from "../syntax/syntax";
 import { callValue, plainCall } from "./calls";
 import { type Alternative, alternatives, leavesOf, only } from "./choices";
@@ -111,4 +111,21 @@ export function classifyReducer(m: Machine, reducer: Given, { type, hasDefault }
     return { kind: !fault || fault.kind === "mutates" ? kind : "opaque", faults: fault ? [{ ...fault, meant }] : [] };
   });
   return { kind: "opaque", faults: [], ...classified, span };
+}
+
+/** The writes of a single value to a key whose reducer joins two lists. */
+export function refusedWrites({ name }: Channel, outcomes: Outcome[]): ReducerFault[] {
+  const writes = outcomes.flatMap(({ writes, command }) => (command?.parent ? [] : writes));
+  return writes.flatMap(({ key, value: span, type, constant, overwrite }): ReducerFault | [] => {
+    const what = constant === null ? "None" : type === "string" || type === "number" ? `a ${type}` : undefined;
+    if (key.text !== name.text || overwrite || !what) return [];
+    const advice = constant === null ? "Leave the key out, or write `[]`." : "Write a list: `[value]`.";
+    return {
+      kind: "throws",
+      span,
+      detail: `it joins two lists, and throws TypeError on ${what}`,
+      meant: "none",
+      advice,
+    };
+  });
 }

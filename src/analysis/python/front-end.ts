@@ -1,6 +1,7 @@
 import type { FrontEnd, Resolution } from "../evaluator/front-end";
 import type { Machine } from "../evaluator/machine";
 import { importModule } from "../evaluator/modules";
+import { derive } from "../evaluator/operators";
 import { constant, Native, type Value } from "../evaluator/values";
 import type { Host } from "../host";
 import type { Span } from "../model";
@@ -67,6 +68,8 @@ const python: FrontEnd = {
   property(m, receiver, name, span) {
     if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
     if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
+    if (name === "content" && receiver.kind === "opaque" && receiver.role === "message")
+      return derive(m, name, [receiver], span, { type: "string" });
     // A member of an enum stands for its value.
     if (receiver.kind !== "constant") return undefined;
     const memberName = name === "name" ? nameOfMember(m, receiver.value) : undefined;

@@ -99,6 +99,8 @@ const send = new Type("Send", "other", {
   call: (call) => new Send(parameter(call, 0, "node") ?? { value: NONE, span: call.span }, parameter(call, 1, "arg")),
 });
 
+const checkpointer = builtin(({ m, span }) => m.opaque(span, "it is a checkpointer", { library: true, truthy: true }));
+
 function missing(module: string, ...names: string[]): Record<string, Export> {
   return Object.fromEntries(names.map((name) => [name, new MissingExport(name, module)]));
 }
@@ -150,6 +152,9 @@ const MODULES: Record<string, Record<string, Export>> = {
     Overwrite: builtin((call) => new Overwrite(parameter(call, 0, "value")?.value ?? NONE)),
     ...missing("langgraph.types", "add_messages", "ADD", "add"),
   },
+  "langgraph.checkpoint.memory": { MemorySaver: checkpointer, InMemorySaver: checkpointer },
+  "langgraph.checkpoint.sqlite": { SqliteSaver: checkpointer },
+  "langgraph.checkpoint.postgres": { PostgresSaver: checkpointer },
   "langgraph.managed": MANAGED,
   "langgraph.managed.is_last_step": MANAGED,
   "langgraph.channels": CHANNELS,

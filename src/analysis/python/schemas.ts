@@ -9,7 +9,7 @@ import { type Call, type ClassValue, isNullish, type Leaf, unknownAt, type Value
 import type { Span } from "../model";
 import { type ClassMember, spanOf } from "../syntax/syntax";
 import { DictSchema, hasMethods, inherits, isRecord, NO_DEFAULT } from "./classes";
-import { type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
+import { BuiltinReducer, type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "./types";
 
 /** The type that is left without `Annotated`, and what nested uses of it say, innermost first. */
@@ -59,7 +59,9 @@ function fieldOf(m: Machine, { value, span }: Given): Field {
   // A key with a reducer starts as `T()`, if that call works.
   const hasDefault =
     plain instanceof Type && !unwrapped(m, plain) && (plain.valueType !== "other" || plain.name === "set");
-  return { ...field, ...own, hasDefault };
+  const { value: reducer } = own.reducer;
+  const isPlus = reducer instanceof BuiltinReducer && /^operator\.(add|concat)$/.test(reducer.name);
+  return { ...field, ...own, hasDefault, takesOnlyLists: isPlus && hasDefault && holder.name === "list" };
 }
 
 function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey | [] {

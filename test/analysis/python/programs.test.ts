@@ -333,6 +333,31 @@ const PROGRAMS: [name: string, program: string, rules: string, result: string][]
     "{'log': ['a']}",
   ],
   [
+    "a string for a list that operator.add joins",
+    `chain(State, lambda s: {"log": f"n is {s['n']}"}, n=1)`,
+    "invalid-reducer",
+    "TypeError",
+  ],
+  [
+    "the text of a model's reply",
+    `
+    from langchain_core.language_models import FakeListChatModel
+    model = FakeListChatModel(responses=["a"])
+    chain(State, lambda s: model.invoke("?").content)`,
+    "invalid-return",
+    "InvalidUpdateError",
+  ],
+  [
+    "a result that goes back into its own thread",
+    `
+    from langgraph.checkpoint.memory import InMemorySaver
+    app = StateGraph(State).add_node("a", lambda s: {"log": ["a"]}).set_entry_point("a").compile(InMemorySaver())
+    config = {"configurable": {"thread_id": "1"}}
+    print(app.invoke(app.invoke({}, config), config))`,
+    "duplicate-append",
+    "{'log': ['a', 'a', 'a']}",
+  ],
+  [
     "a coroutine that nothing awaits",
     `
     import warnings
