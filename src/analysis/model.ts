@@ -22,6 +22,8 @@ export interface Unknown {
 export interface Name {
   text: string;
   span: Span;
+  /** How a node's name is written, where that shows and LangGraph tells the two apart. */
+  form?: "enum" | "string";
 }
 
 /**

@@ -60,7 +60,9 @@ export class Assembler {
   graphOf(builder: Builder): Graph | undefined {
     if (!this.graphs.has(builder)) {
       this.graphs.set(builder, undefined);
-      this.graphs.set(builder, this.assemble(builder));
+      const graph = this.assemble(builder);
+      this.m.frontEnd.finish?.(this.m, graph);
+      this.graphs.set(builder, graph);
     }
     return this.graphs.get(builder);
   }

@@ -1,5 +1,5 @@
 import type { Host } from "../host";
-import type { Span } from "../model";
+import type { Graph, Span } from "../model";
 import type { ChangeVocabulary } from "../syntax/changes";
 import type { ModuleSyntax } from "../syntax/syntax";
 import type { Machine } from "./machine";
@@ -36,6 +36,8 @@ export interface FrontEnd extends ChangeVocabulary {
   defineClass?(m: Machine, value: ClassValue): Value;
   /** Makes an instance of a class whose constructor the language provides. */
   instantiate?(value: ClassValue, call: Call): ObjectValue | undefined;
+  /** Adds to an assembled graph what only the language can tell. */
+  finish?(m: Machine, graph: Graph): void;
   /** What a module gives for a name that it does not define, such as a submodule. */
   missingExport?(m: Machine, file: string, name: string, span: Span): Value | undefined;
 }

@@ -1,26 +1,23 @@
-// The kinds of class that Python's library gives a meaning: typed dictionaries, records and enums.
+// The kinds of class that Python's library gives a meaning: typed dictionaries and records.
 import { callValue, plainCall } from "../evaluator/calls";
-import { only } from "../evaluator/choices";
 import { classMember, lineage } from "../evaluator/classes";
 import { copyInto } from "../evaluator/collections";
 import { evaluate } from "../evaluator/expressions";
 import type { DeclaredKey } from "../evaluator/langgraph";
 import { unary } from "../evaluator/library";
-import type { Machine } from "../evaluator/machine";
 import { option } from "../evaluator/members";
 import {
   builtin,
   type Call,
   type ClassValue,
-  constant,
   type Entry,
   isNullish,
   Native,
   type ObjectValue,
   type Value,
 } from "../evaluator/values";
-import type { Span, Unknown } from "../model";
-import type { ClassMember, Primitive } from "../syntax/syntax";
+import type { Unknown } from "../model";
+import type { ClassMember } from "../syntax/syntax";
 import { makeDict } from "./collections";
 import { isType, Type } from "./types";
 
@@ -123,57 +120,4 @@ export function instantiate(type: ClassValue, call: Call): ObjectValue | undefin
     instance.entries.set(name, { value: m.opaque(span, `\`${name}\` is set elsewhere`), key: span, span });
   if (call.named) copyInto(m, instance, call.named, span);
   return instance;
-}
-
-export const AUTO = new Type("auto");
-
-/** For each value of the enums so far, its member's name, or `undefined` where enums disagree about that. */
-const memberNames = new WeakMap<Machine, Map<Primitive, string | undefined>>();
-
-export function nameOfMember(m: Machine, value: Primitive): string | undefined {
-  return memberNames.get(m)?.get(value);
-}
-
-/** A member of an enum stands for its value. */
-class Enum extends Native {
-  constructor(
-    private readonly type: ClassValue,
-    private readonly values: Map<string, Value>,
-  ) {
-    super();
-  }
-
-  override member(m: Machine, key: string, span: Span): Value | undefined {
-    const value = this.values.get(key);
-    return value?.kind === "constant"
-      ? constant(value.value, span)
-      : (value ?? classMember(m, this.type, key, this, span));
-  }
-
-  override call({ m, span, args: [value] }: Call): Value {
-    return value ?? m.opaque(span, "it is a member of an enum");
-  }
-
-  override items(): Value[] {
-    return [...this.values.values()];
-  }
-}
-
-export function defineClass(m: Machine, type: ClassValue): Value {
-  if (!inherits(type, "Enum", "StrEnum")) return type;
-  const values = new Map<string, Value>();
-  for (const { name, value: expression } of type.syntax.members) {
-    const value = expression && only(m, evaluate(m, expression, type.scope));
-    if (!value || value.kind === "function" || name.name.startsWith("_")) continue;
-    const automatic = inherits(type, "StrEnum") ? name.name.toLowerCase() : values.size + 1;
-    values.set(name.name, value === AUTO ? constant(automatic, name) : value);
-  }
-  const names = memberNames.get(m) ?? new Map<Primitive, string | undefined>();
-  memberNames.set(m, names);
-  for (const [name, value] of values) {
-    if (value.kind === "constant")
-      names.set(value.value, !names.has(value.value) || names.get(value.value) === name ? name : undefined);
-  }
-  // An enum with no members is a base for others.
-  return values.size > 0 ? new Enum(type, values) : type;
 }

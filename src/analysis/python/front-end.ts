@@ -6,7 +6,8 @@ import { constant, Native, type Value } from "../evaluator/values";
 import type { Host } from "../host";
 import type { Span } from "../model";
 import { builtinValue } from "./builtins";
-import { defineClass, instantiate, nameOfMember } from "./classes";
+import { instantiate } from "./classes";
+import { defineClass, enumProperty, noteForms } from "./enums";
 import { knownPackage } from "./library";
 import { lowerModule } from "./lowering/module";
 import { callBuiltinMethod, MUTATORS } from "./methods";
@@ -57,6 +58,7 @@ const python: FrontEnd = {
   method: callBuiltinMethod,
   defineClass,
   instantiate,
+  finish: noteForms,
 
   resolve(specifier, from, host) {
     const value = knownPackage(specifier);
@@ -70,10 +72,7 @@ const python: FrontEnd = {
     if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
     if (name === "content" && receiver.kind === "opaque" && receiver.role === "message")
       return derive(m, name, [receiver], span, { type: "string" });
-    // A member of an enum stands for its value.
-    if (receiver.kind !== "constant") return undefined;
-    const memberName = name === "name" ? nameOfMember(m, receiver.value) : undefined;
-    return name === "value" ? receiver : memberName === undefined ? undefined : constant(memberName, span);
+    return receiver.kind === "constant" ? enumProperty(m, receiver, name, span) : undefined;
   },
 
   missingExport(m, file, name, span) {

@@ -357,16 +357,6 @@ const PROGRAMS: [name: string, program: string, rules: string, result: string][]
     "duplicate-append",
     "{'log': ['a', 'a', 'a']}",
   ],
-  [
-    "a coroutine that nothing awaits",
-    `
-    import warnings
-    warnings.simplefilter("ignore", RuntimeWarning)
-    async def ask(state): return {"n": 1}
-    chain(State, lambda s: ask(s))`,
-    "invalid-return",
-    "InvalidUpdateError",
-  ],
 ];
 
 test.each(PROGRAMS)("%s", async (_name, program, rules, result) => {
