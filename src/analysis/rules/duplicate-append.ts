@@ -31,7 +31,10 @@ export const duplicateAppend: Rule = (graph) => {
     const wholeState = repeats.filter((repeat) => repeat.write.via === "whole-state" && doubles(repeat));
     return [
       ...repeats
-        .filter(({ write }) => write.via === "own")
+        .filter(
+          ({ write }) =>
+            write.via === "own" && isGivenKey(wiring.stations.get(node.name.text)!, write.key.text, wiring),
+        )
         .map((repeat) => oldPlusNew(graph, node, repeat, doubles(repeat))),
       ...[...groupBy(wholeState, ({ write }) => spanId(write.key.span)).values()].map((group) =>
         returnsState(graph, node, group),

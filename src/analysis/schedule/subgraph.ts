@@ -44,7 +44,11 @@ function outputs({ name: { span } }: GraphNode, inner: Wiring, stations: Station
       const producing = (way: Way): Update | undefined =>
         way.updates.find(({ write, produced }) => write.key.text === text && produced);
       const always =
-        hasDefault || [...certain].some(({ ways }) => ways.every((way) => producing(way)?.produced?.length === 0));
+        hasDefault ||
+        [...certain].some(
+          ({ ways }) =>
+            ways.some(producing) && ways.every((way) => way.leaves || producing(way)?.produced?.length === 0),
+        );
       const sometimes = stations.some(({ ways }) => ways.some(producing));
       const write: Write = {
         key: { text, span },

@@ -264,6 +264,14 @@ const IDLE = '.addNode("first", () => ({}))';
 const FINISH = '.addNode("finish", () => ({ result: 2 }))';
 
 testFixes("javascript", "ignored-default", {
+  "options behind a cast": {
+    program: `
+    ${imports("Annotation, START, StateGraph")}
+    const State = Annotation.Root({ n: Annotation<number>({ default: () => 3⟦→, reducer: (_old, update) => update⟧ } as any) });
+    console.log(await new StateGraph(State).addNode("a", ({ n }) => ({ n: n + 1 })).addEdge(START, "a").compile().invoke({}));`,
+    prints: '{"n":4}',
+    safe: true,
+  },
   "a value that must become a function": {
     program: `
     ${imports("Annotation, START, StateGraph")}

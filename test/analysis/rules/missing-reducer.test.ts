@@ -81,6 +81,11 @@ testRule("missing-reducer", {
       ${STATE}
       const sub = new StateGraph(State).addNode("inner", () => ({ out: "x" })).addEdge(START, "inner").compile();
       await new StateGraph(State).addNode("a", sub).addNode("b", () => ({ «n»: 2 })).addEdge(START, "a").addEdge(START, "b").compile().invoke({ n: 1 });`,
+    "a subgraph that writes whether it finishes or leaves": `
+      ${STATE}
+      const inner = () => (pick() ? { out: "x" } : new Command({ update: { out: "y" }, graph: Command.PARENT }));
+      const sub = new StateGraph(State).addNode("inner", inner).addEdge(START, "inner").compile();
+      await new StateGraph(State).addNode("a", sub).addNode("b", () => ({ «out»: "b" })).addEdge(START, "a").addEdge(START, "b").compile().invoke({});`,
     "cycles that meet only after several turns": `
       ${STATE}
       const again = (node) => () => (Math.random() < 0.5 ? node : END);

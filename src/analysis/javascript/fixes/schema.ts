@@ -83,10 +83,7 @@ export function setReducer(source: Source, channel: Channel, reducer: Reducer): 
     case "annotation":
       return [...imports, ...inAnnotation(source, source.resolve(field), fn, start)];
     case "channels":
-      return [
-        ...imports,
-        ...(ts.isObjectLiteralExpression(field) ? inOptions(source, field, fn, start) : [become(options(fn, start))]),
-      ];
+      return [...imports, ...inChannels(source, source.resolve(field), fn, start, become)];
     case "state-schema":
       return inStateSchema(source, field, fn, start, become);
     case "zod":
@@ -128,11 +125,25 @@ function inAnnotation(source: Source, field: TS.Expression, fn: string, start?: 
   const callee = ts.isCallExpression(field) || ts.isExpressionWithTypeArguments(field) ? field.expression : field;
   expected(callee.getText() === (spellingOf(source, "Annotation") ?? "Annotation"));
   if (!ts.isCallExpression(field)) return [source.insert(field.end, `(${options(fn, start)})`)];
-  const [argument] = field.arguments;
-  if (!argument) return source.append(field, [options(fn, start)]);
+  if (!field.arguments[0]) return source.append(field, [options(fn, start)]);
+  const argument = source.resolve(field.arguments[0]);
+  // Only a bare reducer may be replaced: anything else could hold a default.
+  expected(ts.isObjectLiteralExpression(argument) || isFunction(source, argument));
   return ts.isObjectLiteralExpression(argument)
     ? inOptions(source, argument, fn, start)
-    : [source.replace(argument, options(fn, start))];
+    : [source.replace(field.arguments[0], options(fn, start))];
+}
+
+function inChannels(
+  source: Source,
+  field: TS.Expression,
+  fn: string,
+  start: string | undefined,
+  become: (text: string) => TextEdit,
+): TextEdit[] {
+  if (ts.isObjectLiteralExpression(field)) return inOptions(source, field, fn, start);
+  expected(/^(null|undefined)$/.test(field.getText()) || isFunction(source, field));
+  return [become(options(fn, start))];
 }
 
 function isCallOf(
@@ -150,7 +161,8 @@ function isCallOf(
 /** The field's zod schema without whatever gave it, or failed to give it, a reducer; and its default. */
 function bareSchema(source: Source, field: TS.Expression): { schema: string; initial?: string } {
   const initialIn = (meta?: TS.Expression): string | undefined => {
-    const initial = meta && ts.isObjectLiteralExpression(meta) ? property(meta, "default") : undefined;
+    const object = meta && unwrap(meta);
+    const initial = object && property(expected(ts.isObjectLiteralExpression(object) && object), "default");
     return initial && ts.isPropertyAssignment(initial) ? initial.initializer.getText() : undefined;
   };
   if (isCallOf(source, field, "withLangGraph", ZOD_PLUGIN) || isCallOf(source, field, "ReducedValue")) {
@@ -179,7 +191,8 @@ function inStateSchema(
   become: (text: string) => TextEdit,
 ): TextEdit[] {
   const meta = isCallOf(source, field, "ReducedValue") ? field.arguments?.[1] : undefined;
-  if (meta && ts.isObjectLiteralExpression(meta)) return inOptions(source, meta, fn);
+  const object = meta && unwrap(meta);
+  if (object && ts.isObjectLiteralExpression(object)) return inOptions(source, object, fn);
   expected(!isCallOf(source, field, "UntrackedValue"));
   const { schema, initial = field.getText().includes(".optional(") ? undefined : start } = bareSchema(source, field);
   const [ReducedValue, imports] = imported(source, "ReducedValue");
