@@ -1,6 +1,6 @@
 // The methods of arrays, on known lists and on unknown values alike.
 import { callValue, plainCall } from "../evaluator/calls";
-import { alternatives, anyOf } from "../evaluator/choices";
+import { alternatives, anyOf, mapChoice } from "../evaluator/choices";
 import {
   anyItem,
   append,
@@ -18,7 +18,17 @@ import { itemAt } from "../evaluator/members";
 import { branch, derive, operate, question } from "../evaluator/operators";
 import { reordered, selection, type Sequence, slice } from "../evaluator/sequences";
 import { keysOf } from "../evaluator/taint";
-import { type Call, constant, FALSE, type Item, textOf, TRUE, UNDEFINED, type Value } from "../evaluator/values";
+import {
+  type Call,
+  constant,
+  FALSE,
+  type Item,
+  type List,
+  textOf,
+  TRUE,
+  UNDEFINED,
+  type Value,
+} from "../evaluator/values";
 import { assignedNames } from "../syntax/changes";
 
 /** Calls the first argument, a callback, for one item. */
@@ -125,6 +135,21 @@ function picksOne({ args: [callback] }: Call): boolean {
   return test.left.kind === "name" && test.left.name === index.name && test.right.kind !== "call";
 }
 
+/** A `reduce` that adds to a list, in place or in a copy, for each item of an unknown one. */
+function gathered(list: Sequence, start: List, call: Call): Value {
+  const { m, span } = call;
+  const base = m.path;
+  const added: Item[] = [];
+  forEach(m, list, span, (value, index) => {
+    const round = callBack(call, [start, value, index, list], true);
+    for (const item of itemsOf(m, round, span)) {
+      if (start.items.some((old) => old.value === item.value)) continue;
+      added.push({ ...item, when: [...since(base, m.path), ...item.when], each: item.each ?? m.activity.loops.at(-1) });
+    }
+  });
+  return m.list(span, [...itemsOf(m, start, span), ...added]);
+}
+
 export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | undefined> = {
   push: grow(false),
   unshift: grow(true),
@@ -200,6 +225,8 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
       forEach(m, list, span, (value, index) => rounds.push(callBack(call, [start, value, index, list], true)));
       return anyOf(m, rounds);
     }
+    if (start?.kind === "list" && args[0]?.kind === "function" && /\bSend\b/.test(m.textOf(args[0].syntax)))
+      return gathered(list, start, call);
     const earlier =
       start?.kind === "native"
         ? start
@@ -223,8 +250,10 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
   indexOf(list, { m, span, args }) {
     const isSteady = list.kind === "list" && list.birth.loops >= m.activity.loops.length;
     const texts = isSteady ? knownItems(m, list, span)?.map(textOf) : undefined;
-    const wanted = args.length === 1 && args[0] ? textOf(args[0]) : undefined;
-    return texts && wanted !== undefined && !texts.includes(undefined) ? constant(texts.indexOf(wanted)) : undefined;
+    if (!texts || texts.includes(undefined) || !args[0] || args.length > 1) return undefined;
+    return mapChoice(m, args[0], span, (wanted) =>
+      wanted.kind === "constant" ? constant(texts.indexOf(textOf(wanted))) : derive(m, "indexOf", [list, wanted], span),
+    );
   },
   slice,
   at(list, { m, span, args: [index = UNDEFINED] }) {

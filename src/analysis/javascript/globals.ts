@@ -5,7 +5,7 @@ import { identity, unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember } from "../evaluator/members";
 import { Module } from "../evaluator/modules";
-import { derive, truthOf } from "../evaluator/operators";
+import { derive, operate, truthOf } from "../evaluator/operators";
 import { fromEntries } from "../evaluator/sequences";
 import {
   builtin,
@@ -22,17 +22,12 @@ import {
   type Value,
 } from "../evaluator/values";
 import type { Span } from "../model";
-import { DECORATE, INSTANTIATE, REQUIRED } from "./lower-expressions";
+import { DECORATE, INSTANTIATE, IS_EXACTLY, REQUIRED } from "./lower-expressions";
 import { DEFAULT_OF } from "./lower-module";
 import { newMap, newSet } from "./maps";
 import { callBuiltinMethod } from "./methods";
 import { annotation } from "./schemas";
-
-function typeOf(value: Leaf, { m, span }: Call): Value {
-  if (value.kind === "constant") return constant(typeof value.value);
-  if (value.kind === "list" || value.kind === "object") return constant("object");
-  return value.kind === "function" ? constant("function") : derive(m, "typeof", [value], span);
-}
+import { instanceOf, isExactly, typeOf, withInstances } from "./type-tests";
 
 function assign(target: Leaf, { m, span, items }: Call): Value {
   const sources = items.slice(1).map(({ value }) => value);
@@ -117,7 +112,9 @@ class Process extends Native {
 }
 
 const GLOBALS: Record<string, Value> = {
-  typeof: unary(typeOf),
+  typeof: typeOf,
+  instanceof: builtin((call) => instanceOf(call, call.args[1] ?? UNDEFINED)),
+  [IS_EXACTLY]: isExactly,
   [INSTANTIATE]: unary((value, call) => (value === annotation ? callValue(value, { ...call, args: [] }) : value)),
   [DEFAULT_OF]: unary((module, { m, span }) => {
     if (!(module instanceof Module)) return module;
@@ -139,6 +136,7 @@ const GLOBALS: Record<string, Value> = {
     entries: unary((object, { m, span }) => entryList(m, object, span, (key, value) => m.listOf(span, [key, value]))),
     fromEntries: unary(fromEntries),
     assign: unary(assign),
+    hasOwn: unary((object, { m, span, args }) => operate(m, "in", args[1] ?? UNDEFINED, object, span)),
     freeze: identity,
     seal: identity,
     defineProperty: unary((target, call) =>
@@ -147,13 +145,16 @@ const GLOBALS: Record<string, Value> = {
         : callUnknown(call.m.opaque(call.span, "it is not followed"), { ...call, name: "defineProperty" }),
     ),
   }),
-  Array: namespace({
-    from: unary(arrayFrom),
-    of: builtin(({ m, span, items }) => m.list(span, items)),
-    isArray: unary((value, { m, span }) =>
-      value.kind === "opaque" ? derive(m, "isArray", [value], span) : value.kind === "list" ? TRUE : FALSE,
-    ),
-  }),
+  Array: withInstances(
+    namespace({
+      from: unary(arrayFrom),
+      of: builtin(({ m, span, items }) => m.list(span, items)),
+      isArray: unary((value, { m, span }) =>
+        value.kind === "opaque" ? derive(m, "isArray", [value], span) : value.kind === "list" ? TRUE : FALSE,
+      ),
+    }),
+    (value) => value.kind === "list" || undefined,
+  ),
   Promise: builtin(promise, { resolve: identity, all: identity, reject: builtin(() => NEVER) }),
   JSON: namespace({
     stringify: builtin((call) => {

@@ -17,7 +17,7 @@ import type { Machine } from "../evaluator/machine";
 import { getMember, option } from "../evaluator/members";
 import { fromEntries } from "../evaluator/sequences";
 import { runMessagesNode } from "../evaluator/updates";
-import { builtin, type Call, constant, UNDEFINED, type Value } from "../evaluator/values";
+import { builtin, type Call, constant, type Leaf, UNDEFINED, type Value } from "../evaluator/values";
 import { END, START } from "../model";
 import {
   annotation,
@@ -29,6 +29,7 @@ import {
   untrackedValue,
 } from "./schemas";
 import { stateGraph } from "./state-graph";
+import { instanceOf, withInstances } from "./type-tests";
 import { registry, withLangGraph, zod, ZodType } from "./zod";
 
 const KEEPS_RUNNABLE = new Set(["withConfig", "withRetry", "withListeners"]);
@@ -53,13 +54,35 @@ class Prebuilt extends MessagesNode {
   }
 }
 
-function message(removes: boolean): Value {
-  return builtin(({ m, span, args }) => {
-    const [fields] = args;
-    const id = fields?.kind === "object" && fields.entries.has("id") ? getMember(m, fields, "id", span) : undefined;
-    return new Message(args, removes, id);
-  });
+/** A class of LangChain's, which `instanceof` and its own `isInstance` both recognise. */
+function libraryClass(construct: (call: Call) => Value, test: (value: Leaf) => boolean, members = {}): Value {
+  const type: Value = builtin(construct, { ...members, isInstance: builtin((call) => instanceOf(call, type)) });
+  return withInstances(type, (value) => test(value) || undefined);
 }
+
+/** `replies`: it is what a chat model returns. */
+function message({ removes = false, replies = false } = {}): Value {
+  const made = new WeakSet<Value>();
+  return libraryClass(
+    ({ m, span, args }) => {
+      const [fields] = args;
+      const id = fields?.kind === "object" && fields.entries.has("id") ? getMember(m, fields, "id", span) : undefined;
+      const instance = new Message(args, removes, id);
+      made.add(instance);
+      return instance;
+    },
+    (value) => made.has(value) || (replies && isReply(value)),
+  );
+}
+
+function isReply(value: Leaf): boolean {
+  return value.kind === "opaque" && value.role === "message";
+}
+
+const baseMessage = libraryClass(
+  ({ args }) => new Message(args, false),
+  (value) => value instanceof Message || isReply(value),
+);
 
 function command(call: Call): Value {
   const given = argument(call, 0);
@@ -87,13 +110,15 @@ const unchanged = builtin(({ args: [action = UNDEFINED] }) => action);
 const toolNode = builtin(({ span, args: [tools] }) => new Prebuilt(span, tools));
 
 const MESSAGES: Record<string, Export> = {
-  AIMessage: message(false),
-  AIMessageChunk: message(false),
-  HumanMessage: message(false),
-  SystemMessage: message(false),
-  ToolMessage: message(false),
-  ChatMessage: message(false),
-  RemoveMessage: message(true),
+  BaseMessage: baseMessage,
+  isBaseMessage: builtin((call) => instanceOf(call, baseMessage)),
+  AIMessage: message({ replies: true }),
+  AIMessageChunk: message(),
+  HumanMessage: message(),
+  SystemMessage: message(),
+  ToolMessage: message(),
+  ChatMessage: message(),
+  RemoveMessage: message({ removes: true }),
 };
 
 const TOOLS: Record<string, Export> = {
@@ -105,6 +130,8 @@ const TOOLS: Record<string, Export> = {
 const messagesMeta: Export = (m, span) =>
   m.object(span, { reducer: m.object(span, { fn: messagesReducer }), default: messagesReducer });
 
+const commandClass = libraryClass(command, (value) => value instanceof Command, { PARENT: constant(PARENT) });
+
 const langgraph = new Package({
   START: constant(START),
   END: constant(END),
@@ -113,8 +140,12 @@ const langgraph = new Package({
   StateSchema: stateSchema,
   ReducedValue: reducedValue,
   UntrackedValue: untrackedValue,
-  Command: builtin(command, { PARENT: constant(PARENT) }),
-  Send: builtin((call) => new Send(argument(call, 0) ?? { value: UNDEFINED, span: call.span }, argument(call, 1))),
+  Command: commandClass,
+  isCommand: builtin((call) => instanceOf(call, commandClass)),
+  Send: libraryClass(
+    (call) => new Send(argument(call, 0) ?? { value: UNDEFINED, span: call.span }, argument(call, 1)),
+    (value) => value instanceof Send,
+  ),
   Overwrite: builtin(({ args: [value = UNDEFINED] }) => new Overwrite(value)),
   interrupt,
   addMessages: messagesReducer,

@@ -64,6 +64,15 @@ function combine(operator: string, left: Expression, right: Expression, span: Sp
     left,
     right,
   });
+  const call = (name: string): Expression => ({
+    kind: "call",
+    ...span,
+    callee: named(name, span),
+    args: [left, right],
+  });
+  if (operator === "instanceof") return call(operator);
+  if (/^[=!]==$/.test(operator) && right.kind === "constant" && (right.value ?? null) === null)
+    return operator === "===" ? call(IS_EXACTLY) : not(call(IS_EXACTLY));
   if (operator === "===" || operator === "==") return binary("equals", left, right);
   if (operator === "!==" || operator === "!=") return not(binary("equals", left, right));
   if (operator === "<") return binary("less", left, right);
@@ -279,5 +288,7 @@ export function lowerExpression(source: Source, node: ts.Expression, name?: stri
 export const INSTANTIATE = "<instantiate>";
 /** The global that gives what `require` makes of a module. */
 export const REQUIRED = "<required>";
+/** The global that `=== null` and `=== undefined` are lowered to a call of. */
+export const IS_EXACTLY = "<is exactly>";
 /** The global that applies a decorator to a method. */
 export const DECORATE = "<decorate>";

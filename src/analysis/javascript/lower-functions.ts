@@ -1,4 +1,5 @@
 import { ts } from "ts-morph";
+import { namesIn } from "../syntax/changes";
 import type {
   ClassExpression,
   ClassMember,
@@ -72,15 +73,17 @@ export function lowerFunction(source: Source, node: ts.FunctionLikeDeclaration, 
   const declared = node.parameters.filter(
     (parameter) => !ts.isIdentifier(parameter.name) || parameter.name.text !== "this",
   );
+  const parameters = declared.map((parameter) => lowerParameter(source, parameter));
+  const names = parameters.flatMap(({ target }) => namesIn(target));
   let statements: Statement[] = [];
   if (body && ts.isBlock(body))
-    statements = [...parameterProperties(source, node), ...lowerBody(source, body.statements)];
+    statements = [...parameterProperties(source, node), ...lowerBody(source, body.statements, names)];
   else if (body) statements = [{ kind: "return", ...source.span(body), value: lowerExpression(source, body) }];
   return {
     kind: "function",
     ...source.span(node),
     name: node.name && ts.isIdentifier(node.name) ? node.name.text : name,
-    parameters: declared.map((parameter) => lowerParameter(source, parameter)),
+    parameters,
     body: statements,
     receiver: ts.isArrowFunction(node) ? undefined : "this",
     returns: node.type && lowerType(source, node.type),

@@ -221,12 +221,14 @@ function lowerBlock(source: Source, nodes: readonly ts.Statement[]): Statement[]
   return [...functions, ...others].flatMap((node) => lowerStatement(source, node));
 }
 
-/** The statements of a function or module, after the declarations of their `var` names. */
-export function lowerBody(source: Source, nodes: readonly ts.Statement[]): Statement[] {
+/** The statements of a function or module, after the declarations of those `var` names that are not `parameters`. */
+export function lowerBody(source: Source, nodes: readonly ts.Statement[], parameters: string[] = []): Statement[] {
   const outer = source.hoisted;
   source.hoisted = [];
   const body = lowerBlock(source, nodes);
-  const variables = source.hoisted.map((name) => declare(name.name, undefined, name, false));
+  const variables = source.hoisted
+    .filter(({ name }) => !parameters.includes(name))
+    .map((name) => declare(name.name, undefined, name, false));
   source.hoisted = outer;
   return [...variables, ...body];
 }

@@ -65,6 +65,9 @@ const TEXT_METHODS: Record<string, (text: string, ...args: string[]) => string |
 };
 
 function textMethod(text: string, name: string, { m, span, args }: Call): Value | undefined {
+  const [start, end] = args.map((value) => (value.kind === "constant" ? Number(value.value) : NaN));
+  if ((name === "slice" || name === "substring" || name === "charAt") && ![start, end].includes(NaN))
+    return constant(text[name](start ?? 0, end), span);
   const texts = args.flatMap((value) => textOf(value) ?? []);
   const result =
     Object.hasOwn(TEXT_METHODS, name) && texts.length === args.length

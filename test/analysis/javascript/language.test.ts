@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { graphOf, IMPORTS, printChannels, printOutcomes, printShape, STATE } from "../evaluator/reading";
 
 const HEAD = `${IMPORTS}${STATE}import { z } from "zod"; import { registry } from "@langchain/langgraph/zod";
+  import { AIMessage, BaseMessage } from "@langchain/core/messages";
   import { register, traced } from "tracing"; const run = () => ({});\n`;
 
 // prettier-ignore
@@ -17,6 +18,7 @@ test.each([
   ["positions", `const all = Array.of("a", "b"); g.addNode(all[all.indexOf("a") + 1], run).addNode(all.reduceRight((x, y) => x + y), run);`, "b ba"],
   ["a bound method", `const add = g.addNode.bind(g); add("a", run); g.addEdge.apply(g, [START, "a"]);`, "a START>a"],
   ["a zod enum", `const N = z.enum(["a", "b"]); for (const n of N.options) g.addNode(n, run); g.addEdge(N.enum.a, N.enum.b);`, "a b a>b"],
+  ["parts of a text", `g.addNode("tax".charAt(0).toUpperCase() + "tax".slice(1), run);`, "Tax"],
   ["node defaults", `g.setNodeDefaults({ timeout: 5 }).addNode("a", run);`, "a"],
 ])("builds with %s", async (_name, code, shape) => {
   expect(printShape(await graphOf(`${HEAD}const g = new StateGraph(State); ${code} g.compile();`))).toBe(shape);
@@ -37,6 +39,15 @@ test.each([
   ["var", `function node() { var update = { text: "a" }; return update; }`, "text"],
   ["a promise", `const node = () => new Promise((resolve) => setTimeout(() => resolve({ text: "a" })));`, "text"],
   ["a promise that other code resolves", `const node = () => new Promise((resolve) => { register(resolve); resolve({ text: "a" }); });`, "… >…"],
+  ["a var that repeats a parameter", `function make(key) { var key = key || "count"; return () => ({ [key]: 1 }); } const node = make("text");`, "text"],
+  ["null, which is not undefined", `const make = (x) => () => (x === undefined ? { count: 1 } : { text: "a" }); const node = make(null);`, "text"],
+  ["typeof", "const node = (s) => { const r = `${s.count}!`; return typeof r === 'string' ? { text: r } : r; };", "text"],
+  ["instanceof Command", `const wrap = (r) => (r instanceof Command ? r : { text: r }); const node = (s) => wrap(s.count ? "a" : new Command({ goto: "b" }));`, "[!count] >b | [count] text"],
+  ["instanceof a message", `const node = () => { const r = new AIMessage("a"); return r instanceof AIMessage && BaseMessage.isInstance(r) ? { text: r.text } : r; };`, "text"],
+  ["instanceof Array", `const node = () => { const r = ["a"]; return r instanceof Array ? { items: r } : r; };`, "items"],
+  ["instanceof a class", `class Done {} const node = () => { const r = new Done(); return r instanceof Done ? { text: "a" } : END; };`, "text"],
+  ["a checked name", `const node = (s) => { const to = s.count ? "b" : "old"; return new Command({ goto: ["b"].indexOf(to) < 0 || !Object.hasOwn({ b: 1 }, to) ? END : to }); };`, "[!count] >__end__ | [count] >b"],
+  ["Sends from reduce", `const node = (s) => new Command({ goto: s.items.reduce((all) => [...all, new Send("b", {})], []) });`, ">b**"],
   ["JSON", `const node = (state) => JSON.stringify(state);`, "invalid:string"],
   ["a decorator", `const wrap = (method, context) => () => ({ text: method() }); class N { @wrap run() { return "a"; } } const node = new N().run;`, "text"],
   ["a legacy decorator", `function wrap(owner, key, about) { const method = about.value; about.value = () => ({ text: method() }); } class N { @wrap run() { return "a"; } } const node = new N().run;`, "text"],

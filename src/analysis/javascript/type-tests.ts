@@ -1,0 +1,54 @@
+// `typeof`, `instanceof` and `=== null`. Wrappers ask these of what a node returns, so both answers must not stay open.
+import { mapChoice } from "../evaluator/choices";
+import { lineage } from "../evaluator/classes";
+import { unary } from "../evaluator/library";
+import { derive, operate } from "../evaluator/operators";
+import { builtin, type Call, constant, FALSE, type Leaf, TRUE, UNDEFINED, type Value } from "../evaluator/values";
+
+/** `undefined` where it cannot be told. */
+type InstanceTest = (value: Leaf) => boolean | undefined;
+
+const instanceTests = new WeakMap<Value, InstanceTest>();
+
+/** Tells `instanceof` what the instances of a built-in class are. */
+export function withInstances(type: Value, test: InstanceTest): Value {
+  instanceTests.set(type, test);
+  return type;
+}
+
+function primitiveType(value: Leaf): string | undefined {
+  if (value.kind === "constant") return typeof value.value;
+  const type = value.kind === "opaque" && !value.place ? value.type : undefined;
+  return type === "string" || type === "number" ? type : undefined;
+}
+
+function isInstance(value: Leaf, type: Value): boolean | undefined {
+  const test = instanceTests.get(type);
+  if (test) return test(value) ?? (value.kind === "opaque" && !primitiveType(value) ? undefined : false);
+  if (type.kind === "class" && value.kind !== "opaque")
+    return value.kind === "object" && value.class !== undefined && lineage(value.class).includes(type);
+  // A promise is its value here, so anything may be one.
+  return primitiveType(value) && type.kind !== "native" ? false : undefined;
+}
+
+export function instanceOf({ m, span, args: [tested = UNDEFINED] }: Call, type: Value): Value {
+  return mapChoice(m, tested, span, (value) => {
+    const answer = isInstance(value, type);
+    return answer === undefined ? derive(m, "instanceof", [value, type], span) : answer ? TRUE : FALSE;
+  });
+}
+
+export const typeOf = unary((value, { m, span }) => {
+  if (value.kind === "function" || value.kind === "class") return constant("function");
+  const isObject = value.kind === "list" || value.kind === "object" || (value.kind === "native" && !value.call);
+  const type = isObject ? "object" : primitiveType(value);
+  return type ? constant(type) : derive(m, "typeof", [value], span);
+});
+
+/** Unlike the evaluator's own equality, it tells `null` from `undefined`. */
+export const isExactly = builtin(({ m, span, args: [tested = UNDEFINED, other = UNDEFINED] }) =>
+  mapChoice(m, tested, span, (value) => {
+    if (value.kind !== "constant" || other.kind !== "constant") return operate(m, "equals", value, other, span);
+    return value.value === other.value ? TRUE : FALSE;
+  }),
+);
