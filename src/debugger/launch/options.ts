@@ -3,7 +3,14 @@ import { toDotPath } from "zod/v4/core";
 import type { Json } from "../../runtime/protocol";
 import { errors } from "./errors";
 
-const text = (expected: string) => z.optional(z.string(expected).check(z.minLength(1, expected)));
+/** `null` is how a configuration for VS Code's Node debugger says "none". */
+const text = (expected: string) =>
+  z.optional(
+    z.pipe(
+      z.nullable(z.string(expected).check(z.minLength(1, expected))),
+      z.transform((given) => given ?? undefined),
+    ),
+  );
 const texts = z.array(z.string("a string"), "a list of strings");
 const flag = z.boolean("true or false");
 const json = z.custom<Json>();

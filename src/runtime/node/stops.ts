@@ -1,4 +1,5 @@
 import type { Failure, Json, ProbeCommand, StopReason } from "../protocol";
+import { allowListeners, onAbort } from "./aborts";
 import type { Connection } from "./connection";
 import { History } from "./history";
 import type { Run } from "./run";
@@ -145,13 +146,10 @@ export class Stops {
       let root = this.run;
       for (; root.parent; root = root.parent.run) clocks.push(root.parent.record.clock, root.parent.run.clock);
       const releases = clocks.map((clock) => clock.hold());
-      const { signal } = root.seam.loop.config;
-      const reportAbort = () => this.reportAbort();
-      signal?.addEventListener("abort", reportAbort);
+      releases.push(onAbort(root.seam.loop.config.signal, () => this.reportAbort()));
       try {
         return await this.serve(stop);
       } finally {
-        signal?.removeEventListener("abort", reportAbort);
         for (const release of releases) release();
       }
     });
@@ -248,6 +246,7 @@ export class Stops {
       clock.cancelAll();
     }
     this.run.clock.cancelAll();
+    allowListeners(this.run.seam.loop.config.signal);
     for (const stops of this.inner) {
       stops.abandonTasks();
       stops.run.abandon();

@@ -12,6 +12,11 @@ const plan = (files: Record<string, string>, options: object) => {
   return { cwd, ...planLaunch(parseOptions({ cwd, ...options }), dist) };
 };
 
+test("takes null for a path or a command as not given", () => {
+  const options = parseOptions({ program: "a.js", envFile: null, runtimeExecutable: null });
+  expect(options).toEqual(parseOptions({ program: "a.js" }));
+});
+
 test("fills in defaults, and drops what an editor adds", () => {
   expect(parseOptions({ type: "superstep", __sessionId: "1", program: "a.ts", env: { PORT: 80, A: null } })).toEqual({
     program: "a.ts",

@@ -1,4 +1,5 @@
 // LangGraph's timeouts, moved to a clock that stands still at a stop. LangGraph still raises the errors itself.
+import { onAbort } from "../aborts";
 import type { Clock } from "../clock";
 import type { Config, Runnable, Task } from "./internals";
 
@@ -42,11 +43,12 @@ export function withNodeTimeout(task: Task, clock: Clock, invoke: Runnable["invo
       cancel?.();
       clearInterval(heartbeat);
     };
-    config.signal?.addEventListener("abort", clearTimers, { once: true });
+    const stopListening = onAbort(config.signal, clearTimers);
     try {
       return await Promise.race([invoke(input, config), expired]);
     } finally {
       clearTimers();
+      stopListening();
       if (runTimeout !== undefined && clock.now() - start >= runTimeout && !config.signal?.aborted) {
         policy.runTimeout = runTimeout;
       }
