@@ -43,7 +43,7 @@ function generic(head: Leaf, call: Call): Value {
   const isTable =
     head.kind === "object" ||
     head.kind === "list" ||
-    (head.kind === "native" && head.items) ||
+    (head.kind === "native" && head.items !== undefined) ||
     (head.kind === "opaque" && !head.library);
   if (!isTable) return head;
   const [, key, other] = call.args;

@@ -83,7 +83,7 @@ function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey 
     name: name.name,
     key: name,
     declaration: spanOf(member),
-    ignoredDefault: differs ? spanOf(value!) : undefined,
+    ignoredDefault: differs ? spanOf(value) : undefined,
   };
 }
 

@@ -54,6 +54,8 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
         "a list with no Command in it",
         `${throws} Return the keys to update, and put any Sends in ${goto("sends")}.`,
       );
+    case "coroutine":
+      return returns("a coroutine", `${throws} Make the node async, and await the call.`);
     case "other":
       return returns("a value", `${throws} Return the keys to update, a Command, or nothing.`);
     default:

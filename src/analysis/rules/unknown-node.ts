@@ -2,12 +2,14 @@ import { type Behaviour, type Condition, END, type Graph, type Name, type Router
 import { compatible } from "../schedule/conditions";
 import { memo } from "../schedule/memo";
 import { type Way, waysOf, wiringOf } from "../schedule/wiring";
+import { mismatchedForms } from "./enum-names";
 import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
 import { named, nearest } from "./wording";
 
 export const unknownNode: Rule = memo((graph: Graph) => [
   ...(graph.complete.nodes ? [...declared(graph), ...gotos(graph)] : []),
   ...graph.routers.flatMap((router) => routes(graph, router)),
+  ...mismatchedForms(graph),
 ]);
 
 function isNode(graph: Graph, { text }: Name, also?: string): boolean {

@@ -357,6 +357,35 @@ const PROGRAMS: [name: string, program: string, rules: string, result: string][]
     "duplicate-append",
     "{'log': ['a', 'a', 'a']}",
   ],
+  ...[
+    ["str, Enum", "N.B", '"b"', "unknown-node"],
+    ["str, Enum", '"b"', "N.B", "unknown-node"],
+    ["str, Enum", "N.B", "N.B.value", "unknown-node"],
+    ["str, Enum", "N.B", 'N("b")', ""],
+    ["str, Enum", "N.B.value", "(N.B if s else N.B).value", ""],
+    ["StrEnum", "N.B", '"b"', ""],
+  ].map(([bases, node, goto, rule]): (typeof PROGRAMS)[number] => [
+    `a goto to ${goto} for the node ${node} of a ${bases}`,
+    `
+    import logging
+    logging.getLogger("langgraph").disabled = True
+    class N(${bases}):
+        B = "b"
+    g = StateGraph(State).add_node("a", lambda s: Command(goto=${goto})).add_node(${node}, lambda s: {"n": 1})
+    print("n" in g.set_entry_point("a").compile().invoke({"kind": "a"}) and (sys.version_info >= (3, 11) or ${rule ? "False" : "True"}))`,
+    rule!,
+    rule ? "False" : "True",
+  ]),
+  [
+    "a coroutine that nothing awaits",
+    `
+    import warnings
+    warnings.simplefilter("ignore", RuntimeWarning)
+    async def ask(state): return {"n": 1}
+    chain(State, lambda s: ask(s))`,
+    "invalid-return",
+    "InvalidUpdateError",
+  ],
 ];
 
 test.each(PROGRAMS)("%s", async (_name, program, rules, result) => {

@@ -1,11 +1,10 @@
-import type { Span } from "../../model";
-import type { CallExpression, Expression, Operator, Pattern, Property, Spread, Statement } from "../../syntax/syntax";
+import type { CallExpression, Expression, Pattern, Property, Spread, Statement } from "../../syntax/syntax";
 import { child, childrenIn, type Node, parse, type Range } from "../tree";
 import { lowerFunction } from "./definitions";
+import { lowerAssignment, lowerComparison, lowerOperation } from "./operators";
 import { assignment, intrinsic, literal, member, named, opaque, type Source } from "./source";
-import { lowerFormatted, lowerString } from "./strings";
+import { lowerString } from "./strings";
 
-const ARITHMETIC = new Set(["+", "-", "*", "%"]);
 /** Outside annotations, a subscript is taken for a type's arguments if what it follows is named like a type. */
 const TYPE_NAME = /(^|\.)([A-Z][a-z]\w*|list|dict|set|frozenset|tuple|type)$/;
 const SEQUENCES = /^(tuple|list|expression_list|pattern_list|tuple_pattern|list_pattern)$/;
@@ -111,59 +110,6 @@ export function lowerTarget(source: Source, node: Node, local = false): Pattern 
     key: index === star ? opaque(span) : literal(index < star ? index : index - targets.length, span),
   }));
   return { kind: "object-pattern", ...span, entries };
-}
-
-function compare(operator: string, left: Expression, right: Expression, span: Span): Expression {
-  const swaps = operator === ">" || operator === "<=";
-  const test: Expression = {
-    kind: "binary",
-    ...span,
-    operator: operator.endsWith("in") ? "in" : /^[<>]=?$/.test(operator) ? "less" : "equals",
-    left: swaps ? right : left,
-    right: swaps ? left : right,
-  };
-  return /not|^(!=|<=|>=|<>)$/.test(operator) ? { kind: "not", ...span, value: test } : test;
-}
-
-function lowerComparison(source: Source, node: Node): Expression {
-  const span = source.span(node);
-  const operands = node.children.map((each) => lowerExpression(source, each));
-  const tests = operands.slice(1).map((right, index) => {
-    const left = operands[index]!;
-    const between = node.tokens.filter(
-      ({ start }) => start >= node.children[index]!.end && start < node.children[index + 1]!.start,
-    );
-    return compare(between.map(({ type }) => type).join(" "), left, right, span);
-  });
-  return tests.length === 0
-    ? opaque(span)
-    : tests.reduce((left, right) => ({ kind: "logical", ...span, operator: "and", left, right }));
-}
-
-function lowerOperation(operator: string, left: Expression, right: Expression, span: Span): Expression {
-  if (operator === "|") return intrinsic("<|>", span, left, right);
-  if (operator === "and" || operator === "or") return { kind: "logical", ...span, operator, left, right };
-  if (operator === "%" && left.kind === "constant" && typeof left.value === "string")
-    return lowerFormatted(left.value, right, span);
-  if (ARITHMETIC.has(operator)) return { kind: "binary", ...span, operator: operator as Operator, left, right };
-  return opaque(span, [left, right], operator);
-}
-
-function lowerAssignment(source: Source, node: Node): Expression {
-  const span = source.span(node);
-  const left = child(node, "left") ?? child(node, "name");
-  const right = child(node, "right") ?? child(node, "value");
-  if (!left || !right) return opaque(span);
-  let value = lowerExpression(source, right);
-  if (node.type === "augmented_assignment") {
-    const operator = node.tokens[0]?.type ?? "";
-    const old = lowerExpression(source, left);
-    const inPlace = operator === "+=" || operator === "|=";
-    value = inPlace
-      ? intrinsic(`<${operator}>`, span, old, value)
-      : lowerOperation(operator.slice(0, -1), old, value, span);
-  }
-  return { kind: "assign", ...span, target: lowerTarget(source, left), value };
 }
 
 /** A comprehension is the loop that it stands for. */
