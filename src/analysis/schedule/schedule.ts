@@ -57,13 +57,17 @@ const ANY_SOURCE = "";
 
 export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph)).plan(WORK));
 
-const briefScheduleOf = memo((graph: Graph) => new Planner(wiringOf(graph)).plan(WORK / 8));
+const ATTEMPTS = [WORK / 20, WORK / 4].map((work) => memo((graph: Graph) => new Planner(wiringOf(graph)).plan(work)));
 
 /** What `search` finds in the schedule. A cycle is costly to plan, and most faults show in its first turns. */
 export function findInSchedule<T>(graph: Graph, search: (schedule: Schedule) => T | undefined): T | undefined {
   if (!hasCycle(wiringOf(graph))) return search(scheduleOf(graph));
-  const brief = briefScheduleOf(graph);
-  return search(brief) ?? (brief.complete ? undefined : search(scheduleOf(graph)));
+  for (const attempt of ATTEMPTS) {
+    const schedule = attempt(graph);
+    const found = search(schedule);
+    if (found !== undefined || schedule.complete) return found;
+  }
+  return search(scheduleOf(graph));
 }
 
 class Planner {
