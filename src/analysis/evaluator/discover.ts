@@ -141,9 +141,13 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
   const assembler = new Assembler(m);
   const graphAt = ({ span, certain, builders, exportedAs }: Site) => {
     const whole = preferring(builders(), ({ cutShort }) => !cutShort);
-    const chosen = preferring(whole, (builder) => !isBlind(builder)).slice(0, MOST_VARIANTS);
-    const graph = representative(chosen.flatMap((builder) => assembler.graphOf(builder) ?? []));
-    if (graph) return { ...graph, exportedAs };
+    const chosen = preferring(whole, (builder) => !isBlind(builder));
+    const graph = representative(chosen.slice(0, MOST_VARIANTS).flatMap((builder) => assembler.graphOf(builder) ?? []));
+    const unread =
+      chosen.length > MOST_VARIANTS
+        ? [unknownAt(span, `It is built ${chosen.length} times, and only the first ${MOST_VARIANTS} are read`)]
+        : [];
+    if (graph) return { ...graph, unknown: [...graph.unknown, ...unread], exportedAs };
     return certain ? unreached(m, span) : undefined;
   };
   return new Map(sites.map((site) => [site, graphAt(site)]));

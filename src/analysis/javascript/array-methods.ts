@@ -261,6 +261,10 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
       return index.kind === "constant" ? itemAt(m, list, Number(index.value), span) : anyItem(m, list, span);
     return derive(m, "at", [list, index], span, { place: elementOf(m, list, span).place });
   },
+  keys(list, { m, span }) {
+    const positions = knownItems(m, list, span)?.map((_value, index) => constant(index));
+    return positions && m.listOf(span, positions);
+  },
   entries(list, { m, span }) {
     const pairs = knownItems(m, list, span)?.map((value, index) => m.listOf(span, [constant(index), value]));
     return pairs && m.listOf(span, pairs);

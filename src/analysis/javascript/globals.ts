@@ -29,6 +29,8 @@ import { callBuiltinMethod } from "./methods";
 import { annotation } from "./schemas";
 import { instanceOf, isExactly, typeOf, withInstances } from "./type-tests";
 
+const MOST_SLOTS = 1000;
+
 function assign(target: Leaf, { m, span, items }: Call): Value {
   const sources = items.slice(1).map(({ value }) => value);
   if (target.kind === "opaque") noteChange(m, target, span, sources);
@@ -36,16 +38,31 @@ function assign(target: Leaf, { m, span, items }: Call): Value {
   return target;
 }
 
+function emptySlots({ m, span }: Call, length: Value): Leaf {
+  const count = length.kind === "constant" ? Number(length.value) : NaN;
+  if (!(count <= MOST_SLOTS)) return concatenate(m, [derive(m, "range", [length], span)], span);
+  return m.listOf(
+    span,
+    Array.from({ length: count }, () => UNDEFINED),
+  );
+}
+
+function newArray(call: Call): Value {
+  const {
+    m,
+    span,
+    args: [length],
+    items,
+  } = call;
+  if (!length || items.length > 1 || typeof (length.kind === "constant" ? length.value : 0) !== "number")
+    return m.list(span, items);
+  return emptySlots(call, length);
+}
+
 function arrayFrom(source: Leaf, call: Call): Value {
   const { m, span, args } = call;
-  const length = source.kind === "object" ? getMember(m, source, "length", span) : undefined;
-  const count = length?.kind === "constant" ? Number(length.value) : NaN;
-  let list: Leaf = concatenate(m, [length ? derive(m, "range", [length], span) : source], span);
-  if (count <= 1000)
-    list = m.listOf(
-      span,
-      Array.from({ length: count }, () => UNDEFINED),
-    );
+  const isArrayLike = source.kind === "object" && source.entries.has("length");
+  const list = isArrayLike ? emptySlots(call, getMember(m, source, "length", span)) : concatenate(m, [source], span);
   return args[1] ? (callBuiltinMethod(list, "map", plainCall(m, span, [args[1]])) ?? list) : list;
 }
 
@@ -146,7 +163,7 @@ const GLOBALS: Record<string, Value> = {
     ),
   }),
   Array: withInstances(
-    namespace({
+    builtin(newArray, {
       from: unary(arrayFrom),
       of: builtin(({ m, span, items }) => m.list(span, items)),
       isArray: unary((value, { m, span }) =>

@@ -24,7 +24,9 @@ function primitiveType(value: Leaf): string | undefined {
 
 function isInstance(value: Leaf, type: Value): boolean | undefined {
   const test = instanceTests.get(type);
-  if (test) return test(value) ?? (value.kind === "opaque" && !primitiveType(value) ? undefined : false);
+  const mayBeAnything =
+    value.kind === "object" ? value.class?.bases.length : value.kind === "opaque" && !primitiveType(value);
+  if (test) return test(value) ?? (mayBeAnything ? undefined : false);
   if (type.kind === "class" && value.kind !== "opaque")
     return value.kind === "object" && value.class !== undefined && lineage(value.class).includes(type);
   // A promise is its value here, so anything may be one.

@@ -19,6 +19,8 @@ test.each([
   ["a bound method", `const add = g.addNode.bind(g); add("a", run); g.addEdge.apply(g, [START, "a"]);`, "a START>a"],
   ["a zod enum", `const N = z.enum(["a", "b"]); for (const n of N.options) g.addNode(n, run); g.addEdge(N.enum.a, N.enum.b);`, "a b a>b"],
   ["parts of a text", `g.addNode("tax".charAt(0).toUpperCase() + "tax".slice(1), run);`, "Tax"],
+  ["numbered slots", `for (const i of Array(2).keys()) g.addNode("n" + i, run);`, "n0 n1"],
+  ["a list made from a map", `Array.from(new Map([["a", run]]), ([name, action]) => g.addNode(name, action));`, "a"],
   ["node defaults", `g.setNodeDefaults({ timeout: 5 }).addNode("a", run);`, "a"],
 ])("builds with %s", async (_name, code, shape) => {
   expect(printShape(await graphOf(`${HEAD}const g = new StateGraph(State); ${code} g.compile();`))).toBe(shape);
@@ -73,4 +75,11 @@ test("a CommonJS module may be a schema", async () => {
     "state.cjs": `const { Annotation } = require("@langchain/langgraph"); module.exports = Annotation.Root({ a: Annotation() });`,
   });
   expect(printChannels(graph)).toBe("a");
+});
+
+test("a factory that is called too often to read says so", async () => {
+  const graph = await graphOf(
+    `${HEAD}for (let i = 0; i < 9; i++) new StateGraph(State).addNode("n" + i, run).compile();`,
+  );
+  expect(graph.unknown.map(({ reason }) => reason)).toEqual(["It is built 9 times, and only the first 8 are read."]);
 });
