@@ -33,10 +33,16 @@ test("a list's changes lead from the old list to the new", () => {
       const result = diffOf(old, value);
       if (result.kind !== "list") return void expect(old).toEqual(value);
       const rebuilt = result.changes.flatMap(({ change, oldStart, start, count }) =>
-        change === "removed" ? [] : change === "same" ? old.slice(oldStart, oldStart + count) : value.slice(start, start + count),
+        change === "removed"
+          ? []
+          : change === "same"
+            ? old.slice(oldStart, oldStart + count)
+            : value.slice(start, start + count),
       );
       expect(rebuilt).toEqual(value);
-      expect(result.changes.reduce((sum, { change, count }) => sum + (change === "added" ? 0 : count), 0)).toBe(old.length);
+      expect(result.changes.reduce((sum, { change, count }) => sum + (change === "added" ? 0 : count), 0)).toBe(
+        old.length,
+      );
     }),
     seeded,
   );
@@ -55,7 +61,9 @@ test("objects give their changed keys", () => {
 });
 
 test("long text gives its changed words, and anything else is replaced whole", () => {
-  expect(diffOf("The parcel left the depot on Monday, by van.", "The parcel left the depot on Friday, by van.")).toEqual({
+  expect(
+    diffOf("The parcel left the depot on Monday, by van.", "The parcel left the depot on Friday, by van."),
+  ).toEqual({
     kind: "text",
     changes: [
       { change: "same", text: "The parcel left the depot on " },

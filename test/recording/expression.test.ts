@@ -1,6 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { channelPath, childPath, children, evaluate, ExpressionError, holds, parseExpression, toJson } from "../../src/recording";
+import {
+  channelPath,
+  childPath,
+  children,
+  evaluate,
+  ExpressionError,
+  holds,
+  parseExpression,
+  toJson,
+} from "../../src/recording";
 import type { Ref } from "../../src/runtime/protocol";
 import { message, Raw, valueWriter } from "./support/values";
 
@@ -12,7 +21,10 @@ const state = values.entries(
     order: { id: "A-1", lines: [{ price: 2 }, { price: 5 }], "gift wrap": null, length: 9 },
     messages: [message("human", "Refund please"), message("ai", "", { tool_calls: [{ name: "refund" }] })],
     seen: new Set(["a"]),
-    stock: new Map<unknown, number>([["tea", 4], [7, 1]]),
+    stock: new Map<unknown, number>([
+      ["tea", 4],
+      [7, 1],
+    ]),
     big: new Raw({ kind: "atom", type: "bigint", text: "10n" }),
     nothing: undefined,
     "two words": 1,
@@ -89,7 +101,9 @@ test.each([
 ])("error %#", (text, expected) => expect(() => valueOf(text)).toThrow(expected));
 
 test("any text gives a value or an ExpressionError", () => {
-  const token = fc.constantFrom(..."count order notes state not in is and ( ) [ ] . , - ! < == 1 'a' len ? : None".split(" "));
+  const token = fc.constantFrom(
+    ..."count order notes state not in is and ( ) [ ] . , - ! < == 1 'a' len ? : None".split(" "),
+  );
   fc.assert(
     fc.property(fc.array(token), (tokens) => {
       try {

@@ -8,7 +8,13 @@ const seeded = { seed: 7, numRuns: 150 };
 
 suite("values that build on each other", () => {
   test("every page of every list is what was written", () => {
-    const edit = fc.record({ base: fc.nat(), drop: fc.nat(3), added: fc.nat(200), start: fc.nat(600), count: fc.nat(300) });
+    const edit = fc.record({
+      base: fc.nat(),
+      drop: fc.nat(3),
+      added: fc.nat(200),
+      start: fc.nat(600),
+      count: fc.nat(300),
+    });
     fc.assert(
       fc.property(fc.array(edit, { maxLength: 25, size: "max" }), (edits) => {
         const { values, add } = valueWriter();

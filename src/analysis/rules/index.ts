@@ -4,6 +4,7 @@ import { printJavaScript } from "../javascript/fixes";
 import type { Graph, Language } from "../model";
 import { printPython } from "../python/fixes";
 import { groupBy, memo } from "../schedule/memo";
+import { unplanned } from "../schedule/schedule";
 import { RULE_IDS, RULES } from "./catalogue";
 import type { Printer } from "./mend";
 import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
@@ -56,6 +57,8 @@ const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
 const PRINTERS: Partial<Record<Language, Printer>> = { javascript: printJavaScript, python: printPython };
 
 export interface Checked {
+  /** The graphs that were given, with what the schedule could not plan among their unknowns. */
+  graphs: Graph[];
   /** In order of file and position. A fault that several graphs share is reported once. */
   findings: Finding[];
   /** Rules that threw. The other rules' findings stand. */
@@ -73,6 +76,11 @@ const checkAlone = memo((graph: Graph) => {
     }
   }
   return { reports, failures };
+});
+
+const withUnplanned = memo((graph: Graph): Graph => {
+  const [part] = [graph, ...(graph.variants ?? [])].flatMap(unplanned);
+  return part ? { ...graph, unknown: [...graph.unknown, part] } : graph;
 });
 
 /** Checks all graphs of a workspace together. Work is kept for each `Graph` object, so pass unchanged ones again. */
@@ -98,7 +106,7 @@ export function checkGraphs(constructed: readonly Graph[], host: Host): Checked 
       findings.set(id, { rule, severity, message, span, related, fixes });
     }
   }
-  return { findings: [...findings.values()].sort(byPlace), failures };
+  return { graphs: constructed.map(withUnplanned), findings: [...findings.values()].sort(byPlace), failures };
 }
 
 /** The files that hold a graph's nodes, routers and subgraphs. */

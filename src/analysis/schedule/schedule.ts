@@ -1,5 +1,5 @@
 // Plans supersteps as LangGraph does, for all runs at once: each task carries a formula that says in which it exists.
-import type { Edge, Graph, Span, Target } from "../model";
+import type { Edge, Graph, Span, Target, Unknown } from "../model";
 import { type Change, Conditions, Moment } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./logic";
 import { groupBy, memo } from "./memo";
@@ -55,7 +55,22 @@ interface Barrier {
 
 const ANY_SOURCE = "";
 
-export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => new Planner(wiringOf(graph)).plan(WORK));
+const cutShort = new WeakMap<Graph, number>();
+
+export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => {
+  const schedule = new Planner(wiringOf(graph)).plan(WORK);
+  const planned = new Set(schedule.steps.flat().map(({ station }) => station));
+  // Once every node has been planned, what is left of a cycle is only more turns of it.
+  if (!schedule.complete && planned.size <= graph.nodes.length) cutShort.set(graph, schedule.steps.length);
+  return schedule;
+});
+
+/** The part of `graph` that a rule needed planned, but that the work did not reach. */
+export function unplanned(graph: Graph): Unknown[] {
+  const step = cutShort.get(graph);
+  if (step === undefined) return [];
+  return [{ span: graph.span, reason: `Its routes are too tangled to plan from superstep ${step} on.` }];
+}
 
 const ATTEMPTS = [WORK / 20, WORK / 4].map((work) => memo((graph: Graph) => new Planner(wiringOf(graph)).plan(work)));
 

@@ -90,8 +90,7 @@ export class Workspace {
 
   /** Nothing may be changed until the report is there. */
   async check(): Promise<Report> {
-    const graphs = await this.readGraphs();
-    const { findings, failures } = checkGraphs(graphs, this.texts);
+    const { graphs, findings, failures } = checkGraphs(await this.readGraphs(), this.texts);
     const reasons = [...this.texts.unreadable, ...this.failures];
     for (const { rule, graph, error } of failures) {
       reasons.push([graph.span.file, `The rule ${rule} failed on \`${graph.name}\`: ${describeError(error)}`]);

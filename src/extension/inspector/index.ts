@@ -26,7 +26,9 @@ export class Inspector implements vscode.Disposable {
 
   constructor(extensionUri: vscode.Uri) {
     this.runPanel = new SidePanel(extensionUri, "superstep.inspector");
-    this.graphPanel = new SidePanel(extensionUri, "superstep.graph", () => void this.edits?.dispose());
+    this.graphPanel = new SidePanel(extensionUri, "superstep.graph", () => {
+      this.edits?.dispose();
+    });
     this.recordingEditor = registerRecordingEditor(extensionUri);
   }
 

@@ -9,10 +9,7 @@ import { makeProject, run, superstep } from "../../support/project";
 const check = (files: Record<string, string | Uint8Array>, ...args: string[]) =>
   superstep(["check", ...args], { cwd: makeProject(files, null), env: { FORCE_COLOR: undefined, CI: "true" } });
 
-const HOSTILE = SINGLE.replaceAll('"right"', '"r\\u001b[2J\\u009b\\n%{0}"').replace(
-  "}))",
-  "})) // \u001b]0;x\u0007",
-);
+const HOSTILE = SINGLE.replaceAll('"right"', '"r\\u001b[2J\\u009b\\n%{0}"').replace("}))", "})) // \u001b]0;x\u0007");
 
 describe("formats", () => {
   test("text has a code frame, the related places, and what was not understood", async () => {

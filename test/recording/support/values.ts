@@ -34,7 +34,9 @@ export function valueWriter() {
     if (value instanceof Map) {
       return add({ kind: "map", type: "Map", entries: [...value].map(([key, item]) => [put(key), put(item)]) });
     }
-    return add(Array.isArray(value) ? { kind: "list", items: value.map(put) } : { kind: "object", entries: entries(value) });
+    return add(
+      Array.isArray(value) ? { kind: "list", items: value.map(put) } : { kind: "object", entries: entries(value) },
+    );
   }
   return { recording, values: recording.values, add, put };
 }
