@@ -37,7 +37,8 @@ function copy(cursor: TreeCursor, parent: Node | undefined, offset: number): Nod
 
 /** `offset` is where `text` starts in its file. `loadParser` must have finished. */
 export function parse(text: string, offset = 0): Tree {
-  const tree = parser?.parse(text);
+  // Python ends a line at a lone carriage return too, and the grammar does not.
+  const tree = parser?.parse(text.replace(/\r(?!\n)/g, "\n"));
   if (!tree) throw new Error("The Python parser is not loaded.");
   const cursor = tree.walk();
   try {

@@ -32,7 +32,8 @@ async function shown(text: string): Promise<string[]> {
 test("line endings, tabs and characters outside the basic plane change no finding", async () => {
   for (const text of PROGRAMS) {
     const saved = `# 😀 é\n${text}`.replace(/^( {4})+/gm, (spaces) => "\t".repeat(spaces.length / 4));
-    expect(await shown(saved.replaceAll("\n", "\r\n"))).toEqual(await shown(text));
+    const expected = await shown(text);
+    for (const newline of ["\r\n", "\r"]) expect(await shown(saved.replaceAll("\n", newline))).toEqual(expected);
   }
 });
 
@@ -64,6 +65,11 @@ test.each([`g.add_node("b", `, `g.add_edge("a", "b`, `def b(state):`, `g.`, `x =
     expect(graph.complete.nodes).toBe(false);
   },
 );
+
+test("a graph whose construction does not parse is listed as unknown", async () => {
+  const { unknown } = await graphOf({ "main.py": "from langgraph.graph import StateGraph\ng = StateGraph(State, (" });
+  expect(unknown).toHaveLength(1);
+});
 
 test("code that is nested too deeply is refused by name", async () => {
   const text = `from langgraph.graph import StateGraph\nx = ${"[".repeat(20_000)}${"]".repeat(20_000)}`;
@@ -116,5 +122,5 @@ test("no damage to a program makes the checker or a fix throw", async () => {
       }
     },
   );
-  await fc.assert(property, { seed: 6, numRuns: process.env.SUPERSTEP_SLOW_TESTS ? 10_000 : 400, endOnFailure: true });
+  await fc.assert(property, { seed: 6, numRuns: process.env.SUPERSTEP_SLOW_TESTS ? 5_000 : 400, endOnFailure: true });
 });

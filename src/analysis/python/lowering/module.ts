@@ -18,8 +18,15 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
   const certain = /\b(from|import)\s+langgraph\b/.test(text) && !/\bclass\s+StateGraph\b/.test(text);
   const constructions = source.calls
     .filter(({ callee }) => isConstructor(source, callee))
-    .map((call) => ({ span: spanOf(call), certain }))
-    .sort((a, b) => a.span.start - b.span.start);
+    .map((call) => ({ span: spanOf(call), certain }));
+  // A construction that a syntax error has swallowed is still a graph, about which nothing is known.
+  for (const { index: start, 0: written } of errors.length > 0 ? text.matchAll(/(?<==\s*)StateGraph\(/g) : []) {
+    const isLost =
+      errors.some((error) => error.start <= start && start < error.end) &&
+      constructions.every(({ span }) => span.start !== start);
+    if (isLost) constructions.push({ span: source.span({ start, end: start + written.length }), certain });
+  }
+  constructions.sort((a, b) => a.span.start - b.span.start);
   return {
     file,
     text,
