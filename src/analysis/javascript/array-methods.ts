@@ -16,7 +16,7 @@ import { since } from "../evaluator/conditions";
 import { forgetVariables } from "../evaluator/loops";
 import { itemAt } from "../evaluator/members";
 import { branch, derive, operate, question } from "../evaluator/operators";
-import { reordered, selection, type Sequence, slice } from "../evaluator/sequences";
+import { selection, type Sequence, slice } from "../evaluator/sequences";
 import { keysOf } from "../evaluator/taint";
 import {
   type Call,
@@ -30,6 +30,7 @@ import {
   type Value,
 } from "../evaluator/values";
 import { assignedNames } from "../syntax/changes";
+import { copyInOrder, sortedValues } from "./ordering";
 
 /** Calls the first argument, a callback, for one item. */
 export function callBack({ m, span, args: [callback = UNDEFINED] }: Call, args: Value[], repeats: boolean): Value {
@@ -111,13 +112,18 @@ function grow(atStart: boolean) {
 }
 
 /** `exactly` makes the change to the items themselves, where they are known and it certainly happens once. */
-function change(result: (list: Sequence, call: Call) => Value, exactly?: (items: Item[], list: Value) => Value) {
+function change(
+  result: (list: Sequence, call: Call) => Value,
+  exactly?: (items: Item[], list: List, call: Call) => Value | undefined,
+) {
   return (list: Sequence, call: Call): Value => {
     const { activity, path } = call.m;
     if (exactly && list.kind === "list" && list.items.every(isCertain)) {
       const { birth } = list;
       const once = birth.activity === activity && birth.loops >= activity.loops.length;
-      if (once && since(birth.path, path).length === 0) return exactly((list.items = [...list.items]), list);
+      const isExact = once && since(birth.path, path).length === 0;
+      const exact = isExact && exactly((list.items = [...list.items]), list, call);
+      if (exact) return exact;
     }
     const value = result(list, call);
     scramble(call.m, list, call.span);
@@ -162,14 +168,24 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
     (items) => items.shift()?.value ?? IMPLICIT,
   ),
   splice: change((list, call) => selection(list, call, "splice")),
-  sort: change((list) => list),
+  sort: change(
+    (list) => list,
+    (items, list, call) => {
+      const sorted = sortedValues(
+        items.map(({ value }) => value),
+        call,
+      );
+      if (sorted) list.items = sorted.map((value) => ({ value, when: [] }));
+      return sorted && list;
+    },
+  ),
   reverse: change(
     (list) => list,
     (items, list) => (items.reverse(), list),
   ),
   fill: change((list) => list),
-  toSorted: reordered,
-  toReversed: reordered,
+  toSorted: copyInOrder(sortedValues),
+  toReversed: copyInOrder((values) => values.toReversed()),
   concat(list, call) {
     const { m, span } = call;
     if (list.kind === "opaque" && list.type === "string")

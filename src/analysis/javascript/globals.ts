@@ -3,7 +3,7 @@ import { concatenate, copyInto, entryList, noteChange } from "../evaluator/colle
 import { callUnknown } from "../evaluator/escape";
 import { identity, unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
-import { getMember } from "../evaluator/members";
+import { getMember, setMember } from "../evaluator/members";
 import { Module } from "../evaluator/modules";
 import { derive, operate, truthOf } from "../evaluator/operators";
 import { fromEntries } from "../evaluator/sequences";
@@ -11,6 +11,7 @@ import {
   builtin,
   type Call,
   constant,
+  DELETED,
   FALSE,
   isNullish,
   type Leaf,
@@ -36,6 +37,11 @@ function assign(target: Leaf, { m, span, items }: Call): Value {
   if (target.kind === "opaque") noteChange(m, target, span, sources);
   if (target.kind === "object") for (const source of sources) copyInto(m, target, source, span);
   return target;
+}
+
+function setProperty(target: Leaf, value: Value, { m, span, args: [, key = UNDEFINED] }: Call): Value {
+  setMember(m, target, key, { value, key: span, span }, span);
+  return TRUE;
 }
 
 function emptySlots({ m, span }: Call, length: Value): Leaf {
@@ -173,6 +179,10 @@ const GLOBALS: Record<string, Value> = {
     (value) => value.kind === "list" || undefined,
   ),
   Promise: builtin(promise, { resolve: identity, all: identity, reject: builtin(() => NEVER) }),
+  Reflect: namespace({
+    set: unary((target, call) => setProperty(target, call.args[2] ?? UNDEFINED, call)),
+    deleteProperty: unary((target, call) => setProperty(target, DELETED, call)),
+  }),
   JSON: namespace({
     stringify: builtin((call) => {
       const text = callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);

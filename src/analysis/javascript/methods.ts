@@ -1,6 +1,6 @@
 // The built-in methods of strings, promises and functions, and which value gets which.
 import { callValue, plainCall } from "../evaluator/calls";
-import { forEach, knownItems, noteChange, scramble } from "../evaluator/collections";
+import { knownItems, noteChange, scramble } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
 import { branch, derive, operate } from "../evaluator/operators";
 import {

@@ -22,7 +22,7 @@ test.each([
   ["a stateful method called twice", ``, `() => (model.next() ? "a" : model.next() ? "b" : "c")`, ">a | >b | >c"],
   ["a loose comparison", `const limit = "1";`, `() => (limit == 1 ? "a" : "b")`, ">a | >b"],
   ["a getter", `const settings = { get fast() { return model.fast; } };`, `() => (settings.fast ? "a" : "b")`, ">a | >b"],
-  ["a list sorted in place", ``, `() => { const all = ["b", "a"]; all.sort(); return all[0]; }`, ">…"],
+  ["a list sorted in place", ``, `() => { const all = ["b", "a"]; all.sort(() => Math.random() - 0.5); return all[0]; }`, ">…"],
   ["the arguments object", `function pick() { return arguments[0]; }`, `() => pick("a")`, ">…"],
   ["a do-while loop", ``, `(s) => { let to; do { to = "a"; } while (model.more()); return to; }`, ">a"],
   ["a variable that every case of a switch sets", ``, `(s) => { let to; switch (s.text) { case "x": to = "a"; break; case "y": to = "b"; break; } return to; }`, "[!text=x text=y] >b | [text=x] >a"],

@@ -21,6 +21,9 @@ test.each([
   ["parts of a text", `g.addNode("tax".charAt(0).toUpperCase() + "tax".slice(1), run);`, "Tax"],
   ["numbered slots", `for (const i of Array(2).keys()) g.addNode("n" + i, run);`, "n0 n1"],
   ["a list made from a map", `Array.from(new Map([["a", run]]), ([name, action]) => g.addNode(name, action));`, "a"],
+  ["a sorted list", `for (const { n } of [{ n: "b", at: 2 }, { n: "a", at: 1 }].sort((x, y) => x.at - y.at)) g.addNode(n, run);`, "a b"],
+  ["a reordered copy", `["a", "b"].toSorted().toReversed().forEach((n, i, all) => g.addEdge(i ? all[i - 1] : START, n));`, "START>b b>a"],
+  ["an unknown order", `["a", "b"].toSorted(register).forEach((n, i, all) => g.addEdge(i ? all[i - 1] : START, n));`, "+edges"],
   ["node defaults", `g.setNodeDefaults({ timeout: 5 }).addNode("a", run);`, "a"],
 ])("builds with %s", async (_name, code, shape) => {
   expect(printShape(await graphOf(`${HEAD}const g = new StateGraph(State); ${code} g.compile();`))).toBe(shape);
@@ -50,6 +53,7 @@ test.each([
   ["instanceof a class", `class Done {} const node = () => { const r = new Done(); return r instanceof Done ? { text: "a" } : END; };`, "text"],
   ["a checked name", `const node = (s) => { const to = s.count ? "b" : "old"; return new Command({ goto: ["b"].indexOf(to) < 0 || !Object.hasOwn({ b: 1 }, to) ? END : to }); };`, "[!count] >__end__ | [count] >b"],
   ["Sends from reduce", `const node = (s) => new Command({ goto: s.items.reduce((all) => [...all, new Send("b", {})], []) });`, ">b**"],
+  ["Reflect", `const node = () => { const u = { tmp: 1 }; Reflect.deleteProperty(u, "tmp"); Reflect.set(u, "text", "a"); return u; };`, "text"],
   ["JSON", `const node = (state) => JSON.stringify(state);`, "invalid:string"],
   ["a decorator", `const wrap = (method, context) => () => ({ text: method() }); class N { @wrap run() { return "a"; } } const node = new N().run;`, "text"],
   ["a legacy decorator", `function wrap(owner, key, about) { const method = about.value; about.value = () => ({ text: method() }); } class N { @wrap run() { return "a"; } } const node = new N().run;`, "text"],
