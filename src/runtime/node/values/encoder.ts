@@ -2,7 +2,7 @@ import { types } from "node:util";
 import type { Ref } from "../../protocol";
 import { NodeWriter } from "./nodes";
 import { countOf, describe, describePrimitive, field, getterOf, isObject, itemsOf, type Container } from "./reflect";
-import { Comparison, isEmpty, Layouts, refOf, Snapshot, UNREAD, type Fields, type Part } from "./snapshot";
+import { Comparison, isEmpty, Layouts, refOf, SHORT_LIST, Snapshot, UNREAD, type Fields, type Part } from "./snapshot";
 
 /** For one value. docs/supported-versions.md lists them. */
 export const LIMITS = {
@@ -133,7 +133,11 @@ class Walk {
     let kept = 0;
     if (base?.reusable && this.ancestors.length - 1 + base.height <= LIMITS.depth) {
       const most = Math.min(base.length, total);
-      while (kept < most && read(kept) === base.held[kept] && this.comparison.unchangedItem(base, kept)) kept++;
+      for (; kept < most; kept++) {
+        const before = base.held[kept];
+        const now = total <= SHORT_LIST || typeof before === "symbol" ? read(kept) : items[kept];
+        if (now !== before || !this.comparison.unchangedItem(base, kept)) break;
+      }
     }
     const end = kept + this.room((form === "typed" ? Math.min(total, LIMITS.typedItems) : total) - kept);
     const held: unknown[] = [];

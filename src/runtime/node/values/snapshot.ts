@@ -4,6 +4,9 @@ import { countOf, getterOf, isObject, itemsOf, type Container, type Form } from 
 /** Stands for a property that must not be read. */
 export const UNREAD = Symbol("unread");
 
+/** Asking for a getter costs many times a read, so inside longer lists what was data once is taken to be data still. */
+export const SHORT_LIST = 100;
+
 /** A container's snapshot, or the reference of a value that has no parts. */
 export type Part = Snapshot | Ref;
 
@@ -61,48 +64,57 @@ export class Comparison {
 
   constructor(private readonly options: ComparisonOptions = {}) {}
 
-  unchanged(live: unknown, part: Part | undefined): boolean {
+  unchanged(live: unknown, part: Part | undefined, isData = false): boolean {
     if (!(part instanceof Snapshot)) return true;
     const { form } = part.container;
     if (part.total === 0) return isEmpty(live as object, form);
     if (part.visit !== this.id) {
       part.visit = this.id;
-      part.same = form === "object" ? this.sameEntries(live as Fields, part) : this.sameItems(live as object, part);
+      part.same =
+        form === "object"
+          ? this.sameEntries(live as Fields, part, isData)
+          : this.sameItems(live as object, part, isData);
     }
     return part.same;
   }
 
-  unchangedItem(list: Snapshot, index: number): boolean {
-    return this.options.looksInto?.(list, index) === false || this.unchanged(list.held[index], list.parts[index]);
+  unchangedItem(list: Snapshot, index: number, isData = list.total > SHORT_LIST): boolean {
+    return (
+      this.options.looksInto?.(list, index) === false || this.unchanged(list.held[index], list.parts[index], isData)
+    );
   }
 
   // This runs for every object in the state in every step, so it allocates nothing.
-  private sameEntries(live: Fields, { keys, held, parts, length, total, container }: Snapshot): boolean {
+  private sameEntries(
+    live: Fields,
+    { keys, held, parts, length, total, container }: Snapshot,
+    isData: boolean,
+  ): boolean {
     let index = -1;
     for (const key in live) {
       if (++index >= length) continue;
       if (key !== keys[index]) return false;
       const before = held[index];
       if (typeof before === "symbol" && before === UNREAD) continue;
-      // Asking costs more than all the rest, and a long chat is mostly messages, whose fields LangChain defines.
-      if (!container.role && getterOf.call(live, key)) return false;
+      if (!isData && getterOf.call(live, key)) return false;
       const now = live[key];
       if (!Object.is(now, before)) {
         if (!(this.options.allowNewIds && container.role && key === "id" && before == null)) return false;
-      } else if (typeof now === "object" && !this.unchanged(now, parts[index])) return false;
+      } else if (typeof now === "object" && !this.unchanged(now, parts[index], isData)) return false;
     }
     return index + 1 === total;
   }
 
-  private sameItems(live: object, list: Snapshot): boolean {
+  private sameItems(live: object, list: Snapshot, isInData: boolean): boolean {
     const { container, held, length, total } = list;
+    const isData = isInData || total > SHORT_LIST;
     const items = itemsOf(live, container.form);
     if (countOf(items, container.form) !== total) return false;
     for (let index = 0; index < length; index++) {
       const before = held[index];
       if (typeof before === "symbol" && before === UNREAD) continue;
-      if (getterOf.call(items, index) || !Object.is(items[index], before)) return false;
-      if (typeof before === "object" && !this.unchangedItem(list, index)) return false;
+      if ((!isData && getterOf.call(items, index)) || !Object.is(items[index], before)) return false;
+      if (typeof before === "object" && !this.unchangedItem(list, index, isData)) return false;
     }
     return true;
   }
