@@ -46,6 +46,7 @@ test("Restart Frame really runs later steps again, and the history follows the n
     "The run is restored to the stop before superstep 2. The nodes and tools after this point will run again. What they did outside the graph is not undone.
     "
   `);
+  expect(client.events("continued")).toEqual([{ threadId: 1, allThreadsContinued: false }]);
   expect(await client.view("Changes")).toBe("\ncount: 0 → 1\n");
   await client.set(["State", "count"], "4");
   expect(await client.walk("next", "stepBack", "stepBack", "next", "next")).toMatchInlineSnapshot(`

@@ -97,6 +97,8 @@ export class Navigator {
     const { threads } = this.host;
     const thread = threads.of(step.run);
     if (thread ? !thread.stop : !threads.focus) return false;
+    // An editor keeps a stop's description until the thread has gone on.
+    if (thread) this.host.client.send("continued", { threadId: thread.id, allThreadsContinued: false });
     this.show(stopAt(positionOf(step), "goto"));
     return true;
   }

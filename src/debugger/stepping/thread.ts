@@ -118,7 +118,10 @@ export class Thread {
     if (!target) throw live.asking ? refusals.asking() : refusals.midStep();
     const fork = await this.change((link) => link.rewind(target.run, target.step));
     this.live = this.waiting.get(fork);
-    if (this.live) this.show(stopAt(this.live.position, "restart"));
+    if (!this.live) return;
+    // The inspector can ask for this too, and an editor keeps a stop's description until the thread has gone on.
+    this.host.continued(this);
+    this.show(stopAt(this.live.position, "restart"));
   }
 
   async answer(value: Json): Promise<void> {
