@@ -10,6 +10,13 @@ import { readVariable, Scope } from "./scope";
 import { runBlock } from "./statements";
 import { type Call, constant, Native, unknownAt, type Value } from "./values";
 
+const building = new WeakMap<ModuleSyntax, boolean>();
+
+function mayBuild(m: Machine, syntax: ModuleSyntax): boolean {
+  if (!building.has(syntax)) building.set(syntax, m.frontEnd.building.test(syntax.text));
+  return building.get(syntax)!;
+}
+
 /** A module of the project, as its importers see it. */
 export class Module extends Native {
   readonly scope: Scope = new Scope(this);
@@ -24,7 +31,7 @@ export class Module extends Native {
     readonly syntax: ModuleSyntax,
   ) {
     super();
-    this.eager = m.entries.has(syntax.file) || m.frontEnd.building.test(syntax.text);
+    this.eager = m.entries.has(syntax.file) || mayBuild(m, syntax);
   }
 
   override member(m: Machine, name: string, span: Span): Value {

@@ -122,6 +122,7 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
     task.setting === undefined || task.stateClass ? undefined : JSON.stringify([task.setting, ...task.types]);
   const known = plain && setting && recall(m, plain, setting);
   if (known) return known;
+  const modulesBefore = m.modules.size;
   let activity = new Activity("task", task.path);
   activity.hasty = true;
   let behaviour = follow(m, task, activity);
@@ -130,8 +131,8 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
     activity = new Activity("task", task.path);
     behaviour = follow(m, task, activity);
   }
-  if (plain && setting && !activity.circumstantial && activity.work > WORTH_REMEMBERING)
-    remember(m, plain, setting, behaviour);
+  const wasCostly = activity.work > WORTH_REMEMBERING || m.modules.size > modulesBefore;
+  if (plain && setting && !activity.circumstantial && wasCostly) remember(m, plain, setting, behaviour);
   return behaviour;
 }
 

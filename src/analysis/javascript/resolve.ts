@@ -7,9 +7,16 @@ import type { Host } from "../host";
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 const SCRIPT = /(\.d)?\.[cm]?[jt]sx?$/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|types|src))?\//;
+const CONFIGS = ["tsconfig.json", "jsconfig.json", "tsconfig.app.json"];
 const DEEPEST_EXTENDS = 8;
 
 type Json = Record<string, unknown>;
+
+interface Aliases {
+  baseUrl?: string;
+  paths?: unknown;
+  folder: string;
+}
 
 function asObject(value: unknown): Json {
   return typeof value === "object" && value !== null ? (value as Json) : {};
@@ -48,6 +55,7 @@ function mapped(map: unknown, name: string): string[] {
 export class Resolver {
   private readonly json = new Map<string, Json | undefined>();
   private readonly workspaces = new Map<string, Map<unknown, string>>();
+  private readonly aliases = new Map<string, Aliases[]>();
   private readonly resolved = new Map<string, Resolution>();
 
   constructor(private readonly host: Host) {}
@@ -60,7 +68,7 @@ export class Resolver {
       const relative = /^\.\.?(\/|$)/.test(specifier);
       const file = relative
         ? this.source(join(folder, specifier))
-        : (this.aliased(specifier, from) ?? this.inPackage(specifier, from));
+        : (this.aliased(specifier, folder) ?? this.inPackage(specifier, from));
       const isPackageName = /^(node:|npm:|jsr:|@[\w.-]+\/|\w)/.test(specifier) && !/^(src|app|lib)\//.test(specifier);
       resolution = file ? { file } : isPackageName ? "package" : "missing";
       this.resolved.set(key, resolution);
@@ -96,7 +104,7 @@ export class Resolver {
   }
 
   /** `paths` and `baseUrl`, each with the folder that it is relative to, through `extends`. */
-  private compilerPaths(file: string, depth = 0): { baseUrl?: string; paths?: unknown; folder?: string } {
+  private compilerPaths(file: string, depth = 0): Partial<Aliases> {
     const config = depth < DEEPEST_EXTENDS ? this.read(file) : undefined;
     if (!config) return {};
     const folder = posix.dirname(file);
@@ -112,16 +120,22 @@ export class Resolver {
     return [...inherited, own].reduce((merged, part) => ({ ...merged, ...part }));
   }
 
-  private aliased(specifier: string, from: string): string | undefined {
-    for (const directory of ancestors(from)) {
-      for (const name of ["tsconfig.json", "jsconfig.json", "tsconfig.app.json"]) {
-        const { baseUrl, paths, folder = directory } = this.compilerPaths(`${directory}/${name}`);
-        const file = this.firstSource(baseUrl ?? folder, [
-          ...mapped(paths, specifier),
-          ...(baseUrl ? [specifier] : []),
-        ]);
-        if (file) return file;
-      }
+  /** The configurations that give aliases to the files in `directory`, the nearest first. */
+  private aliasesIn(directory: string): Aliases[] {
+    let aliases = this.aliases.get(directory);
+    if (!aliases) {
+      aliases = ancestors(`${directory}/`)
+        .flatMap((folder) => CONFIGS.map((name) => ({ folder, ...this.compilerPaths(`${folder}/${name}`) })))
+        .filter(({ baseUrl, paths }) => baseUrl !== undefined || paths !== undefined);
+      this.aliases.set(directory, aliases);
+    }
+    return aliases;
+  }
+
+  private aliased(specifier: string, directory: string): string | undefined {
+    for (const { baseUrl, paths, folder } of this.aliasesIn(directory)) {
+      const file = this.firstSource(baseUrl ?? folder, [...mapped(paths, specifier), ...(baseUrl ? [specifier] : [])]);
+      if (file) return file;
     }
     return undefined;
   }
