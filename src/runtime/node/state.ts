@@ -5,7 +5,7 @@ import type { Captured, Encoder } from "./values/encoder";
 import { Comparison, type Part, type Snapshot } from "./values/snapshot";
 
 /** Each step looks inside a long list's newest items and some of the rest in turn, so that its cost stops growing. */
-export const LONG_LIST = { items: 2000, newest: 500, inTurn: 1500 };
+export const LONG_LIST = { items: 1000, newest: 100, inTurn: 400 };
 
 export interface Mutation {
   channel: string;
