@@ -21,12 +21,12 @@ export function savers(): Promise<string> {
   // Where better-sqlite3 cannot download its binary it compiles SQLite, and optimising that takes over a minute.
   process.env.CFLAGS ??= process.env.CXXFLAGS ??= "-O0";
   return nodeEnvironment("langgraph-savers", {
-    "@langchain/langgraph": "^1.7.5",
-    "@langchain/core": "^1.5.1",
-    "@langchain/langgraph-checkpoint-postgres": "^1.1.0",
-    "@langchain/langgraph-checkpoint-sqlite": "^1.0.4",
-    "better-sqlite3": "^12.10.0",
-    zod: "^4.6.7",
+    "@langchain/langgraph": "1.7.5",
+    "@langchain/core": "1.5.1",
+    "@langchain/langgraph-checkpoint-postgres": "1.1.0",
+    "@langchain/langgraph-checkpoint-sqlite": "1.0.4",
+    "better-sqlite3": "12.11.1",
+    zod: "4.6.7",
   });
 }
 
