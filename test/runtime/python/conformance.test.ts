@@ -180,6 +180,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     test.each<[string, string[]]>([
       ["pydantic_state", ["state-mutation items"]],
       ["dataclass_state", ["state-mutation x"]],
+      ["assigning_router", ["state-mutation x"]],
       ["in_place_reducer", ["reducer-mutation log"]],
       ["endless", ["recursion-limit"]],
       ["only_read", []],

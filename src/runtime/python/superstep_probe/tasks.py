@@ -29,6 +29,7 @@ class TaskRecord:
         self._start: float | None = None
         self._given: dict[str, Any] = {}
         self._copies: dict[str, Any] = {}
+        self._router_states: list[tuple[object, dict[str, Any]]] = []
 
     @property
     def ran(self) -> bool:
@@ -56,8 +57,22 @@ class TaskRecord:
         """Whether the task was handed this channel's value, or may have been."""
         return self.ran and (not self._given or channel in self._given)
 
+    def router_given(self, state: object) -> None:
+        if ROOT not in self.run.state.names:
+            self._router_states.append((state, dict(fields(state))))
+
     def lost_changes(self) -> list[str]:
-        """The channels that the node changed on its own copy of the state and did not return."""
+        """The channels that the node changed on its own copy of the state and did not return, or a router assigned."""
+        by_routers = [
+            name
+            for state, given in self._router_states
+            for name, value in fields(state).items()
+            if name in self.run.state.names and not (name in given and same([value], [given[name]]))
+        ]
+        self._router_states.clear()
+        return list(dict.fromkeys([*self._lost_by_node(), *by_routers]))
+
+    def _lost_by_node(self) -> list[str]:
         if not self._given:
             return []
         written = {channel for channel, _ in list(self.task.writes)}

@@ -22,8 +22,8 @@ Original = Callable[..., Any]
 
 def install(engine: ModuleType) -> None:
     """Raises, with nothing changed, if LangGraph does not have the shape that the hooks need."""
-    loops, runners, retries, writes = (
-        sys.modules[f"{engine.__name__}._{name}"] for name in ("loop", "runner", "retry", "write")
+    loops, runners, retries, reads, writes = (
+        sys.modules[f"{engine.__name__}._{name}"] for name in ("loop", "runner", "retry", "read", "write")
     )
     needed = [
         (loops.PregelLoop, "__init__", _create, ()),
@@ -38,6 +38,7 @@ def install(engine: ModuleType) -> None:
         (runners.PregelRunner, "commit", _commit, ("task", "exception")),
         (runners, "run_with_retry", _run_task, ("task",)),
         (runners, "arun_with_retry", _run_async_task, ("task",)),
+        (reads.ChannelRead, "do_read", _read, ("config", "fresh")),
         (writes.ChannelWrite, "do_write", _write, ("config", "writes")),
     ]
     for owner, name, _, parameters in needed:
@@ -256,6 +257,18 @@ def _commit(original: Original) -> Original:
             return original(runner, task, exception)
 
     return commit
+
+
+def _read(original: Original) -> Original:
+    def do_read(config: Any, **options: Any) -> Any:
+        with unseen:
+            state = original(config, **options)
+        # Only a router reads afresh, to see its own node's update.
+        if options.get("fresh") and (record := session.record_of(config[CONF].get(TASK_ID))):
+            record.run.guard(record.router_given, state)
+        return state
+
+    return do_read
 
 
 def _write(original: Original) -> Original:
