@@ -74,7 +74,7 @@ async function open(inspection: Inspection, file: string): Promise<{ painted: nu
   const loaded = await time(() => inspection.load(READING).then(() => shows(".notice")));
   const [painted, read] = await Promise.all([
     time(() => shows("main:has([role=option]) .channel")),
-    time(() => showSaved(inspection.host, editor, (recording) => readInto(recording, file))),
+    time(() => showSaved(inspection.host, editor, (recording, afterChunk) => readInto(recording, file, afterChunk))),
   ]);
   await shows("[role=option][aria-selected=true]");
   return { painted: loaded + painted, read };

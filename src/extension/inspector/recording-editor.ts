@@ -9,7 +9,9 @@ export function registerRecordingEditor(extensionUri: vscode.Uri): vscode.Dispos
   const provider: vscode.CustomReadonlyEditorProvider = {
     openCustomDocument: (uri) => ({ uri, dispose() {} }),
     resolveCustomEditor({ uri }, panel) {
-      void showSaved(serve(panel, extensionUri, READING), runEditor, (recording) => readInto(recording, uri.fsPath));
+      void showSaved(serve(panel, extensionUri, READING), runEditor, (recording, afterChunk) =>
+        readInto(recording, uri.fsPath, afterChunk),
+      );
     },
   };
   return vscode.window.registerCustomEditorProvider("superstep.recording", provider, {

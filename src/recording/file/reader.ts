@@ -4,7 +4,7 @@ import { Recording } from "../recording";
 import { RecordingDecoder } from "./decoder";
 
 /** Small enough that a view of the steps read so far is served between chunks. */
-const CHUNK_BYTES = 1 << 16;
+const CHUNK_BYTES = 1 << 18;
 
 /** Throws RecordingError with a message for the user. A file that is merely cut off opens, with `cutOff` set. */
 export async function readRecording(file: string): Promise<Recording> {
