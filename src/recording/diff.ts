@@ -35,6 +35,8 @@ export type Diff =
 /** Shorter strings read better whole. */
 const LONG_TEXT = 40;
 const LONGEST_WORD = 100;
+/** Of a start that one text takes over from the other, only this much of the end is read and reported. */
+const SHARED_TEXT = 10_000;
 
 /** Finding the shortest edit takes the square of its length. Past this, the differing part counts as replaced. */
 const MAX_EDITS = 400;
@@ -48,7 +50,8 @@ export function diff(values: Values, old: Ref | undefined, value: Ref | undefine
     if (kind === "list" || kind === "set") return diffLists(values, old ?? null, value);
     if (kind === "object") return diffObjects(values, old ?? null, value);
   }
-  const [before, after] = [values.text(old), values.text(value)];
+  const start = Math.max(0, values.sharedPrefix(old ?? null, value) - SHARED_TEXT);
+  const [before, after] = [values.text(old, Infinity, start), values.text(value, Infinity, start)];
   if (!before || !after || Math.max(before.length, after.length) < LONG_TEXT) return { kind: "replaced" };
   return diffTexts(before, after);
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Values } from "../../src/recording/values/store";
 import { diff } from "../../src/recording";
 import { message, valueWriter } from "./support/values";
 
@@ -91,4 +92,19 @@ test("a text's changes spell both texts", () => {
     }),
     seeded,
   );
+});
+
+test("of a huge text that grew, only the end is read", () => {
+  const values = new Values();
+  values.add({ kind: "text", text: "word ".repeat(100_000) });
+  values.add({ kind: "text", base: 0, text: "first " });
+  values.add({ kind: "text", base: 1, text: "second" });
+  const kept = `${"word ".repeat(2_000)}first `.slice(-10_000);
+  expect(diff(values, [1], [2])).toEqual({
+    kind: "text",
+    changes: [
+      { change: "same", text: kept },
+      { change: "added", text: "second" },
+    ],
+  });
 });

@@ -80,22 +80,22 @@ export class Values {
     return entries;
   }
 
-  /** A string, short or long, up to `end`. Undefined for anything else. */
-  text(ref: Ref | undefined, end = Infinity): string | undefined {
-    if (typeof ref === "string") return ref.slice(0, end);
+  /** A string, short or long, up to `end` and from `start`. Undefined for anything else. */
+  text(ref: Ref | undefined, end = Infinity, start = 0): string | undefined {
+    if (typeof ref === "string") return ref.slice(start, end);
     if (this.node(ref)?.kind !== "text" || !Array.isArray(ref)) return undefined;
     const pieces: string[] = [];
     let index = end <= HEAD_LENGTH ? this.heads[ref[0]] : ref[0];
     while (index !== undefined) {
       const node = this.nodes[index] as NodeOf<"text">;
-      const wanted = end - (this.lengths[index]! - node.text.length);
-      if (wanted > 0) pieces.push(node.text.slice(0, wanted));
-      index = node.base;
+      const offset = this.lengths[index]! - node.text.length;
+      if (end > offset) pieces.push(node.text.slice(Math.max(0, start - offset), end - offset));
+      index = offset > start ? node.base : undefined;
     }
     return pieces.reverse().join("");
   }
 
-  /** How many leading items two lists, sets or maps share because one builds on the other. They may have more in common. */
+  /** How many leading items two lists, sets, maps or texts share because one builds on the other. They may have more in common. */
   sharedPrefix(a: Ref, b: Ref): number {
     if (!Array.isArray(a) || !Array.isArray(b)) return 0;
     let [earlier, later] = [a[0], b[0]];
