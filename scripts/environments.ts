@@ -49,7 +49,7 @@ export async function pythonEnvironment(name: string, requirements: string[]): P
   const interpreter = (folder: string): string => path.join(folder, "bin/python");
   const folder = await cached(name, requirements, async (folder) => {
     await execute("python3", ["-m", "venv", folder]);
-    await execute(interpreter(folder), ["-m", "pip", "install", "--quiet", "--no-compile", ...requirements]);
+    await execute(interpreter(folder), ["-m", "pip", "install", "--quiet", ...requirements]);
   });
   return interpreter(folder);
 }

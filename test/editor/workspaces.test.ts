@@ -8,7 +8,8 @@ import { makeProject } from "../support/project";
 import { findCodeServer, openEditor } from "./support/code-server";
 import { Workbench } from "./support/workbench";
 
-test(
+// It takes an editor of its own.
+test.runIf(process.env.SUPERSTEP_SLOW_TESTS)(
   "an untrusted workspace of two folders is checked, and debugging asks for trust",
   { timeout: 400_000 },
   async (context) => {

@@ -32,6 +32,7 @@ const QUIET_PROFILE = {
   "npm.fetchOnlinePackageInfo": false,
   "remote.autoForwardPorts": false,
   "git.enabled": false,
+  "typescript.tsserver.useSyntaxServer": "always",
   "search.followSymlinks": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
