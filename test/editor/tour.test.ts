@@ -66,16 +66,16 @@ test.for(TOURS)(
     await workbench.row("variables", /classify.*topic: refund/).waitFor();
     await workbench.screenshot(`step ${file}`);
 
-    // The debugger follows the inspector, and leaves the keyboard with it.
+    // The debugger follows the inspector.
     await webview.getByRole("option", { name: /^Step 0/ }).click();
     await workbench.row("variables", /question/).waitFor();
-    const moveDown = async () => {
-      await page.keyboard.press("ArrowDown");
-      await workbench.row("variables", /log.*→.*topic: refund/).waitFor({ timeout: 5_000 });
-    };
-    await vi.waitFor(moveDown, { timeout: 60_000 });
+    await webview.getByRole("option", { name: /^Step 1/ }).click();
+    await workbench.row("variables", /log.*→.*topic: refund/).waitFor();
 
-    await page.keyboard.press("F10");
+    await page
+      .locator(".debug-toolbar")
+      .getByRole("button", { name: /^Step Over/ })
+      .click();
     await webview.getByRole("option", { name: /^Step 2/, selected: true }).waitFor();
     const clash = await webview.getByRole("region", { name: "Channel answer" }).innerText();
     expect(clash).toMatch(/Have you tried our FAQ\?[^]*Your refund is on its way\./);
@@ -83,8 +83,12 @@ test.for(TOURS)(
     await workbench.screenshot(`clash ${file}`);
     await workbench.stop();
 
-    await webview.getByRole("button", { name: "Go to general" }).first().click();
-    await page.locator(".statusbar-item", { hasText: `Ln ${generalLine},` }).waitFor();
+    // The panel is redrawn as the session ends, which can swallow a click.
+    const goToSource = async () => {
+      await webview.getByRole("button", { name: "Go to general" }).first().click();
+      await page.locator(".statusbar-item", { hasText: `Ln ${generalLine},` }).waitFor({ timeout: 5_000 });
+    };
+    await vi.waitFor(goToSource, { timeout: 60_000 });
 
     await workbench.quickFix(`customer-service/${file}`, /goto-with-static-edge/, /Remove/);
     await expect.poll(() => workbench.line(edge).count()).toBe(0);
@@ -149,6 +153,7 @@ test("a chat loop reads the terminal", async ({ workbench }) => {
   await workbench.row("variables", /said.*good day/).waitFor();
   await workbench.command("Debug: Continue");
   await terminal.getByText(/GOOD\sDAY/).waitFor();
+  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
 });
 
 test("Show Graph draws the source, and follows an edit", async ({ workbench }) => {

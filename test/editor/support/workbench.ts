@@ -46,15 +46,20 @@ export class Workbench {
     await field.press("Enter");
   }
 
+  /** The session may be ending by itself, or be over already. */
   async stop(): Promise<void> {
-    await this.page.locator(".debug-toolbar").getByRole("button", { name: /^Stop/ }).click();
-    await this.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    const toolbar = this.page.locator(".debug-toolbar");
+    const attempt = async () => {
+      if (await toolbar.isVisible()) await toolbar.getByRole("button", { name: /^Stop/ }).click({ timeout: 5_000 });
+      await toolbar.waitFor({ state: "hidden", timeout: 10_000 });
+    };
+    await vi.waitFor(attempt, { timeout: 90_000 });
   }
 
   /** Leaves the workbench as the next test expects it. */
   async reset(): Promise<void> {
     await this.page.keyboard.press("Escape");
-    if (await this.page.locator(".debug-toolbar").isVisible()) await this.stop();
+    await this.stop();
     await this.command("View: Close All Editor Groups");
   }
 
