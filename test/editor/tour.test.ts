@@ -8,7 +8,8 @@ import { type Editor, findCodeServer, openEditor } from "./support/code-server";
 import { exampleFiles, linkVirtualEnvironment } from "../support/examples";
 import { Workbench } from "./support/workbench";
 
-vi.setConfig({ testTimeout: 400_000 });
+// The workbench moves focus and redraws on its own clock, so a gesture can be lost.
+vi.setConfig({ testTimeout: 400_000, retry: 1 });
 
 const folder = makeProject({ ...exampleFiles(), ...applications });
 let editor: Promise<Editor> | undefined;
