@@ -36,7 +36,8 @@ export async function startPostgres(): Promise<{ url: string; stop(): Promise<vo
   return {
     url: `postgresql://test@127.0.0.1:${port}/postgres`,
     async stop() {
-      await call("pg_ctl", "stop", "-w", "-m", "fast");
+      // A pool's end() resolves before its sockets close, and a "fast" stop would send them an uncaught error.
+      await call("pg_ctl", "stop", "-w", "-m", "smart");
       fs.rmSync(folder, { recursive: true });
     },
   };
