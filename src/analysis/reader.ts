@@ -1,7 +1,8 @@
 import { discoverGraphs } from "./evaluator/discover";
-import type { FrontEnd } from "./evaluator/front-end";
+import { type FrontEnd, type Import, resolvesAlike } from "./evaluator/front-end";
 import { Machine } from "./evaluator/machine";
 import type { Host } from "./host";
+import { Layout } from "./layout";
 import type { Graph } from "./model";
 import type { ModuleSyntax } from "./syntax/syntax";
 
@@ -14,40 +15,38 @@ const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
 /** In characters of source. Lowered, they take some twenty bytes each. */
 const LARGEST_FILE = 2_000_000;
 const MOST_CACHED = 2_500_000;
-const MOST_PATHS = 20_000;
+
+interface Reading {
+  graphs: Graph[];
+  /** The files and folders that were read for them. */
+  consulted: Set<string>;
+  imports: Set<Import>;
+}
 
 /** Reads the graphs that source files construct. */
 export class GraphReader {
   /** The least recently used come first. A string says why the file has no syntax. */
   private readonly modules = new Map<string, ModuleSyntax | string>();
   private cached = 0;
-  private readonly graphs = new Map<string, { graphs: Graph[]; consulted: Set<string> }>();
+  private readonly readings = new Map<string, Reading>();
+  private layout: Layout;
 
-  /** Each import tries several names, again after every edit. */
-  private readonly existing = new Map<string, boolean>();
-
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: Host) {
+    this.layout = new Layout(host);
+  }
 
   /** One graph for each `StateGraph` construction in `file`. Quick for a file that never mentions one. */
   async graphsIn(file: string): Promise<Graph[]> {
-    const known = this.graphs.get(file);
-    if (known) return known.graphs;
     const language = FRONT_ENDS.find(({ files }) => files.test(file));
     if (!language || !this.host.readFile(file)?.includes("StateGraph")) return [];
     const frontEnd = await language.load();
-    const consulted = new Set<string>();
-    const note = (path: string) => (consulted.add(path), path);
-    const host: Host = {
-      readFile: (path) => this.host.readFile(note(path)),
-      isFile: (path) => this.isFile(note(path)),
-      list: (folder) => this.host.list(note(folder)),
-    };
-    const load = (path: string) => this.load(note(path), frontEnd);
-    const syntax = load(file);
-    if (typeof syntax === "string") throw new Error(`The file ${syntax}.`);
-    const graphs = discoverGraphs(new Machine(frontEnd, { host, load }, file), syntax);
-    this.graphs.set(file, { graphs, consulted });
-    return graphs;
+    const known = this.readings.get(file);
+    const holds = (before: Import) =>
+      resolvesAlike(before, this.layout.resolve(frontEnd, before.specifier, before.from));
+    if (known && [...known.imports].every(holds)) return known.graphs;
+    const reading = this.read(file, frontEnd);
+    this.readings.set(file, reading);
+    return reading.graphs;
   }
 
   /** Whether the file's text is free of syntax errors. */
@@ -60,20 +59,35 @@ export class GraphReader {
   /** Forgets `file`, which was changed, created or deleted, and returns the files whose graphs may now differ. */
   invalidate(file: string): string[] {
     this.forget(file);
-    this.existing.delete(file);
     const folder = file.slice(0, file.lastIndexOf("/"));
-    const stale = [...this.graphs].flatMap(([path, { consulted }]) =>
+    const stale = [...this.readings].flatMap(([path, { consulted }]) =>
       consulted.has(file) || consulted.has(folder) ? path : [],
     );
-    for (const path of stale) this.graphs.delete(path);
-    return [...new Set([file, ...stale])];
+    for (const path of stale) this.readings.delete(path);
+    const moved = this.layout.isOutdatedBy(file);
+    if (moved) this.layout = new Layout(this.host);
+    return [...new Set([file, ...stale, ...(moved ? this.readings.keys() : [])])];
   }
 
-  private isFile(path: string): boolean {
-    if (this.existing.size > MOST_PATHS) this.existing.clear();
-    const exists = this.existing.get(path) ?? this.host.isFile(path);
-    this.existing.set(path, exists);
-    return exists;
+  private read(file: string, frontEnd: FrontEnd): Reading {
+    const consulted = new Set<string>();
+    const imports = new Set<Import>();
+    const note = (path: string) => (consulted.add(path), path);
+    const host: Host = {
+      readFile: (path) => this.host.readFile(note(path)),
+      isFile: (path) => this.host.isFile(note(path)),
+      list: (folder) => this.host.list(note(folder)),
+    };
+    const load = (path: string) => this.load(note(path), frontEnd);
+    const resolve = (specifier: string, from: string) => {
+      const found = this.layout.resolve(frontEnd, specifier, from);
+      imports.add(found);
+      return found;
+    };
+    const syntax = load(file);
+    if (typeof syntax === "string") throw new Error(`The file ${syntax}.`);
+    const graphs = discoverGraphs(new Machine(frontEnd, { host, load, resolve }, file), syntax);
+    return { graphs, consulted, imports };
   }
 
   private forget(file: string): void {

@@ -29,24 +29,72 @@ test("a change to a file that a graph reaches, or looked for, reads the graph ag
   expect(await channels()).toBe("text total items");
 });
 
-test("a node is followed again only when a module that it reaches has changed", async () => {
-  const busy = "[...Array.from({ length: 200 })].map((_, i) => i + 1);";
-  const files: Record<string, string> = {
-    "main.ts": `${IMPORTS}${STATE}import { step } from "./step"; new StateGraph(State).addNode("a", step).compile();`,
-    "step.ts": `import { key } from "./key"; export function step(state) { ${busy} return { ...state, [key]: 1 }; }`,
-  };
-  const reader = new GraphReader(memoryHost(files));
-  const after = async (name: string, text: string) => {
-    files[name] = text;
-    expect(reader.invalidate(`/project/${name}`)).toContain("/project/main.ts");
-    return (await reader.graphsIn("/project/main.ts"))[0]!.nodes[0]!;
-  };
-  expect(printOutcomes(await after("main.ts", files["main.ts"]!))).toContain("…");
-  const first = await after("key.ts", `export const key = "text";`);
-  expect(printOutcomes(first)).toBe("text count:same items:same");
-  expect((await after("main.ts", `\n${files["main.ts"]}`)).outcomes).toBe(first.outcomes);
-  expect(printOutcomes(await after("key.ts", `export const key = "count";`))).toBe("count text:same items:same");
-  expect(printOutcomes(await after("main.ts", files["main.ts"]!.replace("items", "list")))).toContain("list:same");
+describe("after an edit", () => {
+  /** Enough work that a node is worth remembering. */
+  const BUSY = "[...Array.from({ length: 200 })].map((_, i) => i + 1);";
+  const STEPS = `${IMPORTS}${STATE}import { first, step } from "./step";
+    new StateGraph(State).addNode("first", first).addNode("step", step).compile();`;
+
+  /** Gives a function that writes or deletes one file, and gives the last node. */
+  function editing(files: Record<string, string>) {
+    const reader = new GraphReader(memoryHost(files));
+    return async (name: string, text: string | undefined) => {
+      if (text === undefined) Reflect.deleteProperty(files, name);
+      else files[name] = text;
+      expect(reader.invalidate(`/project/${name}`)).toContain("/project/main.ts");
+      return (await reader.graphsIn("/project/main.ts"))[0]!.nodes.at(-1)!;
+    };
+  }
+
+  test("a node is followed again only when code that it read has changed", async () => {
+    const after = editing({
+      "other.ts": `export const other = "text";`,
+      "step.ts": `import { key } from "./key"; import { other } from "./other";
+        export const first = () => ({ [other]: 1 });
+        export function step(state) { ${BUSY} return { ...state, [key]: 1 }; }`,
+    });
+    expect(printOutcomes(await after("main.ts", STEPS))).toContain("…");
+    const node = await after("key.ts", `export const key = "text";`);
+    expect(printOutcomes(node)).toBe("text count:same items:same");
+    expect((await after("main.ts", `\n${STEPS}`)).outcomes).toBe(node.outcomes);
+    expect((await after("other.ts", `export const other = "count";`)).outcomes).toBe(node.outcomes);
+    expect(printOutcomes(await after("key.ts", `export const key = "count";`))).toBe("count text:same items:same");
+    expect(printOutcomes(await after("main.ts", STEPS.replace("items", "list")))).toContain("list:same");
+  });
+
+  test.each([
+    ["a constant that another node read first", `const name = key;`, "name"],
+    ["a closure", `const make = (kept) => () => kept; const name = make(key);`, "name()"],
+    ["a list that the module fills", `const names = []; names.push(key);`, "names[0]"],
+    ["a variable that the module sets", `let name = ""; name = key;`, "name"],
+    ["a static field", `class Names { static key = key; }`, "Names.key"],
+    ["a namespace", `import * as keys from "./barrel";`, "keys.key"],
+  ])("a change reaches a node through %s", async (_way, declaration, use) => {
+    const after = editing({
+      "key.ts": `export const key = "text";`,
+      "barrel.ts": `export * from "./key";`,
+      "step.ts": `import { key } from "./barrel"; ${declaration}
+        export const first = () => ({ [${use}]: 1 });
+        export function step() { ${BUSY} return { [${use}]: 1 }; }`,
+    });
+    expect(printOutcomes(await after("main.ts", STEPS))).toBe("text");
+    expect(printOutcomes(await after("key.ts", `export const key = "count";`))).toBe("count");
+  });
+
+  test("an import follows a file that appears or goes, and a changed alias", async () => {
+    const aliasing = (folder: string) => JSON.stringify({ compilerOptions: { paths: { "@/*": [`${folder}/*`] } } });
+    const after = editing({
+      "tsconfig.json": aliasing("old"),
+      "old/key/index.ts": `export const key = "text";`,
+      "new/key.ts": `export const key = "items";`,
+      "step.ts": `import { key } from "@/key"; export const first = () => {};
+        export function step() { ${BUSY} return { [key]: 1 }; }`,
+    });
+    expect(printOutcomes(await after("main.ts", STEPS))).toBe("text");
+    expect(printOutcomes(await after("old/key.ts", `export const key = "count";`))).toBe("count");
+    expect(printOutcomes(await after("old/key.ts", undefined))).toBe("text");
+    expect(printOutcomes(await after("tsconfig.json", aliasing("new")))).toBe("items");
+  });
 });
 
 test("parses tells broken text from sound text", async () => {

@@ -8,6 +8,24 @@ import type { Call, ClassValue, Leaf, ObjectValue, Value } from "./values";
 /** A file of the project, a module that the front end describes, or a package about which nothing is known. */
 export type Resolution = { file: string } | { value: Value } | "package" | "missing";
 
+export type Resolver = (specifier: string, from: string) => Resolution;
+
+export interface Import {
+  specifier: string;
+  /** The importing file. */
+  from: string;
+  resolution: Resolution;
+}
+
+function destinationOf({ resolution }: Import): string {
+  if (typeof resolution === "string") return resolution;
+  return "file" in resolution ? resolution.file : "built in";
+}
+
+export function resolvesAlike(before: Import, now: Import): boolean {
+  return before === now || destinationOf(before) === destinationOf(now);
+}
+
 /** All that the evaluator needs to know about a language and its LangGraph API. */
 export interface FrontEnd extends ChangeVocabulary {
   language: "javascript" | "python";
@@ -25,8 +43,8 @@ export interface FrontEnd extends ChangeVocabulary {
   injected?: string[];
 
   lower(file: string, text: string): ModuleSyntax;
-  /** `host` notes what is asked of it, so that a change to any of those files reads the graph again. */
-  resolve(specifier: string, from: string, host: Host): Resolution;
+  /** It may keep whatever `host` tells it: a new one is made when any of that changes. */
+  resolver(host: Host): Resolver;
   global(name: string): Value | undefined;
   /** Calls a built-in method. `undefined` leaves the call to the receiver's own members. */
   method(receiver: Leaf, name: string, call: Call): Value | undefined;

@@ -3,7 +3,8 @@ import type { Graph, Mutation, Span, ValueType } from "../model";
 import type { FunctionExpression, ModuleSyntax } from "../syntax/syntax";
 import type { Builder } from "./builder";
 import { assume, type Path, type Test } from "./conditions";
-import type { FrontEnd } from "./front-end";
+import type { FrontEnd, Import } from "./front-end";
+import { Provenance } from "./memory";
 import type { Module } from "./modules";
 import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
@@ -78,12 +79,15 @@ export interface Sources {
   host: Host;
   /** The lowered file, or why there is none. */
   load(file: string): ModuleSyntax | string;
+  resolve(specifier: string, from: string): Import;
 }
 
 /** The state of evaluation while the graphs of one file are read. */
 export class Machine {
   path: Path = [];
   activity = new Activity("entry");
+  /** Gathers what the code that is running reads. */
+  provenance = new Provenance();
   readonly modules = new Map<string, Module>();
   readonly builders: Builder[] = [];
   /** The file that is being read, and those that were run because they use its graphs. */
@@ -133,6 +137,16 @@ export class Machine {
       Object.assign(activity, { frame, loops });
       this.activity = outer;
       this.path = path;
+    }
+  }
+
+  gathering<T>(provenance: Provenance, run: () => T): T {
+    const outer = this.provenance;
+    this.provenance = provenance;
+    try {
+      return run();
+    } finally {
+      this.provenance = outer;
     }
   }
 

@@ -1,47 +1,50 @@
-// An edit leaves most nodes as they were. What a function does is kept for as long as the modules that it reaches are.
+// An edit leaves most nodes as they were. What a function does is kept for as long as the code that it read is.
 import type { Behaviour } from "../model";
 import type { FunctionExpression, ModuleSyntax } from "../syntax/syntax";
+import { type Import, resolvesAlike } from "./front-end";
 import type { Machine } from "./machine";
-import { type Module, resolvedAs } from "./modules";
 import type { FunctionValue } from "./values";
 
-interface Dependency {
-  file: string;
-  syntax: WeakRef<ModuleSyntax>;
-  imports: [specifier: string, resolved: string][];
+/** What a value was computed from: files, imports, and the values of other computations. */
+export class Provenance extends Set<string | Import | Provenance> {}
+
+interface Memory {
+  behaviour: Behaviour;
+  files: [file: string, syntax: WeakRef<ModuleSyntax>][];
+  imports: Import[];
 }
 
 /** By function, then by all else that the behaviour depends on. An edit makes new syntax, so old entries die. */
-const remembered = new WeakMap<FunctionExpression, Map<string, { behaviour: Behaviour; dependencies: Dependency[] }>>();
+const remembered = new WeakMap<FunctionExpression, Map<string, Memory>>();
 
 const MOST_SETTINGS = 8;
 
-function stillHolds(m: Machine, { file, syntax, imports }: Dependency): boolean {
-  const { host } = m.sources;
-  return (
-    m.sources.load(file) === syntax.deref() &&
-    imports.every(([specifier, resolved]) => resolvedAs(m.frontEnd.resolve(specifier, file, host)) === resolved)
-  );
-}
-
-export function recall(m: Machine, { syntax }: FunctionValue, setting: string): Behaviour | undefined {
+export function recall({ sources }: Machine, { syntax }: FunctionValue, setting: string): Behaviour | undefined {
   const known = remembered.get(syntax)?.get(setting);
-  return known?.dependencies.every((dependency) => stillHolds(m, dependency)) ? known.behaviour : undefined;
+  const holds =
+    known?.imports.every((before) => resolvesAlike(before, sources.resolve(before.specifier, before.from))) &&
+    known.files.every(([file, before]) => sources.load(file) === before.deref());
+  return holds ? known?.behaviour : undefined;
 }
 
-export function remember(m: Machine, { syntax, scope }: FunctionValue, setting: string, behaviour: Behaviour): void {
-  const modules = new Set<Module>([scope.module]);
-  for (const { imports } of modules) {
-    for (const file of imports.values()) {
-      const module = m.modules.get(file);
-      if (module) modules.add(module);
+export function remember(
+  m: Machine,
+  { syntax }: FunctionValue,
+  setting: string,
+  behaviour: Behaviour,
+  provenance: Provenance,
+): void {
+  const memory: Memory = { behaviour, files: [], imports: [] };
+  const parts = new Provenance(provenance);
+  for (const part of parts) {
+    if (part instanceof Provenance) for (const inner of part) parts.add(inner);
+    else if (typeof part !== "string") memory.imports.push(part);
+    else {
+      const module = m.modules.get(part);
+      if (!module) return;
+      memory.files.push([part, new WeakRef(module.syntax)]);
     }
   }
-  const dependencies = [...modules].map((module) => ({
-    file: module.syntax.file,
-    syntax: new WeakRef(module.syntax),
-    imports: [...module.imports],
-  }));
   const others = [...(remembered.get(syntax) ?? [])].slice(1 - MOST_SETTINGS);
-  remembered.set(syntax, new Map(others).set(setting, { behaviour, dependencies }));
+  remembered.set(syntax, new Map(others).set(setting, memory));
 }

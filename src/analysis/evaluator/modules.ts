@@ -1,29 +1,24 @@
+import { memo } from "../memo";
 import type { Span } from "../model";
 import type { ModuleSyntax } from "../syntax/syntax";
 import { callValue } from "./calls";
 import { callUnknown } from "./escape";
 import { evaluate } from "./expressions";
-import type { Resolution } from "./front-end";
+import type { FrontEnd, Resolution } from "./front-end";
 import { Activity, type Machine } from "./machine";
 import { getMember } from "./members";
+import { Provenance } from "./memory";
 import { readVariable, Scope } from "./scope";
 import { runBlock } from "./statements";
 import { type Call, constant, Native, unknownAt, type Value } from "./values";
 
-const building = new WeakMap<ModuleSyntax, boolean>();
-
-function mayBuild(m: Machine, syntax: ModuleSyntax): boolean {
-  if (!building.has(syntax)) building.set(syntax, m.frontEnd.building.test(syntax.text));
-  return building.get(syntax)!;
-}
+const mayBuild = memo((syntax: ModuleSyntax, { building }: FrontEnd) => building.test(syntax.text));
 
 /** A module of the project, as its importers see it. */
 export class Module extends Native {
   readonly scope: Scope = new Scope(this);
   /** Whether each declaration is evaluated in its turn. Elsewhere only those that a graph reads are. */
   readonly eager: boolean;
-  /** What each of the imports that have been read so far was resolved as. */
-  readonly imports = new Map<string, string>();
   private readonly searching = new Set<string>();
 
   constructor(
@@ -31,7 +26,7 @@ export class Module extends Native {
     readonly syntax: ModuleSyntax,
   ) {
     super();
-    this.eager = m.entries.has(syntax.file) || mayBuild(m, syntax);
+    this.eager = m.entries.has(syntax.file) || mayBuild(syntax, m.frontEnd);
   }
 
   override member(m: Machine, name: string, span: Span): Value {
@@ -93,7 +88,8 @@ export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
   const module = new Module(m, syntax);
   m.modules.set(syntax.file, module);
   const activity = new Activity(m.entries.has(syntax.file) ? "entry" : "import");
-  runWhole(m, activity, { file: syntax.file, start: 0, end: 0 }, () => runBlock(m, syntax.body, module.scope));
+  const run = () => m.gathering(new Provenance([syntax.file]), () => runBlock(m, syntax.body, module.scope));
+  runWhole(m, activity, { file: syntax.file, start: 0, end: 0 }, run);
   return module;
 }
 
@@ -107,21 +103,20 @@ export function runWhole(m: Machine, activity: Activity, span: Span, run: () => 
   }
 }
 
-/** The file, or else a word for the kind of resolution. */
-export function resolvedAs(resolution: Resolution): string {
-  if (typeof resolution === "string") return resolution;
-  return "file" in resolution ? resolution.file : "built in";
+export function resolveImport(m: Machine, specifier: string, from: string): Resolution {
+  const found = m.sources.resolve(specifier, from);
+  m.provenance.add(found);
+  return found.resolution;
 }
 
 export function importModule(m: Machine, specifier: string, span: Span): Value {
-  const resolution = m.frontEnd.resolve(specifier, span.file, m.sources.host);
-  m.modules.get(span.file)?.imports.set(specifier, resolvedAs(resolution));
-
+  const resolution = resolveImport(m, specifier, span.file);
   if (resolution === "missing") return m.opaque(span, `the module \`${specifier}\` was not found`);
   if (resolution === "package") {
     return m.opaque(span, `it comes from the package \`${specifier}\``, { subject: `<${specifier}>`, library: true });
   }
   if ("value" in resolution) return resolution.value;
+  m.provenance.add(resolution.file);
   const loaded = m.modules.get(resolution.file);
   if (loaded) return loaded;
   const syntax = m.sources.load(resolution.file);

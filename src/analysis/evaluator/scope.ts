@@ -3,6 +3,7 @@ import { changesIn } from "../syntax/changes";
 import { guarded, leavesOf, replaceLeaves, settle, widen } from "./choices";
 import { since } from "./conditions";
 import { Activity, type Machine } from "./machine";
+import { Provenance } from "./memory";
 import type { Module } from "./modules";
 import { type Birth, constant, type Leaf, UNDEFINED, type Value } from "./values";
 
@@ -13,6 +14,7 @@ export interface Binding {
   pending?: () => Value;
   /** The activity that last set it. */
   setBy: Activity;
+  provenance: Provenance;
 }
 
 export class Scope {
@@ -35,7 +37,7 @@ export class Scope {
   }
 
   declare(m: Machine, name: string, value: Value, pending?: () => Value): void {
-    this.bindings.set(name, { value, birth: m.birth(), pending, setBy: m.activity });
+    this.bindings.set(name, { value, birth: m.birth(), pending, setBy: m.activity, provenance: m.provenance });
     announce(value, name, !this.parent);
   }
 }
@@ -56,23 +58,31 @@ export function staled(m: Machine, value: Value, name: string, span: Span): Valu
   return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
 }
 
-function force(m: Machine, binding: Binding, name: string, span: Span): void {
+function force(m: Machine, { module }: Scope, binding: Binding, name: string, span: Span): void {
   const { pending, birth } = binding;
   if (!pending) return;
   binding.pending = undefined;
   binding.value = m.opaque(span, `\`${name}\` is defined in terms of itself`);
   // It belongs to the code that declared it, not to whichever node happens to read it first.
   const activity = birth.activity === m.activity ? birth.activity : new Activity("import", birth.path);
+  binding.provenance = new Provenance([module.syntax.file]);
   binding.value =
-    m.attempt(activity, () => m.on(birth.path, pending)) ?? m.opaque(span, `\`${name}\` is too large to follow`);
+    m.gathering(binding.provenance, () => m.attempt(activity, () => m.on(birth.path, pending))) ??
+    m.opaque(span, `\`${name}\` is too large to follow`);
 }
 
 export function readVariable(m: Machine, scope: Scope, name: string, span: Span): Value | undefined {
   const owner = scope.owner(name);
   const binding = owner?.bindings.get(name);
   if (!owner || !binding) return undefined;
-  force(m, binding, name, span);
+  force(m, owner, binding, name, span);
   const value = settle(binding.value, m.path);
+  if (binding.provenance !== m.provenance) {
+    m.provenance.add(binding.provenance);
+    // Code that sets a program up may fill a list or an object that it reads.
+    if (m.activity.kind !== "task" && ("birth" in value || value.kind === "choice"))
+      binding.provenance.add(m.provenance);
+  }
   if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
     if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return staled(m, value, name, span);
   }
@@ -91,5 +101,6 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   binding.value = widen(m, binding.value, span);
   binding.pending = undefined;
   binding.setBy = m.activity;
+  if (binding.provenance !== m.provenance) binding.provenance.add(m.provenance);
   announce(value, name, !owner.parent);
 }

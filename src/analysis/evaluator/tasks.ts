@@ -6,7 +6,7 @@ import { alternatives } from "./choices";
 import { decide, expand, type Path, since, type Test, toConditions } from "./conditions";
 import { type Given, Runnable } from "./langgraph";
 import { Activity, type Machine } from "./machine";
-import { recall, remember } from "./memory";
+import { Provenance, recall, remember } from "./memory";
 import { type Call, constant, type Leaf, type ObjectValue, unknownAt, type Value, WHOLE_STATE } from "./values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */
@@ -123,16 +123,17 @@ export function behaviourOf(m: Machine, task: Task): Behaviour {
   const known = plain && setting && recall(m, plain, setting);
   if (known) return known;
   const modulesBefore = m.modules.size;
+  const provenance = new Provenance();
   let activity = new Activity("task", task.path);
   activity.hasty = true;
-  let behaviour = follow(m, task, activity);
+  let behaviour = m.gathering(provenance, () => follow(m, task, activity));
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
   if (activity.passedOver && behaviour.outcomes.some(isVague)) {
     activity = new Activity("task", task.path);
-    behaviour = follow(m, task, activity);
+    behaviour = m.gathering(provenance, () => follow(m, task, activity));
   }
   const wasCostly = activity.work > WORTH_REMEMBERING || m.modules.size > modulesBefore;
-  if (plain && setting && !activity.circumstantial && wasCostly) remember(m, plain, setting, behaviour);
+  if (plain && setting && !activity.circumstantial && wasCostly) remember(m, plain, setting, behaviour, provenance);
   return behaviour;
 }
 

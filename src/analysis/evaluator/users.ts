@@ -80,7 +80,7 @@ export function findUsers(m: Machine, names: string[]): { users: User[]; exhaust
 /** Whether a module imports the graph's file, or a barrel beside it. */
 function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   return importsOf(syntax).some((specifier) => {
-    const resolution = m.frontEnd.resolve(specifier, syntax.file, m.sources.host);
+    const { resolution } = m.sources.resolve(specifier, syntax.file);
     if (typeof resolution === "string" || !("file" in resolution)) return false;
     const isBarrel =
       /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${parentOf(resolution.file)}/`);

@@ -1,7 +1,6 @@
 import { concatenate, lengthOf } from "../evaluator/collections";
 import type { FrontEnd } from "../evaluator/front-end";
 import { constant } from "../evaluator/values";
-import type { Host } from "../host";
 import { globalValue } from "./globals";
 import { knownPackage } from "./library";
 import { lowerModule } from "./lower-module";
@@ -9,8 +8,6 @@ import { isSet } from "./maps";
 import { callBuiltinMethod, MUTATORS } from "./methods";
 import { Resolver } from "./resolve";
 import { inheritedMember } from "./subclass";
-
-const resolvers = new WeakMap<Host, Resolver>();
 
 export const javascript: FrontEnd = {
   language: "javascript",
@@ -24,12 +21,12 @@ export const javascript: FrontEnd = {
   global: globalValue,
   method: callBuiltinMethod,
 
-  resolve(specifier, from, host) {
-    const value = knownPackage(specifier);
-    if (value) return { value };
-    const resolver = resolvers.get(host) ?? new Resolver(host);
-    resolvers.set(host, resolver);
-    return resolver.resolve(specifier, from);
+  resolver(host) {
+    const project = new Resolver(host);
+    return (specifier, from) => {
+      const value = knownPackage(specifier);
+      return value ? { value } : project.resolve(specifier, from);
+    };
   },
 
   property(m, receiver, name, span) {

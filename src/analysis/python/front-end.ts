@@ -1,9 +1,8 @@
 import type { FrontEnd, Resolution } from "../evaluator/front-end";
 import type { Machine } from "../evaluator/machine";
-import { importModule } from "../evaluator/modules";
+import { importModule, resolveImport } from "../evaluator/modules";
 import { derive } from "../evaluator/operators";
 import { constant, Native, type Value } from "../evaluator/values";
-import type { Host } from "../host";
 import type { Span } from "../model";
 import { builtinValue } from "./builtins";
 import { instantiate } from "./classes";
@@ -15,20 +14,13 @@ import { type Found, parentOf, Resolver } from "./resolve";
 import { functionName } from "./signatures";
 import { loadParser } from "./tree";
 
-const resolvers = new WeakMap<Host, Resolver>();
-
-function resolverOf(host: Host): Resolver {
-  const resolver = resolvers.get(host) ?? new Resolver(host);
-  resolvers.set(host, resolver);
-  return resolver;
-}
-
 function resolutionOf(found: Found): Resolution {
   return "file" in found ? found : { value: new NamespacePackage(found.folder) };
 }
 
 function submodule(m: Machine, folder: string, name: string, span: Span): Value | undefined {
-  return resolverOf(m.sources.host).at(folder, [name]) && importModule(m, `${folder}/${name}`, span);
+  const path = `${folder}/${name}`;
+  return typeof resolveImport(m, path, span.file) === "string" ? undefined : importModule(m, path, span);
 }
 
 /** A folder with no `__init__.py`. */
@@ -60,11 +52,14 @@ const python: FrontEnd = {
   instantiate,
   finish: noteForms,
 
-  resolve(specifier, from, host) {
-    const value = knownPackage(specifier);
-    if (value) return { value };
-    const found = resolverOf(host).resolve(specifier, from);
-    return found ? resolutionOf(found) : specifier.startsWith(".") ? "missing" : "package";
+  resolver(host) {
+    const project = new Resolver(host);
+    return (specifier, from) => {
+      const value = knownPackage(specifier);
+      if (value) return { value };
+      const found = project.resolve(specifier, from);
+      return found ? resolutionOf(found) : specifier.startsWith(".") ? "missing" : "package";
+    };
   },
 
   property(m, receiver, name, span) {

@@ -15,31 +15,23 @@ export function parentOf(path: string): string {
 }
 
 export class Resolver {
-  private readonly listings = new Map<string, string[]>();
-
   constructor(private readonly host: Host) {}
 
-  private list(folder: string): string[] {
-    const names = this.listings.get(folder) ?? this.host.list(folder);
-    this.listings.set(folder, names);
-    return names;
-  }
-
   private isPackage(folder: string): boolean {
-    return this.list(folder).includes("__init__.py");
+    return this.host.list(folder).includes("__init__.py");
   }
 
   /** The module that the dotted `parts` name below `root`. */
-  at(root: string, parts: string[]): Found | undefined {
+  private at(root: string, parts: string[]): Found | undefined {
     const path = [root, ...parts].join("/");
     if (this.host.isFile(`${path}/__init__.py`)) return { file: `${path}/__init__.py` };
     if (parts.length > 0 && this.host.isFile(`${path}.py`)) return { file: `${path}.py` };
-    const holdsCode = (folder: string) => this.list(folder).some((name) => name.endsWith(".py"));
+    const holdsCode = (folder: string) => this.host.list(folder).some((name) => name.endsWith(".py"));
     return holdsCode(path) || this.subfolders(path).some(holdsCode) ? { folder: path } : undefined;
   }
 
   private subfolders(folder: string): string[] {
-    return this.list(folder).flatMap((name) => (NOT_SOURCE.test(name) ? [] : `${folder}/${name}`));
+    return this.host.list(folder).flatMap((name) => (NOT_SOURCE.test(name) ? [] : `${folder}/${name}`));
   }
 
   /** The folders above a file, nearest first, as far as the top of its repository. */
@@ -47,14 +39,14 @@ export class Resolver {
     const folders: string[] = [];
     for (let folder = parentOf(file); folder && folders.length < MOST_LEVELS; folder = parentOf(folder)) {
       folders.push(folder);
-      if (this.list(folder).includes(".git")) break;
+      if (this.host.list(folder).includes(".git")) break;
     }
     return folders;
   }
 
   /** Folders that are no packages, near the top of the project: `backend`, `libs/core`, `packages/core/src`. */
   private otherRoots(ancestors: string[]): string[] {
-    const tops = ancestors.filter((folder) => PROJECT_FILES.some((name) => this.list(folder).includes(name)));
+    const tops = ancestors.filter((folder) => PROJECT_FILES.some((name) => this.host.list(folder).includes(name)));
     const below = (folders: string[]) =>
       folders
         .flatMap((folder) => this.subfolders(folder))
@@ -77,7 +69,8 @@ export class Resolver {
     const matches = (roots: string[]) =>
       roots.flatMap((root) => {
         const found =
-          this.list(root).some((entry) => entry === parts[0] || entry === `${parts[0]}.py`) && this.at(root, parts);
+          this.host.list(root).some((entry) => entry === parts[0] || entry === `${parts[0]}.py`) &&
+          this.at(root, parts);
         return found && !("file" in found && found.file === from) ? found : [];
       });
     const ancestors = this.ancestors(from);

@@ -1,5 +1,5 @@
 import type { Channel, Graph, GraphNode, Outcome, Write } from "../model";
-import { groupBy } from "../schedule/memo";
+import { groupBy } from "../memo";
 import { downstream } from "../schedule/paths";
 import { type Station, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
 import { isInInput } from "./compilation";

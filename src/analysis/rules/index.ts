@@ -3,7 +3,7 @@ import type { Host } from "../host";
 import { printJavaScript } from "../javascript/fixes";
 import type { Graph, Language } from "../model";
 import { printPython } from "../python/fixes";
-import { groupBy, memo } from "../schedule/memo";
+import { groupBy, memo } from "../memo";
 import { unplanned } from "../schedule/schedule";
 import { RULE_IDS, RULES } from "./catalogue";
 import type { Printer } from "./mend";

@@ -1,5 +1,5 @@
 import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model";
-import { groupBy } from "../schedule/memo";
+import { groupBy } from "../memo";
 import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { returnChanges, writesTo } from "./remedies";

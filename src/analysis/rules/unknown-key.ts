@@ -1,5 +1,5 @@
 import type { Graph, Name, Write } from "../model";
-import { memo } from "../schedule/memo";
+import { memo } from "../memo";
 import { allWays, type Wiring, wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
 import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";

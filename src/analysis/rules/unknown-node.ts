@@ -1,6 +1,6 @@
 import { type Behaviour, type Condition, END, type Graph, type Name, type Router, START, type Target } from "../model";
 import { compatible } from "../schedule/conditions";
-import { memo } from "../schedule/memo";
+import { memo } from "../memo";
 import { type Way, waysOf, wiringOf } from "../schedule/wiring";
 import { mismatchedForms } from "./enum-names";
 import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";

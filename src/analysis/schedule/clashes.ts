@@ -1,6 +1,6 @@
 import type { Channel, Graph, Write } from "../model";
 import { ALWAYS, type Formula, NEVER } from "./logic";
-import { groupBy } from "./memo";
+import { groupBy } from "../memo";
 import { neighboursOf } from "./pairs";
 import { findInSchedule, type Schedule, type Task, WORK } from "./schedule";
 import { type Update, type Wiring, wiringOf } from "./wiring";

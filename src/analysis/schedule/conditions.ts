@@ -1,6 +1,6 @@
 import type { Condition } from "../model";
 import { ALWAYS, type Formula, type Logic, NEVER, not } from "./logic";
-import { groupBy } from "./memo";
+import { groupBy } from "../memo";
 import { allWays, type Wiring } from "./wiring";
 
 type Constant = NonNullable<Condition["equals"]> | null;

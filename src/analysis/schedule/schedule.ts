@@ -2,7 +2,7 @@
 import type { Edge, Graph, Span, Target, Unknown } from "../model";
 import { type Change, Conditions, Moment } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./logic";
-import { groupBy, memo } from "./memo";
+import { groupBy, memo } from "../memo";
 import { hasCycle, placesOf } from "./paths";
 import { isDeferred, type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
 

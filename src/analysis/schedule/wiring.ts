@@ -11,7 +11,7 @@ import {
   type Target,
   type Write,
 } from "../model";
-import { groupBy, memo } from "./memo";
+import { groupBy, memo } from "../memo";
 import { subgraphWays } from "./subgraph";
 
 export interface Update {

@@ -1,6 +1,6 @@
 import { START } from "../model";
 import type { Formula } from "./logic";
-import { groupBy } from "./memo";
+import { groupBy } from "../memo";
 import { reachedFrom } from "./paths";
 import type { Task } from "./schedule";
 

@@ -1,4 +1,5 @@
 // What a piece of code may change or import, read from its syntax alone.
+import { memo } from "../memo";
 import type { CallExpression, Expression, FunctionExpression, ModuleSyntax, Pattern, Statement } from "./syntax";
 
 type Syntax = Expression | Statement | Pattern;
@@ -26,36 +27,25 @@ export function namesIn(pattern: Pattern): string[] {
   return leavesOf(pattern).flatMap((leaf) => (leaf.kind === "name" ? [leaf.name] : []));
 }
 
-const importsCache = new WeakMap<ModuleSyntax, string[]>();
-
 /** The specifiers of all that a module imports. */
-export function importsOf(module: ModuleSyntax): string[] {
-  const cached = importsCache.get(module);
-  if (cached) return cached;
-  const { body, starExports, exports } = module;
+export const importsOf = memo(({ body, starExports, exports }: ModuleSyntax): string[] => {
   const specifiers = new Set<string>();
   walk([body, starExports, exports === "all" ? [] : [...exports.values()]], (node) => {
     if (node.kind === "import") specifiers.add(node.specifier);
     return true;
   });
-  importsCache.set(module, [...specifiers]);
   return [...specifiers];
-}
-
-const assignedCache = new WeakMap<object, Set<string>>();
+});
 
 /** The variables that are assigned anywhere in `code`. */
-export function assignedNames(code: Statement | FunctionExpression): Set<string> {
-  const cached = assignedCache.get(code);
-  if (cached) return cached;
+export const assignedNames = memo((code: Statement | FunctionExpression): Set<string> => {
   const names = new Set<string>();
   walk(code, (node) => {
     if (node.kind === "assign") for (const name of namesIn(node.target)) names.add(name);
     return true;
   });
-  assignedCache.set(code, names);
   return names;
-}
+});
 
 export interface Changes {
   /** Variables that a function other than their own assigns, or changes in place. */
@@ -70,12 +60,8 @@ export interface ChangeVocabulary {
   mutators: ReadonlySet<string>;
 }
 
-const changesCache = new WeakMap<ModuleSyntax, Changes>();
-
 /** What may have changed by the time a function runs, whoever has called the module's other functions. */
-export function changesIn(module: ModuleSyntax, vocabulary: ChangeVocabulary): Changes {
-  const cached = changesCache.get(module);
-  if (cached) return cached;
+export const changesIn = memo((module: ModuleSyntax, vocabulary: ChangeVocabulary): Changes => {
   const changes: Changes = { variables: new Set(), properties: new Set() };
   const functions: FunctionExpression[] = [];
   walk(module.body, (node) => {
@@ -99,9 +85,8 @@ export function changesIn(module: ModuleSyntax, vocabulary: ChangeVocabulary): C
       if (target.kind === "name" && !locals.has(target.name)) changes.variables.add(target.name);
     }
   }
-  changesCache.set(module, changes);
   return changes;
-}
+});
 
 function changesParameter({ parameters }: FunctionExpression, changed: Expression[]): boolean {
   const names = parameters.flatMap(({ target }) => namesIn(target));

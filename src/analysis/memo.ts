@@ -1,8 +1,10 @@
-/** Keeps what `compute` gives for as long as its argument lives. */
-export function memo<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+/** Keeps what `compute` gives for as long as its first argument lives, which must determine any others. */
+export function memo<K extends object, R extends unknown[], V>(
+  compute: (key: K, ...rest: R) => V,
+): (key: K, ...rest: R) => V {
   const values = new WeakMap<K, V>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
+  return (key, ...rest) => {
+    if (!values.has(key)) values.set(key, compute(key, ...rest));
     return values.get(key) as V;
   };
 }
