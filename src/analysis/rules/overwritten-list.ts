@@ -1,3 +1,4 @@
+import { groupBy } from "../memo";
 import type { Behaviour, Channel, Write } from "../model";
 import { compatible } from "../schedule/conditions";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
@@ -14,20 +15,19 @@ interface Addition {
 
 export const overwrittenList: Rule = (graph) => {
   const wiring = wiringOf(graph);
-  return graph.channels
-    .filter(({ reducer }) => reducer.kind === "none" && reducer.faults.length === 0)
-    .flatMap((channel) => lostItems(channel, wiring) ?? []);
-};
-
-function lostItems(channel: Channel, wiring: Wiring): Report | undefined {
-  const key = channel.name.text;
   const additions = [...reachable(wiring)].flatMap((station) =>
     station.ways.flatMap((way) =>
-      way.updates
-        .filter(({ write }) => write.key.text === key && isNewItems(write))
-        .map(({ write }) => ({ station, way, write })),
+      way.updates.filter(({ write }) => isNewItems(write)).map(({ write }) => ({ station, way, write })),
     ),
   );
+  const byKey = groupBy(additions, ({ write }) => write.key.text);
+  return graph.channels
+    .filter(({ reducer }) => reducer.kind === "none" && reducer.faults.length === 0)
+    .flatMap((channel) => lostItems(channel, byKey.get(channel.name.text) ?? [], wiring) ?? []);
+};
+
+function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Report | undefined {
+  const key = channel.name.text;
   // A list that is read before it is replaced has done its work. A conversation is read at every turn.
   const isChat = key === "messages" || channel.type === "messages" || additions.some(({ write }) => write.messages);
   const reads = ({ reads, readsUnknown }: Behaviour): boolean => !isChat && (readsUnknown || reads.includes(key));

@@ -1,3 +1,5 @@
+import { TripleMap } from "./triples";
+
 /** A Boolean function of a run's decisions: twice the index of a diagram node, plus one if negated. */
 export type Formula = number;
 
@@ -12,7 +14,6 @@ interface Decision {
   /** Decisions are tested in order of place, then of creation. */
   place: number;
   id: number;
-  nodes: Map<number, Formula>;
 }
 
 interface DiagramNode {
@@ -23,33 +24,33 @@ interface DiagramNode {
 
 class OutOfWork extends Error {}
 
-const PAIR = 2 ** 26;
-
 /** Binary decision diagrams, so that equal functions are equal numbers and independent routers never multiply. */
 export class Logic {
   private readonly nodes: (DiagramNode | undefined)[] = [undefined];
-  private readonly conjunctions = new Map<number, Formula>();
+  private readonly formulas = new TripleMap();
+  private readonly conjunctions = new TripleMap();
   private decisions = 0;
   private allowance = Infinity;
 
   /** A new free decision. Those that depend on each other should have places close together. */
   decide(place: number): Formula {
-    return this.node({ place, id: this.decisions++, nodes: new Map() }, NEVER, ALWAYS);
+    return this.node({ place, id: this.decisions++ }, NEVER, ALWAYS);
   }
 
   and(a: Formula, b: Formula): Formula {
     if (a === b || b === ALWAYS) return a;
     if (a === ALWAYS) return b;
     if (a === NEVER || b === NEVER || a === not(b)) return NEVER;
-    const key = a < b ? a * PAIR + b : b * PAIR + a;
-    let result = this.conjunctions.get(key);
+    if (a > b) return this.and(b, a);
+    let result = this.conjunctions.get(a, b, 0);
     if (result === undefined) {
       if (--this.allowance < 0) throw new OutOfWork();
-      const [x, y] = [this.nodes[a >> 1]!.decision, this.nodes[b >> 1]!.decision];
+      const x = this.nodes[a >> 1]!.decision;
+      const y = this.nodes[b >> 1]!.decision;
       const top = (x.place - y.place || x.id - y.id) < 0 ? x : y;
       const no = this.and(this.given(a, top, false), this.given(b, top, false));
       result = this.node(top, no, this.and(this.given(a, top, true), this.given(b, top, true)));
-      this.conjunctions.set(key, result);
+      this.conjunctions.add(a, b, 0, result);
     }
     return result;
   }
@@ -128,11 +129,10 @@ export class Logic {
   private node(decision: Decision, no: Formula, yes: Formula): Formula {
     if (no === yes) return no;
     if (yes & 1) return not(this.node(decision, not(no), not(yes)));
-    const key = no * PAIR + yes;
-    let formula = decision.nodes.get(key);
+    let formula = this.formulas.get(no, yes, decision.id);
     if (formula === undefined) {
       formula = (this.nodes.push({ decision, no, yes }) - 1) * 2;
-      decision.nodes.set(key, formula);
+      this.formulas.add(no, yes, decision.id, formula);
     }
     return formula;
   }
