@@ -14,10 +14,10 @@ async function npm(cwd: string, ...args: string[]): Promise<string> {
   return stdout;
 }
 
-async function expectToWork(source: string): Promise<void> {
+async function expectToWork(source: string, scope: "local" | "global"): Promise<void> {
   const prefix = path.join(makeProject({ "my tools/package.json": "{}" }, null), "my tools");
-  await npm(prefix, "install", source);
-  const command = path.join(prefix, "node_modules/.bin/superstep");
+  await npm(prefix, "install", source, ...(scope === "global" ? ["--global", "--prefix", prefix] : []));
+  const command = path.join(prefix, scope === "global" ? "bin" : "node_modules/.bin", "superstep");
   const cwd = makeProject(exampleFiles());
 
   const checked = await run(command, ["check", "reducers", "--format", "json"], { cwd });
@@ -39,12 +39,12 @@ test("installed from npm pack, it checks and traces", async () => {
   const copy = makeProject({ "package.json": JSON.stringify(manifest) }, null);
   for (const entry of manifest.files) fs.cpSync(path.join(root, entry), path.join(copy, entry), { recursive: true });
   const tarball = (await npm(copy, "pack", "--silent")).trim();
-  await expectToWork(path.join(copy, tarball));
+  await expectToWork(path.join(copy, tarball), "global");
 });
 
 // It installs every build tool again, and sees only what is committed.
-test.runIf(process.env.SUPERSTEP_SLOW_TESTS)(
-  "installed from a git URL, it checks and traces",
+test.runIf(process.env.SUPERSTEP_SLOW_TESTS).each(["local", "global"] as const)(
+  "after a %s install from a git URL, it checks and traces",
   { timeout: 600_000 },
-  () => expectToWork(`git+${pathToFileURL(root).href}`),
+  (scope) => expectToWork(`git+${pathToFileURL(root).href}`, scope),
 );
