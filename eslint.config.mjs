@@ -3,6 +3,7 @@ import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 const FOLDERS = ["analysis", "runtime", "recording", "debugger", "server", "inspector", "extension", "cli"];
+const NODE_GLOBALS = Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, "readonly"]));
 const EDITOR = ["^vscode$", "^vscode-languageclient"];
 const PROCESSES = ["^(node:)?(fs|child_process|net|process)(/|$)"];
 
@@ -18,7 +19,7 @@ function boundary(folder, { uses = [], never = [] }) {
 }
 
 export default defineConfig(
-  { ignores: ["dist", ".cache", "**/fixtures/**"] },
+  { ignores: ["dist", ".cache"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
@@ -27,7 +28,14 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
   },
+  { files: ["**/*.{mjs,cjs}"], languageOptions: { globals: NODE_GLOBALS } },
+  {
+    files: ["**/*.cjs"],
+    languageOptions: { sourceType: "commonjs" },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
   { rules: { "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }] } },
+  boundary("common", { never: [...EDITOR, ...PROCESSES] }),
   boundary("analysis", { never: [...EDITOR, ...PROCESSES] }),
   boundary("runtime", { never: EDITOR }),
   boundary("recording", { uses: ["runtime"], never: [...EDITOR, "^@vscode/"] }),
