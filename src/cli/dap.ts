@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 
 export function registerDap(program: Command): void {
-  program.command("dap").description("Run the debug adapter on standard input and output").action(serve);
+  program.command("dap").description("run the debug adapter on stdio").action(serve);
 }
 
 async function serve(): Promise<void> {

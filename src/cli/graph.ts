@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { exitWithOutput, warn } from "./output";
 
 export function registerGraph(program: Command): void {
   program
@@ -13,8 +14,9 @@ async function printGraphs(paths: string[], { format }: { format: "mermaid" | "j
   const { toMermaid } = await import("../analysis/workspace/mermaid");
   const { previewOf } = await import("../analysis/workspace/preview");
   const { jsonText } = await import("./check/json");
-  const { checkPaths, shown, warn, warnOfSkipped } = await import("./check/paths");
+  const { checkPaths, shown, warnOfSkipped } = await import("./check/paths");
 
+  exitWithOutput();
   const { workspace, report } = await checkPaths(paths);
   warnOfSkipped(report);
   const graphs = report.graphs.map((graph) => previewOf(graph, report.findings, workspace.texts));

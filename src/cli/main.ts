@@ -1,16 +1,21 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../package.json";
+import { describeError } from "../common/errors";
 import { registerCheck } from "./check";
 import { registerDap } from "./dap";
 import { registerGraph } from "./graph";
 import { registerLsp } from "./lsp";
+import { COULD_NOT_RUN, warn } from "./output";
 import { registerShow } from "./show";
 import { registerTrace } from "./trace";
 
-const COULD_NOT_RUN = 2;
-
-const program = new Command("superstep").description(description).version(version).exitOverride();
+const program = new Command("superstep")
+  .description(description)
+  .version(version)
+  .enablePositionalOptions()
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
 for (const register of [registerCheck, registerTrace, registerShow, registerGraph, registerDap, registerLsp]) {
   register(program);
 }
@@ -20,6 +25,6 @@ program.parseAsync().catch((error: unknown) => {
     process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_RUN;
     return;
   }
-  console.error(`superstep: ${error instanceof Error ? error.message : String(error)}`);
+  warn(...describeError(error).split("\n"));
   process.exitCode = COULD_NOT_RUN;
 });

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { exitWithOutput, warn } from "./output";
 
 interface ShowOptions {
   step?: number;
@@ -12,7 +13,7 @@ export function registerShow(program: Command): void {
     .description("print a recording")
     .argument("<file>", "a recording, as written by `superstep trace --out`")
     .option("--step <number>", "print only this superstep of each run, in full", parseStep)
-    .addOption(new Option("--format <format>", "output format").choices(["text", "json"]).default("text"))
+    .addOption(new Option("--format <format>", "how to print").choices(["text", "json"]).default("text"))
     .action(show);
 }
 
@@ -30,11 +31,7 @@ async function show(file: string, { step, format }: ShowOptions): Promise<void> 
   const { printRecording, terminalOptions } = await import("../recording/text/printer");
 
   const { stdout } = process;
-  stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has seen enough.
-    if (error.code !== "EPIPE") console.error(`superstep: Cannot write the output: ${error.message}`);
-    process.exit(error.code === "EPIPE" ? 0 : 2);
-  });
+  exitWithOutput();
   const drained = async (): Promise<void> => {
     if (stdout.writableNeedDrain) await once(stdout, "drain");
   };
@@ -42,8 +39,8 @@ async function show(file: string, { step, format }: ShowOptions): Promise<void> 
   const recording = new Recording();
   if (format === "text") printRecording(recording, { ...terminalOptions(stdout), step });
   await readInto(recording, file, drained);
-  if (recording.cutOff) console.error(`superstep: ${CUT_OFF_NOTICE}`);
-  if (recording.runs.length === 0) console.error(`superstep: ${file} holds no run: the program invoked no graph.`);
+  if (recording.cutOff) warn(CUT_OFF_NOTICE);
+  if (recording.runs.length === 0) warn(`${file} holds no run: the program invoked no graph.`);
 
   const numbers = recording.runs.flatMap(({ steps }) => steps.filter(hasRun).map(({ number }) => number));
   if (step !== undefined && !numbers.includes(step)) {

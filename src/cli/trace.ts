@@ -23,7 +23,8 @@ export function registerTrace(program: Command): void {
     .command("trace")
     .description("run a program and print each superstep's old values, updates and results")
     .usage("[options] <program> [-- args...]\n       superstep trace [options] --exec -- <command...>")
-    .argument("[words...]")
+    .argument("[program...]", "the program and its arguments, or with --exec the command")
+    .showHelpAfterError("The program's own options go after --. Add --help to see the usage.")
     .option("--out <file>", "write a recording instead, and leave the program's output as it is")
     .addOption(
       new Option("--exec", "run any command, such as a test runner or a server") //

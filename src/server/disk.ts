@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { FileTooLarge, MAX_FILE_SIZE, type Storage } from "../analysis/workspace/texts";
+import { describeError } from "../common/errors";
 
 /** The absolute path with `/` that the analysis uses. */
 export function hostPath(native: string): string {
@@ -28,6 +29,14 @@ function list(folder: string): string[] {
   }
 }
 
+function attempt<Result>(read: () => Result): Result {
+  try {
+    return read();
+  } catch (cause) {
+    throw new Error(`It cannot be read: ${describeError(cause)}.`, { cause });
+  }
+}
+
 const decoder = new TextDecoder();
 const names = (entries: fs.Dirent[]): string[] => entries.map((entry) => entry.name);
 
@@ -36,12 +45,12 @@ export const disk: Storage = {
     const stats = stat(file);
     if (!stats?.isFile()) return undefined;
     if (stats.size > MAX_FILE_SIZE) throw new FileTooLarge();
-    return decoder.decode(fs.readFileSync(file));
+    return decoder.decode(attempt(() => fs.readFileSync(file)));
   },
   isFile: (file) => stat(file)?.isFile() ?? false,
   list,
   entries(folder) {
-    const entries = stat(folder)?.isDirectory() ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+    const entries = stat(folder)?.isDirectory() ? attempt(() => fs.readdirSync(folder, { withFileTypes: true })) : [];
     return {
       files: names(entries.filter((entry) => entry.isFile())),
       folders: names(entries.filter((entry) => entry.isDirectory())),

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import {
   CodeActionKind,
   CodeLensRefreshRequest,
@@ -13,7 +14,6 @@ import { version } from "../../package.json";
 import type { Graph } from "../analysis/model";
 import { definitionsAt, hoverAt } from "../analysis/workspace/navigation";
 import { previewOf } from "../analysis/workspace/preview";
-import { describeError } from "../analysis/workspace/texts";
 import { type Report, Workspace } from "../analysis/workspace/workspace";
 import { PublishedDiagnostics } from "./diagnostics";
 import { disk } from "./disk";
@@ -38,10 +38,12 @@ export function serve(connection: Connection): void {
   const synchronization = new Synchronization(connection, workspace, live, locations);
 
   function logFailure(error: unknown): void {
-    connection.console.error(error instanceof Error && error.stack ? error.stack : describeError(error));
+    connection.console.error(inspect(error));
   }
 
   function announce(report: Report): void {
+    // Before `initialize` and after `shutdown`, the client is told nothing.
+    if (refusal) return;
     const versions = synchronization.takeRead();
     for (const params of published.update(report, [...versions.keys()])) {
       connection.sendDiagnostics({ ...params, version: versions.get(params.uri) }).catch(logFailure);

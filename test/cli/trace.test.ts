@@ -157,10 +157,14 @@ test.each([
   [["--exec", "--", "no-such-tool"], "Cannot start no-such-tool (not found). Install it, or set the command to"],
   [["main.cjs", "--input", "{}"], "--input is used only when Superstep invokes a graph itself. Set --graph to"],
   [["main.cjs", "--graph", "g", "--input", "{a:1}"], "invalid JSON on line 1"],
-  [["main.cjs", "--graph", "g", "--input", "gone.json"], "gone.json (not found)"],
+  [["main.cjs", "--graph", "g", "--input", "gone.json"], "gone.json (no such file or directory)"],
   [["main.cjs", "--env", "A"], "--env must be given as NAME=value"],
   [["main.cjs", "--out", "main.cjs"], "--out would overwrite the program main.cjs."],
-  [["main.cjs", "--out", "gone/run.superstep"], "Cannot write the recording"],
+  [["main.cjs", "--out", "gone/run.superstep"], "Cannot write the recording gone/run.superstep: no such file"],
+  [["main.cjs", "--out", "."], "Cannot write the recording .: it is a folder."],
+  [["--out", "main.cjs", "--exec", "--", "node", "-v"], "--out would overwrite the source file main.cjs."],
+  [["main.cjs", "--env-file", "run.superstep"], "--out would overwrite the input file run.superstep."],
+  [["--exec", "node", "--version"], "The program's own options go after --."],
   [["\x1b[2Jgone.ts"], "gone.ts does not exist"],
 ])("cannot start: %j", async (args, message) => {
   const cwd = makeProject({ "main.cjs": "console.log('ran')", "run.superstep": "earlier" });

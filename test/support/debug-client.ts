@@ -191,7 +191,8 @@ export class DebugClient {
   }
 
   private send(message: object): number {
-    void this.writer.write({ seq: ++this.sequence, ...message } as never);
+    // An adapter that has gone is noticed by whoever waits for its answer.
+    this.writer.write({ seq: ++this.sequence, ...message } as never).catch(() => {});
     return this.sequence;
   }
 

@@ -37,7 +37,8 @@ export function run(command: string, args: string[], { cwd, env, input }: RunOpt
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
-  child.stdin.end(input);
+  // A program may end without reading its input.
+  child.stdin.on("error", () => {}).end(input);
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (status) => resolve({ status, ...output }));
   });

@@ -5,7 +5,7 @@ import type { Recording } from "../../src/recording";
 import { readRecording } from "../../src/recording/file/reader";
 import { type Finished, makeProject, root, type RunOptions, superstep } from "./project";
 
-export const NAMES = "{ Annotation, START, StateGraph }";
+const NAMES = "{ Annotation, START, StateGraph }";
 export const IMPORT = `import ${NAMES} from "@langchain/langgraph";`;
 export const REQUIRE = `const ${NAMES} = require("@langchain/langgraph");`;
 

@@ -1,8 +1,8 @@
 import ignore, { type Ignore } from "ignore";
 import type { Language } from "../model";
-import { ancestorsOf, isWithin, join, nameOf, relativeTo } from "./paths";
+import { ancestorsOf, isWithin, join, nameOf, parentOf, relativeTo } from "./paths";
 import type { Settings } from "./settings";
-import type { Storage } from "./texts";
+import type { Entries, Storage } from "./texts";
 
 export const SOURCE_EXTENSIONS = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py"];
 const SOURCE = new RegExp(`\\.(${SOURCE_EXTENSIONS.join("|")})$`);
@@ -45,11 +45,16 @@ export class Discovery {
     const folders = ancestorsOf(path).filter((folder) => isWithin(this.root, folder));
     let rules = this.outerRules;
     for (const folder of folders.reverse()) {
-      if (this.skipsFolder(folder, rules)) return [];
+      if (this.skipsFolder(folder, rules) || !this.isListed(folder, "folders")) return [];
       rules = this.rulesIn(folder, rules);
     }
-    if (!this.storage.isFile(path)) return this.walk(path, rules);
-    return this.takesFile(path, rules) ? [path] : [];
+    if (!this.storage.isFile(path)) return this.isListed(path, "folders") ? this.walk(path, rules) : [];
+    return this.takesFile(path, rules) && this.isListed(path, "files") ? [path] : [];
+  }
+
+  /** A link is not, and neither is the old spelling of a name on a disk that ignores case. */
+  private isListed(path: string, kind: keyof Entries): boolean {
+    return path === this.root || this.storage.entries(parentOf(path)!)[kind].includes(nameOf(path));
   }
 
   private walk(folder: string, outer: GitRules): string[] {

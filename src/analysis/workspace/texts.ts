@@ -1,4 +1,5 @@
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { describeError } from "../../common/errors";
 import type { Host } from "../host";
 import type { Span } from "../model";
 import type { Place } from "./preview-model";
@@ -118,8 +119,4 @@ export class Texts implements Storage {
       return undefined;
     }
   }
-}
-
-export function describeError(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

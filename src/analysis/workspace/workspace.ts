@@ -1,3 +1,4 @@
+import { describeError } from "../../common/errors";
 import type { Finding } from "../finding";
 import type { Graph } from "../model";
 import { GraphReader } from "../reader";
@@ -6,7 +7,7 @@ import { Discovery, isInstalled, languageOf } from "./discovery";
 import { isSilenced } from "./ignore-comments";
 import { isWithin, nameOf } from "./paths";
 import { Settings, SETTINGS_FILE, type SettingsFault } from "./settings";
-import { describeError, type Storage, Texts } from "./texts";
+import { type Storage, Texts } from "./texts";
 
 /** A file that was not checked, or not by every rule. */
 export interface Skipped {

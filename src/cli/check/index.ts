@@ -10,9 +10,9 @@ export function registerCheck(program: Command): void {
       new Option("--format <format>", "how to print").choices(["text", "json", "sarif", "github"]).default("text"),
     )
     .option("--fix", "apply the safe fixes, and report what remains")
-    .option("--strict", "fail on warnings too")
+    .option("--strict", "also fail on a warning, or on a file that could not be fully checked")
     .action(async (paths: string[], options: CheckOptions) => {
       const { check } = await import("./run");
-      process.exitCode = await check(paths, options);
+      await check(paths, options);
     });
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import { describeError } from "../../analysis/workspace/texts";
+import { describeError } from "../../common/errors";
 import { shown } from "./paths";
 
 const BYTE_ORDER_MARK = "\ufeff";
@@ -30,7 +30,7 @@ export function rewrite(rewrites: Rewrite[]): void {
       const real = fs.realpathSync(file);
       const current = fs.readFileSync(real, "utf8");
       const mark = current.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-      if (current !== mark + before) throw new Error(`${shown(file)} changed while it was checked. Run --fix again.`);
+      if (current !== mark + before) throw new Error(`${shown(file)} changed while it was checked. Run --fix again`);
       const draft = `${real}.${process.pid}.superstep-fix`;
       drafts.set(draft, real);
       fs.writeFileSync(draft, mark + after);
@@ -40,6 +40,8 @@ export function rewrite(rewrites: Rewrite[]): void {
       fs.chmodSync(draft, mode);
     }
     for (const [draft, real] of drafts) fs.renameSync(draft, real);
+  } catch (cause) {
+    throw new Error(`Cannot save the fixes: ${describeError(cause)}.`, { cause });
   } finally {
     for (const draft of drafts.keys()) fs.rmSync(draft, { force: true });
   }

@@ -1,8 +1,9 @@
 import { applySafeFixes } from "../../analysis/workspace/fixing";
 import type { Workspace } from "../../analysis/workspace/workspace";
+import { exitWithOutput, warn } from "../output";
 import { toGithub } from "./github";
 import { jsonText, toJson } from "./json";
-import { checkPaths, shown, warn, warnOfSkipped } from "./paths";
+import { checkPaths, shown, warnOfSkipped } from "./paths";
 import type { Result } from "./result";
 import { rewrite, whyNotRewritable } from "./rewrite";
 import { toSarif } from "./sarif";
@@ -21,16 +22,16 @@ export interface CheckOptions {
   strict?: boolean;
 }
 
-/** Gives the exit status. */
-export async function check(paths: string[], { format, fix, strict }: CheckOptions): Promise<number> {
+export async function check(paths: string[], { format, fix, strict }: CheckOptions): Promise<void> {
   const { workspace, report } = await checkPaths(paths);
   const result: Result = fix ? await fixFiles(workspace) : { workspace, report };
-  warnOfSkipped(result.report);
-  console.log(FORMATS[format](result));
-
   const { findings, skipped } = result.report;
   const has = (severity: string): boolean => findings.some((finding) => finding.severity === severity);
-  return has("error") || (strict && (has("warning") || skipped.length > 0)) ? 1 : 0;
+  process.exitCode = has("error") || (strict && (has("warning") || skipped.length > 0)) ? 1 : 0;
+
+  exitWithOutput();
+  warnOfSkipped(result.report);
+  console.log(FORMATS[format](result));
 }
 
 async function fixFiles(workspace: Workspace): Promise<Result> {

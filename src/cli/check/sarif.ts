@@ -34,6 +34,8 @@ export function toSarif({ workspace, report }: Result): Log {
   const rules = RULE_IDS.map((id) => ({
     id,
     shortDescription: { text: RULES[id].summary },
+    fullDescription: { text: RULES[id].summary },
+    help: { text: `${RULES[id].summary} See docs/rules/${id}.md in Superstep's package.` },
     defaultConfiguration: { level: LEVELS[RULES[id].severity] },
   }));
   return {
@@ -64,8 +66,8 @@ export function toSarif({ workspace, report }: Result): Log {
 
 function artifact(file: string): ArtifactLocation {
   const relative = shown(file);
-  // On Windows, a file on another drive has no relative path.
-  if (path.isAbsolute(relative)) return { uri: pathToFileURL(file).href };
+  // SARIF allows no `..` in a URI, and on Windows a file on another drive has no relative path.
+  if (relative.startsWith("../") || path.isAbsolute(relative)) return { uri: pathToFileURL(file).href };
   return { uri: relative.split("/").map(encodeURIComponent).join("/"), uriBaseId: ROOT };
 }
 

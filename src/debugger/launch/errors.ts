@@ -1,4 +1,5 @@
 // Every reason why a launch can be refused. Each names the setting at fault and says what to do.
+import { describeError } from "../../common/errors";
 
 export class LaunchError extends Error {
   constructor(
@@ -33,10 +34,12 @@ export const errors = {
       "program",
       `${file} is not a TypeScript, JavaScript or Python file. Set "program" to the file that runs your graph, or "runtimeExecutable" to the command that runs this one.`,
     ),
+  folderAsProgram: (folder: string): LaunchError =>
+    new LaunchError("program", `${folder} is a folder. Set "program" to the file that runs your graph.`),
   missingFolder: (folder: string): LaunchError =>
     new LaunchError("cwd", `The folder ${folder} does not exist. Set "cwd" to the folder to run the program in.`),
   unreadable: (setting: string, file: string, cause: unknown): LaunchError =>
-    new LaunchError(setting, `Cannot read ${file} (${describeCause(cause)}). Mend it, or change "${setting}".`),
+    new LaunchError(setting, `Cannot read ${file} (${describeError(cause)}). Mend it, or change "${setting}".`),
   missingManifest: (graph: string, folder: string): LaunchError =>
     new LaunchError(
       "graph",
@@ -49,22 +52,11 @@ export const errors = {
   cannotStart: (setting: string, executable: string, cause: unknown): LaunchError =>
     new LaunchError(
       setting,
-      `Cannot start ${executable} (${describeCause(cause)}). Install it, or set "${setting}" to its full path.`,
+      `Cannot start ${executable} (${describeError(cause)}). Install it, or set "${setting}" to its full path.`,
     ),
   noTerminal: (cause: unknown): LaunchError =>
     new LaunchError(
       "console",
-      `The program could not be started in a terminal (${describeCause(cause)}). Set "console" to "internalConsole".`,
+      `The program could not be started in a terminal (${describeError(cause)}). Set "console" to "internalConsole".`,
     ),
 };
-
-const SYSTEM_CAUSES: Record<string, string> = {
-  ENOENT: "not found",
-  EACCES: "permission denied",
-  EISDIR: "it is a folder",
-};
-
-export function describeCause(cause: unknown): string {
-  if (!(cause instanceof Error)) return String(cause);
-  return SYSTEM_CAUSES[(cause as NodeJS.ErrnoException).code ?? ""] ?? cause.message;
-}

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
+import { describeError } from "../../common/errors";
 import type { Command } from "./command";
-import { describeCause } from "./errors";
 import { Lines } from "./lines";
 import { startShared } from "./process";
 import type { KeeperMessage } from "./terminal";
@@ -21,7 +21,7 @@ async function keep(addressFile: string): Promise<void> {
     report({ type: "ended", ending });
     process.exitCode = ending.code ?? 1;
   } catch (cause) {
-    report({ type: "failed", message: describeCause(cause) });
+    report({ type: "failed", message: describeError(cause) });
   }
   lines.socket.end();
 }

@@ -6,6 +6,7 @@ import { getTsconfig } from "get-tsconfig";
 import which from "which";
 import { isModule, NEEDS_COMPILING } from "../../runtime/node/inject/typescript/format";
 import { canStart, environmentFor, type Variables } from "./command";
+import { errors } from "./errors";
 import { ancestors } from "./files";
 import type { Language, Target } from "./language";
 
@@ -18,6 +19,7 @@ export const node: Language = {
   handles: ({ program }) => program !== undefined && (SCRIPT.test(program) || path.extname(program) === ""),
 
   command(target, dist) {
+    if (!target.runtimeExecutable && !hasEntry(target.program!)) throw errors.folderAsProgram(target.program!);
     const { executable, env } = findRuntime(target);
     const loader = isNode(target.runtimeExecutable ?? "node") ? typescriptLoader(target, dist) : undefined;
     const entry = target.graph ? path.join(dist, "node-runner.js") : target.program!;
@@ -45,6 +47,15 @@ export function findExecutable(name: string, cwd: string): string {
   if (name !== path.basename(name)) return path.resolve(cwd, name);
   const folders = ancestors(cwd).map((folder) => path.join(folder, "node_modules", ".bin"));
   return which.sync(name, { path: folders.join(path.delimiter), nothrow: true }) ?? name;
+}
+
+/** Node runs a folder by its `main` or its index.js. */
+function hasEntry(program: string): boolean {
+  try {
+    return !!createRequire(program).resolve(program);
+  } catch {
+    return false;
+  }
 }
 
 function isNode(executable: string): boolean {

@@ -27,11 +27,16 @@ export type OutputListener = (stream: "stdout" | "stderr", text: string) => void
 
 /** Starts the command with no input, and hands on what it prints. */
 export async function startPiped(command: Command, onOutput: OutputListener): Promise<Started> {
-  const { child, pid, ended } = await start(command, {
-    stdio: ["ignore", "pipe", "pipe"],
-    detached: !WINDOWS,
-    windowsHide: true,
-  });
+  // On Windows, Python would print to a pipe in the legacy code page, and fail on what that lacks.
+  const env = { ...(WINDOWS && { PYTHONIOENCODING: process.env.PYTHONIOENCODING ?? "utf-8" }), ...command.env };
+  const { child, pid, ended } = await start(
+    { ...command, env },
+    {
+      stdio: ["ignore", "pipe", "pipe"],
+      detached: !WINDOWS,
+      windowsHide: true,
+    },
+  );
   let running = true;
   for (const name of ["stdout", "stderr"] as const) {
     const stream = child[name]!.setEncoding("utf8");

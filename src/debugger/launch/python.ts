@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import which from "which";
-import { environmentFor } from "./command";
+import { canStart, environmentFor } from "./command";
 import { errors } from "./errors";
 import { ancestors } from "./files";
 import type { Language, Target } from "./language";
@@ -44,7 +43,7 @@ export const python: Language = {
 
 /** The `python` option, else the active virtual environment, else the project's, else the interpreter on PATH. */
 function findInterpreter({ python, program, cwd, env }: Target): string {
-  const { PATH, VIRTUAL_ENV } = environmentFor({ env, prefixes: [] });
+  const { VIRTUAL_ENV } = environmentFor({ env, prefixes: [] });
   const inEnvironment = (folder: string): string | undefined =>
     INTERPRETERS.map((file) => path.join(folder, file)).find((file) => fs.existsSync(file));
   if (python) {
@@ -55,7 +54,7 @@ function findInterpreter({ python, program, cwd, env }: Target): string {
   const environments = folders.flatMap((folder) => ENVIRONMENT_FOLDERS.map((name) => path.join(folder, name)));
   const found =
     [...(VIRTUAL_ENV ? [VIRTUAL_ENV] : []), ...environments].map(inEnvironment).find(Boolean) ??
-    COMMANDS.find((command) => which.sync(command, { path: PATH, nothrow: true }));
+    COMMANDS.find((command) => canStart(command, env));
   if (!found) throw errors.cannotStart("python", "Python", "there is no virtual environment, and none on PATH");
   return found;
 }

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { describeError } from "../../common/errors";
 import { RecordingError } from "../model";
 import { Recording } from "../recording";
 import { RecordingDecoder } from "./decoder";
@@ -27,8 +28,6 @@ async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
   try {
     yield* fs.createReadStream(file, { highWaterMark: CHUNK_BYTES });
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === "ENOENT" ? "there is no such file" : code === "EISDIR" ? "it is a folder" : message;
-    throw new RecordingError(`Cannot read the recording ${file}: ${cause}.`, { cause: error });
+    throw new RecordingError(`Cannot read the recording ${file}: ${describeError(error)}.`, { cause: error });
   }
 }

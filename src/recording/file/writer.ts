@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { describeError } from "../../common/errors";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { FOOTER, HEADER } from "./format";
@@ -12,7 +13,7 @@ export interface RecordingWriter {
 
 /**
  * Writes what `recording` holds to `file`, and then each event as it comes, so that a crash loses next to nothing.
- * Throws RecordingError at once if the file cannot be created.
+ * Throws RecordingError at once if the file cannot be begun.
  */
 export function streamRecording(recording: Recording, file: string): RecordingWriter {
   // State may hold secrets, so the file is for its owner alone.
@@ -39,6 +40,11 @@ export function streamRecording(recording: Recording, file: string): RecordingWr
   }
 
   write(HEADER);
+  flush();
+  if (failure) {
+    fs.closeSync(descriptor);
+    throw failure;
+  }
   recording.events.forEach(write);
   const stop = recording.onChange(({ event }) => write(event));
   return {
@@ -73,5 +79,5 @@ function attempt<Result>(file: string, action: () => Result): Result {
 }
 
 function cannotWrite(file: string, cause: unknown): RecordingError {
-  return new RecordingError(`Cannot write the recording ${file}: ${(cause as Error).message}`, { cause });
+  return new RecordingError(`Cannot write the recording ${file}: ${describeError(cause)}.`, { cause });
 }

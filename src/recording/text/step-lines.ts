@@ -21,7 +21,7 @@ const LAST_UPDATES = 2;
 const LONGEST_LABEL = 24;
 const SHORT_LIST = 80;
 
-export function nodeLabel(node: string | undefined): string {
+function nodeLabel(node: string | undefined): string {
   return node === undefined ? "(unknown)" : node === START ? "input" : printable(node);
 }
 

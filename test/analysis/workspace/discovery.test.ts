@@ -63,7 +63,16 @@ test("finds sources, and skips packages, environments, build output, links and w
 
 test("gives the same answer for one file as the walk does", () => {
   const top = project();
-  expect([...TAKEN, ...SKIPPED].flatMap((name) => sources(top, ".", name))).toEqual(TAKEN);
+  expect([...TAKEN, ...SKIPPED, "app/loop", "app/loop/a.ts"].flatMap((name) => sources(top, ".", name))).toEqual(TAKEN);
+});
+
+test("after a rename on a disk that ignores case, only the new spelling is a source", () => {
+  const top = hostPath(makeProject({ "graph.ts": "" }, null));
+  const caseless = { ...disk, isFile: (file: string) => disk.isFile(file.replace("Graph", "graph")) };
+  const discovery = new Discovery(top, caseless, new Settings(disk));
+  expect(["Graph.ts", "graph.ts"].flatMap((name) => discovery.sourcesAt(`${top}/${name}`))).toEqual([
+    `${top}/graph.ts`,
+  ]);
 });
 
 test("honours the ignore files above a root, unless they ignore the root itself", () => {

@@ -72,6 +72,7 @@ describe("exit status", () => {
 
   test.each([
     [["missing"], {}, "There is no file or folder missing."],
+    [["src/**/*.ts"], {}, "Patterns are left to the shell"],
     [["notes.md"], { "notes.md": "" }, "notes.md is no source file."],
     [["--format", "xml"], {}, "Allowed choices are text, json, sarif, github"],
     [[], { "a.ts": "", "superstep.json": '{\n  "rules": 1 }' }, 'superstep.json:2:12: "rules" must be an object.'],

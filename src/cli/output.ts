@@ -1,0 +1,23 @@
+import { describeError } from "../common/errors";
+import { printable } from "../recording/values/printable";
+
+export const COULD_NOT_RUN = 2;
+
+export function warn(...lines: string[]): void {
+  console.error(`superstep: ${lines.map(printable).join("\n")}`);
+}
+
+/** Calls `then` once standard output takes no more. A reader such as `head` may have seen enough, which is no failure. */
+export function whenOutputEnds(then: (failed: boolean) => void): void {
+  process.stdout.on("error", () => {});
+  process.stdout.once("error", (error: NodeJS.ErrnoException) => {
+    const failed = error.code !== "EPIPE";
+    if (failed) warn(`Cannot write the output: ${describeError(error)}.`);
+    then(failed);
+  });
+}
+
+/** For a command whose whole job is to print. */
+export function exitWithOutput(): void {
+  whenOutputEnds((failed) => process.exit(failed ? COULD_NOT_RUN : process.exitCode));
+}
