@@ -7,6 +7,7 @@ import { itemsOf } from "./collections";
 import type { Path } from "./conditions";
 import { type Field, type Given, KnownReducer } from "./langgraph";
 import { Activity, type Machine } from "./machine";
+import { Memory } from "./memory";
 import { isNullish, type Leaf, type Value } from "./values";
 import { isValueOf } from "./writes";
 
@@ -76,9 +77,18 @@ function signatureFault(
   return { kind: "wrong-arity", span, detail: "it takes one argument, the old value, so it never sees an update" };
 }
 
-export function classifyReducer(m: Machine, reducer: Given, { type, hasDefault }: Field): Channel["reducer"] {
+const reducers = new Memory<Channel["reducer"]>();
+
+export function classifyReducer(m: Machine, reducer: Given, field: Field): Channel["reducer"] {
+  const setting = JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault]);
+  return reducers.recallOr(m, reducer.value, setting, () => {
+    const activity = new Activity("task");
+    return [classify(m, reducer, field, activity), activity];
+  });
+}
+
+function classify(m: Machine, reducer: Given, { type, hasDefault }: Field, activity: Activity): Channel["reducer"] {
   const span = spanOf(reducer.span);
-  const activity = new Activity("task");
   const classified = m.attempt(activity, (): Omit<Channel["reducer"], "span"> | undefined => {
     const action = only(m, reducer.value);
     if (action instanceof KnownReducer) return { kind: action.reducerKind, faults: [] };
@@ -110,6 +120,7 @@ export function classifyReducer(m: Machine, reducer: Given, { type, hasDefault }
     }
     return { kind: !fault || fault.kind === "mutates" ? kind : "opaque", faults: fault ? [{ ...fault, meant }] : [] };
   });
+  activity.circumstantial ||= !classified;
   return { kind: "opaque", faults: [], ...classified, span };
 }
 

@@ -6,7 +6,7 @@ import { alternatives } from "./choices";
 import { decide, expand, type Path, since, type Test, toConditions } from "./conditions";
 import { type Given, Runnable } from "./langgraph";
 import { Activity, type Machine } from "./machine";
-import { Provenance, recall, remember } from "./memory";
+import { Memory } from "./memory";
 import { type Call, constant, type Leaf, type ObjectValue, unknownAt, type Value, WHOLE_STATE } from "./values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */
@@ -38,8 +38,6 @@ export interface Task {
 
 const MOST_OUTCOMES = 600;
 const MOST_CASES = 6;
-/** In steps. */
-const WORTH_REMEMBERING = 150;
 
 export function symbolicState(m: Machine, span: Span): ObjectValue {
   const source = m.opaque(span, "it is the whole state", { subject: "state", keys: [WHOLE_STATE], role: "state" });
@@ -112,29 +110,23 @@ function outcomesOf(readings: (Reading & { span: Span })[], isShared: (test: Tes
   });
 }
 
-/** Most helpers call models and services. They are followed only if something stays unknown without them. */
+const behaviours = new Memory<Behaviour>();
+
 export function behaviourOf(m: Machine, task: Task): Behaviour {
-  const { value: action } = task.action;
-  // Only a module's own function has nothing captured that could differ the next time.
-  const plain =
-    action.kind === "function" && !action.scope.parent && !action.self && !action.preset ? action : undefined;
   const setting =
     task.setting === undefined || task.stateClass ? undefined : JSON.stringify([task.setting, ...task.types]);
-  const known = plain && setting && recall(m, plain, setting);
-  if (known) return known;
-  const modulesBefore = m.modules.size;
-  const provenance = new Provenance();
-  let activity = new Activity("task", task.path);
-  activity.hasty = true;
-  let behaviour = m.gathering(provenance, () => follow(m, task, activity));
+  return behaviours.recallOr(m, task.action.value, setting, () => followAsFarAsNeeded(m, task));
+}
+
+/** Most helpers call models and services. They are followed only if something stays unknown without them. */
+function followAsFarAsNeeded(m: Machine, task: Task): [Behaviour, Activity] {
+  const hasty = new Activity("task", task.path);
+  hasty.hasty = true;
+  const behaviour = follow(m, task, hasty);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
-  if (activity.passedOver && behaviour.outcomes.some(isVague)) {
-    activity = new Activity("task", task.path);
-    behaviour = m.gathering(provenance, () => follow(m, task, activity));
-  }
-  const wasCostly = activity.work > WORTH_REMEMBERING || m.modules.size > modulesBefore;
-  if (plain && setting && !activity.circumstantial && wasCostly) remember(m, plain, setting, behaviour, provenance);
-  return behaviour;
+  if (!hasty.passedOver || !behaviour.outcomes.some(isVague)) return [behaviour, hasty];
+  const thorough = new Activity("task", task.path);
+  return [follow(m, task, thorough), thorough];
 }
 
 /** A command for the parent, from a graph that a node runs, ends the node and becomes its result. */
