@@ -18,10 +18,10 @@ async function main(): Promise<void> {
   for (const [workload, label] of Object.entries(WORKLOADS)) {
     const [plain, traced]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
-      plain.push(await time(() => execFileSync(python, [program, workload])));
-      traced.push(await time(() => execFileSync(process.execPath, [...trace, workload])));
+      plain.push(await time(() => execFileSync(python, [program, workload, "1000"])));
+      traced.push(await time(() => execFileSync(process.execPath, [...trace, workload, "1000"])));
     }
-    const saved = await time(() => execFileSync(python, [program, workload, "InMemorySaver"]));
+    const saved = await time(() => execFileSync(python, [program, workload, "1000", "InMemorySaver"]));
     report(`${label}: plain run`, median(plain), "ms");
     report(`${label}: trace --out`, median(traced) / median(plain), "x", 2);
     report(`${label}: InMemorySaver`, saved / median(plain), "x");

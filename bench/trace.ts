@@ -21,11 +21,20 @@ async function measure(...args: string[]): Promise<{ milliseconds: number; megab
 async function compare(label: string, workload: string): Promise<void> {
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const plain = await measure(program, workload);
-    const traced = await measure(path.join(root, "dist/cli.js"), "trace", "--out", recording, program, "--", workload);
+    const plain = await measure(program, workload, "1000");
+    const traced = await measure(
+      path.join(root, "dist/cli.js"),
+      "trace",
+      "--out",
+      recording,
+      program,
+      "--",
+      workload,
+      "1000",
+    );
     rounds.push({ plain, traced });
   }
-  const saved = await measure(program, workload, "MemorySaver");
+  const saved = await measure(program, workload, "1000", "MemorySaver");
   const plainTime = median(rounds.map(({ plain }) => plain.milliseconds));
   report(`${label}: plain run`, plainTime, "ms");
   report(`${label}: trace --out`, median(rounds.map(({ traced }) => traced.milliseconds)) / plainTime, "x", 2);

@@ -1,4 +1,4 @@
-// Appends 1,000 messages of 1 kB, one in each superstep or each Send task, and prints its peak memory in MB.
+// Appends messages of 1 kB, one in each superstep or each Send task, and prints its peak memory in MB.
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import process from "node:process";
@@ -6,8 +6,8 @@ import { AIMessage } from "@langchain/core/messages";
 import { END, MemorySaver, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
 
 setMaxListeners(0);
-const COUNT = 1000;
-const [workload, saver] = process.argv.slice(2);
+const [workload, count, saver] = process.argv.slice(2);
+const COUNT = Number(count);
 
 const builder = new StateGraph(MessagesAnnotation).addNode("reply", () => ({
   messages: [new AIMessage(randomBytes(512).toString("hex"))],

@@ -1,4 +1,4 @@
-"""Appends 1,000 messages of 1 kB, one in each superstep or each Send task."""
+"""Appends messages of 1 kB, one in each superstep or each Send task."""
 
 import os
 import sys
@@ -8,8 +8,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Send
 
-COUNT = 1000
-workload, *saver = sys.argv[1:]
+workload, count, *saver = sys.argv[1:]
+COUNT = int(count)
 
 builder = StateGraph(MessagesState).add_node("reply", lambda _: {"messages": [AIMessage(os.urandom(512).hex())]})
 if workload == "steps":

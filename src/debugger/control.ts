@@ -1,6 +1,6 @@
 // What a view in the same process, such as the inspector, can read from a debug session and ask of it.
-import type { Recording, Run, Step } from "../recording";
-import type { Json } from "../runtime/protocol";
+import type { Recording, Run, Step, Task } from "../recording";
+import type { Json, SourcePosition } from "../runtime/protocol";
 
 /** A place where a run can stop: between two supersteps, or in one that failed or was interrupted. */
 export interface Position {
@@ -10,6 +10,8 @@ export interface Position {
   /** The superstep whose tasks Next shows. Absent after the last merge; `last` too where that one halted. */
   next?: Step;
   halt?: "exception" | "interrupt";
+  /** A task of the functional API that is about to start, in the middle of `next`. */
+  call?: { task: Task; source?: SourcePosition };
 }
 
 export interface StopInView extends Position {

@@ -42,9 +42,6 @@ export const refusals = {
   notAValue: (reason: string): Refusal =>
     refusal(`Give the value as JSON, with text in quotes, or as an expression over the state. ${reason}`),
   finished: (): Refusal => refusal("That run is over, so it cannot be restored. Restart the program to run it again."),
-  midStep: (): Refusal =>
-    refusal("That run is in the middle of a superstep, since a subgraph is stopped. Step Out to it, then restart it."),
-  asking: (): Refusal => refusal("A node is waiting for an answer. Answer its interrupt first, then restart."),
   noInterrupt: (): Refusal => refusal("No interrupt is waiting for an answer here."),
   notIdle: (): Refusal => refusal("The program is not waiting for another turn."),
   needsFile: (): Refusal => refusal("Name the file to write, as in `/save run.superstep`."),

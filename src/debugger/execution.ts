@@ -1,5 +1,5 @@
 import { type Connection, type EventOf, type Recording, RecordingError, type Run, taskOf } from "../recording";
-import type { Json } from "../runtime/protocol";
+import { type Json, LINES_VARIABLE } from "../runtime/protocol";
 import type { Client } from "./client";
 import type { SessionStatus } from "./control";
 import { refusals } from "./errors";
@@ -37,8 +37,6 @@ export class Execution {
   readonly lineDebuggers: LineDebuggers;
 
   private readonly links = new Set<ProbeLink>();
-  /** The task that last interrupted each run. Several may ask in one superstep, each with its own stop. */
-  private readonly asking = new WeakMap<Run, string>();
   private program?: Promise<Program>;
   private idle?: ProbeLink;
   /** The debugger is ending the program, so that is no news. */
@@ -80,13 +78,17 @@ export class Execution {
         this.finish();
       });
     }
-    this.program = launch(this.options, {
-      dist,
-      mode: this.options.noDebug ? "record" : "step",
-      onProbe: (probe) => this.admit(probe),
-      onOutput: forwardOutput(client),
-      runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
-    });
+    const env = this.lineDebuggers.available ? { ...this.options.env, [LINES_VARIABLE]: "1" } : this.options.env;
+    this.program = launch(
+      { ...this.options, env },
+      {
+        dist,
+        mode: this.options.noDebug ? "record" : "step",
+        onProbe: (probe) => this.admit(probe),
+        onOutput: forwardOutput(client),
+        runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
+      },
+    );
     this.recording.onChange((change) => this.narrator.recorded(change));
     const { exited } = await this.program;
     void exited.then((exit) => this.exited(exit));
@@ -108,8 +110,9 @@ export class Execution {
     this.host.changed();
   }
 
-  /** A line breakpoint may be in a node that is running now. A stopped run is seen to when it resumes. */
-  linesChanged(): void {
+  breakpointsChanged(): void {
+    for (const link of this.links) link.brake();
+    // A line breakpoint may be in a node that is running now. A stopped run is seen to when it resumes.
     if (this.threads.focus) return;
     for (const link of this.links) void this.lineDebuggers.prepare(link);
   }
@@ -130,8 +133,8 @@ export class Execution {
       if (this.ended) return;
       const run = "run" in event ? connection.run(event.run) : undefined;
       if (event.type === "idle") this.offerTurn(link);
+      else if (event.type === "loaded") void ready.then(() => link.begin());
       else if (run && event.type === "run") this.enter(link, run);
-      else if (run && event.type === "task" && event.interrupts) this.asking.set(run, event.task);
       else if (run && event.type === "stop") void ready.then(() => this.arrive(link, run, event));
       else if (run && event.type === "end") this.leave(run);
     });
@@ -150,13 +153,13 @@ export class Execution {
     this.host.changed();
   }
 
-  private arrive(link: ProbeLink, run: Run, { reason, error: failure, answerable }: EventOf<"stop">): void {
+  private arrive(link: ProbeLink, run: Run, { reason, error: failure, task: id, source }: EventOf<"stop">): void {
     const thread = this.threads.of(run);
     if (!thread?.runs.has(run)) return;
-    if (reason === "start") return thread.release(run);
     const position = frontier(run, reason === "exception" || reason === "interrupt" ? reason : undefined);
-    const asking = answerable && position.last ? taskOf(position.last, this.asking.get(run)) : undefined;
-    thread.arrive({ position, failure, asking });
+    const task = id === undefined ? undefined : taskOf(run.steps.at(-1)!, id);
+    if (task && reason === "call") thread.arrive({ position: { ...position, call: { task, source } } });
+    else thread.arrive({ position, failure, asking: task });
     link.stopped(run);
   }
 

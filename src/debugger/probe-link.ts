@@ -1,10 +1,10 @@
 import type { Connection, Run } from "../recording";
-import type { Json } from "../runtime/protocol";
+import type { Json, Landmarks } from "../runtime/protocol";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "./launch";
 
 /** A process that is stopped on a line, or blocked, answers nothing. */
-const ANSWER_SECONDS = 10;
+const ANSWER_SECONDS = 30;
 
 /** The commands to one process, in the recording's terms. */
 export class ProbeLink {
@@ -23,16 +23,26 @@ export class ProbeLink {
     return this.probe.hello.language;
   }
 
-  resume(run: Run, into?: string): void {
-    this.probe.send({ type: "resume", run: this.numberOf(run), into });
+  begin(): void {
+    this.probe.send({ type: "begin" });
+  }
+
+  resume(run: Run, into?: string, until?: Landmarks): void {
+    this.probe.send({ type: "resume", run: this.numberOf(run), into, until });
+  }
+
+  /** Makes each run report its next boundary, whatever it was told as it resumed. */
+  brake(): void {
+    this.probe.send({ type: "brake" });
   }
 
   turn(input?: Json): void {
     this.probe.send({ type: "turn", input });
   }
 
+  /** It has no time limit: the process may be in a node that blocks, and has lines to stop at afterwards. */
   async listen(): Promise<number> {
-    const { port } = await inTime(this.probe.request({ type: "listen" }));
+    const { port } = await this.probe.request({ type: "listen" });
     return port!;
   }
 

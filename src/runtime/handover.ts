@@ -21,11 +21,11 @@ export interface Invocation {
   context?: Json;
 }
 
-/** How far a process got. No probe connects before the first run, so only these can explain a launch without one. */
+/** How far a process got. Only these can explain a launch in which no graph ran. */
 export type Note =
   | { type: "preloaded" }
-  /** `file` holds LangGraph's engine, with the seam that the probe needs or without it. */
-  | { type: "loaded" | "unrecognised"; file: string }
+  /** `file` holds LangGraph's engine, with the seam that the probe needs. */
+  | { type: "loaded"; file: string }
   | { type: "threw"; message: string }
   /** The graph could not be invoked. `message` says why and what to do. */
   | { type: "refused"; message: string };

@@ -5,6 +5,9 @@ export const PROTOCOL_VERSION = 1;
 /** Holds `<port>:<secret>`. Descendants inherit it, and each connects on its first run. */
 export const PROBE_VARIABLE = "SUPERSTEP_PROBE";
 
+/** Set where a line debugger may want to attach. A process then connects as it loads LangGraph, and sends `loaded`. */
+export const LINES_VARIABLE = "SUPERSTEP_LINES";
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
 /** A JSON scalar, or `[n]` for the nth node that this connection has sent, counted from 0. */
@@ -99,8 +102,14 @@ export interface ChannelMerge {
   error?: Failure;
 }
 
-/** `start`: before anything has run, so that a line debugger can attach. Only until the connection's first `resume`. */
-export type StopReason = "start" | "step" | "end" | "exception" | "interrupt";
+/** `call`: in the middle of a superstep, before a task of the functional API. */
+export type StopReason = "step" | "end" | "call" | "exception" | "interrupt";
+
+/** Names the boundaries before any of `nodes`, and those after a write to any of `channels`. */
+export interface Landmarks {
+  nodes: string[];
+  channels: string[];
+}
 
 /** Runs and graphs are numbered by the probe, within its connection. `step` is LangGraph's own number. */
 export type ProbeEvent =
@@ -111,6 +120,8 @@ export type ProbeEvent =
       pid: number;
       language: "javascript" | "python";
     }
+  /** Only under `LINES_VARIABLE`, once, before any run. The program waits for `begin`. */
+  | { type: "loaded" }
   | { type: "values"; nodes: ValueNode[] }
   | { type: "graph"; graph: number; shape: GraphShape }
   /** `state` is every channel that has a value before the input is merged, as restored from a checkpoint. */
@@ -159,8 +170,11 @@ export type ProbeEvent =
       value?: Ref;
     }
   | { type: "edit"; run: number; channel: string; value: Ref }
-  /** Only in `step` mode. The run waits for `resume`, or for a command that leads to another stop. */
-  | { type: "stop"; run: number; reason: StopReason; error?: Failure; answerable?: boolean }
+  /**
+   * Only in `step` mode. The run waits for `resume`, or for a command that leads to another stop. `task` is the one
+   * that is called, with its `source`, or the one whose interrupt the debugger can answer.
+   */
+  | { type: "stop"; run: number; reason: StopReason; error?: Failure; task?: string; source?: SourcePosition }
   | {
       type: "end";
       run: number;
@@ -177,13 +191,20 @@ export type ProbeEvent =
 export type ProbeCommand =
   /** The answer to `hello`. In `record` mode no run ever waits. */
   | { type: "welcome"; mode: "record" | "step" }
-  /** `into`: a task at whose first line the attached line debugger is to stop. */
-  | { type: "resume"; run: number; into?: string }
+  /** The answer to `loaded`. */
+  | { type: "begin" }
+  /**
+   * `into`: a task at whose first line the attached line debugger is to stop. With `until`, the top-level run and its
+   * subgraphs stop only there, at failures and at interrupts, for as long as none of them is stopped.
+   */
+  | { type: "resume"; run: number; into?: string; until?: Landmarks }
+  /** Takes back every `until`, so that each run stops at its next boundary. */
+  | { type: "brake" }
   /** Gives `edit`, `plan`, the reply and a new `stop`. `value` may hold the `$type` objects of a recording's JSON. */
   | { type: "set"; request: number; run: number; channel: string; value: Json }
   /** Gives a `run` with `forkOf`, `plan`, the reply and that run's `stop`. */
   | { type: "rewind"; request: number; run: number; step: number }
-  /** Answers the interrupt of an `answerable` stop. */
+  /** Answers the interrupt of a stop that has a `task`. */
   | { type: "answer"; request: number; run: number; value: Json }
   /** Another turn on the same thread, or with no input the end of the program. */
   | { type: "turn"; input?: Json }

@@ -14,8 +14,8 @@ test("a bare client is never asked to attach, whatever its breakpoints", async (
   expect(client.events("superstep/attach")).toEqual([]);
 });
 
-test("with a line breakpoint, the first run waits until the client has attached", async () => {
-  const client = await debug("fanOut loop", { lineDebugging: true, stopOnEntry: false }, { lines });
+test("with a line breakpoint, the program waits as it loads LangGraph until the client has attached", async () => {
+  const client = await debug("pid fanOut loop", { lineDebugging: true, stopOnEntry: false }, { lines });
   const { body } = await client.event("superstep/attach");
   expect(body.language).toBe("javascript");
   const socket = net.connect(body.port, "127.0.0.1");

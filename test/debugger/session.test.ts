@@ -11,7 +11,7 @@ test("Step Over runs one superstep, and Changes has the updates in the order app
     "
     log: [] → ["start"]
       old: []
-      __start__: ["start"] → ["start"]
+      input: ["start"] → ["start"]
       result: ["start"]
     "
   `);

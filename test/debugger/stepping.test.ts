@@ -244,3 +244,18 @@ test("Pause stops at the next boundary, and Restart begins anew with the same br
   await client.ended();
   expect(client.output("important")).toBe("");
 });
+
+test("a function breakpoint stops before a task of the functional API, with its arguments", async () => {
+  const nodes = [{ name: "double", condition: "argument[0] == 2" }, "add"];
+  const client = await debug("functional", { stopOnEntry: false }, { nodes });
+  expect(await client.where()).toMatchInlineSnapshot(`"function breakpoint: double([2]) · workflow, superstep 0"`);
+  expect(await lineInView(client)).toContain('task("double"');
+  expect(await client.walk("continue", "next", "continue")).toMatchInlineSnapshot(`
+    "
+    continue        function breakpoint: add([2, 4]) · workflow, superstep 0
+    next            step: END · workflow, after superstep 0
+    continue        terminated
+    "
+  `);
+  expect(client.output("stdout")).toBe("functional 6\n");
+});

@@ -13,10 +13,6 @@ export function diagnose(target: Target, notes: Note[], { code, signal }: Ending
 
   const refused = last("refused");
   if (refused) return refused.message;
-  const unrecognised = last("unrecognised");
-  if (unrecognised) {
-    return `${name} ran unobserved: Superstep does not know the inside of the LangGraph in ${unrecognised.file}. Use a supported version of LangGraph, or update Superstep. In a bundle, turn off the mangling of property names.`;
-  }
   const threw = last("threw");
   if (threw && code !== 0) {
     return `${name} threw before it invoked a graph: ${threw.message}\nMend that error, then run it again. If a variable such as an API key is missing, set "env" or "envFile".`;

@@ -23,7 +23,7 @@ export interface LaunchHost {
   dist: string;
   /** In `record` mode no run ever waits. */
   mode: "record" | "step";
-  /** A process has begun its first run. Subscribe at once: events may follow in the same tick. */
+  /** A process has connected. Subscribe at once: events may follow in the same tick. */
   onProbe(probe: ProbeConnection): void;
   /** The options have been found good, and the program is about to start. Throw to call it off. */
   beforeStart?(program: string | undefined): void;
@@ -72,6 +72,8 @@ class Launch {
   /** Only while it runs, since its id may then go to another process. */
   private root?: number;
   private attached = false;
+  /** Whether a probe has told of a run, or of why it can see none. */
+  private hasNews = false;
   private released = false;
   private stopping?: Promise<void>;
 
@@ -130,6 +132,7 @@ class Launch {
     this.attached = true;
     this.probes.add(probe);
     this.watchdog.watch(this.roots());
+    probe.on("event", ({ type }) => (this.hasNews ||= type !== "loaded"));
     probe.on("close", () => {
       this.probes.delete(probe);
       this.watchdog.watch(this.roots());
@@ -156,13 +159,12 @@ class Launch {
     this.watchdog.watch(this.roots());
     await this.drain();
     const signal = ending.signal ?? undefined;
-    const notes = this.attached || this.released ? undefined : readNotes(this.folder);
-    // Whoever stops a program knows why it ended, but not that it could never have been observed.
-    const explains = notes && (!this.stopping || notes.some(({ type }) => type === "unrecognised"));
+    // Whoever stops a program knows why it ended.
+    const explains = !this.hasNews && !this.released && !this.stopping;
     return {
       status: signal ? 128 + os.constants.signals[signal] : ending.code!,
       signal,
-      diagnosis: explains ? diagnose(this.plan.target, notes, ending) : undefined,
+      diagnosis: explains ? diagnose(this.plan.target, readNotes(this.folder), ending) : undefined,
     };
   }
 }

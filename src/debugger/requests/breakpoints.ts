@@ -3,7 +3,7 @@ import { channelNames } from "../views/expressions";
 import type { Context, Handlers } from "./handlers";
 
 const LINE_MESSAGE =
-  "A line debugger serves this once the program invokes a graph. To stop before a node's superstep, " +
+  "A line debugger serves this once the program has loaded LangGraph. To stop before a node's superstep, " +
   "add a function breakpoint with the node's name.";
 
 export function breakpointRequests({ controller }: Context): Handlers {
@@ -12,11 +12,14 @@ export function breakpointRequests({ controller }: Context): Handlers {
     setBreakpoints({ source: { path = "" }, breakpoints: requested = [] }) {
       if (requested.length > 0) breakpoints.files.add(path);
       else breakpoints.files.delete(path);
-      controller.execution?.linesChanged();
+      controller.execution?.breakpointsChanged();
       return { breakpoints: requested.map(() => ({ verified: false, message: LINE_MESSAGE })) };
     },
 
-    setFunctionBreakpoints: (request) => ({ breakpoints: breakpoints.replace("node", request.breakpoints) }),
+    setFunctionBreakpoints(request) {
+      controller.execution?.breakpointsChanged();
+      return { breakpoints: breakpoints.replace("node", request.breakpoints) };
+    },
 
     // There are no filters to choose from: a failure always stops.
     setExceptionBreakpoints() {},
@@ -35,6 +38,7 @@ export function breakpointRequests({ controller }: Context): Handlers {
 
     setDataBreakpoints(request) {
       const requested = request.breakpoints.map(({ dataId, ...rest }) => ({ ...rest, name: dataId }));
+      controller.execution?.breakpointsChanged();
       return { breakpoints: breakpoints.replace("channel", requested) };
     },
   };

@@ -1,4 +1,5 @@
 import type { Navigator } from "../stepping/navigator";
+import { tasksAhead } from "../stepping/positions";
 import { taskName } from "../views/wording";
 import type { Context, Handlers } from "./handlers";
 
@@ -12,7 +13,7 @@ export function steppingRequests({ controller }: Context): Handlers {
     stepIn: ({ threadId, targetId }) => navigator().stepInto(threadId, targetId ? targetId - 1 : undefined),
     stepInTargets({ frameId }) {
       const { thread, position } = controller.launched.references.frames.get(frameId);
-      const tasks = position.run === thread.position.run && !position.halt ? (position.next?.tasks ?? []) : [];
+      const tasks = position.run === thread.position.run ? tasksAhead(position) : [];
       return {
         targets: tasks.map((task, index) => ({ id: index + 1, label: taskName(controller.recording.values, task) })),
       };

@@ -1,6 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { type Expression, ExpressionError, holds, parseExpression, printable, type Recording } from "../../recording";
-import type { Ref } from "../../runtime/protocol";
+import type { Landmarks, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { messageOf } from "../errors";
 import { channelNames, scopeAt } from "../views/expressions";
@@ -48,6 +48,11 @@ export class Breakpoints {
     return [...this.lists.node, ...this.lists.channel];
   }
 
+  get landmarks(): Landmarks {
+    const names = (kind: Breakpoint["kind"]): string[] => this.lists[kind].map(({ name }) => name);
+    return { nodes: names("node"), channels: names("channel") };
+  }
+
   replace(kind: Breakpoint["kind"], requests: BreakpointRequest[]): DebugProtocol.Breakpoint[] {
     const kept = new Set(this.lists[kind].map(({ id }) => id));
     this.lists[kind] = [];
@@ -78,11 +83,12 @@ export class Breakpoints {
 
   private isMet(recording: Recording, breakpoint: Breakpoint, position: Position): boolean {
     const { kind, name, condition } = breakpoint;
-    const { last, next } = position;
+    const { last, next, call } = position;
+    const [tasks, merges] = call ? [[call.task], []] : [next?.tasks, last?.channels];
     const occasions: { argument?: Ref }[] | undefined =
       kind === "node"
-        ? next?.tasks.filter(({ node }) => node === name)
-        : last?.channels.filter((channel) => channel.name === name && channel.updates.length > 0).map(() => ({}));
+        ? tasks?.filter(({ node }) => node === name)
+        : merges?.filter((channel) => channel.name === name && channel.updates.length > 0).map(() => ({}));
     return !!occasions?.some(({ argument }) => {
       if (!condition) return true;
       try {

@@ -7,7 +7,7 @@ import { nodeList } from "../views/wording";
 import type { Goal } from "./goals";
 import { itinerary } from "./itinerary";
 import { type Stop, stopAt, type StopPolicy } from "./policy";
-import { positionOf } from "./positions";
+import { positionOf, tasksAhead } from "./positions";
 import type { Thread } from "./thread";
 import type { Threads } from "./threads";
 
@@ -63,9 +63,9 @@ export class Navigator {
   /** `target` is a task's place in the next superstep. */
   stepInto(threadId: number, target?: number): void {
     const thread = this.stopped(threadId);
-    const { run, next, halt } = thread.position;
-    const tasks = halt ? [] : (next?.tasks ?? []);
-    const hasLines = (task: Task): boolean => this.host.lineDebugging && !!nodeOf(task)?.source;
+    const { run, call } = thread.position;
+    const tasks = tasksAhead(thread.position);
+    const hasLines = (task: Task): boolean => this.host.lineDebugging && !!(call ?? nodeOf(task))?.source;
     const isSubgraph = (task: Task): boolean => !!nodeOf(task)?.subgraph || task.runs.length > 0;
     const canEnter = (task: Task): boolean => isSubgraph(task) || (thread.isLive(thread.position) && hasLines(task));
     const task = target === undefined ? tasks.find(canEnter) : tasks[target];

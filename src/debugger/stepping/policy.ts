@@ -1,5 +1,5 @@
 import type { Recording, Run, Task } from "../../recording";
-import type { Failure } from "../../runtime/protocol";
+import type { Failure, Landmarks } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Breakpoint, Breakpoints, HitCounts } from "./breakpoints";
 import { type Goal, reaches } from "./goals";
@@ -34,6 +34,11 @@ export class StopPolicy {
   /** A subgraph often has no name of its own, so its node's will do. */
   mayStop({ graph, parent }: Run): boolean {
     return this.stopIn?.some((name) => name === graph.name || name === parent?.task?.node) ?? true;
+  }
+
+  /** The only boundaries at which a run with this goal can stop. Nothing if it can stop at any. */
+  landmarks(goal: Goal): Landmarks | undefined {
+    return goal.kind === "continue" ? this.breakpoints.landmarks : undefined;
   }
 
   /** The stop for a run that has just arrived, or nothing if it is to go on. */

@@ -43,13 +43,18 @@ export function frontier(run: Run, halt?: Position["halt"]): Position {
   return halt && hasRun(step) ? { run, last: step, next: step, halt } : { ...before(step), halt };
 }
 
-/** A level of the call stack. `task` is the one that started the level above. */
+/** The tasks that Step Into can choose from. */
+export function tasksAhead({ next, halt, call }: Position): Task[] {
+  return call ? [call.task] : halt ? [] : (next?.tasks ?? []);
+}
+
+/** A level of the call stack. `task` is the one that started the level above, or is about to be called. */
 export interface Frame {
   position: Position;
   task?: Task;
 }
 
-export function callStack(position: Position, task?: Task): Frame[] {
+export function callStack(position: Position, task = position.call?.task): Frame[] {
   const { parent } = position.run;
   if (!parent) return [{ position, task }];
   return [{ position, task }, ...callStack(parent.task ? before(parent.task.step) : frontier(parent.run), parent.task)];

@@ -73,6 +73,7 @@ export class Thread {
 
   pause(): void {
     this.goal = { kind: "pause" };
+    this.link?.brake();
   }
 
   skipEntry(): void {
@@ -98,9 +99,7 @@ export class Thread {
   restorable(position: Position): { run: Run; step: number } | undefined {
     const { live } = this;
     if (!live) return undefined;
-    // A Python task cannot be left unfinished, so there only a run that is between its own supersteps goes back.
-    const between = live.asking ? [] : [live.position.run];
-    const runs = this.link?.language === "python" ? between : ancestry(live.position.run);
+    const runs = ancestry(live.position.run);
     for (const frame of callStack(position)) {
       const { last, next } = frame.position;
       const run = runs.find((held) => originOf(held) === originOf(frame.position.run));
@@ -115,7 +114,7 @@ export class Thread {
     const { live } = this;
     if (!live) throw this.stop ? refusals.finished() : refusals.running();
     const target = this.restorable(position);
-    if (!target) throw live.asking ? refusals.asking() : refusals.midStep();
+    if (!target) throw refusals.finished();
     const fork = await this.change((link) => link.rewind(target.run, target.step));
     this.live = this.waiting.get(fork);
     if (!this.live) return;
@@ -166,11 +165,11 @@ export class Thread {
   }
 
   /** Lets one run past its boundary, once any line debugger is ready. */
-  release(run: Run, line?: Task): void {
+  private release(run: Run, line?: Task): void {
     this.waiting.delete(run);
     const link = this.link!;
-    const { lineDebuggers } = this.host;
+    const { lineDebuggers, policy } = this.host;
     const ready = line ? lineDebuggers.attach(link) : lineDebuggers.prepare(link);
-    void ready.then((attached) => link.resume(run, attached ? line?.id : undefined));
+    void ready.then((attached) => link.resume(run, attached ? line?.id : undefined, policy.landmarks(this.goal)));
   }
 }

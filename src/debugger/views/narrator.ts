@@ -87,9 +87,11 @@ export class Narrator {
   }
 }
 
-function describe({ position: { last, next, halt }, breakpoints, failure }: Stop, isLive: boolean): string {
+function describe({ position: { last, next, halt, call }, breakpoints, failure }: Stop, isLive: boolean): string {
   const [first] = breakpoints ?? [];
-  const place = next ? `before superstep ${next.number}` : `after superstep ${last?.number ?? 0}`;
+  const place = next
+    ? `before ${call?.task.node ?? `superstep ${next.number}`}`
+    : `after superstep ${last?.number ?? 0}`;
   const cause = first && (first.kind === "node" ? `before ${first.name}` : `after a write to ${first.name}`);
   const text = halt ? `on ${halt === "interrupt" ? halt : (failure?.name ?? halt)}` : (cause ?? place);
   return printable(`${isLive ? "Paused" : "Recorded stop"} ${text}`);

@@ -1,4 +1,4 @@
-import { channelPath, explain, type Explanation, type Join, preview, printable, taskOf } from "../../recording";
+import { channelPath, explain, type Explanation, type Join, preview, printable, START, taskOf } from "../../recording";
 import type { Recording, Step, Task, Values } from "../../recording";
 import type { ChannelMerge, Failure, Ref, Update } from "../../runtime/protocol";
 import type { Position } from "../control";
@@ -43,7 +43,8 @@ function channelRow(values: Values, step: Step, { name, old, updates, result, er
 }
 
 function updateRow(values: Values, step: Step, { task, value, result }: Update): Row {
-  const name = writerOf(step, task);
+  const writer = writerOf(step, task);
+  const name = writer === START ? "input" : writer;
   const source = sourceOfTask(taskOf(step, task));
   if (result === undefined) return { ...valueRow(values, name, value), source };
   return {

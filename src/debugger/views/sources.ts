@@ -19,11 +19,11 @@ export function sourceOfReducer(step: Step, channel: string): SourcePosition | u
 
 /** Where a failure was thrown, else the node that runs next, or at the end the one that ran last. */
 export function sourceOfFrame(
-  { position: { last, next, halt }, task }: Frame,
+  { position: { last, next, halt, call }, task }: Frame,
   failure?: Failure,
 ): SourcePosition | undefined {
   const halted = halt && (last ? sourceOfHalt(last, failure) : failure?.source);
-  return halted ?? firstSource(task ? [task] : ((next ?? last)?.tasks ?? []), sourceOfTask);
+  return halted ?? call?.source ?? firstSource(task ? [task] : ((next ?? last)?.tasks ?? []), sourceOfTask);
 }
 
 function sourceOfHalt(step: Step, failure?: Failure): SourcePosition | undefined {

@@ -25,6 +25,8 @@ export class Connection {
   private readonly messages: MessagePort;
   private readonly progress = new Int32Array(new SharedArrayBuffer(4));
   private readonly urgent = new Int32Array(new SharedArrayBuffer(4));
+  private readonly arrivals = new Int32Array(new SharedArrayBuffer(4));
+  private isWelcomed = false;
   private expected = 0;
   private lines = "";
   private nodes = "";
@@ -37,7 +39,8 @@ export class Connection {
     const [port, secret = ""] = address.split(":");
     const { port1, port2 } = new MessageChannel();
     this.messages = port1;
-    const workerData: RelayData = { port: Number(port), messages: port2, progress: this.progress, urgent: this.urgent };
+    const { progress, urgent, arrivals } = this;
+    const workerData: RelayData = { port: Number(port), messages: port2, progress, urgent, arrivals };
     const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads"))`;
     // The relay gets none of the program's preloads, and leaves its standard streams alone.
     const apart = { env: {}, execArgv: [], stdout: true, stderr: true };
@@ -52,11 +55,7 @@ export class Connection {
       pid: process.pid,
       language: "javascript",
     });
-    this.expected++;
-    this.flush(WELCOME_TIMEOUT);
-    const answer = receiveMessageOnPort(port1);
-    if (answer) this.receive(String(answer.message));
-    else this.close();
+    this.blockUntil(() => this.isWelcomed, WELCOME_TIMEOUT);
 
     port1.on("message", (line: string) => this.receive(line)).on("close", () => this.close());
     port1.unref();
@@ -103,6 +102,22 @@ export class Connection {
     }
   }
 
+  /** Takes the commands that have come, without waiting for the event loop. */
+  poll(): void {
+    while (this.takeCommand());
+  }
+
+  /** Lets nothing run but commands, until `isOver` or the connection closes. */
+  blockUntil(isOver: () => boolean, timeout = Infinity): void {
+    for (;;) {
+      const seen = Atomics.load(this.arrivals, 0);
+      const tookOne = this.takeCommand();
+      this.flush(timeout);
+      if (isOver() || this.mode === "closed") return;
+      if (!tookOne && Atomics.wait(this.arrivals, 0, seen, timeout) === "timed-out") this.close();
+    }
+  }
+
   /** Keeps the program alive until `waiting` settles. */
   async hold<T>(waiting: Promise<T>): Promise<T> {
     if (this.holds++ === 0) this.messages.ref();
@@ -134,11 +149,18 @@ export class Connection {
     this.nodes = "";
   }
 
+  private takeCommand(): boolean {
+    const next = this.mode === "closed" ? undefined : receiveMessageOnPort(this.messages);
+    if (next) this.receive(String(next.message));
+    return next !== undefined;
+  }
+
   private receive(line: string): void {
     try {
       const command = JSON.parse(line) as ProbeCommand;
-      if (command.type !== "welcome") this.onCommand?.(command);
-      else if (this.mode !== "closed") this.mode = command.mode;
+      if (command.type !== "welcome") return this.onCommand?.(command);
+      this.isWelcomed = true;
+      if (this.mode !== "closed") this.mode = command.mode;
     } catch {
       this.close();
     }

@@ -1,5 +1,5 @@
 // The probe's entry. Nothing here throws: whatever goes wrong, the program runs as it would alone.
-import { PROBE_VARIABLE } from "../protocol";
+import { LINES_VARIABLE, PROBE_VARIABLE } from "../protocol";
 import { Connection } from "./connection";
 import { checkSeam, type Pregel } from "./seam/internals";
 import { driven, Session, type Turn } from "./session";
@@ -11,11 +11,17 @@ function connected(): Session | undefined {
     const address = process.env[PROBE_VARIABLE];
     try {
       session = address ? new Session(new Connection(address)) : null;
+      if (process.env[LINES_VARIABLE]) session?.awaitLineDebugger();
     } catch {
       session = null;
     }
   }
   return session && session.connection.mode !== "closed" ? session : undefined;
+}
+
+/** Connects before the first run, so that a line debugger can stop in the code that leads up to it. */
+export function connect(): void {
+  connected();
 }
 
 /** Called at the top of `Pregel#_runLoop`, with its `this` and argument. */

@@ -4,10 +4,12 @@ import type threads from "node:worker_threads";
 export interface RelayData {
   port: number;
   messages: threads.MessagePort;
-  /** Goes up by one for each batch that is written and for the first command. Negative once the socket has closed. */
+  /** Goes up by one for each batch that is written. Negative once the socket has closed. */
   progress: Int32Array;
   /** 1 if the program's thread waits for its batches. Otherwise the relay lets them gather, as waking it costs more. */
   urgent: Int32Array;
+  /** Goes up when commands have come, and when the socket closes. */
+  arrivals: Int32Array;
 }
 
 /**
@@ -16,10 +18,13 @@ export interface RelayData {
  */
 export function relay({ connect }: typeof net, { receiveMessageOnPort, workerData }: typeof threads): void {
   const GATHERING_MILLISECONDS = 10;
-  const { port, messages, progress, urgent } = workerData as RelayData;
+  const { port, messages, progress, urgent, arrivals } = workerData as RelayData;
   const socket = connect({ host: "127.0.0.1", port, noDelay: true }).setEncoding("utf8");
   let partial = "";
-  let welcomed = false;
+  const wake = () => {
+    Atomics.add(arrivals, 0, 1);
+    Atomics.notify(arrivals, 0);
+  };
   messages.on("message", (first: string) => {
     Atomics.wait(urgent, 0, 0, GATHERING_MILLISECONDS);
     const batches = [first];
@@ -36,15 +41,13 @@ export function relay({ connect }: typeof net, { receiveMessageOnPort, workerDat
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? "";
     for (const line of lines) messages.postMessage(line);
-    if (welcomed || lines.length === 0) return;
-    welcomed = true;
-    Atomics.add(progress, 0, 1);
-    Atomics.notify(progress, 0);
+    wake();
   });
   socket.on("error", () => socket.destroy());
   socket.on("close", () => {
     Atomics.store(progress, 0, -1);
     Atomics.notify(progress, 0);
+    wake();
     messages.close();
   });
 }

@@ -1,6 +1,7 @@
 import type { Cause, ProbeEvent } from "../protocol";
 import { Clock } from "./clock";
 import { ChannelMerging, reportMerges, writersOf } from "./merge";
+import { type Blame, blameMutations, unblamedMutations } from "./mutations";
 import { Causes } from "./seam/causes";
 import { stateChannels } from "./seam/channels";
 import { PULL, START, type Channel, type Seam, type Task } from "./seam/internals";
@@ -27,6 +28,8 @@ export class Run {
   /** The tasks of the step that is planned or running. */
   readonly tasks = new Map<Task, TaskRecord>();
   causes: Causes;
+  /** The channels that the latest merge wrote. */
+  written: string[] = [];
   hasEnded = false;
   isAbandoned = false;
   onEnd?: () => void;
@@ -34,6 +37,7 @@ export class Run {
   private broken = false;
   private taskCount = 0;
   private step = 0;
+  private mergedStep = 0;
   private planned: object | undefined;
   private applied: TaskRecord[] | undefined;
   private merges: ChannelMerging[] = [];
@@ -47,7 +51,7 @@ export class Run {
     readonly parent: Parent | undefined,
   ) {
     const channels = stateChannels(seam.pregel).map((name) => [name, seam.loop.channels[name] as Channel] as const);
-    this.state = new State(session.encoder, new Map(channels), session.connection.mode === "step");
+    this.state = new State(session.encoder, new Map(channels));
     this.causes = new Causes(seam);
     this.planned = seam.loop.tasks;
   }
@@ -120,7 +124,7 @@ export class Run {
     if (!record || record.reported) return;
     const { pregel } = this.seam;
     const capture = (value: unknown) => this.state.encoder.capture(value).ref;
-    const isNode = error === undefined && record.causes[0]?.kind !== "call";
+    const isNode = error === undefined && !record.isCall;
     const dropped = isNode ? droppedKeys(pregel, task, record.returned, this.parent?.run.seam.pregel) : [];
     const interrupts = interruptsOf(error).map((interrupt) => capture(field(interrupt, "value")));
     record.reported = true;
@@ -138,9 +142,8 @@ export class Run {
       error: isFailure(error) ? describeFailure(error) : undefined,
       interrupts: interrupts.length > 0 ? interrupts : undefined,
     });
-    for (const channel of record.lostAssignments()) {
-      if (this.state.has(channel)) this.sendMutation({ channel, by: "task", tasks: [record.id], lost: true });
-    }
+    const lost = [...record.lostAssignments()].filter((channel) => this.state.has(channel));
+    this.sendBlames(lost.map((channel) => ({ channel, by: "task", tasks: [record.id], lost: true })));
   }
 
   previewFailed(name: string, values: unknown[]): void {
@@ -149,6 +152,7 @@ export class Run {
 
   /** Shows what a step that failed before its merge did to the state, and which merges its routers found failing. */
   tasksFailed(error: unknown): void {
+    this.state.isInView = true;
     this.beforeMerge();
     const failure = describeFailure(error);
     const channels = this.failedPreviews.splice(0).flatMap(({ name, values }) => {
@@ -184,7 +188,7 @@ export class Run {
       this.sendMerge(error);
       this.causes = this.causes.after(this.applied ?? [...this.tasks.values()]);
       if (!isFailure(error)) this.dropTasks();
-      if (loop.status !== "pending" && this.state.hasPutOff) this.sendPutOffMutations();
+      if (loop.status !== "pending") this.sendPutOffMutations();
     }
     if (loop.tasks === this.planned) return;
     this.planned = loop.tasks;
@@ -192,6 +196,11 @@ export class Run {
     this.dropTasks();
     for (const task of Object.values(loop.tasks)) this.register(task, this.causes.of(task));
     this.sendPlan();
+  }
+
+  /** Makes the recorded state exact, between two supersteps. */
+  sendPutOffMutations(): void {
+    if (this.state.hasPutOff) this.sendBlames(unblamedMutations(this.state, "task"), this.mergedStep);
   }
 
   end(error: unknown): void {
@@ -226,7 +235,8 @@ export class Run {
   private register(task: Task, causes: Cause[]): TaskRecord {
     const hasArgument = task.path?.[0] !== PULL && causes[0]?.kind !== "error";
     const argument = hasArgument ? this.state.encoder.capture(task.input).ref : undefined;
-    const record = new TaskRecord(`t${++this.taskCount}`, task, causes, argument);
+    const hasRouter = this.seam.pregel.builder?.branches[task.name] !== undefined;
+    const record = new TaskRecord(`t${++this.taskCount}`, task, causes, argument, hasRouter);
     this.tasks.set(task, record);
     this.session.running.set(task.id, { run: this, record });
     return record;
@@ -250,38 +260,18 @@ export class Run {
     const merges = this.merges.splice(0);
     const channels = reportMerges(merges, error);
     this.send({ type: "merge", run: this.id, step: this.step, channels, provisional });
-    if (!merges.some((merge) => merge.mutatedFor)) return;
+    this.mergedStep = this.step;
+    this.written = channels.map(({ name }) => name);
     // Another channel may hold the very object that a reducer changed.
-    for (const { channel, value } of this.state.findMutations())
-      this.sendMutation({ channel, by: "reducer", tasks: [], value });
+    if (merges.some((merge) => merge.mutatedFor)) this.sendBlames(unblamedMutations(this.state, "reducer"));
   }
 
   private sendMutations(): void {
-    const records = [...this.tasks.values()];
-    const inPlace = new Map(this.merges.flatMap(({ name, mutatedFor }) => (mutatedFor ? [[name, mutatedFor]] : [])));
-    const isRouted = (id: string) =>
-      records.some((record) => record.id === id && this.seam.pregel.builder?.branches[record.task.name]);
-    for (const { channel, value, isLate } of this.mutations.splice(0)) {
-      const writers = inPlace.get(channel);
-      // LangGraph has run the same reducer once already, on the live value, to show a router its node's update.
-      if (writers?.some(isRouted)) {
-        inPlace.delete(channel);
-        this.sendMutation({ channel, by: "reducer", tasks: writers, value });
-      } else {
-        const tasks = records.filter((record) => !isLate && record.couldReach(channel)).map(({ id }) => id);
-        this.sendMutation({ channel, by: "task", tasks, value });
-      }
-    }
-    for (const [channel, tasks] of inPlace) this.sendMutation({ channel, by: "reducer", tasks });
+    this.sendBlames(blameMutations(this.mutations.splice(0), [...this.tasks.values()], this.merges));
   }
 
-  private sendPutOffMutations(): void {
-    for (const { channel, value } of this.state.findMutations(true))
-      this.sendMutation({ channel, by: "task", tasks: [], value });
-  }
-
-  private sendMutation(mutation: Omit<Extract<ProbeEvent, { type: "mutation" }>, "type" | "run" | "step">): void {
-    this.send({ type: "mutation", run: this.id, step: this.step, ...mutation });
+  private sendBlames(blames: Blame[], step = this.step): void {
+    for (const blame of blames) this.send({ type: "mutation", run: this.id, step, ...blame });
   }
 
   private send(event: ProbeEvent): void {

@@ -7,6 +7,7 @@ import type { Pregel, Seam } from "./seam/internals";
 import { graphName, graphShape } from "./seam/shape";
 import { describeFailure } from "./sources";
 import { Stops } from "./stops";
+import { Thread } from "./thread";
 import { Encoder } from "./values/encoder";
 
 export type Turn = { input: Json } | undefined;
@@ -21,7 +22,7 @@ export class Session {
   readonly running = new Map<string, Parent>();
 
   private runCount = 0;
-  private hasResumed = false;
+  private hasBegun = false;
   private readonly graphsByNodes = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
   private readonly stoppable = new Map<Run, Stops>();
@@ -35,6 +36,12 @@ export class Session {
       for (const stops of this.stoppable.values()) stops.release();
       this.takeTurn?.(undefined);
     };
+  }
+
+  /** Holds the whole program until a line debugger has attached, if one is to. */
+  awaitLineDebugger(): void {
+    this.connection.send({ type: "loaded" });
+    this.connection.blockUntil(() => this.hasBegun);
   }
 
   watch(seam: Seam): void {
@@ -76,14 +83,12 @@ export class Session {
   }
 
   private stopsFor(run: Run): Stops {
-    let root = run;
-    while (root.parent) root = root.parent.run;
-    const stops = new Stops(run, this.connection, driven.has(root.seam.pregel.nodes), !this.hasResumed);
     const outer = run.parent && this.stoppable.get(run.parent.run);
+    const stops = new Stops(run, this.connection, outer?.thread ?? new Thread(driven.has(run.seam.pregel.nodes)));
     this.stoppable.set(run, stops);
-    outer?.inner.add(stops);
+    outer?.step.inner.add(stops.step);
     run.onEnd = () => {
-      outer?.inner.delete(stops);
+      outer?.step.inner.delete(stops.step);
       this.stoppable.delete(run);
       stops.release();
     };
@@ -111,10 +116,13 @@ export class Session {
   private obey(command: ProbeCommand): void {
     if (command.type === "turn") {
       this.takeTurn?.(command.input === undefined ? undefined : { input: command.input });
+    } else if (command.type === "begin") {
+      this.hasBegun = true;
+    } else if (command.type === "brake") {
+      for (const { thread } of this.stoppable.values()) thread.until = undefined;
     } else if (command.type === "listen") {
       this.listen(command.request);
     } else if ("run" in command) {
-      this.hasResumed ||= command.type === "resume";
       const handled = [...this.stoppable.values()].find(({ run }) => run.id === command.run)?.handle(command);
       if (handled || command.type === "resume") return;
       const error = "This run is not stopped between its own supersteps. If one of its subgraphs is, step out first.";

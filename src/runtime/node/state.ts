@@ -2,10 +2,13 @@ import type { Ref } from "../protocol";
 import { EMPTY, readChannel } from "./seam/channels";
 import type { Channel } from "./seam/internals";
 import type { Captured, Encoder } from "./values/encoder";
-import { Comparison, type Part, type Snapshot } from "./values/snapshot";
+import { Comparison, type Part, type Snapshot, type Span } from "./values/snapshot";
 
-/** Each step looks inside a long list's newest items and some of the rest in turn, so that its cost stops growing. */
-export const LONG_LIST = { items: 1000, newest: 100, inTurn: 400 };
+/**
+ * Looking inside every item in every step costs steps × items. So once a run has looked inside `allowance` items of
+ * long lists, each step looks only inside the newest, and some of the rest in turn.
+ */
+export const LONG_LIST = { items: 100, allowance: 50_000, newest: 20, inTurn: 40 };
 
 export interface Mutation {
   channel: string;
@@ -17,15 +20,17 @@ export interface Mutation {
 /** A run's state channels, each with its value as the debugger last saw it. */
 export class State {
   readonly values = new Map<string, Captured>();
-  /** Whether some comparison has left items for later. */
+  /** The user is stepping, so nothing is left for later. */
+  isInView = false;
+  /** Whether some comparison has left items for later since the whole state was compared. */
   hasPutOff = false;
+  private isThorough = true;
+  private allowance = LONG_LIST.allowance;
   private sweeps = 0;
 
   constructor(
     readonly encoder: Encoder,
     readonly channels: ReadonlyMap<string, Channel>,
-    /** The user may look at any stop, so nothing is left for later. */
-    private readonly isExact: boolean,
   ) {}
 
   has(name: string): boolean {
@@ -51,18 +56,31 @@ export class State {
 
   /** For a value just merged. `untouched` is a list whose items are known to be as they were. */
   comparison(untouched?: Part): Comparison {
-    return new Comparison({ looksInto: (list, index) => list !== untouched && this.isAlwaysChecked(list, index) });
+    return new Comparison({ spans: (list) => (list === untouched ? [] : [this.alwaysChecked(list)]) });
   }
 
-  /** The channels whose values were changed in place since they were last sent. `all` leaves no item for later. */
-  findMutations(all = false): Mutation[] {
+  /** The channels whose values the superstep's tasks have changed in place. */
+  findMutations(): Mutation[] {
+    this.isThorough = this.isInView || this.allowance > 0;
     const turn = this.sweeps++;
-    const isDue = ({ length }: Snapshot, index: number) =>
-      Math.floor(index / LONG_LIST.inTurn) === turn % Math.ceil(length / LONG_LIST.inTurn);
-    const sweep = new Comparison(
-      all ? {} : { looksInto: (list, index) => this.isAlwaysChecked(list, index) || isDue(list, index) },
-    );
-    const changed = [...this.values].filter(([, { value, part }]) => !sweep.unchanged(value, part));
+    const spans = (list: Snapshot): Span[] => {
+      const newest = this.alwaysChecked(list);
+      if (list.length > LONG_LIST.items && !this.isInView) this.allowance -= list.length;
+      const start = (turn % Math.ceil(newest[0] / LONG_LIST.inTurn)) * LONG_LIST.inTurn;
+      return newest[0] > 0 ? [[start, start + LONG_LIST.inTurn], newest] : [newest];
+    };
+    return this.sweep(new Comparison({ spans }));
+  }
+
+  /** The same, with no item left for later. */
+  findAllMutations(): Mutation[] {
+    const found = this.sweep(new Comparison());
+    this.hasPutOff = false;
+    return found;
+  }
+
+  private sweep(comparison: Comparison): Mutation[] {
+    const changed = [...this.values].filter(([, { value, part }]) => !comparison.unchanged(value, part));
     return changed.flatMap(([channel, before]) => {
       const isMutated = wasMutated(before);
       const isLate = this.comparison().unchanged(before.value, before.part);
@@ -71,10 +89,10 @@ export class State {
     });
   }
 
-  private isAlwaysChecked({ length }: Snapshot, index: number): boolean {
-    if (this.isExact || length <= LONG_LIST.items || index >= length - LONG_LIST.newest) return true;
+  private alwaysChecked({ length }: Snapshot): Span {
+    if (this.isThorough || length <= LONG_LIST.items) return [0, length];
     this.hasPutOff = true;
-    return false;
+    return [length - LONG_LIST.newest, length];
   }
 }
 

@@ -27,6 +27,7 @@ export class TaskRecord {
     readonly task: Task,
     readonly causes: Cause[],
     readonly argument: PlannedTask["argument"],
+    readonly hasRouter: boolean,
   ) {
     this.writes = task.writes;
     const get = () => {
@@ -38,6 +39,16 @@ export class TaskRecord {
 
   get planned(): PlannedTask {
     return { id: this.id, node: this.task.name, causes: this.causes, argument: this.argument };
+  }
+
+  /** Whether it is a task of the functional API. */
+  get isCall(): boolean {
+    return this.causes[0]?.kind === "call";
+  }
+
+  /** Whether time stands still for this task while `other` is held: it is that task, or may have called it. */
+  waitsFor(other: TaskRecord): boolean {
+    return other === this || (other.isCall && this.task.name === other.causes[0]?.from[0]);
   }
 
   /** Called for each attempt. */

@@ -62,7 +62,7 @@ describe("the probe's connection", () => {
       `build(() => { throw new Error("broken"); }).compile().invoke({});`,
       (event, probe) => event.type === "stop" && setTimeout(() => probe.send({ type: "resume", run: event.run }), 50),
     );
-    expect(traced.all("stop").map(({ reason }) => reason)).toEqual(["start", "step", "step", "exception"]);
+    expect(traced.all("stop").map(({ reason }) => reason)).toEqual(["step", "step", "exception"]);
     expect(traced.all("end")).toMatchObject([{ status: "error", error: { message: "broken", source: { line: 8 } } }]);
     expect(traced.status).toBe(1);
   });
@@ -164,7 +164,7 @@ describe("Step Into", () => {
       const traced = await debug(folder, "main.cjs", async (event, probe) => {
         if (event.type === "plan") into = event.tasks.find(({ argument }) => argument === "q")?.id;
         if (event.type !== "stop") return;
-        if (event.reason === "start" && attached) {
+        if (attached && !closed) {
           const { port } = await probe.request({ type: "listen" });
           const client = spawn(process.execPath, ["--experimental-websocket", "line.mjs", String(port)], {
             cwd: folder,

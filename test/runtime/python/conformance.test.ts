@@ -157,11 +157,9 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     });
 
     test("the functional API's calls are tasks", async () => {
-      expect((await compare("functional")).plans()).toEqual([
-        "0 double: call workflow",
-        "0 double: call workflow",
-        "0 workflow: input",
-      ]);
+      const played = await compare("functional");
+      expect(reasons(played)).toBe("step call call end");
+      expect(played.plans()).toEqual(["0 double: call workflow", "0 double: call workflow", "0 workflow: input"]);
     });
 
     test("chats and agents show messages", async () => {
@@ -180,7 +178,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     test.each<[string, string[]]>([
       ["pydantic_state", ["state-mutation items"]],
       ["dataclass_state", ["state-mutation x"]],
-      ["assigning_router", ["state-mutation x"]],
+      ["assigning_router", ["state-mutation x", "state-mutation x"]],
       ["in_place_reducer", ["reducer-mutation log"]],
       ["endless", ["recursion-limit"]],
       ["only_read", []],
@@ -255,6 +253,40 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect((await steer("mutating", script(["end", rewind(1)]))).result).toEqual({ log: ["a"], x: { seen: ["b"] } });
     });
 
+    test("a parent runs again from two subgraphs down, and the node that it leaves handles nothing", async () => {
+      let isDone = false;
+      const played = await steer("two_down", async (_, debugged) => {
+        if (debugged.next !== "j" || isDone) return;
+        isDone = true;
+        expect(await debugged.request(rewind(0), debugged.all("run")[0]!.run)).toBeUndefined();
+      });
+      expect(played.result).toEqual([{ log: ["a", "i", "j"] }, { log: ["a", "i", "j"] }]);
+      expect(played.calls.filter((call) => call !== "reducer")).toEqual(["a", "a", "i", "i", "j"]);
+      expect(played.recording.runs.map(({ status }) => status).join()).toBe("rewound,aborted,aborted,done,done,done");
+    });
+
+    test("a parent is not taken back while a node beside its stopped subgraph is still running", async () => {
+      let refusal;
+      await steer("beside_slow", async (_, debugged) => {
+        if (debugged.next === "i") refusal = await debugged.request(rewind(0), debugged.all("run")[0]!.run);
+      });
+      expect(refusal).toContain('"slow" is still running');
+    });
+
+    test("a workflow runs again from the stop before a task that it calls", async () => {
+      const played = await steer("functional", script(["call", rewind(-1)]));
+      expect([played.result, reasons(played)]).toEqual([4, "step call step call call end"]);
+    });
+
+    test("a run that is told where to stop passes the other boundaries, also in its subgraphs", async () => {
+      const met: string[] = [];
+      await steer("two_down", (_, debugged) => {
+        debugged.until = { nodes: ["j"], channels: [] };
+        met.push(debugged.next);
+      });
+      expect(met).toEqual(["a", "j"]);
+    });
+
     test("a rewind undoes a failure", async () => {
       const { result } = await steer("dividing", script(["exception", rewind(0)], ["a,b", set("x", 2)]));
       expect(result).toEqual({ log: [3, "b2"], x: 2 });
@@ -301,6 +333,14 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     const played = await recorded!.play("changing", "sync");
     const results = played.recording.runs[0]!.steps.slice(1).map(({ channels }) => played.json(channels[0]!.result));
     expect(results.map((value) => JSON.stringify(value))).toEqual(played.result);
+  });
+
+  newest("a long run finds changes deep in a long list late, but before it stops or ends", async () => {
+    const played = await stepped!.play("long_list", "sync", (_, debugged) => {
+      debugged.until = { nodes: ["seen"], channels: [] };
+    });
+    expect(played.mutations()).toEqual(["1 x by task early", "15 x by task ", "17 x by task "]);
+    expect((played.state().x as unknown[])[0]).toEqual(played.result);
   });
 
   newest("odd values are recorded without running their code or showing secrets", async () => {

@@ -64,6 +64,16 @@ test("pytest runs as a module, in the project's virtual environment", async () =
   expect(await logs(cwd)).toEqual([["plain"]]);
 });
 
+test("a file that is named like its folder is imported, with its siblings by either name", async () => {
+  const cwd = pythonProject({
+    "shop/parts.py": agent,
+    "shop/words.py": "",
+    "shop/shop.py": "import words\nfrom .parts import graph",
+  });
+  const { stdout, stderr } = await trace(cwd, ["--python", python, "--graph", "graph", "shop/shop.py"]);
+  expect([stdout, stderr]).toEqual(["{'log': ['plain']}\n", ""]);
+});
+
 test("a graph of langgraph.json comes from an async factory in a src layout, with its env file and context", async () => {
   const cwd = pythonProject({
     "langgraph.json": JSON.stringify({ dependencies: ["."], graphs: { shop: "shop.graph:make" }, env: ".env" }),
@@ -94,14 +104,14 @@ test("what cannot run gets a message that says why", async () => {
   const outcomes = await Promise.all([
     superstep(["trace", "--python", bare, "agent.py"], { cwd }),
     superstep(["trace", "--python", bare, "needs.py"], { cwd }),
-    superstep(["trace", "--python", bare, "changed/main.py"], { cwd }),
+    superstep(["trace", "--out", "run.superstep", "--python", bare, "changed/main.py"], { cwd }),
     superstep(["trace", "--python", python, "--graph", "grap", "agent.py"], { cwd }),
   ]);
   expect(outcomes.map(({ stderr }) => stderr)).toEqual(
     [
       `LangGraph is not installed for the interpreter ${bare}`,
       `LangGraph is not installed for the interpreter ${bare}`,
-      "ran unobserved",
+      "runs unobserved",
       'does not export "grap"',
     ].map((words) => expect.stringContaining(words)),
   );
@@ -140,6 +150,35 @@ builder = chain(inner).add_node(once).add_edge(START, "once")
   }
   expect(await client.ended()).toBe(0);
   expect(client.output("stdout")).toContain("{'log': ['00', '0', '11', '1']}");
+});
+
+test("Restart Frame works at an interrupt that waits for its answer, and unwinds the node", async () => {
+  const cwd = pythonProject({
+    "asks.py": `from agent import *
+from langgraph.types import interrupt
+def ask(state):
+    try:
+        return {"log": [interrupt("Which?")]}
+    finally:
+        print("left")
+def inner(state):
+    try:
+        return chain(ask).compile().invoke({})
+    finally:
+        print("unwound")
+builder = chain(plain, inner)
+`,
+  });
+  const client = connect();
+  await client.launch({ program: path.join(cwd, "asks.py"), graph: "builder", python, cwd, stopOnEntry: false });
+  expect(await client.where()).toMatch(/^interrupt: ask/);
+  expect(await client.restartFrame()).toMatch(/^restart: ask/);
+  expect(await client.step("continue")).toMatch(/^interrupt: ask/);
+  expect(await client.restartFrame(1)).toMatch(/^restart: inner/);
+  expect(await client.step("continue")).toMatch(/^interrupt: ask/);
+  await client.evaluate("/answer tea");
+  expect(await client.ended()).toBe(0);
+  expect(client.output("stdout")).toBe("left\nleft\nunwound\nleft\nleft\nunwound\n{'log': ['plain', 'tea']}\n");
 });
 
 const addressOf = (client: DebugClient) => /http:\/\/127\.0\.0\.1:[1-9]\d*/.exec(client.output())![0];

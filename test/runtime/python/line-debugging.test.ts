@@ -10,8 +10,8 @@ import { agent, pythonProject } from "./support/project";
 
 const lineOf = (text: string) => agent.split("\n").findIndex((line) => line.includes(text)) + 1;
 
-/** Attaches to debugpy as the editor would, with one breakpoint. */
-async function attach(port: number, file: string, line: number) {
+/** Attaches to debugpy as the editor would, with breakpoints in one file. */
+async function attach(port: number, file: string, lines: number[]) {
   const socket = net.connect(port, "127.0.0.1").on("error", () => {});
   onTestFinished(() => void socket.destroy());
   const writer = new StreamMessageWriter(socket);
@@ -31,7 +31,7 @@ async function attach(port: number, file: string, line: number) {
   await request("initialize", { adapterID: "debugpy", pathFormat: "path", linesStartAt1: true });
   const attached = request("attach", { subProcess: false });
   await next(initialized);
-  await request("setBreakpoints", { source: { path: file }, breakpoints: [{ line }] });
+  await request("setBreakpoints", { source: { path: file }, breakpoints: lines.map((line) => ({ line })) });
   await request("configurationDone");
   await attached;
   return {
@@ -45,7 +45,7 @@ async function attach(port: number, file: string, line: number) {
   };
 }
 
-test("Step Into and line breakpoints stop in sync and async nodes, between superstep stops", async () => {
+test("Step Into and line breakpoints stop before the first run, and in sync and async nodes between superstep stops", async () => {
   const cwd = pythonProject({
     "main.py": `import asyncio
 from agent import *
@@ -54,15 +54,17 @@ print(asyncio.run(chain(plain, awaited).compile().ainvoke({})))
 `,
   });
   const lines = { file: path.join(cwd, "agent.py"), line: lineOf('word = "awaited"') + 1 };
+  const building = lineOf("graph = ");
   const client = connect();
   const options = { program: path.join(cwd, "main.py"), python: await pythons.newest(), cwd, lineDebugging: true };
   await client.launch(options, { lines, nodes: ["plain"] });
   const { body } = await client.event("superstep/attach");
-  const debugpy = await attach(body.port, lines.file, lines.line);
+  const debugpy = await attach(body.port, lines.file, [building, lines.line]);
   await client.request("superstep/attached", { pid: body.pid });
   const stepInto = async () => (await client.request("stepIn", { threadId: client.threadId }), debugpy.pass());
   const inPlain = `plain:${lineOf('word = "plain"')}`;
 
+  expect(await debugpy.pass()).toBe(`<module>:${building}`);
   await client.stopped();
   expect(await stepInto()).toBe(inPlain);
   await client.stopped();

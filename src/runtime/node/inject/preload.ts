@@ -3,15 +3,25 @@ import Module from "node:module";
 import vm from "node:vm";
 import { isMainThread } from "node:worker_threads";
 import { leaveNote } from "../../handover";
-import { PROBE_VARIABLE } from "../../protocol";
+import { LINES_VARIABLE, PROBE_VARIABLE } from "../../protocol";
 import { rewriteImported } from "./imports";
 import { loadProbe } from "./load-probe";
 import { describeThrown } from "./thrown";
-import { HOOK, rewrite } from "./rewrite";
+import { HOOK, LOADED_HOOK, rewrite } from "./rewrite";
 
-function defineHook(scope: object): void {
+function defineHooks(scope: object): void {
   const value = (pregel: never, params: never): void => loadProbe().attach(pregel, params);
   Reflect.defineProperty(scope, HOOK, { value, configurable: true });
+  Reflect.defineProperty(scope, LOADED_HOOK, { value: engineLoaded, configurable: true });
+}
+
+function engineLoaded(unknownFile?: string): void {
+  if (unknownFile !== undefined) {
+    loadProbe().problem(
+      `Superstep does not know the inside of the LangGraph in ${unknownFile}, so the program runs unobserved. ` +
+        "Use a supported version of LangGraph, or update Superstep.",
+    );
+  } else if (process.env[LINES_VARIABLE]) loadProbe().connect();
 }
 
 function rewriteRequired(): void {
@@ -40,14 +50,14 @@ function rewriteScripts(): void {
   vm.createContext = new Proxy(vm.createContext, {
     apply(target, self, args) {
       const context = Reflect.apply(target, self, args) as object;
-      defineHook(context);
+      defineHooks(context);
       return context;
     },
   });
 }
 
 if (process.env[PROBE_VARIABLE] && !(HOOK in globalThis)) {
-  defineHook(globalThis);
+  defineHooks(globalThis);
   rewriteRequired();
   rewriteImported();
   rewriteScripts();

@@ -5,6 +5,9 @@ import { leaveNote } from "../../handover";
 /** The global that the rewritten method calls. */
 export const HOOK = "__superstepRunLoop";
 
+/** The global that the engine's own file calls once it has run: with its name, if the method was not found. */
+export const LOADED_HOOK = "__superstepLoaded";
+
 /** LangGraph's engine sets this field. Other files only read it, or imitate it as `RemoteGraph` does. */
 export const MARK = "lg_is_pregel";
 
@@ -14,11 +17,12 @@ export const ENGINE_FILE = /[\\/]langgraph[\\/]dist[\\/]pregel[\\/]index\.c?js$/
 
 /** `source` with the call in it. Lines keep their numbers, and the call has no quotes: webpack puts modules in strings. */
 export function rewrite(source: string, file: string): string {
-  if (!source.includes(MARK) || source.includes(HOOK)) return source;
+  if (!source.includes(MARK) || source.includes(HOOK) || source.includes(LOADED_HOOK)) return source;
   const rewritten = source.replace(METHOD, `$&globalThis.${HOOK}?.(this,$1);`);
-  if (rewritten.length > source.length) leaveNote({ type: "loaded", file });
-  else if (ENGINE_FILE.test(file)) leaveNote({ type: "unrecognised", file });
-  return rewritten;
+  const isFound = rewritten.length > source.length;
+  if (isFound) leaveNote({ type: "loaded", file });
+  if (!ENGINE_FILE.test(file)) return rewritten;
+  return `${rewritten}\n;globalThis.${LOADED_HOOK}?.(${isFound ? "" : JSON.stringify(file)});`;
 }
 
 /** The same, for what a module hook has loaded. */

@@ -6,7 +6,7 @@ import { hideOwnFrames } from "../stacks";
 import type { Stops } from "../stops";
 import type { TaskRecord } from "../tasks";
 import type { Channel, Runnable, Task } from "./internals";
-import { functionsOf } from "./shape";
+import { firstSource, functionsOf } from "./shape";
 import { withNodeTimeout, withStepTimeout } from "./timeouts";
 
 /** `stops` is absent when the run is only recorded. */
@@ -92,7 +92,7 @@ function hookRunner(run: Run, stops: Stops | undefined): void {
   const commit = runner._commit.bind(runner);
   runner._commit = (task, error) => {
     // An idle timeout may still end such a task. Its error must not be stored with a later step, nor start a retry.
-    if (stops?.abandoned.has(task)) return;
+    if (stops?.step.abandoned.has(task)) return;
     run.guard(() => run.taskEnded(task, error));
     commit(task, error);
   };
@@ -101,15 +101,26 @@ function hookRunner(run: Run, stops: Stops | undefined): void {
 function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void {
   const { task } = record;
   const { proc } = task;
-  if (stops?.into === record.id) breakInto(run, record);
-  if (run.seam.pregel.builder?.branches[task.name]) hookRouterState(run, record);
+  if (stops?.into === record.id) breakInto(run, proc);
+  if (record.hasRouter) hookRouterState(run, record);
   let invoke: Runnable["invoke"] = (input, config) => {
-    if (stops?.abandoned.has(task)) return new Promise(() => {});
+    if (stops?.step.abandoned.has(task)) return new Promise(() => {});
     run.guard(() => record.started());
     return observe(run, proc.invoke(input, config), (result, error) => record.settled(result, error));
   };
   if (stops) invoke = withNodeTimeout(task, record.clock, stops.answering(record, invoke));
-  task.proc = { invoke };
+  task.proc = { invoke: stops && record.isCall ? afterCallStop(stops, record, proc, invoke) : invoke };
+}
+
+function afterCallStop(stops: Stops, record: TaskRecord, proc: Runnable, invoke: Runnable["invoke"]): typeof invoke {
+  return (input, config) => {
+    const stop = record.ran ? undefined : stops.beforeCall(record, () => firstSource(proc));
+    if (!stop) return invoke(input, config);
+    return stop.then(() => {
+      if (stops.into === record.id) breakInto(stops.run, proc);
+      return invoke(input, config);
+    });
+  };
 }
 
 function hookRouterState(run: Run, record: TaskRecord): void {
@@ -124,7 +135,7 @@ function hookRouterState(run: Run, record: TaskRecord): void {
 }
 
 /** Sets the breakpoint only as this task's node is called, since other tasks may share its function. */
-function breakInto(run: Run, { task: { proc } }: TaskRecord): void {
+function breakInto(run: Run, proc: Runnable): void {
   const node = proc.first;
   const targets = functionsOf(node);
   if (!node || targets.length === 0) return;

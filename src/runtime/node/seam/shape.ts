@@ -1,4 +1,4 @@
-import type { ChannelShape, GraphShape } from "../../protocol";
+import type { ChannelShape, GraphShape, SourcePosition } from "../../protocol";
 import { sourceOf, unwrap } from "../sources";
 import { functionName } from "../values/reflect";
 import { mergeKind, stateChannels } from "./channels";
@@ -16,7 +16,9 @@ export function functionsOf(runnable: Runnable | undefined): unknown[] {
   return runnable.func ? [unwrap(runnable.func, WRAPPED)] : functionsOf(runnable.bound ?? runnable.first);
 }
 
-const firstSource = (runnable: Runnable | undefined) => functionsOf(runnable).map(sourceOf).find(Boolean);
+export function firstSource(runnable: Runnable | undefined): SourcePosition | undefined {
+  return functionsOf(runnable).map(sourceOf).find(Boolean);
+}
 
 export function subgraphOf({ builder }: Pregel, node: string): Pregel | undefined {
   const runnable = builder?.nodes[node]?.runnable;

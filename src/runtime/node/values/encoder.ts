@@ -2,7 +2,7 @@ import { types } from "node:util";
 import type { Ref } from "../../protocol";
 import { NodeWriter } from "./nodes";
 import { countOf, describe, describePrimitive, field, getterOf, isObject, itemsOf, type Container } from "./reflect";
-import { Comparison, isEmpty, Layouts, refOf, SHORT_LIST, Snapshot, UNREAD, type Fields, type Part } from "./snapshot";
+import { Comparison, isEmpty, Layouts, readItem, refOf, Snapshot, UNREAD, type Fields, type Part } from "./snapshot";
 
 /** For one value. docs/supported-versions.md lists them. */
 export const LIMITS = {
@@ -128,23 +128,14 @@ class Walk {
     const { form } = container;
     const items = itemsOf(value, form);
     const total = countOf(items, form);
-    const read = (index: number) => (form === "list" && getterOf.call(items, index) ? UNREAD : items[index]);
-
-    let kept = 0;
-    if (base?.reusable && this.ancestors.length - 1 + base.height <= LIMITS.depth) {
-      const most = Math.min(base.length, total);
-      for (; kept < most; kept++) {
-        const before = base.held[kept];
-        const now = total <= SHORT_LIST || typeof before === "symbol" ? read(kept) : items[kept];
-        if (now !== before || !this.comparison.unchangedItem(base, kept)) break;
-      }
-    }
+    const canShare = base?.reusable && this.ancestors.length - 1 + base.height <= LIMITS.depth;
+    const kept = canShare ? this.comparison.sharedItems(items, base, Math.min(base.length, total)) : 0;
     const end = kept + this.room((form === "typed" ? Math.min(total, LIMITS.typedItems) : total) - kept);
     const held: unknown[] = [];
     const parts: Part[] = [];
     for (let index = kept; index < end; index++) {
       if (this.left.containers < 0 && index % 2 === 0) break;
-      const item = read(index);
+      const item = readItem(items, index);
       const earlier = base && index < base.length ? base : undefined;
       held.push(item);
       parts.push(this.part(item, earlier?.held[index], earlier?.parts[index]));
@@ -157,6 +148,7 @@ class Walk {
         ? new Snapshot(container, extend(base.held, kept, held), extend(base.parts, kept, parts), length, total)
         : new Snapshot(container, held, parts, length, total);
     snapshot.height = Math.max(base && kept > 0 ? base.height : 1, heightOver(parts));
+    snapshot.hasGetters = (kept > 0 && !!base?.hasGetters) || held.includes(UNREAD);
     snapshot.ref = this.writer.container(snapshot, base, kept);
     return snapshot;
   }

@@ -5,7 +5,7 @@ import { countOf, getterOf, isObject, itemsOf, type Container, type Form } from 
 export const UNREAD = Symbol("unread");
 
 /** Asking for a getter costs many times a read, so inside longer lists what was data once is taken to be data still. */
-export const SHORT_LIST = 100;
+const SHORT_LIST = 100;
 
 /** A container's snapshot, or the reference of a value that has no parts. */
 export type Part = Snapshot | Ref;
@@ -16,6 +16,8 @@ export class Snapshot {
   height = 1;
   /** False if it holds a cycle or a cut, whose meaning depends on where the container was met. */
   reusable = true;
+  /** Whether some item of a list is a getter. */
+  hasGetters = false;
   /** The comparison that last visited it, and what that found: a container may be reached along many paths. */
   visit = 0;
   same = true;
@@ -49,11 +51,13 @@ export const refOf = (part: Part): Ref => (part instanceof Snapshot ? part.ref :
 
 export type Fields = Record<string, unknown>;
 
+export type Span = [start: number, end: number];
+
 interface ComparisonOptions {
   /** LangGraph gives ids to messages in place, which is no fault of the program's. */
   allowNewIds?: boolean;
-  /** Whether to look inside this item of `list`. Without it, every item is looked into. */
-  looksInto?: (list: Snapshot, index: number) => boolean;
+  /** The items of `list` to look inside, in order. Without it, every item is looked into. */
+  spans?: (list: Snapshot) => Span[];
 }
 
 let comparisons = 0;
@@ -78,10 +82,17 @@ export class Comparison {
     return part.same;
   }
 
-  unchangedItem(list: Snapshot, index: number, isData = list.total > SHORT_LIST): boolean {
-    return (
-      this.options.looksInto?.(list, index) === false || this.unchanged(list.held[index], list.parts[index], isData)
-    );
+  /** How many of the first `most` of `items` are just what they were in `list`. */
+  sharedItems(items: ArrayLike<unknown>, list: Snapshot, most: number, isInData = false): number {
+    const { held, parts } = list;
+    const isData = isInData || list.total > SHORT_LIST;
+    const shared = isData && !list.hasGetters ? identical(items, held, most) : identicalOrUnread(items, held, most);
+    for (const [start, end] of this.options.spans?.(list) ?? [[0, shared]]) {
+      for (let index = start; index < end && index < shared; index++) {
+        if (!this.unchanged(held[index], parts[index], isData)) return index;
+      }
+    }
+    return shared;
   }
 
   // This runs for every object in the state in every step, so it allocates nothing.
@@ -106,18 +117,27 @@ export class Comparison {
   }
 
   private sameItems(live: object, list: Snapshot, isInData: boolean): boolean {
-    const { container, held, length, total } = list;
-    const isData = isInData || total > SHORT_LIST;
+    const { container, length, total } = list;
     const items = itemsOf(live, container.form);
-    if (countOf(items, container.form) !== total) return false;
-    for (let index = 0; index < length; index++) {
-      const before = held[index];
-      if (typeof before === "symbol" && before === UNREAD) continue;
-      if ((!isData && getterOf.call(items, index)) || !Object.is(items[index], before)) return false;
-      if (typeof before === "object" && !this.unchangedItem(list, index, isData)) return false;
-    }
-    return true;
+    return countOf(items, container.form) === total && this.sharedItems(items, list, length, isInData) === length;
   }
+}
+
+/** It reads no item's own memory, which is what makes a walk over a long list cheap. */
+function identical(items: ArrayLike<unknown>, held: unknown[], most: number): number {
+  let index = 0;
+  while (index < most && Object.is(items[index], held[index])) index++;
+  return index;
+}
+
+function identicalOrUnread(items: ArrayLike<unknown>, held: unknown[], most: number): number {
+  let index = 0;
+  while (index < most && Object.is(readItem(items, index), held[index])) index++;
+  return index;
+}
+
+export function readItem(items: ArrayLike<unknown>, index: number): unknown {
+  return getterOf.call(items, index) ? UNREAD : items[index];
 }
 
 export function isEmpty(live: object, form: Form): boolean {

@@ -32,11 +32,14 @@ class History:
         self._stops[step] = _Kept(Bookmark(run.loop, values), run.causes, values)
         self._stops.pop(step - KEPT_STOPS, None)
 
-    def go_back_to(self, step: int) -> None:
+    def check(self, step: int) -> None:
+        """Raises the reason if the run cannot go back."""
         check_rewindable(self._run.loop)
-        kept = self._stops.get(step)
-        if not kept:
+        if step not in self._stops:
             raise Refusal(f"This run has no stop after superstep {step} to go back to. It keeps its last {KEPT_STOPS}.")
+
+    def go_back_to(self, step: int) -> None:
+        kept = self._stops[step]
         self._stops = {earlier: stop for earlier, stop in self._stops.items() if earlier <= step}
         self._run.causes = kept.causes
         kept.bookmark.restore(self._run.loop, {name: restore() for name, restore in kept.values.items()})

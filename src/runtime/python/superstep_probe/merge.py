@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from .protocol import Message, present
 from .seam.channels import EMPTY, merge_kind, overwrite_value, read_channel, reducer_of
 from .state import State
-from .values.snapshot import Captured, same_ref
+from .values.snapshot import Captured, everywhere, same_ref
 
 
 class ChannelMerge:
@@ -18,7 +18,7 @@ class ChannelMerge:
         self._state = state
         self._failed = True
         self._old = self._current = state.values.get(name)
-        self._sent = [state.encoder.capture(value, self._old) for value in values]
+        self._sent = [state.encoder.capture(value, self._old, state.always_checked) for value in values]
         self._updates: list[Message] = [{"value": sent.ref} for sent in self._sent]
         for update, writer in zip(self._updates, writers, strict=False):
             update["task"] = writer
@@ -30,10 +30,11 @@ class ChannelMerge:
         if self._next == len(self._sent) or update is not self._sent[self._next].value:
             return
         before = self._current
-        is_unchanged = is_library or not before or before.unchanged()
+        is_unchanged = is_library or not before or before.unchanged(self._state.always_checked)
         if before and not is_unchanged and before.was_mutated():
             self._note_mutation(self._updates[self._next : self._next + 1])
-        self._settle(self._state.encoder.capture(result, before, checked=is_unchanged), None)
+        spans = self._state.always_checked if is_unchanged else everywhere
+        self._settle(self._state.encoder.capture(result, before, spans, checked=is_unchanged), None)
 
     def succeeded(self) -> None:
         self._failed = False
@@ -47,7 +48,7 @@ class ChannelMerge:
         if self.kind != "batch" and self._current and self._current.value is read_channel(self.channel):
             self._state.values[self.name] = self._current
         else:
-            self._current = self._state.refresh(self.name, self._current)
+            self._current = self._state.refresh(self.name, self._current, self._state.always_checked)
 
     def report(self, failure: Message | None) -> Message | None:
         """None where LangGraph only told the channel that a step has passed, and it kept its value."""
@@ -80,7 +81,7 @@ class ChannelMerge:
         if any(overwrites):
             for update, is_overwrite in zip(self._updates, overwrites, strict=True):
                 update["skipped"] = "overwrite" if is_overwrite else "after-overwrite"
-        elif self._old and not self._old.unchanged() and self._old.was_mutated():
+        elif self._old and not self._old.unchanged(self._state.always_checked) and self._old.was_mutated():
             self._note_mutation(self._updates)
 
     def _note_mutation(self, updates: list[Message]) -> None:

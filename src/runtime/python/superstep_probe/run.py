@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from . import mutations
 from .clock import Clock
 from .merge import ChannelMerge
 from .protocol import Json, Message, present
@@ -16,7 +17,7 @@ from .seam.internals import START, Loop, Pregel, Task, is_failure
 from .seam.shape import subgraph_of
 from .seam.unseen import unseen
 from .sources import describe_failure
-from .state import State
+from .state import Mutation, State
 from .tasks import TaskRecord
 
 if TYPE_CHECKING:
@@ -40,14 +41,16 @@ class Run:
         self.tasks: dict[str, TaskRecord] = {}
         self.stops: Stops | None = None
         self.is_exiting = False
+        # The channels that the latest merge wrote.
+        self.written: list[str] = []
         self._graph = graph
         self._is_broken = False
         self._task_count = 0
-        self._step = 0
+        self._step = self._merged_step = 0
         self._planned: object = None
         self._applied: dict[int, Task] = {}
         self._merges: list[ChannelMerge] = []
-        self._mutations: list[tuple[str, Json]] = []
+        self._mutations: list[Mutation] = []
 
     @property
     def is_watched(self) -> bool:
@@ -137,14 +140,17 @@ class Run:
             interrupts=[capture(interrupt.value).ref for interrupt in internals.interrupts_of(error)],
         )
         self.send("task", task=record.id, milliseconds=record.milliseconds, **details)
-        for channel in [] if error else record.lost_changes():
-            self._send_mutation(channel, "task", [record.id], lost=True)
+        lost = [] if error else record.lost_changes()
+        self._send_blames(
+            ({"channel": name, "by": "task", "tasks": [record.id], "lost": True} for name in lost), self._step
+        )
         preview = outcome.failed_preview(error, self.loop.channels) if error else None
         if preview and preview[0] in self.state.names:
             self._merges.append(ChannelMerge(self.state, *preview, [record.id] * len(preview[1])))
 
     def tasks_failed(self, error: BaseException | None) -> None:
         """Shows what a step that was never merged did to the state, and the merges that failed for its routers."""
+        self.state.is_in_view = True
         self._find_mutations()
         self._send_mutations()
         if channels := self._reports(error):
@@ -170,16 +176,24 @@ class Run:
             return
         self._send_mutations()
         had_mutation = any(merge.mutated_for is not None for merge in self._merges)
-        self.send("merge", step=self._step, channels=self._reports(error), **present(provisional=self.is_exiting))
+        channels = self._reports(error)
+        self.send("merge", step=self._step, channels=channels, **present(provisional=self.is_exiting))
+        self._merged_step, self.written = self._step, [channel["name"] for channel in channels]
         # Another channel may hold the very object that a reducer changed.
-        for channel, value in self.state.find_mutations() if had_mutation and not error else ():
-            self._send_mutation(channel, "reducer", [], value=value)
+        if had_mutation and not error:
+            self._send_blames(mutations.unblamed(self.state, "reducer"), self._step)
         records = [self.tasks[task.id] for task in self._applied.values() if task.id in self.tasks]
         self.causes = self.causes.after([(record.task, record.destinations) for record in records])
         self.drop_tasks()
 
+    def send_put_off_mutations(self) -> None:
+        """Makes the recorded state exact, between two supersteps."""
+        if self.state.has_put_off:
+            self._send_blames(mutations.unblamed(self.state, "task"), self._merged_step)
+
     def end(self, error: BaseException | None) -> None:
         self.guard(self.tasks_failed, error)
+        self.guard(self.send_put_off_mutations)
         with self.session.lock:
             self.drop_tasks()
             self.send("end", status=internals.end_status(self.loop, error), **present(error=_failure(error)))
@@ -236,21 +250,12 @@ class Run:
             self._mutations += self.state.find_mutations()
 
     def _send_mutations(self) -> None:
-        in_place = {merge.name: merge.mutated_for for merge in self._merges if merge.mutated_for is not None}
-        mutations, self._mutations = self._mutations, []
-        for channel, value in mutations:
-            routed = {record.id for record in self.tasks.values() if outcome.has_router(self.pregel, record.task.name)}
-            # LangGraph has run the same reducer once already, on the live value, to show a router its node's update.
-            if routed.intersection(in_place.get(channel, ())):
-                self._send_mutation(channel, "reducer", in_place.pop(channel), value=value)
-            else:
-                tasks = [record.id for record in self.tasks.values() if record.could_reach(channel)]
-                self._send_mutation(channel, "task", tasks, value=value)
-        for channel, writers in in_place.items():
-            self._send_mutation(channel, "reducer", writers)
+        found, self._mutations = self._mutations, []
+        self._send_blames(mutations.blame(found, self.tasks.values(), self._merges), self._step)
 
-    def _send_mutation(self, channel: str, by: str, tasks: list[str], **details: Json) -> None:
-        self.send("mutation", step=self._step, channel=channel, by=by, tasks=tasks, **details)
+    def _send_blames(self, blames: Iterable[Message], step: int) -> None:
+        for blame in blames:
+            self.send("mutation", step=step, **blame)
 
 
 def _failure(error: BaseException | None) -> Message | None:

@@ -28,14 +28,21 @@ def import_file(file: Path) -> ModuleType:
     root = file.parent
     while (root / "__init__.py").exists() and root != root.parent:
         root = root.parent
-    sys.path.insert(0, str(root))
+    first = root
     if root == file.parent and file.is_relative_to(Path.cwd()):
         # A folder with no `__init__.py` is a package too, seen from the working directory.
         root = Path.cwd()
     parts = [part for part in file.relative_to(root).with_suffix("").parts if part != "__init__"]
+    sys.path.insert(0, str(root))
     top = None if "." in "".join(parts) else importlib.util.find_spec(parts[0])
     places = [top.origin, *(top.submodule_search_locations or ())] if top else []
-    if any(place and file.is_relative_to(place) for place in places):
+    is_named = any(place and file.is_relative_to(place) for place in places)
+    if first != root:
+        # Once the file's folder is on the path, a module in it such as agent/agent.py would hide the package.
+        if is_named:
+            importlib.import_module(parts[0])
+        sys.path.insert(0, str(first))
+    if is_named:
         return importlib.import_module(".".join(parts))
     # Its name has a dot in it, or is taken by another module.
     spec = importlib.util.spec_from_file_location("__graph__", file)

@@ -9,16 +9,18 @@ import weakref
 
 from . import line_debugger
 from .connection import Connection, to_json
-from .protocol import PROBE_VARIABLE, Json, Message, Refusal
+from .protocol import LINES_VARIABLE, PROBE_VARIABLE, Json, Message, Refusal
 from .run import Run
 from .seam.internals import Loop, Pregel, Task, identity_of, parent_task_id
 from .seam.shape import graph_name, graph_shape, served_name
 from .stops import Stops
 from .tasks import TaskRecord
+from .thread import Thread
 from .values.encoder import Encoder
 
 # Read at once, since a test may clear the environment before it runs a graph.
 _address = os.environ.get(PROBE_VARIABLE)
+_may_debug_lines = LINES_VARIABLE in os.environ
 # The graph that the debugger invokes itself, and its name.
 _driven: tuple[object, str | None] = (None, None)
 _session: "Session | None" = None
@@ -34,8 +36,8 @@ class Session:
         self.runs: dict[int, Run] = {}
         # By LangGraph's task id, which a graph that the task invokes finds in its config.
         self.running: dict[str, TaskRecord] = {}
-        self.stops_at_start = True
         self.turns: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._begun: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._run_count = 0
         self._graphs: weakref.WeakKeyDictionary[object, dict[str, int]] = weakref.WeakKeyDictionary()
         self._shapes: dict[str, int] = {}
@@ -46,6 +48,13 @@ class Session:
             if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.closed:
                 sys.stdout.reconfigure(line_buffering=True)
 
+    def await_line_debugger(self) -> None:
+        """Holds this thread until a line debugger has attached, if one is to."""
+        if self.connection.mode == "step":
+            self.send_now({"type": "loaded"})
+            self._begun.get()
+            line_debugger.trace_this_thread()
+
     def watch(self, pregel: Pregel, loop: Loop) -> Run:
         parent = self.running.get(parent_task_id(loop))
         is_driven = identity_of(pregel) is _driven[0]
@@ -54,14 +63,17 @@ class Session:
         run = Run(self, pregel, loop, self._graph_id(pregel, name), parent)
         run.announce()
         if self.connection.mode == "step":
-            run.stops = Stops(
-                run, is_driven=bool(parent.run.stops and parent.run.stops.is_driven) if parent else is_driven
-            )
+            outer = parent and parent.run.stops
+            run.stops = Stops(run, outer.thread if outer else Thread(is_driven=is_driven))
+        if parent:
+            parent.runs.append(run)
         self.runs[id(loop)] = self.runs[id(loop.channels)] = run
         return run
 
     def forget(self, run: Run) -> None:
         del self.runs[id(run.loop)], self.runs[id(run.loop.channels)]
+        if run.parent:
+            run.parent.runs.remove(run)
         if run.stops:
             run.stops.release()
         # These refer back to the run, and the program's values are to be freed when they would be without it.
@@ -109,6 +121,10 @@ class Session:
     def _obey(self, command: Message) -> None:
         if command["type"] == "turn":
             self.turns.put(command)
+        elif command["type"] == "begin":
+            self._begun.put(None)
+        elif command["type"] == "brake":
+            self._brake()
         elif command["type"] == "listen":
             self._listen(command["request"])
         elif not self._pass_on(command) and "request" in command:
@@ -117,9 +133,16 @@ class Session:
 
     def _pass_on(self, command: Message) -> bool:
         with self.lock:
-            self.stops_at_start &= command["type"] != "resume"
             stops = next((run.stops for run in self.runs.values() if run.id == command.get("run")), None)
+            if stops:
+                stops.thread.until = command.get("until")
             return bool(stops and stops.handle(command))
+
+    def _brake(self) -> None:
+        with self.lock:
+            for run in self.runs.values():
+                if run.stops:
+                    run.stops.thread.until = None
 
     def _listen(self, request: int) -> None:
         try:
@@ -129,6 +152,7 @@ class Session:
 
     def _release_all(self) -> None:
         self.turns.put({})
+        self._begun.put(None)
         with self.lock:
             for run in self.runs.values():
                 if run.stops:
@@ -140,6 +164,8 @@ def _connected() -> Session | None:
     with _connecting:
         if _session is None and _address:
             _session = Session(Connection(_address))
+            if _may_debug_lines:
+                _session.await_line_debugger()
     return _session if _session and _session.connection.mode != "closed" else None
 
 
@@ -154,6 +180,20 @@ def _start_afresh() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_afresh)
+
+
+def engine_loaded() -> None:
+    """Connects before the first run, so that a line debugger can stop in the code that leads up to it."""
+    if _may_debug_lines:
+        _connected()
+
+
+def engine_unknown(file: str) -> None:
+    if session := _connected():
+        session.problem(
+            f"Superstep does not know the inside of the LangGraph in {file}, so the program runs unobserved. "
+            "Use a supported version of LangGraph, or update Superstep."
+        )
 
 
 def watch(pregel: Pregel, loop: Loop) -> Run | None:

@@ -67,17 +67,27 @@ def _attach_once_loaded(spec: ModuleSpec) -> None:
     def exec_module(module: ModuleType) -> None:
         del loader.exec_module
         execute(module)
-        file = module.__file__ or ENGINE
-        try:
-            from .seam.hooks import install
-
-            install(module)
-        except Exception:
-            leave_note(type="unrecognised", file=file)
-        else:
-            leave_note(type="loaded", file=file)
+        _attach(module)
 
     vars(loader)["exec_module"] = exec_module
+
+
+def _attach(engine: ModuleType) -> None:
+    file = engine.__file__ or ENGINE
+    try:
+        from . import session
+        from .seam.hooks import install
+    except Exception as error:
+        # One of the program's own modules may hide one of the standard library's.
+        leave_note(type="refused", message=f"Superstep's probe could not load, so the program ran unobserved: {error}")
+        return
+    try:
+        install(engine)
+    except Exception:
+        session.engine_unknown(file)
+    else:
+        leave_note(type="loaded", file=file)
+        session.engine_loaded()
 
 
 def _note_missing_langgraph() -> None:

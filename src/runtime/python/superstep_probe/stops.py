@@ -1,25 +1,24 @@
-"""Holds a run between its supersteps, and carries out the debugger's commands there.
-
-LangGraph's loop is `while tick(): run the tasks; merge`, and only the tasks' part can wait in an async run. So to stop
-at the end, at a failed merge, or again after an edit, the loop is sent through a round that has no tasks and no merge.
-"""
+"""Holds a run at its stops until the debugger lets it go."""
 
 from collections.abc import Callable, Iterator
 
 from . import line_debugger
+from .changes import Changes
 from .clock import Clock
-from .history import History
 from .protocol import Message, Refusal, present
+from .rounds import Rounds
 from .run import Run
 from .seam import steering
 from .seam.internals import interrupts_of, is_failure, is_interrupt
+from .seam.shape import function_of
 from .seam.unseen import unseen
-from .sources import describe_failure
+from .sources import describe_failure, source_of
 from .tasks import TaskRecord
-from .values.revive import revive
-from .waiting import Stop
+from .thread import Thread
+from .waiting import Abandoned, Stop
 
 RESUME = {"type": "resume"}
+ABANDON = {"type": "abandon"}
 RECURSION_FAILURE = {
     "name": "GraphRecursionError",
     "message": "The run reached its recursion limit without hitting a stop condition.",
@@ -31,89 +30,80 @@ ABORTED = (
 
 
 class Stops:
-    def __init__(self, run: Run, *, is_driven: bool) -> None:
+    def __init__(self, run: Run, thread: Thread) -> None:
         self.run = run
-        # The debugger invoked the graph, so no code of the application's is waiting for its interrupts.
-        self.is_driven = is_driven
-        # False in an empty round.
-        self.has_tasks = False
-        self._history = History(run)
-        # Parallel tasks can ask at the same time, and a run has one stop at a time.
+        self.thread = thread
+        self.rounds = Rounds(run)
+        self._changes = Changes(run, self.rounds)
+        # Parallel tasks can stop at the same time, and a run shows one stop at a time.
         self._queue: list[Stop] = []
-        self._ticks = 0
-        self._is_over = False
-        self._error: Exception | None = None
-        self._set_aside: object = None
-        # The request that is answered once the loop has planned again.
-        self._replanning: int | None = None
-
-    def tick(self, tick: Callable[[], bool]) -> bool:
-        loop = self.run.loop
-        if self._is_over:
-            return False
-        self._ticks += 1
-        self.has_tasks = False
-        request, self._replanning = self._replanning, None
-        try:
-            if not self._error:
-                with unseen:
-                    self.has_tasks = tick() if request is None else steering.tick_past_interrupt(loop, tick)
-        except Exception as error:
-            self._error = error
-        if request is not None:
-            self.run.session.reply(request)
-        if not self.has_tasks:
-            self._is_over = True
-            self._set_aside, loop.tasks = getattr(loop, "tasks", {}), {}
-        return True
-
-    def merge(self, merge: Callable[[], None]) -> None:
-        try:
-            if self.has_tasks:
-                with unseen:
-                    merge()
-                return
-        except Exception as error:
-            self._error = error
-        steering.allow_empty_round(self.run.loop)
+        self._is_running_tasks = False
+        # A rewind that waits for the superstep's tasks to unwind.
+        self._rewinding: Message | None = None
 
     def due(self) -> Iterator[Stop]:
-        """The stops of this round, before its tasks. Then raises the error that ends the run, unless it was undone."""
-        run, loop = self.run, self.run.loop
-        if not self.has_tasks:
-            loop.tasks = self._set_aside
-        if self._ticks == 1 and run.session.stops_at_start:
-            yield Stop(self, "start")
-        if self._error:
-            yield from filter(None, [self.for_error(self._error)])
-        elif loop.status == "out_of_steps":
-            yield Stop(self, "exception", RECURSION_FAILURE)
-        elif not (self.has_tasks and run.is_merging_input):
-            run.guard(self._history.keep)
-            yield Stop(self, "step" if self.has_tasks else "end")
-        if self._error:
+        """The stop of this round, before its tasks. Then raises the error that ends the run, unless it was undone."""
+        run, rounds = self.run, self.rounds
+        rounds.begin()
+        if rounds.error:
+            yield from filter(None, [self.for_error(rounds.error)])
+        elif run.loop.status == "out_of_steps":
+            yield Stop(self, "exception", error=RECURSION_FAILURE)
+        elif not (rounds.has_tasks and run.is_merging_input):
+            passes = self.thread.passes({record.task.name for record in run.tasks.values()}, run.written)
+            if not passes:
+                run.guard(run.send_put_off_mutations)
+            run.guard(self._changes.history.keep)
+            if not passes:
+                yield Stop(self, "step" if rounds.has_tasks else "end")
+        if rounds.error:
             with unseen:
-                raise self._error
+                raise rounds.error
+
+    def begin_tasks(self) -> None:
+        self.run.state.is_in_view = not self.thread.passes()
+        self._is_running_tasks = True
+
+    def end_tasks(self) -> bool:
+        """True if the superstep was undone, so that whatever its tasks raised is void."""
+        with self.run.session.lock:
+            self._is_running_tasks = False
+            command, self._rewinding = self._rewinding, None
+            if self._is_abandoned():
+                raise Abandoned
+            return bool(command and self._attempt(self._rewind, command))
 
     def for_error(self, error: Exception) -> Stop | None:
         if is_interrupt(error):
-            return Stop(self, "interrupt") if _is_news(error, is_own=error is self._error) else None
+            return Stop(self, "interrupt") if _is_news(error, is_own=error is self.rounds.error) else None
         if not is_failure(error):
             return None
         self.run.guard(self.run.tasks_failed, error)
-        return Stop(self, "exception", describe_failure(error))
+        return Stop(self, "exception", error=describe_failure(error))
+
+    def for_call(self, record: TaskRecord) -> Stop | None:
+        """The stop before a task of the functional API, which no boundary comes before."""
+        if not record.is_call or self.thread.passes([record.task.name]):
+            return None
+        return Stop(self, "call", record, source=self.run.guard(source_of, function_of(record.task.proc)))
 
     def for_question(self, record: TaskRecord, error: Exception) -> Stop | None:
-        if not (self.is_driven and interrupts_of(error) and _is_news(error)):
+        if not (self.thread.is_driven and interrupts_of(error) and _is_news(error)):
             return None
         self.run.guard(self.run.task_ended, record, error)
-        return Stop(self, "interrupt", asking=record)
+        return Stop(self, "interrupt", record)
 
     def handle(self, command: Message) -> bool:
         """Passes `command` to the run. False if it is not stopped."""
-        for stop in self._queue[:1]:
+        is_rewind = command["type"] == "rewind"
+        if is_rewind and self._is_running_tasks:
+            self._attempt(self._unwind_tasks, command)
+            return True
+        # Only the run's own thread can take it back, and a task may still be asking beside one that failed.
+        stop = next((stop for stop in self._queue if not (is_rewind and stop.task)), None)
+        if stop:
             stop.deliver(command)
-        return bool(self._queue)
+        return bool(stop)
 
     def release(self) -> None:
         for stop in self._queue:
@@ -124,7 +114,10 @@ class Stops:
             for clock in self._clocks(stop):
                 clock.hold()
             self._queue.append(stop)
-            if not self.run.is_watched:
+            self.thread.stopped += 1
+            if self._is_abandoned(stop):
+                stop.deliver(ABANDON)
+            elif not self.run.is_watched:
                 stop.deliver(RESUME)
             elif len(self._queue) == 1:
                 self._announce(stop)
@@ -135,81 +128,101 @@ class Stops:
                 clock.release()
             was_shown = stop is self._queue[0]
             self._queue.remove(stop)
+            self.thread.stopped -= 1
             if aborted:
                 self.run.session.problem(ABORTED)
-            if was_shown and self._queue:
+            if was_shown and self._queue and not self._is_abandoned(self._queue[0]):
                 self._announce(self._queue[0])
 
     def obey(self, stop: Stop, command: Message) -> bool | None:
+        if command is ABANDON:
+            raise Abandoned
         if command["type"] == "resume":
-            for record in self.run.tasks.values():
+            for record in list(self.run.tasks.values()):
                 if record.id == command.get("into"):
                     self.run.guard(steering.wrap_node, record.task, line_debugger.stopping_at)
             return False
-        act = {"set": self._set, "rewind": self._rewind, "answer": self._answer}[command["type"]]
+        if command["type"] == "rewind":
+            return self._attempt(self._rewind, command)
+        act = self._set if command["type"] == "set" else self._answer
+        return self._attempt(lambda command: act(stop, command), command)
+
+    def _attempt(self, act: Callable[[Message], bool | None], command: Message) -> bool | None:
         with self.run.session.lock:
             try:
-                return act(stop, command)
+                return act(command)
             except Exception as error:
                 reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
                 self.run.session.reply(command["request"], error=reason)
                 return None
 
-    def _clocks(self, stop: Stop) -> Iterator[Clock]:
-        yield self.run.clock
-        if stop.asking:
-            yield stop.asking.clock
-        task = self.run.parent
-        while task:
-            yield from (task.clock, task.run.clock)
-            task = task.run.parent
+    def _clocks(self, stop: Stop) -> list[Clock]:
+        tasks = list(stop.held)
+        outer = self.run.parent
+        while outer:
+            tasks.append(outer)
+            outer = outer.run.parent
+        return [self.run.clock, *(clock for task in tasks for clock in (task.clock, task.run.clock))]
 
     def _announce(self, stop: Stop) -> None:
-        self.run.send("stop", reason=stop.reason, **present(error=stop.failure, answerable=stop.asking is not None))
+        self.run.send("stop", reason=stop.reason, **present(task=stop.task and stop.task.id, **stop.details))
         self.run.session.connection.flush()
 
     def _set(self, stop: Stop, command: Message) -> bool | None:
-        run, name = self.run, command["channel"]
         if stop.reason not in ("step", "end"):
             raise Refusal("A value can be set only between supersteps. Use Restart Frame to go back to such a stop.")
-        if name not in run.state.names:
-            raise Refusal(f'This graph has no channel "{name}".')
-        current = run.state.values.get(name)
-        # A resumed step's answers and finished writes belong to its task ids, which a new checkpoint would change.
-        keep_tasks = self._ticks == 1 and self.has_tasks
-        steering.edit(
-            run.pregel, run.loop, name, revive(command["value"], current and current.value), keep_tasks=keep_tasks
-        )
-        edited = run.state.refresh(name)
-        run.send("edit", channel=name, value=edited and edited.ref)
-        if not keep_tasks:
-            return self._plan_again(command["request"])
-        self._history.keep()
-        run.send_plan()
-        run.session.reply(command["request"])
+        if self._changes.set(command):
+            return True
         self._announce(stop)
         return None
 
-    def _rewind(self, stop: Stop, command: Message) -> bool:
-        if stop.asking:
-            raise Refusal("A node is waiting for an answer. Answer its interrupt first.")
-        self._history.go_back_to(command["step"])
-        self.run.announce({"run": self.run.id, "step": command["step"]})
-        return self._plan_again(command["request"])
-
     def _answer(self, stop: Stop, command: Message) -> bool:
-        if not stop.asking:
+        if not (stop.task and stop.reason == "interrupt"):
             raise Refusal("This run is not waiting for an answer from the debugger.")
-        steering.supply_answer(stop.asking.task, command["value"])
+        steering.supply_answer(stop.task.task, command["value"])
         self.run.session.reply(command["request"])
         return True
 
-    def _plan_again(self, request: int) -> bool:
-        self.run.drop_tasks()
-        self._replanning = request
-        self.has_tasks = self._is_over = False
-        self._error = None
+    def _rewind(self, command: Message) -> bool:
+        self._changes.history.check(command["step"])
+        # A subgraph may still be stopped beside the task that failed.
+        self._abandon_tasks()
+        self._changes.rewind(command)
         return True
+
+    def _unwind_tasks(self, command: Message) -> None:
+        if busy := self._busy_node():
+            raise Refusal(f'"{busy}" is still running in this superstep. Wait for it or Step Out, then restart.')
+        self._changes.history.check(command["step"])
+        self._rewinding = command
+        self._abandon_tasks()
+
+    def _inner(self, record: TaskRecord) -> list["Stops"]:
+        """Those of the graphs that this task has invoked, while they last."""
+        return [run.stops for run in record.runs if run.stops]
+
+    def _busy_node(self) -> str | None:
+        """A node, here or in a subgraph, that has not finished and is not held at a stop."""
+        for record in self.run.tasks.values() if self._is_running_tasks else ():
+            if not record.ran or record.reported or any(record in stop.held for stop in self._queue):
+                continue
+            inner = self._inner(record)
+            if not (inner and all(stops._queue or stops._is_running_tasks for stops in inner)):
+                return str(record.task.name)
+            if busy := next(filter(None, (stops._busy_node() for stops in inner)), None):
+                return busy
+        return None
+
+    def _abandon_tasks(self) -> None:
+        for record in self.run.tasks.values():
+            steering.abandon(record.task)
+            for stops in self._inner(record):
+                stops._abandon_tasks()
+        for stop in filter(self._is_abandoned, self._queue):
+            stop.deliver(ABANDON)
+
+    def _is_abandoned(self, stop: Stop | None = None) -> bool:
+        return any(record and steering.is_abandoned(record.task) for record in (self.run.parent, stop and stop.task))
 
 
 # The latest interrupts that the user has seen already, in the subgraph that raised them.

@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from .clock import Clock
 from .protocol import Message
 from .seam.internals import PULL, ROOT, Task
+from .seam.outcome import has_router, router_state
 from .values.kinds import fields
 from .values.snapshot import same
 
@@ -22,14 +24,17 @@ class TaskRecord:
         self.planned: Message = {"id": identifier, "node": task.name, "causes": causes}
         if task.path[0] != PULL and causes[0]["kind"] != "error":
             self.planned["argument"] = run.state.encoder.capture(task.input).ref
+        self.is_call = causes[0]["kind"] == "call"
         self.clock = Clock()
+        # Those of the graphs that it has invoked which have not ended.
+        self.runs: list[Run] = []
         self.returned: object = None
         self.reported = False
         self.destinations: list[Message] = []
         self._start: float | None = None
         self._given: dict[str, Any] = {}
         self._copies: dict[str, Any] = {}
-        self._router_states: list[tuple[object, dict[str, Any]]] = []
+        self._router_states: list[tuple[object, FrameType, dict[str, Any]]] = []
 
     @property
     def ran(self) -> bool:
@@ -39,8 +44,15 @@ class TaskRecord:
     def milliseconds(self) -> float:
         return 0 if self._start is None else round((self.clock.now() - self._start) * 1000, 2)
 
+    @property
+    def has_router(self) -> bool:
+        return has_router(self.run.pregel, self.task.name)
+
+    def waits_for(self, other: TaskRecord) -> bool:
+        """Whether time stands still for this task while `other` is held: it is that task, or may have called it."""
+        return other is self or (other.is_call and self.task.name in other.planned["causes"][0]["from"])
+
     def started(self) -> None:
-        """Called again when the task runs with an answer."""
         self.reported = False
         if self.ran:
             return
@@ -55,20 +67,23 @@ class TaskRecord:
 
     def could_reach(self, channel: str) -> bool:
         """Whether the task was handed this channel's value, or may have been."""
-        return self.ran and (not self._given or channel in self._given)
+        return self.ran and (not self._given or channel in self._given or self.has_router)
 
-    def router_given(self, state: object) -> None:
+    def router_given(self, state: object, caller: FrameType) -> None:
         if ROOT not in self.run.state.names:
-            self._router_states.append((state, dict(fields(state))))
+            self._router_states.append((state, caller, fields(state)))
 
     def lost_changes(self) -> list[str]:
         """The channels that the node changed on its own copy of the state and did not return, or a router assigned."""
-        by_routers = [
-            name
-            for state, given in self._router_states
-            for name, value in fields(state).items()
-            if name in self.run.state.names and not (name in given and same([value], [given[name]]))
-        ]
+        by_routers = []
+        for state, caller, read in self._router_states:
+            handed, passed = router_state(state, caller)
+            given = {**passed, **read}
+            by_routers += [
+                name
+                for name, value in fields(handed).items()
+                if name in self.run.state.names and not (name in given and same([value], [given[name]]))
+            ]
         self._router_states.clear()
         return list(dict.fromkeys([*self._lost_by_node(), *by_routers]))
 

@@ -10,6 +10,10 @@ from .protocol import Message
 from .tasks import TaskRecord
 
 
+class Abandoned(BaseException):
+    """Unwinds a task whose superstep Restart Frame undoes. As it is no `Exception`, nothing retries or handles it."""
+
+
 class Keeper(Protocol):
     def enter(self, stop: "Stop") -> None: ...
 
@@ -25,12 +29,13 @@ class Stop:
     A wait gives True if the run does not go on as it would have: it is to plan again, or its interrupt was answered.
     """
 
-    def __init__(
-        self, keeper: Keeper, reason: str, failure: Message | None = None, asking: TaskRecord | None = None
-    ) -> None:
+    def __init__(self, keeper: Keeper, reason: str, task: TaskRecord | None = None, **details: Message | None) -> None:
         self.reason = reason
-        self.failure = failure
-        self.asking = asking
+        # The task that waits here, in the middle of a superstep.
+        self.task = task
+        self.details = details
+        # That task, and those that may have called it.
+        self.held = [other for other in list(task.run.tasks.values()) if other.waits_for(task)] if task else []
         # Called from any thread, once the run is waiting.
         self.deliver: Callable[[Message], Any] = lambda _: None
         self._keeper = keeper
@@ -52,12 +57,15 @@ class Stop:
         inbox: asyncio.Queue[Message] = asyncio.Queue()
         loop = asyncio.get_running_loop()
         self.deliver = lambda command: loop.call_soon_threadsafe(inbox.put_nowait, command)
-        outcome = None
+        outcome, is_cancelled = None, False
         self._keeper.enter(self)
         try:
             while outcome is None:
                 outcome = self._keeper.obey(self, await inbox.get())
+        except asyncio.CancelledError:
+            is_cancelled = True
+            raise
         finally:
-            self._keeper.leave(self, aborted=outcome is None)
+            self._keeper.leave(self, aborted=is_cancelled)
         line_debugger.trace_this_thread()
         return outcome

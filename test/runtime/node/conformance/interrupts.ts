@@ -20,7 +20,7 @@ export function interrupts(lg: Library): void {
     expect(first.status).toBe("interrupted");
     expect(first.steps[1].status).toBe("provisional");
     expect(first.steps[1].tasks.flatMap((task) => task.interrupts ?? [])).toEqual(["name?"]);
-    expect(seen.events.some((event) => event.type === "stop" && event.answerable)).toBe(false);
+    expect(seen.events.some((event) => event.type === "stop" && event.task)).toBe(false);
     expect(seen.merges(1)[0]).toBe("0 x: empty | __start__ 1 > 1 = 1");
     expect(seen.state()).toEqual(seen.result);
   });
@@ -62,9 +62,9 @@ export function interrupts(lg: Library): void {
     drive(graph);
     const seen = await step(
       () => graph.invoke({}, thread()),
-      ({ answerable }, seen) => {
+      ({ task }, seen) => {
         const asked = seen.events.findLast((event) => event.type === "task" && event.interrupts);
-        return answerable && seen.request({ type: "answer", value: `${asked.interrupts[0]}!` });
+        return task && seen.request({ type: "answer", value: `${asked.interrupts[0]}!` });
       },
     );
     expect(seen.result).toEqual({ log: ["one!", "two!", "p!", "q!"] });

@@ -67,7 +67,9 @@ test("an engine without the seam still runs, and the user is told", async () => 
   );
   const { status, stdout, stderr } = await traced(folder, ["main.cjs"]);
   expect([status, stdout]).toEqual([0, "ran\n"]);
-  expect(stderr).toContain("main.cjs ran unobserved: Superstep does not know the inside of the LangGraph in");
+  expect(stderr).toMatch(
+    /^superstep: Superstep does not know the inside of the LangGraph in .* runs unobserved[^\n]*\n$/,
+  );
 });
 
 test("works from and in folders with spaces, quotes and other scripts", async () => {

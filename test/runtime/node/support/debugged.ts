@@ -6,7 +6,7 @@ import { Recording, taskOf, toJson, type Run, type Step } from "../../../../src/
 import type { Connection } from "../../../../src/runtime/node/connection";
 import { checkSeam, type Seam } from "../../../../src/runtime/node/seam/internals";
 import { Session } from "../../../../src/runtime/node/session";
-import type { ProbeCommand, ProbeEvent, Ref } from "../../../../src/runtime/protocol";
+import type { Landmarks, ProbeCommand, ProbeEvent, Ref } from "../../../../src/runtime/protocol";
 
 export type Library = typeof import("@langchain/langgraph") & { require: NodeJS.Require };
 export type Stop = Extract<ProbeEvent, { type: "stop" }>;
@@ -38,6 +38,8 @@ export class Debugged {
   readonly events: ProbeEvent[] = [];
   readonly connection: Connection;
   result: unknown;
+  /** Goes with each resume. */
+  until?: Landmarks;
   private readonly intake = this.recording.connect();
   private readonly replies = new Map<number, (error?: string) => void>();
   private stopped!: Stop;
@@ -51,6 +53,7 @@ export class Debugged {
       sendNode: (json: string) => this.accept({ type: "values", nodes: [JSON.parse(json)] }),
       flush() {},
       pass() {},
+      poll() {},
       hold: (waiting: Promise<unknown>) => waiting,
     } as unknown as Connection;
   }
@@ -74,10 +77,12 @@ export class Debugged {
     return error;
   }
 
+  all<Type extends ProbeEvent["type"]>(type: Type): Extract<ProbeEvent, { type: Type }>[] {
+    return this.events.filter((event): event is Extract<ProbeEvent, { type: Type }> => event.type === type);
+  }
+
   get stops(): string[] {
-    return this.events.flatMap((event) =>
-      event.type === "stop" && event.reason !== "start" ? [`r${event.run} ${event.reason}`] : [],
-    );
+    return this.events.flatMap((event) => (event.type === "stop" ? [`r${event.run} ${event.reason}`] : []));
   }
 
   /** The nodes that the stopped run is about to run. */
@@ -148,11 +153,11 @@ export class Debugged {
     this.stopped = stop;
     this.movedOn = false;
     try {
-      if (stop.reason !== "start") await this.onStop?.(stop, this);
+      await this.onStop?.(stop, this);
     } catch (error) {
       this.failure ??= error;
     }
-    if (!this.movedOn) this.connection.onCommand?.({ type: "resume", run: stop.run });
+    if (!this.movedOn) this.connection.onCommand?.({ type: "resume", run: stop.run, until: this.until });
   }
 }
 

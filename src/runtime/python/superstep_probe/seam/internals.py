@@ -1,5 +1,6 @@
 """LangGraph's private names, and the exceptions that it uses as signals."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 # The probe never imports a LangGraph of its own, so these have no types to check against.
@@ -7,6 +8,7 @@ Pregel: TypeAlias = Any
 Loop: TypeAlias = Any
 Task: TypeAlias = Any
 Channel: TypeAlias = Any
+Original: TypeAlias = Callable[..., Any]
 
 START = "__start__"
 END = "__end__"

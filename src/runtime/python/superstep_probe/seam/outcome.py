@@ -3,6 +3,7 @@
 import itertools
 import traceback
 from collections import Counter
+from types import FrameType
 from typing import Any
 
 from ..protocol import Message, present
@@ -54,6 +55,15 @@ def static_targets(pregel: Pregel, node: str) -> list[str]:
 def has_router(pregel: Pregel, node: str) -> bool:
     builder = builder_of(pregel)
     return bool(builder and builder.branches.get(node))
+
+
+def router_state(read: object, caller: FrameType) -> tuple[object, dict[Any, Any]]:
+    """What a router that has run was handed, and the entries that LangGraph put in it besides those that it `read`.
+
+    A router without an annotation gets a new dict, made of its node's return value and the state.
+    """
+    handed = caller.f_locals.get("value", read)
+    return handed, {} if handed is read else fields(caller.f_locals.get("input"))
 
 
 def _node_of(pregel: Pregel, channel: str) -> str:

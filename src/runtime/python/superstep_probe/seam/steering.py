@@ -16,6 +16,7 @@ from .shape import function_of
 
 # These number a channel's versions with a random part, so those of a fork never meet those that are stored.
 SAFE_SAVERS = {"InMemorySaver", "SqliteSaver", "AsyncSqliteSaver", "PostgresSaver", "AsyncPostgresSaver"}
+ABANDONED = "superstep_abandoned"
 LOOP_FIELDS = ("step", "checkpoint_config", "checkpoint_previous_versions", "updated_channels")
 
 
@@ -100,6 +101,15 @@ def supply_answer(task: Task, answer: object) -> None:
     for counter in ("interrupt_counter", "call_counter", "subgraph_counter"):
         object.__setattr__(scratchpad, counter, type(getattr(scratchpad, counter))())
     configurable["__pregel_resuming"] = True
+
+
+def abandon(task: Task) -> None:
+    """A task takes no new attributes, and may outlast all that the probe knows of it. So its config has the mark."""
+    task.config[ABANDONED] = True
+
+
+def is_abandoned(task: Task) -> bool:
+    return ABANDONED in task.config
 
 
 def allow_empty_round(loop: Loop) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from ..protocol import Ref
 from .kinds import Kind, kind_of
 from .nodes import NodeWriter, Recent
-from .snapshot import Captured, Part, Snapshot
+from .snapshot import Captured, Part, Snapshot, Spans, everywhere
 
 # For one value. docs/python.md lists them.
 MAX_DEPTH = 100
@@ -30,18 +30,21 @@ class Encoder:
         # By id. A snapshot keeps its value alive, so the id cannot pass to another.
         self.snapshots = Recent[int, Snapshot](REMEMBERED_ITEMS)
 
-    def capture(self, value: object, before: Captured | None = None, *, checked: bool = False) -> Captured:
+    def capture(
+        self, value: object, before: Captured | None = None, spans: Spans = everywhere, *, checked: bool = False
+    ) -> Captured:
         """`before` is what `value` probably grew from. `checked`: its items are known not to have changed in place."""
-        walk = _Walk(self, before.part if before and checked else None)
+        walk = _Walk(self, spans, before.part if before and checked else None)
         return Captured(value, walk.part(value, *before) if before else walk.part(value, None, None))
 
 
 class _Walk:
     """One pass over one value."""
 
-    def __init__(self, encoder: Encoder, checked: Part) -> None:
+    def __init__(self, encoder: Encoder, spans: Spans, checked: Part) -> None:
         self.writer = encoder.writer
         self.snapshots = encoder.snapshots
+        self.spans = spans
         self.checked = checked
         self.ancestors: list[int] = []
         self.unreusable: set[int] = set()
@@ -63,7 +66,7 @@ class _Walk:
         if (cls is list or cls is dict) and not value:
             return self._empty(value)
         known = self.snapshots.get(id(value))
-        if known and self.containers > 0 and known.unchanged():
+        if known and self.containers > 0 and known.unchanged(self.spans):
             self.containers -= known.inner_count(known.length) + 1
             return known
         kind = kind_of(value)
@@ -154,7 +157,7 @@ class _Walk:
         kept = min(most, _first_true(map(operator.is_not, items, base.held), most))
         if snapshot.keys and base.keys:
             kept = min(kept, _first_true(map(operator.ne, snapshot.keys, base.keys), most))
-        return kept if base is self.checked or base.starts_unchanged(kept) else 0
+        return kept if base is self.checked or base.starts_unchanged(kept, self.spans) else 0
 
 
 def _first_true(flags: Any, default: int) -> int:

@@ -19,6 +19,15 @@ NO_ITEMS: list[Any] = []
 NO_ENTRIES: dict[str, Any] = {}
 
 
+Span: TypeAlias = tuple[int, int]
+# Given the number of containers inside a value, says which of them to compare.
+Spans: TypeAlias = Callable[[int], list[Span]]
+
+
+def everywhere(count: int) -> list[Span]:
+    return [(0, count)]
+
+
 class Attributes(dict[str, Any]):
     """The copy of an instance's data."""
 
@@ -95,12 +104,15 @@ class Snapshot:
     def inner_count(self, items: int) -> int:
         return self.ends[items - 1] if items else 0
 
-    def starts_unchanged(self, items: int) -> bool:
-        count = self.inner_count(items)
-        return same(first(self.inner, count), first(self.inner_copies, count))
+    def starts_unchanged(self, items: int, spans: Spans) -> bool:
+        inner, copies = self.inner, self.inner_copies
+        for start, end in spans(self.inner_count(items)):
+            if not (same(inner, copies) if end - start == len(inner) else same(inner[start:end], copies[start:end])):
+                return False
+        return True
 
-    def unchanged(self) -> bool:
-        return same(self.live, self.copy) and self.starts_unchanged(self.length)
+    def unchanged(self, spans: Spans) -> bool:
+        return same(self.live, self.copy) and self.starts_unchanged(self.length, spans)
 
     def fill(self, base: "Snapshot | None", kept: int, items: list[object], parts: list["Part"]) -> None:
         """Gives it the first `kept` items of `base`, and then `items` with their `parts`."""
@@ -152,8 +164,8 @@ class Captured(NamedTuple):
     def ref(self) -> Ref:
         return ref_of(self.part)
 
-    def unchanged(self) -> bool:
-        return not isinstance(self.part, Snapshot) or self.part.unchanged()
+    def unchanged(self, spans: Spans) -> bool:
+        return not isinstance(self.part, Snapshot) or self.part.unchanged(spans)
 
     def was_mutated(self) -> bool:
         """Whether it changed by more than libraries do to a value that is merely read or merged."""

@@ -1,0 +1,62 @@
+import { allowListeners } from "./aborts";
+import type { Run } from "./run";
+import type { Task } from "./seam/internals";
+import type { TaskRecord } from "./tasks";
+
+/** The tasks of a run's superstep while they run, which Restart Frame can leave unfinished. */
+export class RunningStep {
+  /** Those of the graphs that the tasks have invoked, while these last. */
+  readonly inner = new Set<RunningStep>();
+  /** The tasks that wait at a stop of their own. */
+  readonly held = new Set<TaskRecord>();
+  /** None of their code runs any more. */
+  readonly abandoned = new WeakSet<Task>();
+  /** Whether the run is at a stop. */
+  isStopped = false;
+
+  private endWait: (() => void) | undefined;
+
+  constructor(private readonly run: Run) {}
+
+  get isUnderWay(): boolean {
+    return this.endWait !== undefined;
+  }
+
+  /** Settles as `running` does, or at `leave`. */
+  wait(running: Promise<void>): Promise<void> {
+    const left = new Promise<void>((resolve) => (this.endWait = resolve));
+    return Promise.race([running, left]).finally(() => (this.endWait = undefined));
+  }
+
+  /** A node, here or in a subgraph, that has not finished and is not held at a stop. */
+  busyNode(): string | undefined {
+    if (!this.isUnderWay) return undefined;
+    for (const record of this.run.tasks.values()) {
+      if (!record.ran || record.reported || [...this.held].some((held) => record.waitsFor(held))) continue;
+      const inner = [...this.inner].filter(({ run }) => run.parent?.record === record);
+      const isHeld = inner.length > 0 && inner.every((step) => step.isStopped || step.isUnderWay);
+      const busy = isHeld ? inner.map((step) => step.busyNode()).find(Boolean) : record.task.name;
+      if (busy) return busy;
+    }
+    return undefined;
+  }
+
+  leave(): void {
+    if (!this.isUnderWay) return;
+    this.abandonTasks();
+    this.endWait?.();
+  }
+
+  private abandonTasks(): void {
+    for (const { task, clock } of this.run.tasks.values()) {
+      this.abandoned.add(task);
+      clock.cancelAll();
+    }
+    this.run.clock.cancelAll();
+    allowListeners(this.run.seam.loop.config.signal);
+    for (const step of this.inner) {
+      step.abandonTasks();
+      step.run.abandon();
+    }
+  }
+}
