@@ -7,6 +7,7 @@ export default defineConfig({
     // Most tests start real programs, so these only catch hangs. Speed is measured by `npm run bench`.
     testTimeout: 120_000,
     hookTimeout: 600_000,
+    expect: { poll: { timeout: 60_000 } },
     maxWorkers: 3,
     globalSetup: "test/support/scratch.ts",
   },
