@@ -136,6 +136,6 @@ function changedFiles(before: Checked, after: Checked): string[] {
   const differing = new Set(before.graphs);
   for (const graph of after.graphs) if (!differing.delete(graph)) differing.add(graph);
   const severities = ({ findings }: Checked): string => findings.map(({ severity }) => severity).join();
-  const changed = differing.size || severities(before) === severities(after) ? [...differing] : after.graphs;
+  const changed = [...differing, ...(severities(before) === severities(after) ? [] : after.graphs)];
   return [...new Set(changed.map((graph) => graph.span.file))];
 }

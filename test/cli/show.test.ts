@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { HEADER } from "../../src/recording/file/format";
 import { sample } from "../recording/support/tour";
 import { makeProject, superstep } from "../support/project";
 
@@ -47,6 +48,16 @@ test("--format json has the documented shape", async () => {
     },
   ]);
   expect(named("fine-inner").parent).toBe(named("shared-key").id);
+});
+
+test("a recording that does not fit in memory is refused", async () => {
+  const values = `${JSON.stringify({ type: "values", nodes: [{ kind: "list", items: ["x".repeat(1e6)] }] })}\n`;
+  const cwd = makeProject({ huge: `${JSON.stringify(HEADER)}\n${values.repeat(150)}` }, null);
+  const { status, stderr } = await superstep(["show", "huge"], {
+    cwd,
+    env: { NODE_OPTIONS: "--max-old-space-size=128" },
+  });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("huge is too large for this process's memory")]);
 });
 
 test("a cut-off file is shown with a notice, and what cannot be shown gives status 2", async () => {

@@ -142,7 +142,7 @@ test("a program that is killed in mid-step loses nothing", async () => {
 });
 
 test("a program that exits in mid-step loses nothing, and its daemon lives on", async () => {
-  const work = `const daemon = require("node:child_process").spawn(process.execPath, ["-e", "setTimeout(() => {}, 60000)"], { detached: true, stdio: "ignore" });
+  const work = `const daemon = require("node:child_process").spawn(process.execPath, ["-e", "setTimeout(() => {}, 600000)"], { detached: true, stdio: "ignore" });
 console.log(daemon.pid); process.exit(5)`;
   const { status, stdout, runs } = await traced(makeProject(program(work)), ["main.cjs"]);
   const lived = isAlive(Number(stdout));

@@ -3,9 +3,12 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import {
+  CancellationTokenSource,
   type CodeAction,
   type CodeLens,
+  type Diagnostic,
   ErrorCodes,
+  FileChangeType,
   type Hover,
   type Location,
   type Position,
@@ -26,7 +29,18 @@ import {
 } from "../support/programs";
 import { makeProject, root } from "../support/project";
 
-const FOLDERS = ["unopened", "schema", "typing", "watched", "removed", "settings", "fixes", "browse", "second root"];
+const FOLDERS = [
+  "unopened",
+  "schema",
+  "typing",
+  "watched",
+  "removed",
+  "renamed",
+  "settings",
+  "fixes",
+  "browse",
+  "second root",
+];
 let client: LanguageClient;
 
 const rules = async (name: string) => (await client.diagnostics(name)).map((diagnostic) => diagnostic.code);
@@ -93,6 +107,35 @@ describe("diagnostics", () => {
     await client.save("removed", null);
     expect(await rules("removed")).toEqual([]);
     expect(client.received.map(({ method }) => method)).toContain("client/registerCapability");
+  });
+
+  test("move with a folder that is renamed", async () => {
+    const [from, to] = ["renamed/before", "renamed/after"];
+    fs.mkdirSync(path.join(client.root, from));
+    await client.save(`${from}/desk.ts`, LEFTOVER_EDGE);
+    expect(await rules(from)).toEqual(["goto-with-static-edge"]);
+    fs.renameSync(path.join(client.root, from), path.join(client.root, to));
+    const changes = [
+      { uri: client.uri(from), type: FileChangeType.Deleted },
+      { uri: client.uri(to), type: FileChangeType.Created },
+    ];
+    await client.connection.sendNotification("workspace/didChangeWatchedFiles", { changes });
+    expect([await rules(from), await rules(to)]).toEqual([[], ["goto-with-static-edge"]]);
+  });
+
+  test.each([
+    ["ranges.ts", SINGLE.replace("return {", '"🙂"; return {')],
+    ["ranges.py", PYTHON.replace("return {", '"🙂"; return {')],
+  ])("count UTF-16 units in %s, with a byte-order mark, CRLF and a ranged edit", async (name, source) => {
+    const text = `\ufeff${source.replaceAll("\n", "\r\n")}`;
+    await client.open(name, text);
+    const start = positionOf(text, '"|🙂');
+    await client.edit(name, "𝒳", { start, end: start });
+    const [{ range, relatedInformation }] = (await client.diagnostics(name)) as [Diagnostic];
+    const edited = TextDocument.create("", "", 0, text.replace("🙂", "𝒳🙂"));
+    const marked = [range, ...relatedInformation!.map(({ location }) => location.range)];
+    expect(marked.map((range) => edited.getText(range).replaceAll('"', ""))).toEqual(["notes", "notes", "notes"]);
+    await client.close(name);
   });
 
   test("follow superstep.json, and mark its faults", async () => {
@@ -197,6 +240,17 @@ describe("browsing", () => {
   ])("hover on a key in %s, case %#", async (name, text, needle, expected) => {
     const hover = await client.ask<Hover>("hover", `browse/${name}`, { position: positionOf(text, needle) });
     expect(hover.contents).toEqual({ kind: "markdown", value: expect.stringContaining(expected) });
+  });
+
+  test("a document that is no file gets empty answers, and a cancelled request still gets one", async () => {
+    const textDocument = { uri: "untitled:Untitled-1", languageId: "typescript", version: 1, text: SINGLE };
+    await client.connection.sendNotification("textDocument/didOpen", { textDocument });
+    const cancellation = new CancellationTokenSource();
+    const lenses = client.connection.sendRequest("textDocument/codeLens", { textDocument }, cancellation.token);
+    cancellation.cancel();
+    const position = positionOf(SINGLE, "no|tes");
+    const hover = await client.connection.sendRequest("textDocument/hover", { textDocument, position });
+    expect([await lenses, hover]).toEqual([[], null]);
   });
 
   test("no hover elsewhere", async () => {

@@ -12,6 +12,7 @@ import {
   IPCMessageWriter,
   type MessageConnection,
   type PublishDiagnosticsParams,
+  type Range,
 } from "vscode-languageserver-protocol/node";
 import { GRAPHS_REQUEST, type GraphsResult } from "../../src/server/requests";
 
@@ -92,9 +93,12 @@ export class LanguageClient {
     return this.connection.sendNotification("textDocument/didOpen", { textDocument });
   }
 
-  edit(name: string, text: string): Promise<void> {
+  edit(name: string, text: string, range?: Range): Promise<void> {
     const textDocument = { uri: this.uri(name), version: ++this.version };
-    return this.connection.sendNotification("textDocument/didChange", { textDocument, contentChanges: [{ text }] });
+    return this.connection.sendNotification("textDocument/didChange", {
+      textDocument,
+      contentChanges: [{ text, range }],
+    });
   }
 
   close(name: string): Promise<void> {

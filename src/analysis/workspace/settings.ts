@@ -1,5 +1,6 @@
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { Node } from "jsonc-parser";
 import picomatch from "picomatch";
+import { parseJsonTree } from "../../common/json";
 import type { RuleId, Severity } from "../finding";
 import type { Host } from "../host";
 import type { Span } from "../model";
@@ -82,11 +83,9 @@ function parseSettings(folder: string, text: string): SettingsFile {
     }
   };
 
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
-    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
-    fault(errors[0], `This is not valid JSON: ${cause.toLowerCase()}.`);
+  const { root, fault: invalid } = parseJsonTree(text);
+  if (invalid) {
+    fault(invalid, `This is not valid JSON: ${invalid.cause}.`);
   } else if (root) {
     for (const [key, value] of properties(root, SETTINGS_FILE)) {
       if (key.value === "rules") readRules(value);

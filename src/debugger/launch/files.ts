@@ -2,13 +2,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parse as parseEnv } from "dotenv";
-import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import { getNodeValue } from "jsonc-parser";
+import { parseJsonTree } from "../../common/json";
 import type { Json } from "../../runtime/protocol";
 import { errors } from "./errors";
 
 function readText(setting: string, file: string): string {
   try {
-    return new TextDecoder().decode(fs.readFileSync(file));
+    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
   } catch (cause) {
     throw errors.unreadable(setting, file, cause);
   }
@@ -24,12 +25,11 @@ export function readJsonFile(setting: string, file: string): Json {
 
 /** Allows comments and trailing commas, as launch.json does. `origin` says where the text came from. */
 export function parseJson(setting: string, origin: string, text: string): Json {
-  const faults: ParseError[] = [];
-  const value = parse(text, faults, { allowTrailingComma: true }) as Json;
-  const [fault] = faults;
-  if (!fault) return value;
+  const { root, fault } = parseJsonTree(text);
+  if (root) return getNodeValue(root) as Json;
+  if (!fault) throw errors.unreadable(setting, origin, "it is empty");
   const line = text.slice(0, fault.offset).split("\n").length;
-  throw errors.unreadable(setting, origin, `invalid JSON on line ${line}: ${printParseErrorCode(fault.error)}`);
+  throw errors.unreadable(setting, origin, `invalid JSON on line ${line}: ${fault.cause}`);
 }
 
 /** `folder` and each one above it, nearest first. */

@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { FOOTER, FORMAT_VERSION, HEADER } from "./format";
@@ -6,6 +7,8 @@ import { recordedEvent } from "./schema";
 /** A first line longer than this is no header, so a large file of another kind is refused at once. */
 const MAX_HEADER_LENGTH = 4096;
 const MAX_LINE_LENGTH = 400_000_000;
+/** The rest is for garbage and for views. A process that runs out of memory dies, and in an editor it is not ours. */
+const HEAP_SHARE = 0.6;
 
 /** Turns a file's bytes into events for `recording`, a chunk at a time. `name` is the file's, for messages. */
 export class RecordingDecoder {
@@ -29,6 +32,8 @@ export class RecordingDecoder {
     for (const line of lines) this.read(line);
     if (this.expecting === "header" && this.unfinished.length > MAX_HEADER_LENGTH) throw this.foreign();
     if (this.unfinished.length > MAX_LINE_LENGTH) throw this.damaged(this.lineNumber + 1, "the line is too long");
+    const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+    if (used + 2 * this.unfinished.length > limit * HEAP_SHARE) throw this.tooLarge();
   }
 
   end(): void {
@@ -72,6 +77,12 @@ export class RecordingDecoder {
   private foreign(): RecordingError {
     return new RecordingError(
       `${this.name} is not a Superstep recording. Make one with \`superstep trace --out FILE <program>\`.`,
+    );
+  }
+
+  private tooLarge(): RecordingError {
+    return new RecordingError(
+      `${this.name} is too large for this process's memory, from line ${this.lineNumber + 1} on. Keep only the lines above in a copy, or run \`superstep show\` with NODE_OPTIONS=--max-old-space-size=<megabytes>.`,
     );
   }
 

@@ -34,6 +34,12 @@ test.each([
   ]);
 });
 
+test("nesting past the parser's depth is a fault", () => {
+  const settings = settingsOf({ "/superstep.json": "[".repeat(100_000) });
+  settings.excludes("/a.ts");
+  expect(settings.faults()).toMatchObject([{ message: "This is not valid JSON: it is nested too deeply." }]);
+});
+
 test("the schema has every rule and severity", () => {
   expect(Object.keys(schema.properties.rules.properties)).toEqual(RULE_IDS);
   expect(schema.definitions.level.enum).toEqual(LEVELS);

@@ -7,7 +7,7 @@ import { planLaunch } from "../../../src/debugger/launch/plan";
 import { makeProject } from "../../support/project";
 
 const dist = path.resolve("/dist");
-const plan = (files: Record<string, string>, options: object) => {
+const plan = (files: Record<string, string | Uint8Array>, options: object) => {
   const cwd = makeProject(files, null);
   return { cwd, ...planLaunch(parseOptions({ cwd, ...options }), dist) };
 };
@@ -30,7 +30,7 @@ test("fills in defaults, and drops what an editor adds", () => {
 
 const manifest = (content: object) => ({ "langgraph.json": JSON.stringify(content) });
 
-test.each<[Record<string, string>, object, string, RegExp]>([
+test.each<[Record<string, string | Uint8Array>, object, string, RegExp]>([
   [{}, {}, "program", /^There is nothing to run/],
   [{}, { program: 5 }, "program", /^"program" must be the path of a file\.$/],
   [{}, { program: "a.ts", args: ["a", 1] }, "args[1]", /^"args\[1\]" must be a string\.$/],
@@ -44,6 +44,8 @@ test.each<[Record<string, string>, object, string, RegExp]>([
   [{ "a.md": "" }, { program: "a.md" }, "program", /is not a TypeScript, JavaScript or Python file/],
   [{}, { program: "a.ts", cwd: "/no/such/folder" }, "cwd", /does not exist/],
   [{ "a.ts": "" }, { program: "a.ts", envFile: "gone.env" }, "envFile", /gone\.env \(no such file or directory\)/],
+  [{ "a.ts": "", wide: Buffer.from("\ufeffA=1", "utf16le") }, { program: "a.ts", envFile: "wide" }, "envFile", /utf-8/],
+  [{ "langgraph.json": "" }, { graph: "agent" }, "graph", /it is empty/],
   [{ "src/a.ts": "" }, { program: "src" }, "program", /src is a folder/],
   [{}, { graph: "agent" }, "graph", /there is no such file/],
   [{ "langgraph.json": '{\n"graphs": {' }, { graph: "agent" }, "graph", /invalid JSON on line 2/],

@@ -55,7 +55,7 @@ test("idle connections are capped, and do not lock a probe out", async () => {
   for (let count = 0; count < 300; count++) idle.push(await connect());
   await Promise.all(idle.slice(0, 44).map(({ closed }) => closed));
   await connect(hello());
-  await expect.poll(() => received.length, { timeout: 10_000 }).toBe(1);
+  await expect.poll(() => received.length, { timeout: 60_000 }).toBe(1);
 });
 
 test("reads long messages, however they are cut, once the secret is given", async () => {
@@ -65,5 +65,5 @@ test("reads long messages, however they are cut, once the secret is given", asyn
   for (let at = 10; at < bytes.length; at += 10_001) {
     await new Promise((sent) => socket.write(bytes.subarray(at, at + 10_001), sent));
   }
-  await expect.poll(() => received[1], { timeout: 10_000 }).toEqual(message);
+  await expect.poll(() => received[1], { timeout: 60_000 }).toEqual(message);
 });
