@@ -44,7 +44,7 @@ describe.skipIf(process.platform === "win32")("without permission", () => {
       "superstep: sealed/a.ts was not fixed: permission denied.",
       "superstep: secret.ts was not fully checked. It cannot be read: permission denied.",
     ]);
-    expect([status, stdout]).toEqual([1, expect.stringContaining("Fixed 1 finding.")]);
+    expect([status, stdout]).toEqual([1, expect.stringContaining("Changed open.ts\nFixed 1 finding.")]);
     const unchanged = (name: string) => fs.readFileSync(path.join(cwd, name), "utf8") === SINGLE;
     expect(["open.ts", "fixed.ts", "sealed/a.ts"].filter(unchanged)).toEqual(["fixed.ts", "sealed/a.ts"]);
   });

@@ -1,11 +1,13 @@
 import type { Report, Workspace } from "../../analysis/workspace/workspace";
+import { printable } from "../../recording/values/printable";
+import { shown } from "./paths";
 
 /** What the formats print. */
 export interface Result {
   workspace: Workspace;
   report: Report;
-  /** How many findings `--fix` cleared. */
-  fixed?: number;
+  /** How many findings `--fix` cleared, and the files that it changed. */
+  fixed?: { count: number; files: string[] };
 }
 
 export function counted(count: number, noun: string): string {
@@ -21,7 +23,8 @@ export function summary({ workspace, report: { findings, graphs, skipped }, fixe
   const files = counted(workspace.fileCount, "file");
   const partly = graphs.filter((graph) => graph.unknown.length).length;
   return [
-    fixed !== undefined && `Fixed ${counted(fixed, "finding")}.`,
+    ...(fixed?.files ?? []).map((file) => `Changed ${printable(shown(file))}`),
+    fixed !== undefined && `Fixed ${counted(fixed.count, "finding")}.`,
     graphs.length
       ? `Checked ${counted(graphs.length, "graph")} in ${files}: ${tally.join(", ") || "no findings"}.`
       : `Found no StateGraph in ${files}.`,

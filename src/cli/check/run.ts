@@ -48,5 +48,5 @@ async function fixFiles(workspace: Workspace): Promise<Result> {
   };
   const { texts, count, report } = await applySafeFixes(workspace, mayChange);
   rewrite([...texts].map(([file, after]) => ({ file, before: originals.get(file) ?? "", after })));
-  return { workspace, report, fixed: count };
+  return { workspace, report, fixed: { count, files: [...texts.keys()].sort() } };
 }
