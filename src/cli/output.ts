@@ -1,5 +1,5 @@
 import { describeError } from "../common/errors";
-import { printable } from "../recording/values/printable";
+import { printable } from "../common/printable";
 
 export const COULD_NOT_RUN = 2;
 

@@ -8,7 +8,7 @@ export * from "./values/equal";
 export * from "./values/json";
 export * from "./values/messages";
 export * from "./values/preview";
-export * from "./values/printable";
+export * from "../common/printable";
 export type { Values } from "./values/store";
 export * from "./explanations";
 export * from "./expression/evaluate";

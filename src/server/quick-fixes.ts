@@ -2,7 +2,7 @@ import { type CodeAction, CodeActionKind, type CodeActionParams, type TextEdit }
 import type { Finding } from "../analysis/finding";
 import { editsOf } from "../analysis/workspace/fixing";
 import { ignoreFix } from "../analysis/workspace/ignore-comments";
-import { distinct } from "../analysis/workspace/distinct";
+import { distinct } from "../common/distinct";
 import type { Workspace } from "../analysis/workspace/workspace";
 import { toDiagnostic } from "./diagnostics";
 import type { Locations } from "./locations";

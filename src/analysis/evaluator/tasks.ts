@@ -1,4 +1,5 @@
 // Runs a node's or router's function on a symbolic state.
+import { distinct } from "../../common/distinct";
 import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../model";
 import { spanOf } from "../syntax/syntax";
 import { callValue, obstacleIn, plainCall, resultOf, returnsOf } from "./calls";
@@ -79,10 +80,6 @@ function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path
     const own = returns.length === 1 ? [...path, ...taken.when] : path;
     return alternatives(m, taken.value, own).map((result) => ({ ...result, span: taken.span, within: action.syntax }));
   });
-}
-
-function distinct<T>(values: T[]): T[] {
-  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }
 
 function sharedFacts([first = [], ...others]: Path[]): Path {

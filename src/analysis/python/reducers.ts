@@ -1,4 +1,5 @@
 // What LangGraph makes of the items of `Annotated`. Only the last one can be a reducer, and it needs two parameters.
+import { counted } from "../../common/wording";
 import { only } from "../evaluator/choices";
 import { type Field, type Given, KnownReducer } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
@@ -122,7 +123,7 @@ function faultOf(action: Leaf, holder: Holder): Fault | undefined {
   if (action.syntax.async)
     return { kind: "async", detail: "it is async, so a coroutine is stored in place of the value" };
   const arity = arityOf(action);
-  const detail = `it has ${arity} positional parameter${arity === 1 ? "" : "s"}, so \`StateGraph\` throws ValueError`;
+  const detail = `it has ${counted(arity, "positional parameter")}, so \`StateGraph\` throws ValueError`;
   return arity === 2 ? undefined : { kind: "wrong-arity", detail };
 }
 

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { series } from "../../common/wording";
 import { END, START } from "../model";
 
 const MOST_NAMED = 4;
@@ -10,10 +11,7 @@ export function named(name: string): string {
 
 /** `a`, `b` and `c`. */
 export function listed(names: Iterable<string>, conjunction = "and"): string {
-  const all = [...new Set(names)].map(named);
-  const shown =
-    all.length > MOST_NAMED ? [...all.slice(0, MOST_NAMED - 1), `${all.length - MOST_NAMED + 1} more`] : all;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}` : (shown[0] ?? "");
+  return series([...new Set(names)].map(named), conjunction, MOST_NAMED);
 }
 
 /** The candidate that `name` is probably a misspelling of. It is `certain` if it is very near, and alone in that. */

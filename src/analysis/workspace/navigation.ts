@@ -1,5 +1,5 @@
 import type { Behaviour, Channel, Graph, GraphNode, Name, ReducerKind, Span } from "../model";
-import { distinct } from "./distinct";
+import { distinct } from "../../common/distinct";
 import { reducerText, targetsOf, writersOf } from "./preview";
 import type { Texts } from "./texts";
 

@@ -1,7 +1,7 @@
 import type { Finding } from "../finding";
 import { END, type Graph, type GraphNode, type Name, type Router, type Span, START, type Target } from "../model";
 import { checkGraphs } from "../rules";
-import { distinct } from "./distinct";
+import { distinct } from "../../common/distinct";
 import type { GraphPreview, PreviewEdge, PreviewNode, PreviewUnknown } from "./preview-model";
 import type { Texts } from "./texts";
 

@@ -1,5 +1,5 @@
 import type { Severity } from "../../analysis/finding";
-import { printable } from "../../recording/values/printable";
+import { printable } from "../../common/printable";
 import { shown } from "./paths";
 import { type Result, summary } from "./result";
 

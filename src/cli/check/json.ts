@@ -1,11 +1,10 @@
 import type { Span } from "../../analysis/model";
-import { printable } from "../../recording/values/printable";
+import { printableJson } from "../../common/printable";
 import { shown } from "./paths";
 import type { Result } from "./result";
 
-/** JSON that is also safe to show in a terminal. `stringify` leaves some control characters as they are. */
 export function jsonText(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
-  return JSON.stringify(value, replacer, 2).replace(/[^\n -~]+/g, printable);
+  return printableJson(JSON.stringify(value, replacer, 2));
 }
 
 export function toJson({ workspace, report }: Result): object {

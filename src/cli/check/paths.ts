@@ -5,7 +5,7 @@ import { nameOf } from "../../analysis/workspace/paths";
 import { SETTINGS_FILE } from "../../analysis/workspace/settings";
 import { type Report, Workspace } from "../../analysis/workspace/workspace";
 import { describeError } from "../../common/errors";
-import { printable } from "../../recording/values/printable";
+import { printable } from "../../common/printable";
 import { disk, hostPath } from "../../server/disk";
 import { warn } from "../output";
 

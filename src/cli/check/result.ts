@@ -1,5 +1,6 @@
 import type { Report, Workspace } from "../../analysis/workspace/workspace";
-import { printable } from "../../recording/values/printable";
+import { printable } from "../../common/printable";
+import { counted } from "../../common/wording";
 import { shown } from "./paths";
 
 /** What the formats print. */
@@ -8,10 +9,6 @@ export interface Result {
   report: Report;
   /** How many findings `--fix` cleared, and the files that it changed. */
   fixed?: { count: number; files: string[] };
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** The last lines of the formats that people read. */

@@ -5,9 +5,10 @@ import type { Graph, Span } from "../../analysis/model";
 import { safeEdits } from "../../analysis/workspace/fixing";
 import type { Texts } from "../../analysis/workspace/texts";
 import { terminalOptions } from "../../recording/text/printer";
-import { printable } from "../../recording/values/printable";
+import { printable } from "../../common/printable";
+import { counted } from "../../common/wording";
 import { shown } from "./paths";
-import { counted, type Result, summary } from "./result";
+import { type Result, summary } from "./result";
 
 const MAX_LINE = 200;
 const MAX_UNKNOWNS = 3;

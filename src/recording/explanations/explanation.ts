@@ -1,3 +1,4 @@
+import { series } from "../../common/wording";
 import type { SourcePosition } from "../../runtime/protocol";
 import { START, type Step, type Task } from "../model";
 
@@ -34,14 +35,7 @@ export function code(name: string): string {
 
 /** "`a`, `b` and `c`". */
 export function listed(names: Iterable<string>, conjunction: "and" | "or" = "and"): string {
-  const all = [...new Set(names)].map(code);
-  const shown =
-    all.length > MOST_NAMES ? [...all.slice(0, MOST_NAMES - 1), `${all.length - MOST_NAMES + 1} more`] : all;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+  return series([...new Set(names)].map(code), conjunction, MOST_NAMES);
 }
 
 /** The subject of a sentence about what `task` wrote. */

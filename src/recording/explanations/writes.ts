@@ -1,3 +1,4 @@
+import { counted } from "../../common/wording";
 import type { ChannelMerge, Ref, Update } from "../../runtime/protocol";
 import { diff } from "../diff";
 import { START, taskOf, type Step, type Task } from "../model";
@@ -5,7 +6,7 @@ import type { Recording } from "../recording";
 import { equal } from "../values/equal";
 import { isConversation, readMessage } from "../values/messages";
 import type { Values } from "../values/store";
-import { code, counted, isSubgraph, nodeSource, reducerSource, writer, type Explanation } from "./explanation";
+import { code, isSubgraph, nodeSource, reducerSource, writer, type Explanation } from "./explanation";
 
 export function* droppedKeys(task: Task): Generator<Explanation> {
   // A subgraph returns all its keys, and its parent is meant to ignore those that it does not share.

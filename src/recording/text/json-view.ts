@@ -1,3 +1,4 @@
+import { printableJson } from "../../common/printable";
 import type { ChannelMerge, Failure, Ref } from "../../runtime/protocol";
 import { explain } from "../explanations";
 import { hasRun, taskOf, type Run, type Step } from "../model";
@@ -48,7 +49,7 @@ export function* jsonView(recording: Recording, only?: number): Generator<string
   }
 
   const tail = { problems: unlessEmpty(recording.problems), cutOff: recording.cutOff || undefined };
-  for (const piece of object({}, "runs", recording.runs, runView, tail)) yield escapeControls(piece);
+  for (const piece of object({}, "runs", recording.runs, runView, tail)) yield printableJson(piece);
   yield "\n";
 }
 
@@ -67,11 +68,6 @@ function* object<Item>(
     yield* view(item);
   }
   yield `]${after && `,${after}`}}`;
-}
-
-/** JSON allows these as they are, but a terminal would act on them. */
-function escapeControls(text: string): string {
-  return text.replace(/[\u007f-\u009f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
 }
 
 function errorText(error: Failure | undefined): string | undefined {

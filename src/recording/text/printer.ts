@@ -5,7 +5,7 @@ import { explain } from "../explanations";
 import { hasRun, type Change, type Run, type RunStatus, type Step } from "../model";
 import type { Recording } from "../recording";
 import { preview } from "../values/preview";
-import { printable } from "../values/printable";
+import { printable } from "../../common/printable";
 import { channelLines, explanationLines, failureText, taskLines, taskList, type Layout } from "./step-lines";
 
 export interface PrintOptions {

@@ -4,7 +4,7 @@ import { diff } from "../diff";
 import type { Explanation } from "../explanations";
 import { START, taskOf, type Step } from "../model";
 import { preview } from "../values/preview";
-import { printable } from "../values/printable";
+import { printable } from "../../common/printable";
 import type { Values } from "../values/store";
 
 export interface Layout {

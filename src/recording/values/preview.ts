@@ -1,6 +1,6 @@
 import type { Ref } from "../../runtime/protocol";
 import { isConversation, readMessage, type Message } from "./messages";
-import { printable } from "./printable";
+import { printable } from "../../common/printable";
 import type { Values } from "./store";
 
 const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;

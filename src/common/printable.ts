@@ -7,3 +7,8 @@ const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (mark) => NAMED[mark] ?? `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+/** The same JSON, safe to show in a terminal. `JSON.stringify` leaves some of those characters as they are. */
+export function printableJson(json: string): string {
+  return json.replace(UNPRINTABLE, (mark) => (mark === "\n" ? mark : printable(mark)));
+}

@@ -1,5 +1,0 @@
-/** The first item for each key. */
-export function distinct<T>(items: T[], key: (item: T) => string): T[] {
-  const seen = new Set<string>();
-  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
-}
