@@ -24,6 +24,8 @@ export interface Name {
   span: Span;
   /** How a node's name is written, where that shows and LangGraph tells the two apart. */
   form?: "enum" | "string";
+  /** Where its text is written, if that is elsewhere, as in a constant. */
+  literal?: Span;
 }
 
 /**
@@ -42,6 +44,8 @@ export interface Condition {
   key?: string;
   /** The state keys that the subject is made from, when it depends on nothing else. */
   keys?: string[];
+  /** The subject is whether something in those keys is a message of this class. */
+  messageClass?: string;
 }
 
 export type ReducerKind = "none" | "replace" | "append" | "sum" | "messages" | "merge" | "opaque";
@@ -53,7 +57,9 @@ export interface ReducerFault {
   /** What is wrong, as a clause for the message. */
   detail: string;
   /** What the reducer was meant to do, where that shows. `none`: something that no stock reducer does. */
-  meant?: ReducerKind;
+  meant?: ReducerKind | "max" | "min";
+  /** The reducer is sound, and only has to stand where LangGraph looks. */
+  isMisplaced?: boolean;
   /** The right form, as a sentence, where there is more to say than the kind does. */
   advice?: string;
 }
@@ -67,6 +73,8 @@ export interface Channel {
   reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */
   ignoredDefault?: Span;
+  /** Its type is a class or an interface, and no collection. */
+  holdsInstance?: boolean;
   /** It starts with a value. */
   hasDefault?: boolean;
   /** That value is not empty or zero. */
@@ -89,11 +97,17 @@ export interface Write {
    * `fresh` (certainly without it) or `unknown`.
    */
   origin: "same" | "extended" | "subset" | "derived" | "fresh" | "unknown";
+  /** The old value comes back only where it has been found empty. */
+  whileEmpty?: boolean;
   /** The number of items, where the value is a list written out in the source. */
   items?: number;
   constant?: string | number | boolean | null;
+  /** The constants that it can be, where it can be nothing else. */
+  oneOf?: (string | number | boolean | null)[];
   type?: ValueType;
   messages?: "new" | "edit" | "removal";
+  /** The classes of its messages, where it holds nothing else. */
+  messageClasses?: string[];
   overwrite: boolean;
   /** The write happens only when these hold, as with a conditional spread. */
   when: Condition[];
@@ -139,8 +153,11 @@ export interface Outcome {
 export interface Mutation {
   key: string;
   span: Span;
-  /** `assign`: `state.key = …`. `nested`: a change inside the key's value. */
-  kind: "assign" | "nested";
+  /**
+   * `assign`: `state.key = …`. `nested`: a change inside the key's value. `method`: a call such as `add` or `update`,
+   * which collections have, and so do clients and stores.
+   */
+  kind: "assign" | "nested" | "method";
 }
 
 /** What a node's or router's function does. */
@@ -163,6 +180,10 @@ export interface GraphNode extends Behaviour {
   ends?: Name[];
   defer: boolean;
   subgraph?: Graph;
+  /** It runs tools that are not known, and a tool may return a `Command`. */
+  unknownTools?: boolean;
+  /** The node that runs in its place when it throws. */
+  handler?: string;
   when: Condition[];
 }
 
@@ -194,6 +215,12 @@ export interface Compilation {
   usedAsSubgraph: boolean;
 }
 
+/** An import of a name that LangGraph does not have. */
+export interface FailingImport {
+  name: Name;
+  module: string;
+}
+
 export interface Graph {
   name: string;
   language: Language;
@@ -206,6 +233,7 @@ export interface Graph {
   edges: Edge[];
   routers: Router[];
   compilations: Compilation[];
+  failingImports?: FailingImport[];
   /** Whether every key, node and edge is in the lists above. */
   complete: { channels: boolean; nodes: boolean; edges: boolean };
   /** Every unknown part, those of nodes and routers included. */

@@ -4,6 +4,7 @@ import { Machine } from "./evaluator/machine";
 import type { Host } from "./host";
 import { Layout } from "./layout";
 import type { Graph } from "./model";
+import { mayConstructGraph } from "./syntax/constructions";
 import type { ModuleSyntax } from "./syntax/syntax";
 
 /** Each is loaded when a file of its language first mentions a graph. */
@@ -38,7 +39,7 @@ export class GraphReader {
   /** One graph for each `StateGraph` construction in `file`. Quick for a file that never mentions one. */
   async graphsIn(file: string): Promise<Graph[]> {
     const language = FRONT_ENDS.find(({ files }) => files.test(file));
-    if (!language || !this.host.readFile(file)?.includes("StateGraph")) return [];
+    if (!language || !mayConstructGraph(this.host.readFile(file) ?? "")) return [];
     const frontEnd = await language.load();
     const known = this.readings.get(file);
     const holds = (before: Import) =>

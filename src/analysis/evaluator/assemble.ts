@@ -10,7 +10,7 @@ import type { Frame, Machine } from "./machine";
 import { classifyReducer, refusedWrites } from "./reducers";
 import { labelsOf, readRouterResult, unreadRouter } from "./targets";
 import { behaviourOf } from "./tasks";
-import { readNodeResult, runMessagesNode, unreadNode } from "./updates";
+import { hasUnknownTools, readNodeResult, runMessagesNode, unreadNode } from "./updates";
 import { type Native, unknownAt } from "./values";
 
 function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
@@ -24,6 +24,13 @@ function nameOf(builder: Builder): string {
       functions.push(frame.function.name);
   }
   return builder.compilations.find(({ variable }) => variable)?.variable ?? functions[0] ?? builder.variable ?? "graph";
+}
+
+/** Until a builder is compiled, whoever gets it may add to it. */
+function whyUnfinished({ compilations, handedOver, lateCall, span }: Builder): Unknown | undefined {
+  if (lateCall) return unknownAt(lateCall, "This comes after the last `compile`, so the compiled graph lacks it");
+  if (compilations.length > 0 || handedOver) return undefined;
+  return unknownAt(span, "No `compile` of this builder could be followed, so other code may add to it");
 }
 
 function distinctUnknowns(unknowns: (Unknown | undefined)[]): Unknown[] {
@@ -83,6 +90,7 @@ export class Assembler {
     const isFixed = [...builder.nodes, ...builder.edges, ...builder.routers].every(({ path }) => path.length === 0);
     const nodes = builder.nodes.map((draft) => ({
       ...onWholeState(this.node(draft, state, isFixed), state.whole),
+      handler: draft.handler ?? builder.defaultHandler,
       when: conditionsOf(draft.path),
     }));
     const routers = builder.routers.map((draft) => ({
@@ -102,8 +110,7 @@ export class Assembler {
       .map(({ file }) => errorIn(file))
       .find(Boolean);
     const schemaError = channels.map(({ declaration }) => errorIn(declaration.file)).find(Boolean);
-    // Until it is compiled, whoever gets the builder may add to it.
-    const finished = builder.compilations.length > 0 || builder.handedOver;
+    const unfinished = whyUnfinished(builder);
     return {
       name: nameOf(builder),
       language: this.m.frontEnd.language,
@@ -112,16 +119,16 @@ export class Assembler {
       nodes,
       edges: builder.edges.map(({ path, ...edge }) => ({ ...edge, when: conditionsOf(path) })),
       routers,
-      compilations: builder.compilations.map(({ compilation }) => compilation),
+      compilations: builder.compilations.map((compiled) => compiled.summary()),
       complete: {
         channels: !schemaError && schemas.every((schema) => !schema.unknown),
-        nodes: finished && !buildError && builder.complete.nodes,
-        edges: finished && !buildError && builder.complete.edges,
+        nodes: !unfinished && !buildError && builder.complete.nodes,
+        edges: !unfinished && !buildError && builder.complete.edges,
       },
       unknown: distinctUnknowns([
         ...schemas.map((schema) => schema.unknown),
         ...[...declared.values()].map((key) => key.unknown),
-        finished ? undefined : unknownAt(builder.span, "The graph is not compiled here, so other code may add to it"),
+        unfinished,
         buildError,
         schemaError,
         ...builder.unknown,
@@ -149,6 +156,7 @@ export class Assembler {
       reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
       ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
       hasDefault: key.hasDefault,
+      holdsInstance: key.holdsInstance,
       startsWithItems: key.startsWithItems,
       input: isIn(input) || Boolean(input.unknown),
       output: isIn(output),
@@ -191,7 +199,8 @@ export class Assembler {
       behaviour.reads = subgraph.channels.filter((channel) => channel.input).map((channel) => channel.name.text);
       behaviour.readsUnknown = !subgraph.complete.channels;
     }
-    return { name, call, ends, defer, subgraph, ...behaviour };
+    const unknownTools = direct instanceof MessagesNode && m.on(path, () => hasUnknownTools(m, direct));
+    return { name, call, ends, defer, subgraph, unknownTools, ...behaviour };
   }
 
   private router(draft: RouterDraft, schema: Schema, isFixed: boolean): Omit<Router, "when"> {

@@ -4,7 +4,7 @@ import { contains, spanOf } from "../syntax/syntax";
 import { alternatives } from "./choices";
 import { itemsOf, knownItems } from "./collections";
 import type { Compiled } from "./compiled";
-import { decide, type Path, since, toConditions } from "./conditions";
+import { decide, type Path, since, toConditions, unsettled } from "./conditions";
 
 import type { Given, Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
@@ -15,9 +15,13 @@ export interface NodeOptions {
   defer?: boolean;
   /** The node's own input schema. */
   input?: Schema;
+  /** What runs in its place when it throws. */
+  onError?: Given;
 }
 
-export interface NodeDraft extends Omit<NodeOptions, "ends"> {
+export interface NodeDraft extends Omit<NodeOptions, "ends" | "onError"> {
+  /** The node that `onError` has become. */
+  handler?: string;
   name: Name;
   action: Given;
   ends?: Name[];
@@ -47,8 +51,11 @@ export interface Schemas {
 /** A name is reported at its literal if that is part of the use, and otherwise at the use. */
 export function nameAt(value: Leaf, use: Span, within: Span = use): Name | undefined {
   const text = textOf(value);
-  const literal = value.kind === "constant" ? value.span : undefined;
-  return text === undefined ? undefined : { text, span: spanOf(literal && contains(within, literal) ? literal : use) };
+  if (text === undefined || value.kind !== "constant") return undefined;
+  const span = spanOf(value.span && contains(within, value.span) ? value.span : use);
+  return value.literal && !contains(span, value.literal)
+    ? { text, span, literal: spanOf(value.literal) }
+    : { text, span };
 }
 
 /** Front ends extend this with their language's methods. */
@@ -64,10 +71,14 @@ export abstract class Builder extends Native {
   readonly unknown: Unknown[] = [];
   readonly complete = { nodes: true, edges: true };
   variable?: string;
+  /** The node that handles the errors of those that have no handler of their own. */
+  defaultHandler?: string;
   /** It is exported, and nothing in the project adds to it or compiles it. */
   handedOver = false;
   /** The code that built it was not followed to its end. */
   cutShort = false;
+  /** The first call that has added to it since it was compiled. */
+  lateCall?: Span;
 
   constructor(
     { m, span }: Call,
@@ -87,6 +98,19 @@ export abstract class Builder extends Native {
   override escape(unknown: Unknown): void {
     this.complete.nodes = this.complete.edges = false;
     this.unknown.push(unknown);
+  }
+
+  /** Its nodes by name, as both languages keep them, if it is certain which there are. */
+  protected nodeTable(m: Machine, span: Span): Value | undefined {
+    if (!this.complete.nodes || this.nodes.some(({ path }) => unsettled(path, m.path).length > 0)) return undefined;
+    const node = () => m.opaque(span, "it is a part of the builder", { truthy: true });
+    return m.object(span, Object.fromEntries(this.nodes.map(({ name }) => [name.text, node()])));
+  }
+
+  /** A graph that has been compiled does not get what is added afterwards. */
+  private noteAddition({ m, site }: Call): void {
+    const birth = this.compilations.at(-1)?.birth;
+    if (birth?.activity === m.activity && unsettled(birth.path, m.path).length === 0) this.lateCall ??= spanOf(site);
   }
 
   /** Each name that `given` can be. One that is not known leaves `part` incomplete. */
@@ -109,16 +133,41 @@ export abstract class Builder extends Native {
     );
   }
 
-  addNode(call: Call, given: Given | undefined, action: Given | undefined, options: NodeOptions = {}): void {
+  addNode(
+    call: Call,
+    given: Given | undefined,
+    action: Given | undefined,
+    { onError, ...options }: NodeOptions = {},
+  ): void {
+    this.noteAddition(call);
     const ends = options.ends && this.nameList(call, options.ends);
     action ??= { value: call.m.opaque(call.site, "it is missing"), span: call.site };
     for (const { name, path } of this.names(call, given, "nodes")) {
-      this.nodes.push({ ...options, name, action, ends, call: spanOf(call.site), path });
+      // LangGraph refuses a second node of one name, which is no fault where that one call is tried.
+      const isTried = since(this.birth.path, path).some(({ test }) => test.isAttempt);
+      if (isTried && this.nodes.some((node) => node.name.text === name.text && node.path.length < path.length))
+        continue;
+      const handler = onError && this.addHandler(call, `__error_handler__${name.text}`, onError, path);
+      this.nodes.push({ ...options, name, action, ends, handler, call: spanOf(call.site), path });
     }
+  }
+
+  /** LangGraph makes a node of an error handler. */
+  private addHandler({ site }: Call, text: string, action: Given, path: Path): string {
+    this.nodes.push({ name: { text, span: spanOf(action.span) }, action, call: spanOf(site), path });
+    return text;
+  }
+
+  setDefaultHandler(call: Call, action: Given | undefined): void {
+    if (!action) return;
+    const earlier = this.nodes.find(({ name }) => name.text === this.defaultHandler);
+    if (earlier) earlier.action = action;
+    else this.defaultHandler = this.addHandler(call, "__default_error_handler__", action, call.m.path);
   }
 
   addEdge(call: Call, from: Given | undefined, to: Given | undefined): void {
     const { m, site } = call;
+    this.noteAddition(call);
     const starts = from
       ? alternatives(m, from.value).flatMap(({ value, path }) => {
           const { span } = from;
@@ -143,6 +192,7 @@ export abstract class Builder extends Native {
 
   addRouter(call: Call, from: Given | undefined, action: Given | undefined, options: RouterOptions = {}): void {
     const { m, site } = call;
+    this.noteAddition(call);
     action ??= { value: m.opaque(site, "it is missing"), span: site };
     for (const source of this.names(call, from, "edges")) {
       const maps = options.pathMap

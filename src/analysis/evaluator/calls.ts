@@ -7,6 +7,7 @@ import { since } from "./conditions";
 import { callUnknown, escape, skipCall } from "./escape";
 import type { Frame, Machine, Return } from "./machine";
 import { getMember, option } from "./members";
+import { fromModel } from "./models";
 import { bind, withFallback } from "./patterns";
 import type { Scope } from "./scope";
 import { runBlock } from "./statements";
@@ -39,8 +40,26 @@ export function callValue(callee: Value, call: Call): Value {
   });
 }
 
+/** Whether a function does nothing, so that it can only be there to be overridden. */
+function isStub({ body }: FunctionExpression): boolean {
+  return body.every((statement) => {
+    if (statement.kind !== "return" && statement.kind !== "expression") return statement.kind === "throw";
+    const { value } = statement;
+    if (value?.kind === "list") return value.items.length === 0;
+    if (value?.kind === "object") return value.entries.length === 0;
+    return (
+      !value ||
+      (value.kind === "opaque" && value.parts.length === 0) ||
+      (value.kind === "constant" && statement.kind === "expression")
+    );
+  });
+}
+
+/** Whether the method that really runs, while a graph is built, is one of a subclass that is not known. */
 function isAbstract(instance: ObjectValue, name: string, { m, span }: Call): boolean {
-  return !instance.entries.has(name) && getMember(m, instance, name, span).kind === "opaque";
+  if (!instance.class || m.activity.kind === "task" || instance.entries.has(name)) return false;
+  const method = getMember(m, instance, name, span);
+  return method.kind === "opaque" || (method.kind === "function" && Boolean(instance.isBlind) && isStub(method.syntax));
 }
 
 export function callMethod(receiver: Value, name: string, call: Call, optional = false): Value {
@@ -48,8 +67,8 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
   return mapChoice(m, receiver, span, (leaf) => {
     if (isNullish(leaf) && optional) return leaf;
     if (isNullish(leaf) && receiver.kind === "choice") return NEVER;
-    const result = m.frontEnd.method(leaf, name, call) ?? callValue(getMember(m, leaf, name, span), call);
-    if (leaf.kind === "object" && leaf.class && m.activity.kind !== "task" && isAbstract(leaf, name, call)) {
+    const builtIn = m.frontEnd.method(leaf, name, call);
+    if (!builtIn && leaf.kind === "object" && isAbstract(leaf, name, call)) {
       // A subclass's method may do anything to the object's builder.
       const fields = [...leaf.entries.values()].flatMap(({ value }) => leavesOf(value));
       escape(
@@ -57,10 +76,11 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
         fields.filter((field) => field.kind === "native"),
         false,
       );
+      const method = getMember(m, leaf, name, span);
+      return callUnknown(method.kind === "opaque" ? method : m.opaque(span, "it is there to be overridden"), call);
     }
-    if (leaf.kind !== "opaque" || leaf.role !== "chat-model" || result.kind !== "opaque") return result;
-    if (/^a?invoke$/.test(name)) return { ...result, role: "message", truthy: true };
-    return /^(bind|bind_?tools|with_?(config|retry))$/i.test(name) ? { ...result, role: "chat-model" } : result;
+    const result = builtIn ?? callValue(getMember(m, leaf, name, span), call);
+    return leaf.kind === "opaque" && result.kind === "opaque" ? fromModel(leaf, name, call, result) : result;
   });
 }
 
@@ -116,6 +136,7 @@ export function returnsOf(callee: FunctionValue, call: Call, primary = true): Re
   const caller = activity.frame;
   const frame: Frame = {
     function: syntax,
+    closure: callee.scope,
     caller,
     depth: caller.depth + 1,
     base: path,
@@ -148,8 +169,11 @@ export function resultOf(returns: Pick<Return, "when" | "value">[]): Value {
   return returns.reduceRight<Value>((later, { when, value }) => guarded(when, value, later), NEVER);
 }
 
-function activeCalls(frame: Frame | undefined, syntax: FunctionExpression): number {
-  return frame ? activeCalls(frame.caller, syntax) + Number(frame.function === syntax) : 0;
+/** One wrapper that is applied twice makes two functions of the same syntax, and neither calls itself. */
+function activeCalls(frame: Frame | undefined, callee: FunctionValue): number {
+  return frame
+    ? activeCalls(frame.caller, callee) + Number(frame.function === callee.syntax && frame.closure === callee.scope)
+    : 0;
 }
 
 /** Whether a helper is likely to bear on what a node writes or where it leads. */
@@ -184,7 +208,7 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   }
   // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
   const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
-  if (activeCalls(frame, syntax) >= deepest + Number(!frame.function || frame.function !== syntax)) {
+  if (activeCalls(frame, callee) >= deepest + Number(!frame.function || frame.function !== syntax)) {
     return skipCall(callee, call, "calls itself");
   }
   if (frame.depth >= DEEPEST_CALL) return skipCall(callee, call, "is too many calls deep");

@@ -42,7 +42,11 @@ function findMember(m: Machine, classes: ClassValue[], key: string, self: Value,
   if (!owner || !value) return undefined;
   if (value.kind !== "function") {
     const changes = changesIn(owner.scope.module.syntax, m.frontEnd);
-    return changes.properties.has(key) ? staled(m, value, key, span) : value;
+    const isCurrent =
+      owner.scope.bindings.get(memberName(key))?.setBy === m.activity &&
+      m.activity.kind !== "task" &&
+      m.activity.loops.length === 0;
+    return !isCurrent && changes.properties.has(key) ? staled(m, value, key, span) : value;
   }
   const { receiver } = value.syntax;
   if (!receiver || value.self || (receiver === "first" && self.kind === "class")) return value;
@@ -81,6 +85,7 @@ export function instantiate(value: ClassValue, call: Call): ObjectValue {
   if (provided) return (m.instances.set(value, provided), provided);
   const instance = m.object(span);
   instance.class = value;
+  instance.isBlind = call.blind;
   m.instances.set(value, instance);
   for (const { syntax, scope: outer } of lineage(value).reverse()) {
     const scope = outer.child();

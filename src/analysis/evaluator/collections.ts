@@ -2,7 +2,7 @@
 import type { Span } from "../model";
 import { spanOf } from "../syntax/syntax";
 import { alternatives, anyOf, guarded, leavesOf, mapChoice, replaceLeaves, widen } from "./choices";
-import { contradicts, type Path, since, unsettled } from "./conditions";
+import { contradicts, type Path, since, type Test, unsettled } from "./conditions";
 import type { Machine } from "./machine";
 import { derive } from "./operators";
 import { keysOf } from "./taint";
@@ -20,15 +20,29 @@ import {
 } from "./values";
 
 const MOST_VAGUE = 12;
+const FILLED_ELSEWHERE = "other modules may fill it";
 
 /** Stands for a loop's collection in code that ends with `break`, and so runs at most once. */
 export const LAST_ROUND: Value = { kind: "constant", value: undefined };
+
+/** A module's empty collection, when a graph is built from it, is a registry that other modules fill as they load. */
+function isFilledElsewhere(m: Machine, value: Leaf): boolean {
+  if ((value.kind !== "list" && value.kind !== "object") || m.activity.kind === "task") return false;
+  const size = value.kind === "list" ? value.items.length : value.entries.size + value.rest.length;
+  return (
+    size === 0 &&
+    value.birth.activity.kind === "import" &&
+    value.span.file !== m.file &&
+    value.birth.activity !== m.activity
+  );
+}
 
 /** The items of anything that can be looped over. What is not a known list is one spread item. */
 export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
   return alternatives(m, value).flatMap(({ value: leaf, path }): Item[] => {
     const when = since(m.path, path);
     if (isNullish(leaf)) return [];
+    if (isFilledElsewhere(m, leaf)) return [{ value: m.opaque(span, FILLED_ELSEWHERE), when, spread: true }];
     if (leaf.kind === "native" && leaf.items) return leaf.items().map((item) => ({ value: item, when }));
     const list =
       leaf.kind === "object" && !leaf.class
@@ -91,20 +105,36 @@ export function visitItem<T>(m: Machine, item: Item, span: Span, visit: (value: 
   });
 }
 
+export function unknownPosition(m: Machine, span: Span): Opaque {
+  const position = m.opaque(span, "it is a position in a list of unknown length");
+  return { ...position, subject: `position${position.subject}` };
+}
+
+/** Whether `test` holds for at most one item of a list, as `index === 0` does. */
+export function picksOneItem({ subject, equals }: Test): boolean {
+  return equals === undefined ? subject.startsWith("equals(position#") : subject.startsWith("position#");
+}
+
 export function forEach(m: Machine, list: Value, span: Span, visit: (value: Value, index: Value) => void): void {
   let counted = true;
   itemsOf(m, list, span).forEach((item, position) => {
     counted &&= isCertain(item);
-    const index = counted ? constant(position) : m.opaque(span, "it is a position in a list of unknown length");
+    const index = counted ? constant(position) : unknownPosition(m, span);
     visitItem(m, item, span, (value) => visit(value, index));
   });
 }
 
+const COMMON_METHOD = /^(add|set|delete|remove|update|insert|clear)$/;
+
 /** Notes a change inside `target`, which matters if it is part of the state. */
-export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[] = []): void {
+export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[] = [], method = ""): void {
   const { place } = target;
   if (place && place.depth !== "copy" && !target.detached)
-    m.activity.mutations.push({ key: place.key, span: spanOf(span), kind: "nested" });
+    m.activity.mutations.push({
+      key: place.key,
+      span: spanOf(span),
+      kind: place.depth === "value" && COMMON_METHOD.test(method) ? "method" : "nested",
+    });
   else if (!target.library) target.keys = keysOf(m, [target, ...added]);
 }
 
@@ -209,6 +239,7 @@ export function copyInto(m: Machine, target: ObjectValue, source: Value, span: S
 export function entryList(m: Machine, object: Value, span: Span, make: (key: Value, value: Value) => Value): Value {
   return mapChoice(m, object, span, (leaf) => {
     if (leaf.kind === "native" && leaf.asObject) return entryList(m, leaf.asObject(m, span), span, make);
+    if (isFilledElsewhere(m, leaf)) return m.opaque(span, FILLED_ELSEWHERE, { type: "list" });
     if (leaf.kind !== "object") return derive(m, `entries@${span.start}`, [leaf], span, { type: "list" });
     const items: Item[] = [];
     for (const [name, entry] of leaf.entries) {

@@ -3,9 +3,10 @@ import { spanOf } from "../syntax/syntax";
 import type { Builder } from "./builder";
 import { leavesOf } from "./choices";
 import { escape } from "./escape";
+import { isFedBack, type Turn, turnOf } from "./feedback";
 import type { Given } from "./langgraph";
-import type { Machine } from "./machine";
-import { type Call, Native, type Value } from "./values";
+import type { Frame, Machine } from "./machine";
+import { type Birth, type Call, Native, type Value } from "./values";
 import { typeOf } from "./writes";
 
 function checkpointerOf(value: Value | undefined): Compilation["checkpointer"] {
@@ -22,7 +23,11 @@ export function isEmpty(value: Value): boolean {
 
 /** The result of `compile`. Front ends extend this with their language's methods. */
 export abstract class Compiled extends Native {
-  readonly compilation: Compilation;
+  readonly birth: Birth;
+  /** The calls during which it was compiled, innermost first. */
+  readonly frame: Frame;
+  private readonly compilation: Compilation;
+  private readonly turns = new Map<Compilation["invocations"][number], Turn>();
   /** The keys for which an invocation gives messages. */
   readonly messageKeys = new Set<string>();
   variable?: string;
@@ -45,7 +50,10 @@ export abstract class Compiled extends Native {
       invocations: [],
       usedAsSubgraph: false,
     };
+    this.birth = call.m.birth();
+    this.frame = call.m.activity.frame;
     builder.compilations.push(this);
+    builder.lateCall = undefined;
   }
 
   override storedAs(name: string, atTopLevel: boolean): void {
@@ -61,20 +69,12 @@ export abstract class Compiled extends Native {
     if (this.compilation.checkpointer === "no") this.compilation.checkpointer = "unknown";
   }
 
-  private fedBack(input: Value): string[] {
-    const isResult = (value: Value, key?: string) =>
-      value.kind === "opaque" && value.run?.graph === this && value.run.key === key;
+  /** What is done with it. Code that runs later still adds to this. */
+  summary(): Compilation {
     const { state, output = state } = this.builder.schemas;
-    return output.keys
-      .map(({ name }) => name)
-      .filter((key) => {
-        if (input.kind !== "object") return isResult(input);
-        const given = input.entries.get(key)?.value;
-        if (!given) return input.rest.some(({ source }) => isResult(source));
-        return given.kind === "list"
-          ? given.items.some(({ value, spread }) => spread && isResult(value, key))
-          : isResult(given, key);
-      });
+    const keys = output.keys.map(({ name }) => name);
+    for (const [invocation, turn] of this.turns) invocation.fedBack = keys.filter((key) => isFedBack(turn, key));
+    return this.compilation;
   }
 
   /** A call of `invoke` (`returnsState`) or of one of its streaming relatives. */
@@ -82,6 +82,7 @@ export abstract class Compiled extends Native {
     const { m, span } = call;
     const { kind, mayBeNode } = m.activity;
     const config = call.args[1] ?? call.named?.entries.get("config")?.value;
+    const turn = input && kind !== "task" ? turnOf(m, this, input, config, span) : undefined;
     if (kind === "task") {
       this.compilation.usedAsSubgraph = m.activity.circumstantial = true;
       m.activity.invoked.add(this);
@@ -90,19 +91,20 @@ export abstract class Compiled extends Native {
       for (const [key, { value }] of entries ?? []) {
         if (leavesOf(value).some((leaf) => typeOf(leaf) === "messages")) this.messageKeys.add(key);
       }
-      this.compilation.invocations.push({
+      const invocation = {
         span: spanOf(call.site),
-        fedBack: input && this.fedBack(input),
         inputKeys: entries?.map(([key]) => key),
         emptyKeys: entries?.filter(([, { value }]) => isEmpty(value)).map(([key]) => key),
-      });
+      };
+      this.compilation.invocations.push(invocation);
+      if (turn) this.turns.set(invocation, turn);
     }
     const keys = escape(
       call,
       [input, config].filter((value) => value !== undefined),
       false,
     );
-    const run = returnsState && input ? { graph: this, input } : undefined;
+    const run = returnsState && input ? { graph: this, input, thread: turn?.thread } : undefined;
     return m.opaque(span, `the result of \`${call.name}\` is not known`, { keys, run });
   }
 }

@@ -4,6 +4,8 @@ import type { Condition } from "../model";
 export interface Test extends Omit<Condition, "holds"> {
   /** For a compound test: the ways in which it holds, and those in which it fails. */
   cases?: { yes: Path[]; no: Path[] };
+  /** It holds in the body of a `try` that catches errors. */
+  isAttempt?: boolean;
 }
 
 export interface Fact {
@@ -85,5 +87,5 @@ export function expand(path: Path): Path[] {
 }
 
 export function toConditions(path: Path): Condition[] {
-  return path.map(({ test: { cases, ...test }, holds }) => ({ ...test, holds }));
+  return path.map(({ test: { cases, isAttempt, ...test }, holds }) => ({ ...test, holds }));
 }

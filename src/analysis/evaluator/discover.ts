@@ -50,8 +50,8 @@ function exportsOf(m: Machine, module: Module): Export[] {
 
 function exportedName(exports: Export[], builders: Builder[]): string | undefined {
   const makers = new Set<unknown>();
-  for (const builder of builders) {
-    for (let frame: Frame | undefined = builder.frame; frame; frame = frame.caller) makers.add(frame.function);
+  for (const made of builders.flatMap((builder) => [builder, ...builder.compilations])) {
+    for (let frame: Frame | undefined = made.frame; frame; frame = frame.caller) makers.add(frame.function);
   }
   return (
     exports.find(({ value }) => value instanceof Compiled && builders.includes(value.builder)) ??
@@ -78,7 +78,7 @@ function unreached(m: Machine, span: Span): Graph {
 /** Everything but the numbering of subjects, and what is done with the graph once it is compiled. */
 function shapeOf({ channels, nodes, edges, routers }: Graph): string {
   return JSON.stringify([channels, nodes, edges, routers], (key, value: unknown) =>
-    key === "subject" || key === "subgraph" ? undefined : value,
+    key === "subject" || key === "literal" || key === "subgraph" ? undefined : value,
   );
 }
 
@@ -97,21 +97,29 @@ function representative(graphs: Graph[]): Graph | undefined {
     : first;
 }
 
-/** Whether it pauses, has no checkpointer, and is invoked elsewhere if at all. */
+/** Whether it pauses, may have no checkpointer, and is invoked elsewhere if at all. */
 function mayLackCheckpointer(graph: Graph): boolean {
   const pauses = ({ nodes }: Graph): boolean =>
     nodes.some(({ interrupts, subgraph }) => interrupts.length > 0 || (subgraph && pauses(subgraph)));
   return graph.compilations.some(
     ({ checkpointer, invocations, staticInterrupts }) =>
-      checkpointer === "no" && invocations.length === 0 && (staticInterrupts.length > 0 || pauses(graph)),
+      checkpointer !== "yes" && invocations.length === 0 && (staticInterrupts.length > 0 || pauses(graph)),
   );
 }
 
-/** It was built from arguments that nobody gave. */
-function isBlind({ birth, frame }: Builder): boolean {
+/** The function with which the run that made it began. */
+function startOf({ frame }: Builder): Frame {
   let outermost = frame;
   while (outermost.caller?.function) outermost = outermost.caller;
-  return birth.activity.kind === "call" && Boolean(outermost.function?.parameters.length);
+  return outermost;
+}
+
+/** It was built from arguments, or by an instance, that nobody gave. */
+function isBlind(builder: Builder): boolean {
+  const { function: start, closure } = startOf(builder);
+  return (
+    builder.birth.activity.kind === "call" && Boolean(start?.parameters.length || (start?.receiver && closure?.isClass))
+  );
 }
 
 function preferring(builders: Builder[], isBetter: (builder: Builder) => boolean): Builder[] {
@@ -141,7 +149,8 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
   const assembler = new Assembler(m);
   const graphAt = ({ span, certain, builders, exportedAs }: Site) => {
     const whole = preferring(builders(), ({ cutShort }) => !cutShort);
-    const chosen = preferring(whole, (builder) => !isBlind(builder));
+    const informed = preferring(whole, (builder) => !isBlind(builder) || startOf(builder).function?.file !== m.file);
+    const chosen = preferring(informed, (builder) => !isBlind(builder));
     const graph = representative(chosen.slice(0, MOST_VARIANTS).flatMap((builder) => assembler.graphOf(builder) ?? []));
     const unread =
       chosen.length > MOST_VARIANTS
@@ -167,6 +176,8 @@ function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
     m,
     exported.flatMap(({ reachedAs }) => reachedAs ?? []),
   );
+  // One user may import another.
+  for (const { file } of users) if (!m.modules.has(file)) m.entries.add(file);
   for (const user of users) runUser(m, explorer, user);
   // A builder that no file of the project compiles is for a server to compile as it is.
   const served = sites.flatMap((site) => (site.exportedAs ? site.builders() : []));

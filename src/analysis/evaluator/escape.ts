@@ -4,6 +4,7 @@ import { callValue, plainCall } from "./calls";
 import { leavesOf } from "./choices";
 import { scramble } from "./collections";
 import { forgetVariables } from "./loops";
+import { roleOfMade } from "./models";
 import { keysOf, reachable } from "./taint";
 import { type Call, type FunctionValue, type Leaf, type Opaque, unknownAt, type Value } from "./values";
 
@@ -11,9 +12,6 @@ import { type Call, type FunctionValue, type Leaf, type Opaque, unknownAt, type 
 const LOGS = /(^|\.)(console|_?log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|error|trace|print|display|draw)[^.]*$/i;
 const PASSES_ON = /(^|\.)(emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
 const CHANGES = /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)(With|In|Deep)?$/;
-
-const CHAT_MODEL =
-  /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/;
 
 function observes(name: string): boolean {
   return LOGS.test(name) || PASSES_ON.test(name);
@@ -27,8 +25,14 @@ function argumentsOf(call: Call): Value[] {
 /** Calls a function that unknown code was given, as that code may: any number of times. */
 function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
   const { m, span } = call;
+  const assigned = assignedNames(callback.syntax);
+  for (const name of assigned) {
+    // What the variable held before may only be a placeholder, which the code waits to see replaced.
+    const binding = callback.scope.owner(name)?.bindings.get(name);
+    if (binding?.value.kind === "constant") binding.value = { ...binding.value, implicit: true };
+  }
   return m.repeatedly(source, () => {
-    const restore = forgetVariables(m, assignedNames(callback.syntax), callback.scope, span);
+    const restore = forgetVariables(m, assigned, callback.scope, span);
     const result = callValue(callback, { ...plainCall(m, span, []), more: source });
     restore();
     return result;
@@ -77,7 +81,7 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
     keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
     library: known?.library,
     truthy: constructs,
-    role: known?.library && CHAT_MODEL.test(name) ? "chat-model" : undefined,
+    role: known?.library ? roleOfMade(name) : undefined,
   });
 }
 

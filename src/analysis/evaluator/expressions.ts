@@ -61,7 +61,12 @@ function evaluateEntries(m: Machine, entries: (Property | Spread)[], scope: Scop
       continue;
     }
     const key = evaluate(m, entry.key, scope);
-    const made = { value: evaluate(m, entry.value, scope), key: entry.key, span: entry.value, property: entry };
+    const given = evaluate(m, entry.value, scope);
+    const value =
+      entry.isGetter && given.kind === "function"
+        ? m.opaque(entry, "it is computed by a getter", { getter: given })
+        : given;
+    const made = { value, key: entry.key, span: entry.value, property: entry };
     if (key.kind === "constant") object.entries.set(String(key.value), made);
     else setMember(m, object, key, made, entry);
   }
@@ -143,7 +148,7 @@ export function evaluate(m: Machine, expression: Expression, scope: Scope, use?:
   m.spend(1);
   switch (expression.kind) {
     case "constant":
-      return constant(expression.value, expression);
+      return { kind: "constant", value: expression.value, span: expression, literal: expression };
     case "name":
       return readName(m, expression, scope);
     case "template":

@@ -4,6 +4,7 @@ import { spanOf } from "../syntax/syntax";
 import { escape } from "./escape";
 import type { Machine } from "./machine";
 import { derive } from "./operators";
+import { keysOf } from "./taint";
 import { builtin, type Call, type ClassValue, type Entry, Native, UNDEFINED, type Value } from "./values";
 
 /** A value with the place where it is given. */
@@ -60,18 +61,47 @@ export class Overwrite extends Native {
   }
 }
 
+/** What every message has, and what code recognises one by. */
+export const MESSAGE_FIELDS = new Set(["content", "type", "additional_kwargs", "response_metadata"]);
+
 export class Message extends Native {
   constructor(
+    /** The name of its class, where that is known. */
+    readonly className: string | undefined,
     private readonly contents: Value[],
-    readonly removes: boolean,
     readonly id?: Value,
   ) {
     super();
   }
 
+  override member(m: Machine, key: string, span: Span): Value | undefined {
+    if (!MESSAGE_FIELDS.has(key)) return undefined;
+    return m.opaque(span, "it is a part of a message", {
+      keys: keysOf(m, this.contents),
+      present: true,
+      library: true,
+    });
+  }
+
   override parts(): Value[] {
     return this.contents;
   }
+}
+
+/** A message that the code makes, or a chat model's reply. */
+export function isMessage(value: Value): boolean {
+  return value instanceof Message || (value.kind === "opaque" && value.role === "message");
+}
+
+export function messageClassOf(value: Value): string | undefined {
+  return value instanceof Message ? value.className : isMessage(value) ? "AIMessage" : undefined;
+}
+
+/** Whether `value` is an instance of the message class `name`, where that shows. */
+export function isMessageOf(value: Value, name: string): boolean | undefined {
+  if (!isMessage(value)) return undefined;
+  const own = messageClassOf(value);
+  return name === "BaseMessage" || (own?.startsWith(name) && (own === name || undefined));
 }
 
 /** A function wrapped for use as a node, a router or a tool. Front ends add its methods. */
@@ -124,6 +154,7 @@ export interface Field {
   /** Faults in how the reducer is declared. Those in what it does are found by evaluating it. */
   faults?: ReducerFault[];
   ignoredDefault?: Span;
+  holdsInstance?: boolean;
   hasDefault?: boolean;
   startsWithItems?: boolean;
   /** Its reducer throws on an update that is no list. */

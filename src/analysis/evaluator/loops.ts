@@ -12,7 +12,7 @@ import { bind } from "./patterns";
 import type { Scope } from "./scope";
 import { runBlock } from "./statements";
 import { keysOf } from "./taint";
-import { UNDEFINED } from "./values";
+import { type Leaf, UNDEFINED } from "./values";
 
 const MOST_ROUNDS = { task: 64, other: 2000 };
 
@@ -25,17 +25,21 @@ export function forgetVariables(m: Machine, names: Set<string>, scope: Scope, sp
     const binding = scope.owner(name)?.bindings.get(name);
     if (!binding || binding.pending || leavesOf(binding.value).every(({ kind }) => kind === "native")) return [];
     const before = binding.value;
+    const round: { left: Leaf[] } = { left: [] };
     const earlier = m.opaque(span, `\`${name}\` changes in a loop`, {
       keys: keysOf(m, [before]),
       role: "earlier-round",
+      earlier: { round },
     });
     binding.value = choice(m.freshTest(), before, earlier);
-    return () =>
-      (binding.value = widen(
+    return () => {
+      round.left = leavesOf(binding.value);
+      binding.value = widen(
         m,
         replaceLeaves(binding.value, (leaf) => (leaf === earlier ? before : leaf)),
         span,
-      ));
+      );
+    };
   });
   return () => restores.forEach((restore) => restore());
 }

@@ -6,6 +6,7 @@ import { assume, type Path, type Test } from "./conditions";
 import type { FrontEnd, Import } from "./front-end";
 import { Provenance } from "./memory";
 import type { Module } from "./modules";
+import { Scope } from "./scope";
 import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
 /** Steps of evaluation, for one activity and for all the graphs of a file. */
@@ -22,6 +23,8 @@ export interface Return {
 
 export interface Frame {
   function?: FunctionExpression;
+  /** The scope in which that function was made. */
+  closure?: Scope;
   caller?: Frame;
   depth: number;
   base: Path;

@@ -1,17 +1,18 @@
 import type { Span } from "../model";
 import { changesIn } from "../syntax/changes";
 import { spanOf } from "../syntax/syntax";
+import { callValue, plainCall } from "./calls";
 import { anyOf, choice, guarded, leavesOf, mapChoice, replaceLeaves, settle, widen } from "./choices";
 import { classMember, setClassMember } from "./classes";
 import { addUnknownEntries, anyItem, isCertain, itemsOf, knownItems, noteChange, scramble } from "./collections";
 import { since } from "./conditions";
+import { isMessage, MESSAGE_FIELDS } from "./langgraph";
 import type { Machine } from "./machine";
 import { derive, testOf } from "./operators";
 import { announce, staled } from "./scope";
 import { keysOf } from "./taint";
 import {
   ABSENT,
-  constant,
   type Entry,
   isNullish,
   type Leaf,
@@ -21,6 +22,7 @@ import {
   type Opaque,
   UNDEFINED,
   unknownAt,
+  usedAt,
   type Value,
 } from "./values";
 
@@ -38,6 +40,8 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       pure,
       library,
       run,
+      earlier: owner.earlier && !owner.earlier.key ? { ...owner.earlier, key } : undefined,
+      present: isMessage(owner) && MESSAGE_FIELDS.has(key),
       place: place && { ...place, depth: "inside" },
       detached,
     };
@@ -80,6 +84,8 @@ function objectMember(m: Machine, object: ObjectValue, key: string, span: Span):
   if (!entry) return inherited(m, object, key, span);
   const value = replaceLeaves(settle(entry.value, m.path), (leaf) => {
     if (leaf.kind === "absent") return inherited(m, object, key, span);
+    if (leaf.kind === "opaque" && leaf.getter)
+      return callValue({ ...leaf.getter, self: object }, plainCall(m, span, []));
     if (leaf.kind === "function" && leaf.syntax.receiver === "this" && !leaf.self) return { ...leaf, self: object };
     return leaf.kind === "deleted" ? UNDEFINED : leaf;
   });
@@ -107,6 +113,8 @@ export function itemAt(m: Machine, list: List, index: number, span: Span): Value
 }
 
 function leafMember(m: Machine, owner: Leaf, key: string, span: Span): Value {
+  if (owner.kind === "function" && owner.attributes?.entries.has(key))
+    return objectMember(m, owner.attributes, key, span);
   const provided = m.frontEnd.property?.(m, owner, key, span);
   if (provided) return provided;
   let found: Value | undefined;
@@ -124,7 +132,7 @@ export function getMember(m: Machine, owner: Value, key: string, span: Span, opt
     if (isNullish(leaf) && optional) return leaf;
     return isNullish(leaf) && owner.kind === "choice" ? NEVER : leafMember(m, leaf, key, span);
   });
-  return value.kind === "constant" && value.span ? constant(value.value, span) : value;
+  return value.kind === "constant" && value.span ? usedAt(value, span) : value;
 }
 
 /** A lookup with an unknown key gives any of a table's values. */
@@ -183,6 +191,8 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
   } else if (owner.kind === "object") {
     if (owner.isState) m.activity.mutations.push({ key: name, span: spanOf(span), kind: "assign" });
     setEntry(m, owner, name, entry);
+  } else if (owner.kind === "function") {
+    setEntry(m, (owner.attributes ??= m.object(span)), name, entry);
   } else if (owner.kind === "native") {
     owner.assign?.(m, name, entry.value);
   } else if (owner.kind === "class") {

@@ -10,7 +10,7 @@ import { getMember } from "./members";
 import { Provenance } from "./memory";
 import { readVariable, Scope } from "./scope";
 import { runBlock } from "./statements";
-import { type Call, constant, Native, unknownAt, type Value } from "./values";
+import { type Call, Native, unknownAt, usedAt, type Value } from "./values";
 
 const mayBuild = memo((syntax: ModuleSyntax, { building }: FrontEnd) => building.test(syntax.text));
 
@@ -64,7 +64,7 @@ export class Module extends Native {
       const expression = exports === "all" ? undefined : exports.get(name);
       const own = exports === "all" ? readVariable(m, this.scope, name, span) : undefined;
       const value = expression ? evaluate(m, expression, this.scope) : (own ?? this.starred(m, name, span));
-      return value?.kind === "constant" ? constant(value.value, span) : value;
+      return value?.kind === "constant" ? usedAt(value, span) : value;
     } finally {
       this.searching.delete(name);
     }

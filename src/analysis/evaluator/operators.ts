@@ -3,9 +3,10 @@ import type { Operator, Primitive } from "../syntax/syntax";
 import { alternatives, choice, fork, guarded, leavesOf, mapChoice, replaceLeaves } from "./choices";
 import { concatenate, copyInto, itemsOf } from "./collections";
 import { type Path, since, type Test } from "./conditions";
+import { isMessage, MESSAGE_FIELDS } from "./langgraph";
 import type { Machine } from "./machine";
 import { keysOf } from "./taint";
-import { constant, FALSE, isNullish, type Leaf, type Opaque, TRUE, type Value } from "./values";
+import { constant, FALSE, isNullish, type Leaf, type Opaque, textOf, TRUE, type Value } from "./values";
 
 const MOST_CASES = 16;
 const MOST_COMBINATIONS = 24;
@@ -15,6 +16,7 @@ export function testOf(value: Opaque, equals?: Primitive): Test {
   const test: Test = { subject: value.subject };
   if (equals !== undefined) test.equals = equals;
   if (value.pure) test.keys = [...value.keys];
+  if (value.pure && value.messageClass) test.messageClass = value.messageClass;
   if (value.pure && value.place?.depth === "value") test.key = value.place.key;
   return test;
 }
@@ -112,9 +114,15 @@ function equals(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
   }
   if (right.kind === "opaque" && left.kind === "constant") return equals(m, right, left, span);
   if (left.kind === "opaque" && right.kind === "constant") {
-    return left.truthy && isNullish(right) ? FALSE : choice(testOf(left, right.value ?? null), TRUE, FALSE);
+    if (left.defaulted && left.defaulted.fallback !== right.value && !isNullish(right))
+      return equals(m, left.defaulted.value, right, span);
+    return (left.truthy || left.present) && isNullish(right)
+      ? FALSE
+      : choice(testOf(left, right.value ?? null), TRUE, FALSE);
   }
   if (left.kind === "constant" || right.kind === "constant") return FALSE;
+  if (left.kind === "native" && right.kind === "native" && left.isUnique && right.isUnique)
+    return left === right ? TRUE : FALSE;
   return left === right ? TRUE : truthOf(m, derive(m, "equals", [left, right], span));
 }
 
@@ -130,6 +138,7 @@ function less(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
 
 /** Whether `collection`, a list or an object's keys, has `item`. */
 function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
+  if (isMessage(collection) && MESSAGE_FIELDS.has(textOf(item) ?? "")) return TRUE;
   const steady = "birth" in collection && collection.birth.loops >= m.activity.loops.length;
   if (collection.kind === "list" && steady && collection.items.every(({ spread, each }) => !spread && !each)) {
     return collection.items.reduceRight<Value>((others, { value, when }) => {
@@ -147,7 +156,11 @@ function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
   if (collection.kind === "object" && collection.isState && item.kind === "constant") {
     m.activity.reads.add(String(item.value));
   }
-  return truthOf(m, derive(m, "in", [item, collection], span));
+  const answer = derive(m, "in", [item, collection], span);
+  // A rule may ask whether a key's own name was tested.
+  if (item.kind === "constant" && answer.subject.startsWith("#"))
+    answer.subject = `in(${JSON.stringify(item.value)},${answer.subject})`;
+  return truthOf(m, answer);
 }
 
 function calculate(operator: Operator, a: Primitive, b: Primitive): Primitive {
@@ -210,4 +223,9 @@ export function operate(m: Machine, operator: Operator, left: Value, right: Valu
       return operator === "in" ? has(m, a, b, span) : arithmetic(m, operator, a, b, span);
     }),
   );
+}
+
+/** The open question whether `value` is a message of the class `name`. */
+export function askMessageClass(m: Machine, value: Leaf, name: string, span: Span): Opaque {
+  return derive(m, `is${name}`, [value], span, { messageClass: name === "BaseMessage" ? undefined : name });
 }

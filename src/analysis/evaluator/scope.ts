@@ -5,7 +5,7 @@ import { since } from "./conditions";
 import { Activity, type Machine } from "./machine";
 import { Provenance } from "./memory";
 import type { Module } from "./modules";
-import { type Birth, constant, type Leaf, UNDEFINED, type Value } from "./values";
+import { type Birth, type Leaf, UNDEFINED, usedAt, type Value } from "./values";
 
 export interface Binding {
   value: Value;
@@ -87,7 +87,7 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
     if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return staled(m, value, name, span);
   }
   // A module's constant has many uses, so a finding about one of them belongs where it is used.
-  return value.kind === "constant" && !owner.parent ? constant(value.value, span) : value;
+  return value.kind === "constant" && !owner.parent ? usedAt(value, span) : value;
 }
 
 export function writeVariable(m: Machine, scope: Scope, name: string, value: Value, span: Span): void {

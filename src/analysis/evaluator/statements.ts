@@ -63,13 +63,19 @@ function runTry(m: Machine, statement: Statement & { kind: "try" }, scope: Scope
   const base = m.path;
   let path = base;
   for (const block of [body, ...handlers]) {
-    const test = m.freshTest();
+    const test = { ...m.freshTest(), isAttempt: block === body };
     const isLast = arms.length === handlers.length;
     arms.push([isLast ? path : assume(path, test, true), block, block === body ? undefined : interrupted]);
     path = assume(path, test, false);
   }
+  const { returns } = m.activity.frame;
+  const before = returns.length;
   const reachesEnd = runArms(m, arms, scope);
-  return m.on(base, () => runBlock(m, cleanup, scope.child())) && reachesEnd;
+  // A `return` in the cleanup takes precedence over those of the body.
+  const pending = returns.splice(before);
+  if (!m.on(base, () => runBlock(m, cleanup, scope.child()))) return false;
+  returns.push(...pending);
+  return reachesEnd;
 }
 
 function run(m: Machine, statement: Statement, scope: Scope): boolean {

@@ -19,6 +19,7 @@ export function reachable(m: Machine, values: Value[]): Set<Leaf> {
         if (item.each) add(item.each);
       }
     } else if (value.kind === "object" && value.birth.activity === m.activity) {
+      if (value.base) add(value.base);
       for (const entry of value.entries.values()) add(entry.value);
       for (const rest of value.rest) add(rest.source);
     }

@@ -2,9 +2,9 @@
 import type { Outcome, Span, Target } from "../model";
 import { spanOf } from "../syntax/syntax";
 import { nameAt, type RouterDraft } from "./builder";
-import { alternatives, leavesOf } from "./choices";
-import { elementOf, itemsOf } from "./collections";
-import { assume, decide, type Path, since, toConditions } from "./conditions";
+import { alternatives, leavesOf, settle } from "./choices";
+import { elementOf, itemsOf, picksOneItem } from "./collections";
+import { assume, decide, type Path, since, type Test, toConditions } from "./conditions";
 import { Command, Send } from "./langgraph";
 import type { Machine } from "./machine";
 import { testOf, truthOf } from "./operators";
@@ -15,7 +15,7 @@ export type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
 
 const UNKNOWN_TARGET = "Where it leads is not known";
 
-function payloadOf({ payload }: Send, many: boolean): NonNullable<Target["send"]> {
+function payloadOf({ payload }: Send, many: boolean, path: Path): NonNullable<Target["send"]> {
   const leaves = payload ? leavesOf(payload.value) : [];
   const objects = leaves.filter((leaf) => leaf.kind === "object");
   const entries = objects.flatMap((object) => [...object.entries].filter(([, { value }]) => value.kind !== "deleted"));
@@ -25,20 +25,38 @@ function payloadOf({ payload }: Send, many: boolean): NonNullable<Target["send"]
     keys: [...new Map(entries)].map(([text, entry]) => ({ text, span: spanOf(entry.key) })),
     complete: objects.length === leaves.length && rests.length === 0,
     constants: Object.fromEntries(
-      (leaves.length === 1 ? entries : []).flatMap(([key, { value }]) =>
-        value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : [],
-      ),
+      (leaves.length === 1 ? entries : []).flatMap(([key, entry]) => {
+        const value = settle(entry.value, path);
+        return value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : [];
+      }),
     ),
     spread: rests.some(({ source }) => source.role === "state"),
   };
+}
+
+/** The test by which a payload tells one `Send` of a loop from all the others. */
+function oddOneOut({ payload }: Send, path: Path): Test | undefined {
+  const entries = payload?.value.kind === "object" ? [...payload.value.entries.values()] : [];
+  const tests = entries
+    .map(({ value }) => settle(value, path))
+    .flatMap((value) => (value.kind === "choice" ? value.test : []));
+  return tests.find(picksOneItem);
 }
 
 /** Reads a name, a `Send`, or a list of them. */
 export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span, parent: boolean): Destinations {
   const result: Destinations = { targets: [] };
   const base = m.path;
-  const add = (leaf: Leaf, path: Path, many: boolean) => {
+  const add = (leaf: Leaf, path: Path, repeated: boolean): void => {
     const send = leaf instanceof Send ? leaf : undefined;
+    const odd = send && repeated && oddOneOut(send, path);
+    if (odd) return [true, false].forEach((holds) => add(send, assume(path, odd, holds), repeated));
+    const many = repeated && !path.some(({ test, holds }) => holds && picksOneItem(test));
+    if (send?.payload && leavesOf(send.payload.value).some((payload) => payload instanceof Command))
+      result.unknownTargets ??= unknownAt(
+        send.payload.span,
+        "What a node does with a Command as its input is not followed",
+      );
     for (const named of send ? alternatives(m, send.node.value, path) : [{ value: leaf, path }]) {
       const node = nameAt(named.value, send?.node.span ?? use, within);
       if (!node) {
@@ -47,8 +65,8 @@ export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span,
       }
       let when = since(base, named.path);
       // What one round of a loop tests says nothing about the other rounds.
-      if (many) when = [...when.filter(({ test }) => test.keys), ...(send ? [] : assume([], m.freshTest(), true))];
-      result.targets.push({ node, parent, send: send && payloadOf(send, many), when: toConditions(when) });
+      if (repeated) when = [...when.filter(({ test }) => test.keys), ...(send ? [] : assume([], m.freshTest(), true))];
+      result.targets.push({ node, parent, send: send && payloadOf(send, many, named.path), when: toConditions(when) });
     }
   };
   if (value.kind !== "list") add(value, base, false);
@@ -60,7 +78,7 @@ export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span,
 }
 
 /** One outcome for each label that an unknown result can be. */
-export function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span): Reading[] {
+function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span): Reading[] {
   return labels.flatMap((text) => {
     const test = testOf(result, text);
     // `true` and `1` find their entries in a path map too, so the label is not always the value itself.
@@ -106,7 +124,7 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
   if (value.kind === "object" && !value.class) return [{ ...reading, invalid: { kind: "other" } }];
   const destinations = destinationsOf(m, value, span, within, false);
   if (value instanceof Send && value.node.value.kind === "opaque" && labels?.length) {
-    const send = payloadOf(value, false);
+    const send = payloadOf(value, false, m.path);
     return assumedOutcomes(m, value.node.value, labels, span).map((outcome) => ({
       ...outcome,
       targets: outcome.targets.map((target) => ({ ...target, send })),

@@ -40,7 +40,7 @@ export interface Task {
 const MOST_OUTCOMES = 600;
 const MOST_CASES = 6;
 
-export function symbolicState(m: Machine, span: Span): ObjectValue {
+function symbolicState(m: Machine, span: Span): ObjectValue {
   const source = m.opaque(span, "it is the whole state", { subject: "state", keys: [WHOLE_STATE], role: "state" });
   return { ...m.object(span), isState: true, rest: [{ source, when: [], span }] };
 }

@@ -5,7 +5,7 @@ import { callValue, plainCall } from "./calls";
 import { alternatives, anyOf, leavesOf } from "./choices";
 import { itemsOf } from "./collections";
 import { since, toConditions } from "./conditions";
-import { Command, Message, type MessagesNode, PARENT, Runnable, Send } from "./langgraph";
+import { Command, isMessage, Message, type MessagesNode, PARENT, Runnable, Send } from "./langgraph";
 import type { Machine } from "./machine";
 import { getMember } from "./members";
 import { fromEntries } from "./sequences";
@@ -104,10 +104,10 @@ function readList(m: Machine, list: List, result: Result): Reading {
 export function readNodeResult(m: Machine, result: Result): Reading[] {
   const { value, span, within } = result;
   const nothing: Reading = { path: m.path, writes: [], targets: [] };
+  if (value.kind === "object" && value.base instanceof Command) return readCommand(m, value.base, result);
   if (value instanceof Command) return readCommand(m, value, result);
   if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
-  if (value instanceof Message || (value.kind === "opaque" && value.role === "message"))
-    return [{ ...nothing, invalid: { kind: "message" } }];
+  if (isMessage(value)) return [{ ...nothing, invalid: { kind: "message" } }];
   if (value.kind === "opaque" && (value.type === "string" || value.type === "messages"))
     return [{ ...nothing, invalid: { kind: value.type } }];
   if (value.kind === "opaque" && value.role === "coroutine") return [{ ...nothing, invalid: { kind: "coroutine" } }];
@@ -126,7 +126,7 @@ export function readNodeResult(m: Machine, result: Result): Reading[] {
 /** What a prebuilt node returns: new messages, or a command that one of its tools returns. */
 export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UNDEFINED] }: Call): Value {
   const old = getMember(m, state, node.key, span);
-  const messages = m.list(span, [{ value: new Message([], false), when: [], each: UNDEFINED }]);
+  const messages = m.list(span, [{ value: new Message(undefined, []), when: [], each: UNDEFINED }]);
   if (node.returnsAll) messages.items.unshift({ value: old, when: [], spread: true });
   const results: Value[] = [m.object(span, { [node.key]: messages })];
   const tools = node.tools ? itemsOf(m, node.tools, span).flatMap((item) => leavesOf(item.value)) : [];
@@ -142,4 +142,10 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
       if (leaf instanceof Command) results.push(new Command(leaf.span, leaf.fields, true));
   }
   return anyOf(m, results);
+}
+
+/** A package's tool is taken to return text, unless its name says that it hands over. */
+export function hasUnknownTools(m: Machine, { tools, span }: MessagesNode): boolean {
+  const leaves = tools ? itemsOf(m, tools, span).flatMap((item) => leavesOf(item.value)) : [];
+  return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || /hand_?off|transfer/i.test(tool.reason)));
 }

@@ -90,9 +90,8 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
 
 export function runUser(m: Machine, explorer: Explorer, { file, mention }: User): void {
   const syntax = m.sources.load(file);
-  if (typeof syntax === "string" || m.modules.has(file)) return;
-  m.entries.add(file);
-  loadModule(m, syntax);
+  if (typeof syntax === "string" || !m.entries.has(file)) return;
+  if (!m.modules.has(file)) loadModule(m, syntax);
   explorer.explore(
     (span) => {
       const text = span.file === file ? m.textOf(span) : "";

@@ -15,6 +15,8 @@ export interface Constant {
   kind: "constant";
   value: Primitive;
   span?: Span;
+  /** The literal that it comes from, however it has been passed on since. */
+  literal?: Span;
   /** Nothing says `undefined`: a function ran off its end, or a table has no such key. Types may rule that out. */
   implicit?: boolean;
   /** A variable has not been assigned, as far as the evaluator can tell. */
@@ -60,12 +62,30 @@ export interface Opaque {
   terms?: Value[];
   type?: ValueType;
   truthy?: boolean;
+  /** It is neither `null` nor `undefined`. */
+  present?: boolean;
   /** It comes from a package or the platform, not from the project. */
   library?: boolean;
   role?:
-    "state" | "length" | "new-length" | "merged-messages" | "earlier-round" | "chat-model" | "message" | "coroutine";
+    | "state"
+    | "length"
+    | "new-length"
+    | "merged-messages"
+    | "earlier-round"
+    | "chat-model"
+    | "text-chain"
+    | "message"
+    | "coroutine";
   /** It is what a compiled graph returns for this input, or one `key` of that. */
-  run?: { graph: Native; input: Value; key?: string };
+  run?: { graph: Native; input: Value; thread?: Leaf; key?: string };
+  /** It is what an earlier round of a loop left in a variable, or one `key` of that. The round fills in `left`. */
+  earlier?: { round: { left: Leaf[] }; key?: string };
+  /** It is the answer to whether something is a message of this class. */
+  messageClass?: string;
+  /** It is `value`, or `fallback` where that is missing. */
+  defaulted?: { value: Opaque; fallback: Primitive };
+  /** It is a property that this function computes at each read. */
+  getter?: FunctionValue;
 }
 
 /** Where a mutable thing was made. A change to it is conditional on what has been assumed since. */
@@ -115,6 +135,10 @@ export interface ObjectValue {
   entries: Map<string, Entry>;
   rest: Rest[];
   class?: ClassValue;
+  /** What the constructor of a library's class, which its own class extends, made of it. */
+  base?: Value;
+  /** No known code made it, so it may really be of a subclass. */
+  isBlind?: boolean;
   /** It is the very object that a node or router was given. */
   isState?: boolean;
   /** It is a map, so a loop over it gets pairs, where an object gives its keys. */
@@ -133,6 +157,8 @@ export interface FunctionValue {
   preset?: { args: Value[]; named?: ObjectValue };
   /** The function whose name and signature it has taken over. */
   wraps?: FunctionValue;
+  /** What has been assigned to it, such as a new name. */
+  attributes?: ObjectValue;
   /** A wrapper stands in for it, so its result is likely to be the wrapper's. */
   isWrapped?: boolean;
 }
@@ -170,6 +196,8 @@ export interface Call {
 /** Something that a language or a library provides. A member that it does not give is unknown. */
 export abstract class Native {
   readonly kind = "native";
+  /** It is equal to nothing but itself. */
+  readonly isUnique?: boolean;
   member?(m: Machine, key: string, span: Span): Value | undefined;
   call?(call: Call): Value;
   assign?(m: Machine, key: string, value: Value): void;
@@ -197,6 +225,11 @@ export const FALSE: Constant = { kind: "constant", value: false };
 
 export function constant(value: Primitive, span?: Span): Constant {
   return { kind: "constant", value, span };
+}
+
+/** A constant that is read from a variable or a property. A finding about it belongs where it is used. */
+export function usedAt({ value, literal }: Constant, span: Span): Constant {
+  return { kind: "constant", value, span, literal };
 }
 
 export function isNullish(value: Value): boolean {

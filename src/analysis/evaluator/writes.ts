@@ -4,7 +4,7 @@ import { contains, spanOf } from "../syntax/syntax";
 import { alternatives, leavesOf, replaceLeaves } from "./choices";
 import { isCertain, itemsOf } from "./collections";
 import { assume, contradicts, type Path, since, toConditions, unsettled } from "./conditions";
-import { Message, Overwrite } from "./langgraph";
+import { isMessage, Message, messageClassOf, Overwrite } from "./langgraph";
 import type { Machine } from "./machine";
 import { keysOf } from "./taint";
 import {
@@ -81,7 +81,7 @@ function originOf(m: Machine, value: Leaf, key: string): Origin {
   if (value.kind === "object" && value.rest.some(({ source }) => isValueOf(source, key))) {
     return value.entries.size > 0 || value.rest.length > 1 ? "extended" : "same";
   }
-  if (value instanceof Message || (value.kind === "opaque" && value.role === "message")) return "fresh";
+  if (isMessage(value)) return "fresh";
   if (value.kind === "opaque" && comesBackLonger(m, value, key)) return "extended";
   if (bringsBack({ value, when: [], spread: true }, key)) return "subset";
   const origin = originByKeys(m, [value], key);
@@ -102,7 +102,7 @@ function messagesIn(value: Value): Message[] {
 
 function kindOfMessages(values: Leaf[], key: string): Write["messages"] {
   const messages = values.flatMap(messagesIn);
-  if (messages.some((message) => message.removes)) return "removal";
+  if (messages.some((message) => message.className === "RemoveMessage")) return "removal";
   const reusesId = ({ id }: Message) =>
     id && (id.kind === "opaque" ? id.place?.key === key : id.kind === "constant" && id.value);
   if (messages.some(reusesId)) return "edit";
@@ -120,6 +120,28 @@ export function typeOf(value: Leaf): ValueType | undefined {
   return type === "string" || type === "number" || type === "boolean" ? type : undefined;
 }
 
+function messageClassesOf(leaves: Leaf[]): string[] | undefined {
+  const items = leaves.flatMap((leaf) =>
+    leaf.kind === "list" ? leaf.items.flatMap((item) => leavesOf(item.value)) : [leaf],
+  );
+  const classes = items.map(messageClassOf);
+  return classes.length > 0 && classes.every((name) => name !== undefined) ? classes : undefined;
+}
+
+/** Whether `path` has found the key's old value empty, and nothing has been added to it in place. */
+function isEmptyOn(m: Machine, path: Path, key: string): boolean {
+  if (m.activity.grown.has(key)) return false;
+  return path.some(({ test, holds }) => {
+    if (test.keys?.join() !== key) return false;
+    if (test.key === key && test.equals === undefined) return (test.below ?? test.atMost) === undefined && !holds;
+    return (
+      holds &&
+      test.equals === 0 &&
+      (test.key === key || (/^length\([\w.]+\)$/.test(test.subject) && test.subject.endsWith(`state.${key})`)))
+    );
+  });
+}
+
 function shared<T>(values: (T | undefined)[]): T | undefined {
   return values.every((value) => value === values[0]) ? values[0] : undefined;
 }
@@ -131,15 +153,20 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
     const items = value.kind === "list" ? m.on(path, () => itemsOf(m, value, value.span)) : undefined;
     return items?.every(isCertain) ? items.length : undefined;
   });
+  const constants = leaves.map((leaf) => (leaf.kind === "constant" ? leaf.value : undefined));
+  const origins = values.map(({ value, path }) => m.on(path, () => originOf(m, value, key)));
   return {
     key: { text: key, span: spanOf(entry.key) },
     value: spanOf(entry.span),
     via: "own",
-    origin: strongest(values.map(({ value, path }) => m.on(path, () => originOf(m, value, key)))),
+    origin: strongest(origins),
+    whileEmpty: values.every(({ path }, index) => origins[index] === "fresh" || isEmptyOn(m, path, key)),
     items: shared(counts),
-    constant: shared(leaves.map((leaf) => (leaf.kind === "constant" ? leaf.value : undefined))),
+    constant: shared(constants),
+    oneOf: constants.every((value) => value !== undefined) ? constants : undefined,
     type: shared(leaves.map(typeOf)),
     messages: kindOfMessages(leaves, key),
+    messageClasses: messageClassesOf(leaves),
     overwrite: leaves.some((leaf) => leaf instanceof Overwrite),
     when: toConditions(when),
   };
@@ -211,6 +238,7 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
           value: spanOf(place),
           via: source.run ? "subgraph" : "whole-state",
           origin: source.run ? "unknown" : m.activity.grown.has(key) ? "extended" : "same",
+          whileEmpty: isEmptyOn(m, path, key),
           overwrite: false,
           when: toConditions(since(base, path)),
         });

@@ -10,6 +10,7 @@ import {
   itemsOf,
   knownItems,
   scramble,
+  unknownPosition,
   visitItem,
 } from "../evaluator/collections";
 import { since } from "../evaluator/conditions";
@@ -49,7 +50,7 @@ function results(list: Sequence, call: Call): { item: Item; value: Value; result
   let counted = true;
   return itemsOf(m, list, span).map((item, position) => {
     counted &&= isCertain(item);
-    const index = counted ? constant(position) : m.opaque(span, "it is a position in a list of unknown length");
+    const index = counted ? constant(position) : unknownPosition(m, span);
     return visitItem(m, item, span, (value) => ({
       item,
       value,

@@ -1,5 +1,7 @@
 import { callValue, plainCall } from "../evaluator/calls";
-import { concatenate, copyInto, entryList, noteChange } from "../evaluator/collections";
+import { anyOf } from "../evaluator/choices";
+import { concatenate, copyInto, entryList, knownItems, noteChange } from "../evaluator/collections";
+import { deepCopy } from "../evaluator/deep-copy";
 import { callUnknown } from "../evaluator/escape";
 import { identity, unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
@@ -31,11 +33,23 @@ import { annotation } from "./schemas";
 import { instanceOf, isExactly, typeOf, withInstances } from "./type-tests";
 
 const MOST_SLOTS = 1000;
+const NEVER_RESOLVED = "the promise is never resolved";
 
 function assign(target: Leaf, { m, span, items }: Call): Value {
   const sources = items.slice(1).map(({ value }) => value);
   if (target.kind === "opaque") noteChange(m, target, span, sources);
   if (target.kind === "object") for (const source of sources) copyInto(m, target, source, span);
+  if (target.kind === "function")
+    for (const source of sources) copyInto(m, (target.attributes ??= m.object(span)), source, span);
+  return target;
+}
+
+function defineProperty(target: Leaf, call: Call): Value {
+  const { m, span, args } = call;
+  if (m.textOf(span).includes("__esModule")) return target;
+  if (target.kind !== "function")
+    return callUnknown(m.opaque(span, "it is not followed"), { ...call, name: "defineProperty" });
+  setProperty(target, getMember(m, args[2] ?? UNDEFINED, "value", span), call);
   return target;
 }
 
@@ -72,12 +86,6 @@ function arrayFrom(source: Leaf, call: Call): Value {
   return args[1] ? (callBuiltinMethod(list, "map", plainCall(m, span, [args[1]])) ?? list) : list;
 }
 
-function deepCopy(value: Leaf, { m, span }: Call): Value {
-  if (value.kind === "constant") return value;
-  if (value.kind === "object" && value.isState) m.activity.readsUnknown = true;
-  return derive(m, "copy", [value], span, { reason: "it is a deep copy" });
-}
-
 /** The `resolve` of a promise. */
 class Resolve extends Native {
   readonly given: Value[] = [];
@@ -105,7 +113,15 @@ function promise({ m, span, args: [executor = UNDEFINED] }: Call): Value {
   callValue(executor, plainCall(m, span, [resolve, builtin(() => UNDEFINED)]));
   const [first, second] = resolve.given;
   if (resolve.plain && first && !second) return first;
+  if (resolve.plain && !first) return m.opaque(span, NEVER_RESOLVED);
   return derive(m, "promise", [m.listOf(span, resolve.given)], span, { reason: "it is the result of a promise" });
+}
+
+/** A promise that only rejects, as a timeout does, never gives the result. */
+function race(promises: Leaf, { m, span }: Call): Value {
+  const settles = (value: Value) => !(value.kind === "opaque" && value.reason === NEVER_RESOLVED);
+  const values = knownItems(m, promises, span)?.filter(settles);
+  return values?.length ? anyOf(m, values) : derive(m, "race", [promises], span);
 }
 
 /** A package's decorator is taken to leave the method's result alone. The project's own are run, in either calling convention. */
@@ -162,11 +178,7 @@ const GLOBALS: Record<string, Value> = {
     hasOwn: unary((object, { m, span, args }) => operate(m, "in", args[1] ?? UNDEFINED, object, span)),
     freeze: identity,
     seal: identity,
-    defineProperty: unary((target, call) =>
-      call.m.textOf(call.span).includes("__esModule")
-        ? target
-        : callUnknown(call.m.opaque(call.span, "it is not followed"), { ...call, name: "defineProperty" }),
-    ),
+    defineProperty: unary(defineProperty),
   }),
   Array: withInstances(
     builtin(newArray, {
@@ -176,9 +188,9 @@ const GLOBALS: Record<string, Value> = {
         value.kind === "opaque" ? derive(m, "isArray", [value], span) : value.kind === "list" ? TRUE : FALSE,
       ),
     }),
-    (value) => value.kind === "list" || undefined,
+    { test: (value) => value.kind === "list" || undefined },
   ),
-  Promise: builtin(promise, { resolve: identity, all: identity, reject: builtin(() => NEVER) }),
+  Promise: builtin(promise, { resolve: identity, all: identity, race: unary(race), reject: builtin(() => NEVER) }),
   Reflect: namespace({
     set: unary((target, call) => setProperty(target, call.args[2] ?? UNDEFINED, call)),
     deleteProperty: unary((target, call) => setProperty(target, DELETED, call)),
@@ -191,7 +203,7 @@ const GLOBALS: Record<string, Value> = {
   }),
   Map: unary(newMap),
   Set: unary(newSet),
-  structuredClone: unary(deepCopy),
+  structuredClone: unary((value, { m, span }) => deepCopy(m, value, span)),
   process: new Process(),
 };
 

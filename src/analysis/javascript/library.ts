@@ -4,6 +4,7 @@ import {
   argument,
   Command,
   interrupt,
+  isMessageOf,
   Message,
   MessagesNode,
   messagesReducer,
@@ -17,10 +18,11 @@ import type { Machine } from "../evaluator/machine";
 import { getMember, option } from "../evaluator/members";
 import { fromEntries } from "../evaluator/sequences";
 import { runMessagesNode } from "../evaluator/updates";
-import { builtin, type Call, constant, type Leaf, UNDEFINED, type Value } from "../evaluator/values";
+import { builtin, type Call, constant, UNDEFINED, type Value } from "../evaluator/values";
 import { END, START } from "../model";
 import {
   annotation,
+  CHANNELS,
   FieldValue,
   messagesField,
   reducedValue,
@@ -29,7 +31,8 @@ import {
   untrackedValue,
 } from "./schemas";
 import { stateGraph } from "./state-graph";
-import { instanceOf, withInstances } from "./type-tests";
+import { extensible } from "./subclass";
+import { instanceOf, type Instances, withInstances } from "./type-tests";
 import { registry, withLangGraph, zod, ZodType } from "./zod";
 
 const KEEPS_RUNNABLE = new Set(["withConfig", "withRetry", "withListeners"]);
@@ -55,34 +58,21 @@ class Prebuilt extends MessagesNode {
 }
 
 /** A class of LangChain's, which `instanceof` and its own `isInstance` both recognise. */
-function libraryClass(construct: (call: Call) => Value, test: (value: Leaf) => boolean, members = {}): Value {
+function libraryClass(construct: (call: Call) => Value, instances: Instances, members = {}): Value {
   const type: Value = builtin(construct, { ...members, isInstance: builtin((call) => instanceOf(call, type)) });
-  return withInstances(type, (value) => test(value) || undefined);
+  return withInstances(type, instances);
 }
 
-/** `replies`: it is what a chat model returns. */
-function message({ removes = false, replies = false } = {}): Value {
-  const made = new WeakSet<Value>();
-  return libraryClass(
-    ({ m, span, args }) => {
-      const [fields] = args;
-      const id = fields?.kind === "object" && fields.entries.has("id") ? getMember(m, fields, "id", span) : undefined;
-      const instance = new Message(args, removes, id);
-      made.add(instance);
-      return instance;
-    },
-    (value) => made.has(value) || (replies && isReply(value)),
-  );
+function message(name: string): Value {
+  const construct = ({ m, span, args }: Call) => {
+    const [fields] = args;
+    const id = fields?.kind === "object" && fields.entries.has("id") ? getMember(m, fields, "id", span) : undefined;
+    return new Message(name, args, id);
+  };
+  return libraryClass(construct, { test: (value) => isMessageOf(value, name), message: name });
 }
 
-function isReply(value: Leaf): boolean {
-  return value.kind === "opaque" && value.role === "message";
-}
-
-const baseMessage = libraryClass(
-  ({ args }) => new Message(args, false),
-  (value) => value instanceof Message || isReply(value),
-);
+const baseMessage = message("BaseMessage");
 
 function command(call: Call): Value {
   const given = argument(call, 0);
@@ -112,13 +102,11 @@ const toolNode = builtin(({ span, args: [tools] }) => new Prebuilt(span, tools))
 const MESSAGES: Record<string, Export> = {
   BaseMessage: baseMessage,
   isBaseMessage: builtin((call) => instanceOf(call, baseMessage)),
-  AIMessage: message({ replies: true }),
-  AIMessageChunk: message(),
-  HumanMessage: message(),
-  SystemMessage: message(),
-  ToolMessage: message(),
-  ChatMessage: message(),
-  RemoveMessage: message({ removes: true }),
+  ...Object.fromEntries(
+    ["AIMessage", "AIMessageChunk", "HumanMessage", "SystemMessage", "ToolMessage", "ChatMessage", "RemoveMessage"].map(
+      (name) => [name, message(name)],
+    ),
+  ),
 };
 
 const TOOLS: Record<string, Export> = {
@@ -130,9 +118,16 @@ const TOOLS: Record<string, Export> = {
 const messagesMeta: Export = (m, span) =>
   m.object(span, { reducer: m.object(span, { fn: messagesReducer }), default: messagesReducer });
 
-const commandClass = libraryClass(command, (value) => value instanceof Command, { PARENT: constant(PARENT) });
+const commandClass = libraryClass(
+  command,
+  { test: (value) => value instanceof Command || undefined },
+  { PARENT: constant(PARENT) },
+);
+
+extensible.add(commandClass);
 
 const langgraph = new Package({
+  ...CHANNELS,
   START: constant(START),
   END: constant(END),
   StateGraph: stateGraph,
@@ -144,7 +139,7 @@ const langgraph = new Package({
   isCommand: builtin((call) => instanceOf(call, commandClass)),
   Send: libraryClass(
     (call) => new Send(argument(call, 0) ?? { value: UNDEFINED, span: call.span }, argument(call, 1)),
-    (value) => value instanceof Send,
+    { test: (value) => value instanceof Send || undefined },
   ),
   Overwrite: builtin(({ args: [value = UNDEFINED] }) => new Overwrite(value)),
   interrupt,
@@ -162,6 +157,7 @@ const langgraph = new Package({
 const PACKAGES: Record<string, Value> = {
   "@langchain/langgraph": langgraph,
   "@langchain/langgraph/web": langgraph,
+  "@langchain/langgraph/channels": new Package(CHANNELS),
   "@langchain/langgraph/zod": new Package({ withLangGraph, registry, schemaMetaRegistry: registry }),
   "@langchain/langgraph/prebuilt": new Package({
     ToolNode: toolNode,

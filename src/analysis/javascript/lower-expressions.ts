@@ -165,8 +165,8 @@ function lowerEntry(source: Source, node: ts.ObjectLiteralElementLike): Property
   let value: Expression = { kind: "opaque", ...span, parts: [] };
   if (ts.isPropertyAssignment(node)) value = lowerExpression(source, node.initializer, name);
   else if (ts.isShorthandPropertyAssignment(node)) value = named(node.name.text, span);
-  else if (ts.isMethodDeclaration(node)) value = lowerFunction(source, node, name);
-  return { kind: "property", ...span, key, value };
+  else if (ts.isMethodDeclaration(node) || ts.isGetAccessor(node)) value = lowerFunction(source, node, name);
+  return { kind: "property", ...span, key, value, isGetter: ts.isGetAccessor(node) };
 }
 
 function lowerCall(source: Source, node: ts.CallExpression | ts.NewExpression, receiver?: Expression): Expression {

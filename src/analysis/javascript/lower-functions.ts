@@ -153,7 +153,7 @@ export function lowerClass(source: Source, node: ts.ClassLikeDeclaration, name?:
   source.base = base;
   const members = node.members.flatMap((element) => lowerMember(source, element) ?? []);
   source.base = outer;
-  if (base && describe(base).endsWith("StateGraph") && !members.some(({ name }) => name.name === "constructor"))
+  if (base && /(StateGraph|Command)$/.test(describe(base)) && !members.some(({ name }) => name.name === "constructor"))
     members.push(defaultConstructor(source, base));
   return { kind: "class", ...source.span(node), name: node.name?.text ?? name, bases, members };
 }

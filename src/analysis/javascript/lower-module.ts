@@ -1,8 +1,9 @@
 import { ts } from "ts-morph";
 import type { Span } from "../model";
 import { namesIn } from "../syntax/changes";
+import { possibleConstructions } from "../syntax/constructions";
 import { type Expression, type ModuleSyntax, spanOf, type Statement } from "../syntax/syntax";
-import { literal, member, named, Source } from "./lower-expressions";
+import { literal, lowerExpression, member, named, Source } from "./lower-expressions";
 import { hasModifier, lowerPattern } from "./lower-functions";
 import { declare, DEFAULT, lowerBody } from "./lower-statements";
 
@@ -100,7 +101,28 @@ function syntaxErrors({ file, tree }: Source): Span[] {
   return parseDiagnostics.map(({ start, length }) => ({ file, start, end: start + length }));
 }
 
+/** A JSON file is a module whose value is its data. */
+function lowerJson(file: string, text: string): ModuleSyntax {
+  const tree = ts.parseJsonText(file, text);
+  const source = new Source(file, tree);
+  const [statement] = tree.statements;
+  const span = { file, start: 0, end: 0 };
+  const value = named(DEFAULT, span);
+  const body = [declare(DEFAULT, statement && lowerExpression(source, statement.expression), span)];
+  return {
+    file,
+    text,
+    body,
+    exports: new Map(),
+    starExports: [value],
+    value,
+    constructions: [],
+    errors: syntaxErrors(source),
+  };
+}
+
 export function lowerModule(file: string, text: string): ModuleSyntax {
+  if (file.endsWith(".json")) return lowerJson(file, text);
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   const source = new Source(file, ts.createSourceFile(file, text, options));
   const { statements } = source.tree;
@@ -139,7 +161,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
     exports,
     starExports: value ? [value] : starExports,
     value,
-    constructions,
+    constructions: constructions.length > 0 ? constructions : possibleConstructions(text, source.calls),
     errors: syntaxErrors(source),
   };
 }

@@ -134,7 +134,7 @@ export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Val
     if (fits && Object.hasOwn(SEQUENCE_METHODS, name)) result = SEQUENCE_METHODS[name]?.(receiver, call);
     else if (MUTATORS.has(name)) {
       result = callUnknown(receiver, call);
-      if (receiver.kind === "opaque") noteChange(m, receiver, span, args);
+      if (receiver.kind === "opaque") noteChange(m, receiver, span, args, name);
       else scramble(m, receiver, span);
     }
   }

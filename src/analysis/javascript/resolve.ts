@@ -86,6 +86,7 @@ export class Resolver {
 
   /** TypeScript is imported by the name of its output, and any script without its extension or as a folder. */
   private source(path: string): string | undefined {
+    if (path.endsWith(".json") && this.host.isFile(path)) return path;
     const stem = path.replace(SCRIPT, "");
     const candidates = [
       ...(stem === path || path.endsWith(".d.ts") ? [] : [path.replace(/j(sx?)$/, "t$1"), path]),

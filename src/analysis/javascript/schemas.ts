@@ -24,8 +24,8 @@ import {
   type Value,
 } from "../evaluator/values";
 import { typeOf } from "../evaluator/writes";
-import type { Channel, ReducerFault, Span, ValueType } from "../model";
-import { spanOf } from "../syntax/syntax";
+import type { Channel, ReducerFault, ReducerKind, Span, ValueType } from "../model";
+import { describe, spanOf } from "../syntax/syntax";
 
 /** The declaration of one key. */
 export class FieldValue extends Native {
@@ -99,7 +99,11 @@ function optionsField(m: Machine, style: Channel["style"], type: ValueType, give
 }
 
 export const annotation = builtin(
-  (call) => new FieldValue(optionsField(call.m, "annotation", call.syntax?.hint?.type ?? "other", argument(call, 0))),
+  (call) => {
+    const { type = "other", reference } = call.syntax?.hint ?? {};
+    const holdsInstance = reference && !/^(Weak)?(Map|Set)$/.test(describe(reference));
+    return new FieldValue({ ...optionsField(call.m, "annotation", type, argument(call, 0)), holdsInstance });
+  },
   { Root: builtin(({ args: [fields = UNDEFINED] }) => new SchemaValue("annotation", fields)) },
 );
 
@@ -123,6 +127,24 @@ export const untrackedValue = builtin((call) => {
     reducer: unguarded ? { value: new KnownReducer("replace"), span: guard.span } : undefined,
   });
 });
+
+function channel(reducerOf: (call: Call) => Given | undefined): Value {
+  return builtin(
+    (call) =>
+      new FieldValue({ style: "built-in", type: "other", reducer: reducerOf(call), hasDefault: call.args.length > 1 }),
+  );
+}
+
+const merging = (kind: ReducerKind) => channel(({ span }) => ({ value: new KnownReducer(kind), span }));
+
+/** The classes that `Annotation` makes its keys from, which a schema may also use directly. */
+export const CHANNELS = {
+  LastValue: channel(() => undefined),
+  BinaryOperatorAggregate: channel((call) => argument(call, 0)),
+  AnyValue: merging("replace"),
+  Topic: merging("opaque"),
+  EphemeralValue: merging("opaque"),
+};
 
 /** The library's own declaration of a list of messages. `span` is where it is imported. */
 export function messagesField(span: Span): Field {

@@ -3,7 +3,6 @@ import { Builder, type NodeOptions, type Schemas } from "../evaluator/builder";
 import { only } from "../evaluator/choices";
 import { entryList, forEach, isCertain, itemsOf } from "../evaluator/collections";
 import { Compiled } from "../evaluator/compiled";
-import { unsettled } from "../evaluator/conditions";
 import { evaluate } from "../evaluator/expressions";
 import { argument, type Given } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
@@ -35,14 +34,8 @@ function declaredResults(m: Machine, action: Given | undefined): string[] | unde
 class GraphBuilder extends Builder {
   override member(m: Machine, key: string, span: Span): Value {
     if (key === "compile") return builtin((call) => this.compile(call));
-    if (
-      key === "nodes" &&
-      this.complete.nodes &&
-      this.nodes.every(({ path }) => unsettled(path, m.path).length === 0)
-    ) {
-      const node = () => m.opaque(span, "it is a part of the builder", { truthy: true });
-      return m.object(span, Object.fromEntries(this.nodes.map(({ name }) => [name.text, node()])));
-    }
+    const nodes = key === "nodes" && this.nodeTable(m, span);
+    if (nodes) return nodes;
     if (key === "channels" || key === "nodes" || key === "edges") return m.opaque(span, "it is a part of the builder");
     return builtin((call) => {
       this.add(key, call);
@@ -75,7 +68,7 @@ class GraphBuilder extends Builder {
         return this.addRouter(call, from, action, { pathMap, declared: declaredResults(m, action) });
       }
       case "setNodeDefaults":
-        return void this.nodeOptions(call, first);
+        return this.setDefaultHandler(call, this.nodeOptions(call, first).onError);
       case "validate":
         return;
       default:
@@ -88,13 +81,12 @@ class GraphBuilder extends Builder {
     const [ends, defer, input, handler] = ["ends", "defer", "input", "errorHandler"].map((key) =>
       option(m, given.value, key, given.span),
     );
-    if (handler && given.value.kind === "object" && given.value.entries.has("errorHandler")) {
-      this.escape(unknownAt(handler.span, "What an error handler writes, and where it leads, is not followed"));
-    }
+
     return {
       ends,
       defer: defer?.value.kind === "constant" && Boolean(defer.value.value),
       input: input && schemaOf(m, input),
+      onError: given.value.kind === "object" && given.value.entries.has("errorHandler") ? handler : undefined,
     };
   }
 

@@ -2,17 +2,21 @@
 import { mapChoice } from "../evaluator/choices";
 import { lineage } from "../evaluator/classes";
 import { unary } from "../evaluator/library";
-import { derive, operate } from "../evaluator/operators";
+import { askMessageClass, derive, operate } from "../evaluator/operators";
 import { builtin, type Call, constant, FALSE, type Leaf, TRUE, UNDEFINED, type Value } from "../evaluator/values";
 
-/** `undefined` where it cannot be told. */
-type InstanceTest = (value: Leaf) => boolean | undefined;
+export interface Instances {
+  /** `undefined` where it cannot be told. */
+  test: (value: Leaf) => boolean | undefined;
+  /** The class's name, if it is one of messages. */
+  message?: string;
+}
 
-const instanceTests = new WeakMap<Value, InstanceTest>();
+const instances = new WeakMap<Value, Instances>();
 
 /** Tells `instanceof` what the instances of a built-in class are. */
-export function withInstances(type: Value, test: InstanceTest): Value {
-  instanceTests.set(type, test);
+export function withInstances(type: Value, known: Instances): Value {
+  instances.set(type, known);
   return type;
 }
 
@@ -23,7 +27,7 @@ function primitiveType(value: Leaf): string | undefined {
 }
 
 function isInstance(value: Leaf, type: Value): boolean | undefined {
-  const test = instanceTests.get(type);
+  const test = instances.get(type)?.test;
   const mayBeAnything =
     value.kind === "object" ? value.class?.bases.length : value.kind === "opaque" && !primitiveType(value);
   if (test) return test(value) ?? (mayBeAnything ? undefined : false);
@@ -36,7 +40,9 @@ function isInstance(value: Leaf, type: Value): boolean | undefined {
 export function instanceOf({ m, span, args: [tested = UNDEFINED] }: Call, type: Value): Value {
   return mapChoice(m, tested, span, (value) => {
     const answer = isInstance(value, type);
-    return answer === undefined ? derive(m, "instanceof", [value, type], span) : answer ? TRUE : FALSE;
+    if (answer !== undefined) return answer ? TRUE : FALSE;
+    const message = instances.get(type)?.message;
+    return message ? askMessageClass(m, value, message, span) : derive(m, "instanceof", [value, type], span);
   });
 }
 

@@ -2,13 +2,21 @@
 import { callValue, plainCall } from "../evaluator/calls";
 import { choice, guarded, only } from "../evaluator/choices";
 import { lineage } from "../evaluator/classes";
-import { anyItem, concatenate, itemsOf, knownItems, lengthOf, visitItem } from "../evaluator/collections";
+import {
+  anyItem,
+  concatenate,
+  itemsOf,
+  knownItems,
+  lengthOf,
+  unknownPosition,
+  visitItem,
+} from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
-import { Message } from "../evaluator/langgraph";
+import { Command, isMessage, isMessageOf, MESSAGE_FIELDS, Send } from "../evaluator/langgraph";
 import { unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { setMember } from "../evaluator/members";
-import { derive, truthOf } from "../evaluator/operators";
+import { askMessageClass, derive, truthOf } from "../evaluator/operators";
 import { reordered, selection } from "../evaluator/sequences";
 import { builtin, type Call, constant, FALSE, type Leaf, NEVER, textOf, TRUE, type Value } from "../evaluator/values";
 import { typeOf } from "../evaluator/writes";
@@ -78,8 +86,7 @@ function enumerate(items: Leaf, call: Call): Value {
   const start = args[1] ?? named?.entries.get("start")?.value ?? constant(0);
   let position = start.kind === "constant" && valuesIn(call, items) ? Number(start.value) : undefined;
   return mapped(call, items, (value) => {
-    const index =
-      position === undefined ? m.opaque(span, "it is a position in a list of unknown length") : constant(position++);
+    const index = position === undefined ? unknownPosition(m, span) : constant(position++);
     return m.listOf(span, [index, value]);
   });
 }
@@ -127,11 +134,30 @@ function reorder(operation: string): Value {
   });
 }
 
+function messageClassIn(type: Value | undefined): string | undefined {
+  return type instanceof Type ? type.behaviour.message : undefined;
+}
+
+function isPlainData(value: Leaf): boolean {
+  return (
+    value.kind === "constant" || value.kind === "list" || (value.kind === "object" && !value.class && !value.isState)
+  );
+}
+
+function hasattr(value: Leaf, call: Call): Value {
+  if (!MESSAGE_FIELDS.has(textOf(call.args[1]) ?? "")) return pure("hasattr")(call);
+  return isMessage(value) ? TRUE : isPlainData(value) ? FALSE : pure("hasattr")(call);
+}
+
 function isInstance(m: Machine, value: Leaf, type: Leaf | undefined): boolean | undefined {
   if (value.kind === "constant" && (value.value ?? null) === null) return isType(type, "object") ? undefined : false;
   if (value.kind === "object" && value.class && type?.kind === "class") return lineage(value.class).includes(type);
+  const message = messageClassIn(type);
+  if (message) return isMessageOf(value, message) ?? (isPlainData(value) ? false : undefined);
   if (!isType(type, "str", "list", "dict", "Command", "Send")) return undefined;
-  if (value instanceof Message) return false;
+  if (isMessage(value)) return false;
+  if (value instanceof Command || value instanceof Send)
+    return type.name === (value instanceof Send ? "Send" : "Command");
   const actual =
     value.kind === "opaque" || (value.kind === "object" && (value.class || value.isState)) ? undefined : typeOf(value);
   if (actual && value.kind === "list" && type.name === "list")
@@ -143,6 +169,8 @@ function isinstance(value: Leaf, { m, span, spans, args: [, types = NONE] }: Cal
   const answers = (knownItems(m, types, span) ?? [types]).map((type) => isInstance(m, value, only(m, type)));
   if (answers.includes(true)) return TRUE;
   if (!answers.includes(undefined)) return FALSE;
+  const message = messageClassIn(types);
+  if (message) return truthOf(m, askMessageClass(m, value, message, span));
   return truthOf(m, derive(m, `isinstance:${m.textOf(spans[1] ?? span)}`, [value], span));
 }
 
@@ -176,6 +204,15 @@ export const SET = new Type("set", "other", {
   members: { union: new BuiltinReducer("set.union", pure("union")), update: new BuiltinReducer("set.update") },
 });
 
+const STR = new Type("str", "string", {
+  call: (call) => (call.items.length > 0 ? onFirst(toText)(call) : constant("")),
+});
+
+function classOf(value: Leaf, call: Call): Value {
+  if (value.kind === "object" && value.class && !value.isBlind) return value.class;
+  return [STR, DICT, LIST].find((type) => isInstance(call.m, value, type)) ?? pure("type")(call);
+}
+
 const BUILTINS: Record<string, Value> = {
   ...INTRINSICS,
   [UNBOUND]: { kind: "constant", value: undefined, implicit: true },
@@ -184,20 +221,22 @@ const BUILTINS: Record<string, Value> = {
   tuple: TUPLE,
   set: SET,
   frozenset: SET,
-  str: new Type("str", "string", { call: (call) => (call.items.length > 0 ? onFirst(toText)(call) : constant("")) }),
+  str: STR,
+  type: new Type("Type", "other", { call: onFirst(classOf) }),
   int: new Type("int", "number", { call: pure("int", "number") }),
   float: new Type("float", "number", { call: pure("float", "number") }),
   bool: new Type("bool", "boolean", { call: onFirst((value, { m }) => truthOf(m, value)) }),
   ...Object.fromEntries(
-    ["object", "bytes", "bytearray", "complex", "type", "callable", "Exception", "BaseException"].map((name) => [
+    ["object", "bytes", "bytearray", "complex", "callable", "Exception", "BaseException"].map((name) => [
       name,
-      new Type(name === "type" ? "Type" : name),
+      new Type(name),
     ]),
   ),
   sum: new BuiltinReducer("sum", pure("sum")),
   max: new BuiltinReducer("max", pure("max")),
   min: new BuiltinReducer("min", pure("min")),
-  ...Object.fromEntries(["abs", "round", "any", "all", "hasattr"].map((name) => [name, builtin(pure(name))])),
+  ...Object.fromEntries(["abs", "round", "any", "all"].map((name) => [name, builtin(pure(name))])),
+  hasattr: unary(hasattr),
   len: unary((value, { m, span }) => lengthOf(m, value, span)),
   range: builtin(range),
   next: builtin(next),

@@ -19,7 +19,7 @@ import type { Span } from "../model";
 
 export const NONE = constant(null);
 
-export function isList(value: Value): boolean {
+function isList(value: Value): boolean {
   return value.kind === "list" || (value.kind === "opaque" && (value.type === "list" || value.type === "messages"));
 }
 
@@ -65,7 +65,8 @@ export function lookUp(m: Machine, owner: Value, key: Value, fallback: Value, sp
     if (leaf.kind !== "opaque" || isEmpty(fallback) || fallback.kind === "list" || fallback.kind === "object")
       return leaf;
     if (fallback.kind === "function") return choice(m.freshTest(), leaf, fallback);
-    return derive(m, "get", [leaf, fallback], span, { type: leaf.type });
+    const defaulted = fallback.kind === "constant" ? { value: leaf, fallback: fallback.value } : undefined;
+    return derive(m, "get", [leaf, fallback], span, { type: leaf.type, defaulted });
   });
   return found.kind === "constant" && isNullish(found) ? NONE : found;
 }

@@ -3,7 +3,7 @@ import { only, replaceLeaves } from "../evaluator/choices";
 import { classMember, lineage } from "../evaluator/classes";
 import { evaluate } from "../evaluator/expressions";
 import type { Machine } from "../evaluator/machine";
-import { type Call, type ClassValue, type Constant, constant, Native, type Value } from "../evaluator/values";
+import { type Call, type ClassValue, type Constant, constant, Native, usedAt, type Value } from "../evaluator/values";
 import type { Graph, Name, Span } from "../model";
 import { inherits } from "./classes";
 import { Type } from "./types";
@@ -20,9 +20,7 @@ class Enum extends Native {
 
   override member(m: Machine, key: string, span: Span): Value | undefined {
     const value = this.values.get(key);
-    return value?.kind === "constant"
-      ? constant(value.value, span)
-      : (value ?? classMember(m, this.type, key, this, span));
+    return value?.kind === "constant" ? usedAt(value, span) : (value ?? classMember(m, this.type, key, this, span));
   }
 
   override call({ m, span, args: [value] }: Call): Value {
@@ -47,7 +45,7 @@ export function defineClass(m: Machine, type: ClassValue): Value {
     const automatic = inherits(type, "StrEnum") ? name.name.toLowerCase() : values.size + 1;
     values.set(
       name.name,
-      value === AUTO ? constant(automatic, name) : value.kind === "constant" ? constant(value.value, name) : value,
+      value === AUTO ? constant(automatic, name) : value.kind === "constant" ? usedAt(value, name) : value,
     );
   }
   // An enum with no members is a base for others.
@@ -59,7 +57,7 @@ export function defineClass(m: Machine, type: ClassValue): Value {
 
 /** `value` and `name`. A constant's name is known where the enums so far agree on it. */
 export function enumProperty(m: Machine, member: Constant, property: string, span: Span): Value | undefined {
-  if (property === "value") return constant(member.value, span);
+  if (property === "value") return usedAt(member, span);
   if (property !== "name") return undefined;
   const entries = (defined.get(m) ?? []).flatMap(({ values }) => [...values]);
   const [name, other] = new Set(

@@ -10,6 +10,7 @@ import { defineClass, enumProperty, noteForms } from "./enums";
 import { knownPackage } from "./library";
 import { lowerModule } from "./lowering/module";
 import { callBuiltinMethod, MUTATORS } from "./methods";
+import { failingImports } from "./missing-exports";
 import { type Found, parentOf, Resolver } from "./resolve";
 import { functionName } from "./signatures";
 import { loadParser } from "./tree";
@@ -43,14 +44,17 @@ const python: FrontEnd = {
   files: /\.py$/i,
   constructorName: "__init__",
   callName: "__call__",
-  injected: ["config", "runtime", "store", "writer", "previous"],
+  injected: ["config", "runtime", "store", "writer", "previous", "error"],
   mutators: MUTATORS,
   lower: lowerModule,
   global: builtinValue,
   method: callBuiltinMethod,
   defineClass,
   instantiate,
-  finish: noteForms,
+  finish(m, graph) {
+    noteForms(m, graph);
+    graph.failingImports = failingImports(m, graph);
+  },
 
   resolver(host) {
     const project = new Resolver(host);
@@ -64,6 +68,8 @@ const python: FrontEnd = {
 
   property(m, receiver, name, span) {
     if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
+    if (name === "__class__" && receiver.kind === "object" && receiver.class && !receiver.isBlind)
+      return receiver.class;
     if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
     if (name === "content" && receiver.kind === "opaque" && receiver.role === "message")
       return derive(m, name, [receiver], span, { type: "string" });

@@ -4,6 +4,7 @@ import { only } from "../evaluator/choices";
 import type { Given } from "../evaluator/langgraph";
 import { unary } from "../evaluator/library";
 import { getComputed } from "../evaluator/members";
+import { chainRole } from "../evaluator/models";
 import { derive } from "../evaluator/operators";
 import { selection, slice } from "../evaluator/sequences";
 import { builtin, type Call, constant, isNullish, type Leaf, type Value } from "../evaluator/values";
@@ -15,8 +16,8 @@ import { LAZY_ALIAS, Type, UNION } from "./types";
 const TRANSPARENT =
   /trac(e|k)|observe|span|instrument|monitor|profile|\blog|timed?\b|timer|retry|backoff|on_exception|cache|memo|\bop\b|beartype|typechecked|validate_|abstractmethod|override|final|deprecated/i;
 
-function givens({ args, spans, span }: Call): Given[] {
-  return args.map((value, index) => ({ value, span: spans[index] ?? span }));
+function givens({ args, more, spans, span }: Call): Given[] {
+  return [...args, ...(more ? [more] : [])].map((value, index) => ({ value, span: spans[index] ?? span }));
 }
 
 function decorate(decorator: Leaf, call: Call): Value {
@@ -71,7 +72,7 @@ function bar(call: Call): Value {
   if (args.some((side) => isType(only(m, side)))) return UNION.of(givens(call));
   // A chain, such as `prompt | model`, or a union of a library's classes.
   if (left.kind === "opaque" && left.library)
-    return derive(m, "|", args, span, { library: true, reason: "it is a chain of runnables" });
+    return derive(m, "|", args, span, { library: true, role: chainRole(right), reason: "it is a chain of runnables" });
   return union(m, left, right, span);
 }
 

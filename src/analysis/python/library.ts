@@ -17,6 +17,7 @@ import { runMessagesNode } from "../evaluator/updates";
 import { builtin, type Call, constant, textOf, type Value } from "../evaluator/values";
 import { END, type Span, START } from "../model";
 import { NONE } from "./collections";
+import { MISSING_EXPORTS } from "./missing-exports";
 import { keyword, parameter } from "./parameters";
 import { ChannelClass, MissingExport } from "./reducers";
 import { messagesSchema } from "./schemas";
@@ -72,10 +73,10 @@ const agent = builtin((call) => {
   return node;
 });
 
-function message(removes: boolean): Value {
+function message(name: string): Value {
   const call = ({ args, named }: Call) =>
-    new Message(named ? [...args, named] : args, removes, named?.entries.get("id")?.value);
-  return new Type("Message", "other", { call });
+    new Message(name, named ? [...args, named] : args, named?.entries.get("id")?.value);
+  return new Type("Message", "other", { call, message: name });
 }
 
 /** `add_messages(format=…)` gives a reducer too. */
@@ -101,10 +102,6 @@ const send = new Type("Send", "other", {
 
 const checkpointer = builtin(({ m, span }) => m.opaque(span, "it is a checkpointer", { library: true, truthy: true }));
 
-function missing(module: string, ...names: string[]): Record<string, Export> {
-  return Object.fromEntries(names.map((name) => [name, new MissingExport(name, module)]));
-}
-
 const ENDS = { START: constant(START), END: constant(END) };
 const CHAT: Record<string, Export> = {
   add_messages: new AddMessages("messages"),
@@ -114,9 +111,9 @@ const MESSAGES = {
   ...Object.fromEntries(
     "AIMessage AIMessageChunk AnyMessage BaseMessage ChatMessage FunctionMessage HumanMessage SystemMessage ToolMessage"
       .split(" ")
-      .map((name) => [name, message(false)]),
+      .map((name) => [name, message(name)]),
   ),
-  RemoveMessage: message(true),
+  RemoveMessage: message("RemoveMessage"),
 };
 const MANAGED = { RemainingSteps: new Type("Managed"), IsLastStep: new Type("Managed") };
 const TOOL_NODE = { ToolNode: new Type("ToolNode", "other", { call: toolNode }), tools_condition: toolsCondition };
@@ -135,14 +132,13 @@ const AGENTS: Record<string, Export> = {
 
 const MODULES: Record<string, Record<string, Export>> = {
   ...STANDARD_LIBRARY,
-  "langgraph.graph": { ...ENDS, ...CHAT, StateGraph: stateGraph, ...missing("langgraph.graph", "ADD", "add") },
+  "langgraph.graph": { ...ENDS, ...CHAT, StateGraph: stateGraph },
   "langgraph.graph.state": { ...ENDS, StateGraph: stateGraph, Command: command, Send: send },
   "langgraph.graph.message": {
     ...CHAT,
     ...MESSAGES,
     StateGraph: stateGraph,
     REMOVE_ALL_MESSAGES: constant("__remove_all__"),
-    ...missing("langgraph.graph.message", "ADD", "add"),
   },
   "langgraph.constants": { ...ENDS, Send: send },
   "langgraph.types": {
@@ -150,7 +146,6 @@ const MODULES: Record<string, Record<string, Export>> = {
     Send: send,
     interrupt,
     Overwrite: builtin((call) => new Overwrite(parameter(call, 0, "value")?.value ?? NONE)),
-    ...missing("langgraph.types", "add_messages", "ADD", "add"),
   },
   "langgraph.checkpoint.memory": { MemorySaver: checkpointer, InMemorySaver: checkpointer },
   "langgraph.checkpoint.sqlite": { SqliteSaver: checkpointer },
@@ -164,7 +159,7 @@ const MODULES: Record<string, Record<string, Export>> = {
     create_react_agent: agent,
     AgentState: (_m, span) => messagesSchema(span),
   },
-  "langchain_core.messages": { ...MESSAGES, ...missing("langchain_core.messages", "add_messages") },
+  "langchain_core.messages": MESSAGES,
   "langchain_core.tools": { tool },
   "langchain_core.runnables": {
     RunnableLambda: unary((action) => new Lambda(action)),
@@ -186,6 +181,7 @@ class PythonPackage extends Package {
   }
 
   override member(m: Machine, key: string, span: Span): Value | undefined {
+    if (MISSING_EXPORTS.get(this.name)?.includes(key)) return new MissingExport(key, this.name);
     const submodule = `${this.name}.${key}`;
     return super.member(m, key, span) ?? (isDescribed(submodule) ? new PythonPackage(submodule) : undefined);
   }

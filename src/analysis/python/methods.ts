@@ -173,7 +173,7 @@ function mutate(receiver: Sequence, name: string, call: Call): Value {
   const takes = /^(pop|setdefault)/.test(name);
   const isKnown = receiver.kind === "list" || (receiver.type ?? "other") !== "other";
   const result = takes ? anyItem(m, receiver, span) : isKnown ? NO_RESULT : callUnknown(receiver, call);
-  if (receiver.kind === "opaque") noteChange(m, receiver, span, args);
+  if (receiver.kind === "opaque") noteChange(m, receiver, span, args, name);
   else scramble(m, receiver, span);
   return result;
 }

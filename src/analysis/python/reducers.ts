@@ -70,7 +70,12 @@ function suitable({ type, name }: Holder): Pick<Fault, "meant" | "advice"> {
 
 /** The right form of what a wrong `word` asks for. */
 function rightForm(word: string, holder: Holder): Pick<Fault, "meant" | "advice"> {
-  if (/^m(ax|in)$/.test(word)) return { meant: "none", advice: `Use \`lambda old, new: ${word}(old, new)\`.` };
+  if (word === "max") return { meant: word, advice: "Use `lambda old, new: max(old, new)`." };
+  if (word === "min")
+    return {
+      meant: word,
+      advice: "Use `lambda old, new: min(old, new)`, on an `Optional` type so that it does not start from 0.",
+    };
   return suitable(/add_?messages/i.test(word) ? { type: "messages" } : holder);
 }
 
@@ -135,25 +140,15 @@ export function looksLikeReducer(value: Leaf | undefined): boolean {
 /** A reducer that is written where LangGraph does not look. */
 export function ignored(
   m: Machine,
-  reducer: Given,
+  { value, span }: Given,
   holder: Holder,
   why: string,
   advice: string,
 ): Pick<Field, "faults"> {
-  const written = m.textOf(reducer.span);
-  const isStock = /^(\w+\.)*(add|concat|or_|add_messages)$/.test(written);
-  const meant = isStock ? rightForm(written, holder).meant : "none";
-  return {
-    faults: [
-      {
-        kind: "ignored",
-        span: spanOf(reducer.span),
-        detail: `${why}, so each write replaces the value`,
-        meant,
-        advice,
-      },
-    ],
-  };
+  const action = only(m, value);
+  const isMisplaced = action !== undefined && !faultOf(action, holder);
+  const detail = `${why}, so each write replaces the value`;
+  return { faults: [{ kind: "ignored", span: spanOf(span), detail, meant: "none", isMisplaced, advice }] };
 }
 
 export function reducerIn(m: Machine, metadata: Given[], holder: Holder): Pick<Field, "reducer" | "faults"> {

@@ -51,7 +51,12 @@ function fieldOf(m: Machine, { value, span }: Given): Field {
   const { base, metadata } = annotated(m, declared);
   const plain = withoutRequired(m, base);
   const holder: Holder = { type: valueTypeOf(m, plain), name: plain instanceof Type ? plain.name : undefined };
-  const field: Field = { style: "python", type: holder.type };
+  const inner = (plain instanceof Type && unwrapped(m, plain)) || plain;
+  const holdsInstance =
+    inner?.kind === "opaque" ||
+    isType(inner, "Any", "object") ||
+    (inner?.kind === "class" && !inherits(inner, "TypedDict", "dict", "list", "set"));
+  const field: Field = { style: "python", type: holder.type, holdsInstance };
   if (isUnresolved(declared))
     return { ...field, unknown: unknownAt(span, "A key's type is not known, so it may have a reducer", declared) };
   const own = reducerIn(m, metadata, holder);

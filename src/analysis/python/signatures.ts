@@ -17,7 +17,7 @@ export function functionName({ wraps, syntax, preset }: FunctionValue): string {
 /** The name of a node that is not given one. */
 export function inferredName(m: Machine, { value, span }: Given): Given {
   const name = replaceLeaves(value, (leaf): Value => {
-    if (leaf.kind === "function") return constant(functionName(leaf));
+    if (leaf.kind === "function") return getMember(m, leaf, "__name__", span);
     if (leaf.kind === "object" && leaf.class) {
       if (leaf.entries.has("__name__")) return getMember(m, leaf, "__name__", span);
       // A library's base class, such as `Runnable`, has its own way to name an object.

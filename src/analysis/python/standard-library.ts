@@ -13,7 +13,7 @@ import { dataclass, field } from "./classes";
 import { addInPlace, NONE, shallowCopy, union, unionInPlace } from "./collections";
 import { BuiltinReducer } from "./reducers";
 import { typedDict } from "./schemas";
-import { Type, UNION } from "./types";
+import { literalsOf, Type, UNION } from "./types";
 
 function types(names: string): Record<string, Type> {
   return Object.fromEntries(names.split(" ").map((name) => [name, new Type(name)]));
@@ -92,6 +92,10 @@ const typing = {
   Tuple: TUPLE,
   TypedDict: new Type("TypedDict", "other", { call: typedDict }),
   TYPE_CHECKING: TRUE,
+  get_args: unary((type, { m, span }) => {
+    const values = literalsOf(m, type);
+    return values ? m.listOf(span, values) : derive(m, "get_args", [type], span);
+  }),
   cast: builtin(({ args: [, value = NONE] }) => value),
 };
 

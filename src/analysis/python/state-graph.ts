@@ -54,9 +54,16 @@ function after(earlier: (Schema | undefined)[], schema: Schema): Schema {
   return { ...schema, keys };
 }
 
+function handlerOf(call: Call): Given | undefined {
+  const handler = call.named?.entries.has("error_handler") ? keyword(call, "error_handler") : undefined;
+  return handler && callable(call.m, handler);
+}
+
 class GraphBuilder extends Builder {
   override member(m: Machine, key: string, span: Span): Value {
     if (key === "compile") return builtin((call) => this.compile(call));
+    const nodes = key === "nodes" && this.nodeTable(m, span);
+    if (nodes) return nodes;
     if (PARTS.test(key)) return m.opaque(span, "it is a part of the builder");
     return builtin((call) => {
       this.add(key, call);
@@ -82,16 +89,10 @@ class GraphBuilder extends Builder {
       case "set_conditional_entry_point":
         return this.addBranch(call, fixed(START), 0);
       case "set_node_defaults":
-        return this.noteHandler(call);
+        return this.setDefaultHandler(call, handlerOf(call));
       default:
         if (method !== "validate") this.escape(unknownAt(call.site, `The builder's method \`${method}\` is not known`));
     }
-  }
-
-  private noteHandler({ named }: Call): void {
-    const handler = named?.entries.get("error_handler");
-    if (handler)
-      this.escape(unknownAt(handler.span, "What an error handler writes, and where it leads, is not followed"));
   }
 
   private inputOf(schema: Schema | undefined): Schema | undefined {
@@ -111,10 +112,11 @@ class GraphBuilder extends Builder {
     const defers = defer ? question(m, defer.value) : false;
     if (typeof defers !== "boolean")
       this.escape(unknownAt(defer!.span, "Whether the node is deferred is not known", defer!.value));
-    this.noteHandler(call);
+
     this.addNode(call, name, action, {
       ends: keyword(call, "destinations") ?? signature.destinations(),
       defer: defers !== false,
+      onError: handlerOf(call),
       input: this.inputOf(input ? schemaOf(m, input) : signature.input(this.schemas.state)),
     });
     return name;

@@ -8,13 +8,16 @@ import { isWellKnown } from "./well-known";
 
 /** A class or special form that Python or a library provides, with its arguments if it was subscripted. */
 export class Type extends Native {
+  override readonly isUnique: boolean;
+
   constructor(
     readonly name: string,
     readonly valueType: ValueType = "other",
-    readonly behaviour: { call?: (call: Call) => Value; members?: Record<string, Value> } = {},
+    readonly behaviour: { call?: (call: Call) => Value; members?: Record<string, Value>; message?: string } = {},
     readonly args: Given[] = [],
   ) {
     super();
+    this.isUnique = args.length === 0 && valueType !== "other";
     if (behaviour.call) this.call = behaviour.call;
   }
 

@@ -21,7 +21,8 @@ export function computedGoto({ ends, outcomes }: GraphNode): Unknown | undefined
 /** The nodes that LangGraph.js refuses to compile. It asks only whether anything names a node as its target. */
 export function refusedNodes(graph: Graph): GraphNode[] {
   if (graph.language !== "javascript" || !isFinished(graph)) return [];
-  if (graph.routers.some(({ unknownPathMap }) => unknownPathMap)) return [];
+  if (graph.routers.some(({ unknownPathMap }) => unknownPathMap) || graph.nodes.some(({ handler }) => handler))
+    return [];
   const targets = [
     ...graph.edges.map(({ to }) => to),
     ...graph.routers.flatMap(({ pathMap = [] }) => pathMap.map(({ node }) => node)),

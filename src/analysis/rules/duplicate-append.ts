@@ -21,7 +21,10 @@ export const duplicateAppend: Rule = (graph) => {
       outcome.writes.flatMap((write): Repeat[] => {
         const channel = wiring.channels.get(write.key.text);
         const hasOld =
-          !write.overwrite && ["same", "extended", "subset"].includes(write.origin) && write.messages !== "removal";
+          !write.overwrite &&
+          !write.whileEmpty &&
+          ["same", "extended", "subset"].includes(write.origin) &&
+          write.messages !== "removal";
         return channel && accumulates(channel) && hasOld ? [{ outcome, write, channel }] : [];
       }),
     );

@@ -1,5 +1,8 @@
 // What the printers of fixes share, whatever their language.
 import type { TextEdit } from "../finding";
+import type { Host } from "../host";
+import type { Span } from "../model";
+import { type Mend, type MendOf, placeOf } from "./mend";
 
 /** Thrown where the source has a form that a mend does not know. */
 export class Unmendable extends Error {}
@@ -9,14 +12,26 @@ export function expected<T>(value: T | undefined | false): T {
   return value;
 }
 
-/** The edits, or nothing where the source cannot be mended. */
-export function ifMendable(print: () => TextEdit[]): TextEdit[] | undefined {
-  try {
-    return print();
-  } catch (error) {
-    if (error instanceof Unmendable) return undefined;
-    throw error;
-  }
+/** The edits that carry out `mend`, or nothing where the source has a form that the printer does not know. */
+export type Printer = (mend: Mend, host: Host) => TextEdit[] | undefined;
+
+/** It is given the file of the mend's place, and can `open` others. Its edits include any imports. */
+type Print<Source, Given> = (source: Source, mend: Given, open: (span: Span) => Source) => TextEdit[];
+
+export function printerOf<Source>(
+  Parsed: new (file: string, text: string) => Source,
+  printers: { [Kind in Mend["kind"]]?: Print<Source, MendOf<Kind>> },
+): Printer {
+  return (mend, host) => {
+    const print = printers[mend.kind] as Print<Source, Mend> | undefined;
+    const open = ({ file }: Span) => new Parsed(file, expected(host.readFile(file)));
+    try {
+      return print?.(open(placeOf(mend)), mend, open);
+    } catch (error) {
+      if (error instanceof Unmendable) return undefined;
+      throw error;
+    }
+  };
 }
 
 export function quoted(text: string, quote: string | undefined): string {

@@ -36,7 +36,7 @@ export const endlessCycle: Rule = (graph) => {
 };
 
 function staysInGraph({ nodes, ways }: Station): boolean {
-  const stops = (node: GraphNode): boolean => Boolean(node.exits) || interruptsOf(node).length > 0;
+  const stops = (node: GraphNode): boolean => Boolean(node.exits || node.unknownTools) || interruptsOf(node).length > 0;
   return !nodes.some(stops) && ways.every(({ leaves, outcome }) => !leaves && !outcome.unknownTargets);
 }
 

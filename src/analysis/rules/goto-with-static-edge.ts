@@ -11,9 +11,10 @@ import {
   type Wiring,
   wiringOf,
 } from "../schedule/wiring";
+import { contains } from "../syntax/syntax";
 import { computedGoto, isFinished } from "./compilation";
 import { routeByGotoAlone } from "./remedies";
-import { contains, type Remedy, type Report, type Rule } from "./rule";
+import { type Remedy, type Report, type Rule } from "./rule";
 import { listed, named } from "./wording";
 
 /** An edge or router that LangGraph follows as well as a goto. */
@@ -111,7 +112,8 @@ function removeEdge(graph: Graph, node: GraphNode, to: string): Remedy[] {
   const mends = routeByGotoAlone(graph, node);
   if (!mends) return [];
   const rewrites = mends.some(({ kind }) => kind === "add-goto");
+  const isShared = mends.some((mend) => mend.kind === "remove-edge" && mend.shared);
   const stillReached = waysOf(node).some(({ targets }) => targets.some(({ node }) => node.text === to));
   const title = `Remove the static edge to ${named(to)}${rewrites ? " and go there with goto" : ""}`;
-  return [{ title, safe: !rewrites && stillReached, mends }];
+  return [{ title, safe: !rewrites && stillReached && !isShared, mends }];
 }

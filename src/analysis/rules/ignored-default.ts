@@ -8,6 +8,9 @@ export const ignoredDefault: Rule = (graph) =>
     if (!span) return [];
     const key = named(channel.name.text);
     if (graph.language === "python") {
+      // An instance of the schema as input brings its defaults along.
+      const calls = graph.compilations.flatMap(({ invocations }) => invocations);
+      if (calls.length > 0 && calls.every(({ inputKeys }) => inputKeys?.includes(channel.name.text))) return [];
       const message = `LangGraph ignores the default of ${key}: a key with a reducer starts as the empty value of its type. Pass the starting value in the input, or write it in the first node.`;
       return [{ message, span }];
     }

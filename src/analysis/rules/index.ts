@@ -1,13 +1,11 @@
-import type { Finding, Fix, RuleId, Severity, TextEdit } from "../finding";
+import type { Finding, RuleId, Severity } from "../finding";
 import type { Host } from "../host";
-import { printJavaScript } from "../javascript/fixes";
-import type { Graph, Language } from "../model";
-import { printPython } from "../python/fixes";
+import type { Graph } from "../model";
 import { groupBy, memo } from "../memo";
 import { unplanned } from "../schedule/schedule";
 import { RULE_IDS, RULES } from "./catalogue";
-import type { Printer } from "./mend";
-import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
+import { toFix } from "./fixes";
+import { behavioursOf, type Report, type Rule, spanId } from "./rule";
 import { duplicateAppend } from "./duplicate-append";
 import { endlessCycle } from "./endless-cycle";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";
@@ -53,8 +51,6 @@ const CHECKS: Record<RuleId, Rule> = {
 };
 
 const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
-
-const PRINTERS: Partial<Record<Language, Printer>> = { javascript: printJavaScript, python: printPython };
 
 export interface Checked {
   /** The graphs that were given, with what the schedule could not plan among their unknowns. */
@@ -129,19 +125,4 @@ function graphsByFile(graphs: Graph[]): Map<string, { graph: Graph }[]> {
 
 function byPlace({ span: a }: Finding, { span: b }: Finding): number {
   return a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
-}
-
-function toFix({ title, safe, mends }: Remedy, language: Language, host: Host): Fix {
-  const edits = (): TextEdit[] => {
-    const printed = mends.map((mend) => PRINTERS[language]?.(mend, host));
-    if (printed.includes(undefined)) return [];
-    const distinct = new Map(
-      printed.flatMap((edits) => edits!).map((edit) => [`${spanId(edit.span)} ${edit.text}`, edit]),
-    );
-    const all = [...distinct.values()];
-    const overlap = ({ span: a }: TextEdit, { span: b }: TextEdit): boolean =>
-      a !== b && a.file === b.file && a.start < b.end && b.start < a.end;
-    return all.some((a) => all.some((b) => overlap(a, b))) ? [] : all;
-  };
-  return { title, safe, edits };
 }

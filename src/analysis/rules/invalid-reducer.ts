@@ -1,9 +1,9 @@
-import { type Channel, type Graph, type ReducerFault, START } from "../model";
+import { type Channel, type Graph, type ReducerFault, START, type Write } from "../model";
 import { type Station, wiringOf } from "../schedule/wiring";
+import { contains } from "../syntax/syntax";
 import { isInInput } from "./compilation";
-import type { Reducer } from "./mend";
-import { setReducer, suitableReducers } from "./remedies";
-import { contains, type Report, type Rule } from "./rule";
+import { setReducer, suitableReducers, writesTo } from "./remedies";
+import { type Remedy, type Report, type Rule } from "./rule";
 import { named } from "./wording";
 
 const ADVICE: Record<ReducerFault["kind"], string> = {
@@ -16,49 +16,105 @@ const ADVICE: Record<ReducerFault["kind"], string> = {
   throws: "Use a function from the old value and the update to the new value.",
 };
 
-export const invalidReducer: Rule = (graph) =>
-  graph.channels.flatMap((channel): Report[] => {
-    const { faults } = channel.reducer;
-    const fault = faults.find(({ kind }) => kind !== "mutates") ?? faults[0];
-    if (!fault) return [];
-    const key = named(channel.name.text);
-    const reducer = meant(graph, channel, fault);
-    // What drops the reducer may lie outside the key's declaration, as `.partial()` does.
-    const mendable = reducer && (fault.kind !== "ignored" || contains(channel.declaration, fault.span));
-    const remedies = mendable ? [setReducer(graph, channel, reducer, false)] : [];
-    const common = { span: fault.span, about: key, remedies };
-    if (fault.kind !== "mutates") {
-      return [
-        {
-          ...common,
-          message: `The reducer of ${key} cannot work: ${fault.detail}. ${fault.advice ?? ADVICE[fault.kind]}`,
-        },
-      ];
-    }
+export const invalidReducer: Rule = (graph) => [
+  ...graph.channels.flatMap((channel) => [...declared(graph, channel), ...withoutStart(graph, channel)]),
+  ...failingImports(graph),
+];
 
-    // To show a router the state, LangGraph applies its node's update to a shallow copy, and later to the original.
-    const routed = [...wiringOf(graph).stations.values()].find(
-      (station) => station.routers.length > 0 && updates(graph, station, channel.name.text),
-    );
-    if (!routed || reducer === "merge" || channel.type === "object") return [];
+function declared(graph: Graph, channel: Channel): Report[] {
+  const { faults } = channel.reducer;
+  const fault = faults.find(({ kind }) => kind !== "mutates") ?? faults[0];
+  if (!fault) return [];
+  const key = named(channel.name.text);
+  const common = { span: fault.span, about: key, remedies: remedies(graph, channel, fault) };
+  if (fault.kind !== "mutates") {
     return [
       {
         ...common,
-        message: `The reducer of ${key} changes its first argument. LangGraph also calls it to show the router of ${named(routed.name)} the state, so the update before it lands twice. ${fault.advice ?? ADVICE.mutates}`,
-        related: [{ span: routed.routers[0]!.router.from.span, message: `${named(routed.name)} has a router.` }],
+        message: `The reducer of ${key} cannot work: ${fault.detail}. ${fault.advice ?? ADVICE[fault.kind]}`,
       },
     ];
+  }
+
+  // To show a router the state, LangGraph applies its node's update to a shallow copy, and later to the original.
+  const routed = [...wiringOf(graph).stations.values()].find(
+    (station) => station.routers.length > 0 && updates(graph, station, channel.name.text),
+  );
+  if (!routed || fault.meant === "merge" || channel.type === "object") return [];
+  return [
+    {
+      ...common,
+      message: `The reducer of ${key} changes its first argument. LangGraph also calls it to show the router of ${named(routed.name)} the state, so the update before it lands twice. ${fault.advice ?? ADVICE.mutates}`,
+      related: [{ span: routed.routers[0]!.router.from.span, message: `${named(routed.name)} has a router.` }],
+    },
+  ];
+}
+
+/** With no default, LangGraph.js stores the first write without calling the reducer. */
+function withoutStart(graph: Graph, channel: Channel): Report[] {
+  const { name, reducer, type, hasDefault, style } = channel;
+  if (graph.language !== "javascript" || reducer.kind !== "append" || hasDefault || reducer.faults.length > 0)
+    return [];
+  const writes = writesTo(graph, name.text).filter(({ via }) => via === "own");
+  const isItem = (write: Write) => write.type === "string" || write.type === "number" || write.type === "object";
+  const mayBeGiven = graph.compilations.some(
+    ({ invocations, usedAsSubgraph }) =>
+      usedAsSubgraph || invocations.some(({ inputKeys }) => inputKeys?.includes(name.text) ?? true),
+  );
+  const [first] = writes;
+  if (!first || !writes.every(isItem) || mayBeGiven || graph.unknown.length > 0) return [];
+  if (style !== "annotation" || (type !== "list" && type !== "messages")) return [];
+  return [
+    {
+      message: `${named(name.text)} has no default, so LangGraph stores its first write as it is, and that is a single item where the reducer expects a list. Add \`default: () => []\`.`,
+      span: reducer.span ?? name.span,
+      about: named(name.text),
+      related: [{ span: first.key.span, message: "A single item is written here." }],
+      remedies: [setReducer(graph, channel, "append", false)],
+    },
+  ];
+}
+
+/** One that is used as a reducer is reported there. */
+function failingImports({ failingImports = [], channels }: Graph): Report[] {
+  const faults = channels.flatMap(({ reducer }) => reducer.faults);
+  return failingImports.flatMap(({ name, module }): Report | [] => {
+    const problem = `\`${module}\` has no ${named(name.text)}`;
+    if (faults.some(({ detail }) => detail.startsWith(problem))) return [];
+    const right = name.text === "add_messages" ? "Import `add_messages` from `langgraph.graph`" : "Use `operator.add`";
+    return {
+      message: `${problem}, so the import throws ImportError. ${right}.`,
+      span: name.span,
+      remedies: [{ title: right, safe: true, mends: [{ kind: "correct-import", name }] }],
+    };
   });
+}
+
+function remedies(graph: Graph, channel: Channel, fault: ReducerFault): Remedy[] {
+  const key = named(channel.name.text);
+  if (fault.isMisplaced) {
+    return [
+      {
+        title: `Put the reducer of ${key} where LangGraph looks`,
+        safe: false,
+        mends: [{ kind: "move-reducer", channel, reducer: fault.span }],
+      },
+    ];
+  }
+  if (fault.meant === "max" || fault.meant === "min") {
+    const title = `Give ${key} a reducer that keeps the ${fault.meant === "max" ? "largest" : "smallest"} value`;
+    return [{ title, safe: false, mends: [{ kind: "keep-extreme", reducer: fault.span, extreme: fault.meant }] }];
+  }
+  if (fault.meant === "none") return [];
+  // What drops the reducer may lie outside the key's declaration, as `.partial()` does.
+  if (fault.kind === "ignored" && !contains(channel.declaration, fault.span)) return [];
+  const meant = fault.meant ?? channel.reducer.kind;
+  if (meant !== "none" && meant !== "opaque") return [setReducer(graph, channel, meant, false)];
+  const [suitable = "replace"] = suitableReducers(graph, channel);
+  return suitable === "replace" ? [] : [setReducer(graph, channel, suitable, false)];
+}
 
 function updates(graph: Graph, { name, ways }: Station, key: string): boolean {
   if (name === START) return isInInput(graph, key);
   return ways.some(({ updates }) => updates.some(({ write }) => write.key.text === key));
-}
-
-function meant(graph: Graph, channel: Channel, fault: ReducerFault): Reducer | undefined {
-  if (fault.meant === "none") return undefined;
-  const meant = fault.meant ?? channel.reducer.kind;
-  if (meant !== "none" && meant !== "opaque") return meant;
-  const [suitable] = suitableReducers(graph, channel);
-  return suitable === "replace" ? undefined : suitable;
 }

@@ -1,5 +1,6 @@
 import type { Graph } from "../model";
 import { type Clash, clashesOf, type Writer } from "../schedule/clashes";
+import type { Reducer } from "./mend";
 import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./remedies";
 import { type Remedy, type Rule, sameSpan, spanId } from "./rule";
 import { listed, named } from "./wording";
@@ -60,7 +61,10 @@ function advice(writers: Writer[]): string {
 }
 
 function remedies(graph: Graph, { channel, involved }: Clash): Remedy[] {
-  const reducers = suitableReducers(graph, channel).map((reducer) =>
+  // What a subgraph hands back would be added again, and to keep the last value is right only if none is new.
+  const isHandedBack = involved.some(({ write, echo }) => echo && write.via === "subgraph");
+  const keepsLast: Reducer[] = involved.every(({ echo }) => echo) ? ["replace"] : [];
+  const reducers = (isHandedBack ? keepsLast : suitableReducers(graph, channel)).map((reducer) =>
     setReducer(graph, channel, reducer, (reducer === "append" || reducer === "messages") && onlyGrows(graph, channel)),
   );
   const echoes = involved.filter(({ write, echo }) => echo && write.via === "whole-state");

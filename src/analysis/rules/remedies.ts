@@ -10,8 +10,9 @@ import {
   type Write,
 } from "../model";
 import { hasComputedGoto, waysOf, wiringOf } from "../schedule/wiring";
+import { contains } from "../syntax/syntax";
 import type { Mend, Reducer } from "./mend";
-import { contains, type Remedy, sameSpan } from "./rule";
+import { type Remedy, sameSpan } from "./rule";
 import { named } from "./wording";
 
 const REDUCER_NAMES: Record<Reducer, string> = {
@@ -72,9 +73,22 @@ export function onlyGrows(graph: Graph, channel: Channel): boolean {
   );
 }
 
+function accumulatingKeys({ channels }: Graph): string[] {
+  return channels
+    .filter(({ reducer }) => ["append", "sum", "messages"].includes(reducer.kind))
+    .map(({ name }) => name.text);
+}
+
 export function returnChanges(graph: Graph, { mutations }: GraphNode, outcome: Outcome): Mend {
-  const accumulating = graph.channels.filter(({ reducer }) => ["append", "sum", "messages"].includes(reducer.kind));
-  return { kind: "return-changes", outcome, mutations, accumulating: accumulating.map(({ name }) => name.text) };
+  return { kind: "return-changes", outcome, mutations, accumulating: accumulatingKeys(graph) };
+}
+
+export function collectChanges(graph: Graph, node: GraphNode): Mend {
+  return { kind: "collect-changes", node, accumulating: accumulatingKeys(graph) };
+}
+
+export function deferNode(graph: Graph, node: GraphNode): Mend {
+  return { kind: "defer", node, shared: !hasOwnCall(node, graph.nodes) };
 }
 
 /** A call in a loop or a shorthand makes several parts, so that it cannot be changed for one of them. */
@@ -98,7 +112,9 @@ export function declareEnds(graph: Graph, node: GraphNode, targets: string[]): M
 export function routeByGotoAlone(graph: Graph, node: GraphNode): Mend[] | undefined {
   const station = wiringOf(graph).stations.get(node.name.text)!;
   const [edge, ...others] = station.edges.filter(({ to }) => to.text !== END);
-  if (!edge || others.length > 0 || node.subgraph || !hasOwnCall(edge, graph.edges)) return undefined;
+  if (!edge || others.length > 0 || node.subgraph) return undefined;
+  const alike = graph.edges.filter((other) => other !== edge && sameSpan(other.call, edge.call));
+  if (alike.some(({ from }) => from[0]?.text === node.name.text)) return undefined;
   const ways = waysOf(node);
   const relying = ways
     .filter(
@@ -109,7 +125,7 @@ export function routeByGotoAlone(graph: Graph, node: GraphNode): Mend[] | undefi
   if (relying.some((outcome) => outcome.unknownTargets)) return undefined;
   const targets = ways.flatMap(({ targets }) => targets.map(({ node }) => node.text));
   return [
-    { kind: "remove-edge", edge },
+    { kind: "remove-edge", edge, shared: alike.length > 0 },
     ...relying.map((outcome): Mend => ({ kind: "add-goto", outcome, node: edge.to.text })),
     ...declareEnds(graph, node, [...targets, edge.to.text]),
   ];

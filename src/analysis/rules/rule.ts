@@ -6,6 +6,8 @@ export interface Remedy {
   title: string;
   safe: boolean;
   mends: Mend[];
+  /** Another way to the same end, for source that `mends` do not fit. */
+  otherwise?: Mend[];
 }
 
 export interface Report {
@@ -29,10 +31,6 @@ export function spanId({ file, start, end }: Span): string {
 
 export function sameSpan(a: Span, b: Span): boolean {
   return a.start === b.start && a.end === b.end && a.file === b.file;
-}
-
-export function contains(outer: Span, inner: Span): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
 
 export function behavioursOf(graph: Graph): Behaviour[] {

@@ -1,17 +1,18 @@
 import { stalledJoinsOf } from "../schedule/joins";
 import { wiringOf } from "../schedule/wiring";
 import type { Mend } from "./mend";
-import { hasOwnCall } from "./remedies";
+import { deferNode, hasOwnCall } from "./remedies";
 import type { Rule } from "./rule";
 import { listed, named } from "./wording";
 
 export const stalledJoin: Rule = (graph) =>
-  stalledJoinsOf(graph).map(({ edge, everyRun }) => {
+  // The schedule has no runs in which a node fails.
+  (graph.nodes.some(({ handler }) => handler) ? [] : stalledJoinsOf(graph)).map(({ edge, everyRun }) => {
     const node = wiringOf(graph).stations.get(edge.to.text)!.nodes[0]!;
     const name = named(edge.to.text);
     const sources = edge.from.map(({ text }) => text);
     // Unless there are two that exclude each other, sources may arrive at different times.
-    const defer: Mend[] = (sources.length > 2 || !everyRun) && !node.defer ? [{ kind: "defer", node }] : [];
+    const defer: Mend[] = (sources.length > 2 || !everyRun) && !node.defer ? [deferNode(graph, node)] : [];
     const title = `Use one edge from each source${defer.length > 0 ? `, and defer ${name}` : ""}`;
     const problem = everyRun
       ? `no run takes ${sources.length > 2 ? "them all" : "both"}, so this edge never fires`

@@ -2,24 +2,40 @@ import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model";
 import { groupBy } from "../memo";
 import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
-import { returnChanges, writesTo } from "./remedies";
-import { behavioursOf, type Report, type Rule } from "./rule";
+import { collectChanges, returnChanges, writesTo } from "./remedies";
+import { behavioursOf, type Remedy, type Report, type Rule } from "./rule";
 import { named } from "./wording";
 
 type Verdict = Pick<Report, "message" | "severity" | "related">;
 
 export const stateMutation: Rule = (graph) =>
   [...graph.nodes.filter(({ subgraph }) => !subgraph), ...graph.routers].flatMap((owner) =>
-    [...groupBy(owner.mutations, ({ key }) => key).values()].map((mutations): Report => {
+    [
+      ...groupBy(
+        owner.mutations.filter((mutation) => isChange(graph, mutation)),
+        ({ key }) => key,
+      ).values(),
+    ].map((mutations): Report => {
       const mutation = mutations[0]!;
       // After `state.key = copy`, changes inside the value no longer reach the stored one.
       const verdict = mutation.kind === "assign" ? assigned(graph, owner, mutation) : changed(graph, owner, mutation);
-      const canReturn = "name" in owner && owner.outcomes.length === 1 && wiringOf(graph).channels.has(mutation.key);
-      const mends = canReturn ? [returnChanges(graph, owner, owner.outcomes[0]!)] : [];
-      const remedies = canReturn ? [{ title: "Return the change as an update", safe: false, mends }] : [];
+      const remedies = "name" in owner ? returnInstead(graph, owner) : [];
       return { ...verdict, span: mutation.span, about: mutation.key, remedies };
     }),
   );
+
+/** A store or a client in the state is there to be called. */
+function isChange(graph: Graph, { key, kind }: Mutation): boolean {
+  return kind !== "method" || !wiringOf(graph).channels.get(key)?.holdsInstance;
+}
+
+function returnInstead(graph: Graph, node: GraphNode): Remedy[] {
+  if (!node.mutations.every(({ key }) => wiringOf(graph).channels.has(key))) return [];
+  const [outcome, another] = node.outcomes;
+  const collected = [collectChanges(graph, node)];
+  const mends = outcome && !another ? [returnChanges(graph, node, outcome)] : collected;
+  return [{ title: "Return the change as an update", safe: false, mends, otherwise: collected }];
+}
 
 function who(owner: GraphNode | Router): string {
   return "name" in owner ? named(owner.name.text) : `The router of ${named(owner.from.text)}`;

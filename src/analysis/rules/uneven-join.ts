@@ -2,7 +2,7 @@ import { unevenJoinsOf } from "../schedule/joins";
 import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";
-import { hasOwnCall } from "./remedies";
+import { deferNode, hasOwnCall } from "./remedies";
 import type { Rule } from "./rule";
 import { named } from "./wording";
 
@@ -23,9 +23,9 @@ export const unevenJoin: Rule = (graph) => {
         { span: early.arrival.span, message: "The shorter branch arrives here." },
         { span: late.arrival.span, message: "The longer branch arrives here." },
       ],
-      remedies: hasOwnCall(node, graph.nodes)
-        ? [{ title: `Defer ${name}`, safe: !repeats, mends: [{ kind: "defer", node }] }]
-        : [],
+      remedies: [
+        { title: `Defer ${name}`, safe: !repeats && hasOwnCall(node, graph.nodes), mends: [deferNode(graph, node)] },
+      ],
     };
   });
 };

@@ -23,17 +23,27 @@ function ownWrites(wiring: Wiring): { node: string; write: Write; siblings: Writ
   );
 }
 
+/** One place writes several keys where they are computed. */
+function writeId({ key }: Write): string {
+  return `${spanId(key.span)} ${key.text}`;
+}
+
 /** The places where a graph's nodes write keys that it stores, or may store. */
 const storedWrites = memo((graph: Graph) => {
   const wiring = wiringOf(graph);
   const stored = ownWrites(wiring).filter(({ write }) => !graph.complete.channels || !isUndeclared(write.key, wiring));
-  return new Set(stored.map(({ write }) => spanId(write.key.span)));
+  return new Set(stored.map(({ write }) => writeId(write)));
 });
+
+/** Whether the key is written only if its name passes a test, as when an update is cut down to the state's keys. */
+function isFiltered({ key, when }: Write): boolean {
+  return when.some(({ subject }) => subject.includes(JSON.stringify(key.text)));
+}
 
 function droppedWrites(wiring: Wiring): Report[] {
   const { graph, channels } = wiring;
   return ownWrites(wiring)
-    .filter(({ write }) => isUndeclared(write.key, wiring))
+    .filter(({ write }) => isUndeclared(write.key, wiring) && !isFiltered(write))
     .map(({ node, write, siblings }) => {
       const key = write.key.text;
       const reader = behavioursOf(graph).find(({ reads }) => reads.includes(key));
@@ -61,9 +71,7 @@ function droppedWrites(wiring: Wiring): Report[] {
         related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
         remedies: reader ? [...declare, ...respelt.remedies] : [...respelt.remedies, ...declare],
         // A node that two graphs share may write a key for the other one.
-        unless: reader
-          ? undefined
-          : (graphs) => graphs.some((other) => storedWrites(other).has(spanId(write.key.span))),
+        unless: reader ? undefined : (graphs) => graphs.some((other) => storedWrites(other).has(writeId(write))),
       };
     });
 }

@@ -1,7 +1,8 @@
 import { type Behaviour, type Condition, END, type Graph, type Name, type Router, START, type Target } from "../model";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../memo";
-import { type Way, waysOf, wiringOf } from "../schedule/wiring";
+import { successors } from "../schedule/paths";
+import { type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
 import { mismatchedForms } from "./enum-names";
 import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
 import { named, nearest } from "./wording";
@@ -16,10 +17,21 @@ function isNode(graph: Graph, { text }: Name, also?: string): boolean {
   return text === also || (text !== START && wiringOf(graph).stations.has(text));
 }
 
+/** What a destination that resembles no node may stand for: END, or the one node that nothing names. */
+function guess(graph: Graph, { text }: Name, also: string): { name: string; certain: boolean } | undefined {
+  if (also !== END) return undefined;
+  if (/^(finish(ed)?|done|stop|exit)$/i.test(text)) return { name: END, certain: false };
+  const wiring = wiringOf(graph);
+  const stations = [...wiring.stations.values()];
+  const entered = new Set([wiring.start, ...stations.flatMap((station) => successors(wiring, station))]);
+  const [only, other] = stations.filter((station) => !entered.has(station));
+  return only && !other && graph.unknown.length === 0 ? { name: only.name, certain: false } : undefined;
+}
+
 function noSuchNode(graph: Graph, name: Name, use: string, effect: string, also = END): Report {
   const candidates = [...graph.nodes.map((node) => node.name.text), also];
   const misplaced = name.text === START || name.text === END;
-  const near = misplaced ? undefined : nearest(name.text, candidates);
+  const near = misplaced ? undefined : (nearest(name.text, candidates) ?? guess(graph, name, also));
   const advice = near
     ? `Did you mean ${near.name === also ? "the constant " : ""}${named(near.name)}?`
     : "Add the node, or correct the name.";
@@ -36,7 +48,8 @@ function noSuchNode(graph: Graph, name: Name, use: string, effect: string, also 
 function rename(name: Name, near: { name: string; certain: boolean }): Remedy {
   return {
     title: `Change to ${named(near.name)}`,
-    safe: near.certain,
+    // Other code may rely on a constant.
+    safe: near.certain && !name.literal,
     mends: [{ kind: "rename", name, to: near.name }],
   };
 }
@@ -121,21 +134,27 @@ function routes(graph: Graph, router: Router): Report[] {
   });
 }
 
-/** Whether the router's node always writes a constant with which these conditions cannot hold. */
+/** The answers that `condition` can get after a node has returned in this way, where that shows. */
+function possibleAfter(
+  { key, keys, subject, messageClass }: Condition,
+  { updates }: Way,
+  { channels }: Wiring,
+): Condition[] | undefined {
+  const write = updates.findLast(({ write }) => keys?.includes(write.key.text))?.write;
+  if (!write || write.when.length > 0) return undefined;
+  if (messageClass) return write.messageClasses && [{ subject, holds: write.messageClasses.at(-1) === messageClass }];
+  if (key === undefined || !["none", "replace"].includes(channels.get(key)?.reducer.kind ?? "")) return undefined;
+  return write.oneOf?.map((equals) => ({ subject, equals, holds: true }));
+}
+
+/** Whether the router's node always writes a constant, or a class of message, with which these conditions cannot hold. */
 function isRuledOut(graph: Graph, { from }: Router, when: Condition[]): boolean {
-  const { stations, channels } = wiringOf(graph);
-  const known = ({ key, subject }: Condition, { updates }: Way): Condition[] => {
-    if (key === undefined || !["none", "replace"].includes(channels.get(key)?.reducer.kind ?? "")) return [];
-    const write = updates.findLast(({ write }) => write.key.text === key)?.write;
-    return write?.constant === undefined || write.when.length > 0
-      ? []
-      : [{ subject, equals: write.constant, holds: true }];
-  };
-  const ways = stations.get(from.text)?.ways ?? [];
-  return (
-    ways.length > 0 &&
-    ways.every((way) => !compatible([...when, ...when.flatMap((condition) => known(condition, way))]))
-  );
+  const wiring = wiringOf(graph);
+  const excludes = (way: Way) =>
+    !compatible(when) ||
+    when.some((condition) => possibleAfter(condition, way, wiring)?.every((known) => !compatible([...when, known])));
+  const ways = wiring.stations.get(from.text)?.ways ?? [];
+  return ways.length > 0 && ways.every(excludes);
 }
 
 function unmapped(graph: Graph, router: Router, label: Name, problem: string): Report {

@@ -16,11 +16,15 @@ export const unreachableNode: Rule = (graph) => {
 
   const next = (station: Station): Station[] => [
     ...successors(wiring, station),
-    ...station.nodes.flatMap(({ ends = [] }) => ends.flatMap(({ text }) => wiring.stations.get(text) ?? [])),
+    ...station.nodes
+      .flatMap(({ ends = [], handler }) => [...ends.map(({ text }) => text), handler ?? []].flat())
+      .flatMap((name) => wiring.stations.get(name) ?? []),
   ];
   const reached = reachedFrom([wiring.start], next);
   const reports = graph.nodes.some(computedGoto) ? [] : refused.flatMap((node) => notCompiled(node, wiring) ?? []);
-  if ([...reached].some(leadsAnywhere)) return reports;
+  const mayLeadAnywhere = (station: Station) =>
+    leadsAnywhere(station) || station.nodes.some(({ unknownTools }) => unknownTools);
+  if ([...reached].some(mayLeadAnywhere)) return reports;
 
   // One finding for each stranded part, on the node where it begins.
   const stranded = [...wiring.stations.values()].filter((station) => !reached.has(station));

@@ -1,12 +1,12 @@
 // The small syntax that every language is lowered to. It is plain data, and each node is its own span.
-import type { Span, ValueType } from "../model";
+import type { FailingImport, Span, ValueType } from "../model";
 
 export type Primitive = string | number | boolean | null | undefined;
 
 type Node<Kind extends string, Fields = unknown> = Span & { kind: Kind } & Fields;
 
 export type Spread = Node<"spread", { value: Expression }>;
-export type Property = Node<"property", { key: Expression; value: Expression }>;
+export type Property = Node<"property", { key: Expression; value: Expression; isGetter?: boolean }>;
 
 export type NameExpression = Node<"name", { name: string }>;
 
@@ -144,6 +144,7 @@ export interface ModuleSyntax {
   value?: Expression;
   /** The calls that look like `StateGraph` constructions. `certain`: the file imports that name from LangGraph. */
   constructions: { span: Span; certain: boolean }[];
+  failingImports?: FailingImport[];
   /** Where the text does not parse. */
   errors: Span[];
 }

@@ -431,3 +431,56 @@ testFixes("javascript", "needless-command", {
     prints: DONE,
   },
 });
+
+const ROUTED = `
+    ${imports("Command, MessagesAnnotation, START, StateGraph")}
+    const a = (s) => new Command({ goto: s.messages.length > 0 ? "b" : "c" });
+    const b = () => void console.log("b");
+    const c = () => void console.log("c");
+    const g = new StateGraph(MessagesAnnotation)`;
+
+testFixes("javascript", "goto-with-static-edge", {
+  "an edge of a sequence": {
+    program: `${ROUTED};
+    g.addSequence([["a", a, { ends: ["b", "c"] }]⟦, →]).addSequence([⟧["b", b], ["c", c]]);
+    await g.addEdge(START, "a").compile().invoke({});`,
+    prints: "c",
+  },
+  "an edge that a loop makes": {
+    program: `${ROUTED}.addNode("a", a⟦→, { ends: ["c", "b"] }⟧).addNode({ b, c });
+    for (const [from, to] of [[START, "a"], ["a", "b"], ["b", "c"]]) ⟦→if (from !== "a") ⟧g.addEdge(from, to);
+    await g.compile().invoke({});`,
+    prints: "c",
+  },
+});
+
+testFixes("javascript", "unknown-node", {
+  "a name in an enum": {
+    program: `
+    ${imports("MessagesAnnotation, START, StateGraph")}
+    enum Names { First = ⟦"gret"→"greet"⟧ }
+    await new StateGraph(MessagesAnnotation).addNode("greet", () => void console.log("hi")).addEdge(START, Names.First).compile().invoke({});`,
+    prints: "hi",
+  },
+  "a word for END": {
+    program: `
+    ${imports("END, MessagesAnnotation, START, StateGraph")}
+    await new StateGraph(MessagesAnnotation).addNode("a", () => void console.log("a")).addEdge(START, "a").addEdge("a", ⟦"FINISH"→END⟧).compile().invoke({});`,
+    prints: "a",
+  },
+});
+
+testFixes("javascript", "state-mutation", {
+  "a change under a condition": {
+    program: `
+    ${imports("Annotation, START, StateGraph")}
+    const State = Annotation.Root({ total: Annotation<number>, note: Annotation<string> });
+    function node(state) {
+      ⟦→const changes: Partial<typeof state> = {};
+      ⟧if (state.total > 1) ⟦state→changes⟧.note = "high";
+      return { ⟦→...changes, ⟧total: 0 };
+    }
+    console.log(await new StateGraph(State).addNode("a", node).addEdge(START, "a").compile().invoke({ total: 2 }));`,
+    prints: '{"total":0,"note":"high"}',
+  },
+});

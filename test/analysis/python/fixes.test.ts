@@ -366,3 +366,125 @@ testFixes("python", "stalled-join", {
     prints: "left\nlast",
   },
 });
+
+testFixes("python", "invalid-reducer", {
+  max: {
+    program: `
+    ${TYPING}
+    ${GRAPH}
+    class State(TypedDict):
+        key: Annotated[int, ⟦max→lambda old, new: max(old, new)⟧]
+    ${parallel("3", "2")}`,
+    prints: "3",
+  },
+  "min, which must not start from 0": {
+    program: `
+    ${TYPING}⟦→, Optional⟧
+    ${GRAPH}
+    class State(TypedDict):
+        key: Annotated[⟦int, min→Optional[int], lambda old, new: min(old, new)⟧]
+    ${parallel("2", "3")}`,
+    prints: "2",
+  },
+  "a reducer of the user's that is not last": {
+    program: `
+    ${TYPING}
+    ${GRAPH}
+    def product(old, new): return (old or 1) * new
+    class State(TypedDict):
+        key: Annotated[int, ⟦product, "Area"→"Area", product⟧]
+    ${parallel("2", "3")}`,
+    prints: "6",
+  },
+  "a type statement": {
+    program: `
+    ${TYPING}
+    ${GRAPH}
+    ⟦type →⟧Total = Annotated[int, lambda old, new: old + new]
+    class State(TypedDict):
+        key: Total
+    ${parallel("2", "3")}`,
+    prints: "5",
+  },
+  "an import that fails, and is not used": {
+    program: `
+    ${TYPING}
+    ${GRAPH}⟦, ADD→⟧
+    class State(TypedDict):
+        key: Annotated[int, lambda old, new: old + new]
+    ${parallel("2", "3")}`,
+    prints: "5",
+    safe: true,
+  },
+  "an import that fails, and is used inside a reducer": {
+    program: `
+    ${TYPING}
+    ${GRAPH}⟦
+    from langgraph.types import→,⟧ add_messages
+    class State(TypedDict):
+        key: Annotated[list, lambda old, new: add_messages(old, new)[-1:]]
+    ${parallel('"a"', '"b"', 'result["key"][0].content')}`,
+    prints: "b",
+    safe: true,
+  },
+});
+
+testFixes("python", "state-mutation", {
+  "changes under conditions": {
+    program: after(`def node(state):
+        ⟦→changes = {}
+        ⟧if state["total"] > 1:
+            ⟦state["log"].append("b")→changes["log"] = ["b"]⟧
+        else:
+            ⟦state["note"]→changes["note"]⟧ = "low"
+        return {⟦→**changes, ⟧"total": 1}`),
+    prints: "['a', 'b'] 6 [1] None",
+  },
+});
+
+const ROUTED = `
+    ${GRAPH}
+    from langgraph.types import Command
+    def a(state): return Command(goto="b" if state.get("slow") else "c")
+    def b(state): print("b")
+    def c(state): print("c")
+    g = StateGraph(dict)`;
+
+testFixes("python", "goto-with-static-edge", {
+  "an edge of a sequence": {
+    program: `${ROUTED}
+    g.add_sequence([a⟦, →]).add_sequence([⟧b, c]).add_edge(START, "a").compile().invoke({})`,
+    prints: "c",
+  },
+  "an edge that a loop makes": {
+    program: `${ROUTED}.add_node(a).add_node(b).add_node(c)
+    for source, target in [(START, "a"), ("a", "b"), ("b", "c")]:
+        ⟦→if source != "a":
+            ⟧g.add_edge(source, target)
+    g.compile().invoke({})`,
+    prints: "c",
+  },
+});
+
+testFixes("python", "unknown-node", {
+  "a name in a constant": {
+    program: `
+    ${GRAPH}
+    class Names:
+        FIRST = ⟦"gret"→"greet"⟧
+    StateGraph(dict).add_node("greet", lambda s: print("hi")).add_edge(START, Names.FIRST).compile().invoke({})`,
+    prints: "hi",
+  },
+});
+
+testFixes("python", "uneven-join", {
+  "a join that a loop adds": {
+    program: `
+    ${GRAPH}
+    g = StateGraph(dict)
+    for name in ["a", "b", "join"]:
+        g.add_node(name, lambda s, name=name: print(name)⟦→, defer=name == "join"⟧)
+    g.add_edge(START, "a").add_edge("a", "b").add_edge("a", "join").add_edge("b", "join").compile().invoke({})`,
+    prints: "a\nb\njoin",
+  },
+});

@@ -24,7 +24,7 @@ async function expectStatedResult(example: string, language: Language): Promise<
 describe.each(Object.keys(RUNNERS) as Language[])("the examples in %s", (language) => {
   test.each(RULE_IDS.filter((rule) => rule !== "missing-ends" || language === "javascript"))("%s", async (rule) => {
     const examples = page(rule).matchAll(new RegExp(`\`\`\`${TAGS[language]}\n(.*?)\`\`\`(?:\n\n> ([^\n]*))?`, "gs"));
-    const [[, wrong, message], [, right]] = [...examples] as [string[], string[]];
+    const [[, wrong, message], [, right]] = [...examples] as [RegExpExecArray, RegExpExecArray];
 
     expect(await check({ [MAIN[language]]: wrong! })).toMatchObject([{ rule, message }]);
     await expectStatedResult(wrong!, language);

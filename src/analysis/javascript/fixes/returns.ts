@@ -2,6 +2,7 @@ import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import type { Outcome } from "../../model";
 import { expected } from "../../rules/editing";
+import type { MendOf } from "../../rules/mend";
 import { nodeName } from "./builder";
 import { imported } from "./imports";
 import { property, type Source, ts, unwrap } from "./source";
@@ -27,7 +28,7 @@ export function commandOptions(source: Source, { command }: Outcome): TS.ObjectL
   return expected(ts.isObjectLiteralExpression(options) && options);
 }
 
-export function addGoto(source: Source, outcome: Outcome, target: string): TextEdit[] {
+export function addGoto(source: Source, { outcome, node: target }: MendOf<"add-goto">): TextEdit[] {
   const goto = `goto: ${nodeName(source, target)[0]}`;
   if (outcome.command) return source.append(commandOptions(source, outcome), [goto]);
   const [Command, imports] = imported(source, "Command");
@@ -51,19 +52,19 @@ export function addGoto(source: Source, outcome: Outcome, target: string): TextE
   ];
 }
 
-export function returnGoto(source: Source, outcome: Outcome): TextEdit[] {
+export function returnGoto(source: Source, { outcome }: MendOf<"return-goto">): TextEdit[] {
   const target = returned(source, outcome);
   const [Command, imports] = imported(source, "Command");
   return [...imports, source.replace(target, `new ${Command}({ goto: ${target.getText()} })`)];
 }
 
-export function returnMessages(source: Source, outcome: Outcome, key: string): TextEdit[] {
+export function returnMessages(source: Source, { outcome, key }: MendOf<"return-messages">): TextEdit[] {
   const value = returned(source, outcome);
   const list = outcome.invalid?.kind === "message" ? `[${value.getText()}]` : value.getText();
   return [replaceReturned(source, value, list === key ? `{ ${key} }` : `{ ${source.key(key)}: ${list} }`)];
 }
 
-export function unwrapCommand(source: Source, outcome: Outcome): TextEdit[] {
+export function unwrapCommand(source: Source, { outcome }: MendOf<"unwrap-command">): TextEdit[] {
   const options = commandOptions(source, outcome);
   const update = expected(options.properties.length === 1 && property(options, "update"));
   const value = ts.isPropertyAssignment(update) ? update.initializer : update;

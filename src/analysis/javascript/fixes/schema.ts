@@ -2,7 +2,7 @@ import type { ts as TS } from "ts-morph";
 import type { TextEdit } from "../../finding";
 import type { Channel, ValueType } from "../../model";
 import { expected, Unmendable } from "../../rules/editing";
-import type { Reducer } from "../../rules/mend";
+import type { MendOf, Reducer } from "../../rules/mend";
 import { imported, LANGGRAPH, spellingOf } from "./imports";
 import { descendants, property, type Source, ts, unwrap } from "./source";
 
@@ -66,7 +66,7 @@ function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Expression
   return `(${reducer === "replace" ? "_" : ""}old${typed}, update${typed})${mayBeMissing ? typed : ""} => ${body}`;
 }
 
-export function setReducer(source: Source, channel: Channel, reducer: Reducer): TextEdit[] {
+export function setReducer(source: Source, { channel, reducer }: MendOf<"set-reducer">): TextEdit[] {
   const declaration = declarationOf(source, channel);
   const field = ts.isPropertyAssignment(declaration) ? unwrap(declaration.initializer) : declaration.name;
   const become = (text: string): TextEdit =>
@@ -216,7 +216,7 @@ function inZod(
   return [...imports, become(`${withLangGraph}(${schema}, ${meta})`)];
 }
 
-export function declareKey(source: Source, after: Channel, key: string, type: ValueType): TextEdit[] {
+export function declareKey(source: Source, { after, key, type }: MendOf<"declare-key">): TextEdit[] {
   const object = declarationOf(source, after).parent;
   const add = (value: string): TextEdit[] => source.append(object, [`${source.key(key)}: ${value}`]);
   if (after.style === "channels") return add("null");

@@ -74,13 +74,13 @@ export class Source extends EditedText {
     return child ? this.at({ file: this.file, start, end }, child) : within;
   }
 
-  /** The call of `method` that ends where `span` does. */
-  call(span: Span, method: string): TS.CallExpression & { expression: TS.PropertyAccessExpression } {
+  /** The call of one of `methods` that ends where `span` does. */
+  call(span: Span, ...methods: string[]): TS.CallExpression & { expression: TS.PropertyAccessExpression } {
     const call = this.at({ ...span, start: span.end - 1 });
     expected(
       ts.isCallExpression(call) &&
         ts.isPropertyAccessExpression(call.expression) &&
-        call.expression.name.text === method,
+        methods.includes(call.expression.name.text),
     );
     return call as ReturnType<Source["call"]>;
   }

@@ -1,6 +1,7 @@
 import type { TextEdit } from "../../finding";
-import type { Edge, GraphNode, Name, Router, Span } from "../../model";
+import type { Edge, Span } from "../../model";
 import { expected } from "../../rules/editing";
+import type { MendOf } from "../../rules/mend";
 import { child, type Node } from "../tree";
 import { nodeName } from "./imports";
 import { enclosing, isIdentifierName, type MethodCall, type Source, type Subscript, unwrap } from "./source";
@@ -11,8 +12,8 @@ function literalAround(source: Source, node: Node): Subscript | undefined {
   return form?.head === "Literal" ? form : undefined;
 }
 
-export function rename(source: Source, { span, text }: Name, to: string): TextEdit[] {
-  const node = source.at(span);
+export function rename(source: Source, { name: { span, literal, text }, to }: MendOf<"rename">): TextEdit[] {
+  const node = source.at(literal ?? span);
   if (source.stringValue(node) === text) {
     // A type checker allows no variable in `Literal`.
     const [name, imports] = literalAround(source, node)
@@ -30,16 +31,38 @@ function ownStatement({ call, receiver }: MethodCall): Node | undefined {
   return unwrap(receiver).type !== "call" && call.parent?.type === "expression_statement" ? call.parent : undefined;
 }
 
-export function removeEdge(source: Source, edge: Edge): TextEdit[] {
+/** The argument of a call in a loop that differs from round to round. */
+function variable(source: Source, argument: Node | undefined): string {
+  return source.textOf(expected(argument && /^(identifier|attribute|subscript)$/.test(argument.type) && argument));
+}
+
+function skipInLoop(source: Source, statement: Node, { list }: MethodCall, { from }: Edge): TextEdit {
+  const test = `${variable(source, source.argument(list, "start_key", 0))} != ${source.string(expected(from[0]).text)}`;
+  return source.insert(statement.start, `if ${test}:${source.breakInside(statement)}`);
+}
+
+/** Ends the sequence before the edge's target, and begins another there. */
+function splitSequence(source: Source, { call, to }: Edge): TextEdit[] {
+  const list = expected(source.argument(source.call(call, "add_sequence").list, "nodes", 0));
+  const index = list.children.findIndex(({ start, end }) => start <= to.span.start && to.span.end <= end);
+  const last = expected(list.type === "list" && list.children[index - 1]);
+  const comma = expected(/^\s*,[ \t]*/.exec(source.text.slice(last.end))?.[0]);
+  const gap = source.breakBefore(list.end - 1);
+  return [source.edit(last.end, last.end + comma.length, `${gap ? `,${gap}` : ""}]).add_sequence([`)];
+}
+
+export function removeEdge(source: Source, { edge, shared }: MendOf<"remove-edge">): TextEdit[] {
+  if (/^add_?sequence/i.test(source.text.slice(edge.call.start, edge.call.end))) return splitSequence(source, edge);
   const link = source.call(edge.call, "add_edge", "set_entry_point", "set_finish_point");
   const statement = ownStatement(link);
+  if (shared) return [skipInLoop(source, expected(statement), link, edge)];
   if (statement) return [source.removeStatement(statement)];
   const { call, receiver, dot } = link;
   const hasComment = source.text.slice(receiver.end, dot).includes("#") || source.pastComment(call.end) > call.end;
   return [hasComment ? source.remove(dot, call.end) : source.edit(receiver.end, call.end, "")];
 }
 
-export function splitJoin(source: Source, edge: Edge): TextEdit[] {
+export function splitJoin(source: Source, { edge }: MendOf<"split-join">): TextEdit[] {
   const link = source.call(edge.call, "add_edge");
   const { type, children } = unwrap(expected(source.argument(link.list, "start_key", 0)));
   const isWritten =
@@ -59,8 +82,11 @@ export function splitJoin(source: Source, edge: Edge): TextEdit[] {
   return [source.edit(link.dot, link.call.end, sources.map((from) => `.add_edge(${from}, ${to})`).join(gap))];
 }
 
-export function addRoute(open: (span: Span) => Source, router: Router, node: string): TextEdit[] {
-  const source = open(router.call);
+export function addRoute(
+  source: Source,
+  { router, node }: MendOf<"add-route">,
+  open: (span: Span) => Source,
+): TextEdit[] {
   const { method, list } = source.call(router.call, "add_conditional_edges", "set_conditional_entry_point");
   const given = source.argument(list, "path_map", method === "add_conditional_edges" ? 2 : 1);
   if (!given) {
@@ -76,10 +102,14 @@ export function addRoute(open: (span: Span) => Source, router: Router, node: str
   return [...imports, ...source.append(map, [map.type === "list" ? name : `${name}: ${name}`])];
 }
 
-export function defer(source: Source, node: GraphNode): TextEdit[] {
+export function defer(source: Source, { node, shared }: MendOf<"defer">): TextEdit[] {
   const { list } = source.call(node.call, "add_node");
   const old = source.argument(list, "defer");
-  return old ? [source.replace(old, "True")] : source.append(list, ["defer=True"]);
+  if (old) return [source.replace(expected(!shared && old), "True")];
+  const value = shared
+    ? `${variable(source, list.children[1] && source.argument(list, "node", 0))} == ${source.string(node.name.text)}`
+    : "True";
+  return source.append(list, [`defer=${value}`]);
 }
 
 /** Lists `target` in the `Command[Literal[…]]` that annotates the function around `node`, if one does. */

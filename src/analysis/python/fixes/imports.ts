@@ -1,6 +1,7 @@
 import type { TextEdit } from "../../finding";
 import { END, START } from "../../model";
 import { expected } from "../../rules/editing";
+import type { MendOf } from "../../rules/mend";
 import { type Imported, importedBy, IMPORTS } from "../lowering/imports";
 import { descendants, type Node, SCOPES } from "../tree";
 import type { Source } from "./source";
@@ -8,6 +9,7 @@ import type { Source } from "./source";
 const HOMES = {
   Annotated: "typing",
   Any: "typing",
+  Optional: "typing",
   Command: "langgraph.types",
   END: "langgraph.graph",
   START: "langgraph.graph",
@@ -82,6 +84,17 @@ export function operator(source: Source, name: string, use: number): Spelling {
   if (present) return [present.name ? present.local : `${present.local}.${name}`, []];
   expectFree(source, "operator", use);
   return [`operator.${name}`, [addStatement(source, "operator", "import operator")]];
+}
+
+export function correctImport(source: Source, { name: { span } }: MendOf<"correct-import">): TextEdit[] {
+  const wrong = expected(importsBefore(source, Infinity).find(({ node }) => node.start === span.start));
+  const uses = source.uses(wrong.local, source.root).filter(({ start }) => start >= span.end);
+  if (uses.length === 0) return [removeImport(source, wrong)];
+  const isMessages = wrong.name === "add_messages";
+  const use = expected(wrong.node.parent).end;
+  const [text, imports] = isMessages ? imported(source, "add_messages", use, wrong) : operator(source, "add", use);
+  const renamed = text === wrong.local ? [] : uses.map((node) => source.replace(node, text));
+  return [...imports, ...(isMessages ? [] : [removeImport(source, wrong)]), ...renamed];
 }
 
 /** A node's name as an expression. */

@@ -1,6 +1,7 @@
 import type { TextEdit } from "../../finding";
 import type { Outcome } from "../../model";
 import { expected } from "../../rules/editing";
+import type { MendOf } from "../../rules/mend";
 import { child, type Node } from "../tree";
 import { declareDestination } from "./builder";
 import { imported, nodeName } from "./imports";
@@ -49,7 +50,7 @@ export function commandArguments(source: Source, { command }: Outcome): Node {
   return expected(child(source.at(expected(command).span), "arguments"));
 }
 
-export function addGoto(source: Source, outcome: Outcome, target: string): TextEdit[] {
+export function addGoto(source: Source, { outcome, node: target }: MendOf<"add-goto">): TextEdit[] {
   const { start } = (outcome.command ?? outcome).span;
   const [name, names] = nodeName(source, target, start);
   const edits = [...names, ...declareDestination(source, source.at({ start, end: start + 1 }), target)];
@@ -64,20 +65,20 @@ export function addGoto(source: Source, outcome: Outcome, target: string): TextE
   return [...edits, ...imports, returnInstead(source, exit, `${Command}(${update}goto=${name})`)];
 }
 
-export function returnGoto(source: Source, outcome: Outcome): TextEdit[] {
+export function returnGoto(source: Source, { outcome }: MendOf<"return-goto">): TextEdit[] {
   const target = returned(source, outcome);
   const [Command, imports] = imported(source, "Command", target.start);
   return [...imports, source.replace(target, `${Command}(goto=${source.textOf(target)})`)];
 }
 
-export function returnMessages(source: Source, outcome: Outcome, key: string): TextEdit[] {
+export function returnMessages(source: Source, { outcome, key }: MendOf<"return-messages">): TextEdit[] {
   const value = returned(source, outcome);
   const isBare = outcome.invalid?.kind === "message" || value.type === "expression_list";
   const text = source.textOf(value);
   return [source.replace(value, `{${source.string(key)}: ${isBare ? `[${text}]` : text}}`)];
 }
 
-export function unwrapCommand(source: Source, outcome: Outcome): TextEdit[] {
+export function unwrapCommand(source: Source, { outcome }: MendOf<"unwrap-command">): TextEdit[] {
   const list = commandArguments(source, outcome);
   const call = expected(list.parent);
   const update = expected(list.children.length === 1 && source.argument(list, "update"));

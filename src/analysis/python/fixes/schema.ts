@@ -1,7 +1,8 @@
 import type { TextEdit } from "../../finding";
 import type { Channel, Span, ValueType } from "../../model";
 import { expected } from "../../rules/editing";
-import type { Reducer } from "../../rules/mend";
+import type { MendOf, Reducer } from "../../rules/mend";
+import { contains } from "../../syntax/syntax";
 import type { Imported } from "../lowering/imports";
 import { child, type Node } from "../tree";
 import { findImport, imported, operator, removeImport, type Spelling } from "./imports";
@@ -56,8 +57,34 @@ function replaceReducer(source: Source, old: Node, reducer: Reducer): TextEdit[]
   return text === source.textOf(old) ? imports : [...imports, source.replace(old, text)];
 }
 
-/** Takes a reducer from where LangGraph does not look, and makes it the last item of the outermost `Annotated`. */
-function moveReducer(source: Source, type: Node, reducer: Node): TextEdit[] {
+function typeIn(source: Source, channel: Channel): Node {
+  const declaration = declarationOf(source, channel);
+  return unwrap(expected(child(declaration, "type") ?? child(declaration, "value")));
+}
+
+export function keepExtreme(source: Source, { reducer, extreme }: MendOf<"keep-extreme">): TextEdit[] {
+  const old = source.at(reducer);
+  const edit = source.replace(old, `lambda old, new: ${extreme}(old, new)`);
+  const type = expected(annotatedAround(source, old)?.items[0]);
+  if (extreme === "max" || !/^(int|float|str)$/.test(source.textOf(type))) return [edit];
+  // The key would start as 0, and stay there.
+  const [Optional, imports] = imported(source, "Optional", type.start);
+  return [...imports, source.replace(type, `${Optional}[${source.textOf(type)}]`), edit];
+}
+
+export function moveReducer(
+  _schema: Source,
+  { channel, reducer: span }: MendOf<"move-reducer">,
+  open: (span: Span) => Source,
+): TextEdit[] {
+  const source = open(span);
+  const reducer = source.at(span);
+  const alias = enclosing(reducer, /^(type_alias_statement|assignment|pair|keyword_argument)$/);
+  if (alias?.type === "type_alias_statement") {
+    const name = unwrap(expected(alias.children[0]));
+    return [source.edit(alias.start, expected(name.type === "identifier" && name).start, "")];
+  }
+  const type = contains(channel.declaration, span) ? typeIn(source, channel) : unwrap(expected(child(alias, "right")));
   const { node, items } = expected(annotatedAround(source, reducer));
   const item = expected(items.find((each) => unwrap(each) === reducer));
   const text = source.textOf(reducer);
@@ -69,17 +96,16 @@ function moveReducer(source: Source, type: Node, reducer: Node): TextEdit[] {
   return [source.replace(type, `${source.textOf(node.children[0])}[${inner}, ${text}]`)];
 }
 
-export function setReducer(open: (span: Span) => Source, channel: Channel, reducer: Reducer): TextEdit[] {
-  const source = open(channel.declaration);
-  const declaration = declarationOf(source, channel);
-  const type = unwrap(expected(child(declaration, "type") ?? child(declaration, "value")));
-  const [fault] = channel.reducer.faults;
-  const old = channel.reducer.span ?? fault?.span;
+export function setReducer(
+  source: Source,
+  { channel, reducer }: MendOf<"set-reducer">,
+  open: (span: Span) => Source,
+): TextEdit[] {
+  const type = typeIn(source, channel);
+  const old = channel.reducer.span ?? channel.reducer.faults[0]?.span;
   if (old) {
     const home = old.file === source.file ? source : open(old);
-    const node = home.at(old);
-    const isMisplaced = fault?.kind === "ignored" && node.type !== "string";
-    return isMisplaced ? moveReducer(source, type, node) : replaceReducer(home, node, reducer);
+    return replaceReducer(home, home.at(old), reducer);
   }
   const outer = source.subscript(type);
   const isAnnotated = outer?.head === "Annotated";
@@ -91,7 +117,7 @@ export function setReducer(open: (span: Span) => Source, channel: Channel, reduc
   return [...imports, ...more, source.replace(type, quoted === undefined ? annotated : source.string(annotated, type))];
 }
 
-export function declareKey(source: Source, after: Channel, key: string, type: ValueType): TextEdit[] {
+export function declareKey(source: Source, { after, key, type }: MendOf<"declare-key">): TextEdit[] {
   const declaration = declarationOf(source, after);
   const [text, imports] = type === "other" ? imported(source, "Any", declaration.start) : [TYPES[type], []];
   if (declaration.type === "pair")

@@ -178,6 +178,13 @@ export class Source extends EditedText {
     return isAlone || sharesLine ? this.replace(statement, "pass") : this.remove(statement.start, statement.end);
   }
 
+  /** A line break that indents one level deeper than `statement`, which is in a block. */
+  breakInside(statement: Node): string {
+    const own = expected(this.breakBefore(statement.start));
+    const outer = expected(this.breakBefore(expected(statement.parent?.parent).start));
+    return own + own.slice(outer.length);
+  }
+
   /** Adds a statement after another, in the same block. */
   insertAfter(statement: Node, text: string): TextEdit {
     return this.insert(this.pastComment(statement.end), expected(this.breakBefore(statement.start)) + text);

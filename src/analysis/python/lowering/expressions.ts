@@ -1,4 +1,5 @@
 import type { CallExpression, Expression, Pattern, Property, Spread, Statement } from "../../syntax/syntax";
+import type { Span } from "../../model";
 import { child, childrenIn, type Node, parse, type Range } from "../tree";
 import { lowerFunction } from "./definitions";
 import { lowerAssignment, lowerComparison, lowerOperation } from "./operators";
@@ -56,6 +57,15 @@ function lowerCall(source: Source, node: Node): Expression {
   return call;
 }
 
+function lowerGeneric(source: Source, span: Span, head: Expression, items: Node[]): Expression {
+  const args = items.map((item): Expression | Spread => {
+    const inner = item.type === "type" ? item.children[0] : item;
+    if (inner?.type !== "splat_type" && inner?.type !== "list_splat") return lowerExpression(source, item);
+    return { kind: "spread", ...source.span(item), value: lowerExpression(source, inner.children[0], inner) };
+  });
+  return { kind: "call", ...span, callee: named("<generic>", span), args: [head, ...args] };
+}
+
 function lowerSubscript(source: Source, node: Node): Expression {
   const span = source.span(node);
   const [head, ...keys] = node.children;
@@ -69,7 +79,7 @@ function lowerSubscript(source: Source, node: Node): Expression {
     return intrinsic("<slice>", span, object, ...bounds);
   }
   if (keys.length > 1 || (head?.type !== "call" && TYPE_NAME.test(source.textOf(head)))) {
-    return intrinsic("<generic>", span, object, ...keys.map((each) => lowerExpression(source, each)));
+    return lowerGeneric(source, span, object, keys);
   }
   return { kind: "member", ...span, object, key: lowerExpression(source, key, node) };
 }
@@ -218,12 +228,7 @@ export function lowerExpression(source: Source, node: Node | undefined, around?:
     case "subscript":
       return lowerSubscript(source, node);
     case "generic_type":
-      return intrinsic(
-        "<generic>",
-        span,
-        part(0),
-        ...(node.children[1]?.children ?? []).map((each) => lowerExpression(source, each)),
-      );
+      return lowerGeneric(source, span, part(0), node.children[1]?.children ?? []);
     case "call":
       return lowerCall(source, node);
     case "lambda":

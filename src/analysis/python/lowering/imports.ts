@@ -1,4 +1,5 @@
 import type { Expression, Statement } from "../../syntax/syntax";
+import { MISSING_EXPORTS } from "../missing-exports";
 import { child, childrenIn, type Node } from "../tree";
 import { assignment, member, named, type Source } from "./source";
 
@@ -47,6 +48,9 @@ export function lowerImport(source: Source, statement: Node): Statement[] {
     let value: Expression = { kind: "import", ...span, specifier };
     if (name) value = isOwnPackage(source, specifier) ? { ...value, specifier: `.${name}` } : member(value, name, span);
     if (name === "StateGraph") source.constructors.add(local);
+    // Anywhere else the import may be tried, or never run.
+    if (name && statement.parent?.type === "module" && MISSING_EXPORTS.get(specifier)?.includes(name))
+      source.failingImports.push({ name: { text: name, span }, module: specifier });
     const target = named(local, span);
     const block = { kind: "block" as const, ...span, body: [assignment(target, value, span)] };
     source.variables.bind(target, { origin: `${specifier} ${name}`, value, block });

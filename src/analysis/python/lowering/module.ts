@@ -1,4 +1,5 @@
 import { type Expression, type ModuleSyntax, spanOf } from "../../syntax/syntax";
+import { possibleConstructions } from "../../syntax/constructions";
 import { parse } from "../tree";
 import { Source } from "./source";
 import { lowerBlock } from "./statements";
@@ -26,6 +27,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
       constructions.every(({ span }) => span.start !== start);
     if (isLost) constructions.push({ span: source.span({ start, end: start + written.length }), certain });
   }
+  if (constructions.length === 0) constructions.push(...possibleConstructions(text, source.calls));
   constructions.sort((a, b) => a.span.start - b.span.start);
   return {
     file,
@@ -34,6 +36,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
     exports: "all",
     starExports: source.starImports,
     constructions,
+    failingImports: source.failingImports,
     errors: errors.map((error) => source.span(error)),
   };
 }

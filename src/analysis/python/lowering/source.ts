@@ -1,4 +1,4 @@
-import type { Span } from "../../model";
+import type { FailingImport, Span } from "../../model";
 import type {
   CallExpression,
   Expression,
@@ -27,6 +27,7 @@ export type Intrinsic =
 /** One file while it is lowered. */
 export class Source {
   variables = new Variables();
+  readonly failingImports: FailingImport[] = [];
   /** In a class's body: the members so far, which are in scope there but not in its methods. */
   members?: Set<string>;
   /** The number of loops around the code. */

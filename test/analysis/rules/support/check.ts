@@ -63,6 +63,10 @@ const IMPORTS = {
     from langgraph.types import Command, Overwrite, Send, interrupt`,
 };
 
+export function withImports(language: Language, program: string): string {
+  return dedent(IMPORTS[language]) + dedent(program);
+}
+
 /**
  * Tests `rule` on small programs, which get the usual imports. Each finding is marked in its program as `«text»`, or as
  * `«severity|text»` where it has not the rule's usual severity. A program with no mark must be clean.
@@ -71,7 +75,7 @@ export function testRule(rule: RuleId, programs: Partial<Record<Language, Record
   for (const language of Object.keys(programs) as Language[]) {
     describe(`${rule} in ${language}`, () => {
       test.each(Object.entries(programs[language]!))("%s", async (_name, program) => {
-        const marked = dedent(IMPORTS[language]) + dedent(program);
+        const marked = withImports(language, program);
         const source = marked.replace(/«(\w+\|)?|»/g, "");
         const findings = (await check({ [MAIN[language]]: source })).filter((finding) => finding.rule === rule);
         const shown = findings.reduceRight((text, { span: { start, end }, severity }) => {

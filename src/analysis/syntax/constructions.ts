@@ -1,0 +1,23 @@
+// A project may export `StateGraph` again under a name of its own. Only evaluation can tell which call that is.
+import { type CallExpression, describe, type ModuleSyntax, spanOf } from "./syntax";
+
+function buildsAndCompiles(text: string): boolean {
+  return (
+    /\.add(Node|_node)\(/.test(text) &&
+    /\.(add(Conditional)?Edges?|add_(conditional_)?edges?)\(/.test(text) &&
+    text.includes(".compile(")
+  );
+}
+
+/** Whether a file is worth parsing. */
+export function mayConstructGraph(text: string): boolean {
+  return text.includes("StateGraph") || buildsAndCompiles(text);
+}
+
+/** The calls of classes in a file that builds a graph without naming `StateGraph`. */
+export function possibleConstructions(text: string, calls: CallExpression[]): ModuleSyntax["constructions"] {
+  if (!buildsAndCompiles(text)) return [];
+  return calls
+    .filter(({ callee }) => /(^|\.)[A-Z]\w*$/.test(describe(callee)))
+    .map((call) => ({ span: spanOf(call), certain: false }));
+}
