@@ -71,6 +71,14 @@ test.skipIf(process.platform === "win32")("links that loop are passed over, or r
   });
 });
 
+test("a temporary folder that is missing is named, and costs no earlier recording", async () => {
+  const cwd = makeProject({ "main.cjs": "", run: "earlier" }, null);
+  const env = { TMPDIR: path.join(cwd, "gone"), TEMP: path.join(cwd, "gone") };
+  const { status, stderr } = await superstep(["trace", "--out", "run", "main.cjs"], { cwd, env });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("Cannot write in the temporary folder")]);
+  expect(fs.readFileSync(path.join(cwd, "run"), "utf8")).toBe("earlier");
+});
+
 /** Runs the command with an output that nobody reads, or that is full. */
 async function printingTo(output: "closed" | "full", args: string[]) {
   const silent = `${REQUIRE}\n${builderSource()}\nbuilder.compile().invoke({}).then(() => console.error("ran"));`;

@@ -52,10 +52,10 @@ test("--format json has the documented shape", async () => {
 
 test("a recording that does not fit in memory is refused", async () => {
   const values = `${JSON.stringify({ type: "values", nodes: [{ kind: "list", items: ["x".repeat(1e6)] }] })}\n`;
-  const cwd = makeProject({ huge: `${JSON.stringify(HEADER)}\n${values.repeat(150)}` }, null);
+  const cwd = makeProject({ huge: `${JSON.stringify(HEADER)}\n${values.repeat(100)}` }, null);
   const { status, stderr } = await superstep(["show", "huge"], {
     cwd,
-    env: { NODE_OPTIONS: "--max-old-space-size=128" },
+    env: { NODE_OPTIONS: "--max-old-space-size=128 --max-semi-space-size=4" },
   });
   expect([status, stderr]).toEqual([2, expect.stringContaining("huge is too large for this process's memory")]);
 });

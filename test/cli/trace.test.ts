@@ -58,6 +58,20 @@ return { log: [deep, "x".repeat(70e6), Array.from({ length: 300_000 }, (_, n) =>
   expect(marks.filter((mark) => !file.includes(mark))).toEqual([]);
 });
 
+test("a recording that fills the memory ends with a notice, and the program runs on", async () => {
+  const end = `const graph = builder.compile();
+(async () => { for (let turn = 0; turn < 60; turn++) await graph.invoke({ log: [String(turn).padEnd(2e6)] }); console.log("done"); })();`;
+  const cwd = makeProject(program("", end));
+  const out = ["trace", "--out", "run.superstep", "main.cjs"];
+  const finished = await run(process.execPath, ["--max-old-space-size=128", "--max-semi-space-size=4", cli, ...out], {
+    cwd,
+  });
+  const notice = expect.stringContaining("its recording has filled the memory");
+  expect(finished).toEqual({ status: 0, stdout: "done\n", stderr: notice });
+  const { runs, problems } = await readRecording(path.join(cwd, "run.superstep"));
+  expect([runs[0]!.status, problems]).toEqual(["done", [notice]]);
+});
+
 test("terminal escapes in node names, keys and values are printed as text", async () => {
   const end = `const odd = "\\x1b[2J<b>";
 new StateGraph({ channels: { [odd]: null } }).addNode(odd + "n", () => ({ [odd]: { [odd]: odd } })).addEdge(START, odd + "n").compile().invoke({});`;

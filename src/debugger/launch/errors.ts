@@ -54,6 +54,11 @@ export const errors = {
       setting,
       `Cannot start ${executable} (${describeError(cause)}). Install it, or set "${setting}" to its full path.`,
     ),
+  noTemporaryFolder: (folder: string, cause: unknown): LaunchError =>
+    new LaunchError(
+      "TMPDIR",
+      `Cannot write in the temporary folder ${folder} (${describeError(cause)}). Make room there, or name another in TMPDIR (TEMP on Windows).`,
+    ),
   noTerminal: (cause: unknown): LaunchError =>
     new LaunchError(
       "console",

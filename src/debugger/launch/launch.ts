@@ -54,9 +54,9 @@ export interface Program {
 /** Starts a program with a probe in it. Throws a `LaunchError`. */
 export async function launch(options: LaunchOptions, host: LaunchHost): Promise<Program> {
   const plan = planLaunch(options, host.dist);
-  host.beforeStart?.(plan.target.program);
   const launched = new Launch(plan, host);
   try {
+    host.beforeStart?.(plan.target.program);
     return await launched.start();
   } catch (error) {
     await launched.stop();
@@ -64,8 +64,16 @@ export async function launch(options: LaunchOptions, host: LaunchHost): Promise<
   }
 }
 
+function makePrivateFolder(): string {
+  try {
+    return fs.mkdtempSync(path.join(os.tmpdir(), "superstep-"));
+  } catch (cause) {
+    throw errors.noTemporaryFolder(os.tmpdir(), cause);
+  }
+}
+
 class Launch {
-  private readonly folder = fs.mkdtempSync(path.join(os.tmpdir(), "superstep-"));
+  private readonly folder = makePrivateFolder();
   private readonly probes = new Set<ProbeConnection>();
   private readonly watchdog: Watchdog;
   private server?: Server;

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
+import { MemoryWatch } from "../../common/memory";
 
 export interface Message {
   type: string;
@@ -10,6 +11,7 @@ export class Lines extends EventEmitter<{ message: [Message]; fault: [string]; c
   /** A longer line ends the connection. The default is just under the longest string that V8 can hold. */
   limit = 500_000_000;
   readonly closed: Promise<void>;
+  private readonly memory = new MemoryWatch();
   private partial = "";
 
   constructor(readonly socket: Socket) {
@@ -27,6 +29,9 @@ export class Lines extends EventEmitter<{ message: [Message]; fault: [string]; c
   }
 
   private receive(text: string): void {
+    if (this.memory.isFull(this.partial)) {
+      return this.fail("its recording has filled the memory. The program runs on unobserved");
+    }
     for (let start = 0; !this.socket.destroyed;) {
       const end = text.indexOf("\n", start);
       const piece = text.slice(start, end < 0 ? undefined : end);
@@ -35,6 +40,7 @@ export class Lines extends EventEmitter<{ message: [Message]; fault: [string]; c
       if (end < 0) return;
       const message = parseMessage(this.partial);
       if (!message) return this.fail("a message could not be read");
+      this.memory.take(this.partial);
       this.partial = "";
       start = end + 1;
       this.emit("message", message);

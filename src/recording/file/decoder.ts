@@ -1,4 +1,4 @@
-import { getHeapStatistics } from "node:v8";
+import { MemoryWatch } from "../../common/memory";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { FOOTER, FORMAT_VERSION, HEADER } from "./format";
@@ -7,12 +7,11 @@ import { recordedEvent } from "./schema";
 /** A first line longer than this is no header, so a large file of another kind is refused at once. */
 const MAX_HEADER_LENGTH = 4096;
 const MAX_LINE_LENGTH = 400_000_000;
-/** The rest is for garbage and for views. A process that runs out of memory dies, and in an editor it is not ours. */
-const HEAP_SHARE = 0.6;
 
 /** Turns a file's bytes into events for `recording`, a chunk at a time. `name` is the file's, for messages. */
 export class RecordingDecoder {
   private readonly text = new TextDecoder();
+  private readonly memory = new MemoryWatch();
   private readonly connection;
   private expecting: "header" | "event" | "nothing" = "header";
   private unfinished = "";
@@ -32,8 +31,7 @@ export class RecordingDecoder {
     for (const line of lines) this.read(line);
     if (this.expecting === "header" && this.unfinished.length > MAX_HEADER_LENGTH) throw this.foreign();
     if (this.unfinished.length > MAX_LINE_LENGTH) throw this.damaged(this.lineNumber + 1, "the line is too long");
-    const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
-    if (used + 2 * this.unfinished.length > limit * HEAP_SHARE) throw this.tooLarge();
+    if (this.memory.isFull(this.unfinished)) throw this.tooLarge();
   }
 
   end(): void {
@@ -45,6 +43,7 @@ export class RecordingDecoder {
 
   private read(line: string): void {
     this.lineNumber++;
+    this.memory.take(line);
     if (!line.trim()) return;
     const json = parseJson(line);
     if (this.expecting === "header") return this.readHeader(json);
