@@ -108,6 +108,7 @@ export function anyOf(m: Machine, values: Value[]): Value {
 
 /** The values that `value` can have on `path`. Past a limit, the values are kept and their conditions forgotten. */
 export function alternatives(m: Machine, value: Value, path: Path = m.path): Alternative[] {
+  if (value.kind !== "choice" && value.kind !== "never") return (m.spend(1), [{ value, path }]);
   const found = enumerate(value, path, MOST_ALTERNATIVES) ?? enumerate(anyOf(m, leavesOf(value)), path, Infinity) ?? [];
   m.spend(found.length);
   return found;
@@ -129,8 +130,13 @@ export function fork(m: Machine, test: Test, yes: () => Value, no: () => Value):
 
 /** Applies `change` to each alternative, on its own path. */
 export function mapChoice(m: Machine, value: Value, span: Span, change: (leaf: Leaf) => Value): Value {
+  if (value.kind === "choice") return mapTree(m, value, span, change);
+  return value.kind === "never" ? value : change(value);
+}
+
+function mapTree(m: Machine, value: Value, span: Span, change: (leaf: Leaf) => Value): Value {
   const visit = (node: Value): Value => {
-    if (node.kind !== "choice") return node.kind === "never" ? node : change(node);
+    if (node.kind !== "choice") return mapChoice(m, node, span, change);
     m.spend(1);
     return fork(
       m,

@@ -47,10 +47,12 @@ function readName(m: Machine, expression: NameExpression, scope: Scope): Value {
 }
 
 function evaluateItems(m: Machine, items: (Expression | Spread)[], scope: Scope): (Item & { span: Span })[] {
-  return items.flatMap<Item & { span: Span }>((item) => {
-    if (item.kind !== "spread") return { value: evaluate(m, item, scope), when: [], span: item };
-    return itemsOf(m, evaluate(m, item.value, scope), item).map((part) => ({ ...part, span: item }));
-  });
+  const evaluated: (Item & { span: Span })[] = [];
+  for (const item of items) {
+    if (item.kind !== "spread") evaluated.push({ value: evaluate(m, item, scope), when: [], span: item });
+    else for (const part of itemsOf(m, evaluate(m, item.value, scope), item)) evaluated.push({ ...part, span: item });
+  }
+  return evaluated;
 }
 
 function evaluateEntries(m: Machine, entries: (Property | Spread)[], scope: Scope, span: Span): ObjectValue {
@@ -73,9 +75,9 @@ function evaluateEntries(m: Machine, entries: (Property | Spread)[], scope: Scop
   return object;
 }
 
-function prepareCall(m: Machine, syntax: CallExpression, scope: Scope, use: Call["use"]): Call {
+function prepareCall(m: Machine, syntax: CallExpression, scope: Scope, use: Call["use"], arity?: number): Call {
   const { callee } = syntax;
-  const items = evaluateItems(m, syntax.args, scope);
+  const items = evaluateItems(m, arity ? syntax.args.slice(0, arity) : syntax.args, scope);
   const uncertain = items.findIndex((item) => !isCertain(item));
   const certain = uncertain < 0 ? items : items.slice(0, uncertain);
   const others = items.slice(certain.length);
@@ -107,7 +109,8 @@ function evaluateCall(m: Machine, last: CallExpression, scope: Scope, use: Call[
     const { callee } = syntax;
     const receiver = value;
     const key = callee.kind === "member" ? evaluate(m, callee.key, scope) : UNDEFINED;
-    const call = prepareCall(m, syntax, scope, syntax === last ? use : undefined);
+    const arity = callee.kind !== "member" && receiver.kind === "native" ? receiver.arity : undefined;
+    const call = prepareCall(m, syntax, scope, syntax === last ? use : undefined, arity);
     if (callee.kind !== "member") value = callValue(receiver, call);
     else if (key.kind === "constant") value = callMethod(receiver, String(key.value), call, callee.optional);
     else value = callValue(getComputed(m, receiver, key, callee, callee.optional), call);

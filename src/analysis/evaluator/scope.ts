@@ -58,9 +58,8 @@ export function staled(m: Machine, value: Value, name: string, span: Span): Valu
   return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
 }
 
-function force(m: Machine, { module }: Scope, binding: Binding, name: string, span: Span): void {
-  const { pending, birth } = binding;
-  if (!pending) return;
+function force(m: Machine, { module }: Scope, binding: Binding, pending: () => Value, name: string, span: Span): void {
+  const { birth } = binding;
   binding.pending = undefined;
   binding.value = m.opaque(span, `\`${name}\` is defined in terms of itself`);
   // It belongs to the code that declared it, not to whichever node happens to read it first.
@@ -75,7 +74,7 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
   const owner = scope.owner(name);
   const binding = owner?.bindings.get(name);
   if (!owner || !binding) return undefined;
-  force(m, owner, binding, name, span);
+  if (binding.pending) force(m, owner, binding, binding.pending, name, span);
   const value = settle(binding.value, m.path);
   if (binding.provenance !== m.provenance) {
     m.provenance.add(binding.provenance);

@@ -200,6 +200,8 @@ export abstract class Native {
   readonly isUnique?: boolean;
   member?(m: Machine, key: string, span: Span): Value | undefined;
   call?(call: Call): Value;
+  /** How many of a call's arguments bear on a graph. The others are not evaluated. */
+  declare arity?: number;
   assign?(m: Machine, key: string, value: Value): void;
   /** It has been stored in a variable or property of this name. */
   storedAs?(name: string, atTopLevel: boolean): void;

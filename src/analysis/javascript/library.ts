@@ -93,6 +93,8 @@ function agent({ m, span, args: [options] }: Call): Value {
 }
 
 const wrapped = builtin(({ args: [action = UNDEFINED] }) => new Lambda(action));
+// A tool's options are mostly its schema, which can be as much work to read as all the rest.
+wrapped.arity = 1;
 const wrappedOption = builtin(
   ({ m, span, args: [options] }) => new Lambda(option(m, options, "func", span)?.value ?? UNDEFINED),
 );

@@ -1,4 +1,5 @@
 // Remedies that more than one rule offers.
+import { groupBy, memo } from "../memo";
 import {
   type Channel,
   type Edge,
@@ -23,9 +24,16 @@ const REDUCER_NAMES: Record<Reducer, string> = {
   replace: "a reducer that keeps the last value",
 };
 
-export function writesTo(graph: Graph, key: string): Write[] {
+const writesByKey = memo((graph: Graph) => {
   const writes = graph.nodes.flatMap(({ outcomes }) => outcomes.flatMap(({ writes }) => writes));
-  return writes.filter((write) => write.key.text === key && write.via !== "subgraph");
+  return groupBy(
+    writes.filter(({ via }) => via !== "subgraph"),
+    ({ key }) => key.text,
+  );
+});
+
+export function writesTo(graph: Graph, key: string): readonly Write[] {
+  return writesByKey(graph).get(key) ?? [];
 }
 
 /** The reducers that suit the key's type, the likeliest first. An untyped key is judged by what is written to it. */

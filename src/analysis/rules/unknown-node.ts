@@ -1,4 +1,14 @@
-import { type Behaviour, type Condition, END, type Graph, type Name, type Router, START, type Target } from "../model";
+import {
+  type Behaviour,
+  type Condition,
+  END,
+  type Graph,
+  type Name,
+  type Outcome,
+  type Router,
+  START,
+  type Target,
+} from "../model";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../memo";
 import { successors } from "../schedule/paths";
@@ -101,8 +111,7 @@ function gotos(graph: Graph): Report[] {
 function routes(graph: Graph, router: Router): Report[] {
   const subject = `The router of ${named(router.from.text)}`;
   const throws = graph.language === "python" ? "LangGraph throws" : 'LangGraph throws "unknown or null destination"';
-  return router.outcomes.flatMap(({ span, invalid, assumed, targets, when }): Report[] => {
-    if (isRuledOut(graph, router, when)) return [];
+  const faultsOf = ({ span, invalid, assumed, targets }: Outcome): Report[] => {
     if (invalid?.kind === "command") {
       return [
         {
@@ -131,6 +140,10 @@ function routes(graph: Graph, router: Router): Report[] {
           ),
         ),
     ];
+  };
+  return router.outcomes.flatMap((outcome) => {
+    const faults = faultsOf(outcome);
+    return faults.length > 0 && isRuledOut(graph, router, outcome.when) ? [] : faults;
   });
 }
 
