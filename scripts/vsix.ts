@@ -11,7 +11,8 @@ export async function writeVsix(folder: string = root): Promise<string> {
     packagePath,
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    // The page of an extension shows no local picture and follows no local link, and the README has both.
+    readmePath: "media/extension-page.md",
   });
   return packagePath;
 }

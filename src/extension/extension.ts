@@ -15,6 +15,12 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDebugging(context, checker, inspector),
     vscode.commands.registerCommand("superstep.showInspector", () => inspector.reveal()),
     vscode.commands.registerCommand("superstep.saveRecording", () => inspector.saveRecording()),
+    vscode.commands.registerCommand("superstep.openManual", () =>
+      vscode.commands.executeCommand(
+        "markdown.showPreview",
+        vscode.Uri.joinPath(context.extensionUri, "docs/editor.md"),
+      ),
+    ),
   );
 }
 
