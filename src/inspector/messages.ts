@@ -25,6 +25,10 @@ export interface RunRequests {
   choose(at: StepAddress): void;
   /** Chooses the step that is this many rows further on, or the nearest that exists. */
   move(rows: number): void;
+  /** Hides or shows the steps of the subgraphs that a step ran. */
+  fold(at: StepAddress, folded: boolean): void;
+  /** Left and Right in a tree: fold the chosen step or go to its parent; unfold it or go to its first child. */
+  climb(direction: "out" | "in"): void;
   filter(filter: Filter | null): void;
   rows(from: number, to: number): TimelineRow[];
   tasks(at: StepAddress, which: "ran" | "next", offset: number): Page<TaskView>;

@@ -82,6 +82,8 @@ export interface ChannelChange extends ChannelHeading {
   updates: Page<UpdateView>;
   /** Absent where the merge failed. */
   result?: Line;
+  /** The writes left it as it was. */
+  same: boolean;
 }
 
 export interface ChannelState extends ChannelHeading {
@@ -115,6 +117,8 @@ export interface StepView {
   next: Page<TaskView>;
   /** What joins still wait for, or how the run ended. */
   outlook: string[];
+  /** Nodes that nothing led to. */
+  stranded: Note[];
   can: { edit: boolean; runAgain: boolean; answer: boolean };
 }
 
@@ -137,6 +141,8 @@ export type TimelineRow =
       merged: boolean;
       /** The program waits here. */
       live: boolean;
+      /** Whether the steps of its subgraphs are listed. Absent where it has none. */
+      unfolded?: boolean;
     };
 
 export interface Filter {

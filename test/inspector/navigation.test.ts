@@ -22,7 +22,7 @@ async function open(width: number, program = "test/inspector/fixtures/research.m
 }
 
 test("the timeline groups runs by thread, nests subgraphs and marks an interrupt", async () => {
-  const page = await open(800);
+  const page = await open(1300);
   await labelsOf(page.getByRole("option", { name: "Step" }).and(page.locator(".row"))).toEqual([
     "Step 0: input; messages",
     "Step 1: plan; messages",
@@ -45,8 +45,42 @@ test("the timeline groups runs by thread, nests subgraphs and marks an interrupt
   await textOf(page.locator(".step-title")).toBe("research › write Superstep 0");
 });
 
+test("a step folds its subgraph away, by mouse and by keyboard", async () => {
+  const page = await open(1300);
+  const [list, title] = [page.getByRole("listbox"), page.locator(".step-title")];
+  const inner = page.getByRole("option", { name: "in research › write" });
+  await choose(page, "Step 1: outline");
+  await page.locator(".twistie .codicon").click();
+  await labelsOf(page.locator(".row[aria-selected=true]")).toEqual(["Step 4: write; draft; subgraph folded"]);
+  await labelsOf(inner).toHaveLength(0);
+  for (const [key, shown, rows] of [
+    ["ArrowRight", "research Superstep 4", 3],
+    ["ArrowRight", "research › write Superstep 0", 3],
+    ["ArrowLeft", "research Superstep 4", 3],
+    ["ArrowLeft", "research Superstep 4", 0],
+  ] as const) {
+    await list.press(key);
+    await textOf(title).toBe(shown);
+    await labelsOf(inner).toHaveLength(rows);
+  }
+  await button(page, "Open the subgraph of write").click();
+  await labelsOf(inner).toHaveLength(3);
+});
+
+test("a router's way to END is marked, and a node that nothing led to is named", async () => {
+  const page = await open(1300, "test/inspector/fixtures/stranded.mjs");
+  await labelsOf(page.locator(".edge.taken")).toEqual([
+    "edge from START to check, taken",
+    "route from check to END, taken",
+  ]);
+  const next = page.getByRole("region", { name: "Next" });
+  await textOf(next).toContain("The router after check chose END.");
+  await textOf(next.locator(".note")).toMatch(/^notify never ran: no edge leads to it[^]*stranded\.mjs:\d+$/);
+  await textOf(channel(page, "total").locator(".result")).toBe("result unchanged");
+});
+
 test("a channel's history says who changed it and how, across turns, and nodes filter too", async () => {
-  const page = await open(800, "examples/chat/mended.ts");
+  const page = await open(1300, "examples/chat/mended.ts");
   const rows = page.locator(".row[role=option]");
   await button(page, "History of messages").click();
   await labelsOf(rows).toEqual(

@@ -26,7 +26,7 @@ async function debug(configuration: object) {
     session.handleMessage({ seq: 1, type: "request", command, arguments: args } as DebugProtocol.Request);
   const desk = new Desk();
   const { page } = inspection();
-  await inspection().load(new RunSubject(session.control, desk), { width: 800 });
+  await inspection().load(new RunSubject(session.control, desk), { width: 1300 });
   await textOf(page.getByRole("status")).toContain("Waiting for a graph to run");
   send("initialize", { adapterID: "superstep" });
   send("launch", configuration);
@@ -61,6 +61,13 @@ test("it follows the debugger and moves it, edits, runs again, answers, and outl
   await button(page, "Run again from here").click();
   await textOf(status).toBe("Stopped before superstep 2");
   await textOf(page.locator(".row.run").last()).toContain("run again after superstep 1");
+  await textOf(title).toBe("research Superstep 2");
+  await labelsOf(page.locator(".edge.earlier")).toEqual(["edge from START to plan, taken earlier"]);
+  await button(page, "5 unchanged channels").click();
+  await button(page, "Edit draft").click();
+  await page.getByRole("textbox", { name: "New value of draft" }).fill('"early"');
+  await button(page, "Set value").click();
+  await textOf(channel(page, "draft")).toMatch(/Edited at the stop before this superstep.*"early"$/);
   send("next");
   await textOf(status).toBe("Stopped before superstep 3");
 
@@ -69,7 +76,7 @@ test("it follows the debugger and moves it, edits, runs again, answers, and outl
   expect(JSON.parse(await value.inputValue())).toEqual(["about moon", "about sun", "about coasts"]);
   await value.fill("[mine]");
   await button(page, "Set value").click();
-  await textOf(channel(page, "notes").getByRole("alert")).toContain("This is not JSON, so nothing was changed");
+  await textOf(channel(page, "notes").getByRole("alert")).toContain("This is not JSON");
   expect(await seriousViolations(page)).toEqual([]);
   await value.fill('["mine"]');
   await value.press("Control+Enter");

@@ -11,7 +11,10 @@ export class Cursor {
   constructor(private readonly recording: Recording) {}
 
   get step(): Step | undefined {
-    return this.chosen ?? this.stop?.last ?? this.stop?.next ?? this.latest();
+    const { last, next } = this.stop ?? {};
+    // After Run Again, the step before the stop is in the run that was rewound, and edits go to the new one.
+    const restored = next && next.run !== last?.run && !hasRun(next);
+    return this.chosen ?? (restored ? next : (last ?? next)) ?? this.latest();
   }
 
   choose(step: Step): void {
@@ -21,7 +24,8 @@ export class Cursor {
   /** The user's choice holds until the debugger moves somewhere else. */
   follow(stop: StopInView | undefined): void {
     const moved = stop?.last !== this.stop?.last || stop?.next !== this.stop?.next;
-    if (moved && !(this.chosen && isAt(stop, this.chosen))) this.chosen = undefined;
+    const atChosen = this.chosen && isAt(stop, this.chosen) && stop.run === this.chosen.run;
+    if (moved && !atChosen) this.chosen = undefined;
     if (!stop || stop.live) this.live = stop?.next ?? stop?.last;
     this.stop = stop && { ...stop };
   }

@@ -74,6 +74,11 @@ export class Drawings {
     const nodes = new Map<string, Activity["nodes"][number][1]>();
     const edges = new Map<number, Activity["edges"][number][1]>();
     for (const [edge, first] of this.trail(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");
+    for (let fork = run.forkOf; fork; fork = fork.run.forkOf) {
+      const shared = Math.min(fork.step, run.forkOf!.step);
+      for (const [edge, first] of this.trail(fork.run).firstTaken)
+        if (fork.run.steps[first]!.number <= shared) edges.set(edge, "earlier");
+    }
 
     const ran = hasRun(step);
     for (const task of step.tasks) {

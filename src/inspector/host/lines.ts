@@ -11,7 +11,7 @@ const MESSAGE_WIDTH = 600;
 const PASSAGE = 4000;
 const MOST_CALLS = 20;
 
-export const EMPTY: Line = { shown: { kind: "absent", text: "empty" } };
+const EMPTY: Line = { shown: { kind: "absent", text: "empty" } };
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;

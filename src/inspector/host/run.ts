@@ -1,11 +1,9 @@
 // A recording as a page's subject: a saved one, or that of a debug session, which it follows and can act on.
-import JSON5 from "json5";
 import type { SessionControl } from "../../debugger/control";
-import { messageOf } from "../../debugger/errors";
 import { hasRun, Recording, type Step, toJson } from "../../recording";
-import type { Json } from "../../runtime/protocol";
 import type { Handlers, RunRequests } from "../messages";
 import type { Filter, RunView, StepAddress, View } from "../view";
+import { parseAnswer, parseJson } from "./answers";
 import { Cursor, isAt } from "./cursor";
 import { openParts } from "./differences";
 import { Drawings } from "./drawing";
@@ -13,15 +11,13 @@ import { problemsOf } from "./failures";
 import type { Subject } from "./host";
 import { count } from "./lines";
 import { StepReader } from "./step";
-import { Timeline } from "./timeline";
+import { firstInnerStep, outerSteps, Timeline } from "./timeline";
 
 /** The actions that need the editor's own dialogs or clipboard. */
 export interface RunEditor {
   copy(text: string): PromiseLike<void>;
   save(recording: Recording): Promise<void>;
   confirmRunAgain(): Promise<boolean>;
-  /** The user has moved the debugger from the page, and wants to stay in the page. */
-  keepFocus?(): void;
 }
 
 const MOST_EDITABLE_CHARACTERS = 200_000;
@@ -32,6 +28,7 @@ let revisions = 0;
 export class RunSubject implements Subject {
   private readonly session?: SessionControl;
   private filter?: Filter;
+  private folded: ReadonlySet<Step> = new Set();
   private current: { id: number; recording: Recording; cursor: Cursor; drawings: Drawings };
   private cached?: { inputs: unknown[]; timeline: Timeline; revision: number };
 
@@ -67,6 +64,7 @@ export class RunSubject implements Subject {
     const { step } = cursor;
     const problems = problemsOf(recording, this.session?.problems);
     if (!step) return this.emptyView(problems);
+    for (const outer of outerSteps(step)) if (this.folded.has(outer)) this.fold(outer, false);
     const { timeline, revision } = this.timeline();
     const stop = isAt(this.session?.stop, step) ? this.session.stop : undefined;
     const graphs = [...new Set(recording.runs.map(({ graph }) => graph))];
@@ -103,6 +101,15 @@ export class RunSubject implements Subject {
       const target = step && this.timeline().timeline.stepFrom(step, rows);
       if (target) this.choose(target);
     },
+    fold: (at, folded) => this.fold(this.step(at), folded),
+    climb: (direction) => {
+      const { step } = this.current.cursor;
+      if (!step) return;
+      const out = direction === "out";
+      if (this.timeline().timeline.isUnfolded(step) === out) return this.fold(step, out);
+      const target = out ? outerSteps(step)[0] : firstInnerStep(step);
+      if (target && !this.filter) this.choose(target);
+    },
     filter: (filter) => void (this.filter = filter ?? undefined),
     rows: (from, to) => this.timeline().timeline.describe(from, to, this.current.cursor.live),
     tasks: (at, which, offset) => this.reader(at).tasks(which, offset),
@@ -135,14 +142,22 @@ export class RunSubject implements Subject {
 
   private choose(step: Step): void {
     this.current.cursor.choose(step);
-    if (this.session?.goTo(step)) this.editor.keepFocus?.();
+    this.session?.goTo(step);
+  }
+
+  /** The step in view is never hidden: the one that is folded over it takes its place. */
+  private fold(step: Step, folded: boolean): void {
+    const others = [...this.folded].filter((other) => other !== step);
+    this.folded = new Set(folded ? [...others, step] : others);
+    const inView = this.current.cursor.step;
+    if (folded && inView && outerSteps(inView).includes(step)) this.choose(step);
   }
 
   private timeline(): { timeline: Timeline; revision: number } {
     const { recording, cursor } = this.current;
-    const inputs = [recording, recording.events.length, this.filter, cursor.live];
+    const inputs = [recording, recording.events.length, this.filter, this.folded, cursor.live];
     if (!this.cached?.inputs.every((input, index) => input === inputs[index])) {
-      this.cached = { inputs, timeline: new Timeline(recording, this.filter), revision: ++revisions };
+      this.cached = { inputs, timeline: new Timeline(recording, this.filter, this.folded), revision: ++revisions };
     }
     return this.cached;
   }
@@ -195,19 +210,4 @@ export class RunSubject implements Subject {
 
 function start(recording: Recording) {
   return { id: ++revisions, recording, cursor: new Cursor(recording), drawings: new Drawings(recording) };
-}
-
-function parseJson(text: string): Json {
-  try {
-    return JSON5.parse<Json>(text);
-  } catch (error) {
-    throw new Error(`This is not JSON, so nothing was changed. Text needs quotes. ${messageOf(error)}`, {
-      cause: error,
-    });
-  }
-}
-
-/** Plain words are a string. What starts like JSON must be JSON, so that a typo is not sent as text. */
-function parseAnswer(text: string): Json {
-  return /^\s*([[{"]|(true|false|null|-?(0|[1-9]\d*)(\.\d+)?)\s*$)/.test(text) ? parseJson(text) : text;
 }

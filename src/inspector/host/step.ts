@@ -1,13 +1,15 @@
 // One superstep, as the page shows it.
-import { END, equal, explain, hasRun, type Recording, type Step, type Task, taskOf } from "../../recording";
+import { equal, explain, type Recording, type Step, type Task, taskOf } from "../../recording";
 import type { Cause, ChannelMerge, Update } from "../../runtime/protocol";
 import { nodeName } from "../edges";
 import { scopesOf } from "../scopes";
 import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
 import { differenceOf, summarise } from "./differences";
 import { briefLineOf, clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
+import { editsOf } from "./edits";
 import { failuresOf } from "./failures";
-import { addressOf, numberedName, RUN_STATUS, runPath } from "./names";
+import { addressOf, numberedName, runPath } from "./names";
+import { outlookOf, strandedNodes } from "./outlook";
 
 const FIRST_PAGE = 6;
 const MOST_NOTES = 10;
@@ -44,9 +46,9 @@ export class StepReader {
       channel,
       source,
     }));
-    const edits = step.edits.map(({ channel, old, value }) => ({
+    const edits = editsOf(step).map(({ channel, old, value, when }) => ({
       severity: "info" as const,
-      text: `Edited at the stop after this superstep: ${summarise(recording.values, old, value)}.`,
+      text: `Edited at the stop ${when} this superstep: ${summarise(recording.values, old, value)}.`,
       channel,
     }));
     this.notes = [...failuresOf(step), ...explained, ...edits];
@@ -70,6 +72,7 @@ export class StepReader {
       unchanged: others.length - noted.length,
       next: this.tasks("next", 0),
       outlook: outlookOf(step),
+      stranded: few(strandedNodes(this.recording, step)),
       can,
     };
   }
@@ -138,6 +141,7 @@ export class StepReader {
       old: briefLineOf(values, old),
       updates: this.updates(name, 0),
       result: error ? undefined : differenceOf(values, old, result),
+      same: !error && equal(values, old, result),
     };
   }
 
@@ -169,21 +173,4 @@ function statusOf({ error, interrupts, milliseconds, step }: Task): TaskView["st
 function whyOf({ causes }: Task): string {
   const reasons = causes.map(({ kind, from }) => `${CAUSES[kind]} ${from.map(nodeName).join(" + ")}`.trim());
   return clip([...new Set(reasons)].join(", "), NOTE_WIDTH);
-}
-
-function outlookOf(step: Step): string[] {
-  if (!hasRun(step)) return [];
-  const { run } = step;
-  const next = run.steps[step.index + 1];
-  const joins = (next ?? run).joins
-    .filter(({ seen }) => seen.length > 0)
-    .map(
-      ({ node, seen, waiting }) =>
-        `The join before ${node} has ${seen.join(", ")} and waits for ${waiting.join(", ")}.`,
-    );
-  const finishers = step.tasks.filter(({ goto }) => goto?.some(({ node }) => node === END));
-  const facts = [...new Set(finishers.map(({ node }) => `${nodeName(node)} chose END.`)), ...joins];
-  if (next) return facts;
-  if (run.status !== "running") return [...facts, `The run ${RUN_STATUS[run.status]}.`];
-  return step.status === "merged" ? [...facts, "No more tasks are planned."] : facts;
 }

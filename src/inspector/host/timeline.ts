@@ -2,9 +2,10 @@
 import { explain, hasRun, type HistoryEntry, type Recording, type Run, type Step, taskOf } from "../../recording";
 import type { Filter, StepMark, TimelineRow } from "../view";
 import { summarise } from "./differences";
+import { editsOf } from "./edits";
+import { failuresOf } from "./failures";
 import { clip } from "./lines";
 import { addressOf, RUN_STATUS, runName, runPath, taskName } from "./names";
-import { failuresOf } from "./failures";
 
 type Row = { thread: string } | { run: Run; depth: number } | { step: Step; depth: number };
 
@@ -17,6 +18,8 @@ export class Timeline {
   constructor(
     private readonly recording: Recording,
     private readonly filter: Filter | undefined,
+    /** The steps whose subgraphs are hidden. A filter shows all that it finds. */
+    private readonly folded: ReadonlySet<Step>,
   ) {
     const conversations = new Set(recording.runs.filter((run) => !run.parent?.task).map((run) => run.conversation));
     for (const runs of conversations) {
@@ -40,6 +43,11 @@ export class Timeline {
     return steps[Math.max(0, Math.min(steps.length - 1, steps.indexOf(step) + distance))];
   }
 
+  /** Nothing for a step that cannot be folded. */
+  isUnfolded(step: Step): boolean | undefined {
+    return this.filter || !firstInnerStep(step) ? undefined : !this.folded.has(step);
+  }
+
   /** `live` is the step at which the program waits. */
   describe(from: number, to: number, live: Step | undefined): TimelineRow[] {
     return this.rows.slice(from, to).map((row): TimelineRow => {
@@ -57,6 +65,7 @@ export class Timeline {
         marks: this.marks(step),
         merged: hasRun(step),
         live: step === live,
+        unfolded: this.isUnfolded(step),
       };
     });
   }
@@ -72,6 +81,7 @@ export class Timeline {
     this.under({ run, depth }, () => {
       for (const step of run.steps) {
         if (this.matches(step)) this.rows.push({ step, depth });
+        if (!this.filter && this.folded.has(step)) continue;
         for (const task of step.tasks) for (const inner of task.runs) this.add(inner, depth + 1);
       }
     });
@@ -121,7 +131,7 @@ export class Timeline {
   private marks(step: Step): StepMark[] {
     const levels = new Set(explain(this.recording, step).map(({ level }) => level));
     const found: Record<StepMark, boolean> = {
-      edit: step.edits.length > 0,
+      edit: editsOf(step).length > 0,
       interrupt: step.tasks.some(({ interrupts }) => interrupts?.length),
       note: levels.has("note") && !levels.has("warning"),
       warning: levels.has("warning"),
@@ -129,6 +139,16 @@ export class Timeline {
     };
     return (Object.keys(found) as StepMark[]).filter((mark) => found[mark]);
   }
+}
+
+export function firstInnerStep({ tasks }: Step): Step | undefined {
+  return tasks.find(({ runs }) => runs[0]?.steps[0])?.runs[0]!.steps[0];
+}
+
+/** The steps of the graphs around `step` that are running it, innermost first. */
+export function outerSteps(step: Step): Step[] {
+  const outer = step.run.parent?.task?.step;
+  return outer ? [outer, ...outerSteps(outer)] : [];
 }
 
 function tally(nodes: string[]): { name: string; tasks: number }[] {

@@ -1,13 +1,17 @@
 // One superstep: the tasks that ran, each channel's merge, and what runs next.
 import { type ReactNode, useState } from "react";
-import type { ChannelChange, StepAddress, StepView, TaskView, UpdateView } from "../view";
+import type { ChannelChange, Shown, StepAddress, StepView, TaskView, UpdateView } from "../view";
 import { Channel, StateList } from "./channels";
-import { Disclosure, duration, Icon, IconButton, Notes, Paged, SourceLink } from "./controls";
+import { Disclosure, Icon, IconButton, Notes, Paged, SourceLink } from "./controls";
+import { duration } from "./format";
 import { act, ask } from "./host";
 import { JsonForm } from "./JsonForm";
 import { Value } from "./Value";
 
 const STATUS_ICONS = { planned: "circle-large", done: "pass", failed: "error", interrupted: "question" };
+
+const UNCHANGED: Shown = { kind: "fold", text: "unchanged" };
+const FAILED: Shown = { kind: "absent", text: "none: the merge failed" };
 
 export function Changes({ step }: { step: StepView }): ReactNode {
   const [showUnchanged, setShowUnchanged] = useState(false);
@@ -54,6 +58,7 @@ export function Changes({ step }: { step: StepView }): ReactNode {
               {text}
             </p>
           ))}
+          <Notes notes={step.stranded} />
         </section>
       )}
     </>
@@ -97,7 +102,7 @@ function Task({ task }: { task: TaskView }) {
 }
 
 function Merge({ at, change }: { at: StepAddress; change: ChannelChange }) {
-  const { old, updates, result } = change;
+  const { old, updates, result, same } = change;
   const writes = (
     <Paged first={updates} load={(offset) => ask("updates", at, change.name, offset)}>
       {(update, index) => <Write key={index} update={update} />}
@@ -118,7 +123,7 @@ function Merge({ at, change }: { at: StepAddress; change: ChannelChange }) {
       )}
       <div className="stage result" role="group" aria-label="Result">
         <span className="stage-name">result</span>
-        <Value line={result ?? { shown: { kind: "absent", text: "none: the merge failed" } }} />
+        <Value line={same ? { ...result, shown: UNCHANGED } : (result ?? { shown: FAILED })} />
       </div>
     </div>
   );

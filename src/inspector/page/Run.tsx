@@ -1,8 +1,8 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useState, useSyncExternalStore } from "react";
 import type { RunView } from "../view";
 import { Changes } from "./Changes";
 import { StateList } from "./channels";
-import { Icon, IconButton, Notes, useIsWiderThan } from "./controls";
+import { Icon, IconButton, Notes } from "./controls";
 import { Graph } from "./graph/Graph";
 import { act, useAnswer } from "./host";
 import { Tabs } from "./Tabs";
@@ -14,7 +14,7 @@ const STATUS_ICONS = { running: "pulse", stopped: "debug-pause", ended: "debug-s
 
 export function Run({ view }: { view: RunView }): ReactNode {
   const { status, step } = view;
-  const graphBeside = useIsWiderThan(1100);
+  const graphBeside = useIsWiderThan(759);
   const tabs: Tab[] = graphBeside ? ["Changes", "State"] : ["Changes", "State", "Graph"];
   const [wanted, setWanted] = useState<Tab>("Changes");
   const tab = tabs.includes(wanted) ? wanted : "Changes";
@@ -40,7 +40,7 @@ export function Run({ view }: { view: RunView }): ReactNode {
         {view.canSave && <IconButton icon="save" label="Save the recording" onClick={() => act("save")} />}
       </header>
       <Notes notes={view.problems.map((text) => ({ severity: "warning", text }))} />
-      <div className="panes">
+      <div className="panes of-run">
         <Timeline timeline={view.timeline} />
         <Tabs names={tabs} chosen={tab} onChoose={setWanted} aside={actions}>
           {tab === "Changes" && <Changes key={view.recording} step={step} />}
@@ -56,4 +56,13 @@ export function Run({ view }: { view: RunView }): ReactNode {
 function RunGraph({ view }: { view: RunView }): ReactNode {
   const graph = useAnswer("graph", view.step.at)?.result;
   return graph && <Graph key={graph.drawing.key} {...graph} breakpoints={view.breakpoints} />;
+}
+
+function useIsWiderThan(pixels: number): boolean {
+  return useSyncExternalStore(onResize, () => window.innerWidth > pixels);
+}
+
+function onResize(listener: () => void): () => void {
+  window.addEventListener("resize", listener);
+  return () => window.removeEventListener("resize", listener);
 }

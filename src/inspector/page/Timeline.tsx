@@ -1,7 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { type CSSProperties, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import type { Filter, RunView, StepMark, TimelineRow } from "../view";
-import { duration, Icon, IconButton } from "./controls";
+import { Icon, IconButton } from "./controls";
+import { duration, shortId } from "./format";
 import { act, useAnswer } from "./host";
 
 type TimelineProps = { timeline: RunView["timeline"] };
@@ -42,9 +43,11 @@ export function Timeline({ timeline }: TimelineProps): ReactNode {
   function onKeyDown(event: KeyboardEvent) {
     const page = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT);
     const rows = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -count, End: count }[event.key];
-    if (!rows) return;
+    const direction = ({ ArrowLeft: "out", ArrowRight: "in" } as const)[event.key];
+    if (rows) act("move", rows);
+    else if (direction) act("climb", direction);
+    else return;
     event.preventDefault();
-    act("move", rows);
   }
 
   const chosenIsDrawn = visible.some(({ index }) => index === chosen && rowAt(index)?.kind === "step");
@@ -85,8 +88,8 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
     // A listbox holds only options. A nested step's label names its subgraph, and so does the title of the chosen one.
     return (
       <div className={`row ${row.kind}`} style={style} aria-hidden>
-        <Icon name={row.kind === "thread" ? "comment-discussion" : row.depth ? "type-hierarchy-sub" : "play"} />
-        <b>{row.kind === "thread" ? `Thread ${row.name}` : row.name}</b>
+        <Icon name={row.kind === "thread" ? "comment-discussion" : row.depth ? "type-hierarchy-sub" : "play-circle"} />
+        <b title={row.name}>{row.kind === "thread" ? `Thread ${shortId(row.name)}` : row.name}</b>
         {row.kind === "run" && <span className="detail">{row.detail}</span>}
       </div>
     );
@@ -103,6 +106,7 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
       onClick={() => act("choose", row.at)}
     >
       <span className="gutter">{row.live && <Icon name="debug-stackframe" />}</span>
+      <Twistie row={row} />
       <span className="number">{row.at.step} </span>
       <span className="nodes">
         {row.nodes.map((node) => (
@@ -120,6 +124,20 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
   );
 }
 
+/** For the mouse. An option can hold no button, and the keyboard has Left and Right. */
+function Twistie({ row: { at, unfolded } }: { row: StepRow }) {
+  if (unfolded === undefined) return <span className="twistie" />;
+  function onClick(event: MouseEvent) {
+    event.stopPropagation();
+    act("fold", at, !!unfolded);
+  }
+  return (
+    <span className="twistie" onClick={onClick}>
+      <Icon name={unfolded ? "chevron-down" : "chevron-right"} />
+    </span>
+  );
+}
+
 function taskName({ name, tasks }: StepRow["nodes"][number]): string {
   return tasks > 1 ? `${name} ×${tasks}` : name;
 }
@@ -132,6 +150,7 @@ function describe(row: StepRow): string {
     row.milliseconds !== undefined && duration(row.milliseconds),
     ...row.marks.map((mark) => MARKS[mark].label),
     row.live && "stopped here",
+    row.unfolded === false && "subgraph folded",
     row.depth > 0 && `in ${row.graph}`,
   ]
     .filter(Boolean)

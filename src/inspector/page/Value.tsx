@@ -2,6 +2,7 @@
 import { type ReactNode, useState } from "react";
 import type { Line, Mark, Message, Page, Parts, Shown, Span } from "../view";
 import { Disclosure, Icon, Paged } from "./controls";
+import { shortId } from "./format";
 import { ask, reportFailure } from "./host";
 
 const SIGNS: Record<Mark, string> = { added: "+", removed: "−", changed: "~" };
@@ -97,7 +98,7 @@ function ChatMessage({ message, mark }: { message: Message; mark?: Mark }) {
         <b>{name}</b>
         {message.name && <span>{message.name}</span>}
         <span className="id" title={message.id}>
-          {message.answers ? `answers ${message.answers}` : message.id && `id ${message.id}`}
+          {message.answers ? `answers ${message.answers}` : message.id && `id ${shortId(message.id)}`}
         </span>
         {mark && <span className="tag">{MESSAGE_MARKS[mark]}</span>}
       </div>

@@ -1,6 +1,7 @@
 // The small parts that every view is made of.
-import { type ReactNode, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useState } from "react";
 import type { Note, Page, SourcePosition } from "../view";
+import { focusNoticed } from "./focus";
 import { act, reportFailure } from "./host";
 
 /** A codicon. With a label it carries meaning; without, it only decorates. */
@@ -40,11 +41,15 @@ export function SourceLink({ name, source }: { name: string; source?: SourcePosi
       className="name link"
       aria-label={`Go to ${name}`}
       title={`Go to ${name} at ${placeName(source)}`}
-      onClick={() => act("goToSource", source)}
+      onClick={() => goToSource(source)}
     >
       {name}
     </button>
   );
+}
+
+function goToSource(source: SourcePosition): void {
+  void focusNoticed().then(() => act("goToSource", source));
 }
 
 function placeName({ file, line }: SourcePosition): string {
@@ -58,7 +63,7 @@ export function Notes({ notes }: { notes: Note[] }): ReactNode {
       <p>
         {text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}{" "}
         {source && (
-          <button className="link" onClick={() => act("goToSource", source)}>
+          <button className="link" onClick={() => goToSource(source)}>
             {placeName(source)}
           </button>
         )}
@@ -87,18 +92,4 @@ export function Paged<Item>(props: {
       )}
     </>
   );
-}
-
-export function useIsWiderThan(pixels: number): boolean {
-  return useSyncExternalStore(onResize, () => window.innerWidth > pixels);
-}
-
-function onResize(listener: () => void): () => void {
-  window.addEventListener("resize", listener);
-  return () => window.removeEventListener("resize", listener);
-}
-
-export function duration(milliseconds: number): string {
-  if (milliseconds < 1) return "<1 ms";
-  return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }

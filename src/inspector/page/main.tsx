@@ -7,15 +7,9 @@ import "./styles/values.css";
 import "./styles/graph.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
+import { trackFocus } from "./focus";
 import { connect } from "./host";
 
-// When the editor gives the focus back, as after showing a stop's source, it goes to the page and to nothing in it.
-let focused: HTMLElement | undefined;
-window.addEventListener("focusin", ({ target }) => target instanceof HTMLElement && (focused = target));
-window.addEventListener(
-  "focus",
-  () => document.activeElement === document.body && focused?.focus({ preventScroll: true }),
-);
-
+trackFocus();
 connect();
 createRoot(document.getElementById("root")!).render(<App />);

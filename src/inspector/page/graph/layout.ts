@@ -27,7 +27,7 @@ export interface Layout {
   routes: Map<string, Route>;
 }
 
-export const HEADER = 28;
+const HEADER = 28;
 const CHARACTER = 7.3;
 const LONGEST_NAME = 32;
 
