@@ -49,10 +49,10 @@ export class Checker {
     return this.client.sendRequest(requests.PREVIEW_REQUEST, { uri, name, line });
   }
 
-  /** The graph that the cursor is in or after, else the file's first. */
+  /** The graph that the cursor is in or after. Else the file's last, since subgraphs come before their parent. */
   async graphAtCursor({ document, selection }: vscode.TextEditor): Promise<requests.GraphReference | undefined> {
     const graphs = await this.graphsIn(document.uri);
-    return graphs.findLast(({ line }) => line <= selection.active.line + 1) ?? graphs[0];
+    return graphs.findLast(({ line }) => line <= selection.active.line + 1) ?? graphs.at(-1);
   }
 
   stop(): Promise<void> {

@@ -4,9 +4,10 @@ import type { PreviewUnknown } from "../analysis/workspace/preview-model";
 import { type GraphReference, SHOW_GRAPH_COMMAND, SHOW_UNKNOWN_COMMAND } from "../server/requests";
 import { type Checker, OPEN_RULE_COMMAND } from "./checker";
 import type { Inspector } from "./inspector";
+import { codeEditor } from "./inspector/places";
 
 async function showGraph(checker: Checker, inspector: Inspector, given?: GraphReference): Promise<void> {
-  const editor = vscode.window.activeTextEditor;
+  const editor = codeEditor();
   const graph = given ?? (editor && (await checker.graphAtCursor(editor)));
   if (!graph) return void vscode.window.showInformationMessage("Open a file that builds a StateGraph, then try again.");
   inspector.showGraph(graph.name, () => checker.preview(graph), checker.onDidChangeGraphs);

@@ -8,8 +8,8 @@ import { type Editor, findCodeServer, openEditor } from "./support/code-server";
 import { exampleFiles, linkVirtualEnvironment } from "../support/examples";
 import { Workbench } from "./support/workbench";
 
-// The workbench moves focus and redraws on its own clock, so a gesture can be lost.
-vi.setConfig({ testTimeout: 400_000, retry: 1 });
+vi.setConfig({ testTimeout: 400_000 });
+const PATIENCE = { timeout: 90_000 };
 
 const folder = makeProject({ ...exampleFiles(), ...applications });
 let editor: Promise<Editor> | undefined;
@@ -20,22 +20,25 @@ async function openPackaged(): Promise<Editor> {
   return openEditor(folder, { vsix, settings: { "workbench.colorTheme": "Default Dark Modern" } });
 }
 
+async function closeEditor(): Promise<void> {
+  const open = await editor?.catch(() => undefined);
+  editor = undefined;
+  await open?.close();
+}
+
 const test = base.extend<{ workbench: Workbench }>({
   workbench: async ({ skip, task }, use) => {
     const { page } = await need({ skip }, () => (editor ??= openPackaged()));
     const workbench = new Workbench(page);
     await use(workbench);
-    if (task.result?.state === "fail") await workbench.screenshot(`failed ${task.name}`);
-    await workbench.reset();
+    if (task.result?.state !== "fail") return workbench.closeEditors();
+    // A failure can leave anything open, so the next test gets a new editor.
+    await workbench.screenshot(`failed ${task.name}`);
+    await closeEditor();
   },
 });
 
-afterAll(() =>
-  editor?.then(
-    ({ close }) => close(),
-    () => {},
-  ),
-);
+afterAll(closeEditor);
 
 const TOURS = [
   { file: "faulty.ts", generalLine: 20, edge: '.addEdge("classify", "general")' },
@@ -67,16 +70,18 @@ test.for(TOURS)(
     await workbench.row("variables", /classify.*topic: refund/).waitFor();
     await workbench.screenshot(`step ${file}`);
 
-    // The debugger follows the inspector.
+    // The debugger follows the inspector, and leaves the keyboard with it.
     await webview.getByRole("option", { name: /^Step 0/ }).click();
     await workbench.row("variables", /question/).waitFor();
-    await webview.getByRole("option", { name: /^Step 1/ }).click();
+    await page.locator(".call-stack-state-message", { hasText: "Recorded stop before superstep 1" }).waitFor();
+    await page.keyboard.press("ArrowDown");
     await workbench.row("variables", /log.*→.*topic: refund/).waitFor();
+    await page.locator(".call-stack-state-message", { hasText: "Paused before superstep 2" }).waitFor();
+    expect(await webview.getByRole("listbox", { name: "Supersteps" }).evaluate((list) => list.matches(":focus"))).toBe(
+      true,
+    );
 
-    await page
-      .locator(".debug-toolbar")
-      .getByRole("button", { name: /^Step Over/ })
-      .click();
+    await page.keyboard.press("F10");
     await webview.getByRole("option", { name: /^Step 2/, selected: true }).waitFor();
     const clash = await webview.getByRole("region", { name: "Channel answer" }).innerText();
     expect(clash).toMatch(/Have you tried our FAQ\?[^]*Your refund is on its way\./);
@@ -84,15 +89,11 @@ test.for(TOURS)(
     await workbench.screenshot(`clash ${file}`);
     await workbench.stop();
 
-    // The panel is redrawn as the session ends, which can swallow a click.
-    const goToSource = async () => {
-      await webview.getByRole("button", { name: "Go to general" }).first().click();
-      await page.locator(".statusbar-item", { hasText: `Ln ${generalLine},` }).waitFor({ timeout: 5_000 });
-    };
-    await vi.waitFor(goToSource, { timeout: 60_000 });
+    await webview.getByRole("button", { name: "Go to general" }).first().click();
+    await workbench.cursorIsOn(generalLine);
 
     await workbench.quickFix(`customer-service/${file}`, /goto-with-static-edge/, /Remove/);
-    await expect.poll(() => workbench.line(edge).count()).toBe(0);
+    await expect.poll(() => workbench.line(edge).count(), PATIENCE).toBe(0);
     await page.locator(".squiggly-warning").first().waitFor({ state: "detached" });
     await page.keyboard.press("Control+S");
   },
@@ -109,26 +110,29 @@ test("an exported graph asks for input, config, an answer and another turn", asy
   await workbench.answer("The config for graph", '{ configurable: { desk: "poetry" } }');
   await workbench.prompt("Input for graph");
   await workbench.screenshot("input");
-  await page.keyboard.press("Enter");
+  await input.press("Enter");
 
   await workbench.row("variables", /draft.*the ode/).waitFor();
   await page.keyboard.press("F5");
   await page.locator(".quick-input-message", { hasText: "Publish the ode?" }).waitFor();
+  // The prompt keeps the keyboard while the stop's source is shown.
+  await workbench.row("variables", /draft.*the ode/).waitFor({ state: "detached" });
+  await workbench.row("variables", /State/).waitFor();
   await workbench.screenshot("interrupt");
-  await workbench.answer("Answer the interrupt in review", "yes");
+  await page.keyboard.type("yes\n");
   await workbench.answer("Another turn", '{ draft: "the sonnet" }');
   await workbench.prompt("Answer the interrupt in review");
   await webview.getByLabel("Answer to the interrupt").fill("no");
   await webview.getByRole("button", { name: "Resume" }).click();
-  await workbench.prompt("Another turn");
-  await page.keyboard.press("Escape");
-  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await (await workbench.prompt("Another turn")).press("Escape");
+  await workbench.ended();
   await expect
-    .poll(() => webview.getByRole("region", { name: "Channel verdicts" }).innerText())
+    .poll(() => webview.getByRole("region", { name: "Channel verdicts" }).innerText(), PATIENCE)
     .toMatch(/poetry said yes[^]*poetry said no/);
 
   await workbench.lens("Debug Graph").click();
   expect(await (await workbench.prompt("Input for graph")).inputValue()).toBe('{"draft":"the ode"}');
+  await input.press("Escape");
 });
 
 test("a graph that is exported nowhere offers the package's scripts, once", async ({ workbench }) => {
@@ -142,11 +146,13 @@ test("a graph that is exported nowhere offers the package's scripts, once", asyn
 
   await workbench.lens("Debug Graph").click();
   await workbench.row("variables", /from the script/).waitFor();
+  await workbench.stop();
 });
 
 test("a chat loop reads the terminal", async ({ workbench }) => {
   const { page } = workbench;
   await workbench.open("apps/terminal-chat.mjs");
+  await workbench.lens("Debug Graph").waitFor();
   await workbench.command("Superstep: Debug Graph");
   const terminal = page.locator(".terminal.xterm", { hasText: /Say\ssomething/ });
   await terminal.click();
@@ -154,7 +160,7 @@ test("a chat loop reads the terminal", async ({ workbench }) => {
   await workbench.row("variables", /said.*good day/).waitFor();
   await workbench.command("Debug: Continue");
   await terminal.getByText(/GOOD\sDAY/).waitFor();
-  await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await workbench.ended();
 });
 
 test("Show Graph draws the source, and follows an edit", async ({ workbench }) => {

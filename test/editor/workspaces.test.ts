@@ -17,9 +17,9 @@ test.runIf(process.env.SUPERSTEP_SLOW_TESTS)(
     const examples = exampleFiles();
     const folder = makeProject({
       "both.code-workspace": JSON.stringify({ folders: [{ path: "shop front" }, { path: "旅" }] }),
-      "package.json": examples["package.json"],
-      "shop front/prices.ts": examples["reducers/faulty.ts"],
-      "旅/trip.ts": examples["lists/faulty.ts"],
+      "package.json": examples["package.json"]!,
+      "shop front/prices.ts": examples["reducers/faulty.ts"]!,
+      "旅/trip.ts": examples["lists/faulty.ts"]!,
     });
     const editor = await openEditor(path.join(folder, "both.code-workspace"), {
       vsix: await writeVsix(makeProject({}, null)),

@@ -1,6 +1,7 @@
 // With no launch.json, F5 would first ask which debugger to use. In a file that holds a graph the answer is plain.
 import * as vscode from "vscode";
 import type { Checker } from "../checker";
+import { codeEditor } from "../inspector/places";
 
 async function ownsF5(checker: Checker, file?: vscode.Uri): Promise<boolean> {
   if (!file || !vscode.workspace.getConfiguration("superstep", file).get("debug.takeF5")) return false;
@@ -11,14 +12,14 @@ async function ownsF5(checker: Checker, file?: vscode.Uri): Promise<boolean> {
 /** Keeps the context key of the F5 binding up to date. */
 export function trackF5(checker: Checker): vscode.Disposable {
   async function update(): Promise<void> {
-    const editor = vscode.window.activeTextEditor;
+    const editor = codeEditor();
     const owns = await ownsF5(checker, editor?.document.uri);
-    if (editor === vscode.window.activeTextEditor)
-      await vscode.commands.executeCommand("setContext", "superstep.ownsF5", owns);
+    if (editor === codeEditor()) await vscode.commands.executeCommand("setContext", "superstep.ownsF5", owns);
   }
   void update();
   return vscode.Disposable.from(
     vscode.window.onDidChangeActiveTextEditor(update),
+    vscode.window.tabGroups.onDidChangeTabGroups(update),
     vscode.workspace.onDidChangeConfiguration(update),
     checker.onDidChangeGraphs(update),
   );

@@ -1,7 +1,8 @@
 // Asks for the input, config and context of a graph that the debugger invokes.
-import JSON5 from "json5";
 import * as vscode from "vscode";
+import { messageOf } from "../../debugger/errors";
 import type { LaunchOptions } from "../../debugger/launch";
+import { parseJson } from "../../inspector/host/answers";
 import type { Json } from "../../runtime/protocol";
 import { plainText } from "../plain-text";
 
@@ -12,12 +13,12 @@ const SETTINGS = [
   { setting: "context", iconPath: new vscode.ThemeIcon("symbol-namespace"), tooltip: "Set context" },
 ] as const;
 
-function problemWith(text: string): string | undefined {
+export function refusalOf(parse: (text: string) => Json, text: string): string | undefined {
   try {
-    JSON5.parse(text);
+    parse(text);
     return undefined;
   } catch (error) {
-    return `This is not JSON: ${(error as SyntaxError).message.replace("JSON5: ", "")}`;
+    return messageOf(error);
   }
 }
 
@@ -58,9 +59,8 @@ export function askForJson<Button extends vscode.QuickInputButton>(
   });
   return new Promise<Answer<Button> | undefined>((resolve) => {
     const finish = (button?: vscode.QuickInputButton): void => {
-      box.validationMessage = problemWith(box.value);
-      if (!box.validationMessage)
-        resolve({ value: JSON5.parse<Json>(box.value), button: button as Button | undefined });
+      box.validationMessage = refusalOf(parseJson, box.value);
+      if (!box.validationMessage) resolve({ value: parseJson(box.value), button: button as Button | undefined });
     };
     box.onDidChangeValue(() => (box.validationMessage = undefined));
     box.onDidAccept(() => finish());

@@ -1,20 +1,12 @@
 // What a running graph asks of the user: an interrupt's answer, and the next turn.
-import JSON5 from "json5";
 import * as vscode from "vscode";
 import type { SessionControl } from "../../debugger/control";
+import { parseAnswer } from "../../inspector/host/answers";
 import type { Json } from "../../runtime/protocol";
 import { plainText } from "../plain-text";
-import { askForJson } from "./invocation";
+import { askForJson, refusalOf } from "./invocation";
 import { onEvent, request } from "./protocol";
 import type { Sessions } from "./sessions";
-
-function jsonOrText(text: string): Json {
-  try {
-    return JSON5.parse<Json>(text);
-  } catch {
-    return text;
-  }
-}
 
 /** Closes the prompt once its question is over, as when it is answered in the inspector or the program is stopped. */
 async function askWhile<T>(
@@ -37,13 +29,14 @@ async function answerInterrupt(control: SessionControl, title: string, payload?:
     prompt: payload && plainText(payload),
     placeHolder: "JSON, or plain text",
     ignoreFocusOut: true,
+    validateInput: (text: string) => refusalOf(parseAnswer, text),
   };
   const text = await askWhile(
     control,
     () => control.stop?.answerable,
     (over) => vscode.window.showInputBox(options, over),
   );
-  return text === undefined ? undefined : jsonOrText(text);
+  return text === undefined ? undefined : parseAnswer(text);
 }
 
 async function offerTurn(session: vscode.DebugSession, control: SessionControl): Promise<void> {

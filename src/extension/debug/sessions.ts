@@ -4,6 +4,7 @@ import type { SessionControl } from "../../debugger/control";
 import { GraphDebugSession } from "../../debugger/session";
 import type { Inspector } from "../inspector";
 import { DEBUG_TYPE } from "./configuration";
+import { WorkbenchAdapter } from "./workbench-adapter";
 
 export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Disposable {
   private readonly adapters = new Map<string, GraphDebugSession>();
@@ -25,7 +26,8 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
     const adapter = new GraphDebugSession(this.dist);
     this.adapters.set(session.id, adapter);
     this.follow(session);
-    return new vscode.DebugAdapterInlineImplementation(adapter);
+    const isFirstStopped = () => [...this.adapters.values()].find(({ control }) => control.stop) === adapter;
+    return new vscode.DebugAdapterInlineImplementation(new WorkbenchAdapter(adapter, session, isFirstStopped));
   }
 
   /** The control of a graph's session, or of the one that a line debugger's session belongs to. */

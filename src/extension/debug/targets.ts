@@ -1,8 +1,10 @@
 // Decides what to run for a graph when there is no launch.json, and remembers what the user chose.
 import path from "node:path";
 import * as vscode from "vscode";
+import type { GraphPreview } from "../../analysis/workspace/preview-model";
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
+import { codeEditor } from "../inspector/places";
 import { type Options, projectFolder, waysToRun } from "./ways";
 
 const RUNS_A_GRAPH = /\.a?(invoke|stream|streamEvents|stream_events|batch)\s*\(/;
@@ -28,7 +30,7 @@ export class Targets {
 
   /** Nothing where the user cancels, or has been told why there is no target. */
   async choose({ graph, ask }: Request = {}): Promise<Target | undefined> {
-    const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0];
+    const editor = codeEditor();
     const document = graph ? await vscode.workspace.openTextDocument(vscode.Uri.parse(graph.uri)) : editor?.document;
     if (document?.uri.scheme !== "file" || !LANGUAGES.includes(document.languageId)) {
       void vscode.window.showErrorMessage(
@@ -37,6 +39,7 @@ export class Targets {
       return undefined;
     }
     graph ??= editor && (await this.checker.graphAtCursor(editor));
+    if (graph && !graph.exportedAs) graph = (await this.exportedParent(document.uri, graph)) ?? graph;
     const options = await this.chooseOptions(document, graph, ask);
     return options && { file: document.uri, options: { cwd: projectFolder(document.uri), ...options } };
   }
@@ -68,6 +71,17 @@ export class Targets {
     const chosen = await way?.options();
     if (chosen) await this.memory.update(key, chosen);
     return chosen;
+  }
+
+  /** The exported graph of the same file that has `graph` as a node. */
+  private async exportedParent(file: vscode.Uri, graph: GraphReference): Promise<GraphReference | undefined> {
+    const holds = ({ nodes }: GraphPreview): boolean =>
+      nodes.some(({ subgraph }) => subgraph && (subgraph.name === graph.name || holds(subgraph)));
+    for (const other of await this.checker.graphsIn(file)) {
+      const preview = other.exportedAs && (await this.checker.preview(other));
+      if (preview && holds(preview)) return other;
+    }
+    return undefined;
   }
 
   /** A subgraph that the file keeps to itself is reached by running the graph around it. */

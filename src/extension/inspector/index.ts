@@ -34,9 +34,7 @@ export class Inspector implements vscode.Disposable {
 
   /** Shows a debug session beside the code, without taking the focus. It stays in view after it has ended. */
   follow(control: SessionControl): void {
-    this.latest =
-      this.subjects.get(control) ??
-      new RunSubject(control, { ...runEditor, keepFocus: () => this.runPanel.keepFocus() });
+    this.latest = this.subjects.get(control) ?? new RunSubject(control, runEditor);
     this.subjects.set(control, this.latest);
     if (vscode.workspace.getConfiguration("superstep.inspector").get("openOnDebug", true)) this.reveal(true);
     else this.runPanel.update(this.latest);

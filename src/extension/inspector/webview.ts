@@ -3,6 +3,7 @@ import { Host, type Subject } from "../../inspector/host/host";
 import { pageHtml } from "../../inspector/host/html";
 import type { PageMessage } from "../../inspector/messages";
 import { breakpoints, goToSource, toggleBreakpoint } from "./actions";
+import { sideColumn } from "./places";
 
 /** Loads the page into `panel` and serves it until the panel is closed. */
 export function serve(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, subject: Subject): Host {
@@ -31,7 +32,6 @@ export function serve(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, subj
 /** One panel beside the code, made when it is first shown and again after the user has closed it. */
 export class SidePanel implements vscode.Disposable {
   private open?: { panel: vscode.WebviewPanel; host: Host };
-  private nextStop?: vscode.Disposable;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -60,25 +60,7 @@ export class SidePanel implements vscode.Disposable {
     this.open?.host.show(subject);
   }
 
-  /** VS Code focuses the source of every stop. This takes the focus back from the next one. */
-  keepFocus(): void {
-    this.nextStop?.dispose();
-    this.nextStop = vscode.debug.onDidChangeActiveStackItem((item) => {
-      if (!(item instanceof vscode.DebugStackFrame)) return;
-      this.nextStop?.dispose();
-      this.open?.panel.reveal();
-    });
-  }
-
   dispose(): void {
-    this.nextStop?.dispose();
     this.open?.panel.dispose();
   }
-}
-
-/** Our panels share a column, so that the code is not squeezed into a third of the window. */
-function sideColumn(): vscode.ViewColumn {
-  const isOurs = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputWebview && input.viewType.includes("superstep.");
-  return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isOurs))?.viewColumn ?? vscode.ViewColumn.Beside;
 }

@@ -13,8 +13,8 @@ describe("the checker", () => {
       const found = findings(fileUri("reducers/faulty.ts"));
       return found.length > 0 && found;
     });
-    assert.equal(ruleOf(finding), "missing-reducer");
-    assert.match(finding.message, /`corner` and `outlet` both write `requests` in superstep 1/);
+    assert.equal(ruleOf(finding!), "missing-reducer");
+    assert.match(finding!.message, /`corner` and `outlet` both write `requests` in superstep 1/);
     assert.deepEqual(findings(fileUri("reducers/mended.ts")), []);
   });
 

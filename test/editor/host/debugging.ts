@@ -12,6 +12,14 @@ async function lineOf(stop: Stop, document: vscode.TextDocument): Promise<string
   return document.lineAt(line - 1).text.trim();
 }
 
+function inspectorIsOpen(): boolean {
+  return vscode.window.tabGroups.all.slice(1).some(({ tabs }) => tabs.some(({ label }) => label === "State Inspector"));
+}
+
+async function setOpenOnDebug(value: boolean | undefined): Promise<void> {
+  await vscode.workspace.getConfiguration("superstep.inspector").update("openOnDebug", value, true);
+}
+
 function setBreakpoint(document: vscode.TextDocument, text: string): void {
   vscode.debug.addBreakpoints([
     new vscode.SourceBreakpoint(new vscode.Location(document.uri, positionOf(document, text))),
@@ -48,9 +56,7 @@ for (const { extension, lineDebugger, declare, first, last } of LANGUAGES)
       await second.step("continue");
       await watcher.ended();
       assert.match(watcher.output, /Your refund is on its way\./);
-      const labels = () =>
-        vscode.window.tabGroups.all.slice(1).flatMap((group) => group.tabs.map(({ label }) => label));
-      await eventually("the inspector", () => labels().some((label) => /inspector/i.test(label)));
+      await eventually("the inspector", inspectorIsOpen);
     });
 
     it("goes from a superstep stop to a line breakpoint and back", async () => {
@@ -71,12 +77,19 @@ for (const { extension, lineDebugger, declare, first, last } of LANGUAGES)
       assert.doesNotMatch(watcher.output, /Debugger (listening|attached)/);
     });
 
-    it("steps into a node's first line", async () => {
+    it("steps into a node's first line, and with openOnDebug off shows the inspector only when asked", async () => {
+      await vscode.commands.executeCommand("workbench.action.closeAllGroups");
+      await eventually("the inspector to close", () => !inspectorIsOpen());
+      await setOpenOnDebug(false);
       const document = await open(example);
       await debugGraph();
       await (await watcher.nextStop()).step("stepIn");
       const inside = await watcher.nextStop();
       assert.equal(inside.session.type, lineDebugger, watcher.output);
       assert.match(await lineOf(inside, document), first);
+      await setOpenOnDebug(undefined);
+      assert.equal(inspectorIsOpen(), false);
+      await vscode.commands.executeCommand("superstep.showInspector");
+      await eventually("the inspector", inspectorIsOpen);
     });
   });

@@ -21,6 +21,8 @@ const QUIET_PROFILE = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.enableExperiments": false,
   "workbench.reduceMotion": "on",
+  // The workbench moves the focus on its own clock, which would close the palette.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "chat.disableAIFeatures": true,
   "telemetry.telemetryLevel": "off",
@@ -113,7 +115,7 @@ export async function openEditor(workspace: string, options: EditorOptions = {})
       let log = "";
       const read = (chunk: Buffer) => {
         const listening = /listening on http:\/\/(127\.0\.0\.1:\d+)\//.exec((log += chunk));
-        if (listening) resolve(listening[1]);
+        if (listening) resolve(listening[1]!);
       };
       server.stdout.on("data", read);
       server.stderr.on("data", read);

@@ -2,7 +2,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { FrameLocator, Locator, Page } from "playwright-core";
-import { vi } from "vitest";
 
 const screenshots = path.resolve(__dirname, "../../../.cache/screenshots");
 
@@ -46,37 +45,37 @@ export class Workbench {
     await field.press("Enter");
   }
 
-  /** The session may be ending by itself, or be over already. */
   async stop(): Promise<void> {
-    const toolbar = this.page.locator(".debug-toolbar");
-    const attempt = async () => {
-      if (await toolbar.isVisible()) await toolbar.getByRole("button", { name: /^Stop/ }).click({ timeout: 5_000 });
-      await toolbar.waitFor({ state: "hidden", timeout: 10_000 });
-    };
-    await vi.waitFor(attempt, { timeout: 90_000 });
+    await this.page.locator(".debug-toolbar").getByRole("button", { name: /^Stop/ }).click();
+    await this.ended();
   }
 
-  /** Leaves the workbench as the next test expects it. */
-  async reset(): Promise<void> {
-    await this.page.keyboard.press("Escape");
-    await this.stop();
+  async ended(): Promise<void> {
+    await this.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  }
+
+  /** Waits until the cursor of the editor that has the keyboard is on this line. */
+  async cursorIsOn(line: number): Promise<void> {
+    const numbers = this.page.locator(".editor-instance .monaco-editor.focused .active-line-number");
+    await numbers.filter({ hasText: new RegExp(`^${line}$`) }).waitFor();
+  }
+
+  async closeEditors(): Promise<void> {
+    await this.page.locator(".tab.dirty").waitFor({ state: "detached" });
     await this.command("View: Close All Editor Groups");
+    await this.page.locator(".tabs-container .tab").first().waitFor({ state: "detached" });
   }
 
   /** Types into the open quick pick and takes the row that shows `label`. */
-  async pick(typed: string, label = typed, timeout?: number): Promise<void> {
-    await this.page.locator(".quick-input-box input").fill(typed, { timeout });
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
+  async pick(typed: string, label = typed): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(typed);
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
   }
 
-  /** By mouse, since a closed webview can keep the keys. A late move of the focus closes the palette, so it retries. */
+  /** By mouse, since a closed webview can keep the keys. */
   private async palette(typed: string, label: string): Promise<void> {
-    const attempt = async () => {
-      await this.page.keyboard.press("Escape");
-      await this.page.locator(".command-center-center").click({ timeout: 8_000 });
-      await this.pick(typed, label, 8_000);
-    };
-    await vi.waitFor(attempt, { timeout: 90_000 });
+    await this.page.locator(".command-center-center").click();
+    await this.pick(typed, label);
   }
 
   async command(title: string): Promise<void> {

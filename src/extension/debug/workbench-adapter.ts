@@ -1,0 +1,92 @@
+// The debug adapter as VS Code's workbench needs it where the inspector or a prompt has the keyboard.
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import * as vscode from "vscode";
+import type { GraphDebugSession } from "../../debugger/session";
+
+interface Message {
+  event?: string;
+  command?: string;
+  body?: unknown;
+}
+
+export class WorkbenchAdapter implements vscode.DebugAdapter {
+  private readonly sent = new vscode.EventEmitter<Message>();
+  readonly onDidSendMessage = this.sent.event;
+  /** The workbench may still be taking in a `continued` event. */
+  private continuing = false;
+  private heldEvents?: Message[];
+  /** The latest stop, if its source is not to take the keyboard. */
+  private quietStop?: { threadId?: number; shown: boolean };
+
+  /** `isFirstStopped`: whether no session that started before this one is stopped too. */
+  constructor(
+    private readonly adapter: GraphDebugSession,
+    private readonly session: vscode.DebugSession,
+    private readonly isFirstStopped: () => boolean,
+  ) {
+    adapter.onDidSendMessage((message) => this.pace(message));
+  }
+
+  handleMessage(message: DebugProtocol.ProtocolMessage): void {
+    this.adapter.handleMessage(message);
+  }
+
+  dispose(): void {
+    this.adapter.dispose();
+  }
+
+  /** The workbench applies `continued` late, so it would wipe out or outlive the description of a stop right behind it. */
+  private pace(message: Message): void {
+    if (message.event && this.heldEvents) return void this.heldEvents.push(message);
+    if (message.event === "stopped" && this.continuing) return void this.hold(message);
+    this.continuing = !!message.event && (this.continuing || message.event === "continued");
+    this.send(message);
+  }
+
+  private async hold(stopped: Message): Promise<void> {
+    const held = (this.heldEvents = [stopped]);
+    await this.workbenchHasCaughtUp();
+    this.heldEvents = undefined;
+    this.continuing = false;
+    for (const event of held) this.pace(event);
+  }
+
+  private send(message: Message): void {
+    if (message.event === "stopped") this.noteStop(message.body as DebugProtocol.StoppedEvent["body"]);
+    if (message.command === "threads") {
+      const { threads = [] } = (message.body ?? {}) as Partial<DebugProtocol.ThreadsResponse["body"]>;
+      const rank = ({ id }: DebugProtocol.Thread) => (id === this.quietStop?.threadId ? 0 : 1);
+      threads.sort((a, b) => rank(a) - rank(b));
+    }
+    this.sent.fire(message);
+    if (message.command === "stackTrace") void this.showQuietStop();
+  }
+
+  /** Only the inspector asks for a `goto`, and an interrupt opens a prompt. */
+  private noteStop(stop: DebugProtocol.StoppedEvent["body"]): void {
+    if (stop.preserveFocusHint) return;
+    stop.preserveFocusHint = stop.reason === "goto" || !!this.adapter.control.stop?.answerable;
+    this.quietStop = stop.preserveFocusHint ? { threadId: stop.threadId, shown: false } : undefined;
+  }
+
+  /**
+   * The workbench either gives the keyboard to a stop's source or, with `preserveFocusHint`, does not show the stop.
+   * No API shows one and leaves the keyboard alone. `focusProcess` does, for the first stopped thread there is.
+   */
+  private async showQuietStop(): Promise<void> {
+    const stop = this.quietStop;
+    if (!stop || stop.shown) return;
+    await this.workbenchHasCaughtUp();
+    if (stop !== this.quietStop) return;
+    const command = this.isFirstStopped() ? "focusProcess" : "callStackTop";
+    await vscode.commands.executeCommand(`workbench.action.debug.${command}`, null);
+    // The call stack may have been that of the stop before. Then this one's is still to come.
+    const item = vscode.debug.activeStackItem;
+    stop.shown = item instanceof vscode.DebugStackFrame && item.threadId === stop.threadId;
+  }
+
+  /** It takes messages in order, so a round trip tells. That fails only once the session is over. */
+  private async workbenchHasCaughtUp(): Promise<void> {
+    await this.session.customRequest("threads").then(undefined, () => {});
+  }
+}
