@@ -27,10 +27,9 @@ async function expectToWork(source: string, scope: "local" | "global"): Promise<
     { rule: "missing-reducer", file: "reducers/faulty.ts" },
   ]);
   const traced = await run(command, ["trace", "reducers/mended.ts"], { cwd });
-  expect(traced).toMatchObject({
-    status: 0,
-    stdout: expect.stringMatching(/superstep 1[^]*35 is the best of 2 quotes/),
-  });
+  // The program and `trace` print side by side, in no fixed order.
+  expect(traced).toMatchObject({ status: 0, stdout: expect.stringContaining("superstep 1") });
+  expect(traced.stdout).toContain("35 is the best of 2 quotes");
 }
 
 test("installed from npm pack, it checks and traces", async () => {
