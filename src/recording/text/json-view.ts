@@ -4,6 +4,7 @@ import { explain } from "../explanations";
 import { hasRun, taskOf, type Run, type Step } from "../model";
 import type { Recording } from "../recording";
 import { toJson } from "../values/json";
+import { jsonPieces, LazyList } from "./json-pieces";
 
 /**
  * The text of `show --format json`, in pieces. It spells every value out wherever it occurs, so the whole can be far
@@ -12,14 +13,14 @@ import { toJson } from "../values/json";
 export function* jsonView(recording: Recording, only?: number): Generator<string> {
   const json = (ref: Ref | undefined): unknown => (ref === undefined ? undefined : toJson(recording.values, ref));
 
-  function runView(run: Run): Generator<string> {
+  function runView(run: Run): object {
     const { id, graph, namespace, parent, forkOf, thread, status, error } = run;
     const steps = run.steps.filter((step) => hasRun(step) && (only === undefined || step.number === only));
     const head = { id, graph: graph.name, namespace, parent: parent?.run.id, forkOf: forkOf?.run.id, thread };
-    return object(head, "steps", steps, stepView, { status, error: errorText(error) });
+    return { ...head, steps: new LazyList(steps, stepView), status, error: errorText(error) };
   }
 
-  function stepView(step: Step): Generator<string> {
+  function stepView(step: Step): object {
     const tasks = step.tasks.map(({ id, node, argument, error, interrupts }) => ({
       id,
       node,
@@ -27,47 +28,36 @@ export function* jsonView(recording: Recording, only?: number): Generator<string
       error: errorText(error),
       interrupts: unlessEmpty(interrupts?.map(json)),
     }));
-    return object({ step: step.number, tasks }, "channels", step.channels, (channel) => channelView(step, channel), {
+    return {
+      step: step.number,
+      tasks,
+      channels: new LazyList(step.channels, (channel) => channelView(step, channel)),
       provisional: step.status === "provisional" || undefined,
       edits: unlessEmpty(
         step.edits.map(({ channel, old, value }) => ({ channel, old: json(old), value: json(value) })),
       ),
       explanations: unlessEmpty(explain(recording, step)),
-    });
+    };
   }
 
-  function channelView(step: Step, { name, old, updates, result, error }: ChannelMerge): Generator<string> {
-    return object(
-      { name, old: json(old) },
-      "updates",
-      updates,
-      ({ task, value, result, skipped }) => [
-        JSON.stringify({ task, node: taskOf(step, task)?.node, value: json(value), result: json(result), skipped }),
-      ],
-      error ? { error: errorText(error) } : { result: json(result) },
-    );
+  function channelView(step: Step, { name, old, updates, result, error }: ChannelMerge): object {
+    return {
+      name,
+      old: json(old),
+      updates: new LazyList(updates, ({ task, value, result, skipped }) => ({
+        task,
+        node: taskOf(step, task)?.node,
+        value: json(value),
+        result: json(result),
+        skipped,
+      })),
+      ...(error ? { error: errorText(error) } : { result: json(result) }),
+    };
   }
 
   const tail = { problems: unlessEmpty(recording.problems), cutOff: recording.cutOff || undefined };
-  for (const piece of object({}, "runs", recording.runs, runView, tail)) yield printableJson(piece);
+  for (const piece of jsonPieces({ runs: new LazyList(recording.runs, runView), ...tail })) yield printableJson(piece);
   yield "\n";
-}
-
-/** An object with the fields of `head`, then a list under `key` whose items come one at a time, then those of `tail`. */
-function* object<Item>(
-  head: object,
-  key: string,
-  items: Item[],
-  view: (item: Item) => Iterable<string>,
-  tail: object,
-): Generator<string> {
-  const [before, after] = [head, tail].map((fields) => JSON.stringify(fields).slice(1, -1));
-  yield `{${before && `${before},`}"${key}":[`;
-  for (const [index, item] of items.entries()) {
-    yield index > 0 ? ",\n" : "\n";
-    yield* view(item);
-  }
-  yield `]${after && `,${after}`}}`;
 }
 
 function errorText(error: Failure | undefined): string | undefined {
