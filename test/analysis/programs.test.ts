@@ -57,6 +57,18 @@ const JAVASCRIPT: Case[] = [
     new StateGraph({ channels: { text: new ⟦Any→Last⟧Value() } }).addNode({ a: write, b: write }).addEdge(START, "a").addEdge(START, "b").compile();`, "missing-reducer"],
   ["a getter", `const plan = { get first() { return ⟦"a"→"b"⟧; } }; g.addNode("a", write).addEdge(START, plan.first).compile();`, "unknown-node"],
   ["a deep copy", `only((s) => { const copy = structuredClone(s); copy.items.push("a"); return ⟦{ items: copy.items }→copy⟧; }).compile();`, "duplicate-append"],
+  ["a copy through JSON", `only((s) => { const copy = JSON.parse(JSON.stringify(s)); copy.items.push("a"); return ⟦{ items: copy.items }→copy⟧; }).compile();`, "duplicate-append"],
+  ["every export of a barrel", `import * as nodes from "./nodes"; for (const [name, node] of Object.entries(nodes)) g.addNode(name, node).addEdge(START, name); g.compile();
+    --- nodes/index.ts
+    export * from "./a";
+    --- nodes/a.ts
+    export const a = () => ({ ⟦text→txt⟧: "a" });`, "unknown-key"],
+  ["nodes that the configuration tells apart", `const when = (mode) => (_, config) => (config.configurable?.mode === mode ? write() : {});
+    g.addNode("a", when("a")).addNode("b", when(⟦"b"→"a"⟧)).addEdge(START, "a").addEdge(START, "b").compile();`, "missing-reducer"],
+  ["nodes that a pattern tells apart", `const isLink = (s) => /^http/.test(s.mode);
+    g.addNode("a", (s) => (isLink(s) ? write() : {})).addNode("b", (s) => (⟦!→⟧isLink(s) ? write() : {})).addEdge(START, "a").addEdge(START, "b").compile();`, "missing-reducer"],
+  ["a builder whose method is replaced", `const add = g.addNode.bind(g); ⟦g.addNode = (name, node) => add(name, (s) => ({ text: node(s) }));→⟧
+    g.addNode("a", () => "text").addEdge(START, "a").compile();`, "invalid-return"],
   ["one wrapper twice, and a timeout", `const limit = (f) => (s) => Promise.race([f(s), new Promise((_, reject) => setTimeout(reject, 9))]);
     only(limit(limit(() => ({ ⟦text→txt⟧: "a" })))).compile();`, "unknown-key"],
   ["a chat loop that keeps its own history", `const app = only(write).compile({ checkpointer: new MemorySaver() }), history = [];
@@ -133,6 +145,43 @@ const PYTHON: Case[] = [
     members = [⟦"first"→"second"⟧]
     def boss(state) -> Command[Literal[*members, "__end__"]]: return Command(goto=END)
     only(boss).compile()`, "unknown-node"],
+  ["a conversation that a checkpointer is to keep", `
+    class Chat(TypedDict):
+        history: ⟦Annotated[list, operator.add]→list⟧
+    app = StateGraph(Chat).add_node("a", lambda s: {"history": ["Hello"]}).add_edge(START, "a").compile(checkpointer=InMemorySaver())
+    app.invoke({"history": ["Hi"]}, {"configurable": {"thread_id": "1"}})`, "overwritten-list"],
+  ["names that a class unpacks, and a record as a dictionary", `
+    from dataclasses import asdict
+    @dataclass
+    class Reply:
+        text: str
+        FIRST, SECOND = "a", "b"
+    g.add_node(Reply.SECOND, lambda s: asdict(Reply("a")) | {⟦"mode"→"mood"⟧: "a"}).add_edge(START, "b").compile()`, "unknown-key"],
+  ["a generic alias", `
+    Added = Annotated[list[T], ⟦operator.add→"Items"⟧]
+    class Wide(TypedDict):
+        text: Added[str]
+    StateGraph(Wide).add_node("a", lambda s: {"text": ["a"]}).add_node("b", lambda s: {"text": ["b"]}).add_edge(START, "a").add_edge(START, "b").compile()`, "missing-reducer"],
+  ["edges that the environment chooses", `
+    import os
+    g.add_node("a", write).add_node("b", write)
+    if os.getenv("MODE", "a") == "a": g.add_edge(START, "a")
+    if os.environ.get("MODE", "a") == ⟦"b"→"a"⟧: g.add_edge(START, "b")
+    g.compile()`, "missing-reducer"],
+  ["an error that is suppressed", `
+    def route(state):
+        with ⟦suppress→timing⟧(KeyError):
+            return {"done": END}[state["mode"]]
+        return "b"
+    only(write).add_node("b", write).add_conditional_edges("a", route).compile()`, "unreachable-node"],
+  ["a class as a decorator", `
+    import functools
+    class Node:
+        def __init__(self, action, **options):
+            ⟦functools.update_wrapper(self, action)→⟧
+            self.__dict__.update(options)
+        def __call__(self, state): return {}
+    g.add_node(Node(write)).add_edge(START, Node(write, first="write").first).compile()`, "unknown-node"],
   ["a chain that gives text", `
     from langchain_core.output_parsers import StrOutputParser
     from langchain_openai import ChatOpenAI

@@ -71,6 +71,8 @@ export abstract class Builder extends Native {
   readonly unknown: Unknown[] = [];
   readonly complete = { nodes: true, edges: true };
   variable?: string;
+  /** What the code has put in the place of its methods. */
+  protected readonly assigned = new Map<string, Value>();
   /** The node that handles the errors of those that have no handler of their own. */
   defaultHandler?: string;
   /** It is exported, and nothing in the project adds to it or compiles it. */
@@ -93,6 +95,10 @@ export abstract class Builder extends Native {
 
   override storedAs(name: string): void {
     this.variable ??= name;
+  }
+
+  override assign(_m: Machine, key: string, value: Value): void {
+    this.assigned.set(key, value);
   }
 
   override escape(unknown: Unknown): void {

@@ -209,7 +209,16 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
   const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
   if (activeCalls(frame, callee) >= deepest + Number(!frame.function || frame.function !== syntax)) {
-    return skipCall(callee, call, "calls itself");
+    // A node that starts over, as after an answer that it cannot use, returns in one of its other ways.
+    const isGiven = (value: Value) => value.kind === "opaque" || (value.kind === "object" && value.isState);
+    const startsOver =
+      inTask &&
+      call.use === "returned" &&
+      frame.function === syntax &&
+      frame.primary &&
+      !call.named &&
+      call.args.every(isGiven);
+    return startsOver && call.args[0]?.kind === "object" ? NEVER : skipCall(callee, call, "calls itself");
   }
   if (frame.depth >= DEEPEST_CALL) return skipCall(callee, call, "is too many calls deep");
   const returned = call.use === "returned";

@@ -98,3 +98,8 @@ export function skipCall(callee: FunctionValue, call: Call, why: string): Opaque
   if (values.length < argumentsOf(call).length) m.activity.readsUnknown = true;
   return m.opaque(span, `\`${name}\` ${why}`, { keys });
 }
+
+/** A call of a function of the language that is not followed. */
+export function callBuiltIn(call: Call): Opaque {
+  return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
+}

@@ -49,11 +49,22 @@ export class Module extends Native {
   }
 
   override asObject(m: Machine, span: Span): Value {
-    const { exports, starExports, value } = this.syntax;
+    const { value } = this.syntax;
     if (value) return evaluate(m, value, this.scope);
-    if (exports === "all" || starExports.length > 0) return m.opaque(span, "the module's exports are not listed in it");
-    const names = [...exports.keys()].sort();
+    const names = this.exportedNames(m, new Set())?.sort();
+    if (!names) return m.opaque(span, "the module's exports are not listed in it");
     return m.object(span, Object.fromEntries(names.map((name) => [name, this.member(m, name, span)])));
+  }
+
+  private exportedNames(m: Machine, seen: Set<Module>): string[] | undefined {
+    const { exports, starExports, value } = this.syntax;
+    if (exports === "all" || value || seen.has(this)) return undefined;
+    seen.add(this);
+    const starred = starExports.map((expression) => {
+      const source = evaluate(m, expression, this.scope);
+      return source instanceof Module ? source.exportedNames(m, seen)?.filter((name) => name !== "default") : undefined;
+    });
+    return starred.every((names) => names !== undefined) ? [...exports.keys(), ...starred.flat()] : undefined;
   }
 
   exported(m: Machine, name: string, span: Span): Value | undefined {

@@ -13,6 +13,8 @@ const MOST_COMBINATIONS = 24;
 const LONGEST_TEXT = 2000;
 
 export function testOf(value: Opaque, equals?: Primitive): Test {
+  const { defaulted } = value;
+  if (defaulted && (equals ?? null) !== null && equals !== defaulted.fallback) return testOf(defaulted.value, equals);
   const test: Test = { subject: value.subject };
   if (equals !== undefined) test.equals = equals;
   if (value.pure) test.keys = [...value.keys];
@@ -45,7 +47,7 @@ export function derive(
   const subject = `${operation}(${subjects.join(",")})`;
   if (subjects.includes(undefined) || subject.length > LONGEST_TEXT) return result;
   result.subject = subject;
-  result.pure = unknown && operands.every((operand) => operand.kind !== "opaque" || operand.pure);
+  result.pure = operands.every((operand) => operand.kind !== "opaque" || operand.pure);
   return result;
 }
 
@@ -114,8 +116,9 @@ function equals(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
   }
   if (right.kind === "opaque" && left.kind === "constant") return equals(m, right, left, span);
   if (left.kind === "opaque" && right.kind === "constant") {
-    if (left.defaulted && left.defaulted.fallback !== right.value && !isNullish(right))
-      return equals(m, left.defaulted.value, right, span);
+    const { defaulted } = left;
+    if (defaulted && defaulted.fallback === right.value)
+      return choice(testOf(defaulted.value, right.value), TRUE, choice(testOf(defaulted.value, null), TRUE, FALSE));
     return (left.truthy || left.present) && isNullish(right)
       ? FALSE
       : choice(testOf(left, right.value ?? null), TRUE, FALSE);

@@ -46,15 +46,17 @@ function symbolicState(m: Machine, span: Span): ObjectValue {
 }
 
 /** What LangGraph gives a function after the state. */
-function injections(m: Machine, action: Leaf, span: Span): Pick<Call, "more" | "named"> {
-  const given = () => m.opaque(span, "it comes from the run's configuration");
+function injections(m: Machine, action: Leaf, span: Span, state: Value): Pick<Call, "args" | "more" | "named"> {
+  // Every task of a run gets the same, so their tests of it agree.
+  const given = (subject: string) =>
+    m.opaque(span, "it comes from the run's configuration", { subject: `<${subject}>`, pure: true });
   const { injected } = m.frontEnd;
-  if (!injected) return { more: given() };
+  if (!injected) return { args: [state, given("config")], more: given("more") };
   const parameters = action.kind === "function" ? (action.wraps ?? action).syntax.parameters : [];
   const asked = parameters.flatMap(({ target }) =>
     target.kind === "name" && injected.includes(target.name) ? target.name : [],
   );
-  return { named: m.object(span, Object.fromEntries(asked.map((name) => [name, given()]))) };
+  return { args: [state], named: m.object(span, Object.fromEntries(asked.map((name) => [name, given(name)]))) };
 }
 
 function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path })[] {
@@ -62,11 +64,8 @@ function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path
     return alternatives(m, action.action).flatMap(({ value, path }) => m.on(path, () => resultsOf(m, task, value)));
   }
   const { span } = task.action;
-  const call: Call = {
-    ...plainCall(m, span, [symbolicState(m, span)]),
-    ...injections(m, action, span),
-    use: "returned",
-  };
+  const state = symbolicState(m, span);
+  const call: Call = { ...plainCall(m, span, [state]), ...injections(m, action, span, state), use: "returned" };
   if (action.kind !== "function" || obstacleIn(action)) {
     const result = task.prebuilt?.(action, call) ?? (action.kind === "opaque" ? action : callValue(action, call));
     if (action.kind === "opaque") m.activity.readsUnknown = true;

@@ -84,6 +84,8 @@ export interface Opaque {
   messageClass?: string;
   /** It is `value`, or `fallback` where that is missing. */
   defaulted?: { value: Opaque; fallback: Primitive };
+  /** It is this value, as JSON. */
+  serialised?: Leaf;
   /** It is a property that this function computes at each read. */
   getter?: FunctionValue;
 }

@@ -1,8 +1,8 @@
 import { callValue, plainCall } from "../evaluator/calls";
-import { anyOf } from "../evaluator/choices";
+import { anyOf, only } from "../evaluator/choices";
 import { concatenate, copyInto, entryList, knownItems, noteChange } from "../evaluator/collections";
 import { deepCopy } from "../evaluator/deep-copy";
-import { callUnknown } from "../evaluator/escape";
+import { callBuiltIn, callUnknown } from "../evaluator/escape";
 import { identity, unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember, setMember } from "../evaluator/members";
@@ -142,7 +142,11 @@ function decorate({ m, span, args: [decorator = UNDEFINED, method = UNDEFINED] }
 class Process extends Native {
   override member(m: Machine, key: string, span: Span): Value {
     if (key !== "exit")
-      return m.opaque(span, "it comes from the environment", { subject: `process.${key}`, library: true });
+      return m.opaque(span, "it comes from the environment", {
+        subject: `process.${key}`,
+        library: true,
+        pure: key === "env",
+      });
     return builtin(() => {
       m.activity.exits = true;
       return NEVER;
@@ -197,9 +201,13 @@ const GLOBALS: Record<string, Value> = {
   }),
   JSON: namespace({
     stringify: builtin((call) => {
-      const text = callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
-      return { ...text, type: "string" };
+      const text = callBuiltIn(call);
+      const [value, replacer] = call.args;
+      return { ...text, type: "string", serialised: value && !replacer ? only(call.m, value) : undefined };
     }),
+    parse: unary((text, call) =>
+      text.kind === "opaque" && text.serialised ? deepCopy(call.m, text.serialised, call.span) : callBuiltIn(call),
+    ),
   }),
   Map: unary(newMap),
   Set: unary(newSet),

@@ -239,6 +239,8 @@ export function lowerExpression(source: Source, node: ts.Expression, name?: stri
   if (ts.isBinaryExpression(node)) return lowerBinary(source, node);
   if (ts.isNewExpression(node)) return lowerCall(source, node);
   if (ts.isNumericLiteral(node)) return literal(Number(node.text), span);
+  if (ts.isRegularExpressionLiteral(node))
+    return { kind: "opaque", ...span, operator: "regex", parts: [literal(node.text, span)] };
   if (KEYWORDS.has(node.kind)) return literal(KEYWORDS.get(node.kind), span);
   if (node.kind === Kind.ThisKeyword) return named("this", span);
   if (node.kind === Kind.SuperKeyword) return named("super", span);

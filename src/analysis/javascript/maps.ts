@@ -2,20 +2,14 @@
 import { callValue, plainCall } from "../evaluator/calls";
 import { leavesOf } from "../evaluator/choices";
 import { entryList, forEach, knownItems, scramble } from "../evaluator/collections";
-import { callUnknown } from "../evaluator/escape";
+import { callBuiltIn } from "../evaluator/escape";
 import { getComputed, setMember } from "../evaluator/members";
 import { operate } from "../evaluator/operators";
 import { fromEntries } from "../evaluator/sequences";
 import { type Call, DELETED, type Leaf, type ObjectValue, textOf, UNDEFINED, type Value } from "../evaluator/values";
 
-function unknownCollection(call: Call): Value {
-  return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
-}
-
 export function newMap(pairs: Leaf, call: Call): Value {
-  return call.m.activity.kind === "task"
-    ? unknownCollection(call)
-    : Object.assign(fromEntries(pairs, call), { isMap: true });
+  return call.m.activity.kind === "task" ? callBuiltIn(call) : Object.assign(fromEntries(pairs, call), { isMap: true });
 }
 
 const sets = new WeakSet<ObjectValue>();
@@ -33,7 +27,7 @@ export function newSet(items: Leaf, call: Call): Value {
     return set;
   }
   const values = knownItems(m, items, span);
-  if (!values?.length || values.some((value) => textOf(value) === undefined)) return unknownCollection(call);
+  if (!values?.length || values.some((value) => textOf(value) === undefined)) return callBuiltIn(call);
   return m.listOf(span, [...new Map(values.map((value) => [textOf(value), value])).values()]);
 }
 
@@ -49,7 +43,7 @@ export function callSetMethod(set: ObjectValue, name: string, call: Call): Value
   if (isName && name === "add") return callMapMethod(set, "set", { ...call, args: [first, first] });
   if (name === "has" || (isName && name === "delete")) return callMapMethod(set, name, call);
   scramble(m, set, span);
-  return unknownCollection(call);
+  return callBuiltIn(call);
 }
 
 export function callMapMethod(map: ObjectValue, name: string, call: Call): Value {
@@ -77,6 +71,6 @@ export function callMapMethod(map: ObjectValue, name: string, call: Call): Value
       return UNDEFINED;
     default:
       scramble(m, map, span);
-      return unknownCollection(call);
+      return callBuiltIn(call);
   }
 }

@@ -37,6 +37,7 @@ const PURE_METHODS = new Set([
   "startsWith",
   "endsWith",
   "indexOf",
+  "test",
   "toLowerCase",
   "toUpperCase",
   "trim",

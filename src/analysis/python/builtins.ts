@@ -11,7 +11,7 @@ import {
   unknownPosition,
   visitItem,
 } from "../evaluator/collections";
-import { callUnknown } from "../evaluator/escape";
+import { callBuiltIn } from "../evaluator/escape";
 import { Command, isMessage, isMessageOf, MESSAGE_FIELDS, Send } from "../evaluator/langgraph";
 import { unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
@@ -182,8 +182,7 @@ function next(call: Call): Value {
     syntax,
     args: [items = NONE, fallback = NEVER],
   } = call;
-  if (syntax?.args[0]?.kind !== "sequence")
-    return callUnknown(m.opaque(span, "it is built in", { library: true }), call);
+  if (syntax?.args[0]?.kind !== "sequence") return callBuiltIn(call);
   return itemsOf(m, items, span).reduceRight(
     (later, { value, when, each }) => guarded(when, each ? choice(m.freshTest(), value, later) : value, later),
     fallback,
@@ -246,8 +245,7 @@ const BUILTINS: Record<string, Value> = {
   reversed: reorder("reversed"),
   map: builtin((call) => {
     const [action, items, other] = call.args;
-    if (!action || !items || other)
-      return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
+    if (!action || !items || other) return callBuiltIn(call);
     return mapped(call, items, (value) =>
       callValue(action, { ...plainCall(call.m, call.span, [value]), use: "returned" }),
     );

@@ -68,6 +68,7 @@ const python: FrontEnd = {
 
   property(m, receiver, name, span) {
     if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
+    if (name === "__dict__" && receiver.kind === "object" && receiver.class) return { ...receiver, class: undefined };
     if (name === "__class__" && receiver.kind === "object" && receiver.class && !receiver.isBlind)
       return receiver.class;
     if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);

@@ -40,7 +40,8 @@ function decorate(decorator: Leaf, call: Call): Value {
 
 function generic(head: Leaf, call: Call): Value {
   const { m, span } = call;
-  if (head instanceof Type) return head.of(givens(call).slice(1));
+  // A generic alias is the same to LangGraph whatever its arguments.
+  if (head instanceof Type) return head.args.length > 0 ? head : head.of(givens(call).slice(1));
   const isTable =
     head.kind === "object" ||
     head.kind === "list" ||
@@ -71,7 +72,7 @@ function bar(call: Call): Value {
   const isType = (side: Leaf | undefined) => side && (side instanceof Type || side.kind === "class" || isNullish(side));
   if (args.some((side) => isType(only(m, side)))) return UNION.of(givens(call));
   // A chain, such as `prompt | model`, or a union of a library's classes.
-  if (left.kind === "opaque" && left.library)
+  if (left.kind === "opaque" && left.library && right.kind !== "object")
     return derive(m, "|", args, span, { library: true, role: chainRole(right), reason: "it is a chain of runnables" });
   return union(m, left, right, span);
 }

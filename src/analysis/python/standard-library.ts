@@ -4,13 +4,16 @@ import { concatenate, copyInto } from "../evaluator/collections";
 import { deepCopy } from "../evaluator/deep-copy";
 import { callUnknown } from "../evaluator/escape";
 import { type Export, identity, unary } from "../evaluator/library";
+import { Machine } from "../evaluator/machine";
+import { getMember, setMember } from "../evaluator/members";
 import { derive, operate } from "../evaluator/operators";
 import { slice } from "../evaluator/sequences";
 import { builtin, type Call, constant, type Leaf, TRUE, type Value } from "../evaluator/values";
+import type { Span } from "../model";
 import { DICT, exit, LIST, SET, TUPLE, zip } from "./builtins";
 import { AUTO } from "./enums";
 import { dataclass, field } from "./classes";
-import { addInPlace, NONE, shallowCopy, union, unionInPlace } from "./collections";
+import { addInPlace, lookUp, NONE, shallowCopy, union, unionInPlace } from "./collections";
 import { BuiltinReducer } from "./reducers";
 import { typedDict } from "./schemas";
 import { literalsOf, Type, UNION } from "./types";
@@ -39,6 +42,12 @@ function wraps(wrapper: Leaf, original: Value | undefined): Value {
   return { ...wrapper, wraps: original.wraps ?? original };
 }
 
+function updateWrapper(wrapper: Leaf, { m, span, args: [, original = NONE] }: Call): Value {
+  const value = getMember(m, original, "__name__", span);
+  setMember(m, wrapper, constant("__name__"), { value, key: span, span }, span);
+  return wraps(wrapper, original);
+}
+
 /** A decorator that may be given options first. */
 export const transparent: Value = unary((value) =>
   value.kind === "function" || value.kind === "class" ? value : transparent,
@@ -60,6 +69,12 @@ function replace(record: Leaf, call: Call): Value {
   return copy;
 }
 
+function asdict(record: Leaf, { m, span }: Call): Value {
+  return record.kind === "object"
+    ? Object.assign(deepCopy(m, record, span), { class: undefined })
+    : derive(m, "asdict", [record], span);
+}
+
 function pairwise(items: Leaf, call: Call): Value {
   const list = concatenate(call.m, [items], call.span);
   return zip(plainCall(call.m, call.span, [list, slice(list, { ...call, args: [constant(1)] })]));
@@ -70,6 +85,10 @@ const iscoroutinefunction = unary((action, { m, span }) =>
     ? constant(Boolean(action.syntax.async))
     : derive(m, "iscoroutinefunction", [action], span),
 );
+
+function environ(m: Machine, span: Span): Value {
+  return m.opaque(span, "it comes from the environment", { subject: "<environ>", pure: true });
+}
 
 const ABSTRACT = {
   Sequence: new Type("Sequence", "list"),
@@ -126,7 +145,7 @@ export const STANDARD_LIBRARY: Record<string, Record<string, Export>> = {
   functools: {
     partial: unary(partial),
     wraps: builtin(({ args: [original] }) => unary((wrapper) => wraps(wrapper, original))),
-    update_wrapper: unary((wrapper, { args }) => wraps(wrapper, args[1])),
+    update_wrapper: unary(updateWrapper),
     cache: identity,
     lru_cache: transparent,
   },
@@ -136,7 +155,7 @@ export const STANDARD_LIBRARY: Record<string, Record<string, Export>> = {
       call.more ? derive(call.m, "chain", [call.more], call.span) : concatenate(call.m, call.args, call.span),
     ),
   },
-  dataclasses: { dataclass, field, replace: unary(replace) },
+  dataclasses: { dataclass, field, replace: unary(replace), asdict: unary(asdict) },
   enum: { ...types("Enum StrEnum"), IntEnum: new Type("Enum"), auto: builtin(() => AUTO), unique: identity },
   copy: {
     copy: unary((value, { m, span }) => shallowCopy(m, value, span)),
@@ -151,6 +170,18 @@ export const STANDARD_LIBRARY: Record<string, Record<string, Export>> = {
     to_thread: unary((action, call) => callValue(action, withoutFirst(call))),
   },
   sys: { exit },
+  os: {
+    environ,
+    getenv: builtin(({ m, span, args: [name = NONE, fallback = NONE] }) =>
+      lookUp(m, environ(m, span), name, fallback, span),
+    ),
+  },
+  re: Object.fromEntries(
+    ["match", "fullmatch", "search"].map((name) => [
+      name,
+      builtin(({ m, span, args }) => derive(m, `re.${name}`, args, span)),
+    ]),
+  ),
   inspect: { iscoroutinefunction },
   pydantic,
   "pydantic.v1": pydantic,

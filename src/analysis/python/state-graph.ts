@@ -61,6 +61,8 @@ function handlerOf(call: Call): Given | undefined {
 
 class GraphBuilder extends Builder {
   override member(m: Machine, key: string, span: Span): Value {
+    const assigned = this.assigned.get(key);
+    if (assigned) return assigned;
     if (key === "compile") return builtin((call) => this.compile(call));
     const nodes = key === "nodes" && this.nodeTable(m, span);
     if (nodes) return nodes;

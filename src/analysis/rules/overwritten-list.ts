@@ -1,10 +1,10 @@
 import { groupBy } from "../memo";
-import type { Behaviour, Channel, Write } from "../model";
+import type { Behaviour, Channel, Graph, Write } from "../model";
 import { compatible } from "../schedule/conditions";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
 import { type Station, type Way, type Wiring, wiringOf } from "../schedule/wiring";
 import { onlyGrows, setReducer, suitableReducers } from "./remedies";
-import type { Report, Rule } from "./rule";
+import type { Remedy, Report, Rule } from "./rule";
 import { named } from "./wording";
 
 interface Addition {
@@ -12,6 +12,8 @@ interface Addition {
   way: Way;
   write: Write;
 }
+
+const CONVERSATION = /^(messages|(chat_?|conversation_?|message_?)?history)$/i;
 
 export const overwrittenList: Rule = (graph) => {
   const wiring = wiringOf(graph);
@@ -29,7 +31,7 @@ export const overwrittenList: Rule = (graph) => {
 function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Report | undefined {
   const key = channel.name.text;
   // A list that is read before it is replaced has done its work. A conversation is read at every turn.
-  const isChat = key === "messages" || channel.type === "messages" || additions.some(({ write }) => write.messages);
+  const isChat = CONVERSATION.test(key) || channel.type === "messages" || additions.some(({ write }) => write.messages);
   const reads = ({ reads, readsUnknown }: Behaviour): boolean => !isChat && (readsUnknown || reads.includes(key));
   const nodeReads = ({ nodes }: Station): boolean => nodes.some((node) => node.subgraph ?? reads(node));
   const routerReads = ({ routers }: Station): boolean => routers.some(({ router }) => reads(router));
@@ -50,7 +52,35 @@ function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Rep
     );
     if (second) return report(wiring, channel, first, second);
   }
-  return undefined;
+  const [reply] = additions;
+  return reply && isChat && keepsThreads(wiring.graph, key) ? forgets(wiring, channel, reply) : undefined;
+}
+
+/** Whether the graph has a checkpointer, and a call gives it items for `key` that no earlier result has. */
+function keepsThreads({ compilations }: Graph, key: string): boolean {
+  return compilations.some(
+    ({ checkpointer, invocations }) =>
+      checkpointer === "yes" &&
+      invocations.some(
+        ({ inputKeys, emptyKeys, fedBack }) =>
+          inputKeys?.includes(key) && !emptyKeys?.includes(key) && !fedBack?.includes(key),
+      ),
+  );
+}
+
+function forgets({ graph }: Wiring, channel: Channel, { station, write }: Addition): Report {
+  const key = named(channel.name.text);
+  return {
+    message: `${named(station.name)} returns only its own items for ${key}, which has no reducer, so the input's are lost and the checkpointer keeps no conversation. Add a reducer that appends.`,
+    span: write.key.span,
+    related: [{ span: channel.name.span, message: `${key} is declared here.` }],
+    remedies: [appendInstead(graph, channel)],
+  };
+}
+
+function appendInstead(graph: Graph, channel: Channel): Remedy {
+  const reducer = suitableReducers(graph, channel).includes("messages") ? "messages" : "append";
+  return setReducer(graph, channel, reducer, onlyGrows(graph, channel));
 }
 
 function isNewItems({ via, origin, items, messages }: Write): boolean {
@@ -64,7 +94,6 @@ function isNewItems({ via, origin, items, messages }: Write): boolean {
 function report({ graph }: Wiring, channel: Channel, first: Addition, second: Addition): Report {
   const key = named(channel.name.text);
   const [earlier, later] = [named(first.station.name), named(second.station.name)];
-  const reducer = suitableReducers(graph, channel).includes("messages") ? "messages" : "append";
   return {
     message: `${later} returns only its own items for ${key}, which has no reducer, so those from ${earlier} are lost. Add a reducer that appends, or return the old items too.`,
     span: second.write.key.span,
@@ -72,6 +101,6 @@ function report({ graph }: Wiring, channel: Channel, first: Addition, second: Ad
       { span: first.write.key.span, message: `${earlier} writes the items that are lost.` },
       { span: channel.name.span, message: `${key} is declared here.` },
     ],
-    remedies: [setReducer(graph, channel, reducer, onlyGrows(graph, channel))],
+    remedies: [appendInstead(graph, channel)],
   };
 }

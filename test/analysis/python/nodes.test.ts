@@ -14,6 +14,7 @@ test.each([
   ["keywords of dict", `return dict(text="a", **{"count": 1})`, "text count"],
   ["the schema's own constructor", `return State(text="a")`, "text"],
   ["nothing", `print(state)`, "-"],
+  ["itself, to ask again", `if not interrupt("?"):⏎    return node(state)⏎return {"text": "a"}`, "text"],
   ["the state", `return state`, "text:same count:same items:same"],
   ["a union with the state", `return state | {"text": "a"}`, "text count:same items:same"],
   ["a changed copy", `new = state.copy()⏎new.update(text="a")⏎del new["count"]⏎return new`, "text items:same"],

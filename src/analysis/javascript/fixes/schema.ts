@@ -66,6 +66,15 @@ function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Expression
   return `(${reducer === "replace" ? "_" : ""}old${typed}, update${typed})${mayBeMissing ? typed : ""} => ${body}`;
 }
 
+/** A key's declaration, with the texts of the reducer and the default that it is to get. */
+interface Change {
+  field: TS.Expression;
+  fn: string;
+  start: string | undefined;
+  /** Replaces the declaration. */
+  become: (text: string) => TextEdit;
+}
+
 export function setReducer(source: Source, { channel, reducer }: MendOf<"set-reducer">): TextEdit[] {
   const declaration = declarationOf(source, channel);
   const field = ts.isPropertyAssignment(declaration) ? unwrap(declaration.initializer) : declaration.name;
@@ -79,15 +88,16 @@ export function setReducer(source: Source, { channel, reducer }: MendOf<"set-red
   const [fn, imports] =
     reducer === "messages" ? imported(source, "messagesStateReducer") : [functionFor(reducer, field, type), []];
   const start = EMPTY[reducer] && `() => ${EMPTY[reducer]}`;
+  const change = { field, fn, start, become };
   switch (channel.style) {
     case "annotation":
       return [...imports, ...inAnnotation(source, source.resolve(field), fn, start)];
     case "channels":
-      return [...imports, ...inChannels(source, source.resolve(field), fn, start, become)];
+      return [...imports, ...inChannels(source, { ...change, field: source.resolve(field) })];
     case "state-schema":
-      return inStateSchema(source, field, fn, start, become);
+      return inStateSchema(source, change);
     case "zod":
-      return [...imports, ...inZod(source, field, fn, start, become)];
+      return [...imports, ...inZod(source, change)];
     default:
       throw new Unmendable();
   }
@@ -134,13 +144,7 @@ function inAnnotation(source: Source, field: TS.Expression, fn: string, start?: 
     : [source.replace(field.arguments[0], options(fn, start))];
 }
 
-function inChannels(
-  source: Source,
-  field: TS.Expression,
-  fn: string,
-  start: string | undefined,
-  become: (text: string) => TextEdit,
-): TextEdit[] {
+function inChannels(source: Source, { field, fn, start, become }: Change): TextEdit[] {
   if (ts.isObjectLiteralExpression(field)) return inOptions(source, field, fn, start);
   expected(/^(null|undefined)$/.test(field.getText()) || isFunction(source, field));
   return [become(options(fn, start))];
@@ -183,13 +187,7 @@ function bareSchema(source: Source, field: TS.Expression): { schema: string; ini
   return { ...inner, schema: inner.schema + source.text.slice(receiver.end, call.end) };
 }
 
-function inStateSchema(
-  source: Source,
-  field: TS.Expression,
-  fn: string,
-  start: string | undefined,
-  become: (text: string) => TextEdit,
-): TextEdit[] {
+function inStateSchema(source: Source, { field, fn, start, become }: Change): TextEdit[] {
   const meta = isCallOf(source, field, "ReducedValue") ? field.arguments?.[1] : undefined;
   const object = meta && unwrap(meta);
   if (object && ts.isObjectLiteralExpression(object)) return inOptions(source, object, fn);
@@ -200,13 +198,7 @@ function inStateSchema(
   return [...imports, become(`new ${ReducedValue}(${withDefault}, ${options(fn)})`)];
 }
 
-function inZod(
-  source: Source,
-  field: TS.Expression,
-  fn: string,
-  start: string | undefined,
-  become: (text: string) => TextEdit,
-): TextEdit[] {
+function inZod(source: Source, { field, fn, start, become }: Change): TextEdit[] {
   // A default left in the schema would also be merged as input, and so be there twice.
   const { schema, initial = start } = bareSchema(source, field);
   const meta = options(`{ fn: ${fn} }`, initial);

@@ -9,7 +9,7 @@ import {
 } from "../../syntax/syntax";
 import { child, descendants, hasToken, type Node, SCOPES } from "../tree";
 import { isKeyword, lowerAnnotation, lowerExpression, lowerReturned } from "./expressions";
-import { intrinsic, named, type Source } from "./source";
+import { intrinsic, member, named, type Source } from "./source";
 import { lowerBlock } from "./statements";
 import { Variables } from "./variables";
 
@@ -92,13 +92,22 @@ function lowerMembers(source: Source, statement: Node): ClassMember[] {
   }
   const [node] = statement.children;
   const left = child(node, "left");
-  if (node?.type !== "assignment" || left?.type !== "identifier") return [];
-  const right = child(node, "right");
-  const name = named(source.nameOf(left), source.span(left));
-  const value = right && lowerExpression(source, right);
+  if (node?.type !== "assignment" || !left) return [];
   const annotation = lowerAnnotation(source, child(node, "type"));
-  if (value) source.members?.add(name.name);
-  return [{ ...span, name, value, annotation, role: "shared" }];
+  const right = child(node, "right");
+  const value = right && lowerExpression(source, right);
+  const unpacks = /pattern/.test(left.type) && left.children.every(({ type }) => type === "identifier");
+  return (unpacks ? left.children : left.type === "identifier" ? [left] : []).map((target, index) => {
+    const name = named(source.nameOf(target), source.span(target));
+    if (value) source.members?.add(name.name);
+    return {
+      ...span,
+      name,
+      value: unpacks && value ? member(value, String(index), span) : value,
+      annotation,
+      role: "shared",
+    };
+  });
 }
 
 function lowerClass(source: Source, node: Node): Expression {

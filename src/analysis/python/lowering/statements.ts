@@ -139,7 +139,13 @@ function lowerStatement(source: Source, node: Node): Statement[] {
       return [lowerMatch(source, node)];
     case "with_statement": {
       const items = descendants(first ?? node, /^with_item$/, SCOPES).flatMap(({ children }) => children);
-      return [...items.map((item) => lowerAlias(source, item)), ...lowerBlock(source, blockOf(node))];
+      const aliases = items.map((item) => lowerAlias(source, item));
+      const body = lowerBlock(source, blockOf(node));
+      const swallows = items.some((item) => /^(contextlib\.)?suppress\(/.test(source.textOf(item)));
+      return [
+        ...aliases,
+        ...(swallows ? [{ kind: "try" as const, ...span, body, handlers: [[]], cleanup: [] }] : body),
+      ];
     }
     case "delete_statement":
       return first ? lowerDelete(source, first) : [];
