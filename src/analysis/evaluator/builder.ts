@@ -1,6 +1,6 @@
 // What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
 import type { Condition, Edge, Name, Router, Span, Unknown } from "../model";
-import { contains, spanOf } from "../syntax/syntax";
+import { spanOf } from "../syntax/syntax";
 import { alternatives } from "./choices";
 import { itemsOf, knownItems } from "./collections";
 import type { Compiled } from "./compiled";
@@ -8,7 +8,8 @@ import { decide, type Path, since, toConditions, unsettled } from "./conditions"
 
 import type { Given, Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
-import { type Birth, type Call, isNullish, type Leaf, Native, textOf, unknownAt, type Value } from "./values";
+import { nameAt, readPathMap } from "./names";
+import { type Birth, type Call, isNullish, Native, textOf, unknownAt, type Value } from "./values";
 
 export interface NodeOptions {
   ends?: Given;
@@ -46,16 +47,6 @@ export interface Schemas {
   state: Schema;
   input?: Schema;
   output?: Schema;
-}
-
-/** A name is reported at its literal if that is part of the use, and otherwise at the use. */
-export function nameAt(value: Leaf, use: Span, within: Span = use): Name | undefined {
-  const text = textOf(value);
-  if (text === undefined || value.kind !== "constant") return undefined;
-  const span = spanOf(value.span && contains(within, value.span) ? value.span : use);
-  return value.literal && !contains(span, value.literal)
-    ? { text, span, literal: spanOf(value.literal) }
-    : { text, span };
 }
 
 /** Front ends extend this with their language's methods. */
@@ -226,24 +217,4 @@ export abstract class Builder extends Native {
       return toConditions([...own, ...implied]);
     };
   }
-}
-
-function readPathMap(m: Machine, map: Leaf, span: Span): Pick<Router, "pathMap" | "unknownPathMap"> {
-  const pathMap: NonNullable<Router["pathMap"]> = [];
-  let unknownPathMap: Unknown | undefined;
-  const add = (value: Value, use: Span, label?: Name) => {
-    for (const { value: leaf } of alternatives(m, value)) {
-      const node = nameAt(leaf, use);
-      if (node) pathMap.push({ label: label ?? node, node });
-      else if (leaf.kind !== "absent" && leaf.kind !== "deleted")
-        unknownPathMap ??= unknownAt(use, "The path map is not fully known", leaf);
-    }
-  };
-  if (map.kind === "object") {
-    for (const [text, entry] of map.entries) add(entry.value, entry.span, { text, span: spanOf(entry.key) });
-    for (const rest of map.rest) add(rest.source, rest.span);
-  } else {
-    for (const item of itemsOf(m, map, span)) add(item.value, span);
-  }
-  return { pathMap, unknownPathMap };
 }

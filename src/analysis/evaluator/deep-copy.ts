@@ -1,6 +1,7 @@
 import type { Span } from "../model";
 import { replaceLeaves } from "./choices";
-import { concatenate, copyInto } from "./collections";
+import { concatenate } from "./collections";
+import { copyInto } from "./in-place";
 import type { Machine } from "./machine";
 import { derive } from "./operators";
 import type { Leaf, Opaque, Value } from "./values";

@@ -2,7 +2,7 @@
 import { assignedNames } from "../syntax/changes";
 import { callValue, plainCall } from "./calls";
 import { leavesOf } from "./choices";
-import { scramble } from "./collections";
+import { scramble } from "./in-place";
 import { forgetVariables } from "./loops";
 import { roleOfMade } from "./models";
 import { keysOf, reachable } from "./taint";

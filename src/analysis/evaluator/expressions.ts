@@ -10,7 +10,8 @@ import {
 import { callMethod, callValue } from "./calls";
 import { mapChoice, replaceLeaves } from "./choices";
 import { defineClass } from "./classes";
-import { copyInto, isCertain, itemsOf } from "./collections";
+import { isCertain, itemsOf } from "./collections";
+import { copyInto } from "./in-place";
 import type { Machine } from "./machine";
 import { getComputed, setMember } from "./members";
 import { importModule } from "./modules";

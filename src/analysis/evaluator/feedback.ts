@@ -1,7 +1,7 @@
 // Whether a graph's input holds what its thread has kept from an earlier call.
 import type { Span } from "../model";
 import { leavesOf, only } from "./choices";
-import { Machine } from "./machine";
+import type { Machine } from "./machine";
 import { option } from "./members";
 import { type Leaf, Native, type Value } from "./values";
 

@@ -6,7 +6,7 @@ import { assume, type Path, type Test } from "./conditions";
 import type { FrontEnd, Import } from "./front-end";
 import { Provenance } from "./memory";
 import type { Module } from "./modules";
-import { Scope } from "./scope";
+import type { Scope } from "./scope";
 import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
 /** Steps of evaluation, for one activity and for all the graphs of a file. */

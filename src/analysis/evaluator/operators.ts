@@ -1,8 +1,9 @@
 import type { Span } from "../model";
 import type { Operator, Primitive } from "../syntax/syntax";
 import { alternatives, choice, fork, guarded, leavesOf, mapChoice, replaceLeaves } from "./choices";
-import { concatenate, copyInto, itemsOf } from "./collections";
+import { concatenate, itemsOf } from "./collections";
 import { type Path, since, type Test } from "./conditions";
+import { copyInto } from "./in-place";
 import { isMessage, MESSAGE_FIELDS } from "./langgraph";
 import type { Machine } from "./machine";
 import { keysOf } from "./taint";

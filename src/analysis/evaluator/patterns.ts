@@ -1,8 +1,9 @@
 import type { Span } from "../model";
 import type { Expression, Pattern } from "../syntax/syntax";
 import { mapChoice, replaceLeaves } from "./choices";
-import { copyInto, knownItems } from "./collections";
+import { knownItems } from "./collections";
 import { evaluate } from "./expressions";
+import { copyInto } from "./in-place";
 import type { Machine } from "./machine";
 import { getComputed, getMember, setMember } from "./members";
 import { derive } from "./operators";

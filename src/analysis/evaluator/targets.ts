@@ -1,17 +1,18 @@
 // A router's result or a `goto`, as the nodes that it leads to.
 import type { Outcome, Span, Target } from "../model";
 import { spanOf } from "../syntax/syntax";
-import { nameAt, type RouterDraft } from "./builder";
+import { type RouterDraft } from "./builder";
 import { alternatives, leavesOf, settle } from "./choices";
 import { elementOf, itemsOf, picksOneItem } from "./collections";
 import { assume, decide, type Path, since, type Test, toConditions } from "./conditions";
 import { Command, Send } from "./langgraph";
 import type { Machine } from "./machine";
+import { nameAt } from "./names";
 import { testOf, truthOf } from "./operators";
 import type { Reading, Result } from "./tasks";
 import { isNullish, type Leaf, type List, type Opaque, unknownAt } from "./values";
 
-export type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
+type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
 
 const UNKNOWN_TARGET = "Where it leads is not known";
 

@@ -1,5 +1,5 @@
 // The files that import a graph may finish it, give its factory arguments, or invoke it.
-import type { Host } from "../host";
+import { folderOf, type Host } from "../host";
 import { importsOf } from "../syntax/changes";
 import type { ModuleSyntax } from "../syntax/syntax";
 import type { Explorer } from "./explorer";
@@ -20,14 +20,10 @@ export interface User {
   mention: RegExp;
 }
 
-function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
-
 /** The source files of the project, those nearest to the graph's first. It ends with `undefined` if there are too many. */
 function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined, void, void> {
   const seen = new Set<string>([file]);
-  for (let top = parentOf(file), level = 0; top && level < MOST_LEVELS; top = parentOf(top), level++) {
+  for (let top = folderOf(file), level = 0; top && level < MOST_LEVELS; top = folderOf(top), level++) {
     const folders = [top];
     for (const folder of folders) {
       for (const name of host.list(folder)) {
@@ -47,7 +43,7 @@ function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<
 
 /** Whether a folder above `path` has a file with one of these names. */
 function liesBelow(host: Host, path: string, names: string[]): boolean {
-  const parent = parentOf(path);
+  const parent = folderOf(path);
   return parent !== "" && (names.some((name) => host.isFile(`${parent}/${name}`)) || liesBelow(host, parent, names));
 }
 
@@ -83,7 +79,7 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
     const { resolution } = m.sources.resolve(specifier, syntax.file);
     if (typeof resolution === "string" || !("file" in resolution)) return false;
     const isBarrel =
-      /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${parentOf(resolution.file)}/`);
+      /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${folderOf(resolution.file)}/`);
     return resolution.file === m.file || isBarrel;
   });
 }

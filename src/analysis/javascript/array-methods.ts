@@ -3,17 +3,16 @@ import { callValue, plainCall } from "../evaluator/calls";
 import { alternatives, anyOf, mapChoice } from "../evaluator/choices";
 import {
   anyItem,
-  append,
   elementOf,
   forEach,
   isCertain,
   itemsOf,
   knownItems,
-  scramble,
   unknownPosition,
   visitItem,
 } from "../evaluator/collections";
 import { since } from "../evaluator/conditions";
+import { append, scramble } from "../evaluator/in-place";
 import { forgetVariables } from "../evaluator/loops";
 import { itemAt } from "../evaluator/members";
 import { branch, derive, operate, question } from "../evaluator/operators";

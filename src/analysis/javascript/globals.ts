@@ -1,8 +1,9 @@
 import { callValue, plainCall } from "../evaluator/calls";
 import { anyOf, only } from "../evaluator/choices";
-import { concatenate, copyInto, entryList, knownItems, noteChange } from "../evaluator/collections";
+import { concatenate, entryList, knownItems } from "../evaluator/collections";
 import { deepCopy } from "../evaluator/deep-copy";
 import { callBuiltIn, callUnknown } from "../evaluator/escape";
+import { copyInto, noteChange } from "../evaluator/in-place";
 import { identity, unary } from "../evaluator/library";
 import type { Machine } from "../evaluator/machine";
 import { getMember, setMember } from "../evaluator/members";

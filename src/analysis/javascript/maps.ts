@@ -1,8 +1,9 @@
 // `Map` and `Set`, as the tables that graphs are built from. What a node or reducer keeps in one stays unknown.
 import { callValue, plainCall } from "../evaluator/calls";
 import { leavesOf } from "../evaluator/choices";
-import { entryList, forEach, knownItems, scramble } from "../evaluator/collections";
+import { entryList, forEach, knownItems } from "../evaluator/collections";
 import { callBuiltIn } from "../evaluator/escape";
+import { scramble } from "../evaluator/in-place";
 import { getComputed, setMember } from "../evaluator/members";
 import { operate } from "../evaluator/operators";
 import { fromEntries } from "../evaluator/sequences";

@@ -1,7 +1,8 @@
 // The built-in methods of strings, promises and functions, and which value gets which.
 import { callValue, plainCall } from "../evaluator/calls";
-import { knownItems, noteChange, scramble } from "../evaluator/collections";
+import { knownItems } from "../evaluator/collections";
 import { callUnknown } from "../evaluator/escape";
+import { noteChange, scramble } from "../evaluator/in-place";
 import { branch, derive, operate } from "../evaluator/operators";
 import {
   Builtin,

@@ -4,7 +4,7 @@ import { callMethod, callValue } from "../evaluator/calls";
 import { readVariable } from "../evaluator/scope";
 import { getMember } from "../evaluator/members";
 import { classMember, lineage, Super } from "../evaluator/classes";
-import { Machine } from "../evaluator/machine";
+import type { Machine } from "../evaluator/machine";
 import type { Call, Leaf, Value } from "../evaluator/values";
 import { stateGraph } from "./state-graph";
 

@@ -1,7 +1,8 @@
 // zod 3 and 4, as far as they declare state. LangGraph ties a reducer to one schema object, so a wrapper loses it.
 import { plainCall } from "../evaluator/calls";
 import { only, replaceLeaves } from "../evaluator/choices";
-import { copyInto, itemsOf } from "../evaluator/collections";
+import { itemsOf } from "../evaluator/collections";
+import { copyInto } from "../evaluator/in-place";
 import { argument, type Field, type Given } from "../evaluator/langgraph";
 import type { Machine } from "../evaluator/machine";
 import { option } from "../evaluator/members";

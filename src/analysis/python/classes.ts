@@ -1,8 +1,8 @@
 // The kinds of class that Python's library gives a meaning: typed dictionaries and records.
 import { callValue, plainCall } from "../evaluator/calls";
 import { classMember, lineage } from "../evaluator/classes";
-import { copyInto } from "../evaluator/collections";
 import { evaluate } from "../evaluator/expressions";
+import { copyInto } from "../evaluator/in-place";
 import type { DeclaredKey } from "../evaluator/langgraph";
 import { unary } from "../evaluator/library";
 import { option } from "../evaluator/members";

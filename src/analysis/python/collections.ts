@@ -1,7 +1,8 @@
 // Python's operations on lists and dictionaries.
 import { choice, leavesOf, mapChoice, replaceLeaves } from "../evaluator/choices";
 import { isEmpty } from "../evaluator/compiled";
-import { append, concatenate, copyInto, itemsOf, noteChange } from "../evaluator/collections";
+import { concatenate, itemsOf } from "../evaluator/collections";
+import { append, copyInto, noteChange } from "../evaluator/in-place";
 import type { Machine } from "../evaluator/machine";
 import { getComputed } from "../evaluator/members";
 import { derive, operate } from "../evaluator/operators";

@@ -3,6 +3,7 @@ import type { Machine } from "../evaluator/machine";
 import { importModule, resolveImport } from "../evaluator/modules";
 import { derive } from "../evaluator/operators";
 import { constant, Native, type Value } from "../evaluator/values";
+import { folderOf } from "../host";
 import type { Span } from "../model";
 import { builtinValue } from "./builtins";
 import { instantiate } from "./classes";
@@ -11,7 +12,7 @@ import { knownPackage } from "./library";
 import { lowerModule } from "./lowering/module";
 import { callBuiltinMethod, MUTATORS } from "./methods";
 import { failingImports } from "./missing-exports";
-import { type Found, parentOf, Resolver } from "./resolve";
+import { type Found, Resolver } from "./resolve";
 import { functionName } from "./signatures";
 import { loadParser } from "./tree";
 
@@ -78,7 +79,7 @@ const python: FrontEnd = {
   },
 
   missingExport(m, file, name, span) {
-    return file.endsWith("/__init__.py") ? submodule(m, parentOf(file), name, span) : undefined;
+    return file.endsWith("/__init__.py") ? submodule(m, folderOf(file), name, span) : undefined;
   },
 };
 

@@ -1,18 +1,10 @@
 // The methods of lists, dictionaries, strings and Pydantic models.
 import { leavesOf } from "../evaluator/choices";
 import { classMember } from "../evaluator/classes";
-import {
-  anyItem,
-  append,
-  copyInto,
-  entryList,
-  itemsOf,
-  knownItems,
-  noteChange,
-  scramble,
-} from "../evaluator/collections";
+import { anyItem, entryList, itemsOf, knownItems } from "../evaluator/collections";
 import { deepCopy } from "../evaluator/deep-copy";
 import { callUnknown, escape } from "../evaluator/escape";
+import { append, copyInto, noteChange, scramble } from "../evaluator/in-place";
 import { setMember } from "../evaluator/members";
 import { derive } from "../evaluator/operators";
 import type { Sequence } from "../evaluator/sequences";

@@ -1,4 +1,4 @@
-import { Machine } from "../evaluator/machine";
+import type { Machine } from "../evaluator/machine";
 import type { FailingImport, Graph } from "../model";
 
 // Names that tutorials import from modules that have no such thing.

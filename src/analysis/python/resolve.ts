@@ -1,5 +1,5 @@
 // Finds a module's file. What is on `sys.path` is not written down in most projects, so the likely roots are tried in turn.
-import type { Host } from "../host";
+import { folderOf, type Host } from "../host";
 import { isWellKnown } from "./well-known";
 
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "langgraph.json", "requirements.txt", ".git"];
@@ -9,10 +9,6 @@ const MOST_OTHER_ROOTS = 200;
 
 /** A `folder` is a package with no `__init__.py`. */
 export type Found = { file: string } | { folder: string };
-
-export function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
 
 export class Resolver {
   constructor(private readonly host: Host) {}
@@ -37,7 +33,7 @@ export class Resolver {
   /** The folders above a file, nearest first, as far as the top of its repository. */
   private ancestors(file: string): string[] {
     const folders: string[] = [];
-    for (let folder = parentOf(file); folder && folders.length < MOST_LEVELS; folder = parentOf(folder)) {
+    for (let folder = folderOf(file); folder && folders.length < MOST_LEVELS; folder = folderOf(folder)) {
       folders.push(folder);
       if (this.host.list(folder).includes(".git")) break;
     }
@@ -59,7 +55,7 @@ export class Resolver {
 
   /** A specifier is a dotted name, or else a submodule's path without its extension. */
   resolve(specifier: string, from: string): Found | undefined {
-    if (specifier.includes("/")) return this.at(parentOf(specifier), specifier.split("/").slice(-1));
+    if (specifier.includes("/")) return this.at(folderOf(specifier), specifier.split("/").slice(-1));
     const name = specifier.replace(/^\.+/, "");
     const parts = name ? name.split(".") : [];
     if (name !== specifier) {

@@ -1,10 +1,11 @@
 // The parts of Python's own library, and of Pydantic, that graphs are written with.
 import { callValue, plainCall } from "../evaluator/calls";
-import { concatenate, copyInto } from "../evaluator/collections";
+import { concatenate } from "../evaluator/collections";
 import { deepCopy } from "../evaluator/deep-copy";
 import { callUnknown } from "../evaluator/escape";
+import { copyInto } from "../evaluator/in-place";
 import { type Export, identity, unary } from "../evaluator/library";
-import { Machine } from "../evaluator/machine";
+import type { Machine } from "../evaluator/machine";
 import { getMember, setMember } from "../evaluator/members";
 import { derive, operate } from "../evaluator/operators";
 import { slice } from "../evaluator/sequences";

@@ -1,7 +1,7 @@
 import { groupBy } from "../memo";
 import type { Behaviour, Channel, Graph, Write } from "../model";
 import { compatible } from "../schedule/conditions";
-import { reachable, reachedFrom, successors } from "../schedule/paths";
+import { downstream, reachable, reachedFrom, successors } from "../schedule/paths";
 import { type Station, type Way, type Wiring, wiringOf } from "../schedule/wiring";
 import { onlyGrows, setReducer, suitableReducers } from "./remedies";
 import type { Remedy, Report, Rule } from "./rule";
@@ -78,9 +78,9 @@ function forgets({ graph }: Wiring, channel: Channel, { station, write }: Additi
   };
 }
 
-function appendInstead(graph: Graph, channel: Channel): Remedy {
+function appendInstead(graph: Graph, channel: Channel, isCertain = true): Remedy {
   const reducer = suitableReducers(graph, channel).includes("messages") ? "messages" : "append";
-  return setReducer(graph, channel, reducer, onlyGrows(graph, channel));
+  return setReducer(graph, channel, reducer, isCertain && onlyGrows(graph, channel));
 }
 
 function isNewItems({ via, origin, items, messages }: Write): boolean {
@@ -91,7 +91,9 @@ function isNewItems({ via, origin, items, messages }: Write): boolean {
   );
 }
 
-function report({ graph }: Wiring, channel: Channel, first: Addition, second: Addition): Report {
+function report(wiring: Wiring, channel: Channel, first: Addition, second: Addition): Report {
+  // A cycle may mean to start each round with a list of its own.
+  const inCycle = downstream(wiring, second.station).has(first.station);
   const key = named(channel.name.text);
   const [earlier, later] = [named(first.station.name), named(second.station.name)];
   return {
@@ -101,6 +103,6 @@ function report({ graph }: Wiring, channel: Channel, first: Addition, second: Ad
       { span: first.write.key.span, message: `${earlier} writes the items that are lost.` },
       { span: channel.name.span, message: `${key} is declared here.` },
     ],
-    remedies: [appendInstead(graph, channel)],
+    remedies: [appendInstead(wiring.graph, channel, !inCycle || channel.type === "messages")],
   };
 }

@@ -1,12 +1,11 @@
 // A project may export `StateGraph` again under a name of its own. Only evaluation can tell which call that is.
 import { type CallExpression, describe, type ModuleSyntax, spanOf } from "./syntax";
 
+/** Other graph libraries add nodes too, but have no entry. */
+const ENTRY = /\bSTART\b|__start__|\.add(Edge|_edge)\([A-Z]{2,},|\.(setEntryPoint|set_entry_point)\(/;
+
 function buildsAndCompiles(text: string): boolean {
-  return (
-    /\.add(Node|_node)\(/.test(text) &&
-    /\.(add(Conditional)?Edges?|add_(conditional_)?edges?)\(/.test(text) &&
-    text.includes(".compile(")
-  );
+  return text.includes(".compile(") && /\.add(Node|_node)\(/.test(text) && ENTRY.test(text);
 }
 
 /** Whether a file is worth parsing. */

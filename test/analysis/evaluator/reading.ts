@@ -40,7 +40,7 @@ function printConditions(when: Condition[]): string {
     const comparison = Object.entries({ "=": equals, "<": below, "<=": atMost }).find(
       ([, value]) => value !== undefined,
     );
-    return keys
+    return keys?.length
       ? `${holds ? "" : "!"}${subject.replaceAll("state.", "")}${comparison?.map(String).join("") ?? ""}`
       : "?";
   });

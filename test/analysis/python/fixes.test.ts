@@ -488,3 +488,17 @@ testFixes("python", "uneven-join", {
     prints: "a\nb\njoin",
   },
 });
+
+testFixes("python", "overwritten-list", {
+  "a list in a cycle, which may be meant to start afresh": {
+    program: `
+    ⟦→import operator
+    ⟧${TYPING}
+    ${GRAPH}
+    class State(TypedDict):
+        key: ⟦list→Annotated[list, operator.add]⟧
+    g = StateGraph(State).add_sequence([("a", lambda s: {"key": [1]}), ("b", lambda s: {"key": [2]})]).add_edge(START, "a")
+    print(g.add_conditional_edges("b", lambda s: "a" if len(s["key"]) < 2 else []).compile().invoke({}))`,
+    prints: "{'key': [1, 2]}",
+  },
+});
