@@ -109,6 +109,8 @@ export interface Write {
   /** The classes of its messages, where it holds nothing else. */
   messageClasses?: string[];
   overwrite: boolean;
+  /** Which item it comes from, where a node returns a list. Writes of one key in one item exclude each other. */
+  item?: number;
   /** The write happens only when these hold, as with a conditional spread. */
   when: Condition[];
 }

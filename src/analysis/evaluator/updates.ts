@@ -83,11 +83,11 @@ function readList(m: Machine, list: List, result: Result): Reading {
   if (!unknown && !leaves.some((leaf) => leaf instanceof Command)) {
     return { ...whole, invalid: { kind: typeOf(list) === "messages" ? "messages" : "list" } };
   }
-  for (const item of items) {
+  for (const [index, item] of items.entries()) {
     for (const { value, path } of alternatives(m, item.value, [...base, ...item.when])) {
       for (const part of m.on(path, () => readNodeResult(m, { ...result, value }))) {
         const when = toConditions(since(base, part.path));
-        whole.writes.push(...part.writes.map((write) => ({ ...write, when: [...when, ...write.when] })));
+        whole.writes.push(...part.writes.map((write) => ({ ...write, item: index, when: [...when, ...write.when] })));
         for (const target of part.targets) {
           const send = target.send && { ...target.send, many: target.send.many || Boolean(item.each) };
           whole.targets.push({ ...target, send, when: [...when, ...target.when] });

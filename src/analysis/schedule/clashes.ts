@@ -37,7 +37,9 @@ export function clashesOf(graph: Graph): Clash[] {
     const written = updates.get(channel.name.text) ?? [];
     const exclusive = written.filter(({ update }) => excludesOthers(update, channel));
     const writers = new Set(exclusive.map(({ station }) => station));
-    const twiceInOneWay = new Set(exclusive.map(({ way }) => way)).size < exclusive.length;
+    const twiceInOneWay = [...groupBy(exclusive, ({ way }) => way).values()].some(
+      (alike) => new Set(alike.map(({ update }) => update.write.item)).size > 1,
+    );
     if (!twiceInOneWay && ![...writers].some((a) => [...neighbours.get(a)!].some((b) => writers.has(b)))) return [];
     const filled = startsFilled(
       channel,
@@ -99,9 +101,11 @@ function clashOn(
 
   const everyRun = logic.within(WORK, () => {
     for (const tasks of steps) {
-      const writers = tasks.flatMap(writesOf);
+      // One update has a key once, however loosely the conditions of its writes are known.
+      const updates = tasks.flatMap((task) => [...groupBy(writesOf(task), ({ write }) => write.item).values()]);
+      const writers = updates.flat();
       const [written, twice] = logic.atLeast(
-        writers.map(({ when }) => when),
+        updates.map((writes) => logic.any(writes.map(({ when }) => when))),
         2,
       ) as [Formula, Formula];
       if (echoes) filled = logic.or(filled, written);
@@ -109,7 +113,7 @@ function clashOn(
       failures.push(twice);
       if (!first) {
         const holds = logic.example(twice);
-        const together = writers.filter(({ when }) => holds(when));
+        const together = updates.flatMap((writes) => writes.find(({ when }) => holds(when)) ?? []);
         first = {
           writers: together,
           path: witness(

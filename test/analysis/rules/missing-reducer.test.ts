@@ -19,6 +19,15 @@ testRule("missing-reducer", {
       ${STATE}
       const b = (s) => { if (!s.n) throw new Error("No n"); return { «out»: "b" }; };
       new StateGraph(State).addNode("a", () => ({ out: "a" })).addNode("b", b).addEdge(START, "a").addEdge(START, "b").compile();`,
+    "one update that has the key on too many paths to tell apart": `
+      ${STATE}
+      function fill(s) { for (const name of ["a", "b", "c", "d", "e", "f"]) if (!settings[name]) return s; s.out = "x"; return s; }
+      function note(s) { const update = {}; for (const name of ["a", "b", "c", "d", "e", "f"]) if (flags[name]) update.out = name; return { ...s, ...update }; }
+      await new StateGraph(State).addSequence({ fill: (s) => fill(s), note }).addEdge(START, "fill").compile().invoke({ out: "" });`,
+    "two commands from one node": `
+      ${STATE}
+      const both = () => [new Command({ update: { out: "a" } }), new Command({ update: { «out»: "b" } })];
+      new StateGraph(State).addNode("both", both).addEdge(START, "both").compile();`,
     "two routers on opposite sides of one comparison": `
       ${STATE}
       new StateGraph(State).addNode("p", () => ({})).addNode("q", () => ({}))
