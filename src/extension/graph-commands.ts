@@ -3,8 +3,8 @@ import * as vscode from "vscode";
 import type { PreviewUnknown } from "../analysis/workspace/preview-model";
 import { type GraphReference, SHOW_GRAPH_COMMAND, SHOW_UNKNOWN_COMMAND } from "../server/requests";
 import { type Checker, OPEN_RULE_COMMAND } from "./checker";
+import { codeEditor } from "./code-editor";
 import type { Inspector } from "./inspector";
-import { codeEditor } from "./inspector/places";
 
 async function showGraph(checker: Checker, inspector: Inspector, given?: GraphReference): Promise<void> {
   const editor = codeEditor();

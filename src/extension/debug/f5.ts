@@ -1,7 +1,7 @@
 // With no launch.json, F5 would first ask which debugger to use. In a file that holds a graph the answer is plain.
 import * as vscode from "vscode";
 import type { Checker } from "../checker";
-import { codeEditor } from "../inspector/places";
+import { codeEditor } from "../code-editor";
 
 async function ownsF5(checker: Checker, file?: vscode.Uri): Promise<boolean> {
   if (!file || !vscode.workspace.getConfiguration("superstep", file).get("debug.takeF5")) return false;
@@ -19,7 +19,7 @@ export function trackF5(checker: Checker): vscode.Disposable {
   void update();
   return vscode.Disposable.from(
     vscode.window.onDidChangeActiveTextEditor(update),
-    vscode.window.tabGroups.onDidChangeTabGroups(update),
+    vscode.window.onDidChangeVisibleTextEditors(update),
     vscode.workspace.onDidChangeConfiguration(update),
     checker.onDidChangeGraphs(update),
   );

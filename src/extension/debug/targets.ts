@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { GraphPreview } from "../../analysis/workspace/preview-model";
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
-import { codeEditor } from "../inspector/places";
+import { codeEditor } from "../code-editor";
 import { type Options, projectFolder, waysToRun } from "./ways";
 
 const RUNS_A_GRAPH = /\.a?(invoke|stream|streamEvents|stream_events|batch)\s*\(/;

@@ -3,7 +3,6 @@ import { Host, type Subject } from "../../inspector/host/host";
 import { pageHtml } from "../../inspector/host/html";
 import type { PageMessage } from "../../inspector/messages";
 import { breakpoints, goToSource, toggleBreakpoint } from "./actions";
-import { sideColumn } from "./places";
 
 /** Loads the page into `panel` and serves it until the panel is closed. */
 export function serve(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, subject: Subject): Host {
@@ -63,4 +62,11 @@ export class SidePanel implements vscode.Disposable {
   dispose(): void {
     this.open?.panel.dispose();
   }
+}
+
+/** Our panels share a column, so that the code is not squeezed into a third of the window. */
+function sideColumn(): vscode.ViewColumn {
+  const isOurs = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputWebview && input.viewType.includes("superstep.");
+  return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isOurs))?.viewColumn ?? vscode.ViewColumn.Beside;
 }

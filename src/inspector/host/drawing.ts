@@ -82,32 +82,32 @@ export class Drawings {
 
     const ran = hasRun(step);
     for (const task of step.tasks) {
-      if (task.error) nodes.set(task.node, "failed");
-      else if (task.interrupts?.length && step.status !== "merged") nodes.set(task.node, "interrupted");
-      else if (!nodes.has(task.node)) nodes.set(task.node, ran ? "ran" : "next");
+      nodes.set(task.node, troubleOf(task) ?? nodes.get(task.node) ?? (ran ? "ran" : "next"));
       for (const edge of edgesInto(task)) edges.set(sketch.add(edge), ran ? "taken" : "next");
-      if (step.status === "merged") for (const edge of edgesToEnd(task)) edges.set(sketch.add(edge), "taken");
+      for (const edge of edgesToEnd(task)) edges.set(sketch.add(edge), "taken");
     }
     for (const task of run.steps[step.index + 1]?.tasks ?? []) {
       const mark = nodes.get(task.node);
       nodes.set(task.node, mark === "ran" ? "again" : (mark ?? "next"));
       for (const edge of edgesInto(task)) edges.set(sketch.add(edge), "next");
     }
-    return { drawing: sketch.drawing, activity: { nodes: [...nodes], edges: [...edges], inner: this.inner(step) } };
+    return {
+      drawing: sketch.drawing,
+      activity: { nodes: [...nodes], edges: [...edges], inner: this.inner(run.graph, step.tasks) },
+    };
   }
 
-  /** All that each subgraph node did within `step`. */
-  private inner(step: Step): Activity["inner"] {
-    return step.run.graph.nodes.flatMap(({ name, subgraph }): Activity["inner"] => {
+  /** All that each subgraph node of `shape` did in `outerTasks`, down to the innermost. */
+  private inner(shape: GraphShape, outerTasks: Task[]): Activity["inner"] {
+    return shape.nodes.flatMap(({ name, subgraph }): Activity["inner"] => {
       if (!subgraph) return [];
       const sketch = this.sketch(subgraph);
-      const runs = step.tasks.flatMap((task) => (task.node === name ? task.runs : [])).slice(0, MOST_INNER_RUNS);
+      const runs = outerTasks.flatMap((task) => (task.node === name ? task.runs : [])).slice(0, MOST_INNER_RUNS);
       const tasks = runs.flatMap((run) => run.steps.filter(hasRun).flatMap((inner) => inner.tasks));
-      const nodes = new Map(tasks.map((task) => [task.node, task.error ? "failed" : "ran"] as const));
-      const edges = new Set(
-        tasks.flatMap((task) => [...edgesInto(task), ...edgesToEnd(task)]).map((edge) => sketch.add(edge)),
-      );
-      return [[name, { nodes: [...nodes], edges: [...edges].map((edge) => [edge, "taken"]), inner: [] }]];
+      const nodes = new Map(tasks.map((task) => [task.node, troubleOf(task) ?? "ran"] as const));
+      const edges = new Set(tasks.flatMap(edgesOf).map((edge) => sketch.add(edge)));
+      const inner = this.inner(subgraph, tasks);
+      return [[name, { nodes: [...nodes], edges: [...edges].map((edge) => [edge, "taken"]), inner }]];
     });
   }
 
@@ -131,7 +131,7 @@ export class Drawings {
     this.trails.set(run, trail);
     const sketch = this.sketch(run.graph);
     for (const step of run.steps.slice(Math.max(0, trail.stepsRead - 2)).filter(hasRun)) {
-      for (const edge of step.tasks.flatMap((task) => [...edgesInto(task), ...edgesToEnd(task)])) {
+      for (const edge of step.tasks.flatMap(edgesOf)) {
         const index = sketch.add(edge);
         if (!trail.firstTaken.has(index)) trail.firstTaken.set(index, step.index);
       }
@@ -139,6 +139,15 @@ export class Drawings {
     trail.stepsRead = run.steps.length;
     return trail;
   }
+}
+
+function troubleOf({ error, interrupts, step }: Task): "failed" | "interrupted" | undefined {
+  if (error) return "failed";
+  return interrupts?.length && step.status !== "merged" ? "interrupted" : undefined;
+}
+
+function edgesOf(task: Task): DrawnEdge[] {
+  return [...edgesInto(task), ...edgesToEnd(task)];
 }
 
 function edgesInto({ node, causes }: Task): DrawnEdge[] {
@@ -151,7 +160,7 @@ function edgesInto({ node, causes }: Task): DrawnEdge[] {
 
 /** END is no task, so no cause names the edges that lead there. */
 function edgesToEnd({ node, goto = [], step, error }: Task): DrawnEdge[] {
-  if (error || node === START) return [];
+  if (error || node === START || step.status !== "merged") return [];
   const declared = step.run.graph.edges.some(({ from, to }) => to === END && from.includes(node));
   const chosen = goto.filter((target) => target.node === END && !target.parent).map(({ by }) => by);
   return [...(declared ? (["edge"] as const) : []), ...chosen].map((kind) => ({ from: node, to: END, kind }));

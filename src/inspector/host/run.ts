@@ -1,15 +1,15 @@
 // A recording as a page's subject: a saved one, or that of a debug session, which it follows and can act on.
 import type { SessionControl } from "../../debugger/control";
-import { hasRun, Recording, type Step, toJson } from "../../recording";
+import { Recording, type Step, toJson } from "../../recording";
 import type { Handlers, RunRequests } from "../messages";
-import type { Filter, RunView, StepAddress, View } from "../view";
+import type { Filter, StepAddress, View } from "../view";
 import { parseAnswer, parseJson } from "./answers";
 import { Cursor, isAt } from "./cursor";
 import { openParts } from "./differences";
 import { Drawings } from "./drawing";
 import { problemsOf } from "./failures";
 import type { Subject } from "./host";
-import { count } from "./lines";
+import { emptyView, savedStatus, sessionStatus } from "./status";
 import { StepReader } from "./step";
 import { firstInnerStep, outerSteps, Timeline } from "./timeline";
 
@@ -63,7 +63,7 @@ export class RunSubject implements Subject {
     const { recording, cursor } = this.current;
     const { step } = cursor;
     const problems = problemsOf(recording, this.session?.problems);
-    if (!step) return this.emptyView(problems);
+    if (!step) return emptyView(problems, this.session);
     for (const outer of outerSteps(step)) if (this.folded.has(outer)) this.fold(outer, false);
     const { timeline, revision } = this.timeline();
     const stop = isAt(this.session?.stop, step) ? this.session.stop : undefined;
@@ -75,7 +75,7 @@ export class RunSubject implements Subject {
       kind: "run",
       recording: this.current.id,
       revision,
-      status: this.status(),
+      status: this.session ? sessionStatus(this.session, cursor.live) : savedStatus(recording),
       problems,
       timeline: {
         rows: timeline.length,
@@ -177,34 +177,6 @@ export class RunSubject implements Subject {
     const state = this.recording.stateAfter(this.step(at));
     const whole = () => Object.fromEntries([...state].map(([name, value]) => [name, toJson(values, value)]));
     return JSON.stringify(channel === null ? whole() : toJson(values, state.get(channel) ?? null), null, 2);
-  }
-
-  private status(): RunView["status"] {
-    const { session, recording } = this;
-    if (!session) {
-      const steps = recording.runs.reduce((sum, run) => sum + run.steps.length, 0);
-      return { state: "saved", text: `${count(recording.runs.length, "run")}, ${count(steps, "superstep")}` };
-    }
-    if (session.status === "ended") return { state: "ended", text: "The program has ended" };
-    if (session.status === "idle") return { state: "stopped", text: "Waiting for another turn" };
-    const { live } = this.current.cursor;
-    if (!session.stop) return { state: "running", text: "Running" };
-    if (!session.stop.live || !live) return { state: "stopped", text: "Looking at the past" };
-    const halts = { exception: "Stopped by an error in", interrupt: "Interrupted in" };
-    const where = session.stop.halt ? halts[session.stop.halt] : hasRun(live) ? "Stopped after" : "Stopped before";
-    return { state: "stopped", text: `${where} superstep ${live.number}` };
-  }
-
-  private emptyView(problems: string[]): View {
-    const over = !this.session || this.session.status === "ended";
-    if (problems.length > 0) return { kind: "notice", severity: "error", title: "No graph has run", advice: problems };
-    const [title, advice] = over
-      ? ["No graph ran", "Debug a program that invokes a graph, or choose Debug Graph above a graph in its source."]
-      : [
-          "Waiting for a graph to run",
-          "Its supersteps will appear here. If the program is a server, send it a request.",
-        ];
-    return { kind: "notice", severity: "info", title, advice: [advice] };
   }
 }
 

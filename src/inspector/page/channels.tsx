@@ -19,7 +19,6 @@ export function Scopes({ scopes }: Pick<ChannelHeading, "scopes">): ReactNode {
 interface ChannelProps {
   channel: ChannelHeading & { notes: Note[] };
   step: StepView;
-
   children: ReactNode;
 }
 

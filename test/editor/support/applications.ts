@@ -11,7 +11,18 @@ function review({ draft }: typeof State.State, config: { configurable?: { desk?:
   return { verdicts: [\`\${config.configurable?.desk} said \${interrupt(\`Publish \${draft}?\`)}\`] };
 }
 
-export const graph = new StateGraph(State).addNode("review", review).addEdge(START, "review").compile();
+// The first Debug Graph is above this subgraph, which runs only as a part of the export.
+const tidy = new StateGraph(Annotation.Root({ draft: Annotation<string> }))
+  .addNode("trim", ({ draft }) => ({ draft: draft.trim() }))
+  .addEdge(START, "trim")
+  .compile();
+
+export const graph = new StateGraph(State)
+  .addNode("tidy", tidy)
+  .addNode("review", review)
+  .addEdge(START, "tidy")
+  .addEdge("tidy", "review")
+  .compile();
 `;
 
 const ECHO = `new StateGraph(Annotation.Root({ said: Annotation }))
