@@ -1,6 +1,7 @@
-"""Appends messages of 1 kB, one in each superstep or each Send task."""
+"""Appends messages of 1 kB, one in each superstep or each Send task, and prints its peak memory in MB."""
 
 import os
+import resource
 import sys
 
 from langchain_core.messages import AIMessage
@@ -21,3 +22,4 @@ else:
 graph = builder.compile(checkpointer=InMemorySaver() if saver else None)
 result = graph.invoke({"messages": []}, {"recursion_limit": COUNT + 1, "configurable": {"thread_id": "1"}})
 assert len(result["messages"]) == COUNT
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))

@@ -6,7 +6,7 @@ import { refusals } from "../errors";
 import { callStack, type Frame } from "../stepping/positions";
 import { Outlines } from "../views/outlines";
 import { sourceOfFrame } from "../views/sources";
-import { frameName, runName } from "../views/wording";
+import { frameName, ownFrames, runName } from "../views/wording";
 import type { Context, Handlers } from "./handlers";
 
 export function stackRequests({ client, controller }: Context): Handlers {
@@ -48,7 +48,7 @@ export function stackRequests({ client, controller }: Context): Handlers {
         exceptionId: name,
         description: narrator.failure(stop),
         breakMode: "always",
-        details: { typeName: name, message, stackTrace: stack },
+        details: { typeName: name, message, stackTrace: ownFrames(stack) },
       };
     },
 

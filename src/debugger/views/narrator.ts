@@ -72,7 +72,9 @@ export class Narrator {
     const writes = last?.channels
       .filter(({ error }) => error)
       .map((merge) => writesText(this.recording.values, last, merge));
-    return [...(writes ?? []), failure?.message ?? "The run failed."].join("\n\n");
+    const message = failure?.message ?? "The run failed.";
+    // LangGraph ends its own messages with a link, and Changes has the whole of it.
+    return writes?.length ? [...writes, message.split("\n", 1)[0]].join("\n") : message;
   }
 
   /** A loop would repeat the same explanation in each round, so the console has only the first. */

@@ -5,6 +5,8 @@ import type { Frame } from "../stepping/positions";
 
 const MOST_NAMES = 6;
 const PAYLOAD_WIDTH = 2000;
+const FRAME = /^ +(at .*:\d+\)?$|File ".*", line \d+)/;
+const LIBRARY = /[\\/](node_modules|(site|dist)-packages|superstep_probe)[\\/]|[ (]node:/;
 
 const CAUSES: Record<Cause["kind"], (from: string) => string> = {
   input: () => "the input",
@@ -48,6 +50,12 @@ export function causesText({ causes }: Task): string {
 
 export function failureText({ name, message }: Failure): string {
   return printable(`${name}: ${message.split("\n", 1)[0]}`);
+}
+
+/** The frames of a JavaScript or Python stack that are not a library's. The message is shown apart from them. */
+export function ownFrames(stack = ""): string | undefined {
+  const frames = stack.split("\n").filter((line) => FRAME.test(line) && !LIBRARY.test(line));
+  return frames.join("\n") || undefined;
 }
 
 export function writerOf(step: Step, task: string | undefined): string {

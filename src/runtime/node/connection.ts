@@ -6,9 +6,8 @@ import { relay, type RelayData } from "./relay";
 
 const WELCOME_TIMEOUT = 20_000;
 const BATCH_CHARACTERS = 1 << 20;
-/** The program waits for its events to be written for at most these milliseconds, plus this share of its time. */
-const WAITING_ALLOWANCE = 50;
-const WAITING_SHARE = 0.02;
+/** Before a superstep, the program waits for its events to be written, but not once so many have been this quick. */
+const QUICK = { steps: 100, milliseconds: 5 };
 const MOST_BATCHES_UNDER_WAY = 100;
 // Taken now, because a test that is being debugged may install fake timers later.
 const { setImmediate } = timers;
@@ -32,9 +31,10 @@ export class Connection {
   private nodes = "";
   private flushScheduled = false;
   private holds = 0;
-  private waited = 0;
+  private passedAt = 0;
+  private quickSteps = 0;
 
-  /** `address` is the value of `PROBE_VARIABLE`. If nothing answers there, the connection starts out closed. */
+  /** `address` is the value of `PROBE_VARIABLE`. Events can be sent at once, while the relay's thread starts. */
   constructor(address: string) {
     const [port, secret = ""] = address.split(":");
     const { port1, port2 } = new MessageChannel();
@@ -55,11 +55,16 @@ export class Connection {
       pid: process.pid,
       language: "javascript",
     });
-    this.blockUntil(() => this.isWelcomed, WELCOME_TIMEOUT);
+    this.post();
 
     port1.on("message", (line: string) => this.receive(line)).on("close", () => this.close());
     port1.unref();
     process.on("exit", () => this.flush());
+  }
+
+  /** Only then is `mode` known. If nothing answers, the connection is closed. */
+  awaitWelcome(): void {
+    if (!this.isWelcomed) this.blockUntil(() => this.isWelcomed, WELCOME_TIMEOUT);
   }
 
   send(event: ProbeEvent): void {
@@ -91,15 +96,13 @@ export class Connection {
 
   /** As `flush`, but it does not wait where steps are so quick that waiting has become a cost. */
   pass(): void {
-    const start = performance.now();
-    if (this.waited < WAITING_ALLOWANCE + start * WAITING_SHARE) {
-      this.flush();
-      this.waited += performance.now() - start;
-    } else {
+    const isQuick = performance.now() - this.passedAt < QUICK.milliseconds;
+    if (isQuick && ++this.quickSteps > QUICK.steps) {
       Atomics.store(this.urgent, 0, 0);
       this.post();
       this.waitForRelay(MOST_BATCHES_UNDER_WAY);
-    }
+    } else this.flush();
+    this.passedAt = performance.now();
   }
 
   /** Takes the commands that have come, without waiting for the event loop. */

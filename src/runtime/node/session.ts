@@ -40,6 +40,7 @@ export class Session {
 
   /** Holds the whole program until a line debugger has attached, if one is to. */
   awaitLineDebugger(): void {
+    this.connection.awaitWelcome();
     this.connection.send({ type: "loaded" });
     this.connection.blockUntil(() => this.hasBegun);
   }
@@ -52,6 +53,8 @@ export class Session {
     const name =
       driven.get(pregel.nodes) ?? graphName(pregel) ?? parent?.record.task.name ?? metadata?.graph_id ?? "graph";
     const run = new Run(this, seam, this.graphId(pregel, name), parent);
+    // Only now, since finding the graph's sources takes as long as connecting, and the two can go on side by side.
+    this.connection.awaitWelcome();
     run.announce();
     installHooks(run, this.connection.mode === "step" ? this.stopsFor(run) : undefined);
   }
@@ -61,6 +64,7 @@ export class Session {
   }
 
   nextTurn(): Promise<Turn> {
+    this.connection.awaitWelcome();
     if (this.connection.mode !== "step") return Promise.resolve(undefined);
     this.connection.send({ type: "idle" });
     return this.connection.hold(new Promise((resolve) => (this.takeTurn = resolve)));
@@ -70,6 +74,7 @@ export class Session {
   problem(message: string): void {
     if (this.told.has(message)) return;
     this.told.add(message);
+    this.connection.awaitWelcome();
     this.connection.send({ type: "problem", message });
     this.connection.flush();
   }

@@ -3,7 +3,7 @@ import { pythonEnvironment } from "../../../scripts/environments";
 import { explain, preview } from "../../../src/recording";
 import type { Json } from "../../../src/runtime/protocol";
 import { pythons, type PythonVersion } from "../../support/python";
-import { sleep, type OnStop } from "../node/support/debugged";
+import { sleep, type OnStop, withGrowingLimit } from "../node/support/debugged";
 import { startPostgres } from "../node/support/postgres";
 import { openStage, type Played, type Stage } from "./support/stage";
 
@@ -133,6 +133,11 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(explained(played)).toEqual(["goto-and-edge"]);
     });
 
+    test("a route to END is recorded", async () => {
+      const { steps } = (await compare("assigning_router")).recording.runs[0]!;
+      expect(steps.at(-1)!.tasks[0]!.goto).toEqual([{ node: "__end__", by: "route" }]);
+    });
+
     test("nodes may be named by an enum", async () => {
       const played = await compare("enum_names");
       expect([...played.plans(), ...explained(played)]).toEqual(["1 a: edge __start__", "2 b: edge a", "3 c: goto b"]);
@@ -153,6 +158,10 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
         "inner in inner",
       ]);
       expect(played.plans()).toContain("3 after: goto inner");
+      expect(played.recording.runs[0]!.graph.nodes.slice(0, 2)).toMatchObject([
+        { subgraph: { name: "called" } },
+        { source: { file: expect.stringMatching(/scenes\.py$/) } },
+      ]);
       expect(explained(played)).toEqual([]);
     });
 
@@ -306,25 +315,32 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(result).toEqual({ log: ["a", "b", "c"] });
     });
 
-    const lingerIn =
-      (node: string): OnStop =>
+    /** Stays at the stop before `a` for longer than `limit`. */
+    const outstay =
+      (limit: number): OnStop =>
       (_, { next }) =>
-        next === node && sleep(1800);
+        next === "a" && sleep(limit * 1.5);
 
     newest("time at a stop does not count towards a step's timeout, and other time does", async () => {
-      expect((await steer("timed", lingerIn("a"))).result).toEqual({ log: [] });
-      expect((await steer("late", () => {})).result).toBe("TimeoutError");
+      await withGrowingLimit(async (limit) => {
+        expect((await steer(`timed ${limit}`, outstay(limit))).result).toEqual({ log: [] });
+      });
+      expect((await stepped!.play("late", manner)).result).toBe("TimeoutError");
     });
 
     test.runIf(version === "newest" && manner === "async")(
       "so it is with a node's timeout, but not the application's",
       async () => {
-        const { result, recording } = await steer("timed_node", lingerIn("a"));
-        expect([result, recording.runs[0]!.steps.at(-1)!.tasks[0]!.node]).toEqual(["NodeTimeoutError", "slow"]);
-        const cancelled = await stepped!.play("cancelled", manner, lingerIn("a"));
-        expect(cancelled.recording.problems).toEqual([
-          expect.stringContaining("cancelled this run while it was stopped"),
-        ]);
+        await withGrowingLimit(async (limit) => {
+          const { result, recording } = await steer(`timed_node ${limit}`, outstay(limit));
+          expect([result, recording.runs[0]!.steps.at(-1)!.tasks[0]!.node]).toEqual(["NodeTimeoutError", "slow"]);
+        });
+        // The run is held until it is cancelled.
+        const untilEnded: OnStop = (_, debugged) => expect.poll(() => debugged.all("end")).not.toEqual([]);
+        await withGrowingLimit(async (limit) => {
+          const { recording } = await stepped!.play(`cancelled ${limit}`, manner, untilEnded);
+          expect(recording.problems).toEqual([expect.stringContaining("cancelled this run while it was stopped")]);
+        });
       },
     );
   });

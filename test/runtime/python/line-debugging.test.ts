@@ -4,7 +4,7 @@ import path from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { expect, onTestFinished, test } from "vitest";
 import { StreamMessageReader, StreamMessageWriter } from "vscode-languageserver-protocol/node";
-import { connect } from "../../debugger/support";
+import { connect, lineInView } from "../../debugger/support";
 import { pythons } from "../../support/python";
 import { agent, pythonProject } from "./support/project";
 
@@ -24,7 +24,8 @@ async function attach(port: number, file: string, lines: number[]) {
   const [initialized, stops] = [on(arrivals, "initialized"), on(arrivals, "stopped")];
   let seq = 0;
   const request = (command: string, args: object = {}) => {
-    void writer.write({ seq: ++seq, type: "request", command, arguments: args } as never);
+    // The last `continue` may find the program gone.
+    writer.write({ seq: ++seq, type: "request", command, arguments: args } as never).catch(() => {});
     return next(on(arrivals, `response ${seq}`));
   };
 
@@ -45,19 +46,28 @@ async function attach(port: number, file: string, lines: number[]) {
   };
 }
 
-test("Step Into and line breakpoints stop before the first run, and in sync and async nodes between superstep stops", async () => {
+test("Step Into and line breakpoints stop before the first run, and in nodes and tools between superstep stops", async () => {
   const cwd = pythonProject({
     "main.py": `import asyncio
 from agent import *
+from langchain_core.messages import AIMessage
+from langgraph.graph import MessagesState
+from langgraph.prebuilt import ToolNode
 print(graph.invoke({}))
 print(asyncio.run(chain(plain, awaited).compile().ainvoke({})))
+def lookup(city: str):
+    "Finds it."
+    return city
+call = AIMessage("", tool_calls=[{"name": "lookup", "args": {"city": "Oslo"}, "id": "1"}])
+tools = StateGraph(MessagesState).add_node("tools", ToolNode([lookup])).add_edge(START, "tools").compile()
+print(tools.invoke({"messages": [call]})["messages"][-1].content)
 `,
   });
   const lines = { file: path.join(cwd, "agent.py"), line: lineOf('word = "awaited"') + 1 };
   const building = lineOf("graph = ");
   const client = connect();
   const options = { program: path.join(cwd, "main.py"), python: await pythons.newest(), cwd, lineDebugging: true };
-  await client.launch(options, { lines, nodes: ["plain"] });
+  await client.launch(options, { lines, nodes: ["plain", "tools"] });
   const { body } = await client.event("superstep/attach");
   const debugpy = await attach(body.port, lines.file, [building, lines.line]);
   await client.request("superstep/attached", { pid: body.pid });
@@ -74,9 +84,13 @@ print(asyncio.run(chain(plain, awaited).compile().ainvoke({})))
   expect(await stepInto()).toBe(`awaited:${lines.line - 1}`);
   expect(await debugpy.pass()).toBe(`awaited:${lines.line}`);
   await client.stopped();
+  await client.step("continue");
+  expect(await lineInView(client)).toBe("def lookup(city: str):");
+  expect(await stepInto()).toBe("lookup:10");
+  await client.stopped();
   expect(await client.step("continue")).toBe("terminated");
   expect([client.output("stdout"), client.output("stderr")]).toEqual([
-    "{'log': ['plain']}\n{'log': ['plain', 'awaited']}\n",
+    "{'log': ['plain']}\n{'log': ['plain', 'awaited']}\nOslo\n",
     "",
   ]);
 });

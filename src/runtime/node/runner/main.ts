@@ -1,6 +1,7 @@
 // Imports a file and invokes a graph that it exports, as the launch's `Invocation` says.
 import { randomUUID } from "node:crypto";
 import { pathToFileURL } from "node:url";
+import { inspect } from "node:util";
 import { type Invocation, leaveNote, readInvocation } from "../../handover";
 import type { Json } from "../../protocol";
 import { loadProbe } from "../inject/load-probe";
@@ -19,8 +20,13 @@ async function run(invocation: Invocation): Promise<void> {
   probe.drive(engine, invocation.graph === "default" ? undefined : invocation.graph);
   let turn: { input: Json } | undefined = { input: invocation.input === undefined ? {} : invocation.input };
   for (; turn; turn = await probe.nextTurn()) {
-    console.dir(await graph.invoke(turn.input, config), PRINTING);
+    console.log(withoutControls(inspect(await graph.invoke(turn.input, config), PRINTING)));
   }
+}
+
+/** A message's own printing escapes as JSON does, which leaves the controls that some terminals act on. */
+function withoutControls(text: string): string {
+  return text.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
 }
 
 function configFor({ config, context }: Invocation): Config {

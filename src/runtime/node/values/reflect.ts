@@ -25,6 +25,7 @@ const ROLES: Record<string, MessageRole> = {
   remove: "remove",
 };
 const typedArrayPrototype = Object.getPrototypeOf(Uint8Array.prototype) as object;
+const classNames = new WeakMap<object, string | undefined>();
 
 type MessageClass = new (fields: object) => object;
 
@@ -63,11 +64,22 @@ export function describePrimitive(value: unknown): Atom {
   return { type: typeof value, text: Object.is(value, -0) ? "-0" : String(value) };
 }
 
+/** Nothing where a proxy stands in the way. */
+function className(value: object): string | undefined {
+  if (types.isProxy(value)) return undefined;
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  if (!prototype) return "Object";
+  if (!classNames.has(prototype)) {
+    const inherited = className(prototype);
+    classNames.set(prototype, inherited && (functionName(field(prototype, "constructor")) || inherited));
+  }
+  return classNames.get(prototype);
+}
+
 /** Goes by class names and internal slots, because under Jest the values come from another realm. */
 export function describe(value: object): Container | Atom {
-  const chain = prototypes(value);
-  if (types.isProxy(value) || chain.some(types.isProxy)) return { type: "Proxy", text: "(not read)" };
-  const type = chain.map((prototype) => functionName(field(prototype, "constructor"))).find(Boolean) ?? "Object";
+  const type = className(value);
+  if (!type) return { type: "Proxy", text: "(not read)" };
   if (Array.isArray(value)) return { form: "list", type: type === "Array" ? undefined : type };
   if (value === process.env || Object.hasOwn(value, PROBE_VARIABLE)) {
     return { type: "environment", text: "(not recorded)" };

@@ -4,12 +4,16 @@ import _socket
 import json
 import os
 import threading
+import time
 from collections.abc import Callable
 
 from .protocol import PROTOCOL_VERSION, Message
 
 FLUSH_CHARACTERS = 1 << 20
 WELCOME_SECONDS = 30
+QUICK_STEP_SECONDS = 0.005
+# Linux then gathers writes for up to 200 ms, and still delivers them if the process is killed.
+GATHER = getattr(_socket, "MSG_MORE", 0)
 
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -25,6 +29,7 @@ class Connection:
         self._lines: list[str] = []
         self._nodes: list[str] = []
         self._characters = 0
+        self._passed_at = 0.0
         self.mode = "record"
         try:
             self._socket.settimeout(WELCOME_SECONDS)
@@ -52,12 +57,17 @@ class Connection:
         if self._characters > FLUSH_CHARACTERS:
             self.flush()
 
-    def flush(self) -> None:
+    def flush_step(self) -> None:
+        """As `flush`, but quick steps do not each wake the debugger, which would cost more than they do."""
+        previous, self._passed_at = self._passed_at, time.monotonic()
+        self.flush(GATHER if self._passed_at - previous < QUICK_STEP_SECONDS and self.mode == "record" else 0)
+
+    def flush(self, flags: int = 0) -> None:
         self._close_nodes()
         lines, self._lines, self._characters = self._lines, [], 0
         if lines and self.mode != "closed":
             try:
-                self._socket.sendall("\n".join([*lines, ""]).encode())
+                self._socket.sendall("\n".join([*lines, ""]).encode(), flags)
             except OSError:
                 self.close()
 

@@ -9,6 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from .protocol import Refusal
+from .sources import code_of
 
 _port: int | None = None
 
@@ -37,16 +38,23 @@ def trace_this_thread() -> None:
         sys.modules["debugpy"].debug_this_thread()
 
 
-def stopping_at(code: CodeType, function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function`, which now stops the line debugger at the first line of `code`."""
+def stopping_once() -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Gives a decorator. Whichever of its functions is called first stops the line debugger at its first line."""
+    is_due = True
 
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        if _port is not None and sys.modules["debugpy"].is_client_connected():
-            sys.setprofile(functools.partial(_stop_on_entry, code, sys.getprofile()))
-        return function(*args, **kwargs)
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            nonlocal is_due
+            code = code_of(function)
+            if is_due and code and _port is not None and sys.modules["debugpy"].is_client_connected():
+                is_due = False
+                sys.setprofile(functools.partial(_stop_on_entry, code, sys.getprofile()))
+            return function(*args, **kwargs)
 
-    return call
+        return call
+
+    return decorate
 
 
 def _stop_on_entry(code: CodeType, previous: Any, frame: FrameType, event: str, _argument: object) -> None:

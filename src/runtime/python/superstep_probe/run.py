@@ -122,7 +122,7 @@ class Run:
     def before_tasks(self) -> None:
         """The program's code is about to run, and may never return or may end the process."""
         if not self.is_merging_input:
-            self.session.connection.flush()
+            self.session.connection.flush_step()
 
     def task_ended(self, record: TaskRecord, error: BaseException | None) -> None:
         if record.reported:
@@ -132,7 +132,11 @@ class Run:
         # A subgraph is handed its parent's whole state, and hands back its own: keys are meant to fall away there.
         is_boundary = self.parent if task.name == START else subgraph_of(self.pregel, task.name)
         dropped = [] if error or is_boundary else outcome.undeclared(self.pregel, record.returned)
-        record.destinations = [] if is_failure(error) else outcome.destinations(self.pregel, task, record.returned)
+        record.destinations = (
+            []
+            if error and not internals.is_a(error, "ParentCommand")
+            else outcome.destinations(self.pregel, task, record.returned)
+        )
         details = present(
             dropped=[(key, capture(value).ref) for key, value in dropped],
             goto=record.destinations,

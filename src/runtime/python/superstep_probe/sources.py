@@ -10,6 +10,7 @@ from .protocol import Message, present
 LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep)
 PACKAGE_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
 MOST_WRAPPERS = 20
+LONGEST_MESSAGE = 10_000
 
 
 def _position(file: str, line: int | None) -> Message | None:
@@ -61,6 +62,9 @@ def describe_failure(error: BaseException) -> Message:
         message = str(error)
     except Exception:
         message = ""
+    # LangGraph quotes an invalid update in full.
+    if len(message) > LONGEST_MESSAGE:
+        message = f"{message[:LONGEST_MESSAGE]}… (truncated)"
     places = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     positions = [_position(code.co_filename, line) for code, line in places]
     frames = [f'  File "{code.co_filename}", line {line}, in {code.co_name}' for code, line in places]

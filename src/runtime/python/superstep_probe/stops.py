@@ -10,9 +10,10 @@ from .rounds import Rounds
 from .run import Run
 from .seam import steering
 from .seam.internals import interrupts_of, is_failure, is_interrupt
-from .seam.shape import function_of
+from .seam.shape import first_source
 from .seam.unseen import unseen
-from .sources import describe_failure, source_of
+from .seam.wrapping import wrap_node
+from .sources import describe_failure
 from .tasks import TaskRecord
 from .thread import Thread
 from .waiting import Abandoned, Stop
@@ -85,7 +86,7 @@ class Stops:
         """The stop before a task of the functional API, which no boundary comes before."""
         if not record.is_call or self.thread.passes([record.task.name]):
             return None
-        return Stop(self, "call", record, source=self.run.guard(source_of, function_of(record.task.proc)))
+        return Stop(self, "call", record, source=self.run.guard(first_source, record.task.proc))
 
     def for_question(self, record: TaskRecord, error: Exception) -> Stop | None:
         if not (self.thread.is_driven and interrupts_of(error) and _is_news(error)):
@@ -140,7 +141,7 @@ class Stops:
         if command["type"] == "resume":
             for record in list(self.run.tasks.values()):
                 if record.id == command.get("into"):
-                    self.run.guard(steering.wrap_node, record.task, line_debugger.stopping_at)
+                    self.run.guard(wrap_node, record.task, line_debugger.stopping_once())
             return False
         if command["type"] == "rewind":
             return self._attempt(self._rewind, command)

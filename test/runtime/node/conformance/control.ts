@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { chain, sleep, step, thread, type Library, type OnStop } from "../support/debugged";
+import { chain, sleep, step, thread, type Library, type OnStop, withGrowingLimit } from "../support/debugged";
 import { since, type Version } from "../support/versions";
 
 /** Acts the first time that `nodes` are next. */
@@ -157,23 +157,25 @@ export function control(lg: Library, version: Version): void {
     expect(seen.recording.runs).toHaveLength(1);
   });
 
-  const timeouts: [string, Version, (node: unknown) => { invoke(input: object): Promise<unknown> }, RegExp][] = [
-    ["step", "0.2", (node) => Object.assign(single(node), { stepTimeout: 400 }), /abort/i],
-    ["node run", "newest", (node) => single(node, { timeout: { runTimeout: 400 } }), /NodeTimeoutError.*400/],
-    ["node idle", "newest", (node) => single(node, { timeout: { idleTimeout: 400 } }), /NodeTimeoutError.*400/],
+  type Limited = (node: unknown, limit: number) => { invoke(input: object): Promise<unknown> };
+  const timeouts: [string, Version, Limited, RegExp][] = [
+    ["step", "0.2", (node, limit) => Object.assign(single(node), { stepTimeout: limit }), /abort/i],
+    ["node run", "newest", (node, limit) => single(node, { timeout: { runTimeout: limit } }), /NodeTimeoutError.*50/],
+    ["node idle", "newest", (node, limit) => single(node, { timeout: { idleTimeout: limit } }), /NodeTimeoutError.*50/],
   ];
   const single = (node: unknown, options?: object) =>
     chain(lg).addNode("n", node, options).addEdge(lg.START, "n").compile();
   for (const [kind, , limited, error] of timeouts.filter(([, first]) => since(first, version))) {
     it(`does not count a stop towards the ${kind} timeout, which otherwise fires`, async () => {
       const inner = chain(lg, ["i"]).compile();
-      await step(() => inner.invoke({}));
-      const held = await step(
-        () => limited(inner).invoke({}),
-        once("i", () => sleep(600)),
-      );
-      expect(held.result).toEqual({ log: ["i"] });
-      const slow = await step(() => limited(() => new Promise(() => {})).invoke({}));
+      await withGrowingLimit(async (limit) => {
+        const held = await step(
+          () => limited(inner, limit).invoke({}),
+          once("i", () => sleep(limit * 1.5)),
+        );
+        expect(held.result).toEqual({ log: ["i"] });
+      });
+      const slow = await step(() => limited(() => new Promise(() => {}), 50).invoke({}));
       expect(slow.result).toMatch(error);
     });
   }

@@ -54,6 +54,7 @@ export class Debugged {
       flush() {},
       pass() {},
       poll() {},
+      awaitWelcome() {},
       hold: (waiting: Promise<unknown>) => waiting,
     } as unknown as Connection;
   }
@@ -202,3 +203,13 @@ export function chain(lg: Library, nodes: string[] = [], called: (what: string) 
 
 export const thread = (id = "1") => ({ configurable: { thread_id: id } });
 export const sleep = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** For a check whose work must fit in a time limit of its choosing. A busy machine gets longer ones, in milliseconds. */
+export async function withGrowingLimit(check: (limit: number) => Promise<void>, limit = 200): Promise<void> {
+  try {
+    await check(limit);
+  } catch (error) {
+    if (limit > 10_000) throw error;
+    await withGrowingLimit(check, limit * 4);
+  }
+}

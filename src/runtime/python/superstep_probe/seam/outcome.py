@@ -8,7 +8,7 @@ from typing import Any
 
 from ..protocol import Message, present
 from ..values.kinds import fields, kind_of
-from .internals import BRANCH, ROOT, SENDS, Pregel, Task, builder_of, is_a
+from .internals import BRANCH, END, ROOT, SENDS, Pregel, Task, builder_of, is_a
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -93,6 +93,10 @@ def destinations(pregel: Pregel, task: Task, returned: object) -> list[Message]:
             found.append(
                 {"node": _node_of(pregel, channel), "by": "route" if has_router(pregel, task.name) else "goto"}
             )
+    # A route to END writes nothing.
+    is_unrouted = all(destination["by"] == "goto" and not destination.get("parent") for destination in found)
+    if is_unrouted and has_router(pregel, task.name):
+        found.append({"node": END, "by": "route"})
     return found
 
 

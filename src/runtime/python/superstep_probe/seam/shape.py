@@ -20,42 +20,49 @@ def served_name(loop: Loop) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def function_of(runnable: Any) -> object:
-    """The user's function inside the runnables that LangGraph wraps around it."""
+def functions_of(runnable: Any) -> list[object]:
+    """The user's function inside the runnables that LangGraph wraps around it. A `ToolNode` has one for each tool."""
     data = getattr(runnable, "__dict__", {})
+    if is_a(runnable, "ToolNode"):
+        return [function for tool in runnable.tools_by_name.values() for function in functions_of(tool)]
+    if functions := [data[key] for key in ("func", "afunc", "coroutine") if data.get(key)]:
+        return functions
     inner = data.get("bound") or data.get("first") or next(iter(data.get("steps") or ()), None)
-    return data.get("func") or data.get("afunc") or (function_of(inner) if inner is not None else None)
+    # A tool may be a class of the user's.
+    return functions_of(inner) if inner is not None else [vars(type(runnable)).get("_run")]
+
+
+def first_source(runnable: Any) -> Message | None:
+    return next(filter(None, map(source_of, functions_of(runnable))), None)
 
 
 def subgraph_of(pregel: Pregel, node: str) -> Pregel | None:
-    """The graph that is this node. One that the node's function invokes shows up only as a run."""
+    """The graph that is this node."""
     runnable = getattr(pregel.nodes.get(node), "bound", None)
     candidates = (runnable, getattr(runnable, "__dict__", {}).get("bound"))
     return next((candidate for candidate in candidates if is_a(candidate, "Pregel")), None)
 
 
-def graph_shape(pregel: Pregel, name: str) -> Message:
+def graph_shape(pregel: Pregel, name: str, ancestors: tuple[Pregel, ...] = ()) -> Message:
     builder = builder_of(pregel)
     shape = {"name": name, "channels": [_channel_shape(pregel, channel) for channel in state_channels(pregel)]}
     if builder is None:
         return {
             **shape,
-            "nodes": [_node_shape(pregel, node, None) for node in pregel.nodes],
+            "nodes": [_node_shape(pregel, node, None, ancestors) for node in pregel.nodes],
             "edges": [],
             "routers": [],
         }
     edges = [([source], target) for source, target in builder.edges] + list(builder.waiting_edges)
     return {
         **shape,
-        "nodes": [_node_shape(pregel, node, declared) for node, declared in builder.nodes.items()],
+        "nodes": [_node_shape(pregel, node, declared, ancestors) for node, declared in builder.nodes.items()],
         # The builder keeps them in sets, whose order differs from one process to the next.
         "edges": [{"from": sources, "to": target} for sources, target in sorted((list(a), b) for a, b in edges)],
         "routers": [
             {
                 "from": source,
-                **present(
-                    to=list(dict.fromkeys((branch.ends or {}).values())), source=source_of(function_of(branch.path))
-                ),
+                **present(to=list(dict.fromkeys((branch.ends or {}).values())), source=first_source(branch.path)),
             }
             for source, branches in builder.branches.items()
             for branch in branches.values()
@@ -63,15 +70,21 @@ def graph_shape(pregel: Pregel, name: str) -> Message:
     }
 
 
-def _node_shape(pregel: Pregel, node: str, declared: Any) -> Message:
-    subgraph = subgraph_of(pregel, node)
+def _node_shape(pregel: Pregel, node: str, declared: Any, ancestors: tuple[Pregel, ...]) -> Message:
+    compiled = pregel.nodes.get(node)
+    # LangGraph also finds a graph that the node's function refers to.
+    found = (graph for graph in getattr(compiled, "subgraphs", ()) if is_a(graph, "Pregel"))
+    subgraph = subgraph_of(pregel, node) or next(found, None)
+    is_new = subgraph and not any(subgraph is graph for graph in (*ancestors, pregel))
+    inner = graph_shape(subgraph, graph_name(subgraph) or node, (*ancestors, pregel)) if is_new else None
+    source = first_source(getattr(compiled, "bound", None))
     return {
         "name": node,
         **present(
-            source=source_of(function_of(getattr(pregel.nodes.get(node), "bound", None))),
+            source=source or (inner and inner["nodes"] and inner["nodes"][0].get("source")),
             ends=declared and list(declared.ends or ()),
             defer=declared and declared.defer,
-            subgraph=subgraph and graph_shape(subgraph, graph_name(subgraph) or node),
+            subgraph=inner,
         ),
     }
 

@@ -3,16 +3,12 @@
 import asyncio
 import concurrent.futures
 import copy
-import functools
 from collections.abc import Callable, Collection
-from types import CodeType
 from typing import Any
 
 from ..protocol import Refusal
-from ..sources import code_of
 from .channels import holds_one_value, write_channel
 from .internals import CONF, PULL, Loop, Pregel, Task, is_a
-from .shape import function_of
 
 # These number a channel's versions with a random part, so those of a fork never meet those that are stored.
 SAFE_SAVERS = {"InMemorySaver", "SqliteSaver", "AsyncSqliteSaver", "PostgresSaver", "AsyncPostgresSaver"}
@@ -120,27 +116,6 @@ def allow_empty_round(loop: Loop) -> None:
             asyncio.get_running_loop().create_future() if is_async else concurrent.futures.Future()
         )
         loop._put_checkpoint_fut.set_result(None)
-
-
-def wrap_node(task: Task, wrap: Callable[[CodeType, Callable[..., Any]], Callable[..., Any]]) -> None:
-    """Wraps the node's function for this task alone, since other tasks may share it."""
-    steps = getattr(task.proc, "steps", None)
-    code = code_of(function_of(steps[0])) if steps else None
-    if not steps or code is None:
-        return
-    node = copy.copy(steps[0])
-    data = vars(node)
-    function, coroutine = data.get("func"), data.get("afunc")
-    if function:
-        data["func"] = wrap(code, function)
-    if isinstance(coroutine, functools.partial) and function in coroutine.args:
-        # An async run calls a plain function on another thread, through this partial.
-        data["afunc"] = functools.partial(coroutine.func, *coroutine.args[:-1], data["func"])
-    elif coroutine:
-        data["afunc"] = wrap(code, coroutine)
-    proc = copy.copy(task.proc)
-    proc.steps = [node, *steps[1:]]
-    object.__setattr__(task, "proc", proc)
 
 
 def _store_and_plan_again(loop: Loop, source: str) -> None:

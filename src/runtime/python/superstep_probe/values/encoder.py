@@ -20,6 +20,7 @@ MAX_CHARACTERS = 64 << 20
 MAX_REPEATS = 10_000
 
 REMEMBERED_ITEMS = 1_000_000
+SHORT_LIST = 20
 LARGEST_EXACT_NUMBER = 2**53
 LONGEST_DECIMAL_BITS = 2000
 
@@ -143,6 +144,9 @@ class _Walk:
         snapshot.complete = not missing
         snapshot.reusable = self.marks == marks
         snapshot.ref = self.writer.container(snapshot, base, kept, missing)
+        if base and kept > SHORT_LIST:
+            # Keeping each stage of a growing list would cost memory, and the collector's time, by the square.
+            self.snapshots.drop(id(base.value))
         if snapshot.reusable:
             self.snapshots.put(id(value), snapshot, len(items) + 10)
         else:
@@ -153,15 +157,18 @@ class _Walk:
         """How many leading items are just what they were in `base`."""
         if not base.reusable:
             return 0
-        most = min(base.length, len(items))
-        kept = min(most, _first_true(map(operator.is_not, items, base.held), most))
+        kept = min(base.length, _alike(operator.is_, items, base.held))
         if snapshot.keys and base.keys:
-            kept = min(kept, _first_true(map(operator.ne, snapshot.keys, base.keys), most))
+            kept = min(kept, _alike(operator.eq, snapshot.keys, base.keys))
         return kept if base is self.checked or base.starts_unchanged(kept, self.spans) else 0
 
 
-def _first_true(flags: Any, default: int) -> int:
-    return next(itertools.compress(itertools.count(), flags), default)
+def _alike(test: Callable[[Any, Any], bool], items: list[Any], others: list[Any]) -> int:
+    """How many leading items pass `test` with their partners. It runs over a whole list in each step, so all in C."""
+    rest = iter(items)
+    if all(map(test, rest, others)):
+        return min(len(items), len(others))
+    return len(items) - operator.length_hint(rest) - 1
 
 
 def _contents(copy: Any, kind: Kind) -> tuple[list[str] | None, list[object]]:

@@ -36,6 +36,10 @@ class Recent(Generic[Key, Value]):
         self._young[key] = value
         return value
 
+    def drop(self, key: Key) -> None:
+        self._young.pop(key, None)
+        self._old.pop(key, None)
+
     def clear(self) -> None:
         self._old, self._young, self._room = {}, {}, self._capacity
 
