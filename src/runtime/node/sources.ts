@@ -4,6 +4,7 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { Failure, SourcePosition } from "../protocol";
+import { peekStack } from "./stacks";
 import { knownScript, locateFunction, wrappedFunction, type Script } from "./v8";
 import { isObject } from "./values/reflect";
 
@@ -35,7 +36,7 @@ export function unwrap(wrapper: unknown, variables: string[]): unknown {
 export function describeFailure(error: unknown): Failure {
   if (!isObject(error)) return { name: "Error", message: String(error) };
   const text = (key: string) => {
-    const value = orNothing((): unknown => Reflect.get(error, key));
+    const value = orNothing((): unknown => (key === "stack" ? peekStack(error) : Reflect.get(error, key)));
     return typeof value === "string" ? value : undefined;
   };
   const stack = text("stack");

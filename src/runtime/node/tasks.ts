@@ -13,6 +13,8 @@ export class TaskRecord {
   /** LangGraph sorts tasks in a way that differs between versions, then reads their writes: this tells the order. */
   lastRead = 0;
   readonly writes: Write[];
+  /** The latest call of the node. */
+  attempt?: Promise<unknown>;
   returned: unknown;
   milliseconds = 0;
   ran = false;

@@ -51,6 +51,19 @@ describe("the probe's connection", () => {
     expect(traced.all("end")).toMatchObject([{ status: "done" }]);
   });
 
+  it.each([
+    ["a node", "build((state) => state.missing.field)"],
+    ["a node that has waited", `build(async () => { await null; throw new Error("late"); })`],
+    ["a merge", `build(() => ({ log: { get [Symbol.isConcatSpreadable]() { throw new Error("odd"); } } }))`],
+  ])("lets Node report the uncaught error of %s as it would alone", async (where, builder) => {
+    const folder = makeProject({ "main.cjs": `${GRAPH}${builder}.compile().invoke({});` });
+    const outcomes = await Promise.all([run(process.execPath, ["main.cjs"], { cwd: folder }), debug(folder, "main.cjs")]);
+    const [alone, traced] = outcomes.map(({ stderr }) => stderr.replace(/[\da-f-]{36}/, "id").split("\n"));
+    const compared = where === "a merge" ? 7 : Infinity;
+    expect(alone![2]).toContain("^");
+    expect(traced!.slice(0, compared)).toEqual(alone!.slice(0, compared));
+  });
+
   it("has sent every whole step when the program is killed in the next", async () => {
     const traced = await debugCode(`build(() => process.kill(process.pid, "SIGKILL")).compile().invoke({});`);
     expect(traced.all("merge").map(({ step }) => step)).toEqual([0, 1]);

@@ -93,7 +93,15 @@ function hookRunner(run: Run, stops: Stops | undefined): void {
   runner._commit = (task, error) => {
     // An idle timeout may still end such a task. Its error must not be stored with a later step, nor start a retry.
     if (stops?.step.abandoned.has(task)) return;
-    run.guard(() => run.taskEnded(task, error));
+    // Listening to an attempt before it has settled would cut short the asynchronous stack of its error.
+    const record = run.tasks.get(task);
+    const end = (result: unknown, thrown: unknown) => {
+      record?.settled(result, thrown);
+      run.taskEnded(task, error);
+    };
+    run.guard(() => hideOwnFrames(error));
+    if (record?.attempt && error === undefined) void observe(run, record.attempt, end);
+    else run.guard(() => end(undefined, error));
     commit(task, error);
   };
 }
@@ -106,7 +114,7 @@ function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void 
   let invoke: Runnable["invoke"] = (input, config) => {
     if (stops?.step.abandoned.has(task)) return new Promise(() => {});
     run.guard(() => record.started());
-    return observe(run, proc.invoke(input, config), (result, error) => record.settled(result, error));
+    return (record.attempt = proc.invoke(input, config));
   };
   if (stops) invoke = withNodeTimeout(task, record.clock, stops.answering(record, invoke));
   task.proc = { invoke: stops && record.isCall ? afterCallStop(stops, record, proc, invoke) : invoke };
