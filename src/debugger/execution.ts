@@ -57,8 +57,9 @@ export class Execution {
     const narrator = (this.narrator = new Narrator(client, recording, { prompts: !!options.prompts, playback }));
     const announce = narrator.stopped.bind(narrator);
     const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, changed }));
+    const brake = (): void => this.brake();
     const endPlayback = playback ? () => this.finish() : undefined;
-    this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, changed });
+    this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, brake, changed });
     this.references = new References(client);
     threads.stopOnEntry = options.stopOnEntry;
   }
@@ -111,10 +112,14 @@ export class Execution {
   }
 
   breakpointsChanged(): void {
-    for (const link of this.links) link.brake();
+    this.brake();
     // A line breakpoint may be in a node that is running now. A stopped run is seen to when it resumes.
     if (this.threads.focus) return;
     for (const link of this.links) void this.lineDebuggers.prepare(link);
+  }
+
+  private brake(): void {
+    for (const link of this.links) link.brake();
   }
 
   private admit(probe: ProbeConnection): void {

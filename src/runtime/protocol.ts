@@ -195,7 +195,7 @@ export type ProbeCommand =
   | { type: "begin" }
   /**
    * `into`: a task at whose first line the attached line debugger is to stop. With `until`, the top-level run and its
-   * subgraphs stop only there, at failures and at interrupts, for as long as none of them is stopped.
+   * subgraphs stop only there, at failures and at interrupts, for as long as none of them is stopped. So do later runs.
    */
   | { type: "resume"; run: number; into?: string; until?: Landmarks }
   /** Takes back every `until`, so that each run stops at its next boundary. */

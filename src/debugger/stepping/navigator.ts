@@ -20,6 +20,8 @@ export interface NavigatorHost {
   lineDebugging: boolean;
   /** Present for a saved recording, and called when the user goes on from its last stop. */
   endPlayback?: () => void;
+  /** Makes every run report its next boundary. */
+  brake(): void;
   changed(): void;
 }
 
@@ -85,6 +87,7 @@ export class Navigator {
     if (thread?.stop) return;
     if (!thread) {
       threads.pauseNext = threads.all.length === 0;
+      this.host.brake();
       return threads.all.forEach(({ id }) => this.pause(id));
     }
     thread.pause();

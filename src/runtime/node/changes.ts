@@ -30,15 +30,12 @@ export class Changes {
   }
 
   /** Ticks the loop, which after a change plans the same superstep again. */
-  async plan(tick: () => Promise<boolean>): Promise<boolean> {
+  plan(tick: () => Promise<boolean>): Promise<boolean> {
     const request = this.replanning;
     if (request === undefined || !this.steering) return tick();
     this.replanning = undefined;
-    try {
-      return await withoutInterruptBefore(this.steering.loop, tick);
-    } finally {
-      this.connection.send({ type: "reply", request });
-    }
+    const reply = () => this.connection.send({ type: "reply", request });
+    return withoutInterruptBefore(this.steering.loop, tick).finally(reply);
   }
 
   /** True if the loop is to plan again. Otherwise the planned tasks stay, with the new value. */

@@ -22,10 +22,20 @@ export class RunningStep {
     return this.endWait !== undefined;
   }
 
-  /** Settles as `running` does, or at `leave`. */
-  wait(running: Promise<void>): Promise<void> {
-    const left = new Promise<void>((resolve) => (this.endWait = resolve));
-    return Promise.race([running, left]).finally(() => (this.endWait = undefined));
+  /** Settles as `running` does, with `recover` to catch its error, or at `leave`. */
+  wait(running: Promise<void>, recover: (error: unknown) => Promise<void>): Promise<void> {
+    return new Promise((resolve) => {
+      const end = (outcome?: () => Promise<void>) => {
+        if (this.endWait !== end) return;
+        this.endWait = undefined;
+        resolve(outcome?.());
+      };
+      this.endWait = end;
+      running.then(
+        () => end(),
+        (error: unknown) => end(() => recover(error)),
+      );
+    });
   }
 
   /** A node, here or in a subgraph, that has not finished and is not held at a stop. */

@@ -1,4 +1,4 @@
-import type { Json, ProbeCommand } from "../protocol";
+import type { Json, Landmarks, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
 import { listen } from "./v8";
 import { Run, type Parent } from "./run";
@@ -23,6 +23,8 @@ export class Session {
 
   private runCount = 0;
   private hasBegun = false;
+  /** For the top-level runs that are yet to start. */
+  private until: Landmarks | undefined;
   private readonly graphsByNodes = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
   private readonly stoppable = new Map<Run, Stops>();
@@ -89,7 +91,8 @@ export class Session {
 
   private stopsFor(run: Run): Stops {
     const outer = run.parent && this.stoppable.get(run.parent.run);
-    const stops = new Stops(run, this.connection, outer?.thread ?? new Thread(driven.has(run.seam.pregel.nodes)));
+    const thread = outer?.thread ?? new Thread(driven.has(run.seam.pregel.nodes), this.until);
+    const stops = new Stops(run, this.connection, thread);
     this.stoppable.set(run, stops);
     outer?.step.inner.add(stops.step);
     run.onEnd = () => {
@@ -124,10 +127,12 @@ export class Session {
     } else if (command.type === "begin") {
       this.hasBegun = true;
     } else if (command.type === "brake") {
+      this.until = undefined;
       for (const { thread } of this.stoppable.values()) thread.until = undefined;
     } else if (command.type === "listen") {
       this.listen(command.request);
     } else if ("run" in command) {
+      if (command.type === "resume") this.until = command.until ?? this.until;
       const handled = [...this.stoppable.values()].find(({ run }) => run.id === command.run)?.handle(command);
       if (handled || command.type === "resume") return;
       const error = "This run is not stopped between its own supersteps. If one of its subgraphs is, step out first.";

@@ -63,30 +63,29 @@ export class Stops {
     this.receive?.(undefined);
   }
 
-  async tick(tick: () => Promise<boolean>): Promise<boolean> {
+  // While a run passes its boundaries, these two add one turn of the microtask queue each, the least that can be held.
+  // With `await` they would add many, and the reader of a stream would overtake the next superstep.
+  tick(tick: () => Promise<boolean>): Promise<boolean> {
     // A run of quick steps may never yield to the event loop, which would deliver a Pause.
     this.connection.poll();
     this.run.state.isInView = !this.thread.passes();
-    for (;;) {
-      let more;
-      try {
-        more = await this.changes.plan(tick);
-      } catch (error) {
-        if (await this.stopFor(error)) continue;
+    return this.changes.plan(tick).then(
+      (more) => {
+        const stop = !(more && this.run.isMergingInput) && this.stopBetweenSteps(more);
+        return stop ? stop.then((again) => (again ? this.tick(tick) : more)) : more;
+      },
+      async (error: unknown) => {
+        if (await this.stopFor(error)) return this.tick(tick);
         throw error;
-      }
-      if (more && this.run.isMergingInput) return true;
-      if (!(await this.stopBetweenSteps(more))) return more;
-    }
+      },
+    );
   }
 
-  async runTasks(running: Promise<void>): Promise<void> {
-    try {
-      await this.step.wait(running);
-    } catch (error) {
+  runTasks(running: Promise<void>): Promise<void> {
+    return this.step.wait(running, async (error) => {
       if (!isInterrupt(error)) this.run.guard(() => this.run.tasksFailed(error));
       if (!(await this.stopFor(error))) throw error;
-    }
+    });
   }
 
   /** The stop before a task of the functional API, which no boundary comes before. Nothing if the run passes it. */

@@ -2,13 +2,15 @@ import type { Landmarks } from "../protocol";
 
 /** What a top-level run shares with its subgraphs. */
 export class Thread {
-  /** Set while the debugger has no use for a boundary but those that it names here. */
-  until: Landmarks | undefined;
   /** How many of its runs are at a stop. */
   stopped = 0;
 
-  /** `isDriven`: the debugger invoked the graph, so no code of the application's is waiting for its interrupts. */
-  constructor(readonly isDriven: boolean) {}
+  constructor(
+    /** The debugger invoked the graph, so no code of the application's is waiting for its interrupts. */
+    readonly isDriven: boolean,
+    /** Set while the debugger has no use for a boundary but those that it names here. */
+    public until: Landmarks | undefined,
+  ) {}
 
   /** Whether a run goes by the place before `nodes` and after writes to `channels` without a stop. */
   passes(nodes: string[] = [], channels: string[] = []): boolean {

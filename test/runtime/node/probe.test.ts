@@ -57,7 +57,10 @@ describe("the probe's connection", () => {
     ["a merge", `build(() => ({ log: { get [Symbol.isConcatSpreadable]() { throw new Error("odd"); } } }))`],
   ])("lets Node report the uncaught error of %s as it would alone", async (where, builder) => {
     const folder = makeProject({ "main.cjs": `${GRAPH}${builder}.compile().invoke({});` });
-    const outcomes = await Promise.all([run(process.execPath, ["main.cjs"], { cwd: folder }), debug(folder, "main.cjs")]);
+    const outcomes = await Promise.all([
+      run(process.execPath, ["main.cjs"], { cwd: folder }),
+      debug(folder, "main.cjs"),
+    ]);
     const [alone, traced] = outcomes.map(({ stderr }) => stderr.replace(/[\da-f-]{36}/, "id").split("\n"));
     const compared = where === "a merge" ? 7 : Infinity;
     expect(alone![2]).toContain("^");

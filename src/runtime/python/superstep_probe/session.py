@@ -38,6 +38,8 @@ class Session:
         self.running: dict[str, TaskRecord] = {}
         self.turns: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._begun: queue.SimpleQueue[None] = queue.SimpleQueue()
+        # For the top-level runs that are yet to start.
+        self._until: Message | None = None
         self._run_count = 0
         self._graphs: weakref.WeakKeyDictionary[object, dict[str, int]] = weakref.WeakKeyDictionary()
         self._shapes: dict[str, int] = {}
@@ -64,7 +66,7 @@ class Session:
         run.announce()
         if self.connection.mode == "step":
             outer = parent and parent.run.stops
-            run.stops = Stops(run, outer.thread if outer else Thread(is_driven=is_driven))
+            run.stops = Stops(run, outer.thread if outer else Thread(self._until, is_driven=is_driven))
         if parent:
             parent.runs.append(run)
         self.runs[id(loop)] = self.runs[id(loop.channels)] = run
@@ -134,12 +136,14 @@ class Session:
     def _pass_on(self, command: Message) -> bool:
         with self.lock:
             stops = next((run.stops for run in self.runs.values() if run.id == command.get("run")), None)
+            self._until = command.get("until", self._until)
             if stops:
                 stops.thread.until = command.get("until")
             return bool(stops and stops.handle(command))
 
     def _brake(self) -> None:
         with self.lock:
+            self._until = None
             for run in self.runs.values():
                 if run.stops:
                     run.stops.thread.until = None

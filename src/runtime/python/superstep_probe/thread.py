@@ -6,11 +6,11 @@ from .protocol import Message
 class Thread:
     """What a top-level run shares with its subgraphs."""
 
-    def __init__(self, *, is_driven: bool) -> None:
+    def __init__(self, until: Message | None, *, is_driven: bool) -> None:
         # The debugger invoked the graph, so no code of the application's is waiting for its interrupts.
         self.is_driven = is_driven
         # Set while the debugger has no use for a boundary but those that it names here.
-        self.until: Message | None = None
+        self.until = until
         # How many stops its runs are at.
         self.stopped = 0
 

@@ -49,7 +49,12 @@ export async function openStage(python: string, mode: "alone" | "record" | "step
           definitions.some((one) => one.type === "graph" && one.graph === event.graph && one.shape.name === "finished");
         if (!isOver) connection.send(event);
         else if (event.type === "stop") socket.send({ type: "resume", run: event.run });
-        else if (event.type === "end") resolve();
+        else if (event.type === "reply" || (event.type === "end" && mode === "record")) resolve();
+        else if (event.type === "end") {
+          // The next scene is to stop everywhere again. A refused request shows when the probe has been told.
+          socket.send({ type: "brake" });
+          socket.send({ type: "rewind", request: 0, run: 0, step: 0 });
+        }
       };
     });
   }

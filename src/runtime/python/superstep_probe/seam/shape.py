@@ -11,6 +11,9 @@ from .internals import Loop, Pregel, builder_of, is_a
 def graph_name(pregel: Pregel) -> str | None:
     """The name that the program gave the graph, if any."""
     name = pregel.name if pregel.name != "LangGraph" else (pregel.config or {}).get("run_name")
+    if not name and builder_of(pregel) is None and len(pregel.nodes) == 1:
+        # An entrypoint is known by its function.
+        name = next(iter(pregel.nodes))
     return str(name) if name else None
 
 
