@@ -22,6 +22,7 @@ export class Connection {
   accept(event: ProbeEvent | RecordedEvent): void {
     const recorded = this.renumber(event);
     if (recorded) this.destination.add(recorded);
+    if (event.type === "run") this.probeNumbers.set(this.run(event.run)!, event.run);
   }
 
   /** The run that this connection's events call `number`. */
@@ -32,9 +33,6 @@ export class Connection {
 
   /** The number for commands about `run`; undefined if it is another connection's. */
   numberOf(run: Run): number | undefined {
-    if (this.probeNumbers.size < this.runs.size) {
-      for (const [number, own] of this.runs) this.probeNumbers.set(this.destination.run(own), number);
-    }
     return this.probeNumbers.get(run);
   }
 

@@ -174,6 +174,9 @@ export class Recording {
         run.error = event.error;
         const step = run.steps.at(-1);
         if (step && event.status === "error" && step.tasks.some((task) => task.error)) step.status = "failed";
+        // A Command for the parent graph ends a run from inside a superstep, which is then over with nothing to merge.
+        const isLeft = event.status === "done" && step?.tasks.some((task) => task.milliseconds !== undefined);
+        if (isLeft && step?.status === "planned") step.status = "merged";
         return step;
       }
     }

@@ -213,7 +213,7 @@ export class Run {
     this.onEnd?.();
     const failure = isFailure(error) ? describeFailure(error) : undefined;
     this.send({ type: "end", run: this.id, status: this.statusAfter(error), error: failure });
-    if (!this.parent) this.session.connection.flush();
+    if (!this.parent) this.session.connection.pass();
   }
 
   /** An outer run goes back, and this one is left where it stands for good. */

@@ -158,6 +158,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
         "inner in inner",
       ]);
       expect(played.plans()).toContain("3 after: goto inner");
+      expect(played.recording.runs[2]!.steps.at(-1)).toMatchObject({ status: "merged", tasks: [{ node: "up" }] });
       expect(played.recording.runs[0]!.graph.nodes.slice(0, 2)).toMatchObject([
         { subgraph: { name: "called" } },
         { source: { file: expect.stringMatching(/scenes\.py$/) } },
@@ -165,9 +166,17 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(explained(played)).toEqual([]);
     });
 
+    test("a key is dropped at a subgraph's edge only if neither graph declares it", async () => {
+      const played = await compare("across_edges");
+      expect(explained(played)).toEqual(["dropped-key typo"]);
+      expect(played.recording.runs.map(({ parent }) => parent?.task?.node)).toEqual([undefined, "inner", "call"]);
+    });
+
     test("the functional API's calls are tasks", async () => {
       const played = await compare("functional");
       expect(reasons(played)).toBe("step call call end");
+      const [{ graph, steps }] = played.recording.runs;
+      expect([graph.name, played.json(steps[0]!.tasks[1]!.argument)]).toEqual(["workflow", [1]]);
       expect(played.plans()).toEqual(["0 double: call workflow", "0 double: call workflow", "0 workflow: input"]);
     });
 

@@ -57,7 +57,7 @@ export class NodeWriter {
   text(text: string, before?: unknown, beforePart?: Part): Ref {
     if (text.length <= INLINE_CHARACTERS) return text;
     return this.texts.obtain(text, () => {
-      const grew = typeof before === "string" && Array.isArray(beforePart) && text.startsWith(before);
+      const grew = typeof before === "string" && Array.isArray(beforePart) && startsWith(text, before);
       let ref = grew ? beforePart : undefined;
       for (let start = grew ? before.length : 0; start < text.length; start += PIECE_CHARACTERS) {
         const piece: ValueNode = { kind: "text", base: ref?.[0], text: text.slice(start, start + PIECE_CHARACTERS) };
@@ -117,6 +117,9 @@ export class NodeWriter {
     return [this.count++];
   }
 }
+
+/** Many times quicker than the method on long texts. */
+const startsWith = (text: string, start: string) => text.slice(0, start.length) === start;
 
 const idOf = (snapshot: Snapshot | undefined) => (snapshot?.ref as [number] | undefined)?.[0];
 

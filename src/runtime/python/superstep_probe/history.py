@@ -7,12 +7,17 @@ from .seam.causes import Causes
 from .seam.channels import holds_one_value
 from .seam.steering import Bookmark, check_rewindable
 
-KEPT_STOPS = 2000
+# How many of a run's latest stops it can go back to. A large dict or text that changes in every step is kept anew for
+# each, so there are fewer once they weigh too much, counted in entries of about 64 bytes.
+MOST_STOPS = 2000
+LEAST_STOPS = 20
+MOST_WEIGHT = 1_000_000
 
 
 class _Kept(NamedTuple):
     bookmark: Bookmark
     causes: Causes
+    weight: int
     values: dict[str, Callable[[], object]]
 
 
@@ -22,6 +27,7 @@ class History:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._stops: dict[int, _Kept] = {}
+        self._weight = 0
 
     def keep(self) -> None:
         run = self._run
@@ -29,17 +35,27 @@ class History:
             name: held.memento() for name, held in run.state.values.items() if holds_one_value(run.loop.channels[name])
         }
         step = run.loop.step - 1
-        self._stops[step] = _Kept(Bookmark(run.loop, values), run.causes, values)
-        self._stops.pop(step - KEPT_STOPS, None)
+        weight = sum(run.state.values[name].weight for name in run.written if name in values)
+        self._forget(step)
+        self._stops[step] = _Kept(Bookmark(run.loop, values), run.causes, weight, values)
+        self._weight += weight
+        while len(self._stops) > (LEAST_STOPS if self._weight > MOST_WEIGHT else MOST_STOPS):
+            self._forget(next(iter(self._stops)))
 
     def check(self, step: int) -> None:
         """Raises the reason if the run cannot go back."""
         check_rewindable(self._run.loop)
         if step not in self._stops:
-            raise Refusal(f"This run has no stop after superstep {step} to go back to. It keeps its last {KEPT_STOPS}.")
+            count = len(self._stops)
+            raise Refusal(f"This run has no stop after superstep {step} to go back to. It keeps its last {count}.")
 
     def go_back_to(self, step: int) -> None:
         kept = self._stops[step]
-        self._stops = {earlier: stop for earlier, stop in self._stops.items() if earlier <= step}
+        for later in [later for later in self._stops if later > step]:
+            self._forget(later)
         self._run.causes = kept.causes
         kept.bookmark.restore(self._run.loop, {name: restore() for name, restore in kept.values.items()})
+
+    def _forget(self, step: int) -> None:
+        if kept := self._stops.pop(step, None):
+            self._weight -= kept.weight

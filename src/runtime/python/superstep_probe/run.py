@@ -130,8 +130,9 @@ class Run:
         record.reported = True
         task, capture = record.task, self.state.encoder.capture
         # A subgraph is handed its parent's whole state, and hands back its own: keys are meant to fall away there.
-        is_boundary = self.parent if task.name == START else subgraph_of(self.pregel, task.name)
-        dropped = [] if error or is_boundary else outcome.undeclared(self.pregel, record.returned)
+        outer = self.parent and self.parent.run.pregel
+        neighbour = outer if task.name == START else subgraph_of(self.pregel, task.name)
+        dropped = [] if error else outcome.undeclared(self.pregel, record.returned, neighbour)
         record.destinations = (
             []
             if error and not internals.is_a(error, "ParentCommand")

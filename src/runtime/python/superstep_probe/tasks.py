@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .clock import Clock
 from .protocol import Message
 from .seam.internals import PULL, ROOT, Task
-from .seam.outcome import has_router, router_state
+from .seam.outcome import call_arguments, has_router, router_state
 from .values.kinds import fields
 from .values.snapshot import same
 
@@ -22,9 +22,10 @@ class TaskRecord:
         self.id = identifier
         self.task = task
         self.planned: Message = {"id": identifier, "node": task.name, "causes": causes}
-        if task.path[0] != PULL and causes[0]["kind"] != "error":
-            self.planned["argument"] = run.state.encoder.capture(task.input).ref
         self.is_call = causes[0]["kind"] == "call"
+        if task.path[0] != PULL and causes[0]["kind"] != "error":
+            argument = call_arguments(task) if self.is_call else task.input
+            self.planned["argument"] = run.state.encoder.capture(argument).ref
         self.clock = Clock()
         # Those of the graphs that it has invoked which have not ended.
         self.runs: list[Run] = []

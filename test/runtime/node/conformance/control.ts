@@ -143,6 +143,19 @@ export function control(lg: Library, version: Version): void {
     expect(seen.result).toEqual({ log: ["i"] });
   });
 
+  it("keeps fewer stops of a run that replaces a large text in every step", async () => {
+    const text = "x".repeat(4 << 20);
+    const graph = chain(lg)
+      .addNode("a", () => ({ log: ["a"], x: text }))
+      .addEdge(lg.START, "a")
+      .addConditionalEdges("a", ({ log }) => (log.length < 22 ? "a" : lg.END))
+      .compile();
+    await step(
+      () => graph.invoke({}),
+      once("", async (_, seen) => expect(await seen.request({ type: "rewind", step: 0 })).toContain("its last 20.")),
+    );
+  });
+
   it("refuses to fork a thread on a saver that it does not know", async () => {
     class RedisSaver extends lg.MemorySaver {
       put(...parts) {

@@ -19,8 +19,8 @@ def _is_for_parent(command: Any) -> bool:
     return bool(command.graph == command.PARENT)
 
 
-def undeclared(pregel: Pregel, returned: object) -> list[tuple[str, object]]:
-    """The keys of a returned update that no schema declares."""
+def undeclared(pregel: Pregel, returned: object, neighbour: Pregel | None) -> list[tuple[str, object]]:
+    """The keys of a returned update that no schema declares, nor one of the graph that it comes from."""
     builder = builder_of(pregel)
     if builder is None or ROOT in builder.channels:
         return []
@@ -30,10 +30,11 @@ def undeclared(pregel: Pregel, returned: object) -> list[tuple[str, object]]:
             entries += [] if _is_for_parent(item) else _entries(item.update)
         elif not is_a(item, "Send"):
             entries += _entries(item)
+    declared = (builder.channels, builder.managed, neighbour.channels if neighbour else ())
     return [
         (str(key), value)
         for key, value in entries
-        if key not in builder.channels and key not in builder.managed and not str(key).startswith("__")
+        if not any(key in keys for keys in declared) and not str(key).startswith("__")
     ]
 
 
@@ -45,6 +46,12 @@ def _entries(update: object) -> list[tuple[Any, object]]:
     if kind.role:
         return [(key, value) for key, value in found if key == "content"]
     return [(key, value) for key, value in found if kind.form == "dict" or not (value is None or key.startswith("_"))]
+
+
+def call_arguments(task: Task) -> object:
+    """The positional arguments of a task of the functional API, then a dict of any others."""
+    positional, named = task.input
+    return [*positional, *([named] if named else [])]
 
 
 def static_targets(pregel: Pregel, node: str) -> list[str]:

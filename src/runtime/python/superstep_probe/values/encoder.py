@@ -177,6 +177,8 @@ def _contents(copy: Any, kind: Kind) -> tuple[list[str] | None, list[object]]:
         return None, copy
     if kind.role:
         copy = {key: item for key, item in copy.items() if item is not None and key != "type"}
-    if kind.form == "instance" or set(map(type, copy)) <= {str}:
+    if kind.form == "instance":
         return list(map(str, copy)), list(copy.values())
+    if set(map(type, copy)) <= {str}:
+        return list(copy), list(copy.values())
     return None, list(itertools.chain.from_iterable(copy.items()))

@@ -164,6 +164,13 @@ class Captured(NamedTuple):
     def ref(self) -> Ref:
         return ref_of(self.part)
 
+    @property
+    def weight(self) -> int:
+        """About how much of its own a `memento` keeps, in entries."""
+        if type(self.value) is str:
+            return len(self.value) // 64
+        return self.part.length if isinstance(self.part, Snapshot) and type(self.value) is not list else 0
+
     def unchanged(self, spans: Spans) -> bool:
         return not isinstance(self.part, Snapshot) or self.part.unchanged(spans)
 
