@@ -59,7 +59,9 @@ export class History {
     }
     const stop = this.stops.get(step);
     if (!stop) {
-      throw new Error(`This run has no stop after superstep ${step} to go back to. It keeps its last ${this.stops.size}.`);
+      throw new Error(
+        `This run has no stop after superstep ${step} to go back to. It keeps its last ${this.stops.size}.`,
+      );
     }
     for (const later of this.stops.keys()) if (later > step) this.forget(later);
     this.run.causes = stop.causes;

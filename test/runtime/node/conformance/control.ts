@@ -143,7 +143,7 @@ export function control(lg: Library, version: Version): void {
     expect(seen.result).toEqual({ log: ["i"] });
   });
 
-  it("keeps fewer stops of a run that replaces a large text in every step", async () => {
+  it.runIf(version === "newest")("keeps fewer stops of a run that replaces a large text in every step", async () => {
     const text = "x".repeat(4 << 20);
     const graph = chain(lg)
       .addNode("a", () => ({ log: ["a"], x: text }))

@@ -1,5 +1,6 @@
 """LangGraph's private names, and the exceptions that it uses as signals."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -49,7 +50,9 @@ def builder_of(pregel: Pregel) -> Any:
 
 
 def parent_task_id(loop: Loop) -> str:
-    return str(loop.config[CONF].get(TASK_ID))
+    """A graph that a node invokes on a thread of its own is not told the task, but LangChain's context still has it."""
+    ambient = sys.modules["langchain_core.runnables.config"].var_child_runnable_config.get() or {}
+    return str(loop.config[CONF].get(TASK_ID) or ambient.get(CONF, {}).get(TASK_ID))
 
 
 def thread_of(loop: Loop) -> str | None:
