@@ -41,8 +41,9 @@ export class RunningStep {
   /** A node, here or in a subgraph, that has not finished and is not held at a stop. */
   busyNode(): string | undefined {
     if (!this.isUnderWay) return undefined;
-    for (const record of this.run.tasks.values()) {
-      if (!record.ran || record.reported || [...this.held].some((held) => record.waitsFor(held))) continue;
+    const open = [...this.run.tasks.values()].filter((one) => this.held.has(one) || (one.ran && !one.reported));
+    for (const [index, record] of open.entries()) {
+      if (this.held.has(record) || open.slice(index + 1).some((later) => record.waitsFor(later))) continue;
       const inner = [...this.inner].filter(({ run }) => run.parent?.record === record);
       const isHeld = inner.length > 0 && inner.every((step) => step.isStopped || step.isUnderWay);
       const busy = isHeld ? inner.map((step) => step.busyNode()).find(Boolean) : record.task.name;

@@ -43,6 +43,7 @@ export class Session {
   /** Holds the whole program until a line debugger has attached, if one is to. */
   awaitLineDebugger(): void {
     this.connection.awaitWelcome();
+    if (this.connection.mode !== "step") return;
     this.connection.send({ type: "loaded" });
     this.connection.blockUntil(() => this.hasBegun);
   }

@@ -27,7 +27,7 @@ export function peekStack(error: object): unknown {
   }
 }
 
-function formatStack(error: Error, frames: NodeJS.CallSite[]): string {
+function formatStack(error: Error, frames: { toString(): string }[]): string {
   return [Error.prototype.toString.call(error), ...frames].join("\n    at ");
 }
 

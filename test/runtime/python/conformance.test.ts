@@ -296,6 +296,14 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect([played.result, reasons(played)]).toEqual([4, "step call step call call end"]);
     });
 
+    test("a workflow runs again from a graph that its task invokes", async () => {
+      const played = await steer("graph_in_call", async (_, debugged) => {
+        const [root, ...others] = debugged.all("run");
+        if (others.length === 1) expect(await debugged.request(rewind(-1), root!.run)).toBeUndefined();
+      });
+      expect([played.result, played.calls]).toEqual([{ log: ["i"] }, ["i", "reducer"]]);
+    });
+
     test("a run that is told where to stop passes the other boundaries, also in its subgraphs", async () => {
       const met: string[] = [];
       await steer("two_down", (_, debugged) => {

@@ -204,8 +204,11 @@ class Stops:
 
     def _busy_node(self) -> str | None:
         """A node, here or in a subgraph, that has not finished and is not held at a stop."""
-        for record in self.run.tasks.values() if self._is_running_tasks else ():
-            if not record.ran or record.reported or any(record in stop.held for stop in self._queue):
+        held = [stop.task for stop in self._queue]
+        records = self.run.tasks.values() if self._is_running_tasks else ()
+        unfinished = [record for record in records if record in held or (record.ran and not record.reported)]
+        for index, record in enumerate(unfinished):
+            if record in held or any(map(record.waits_for, unfinished[index + 1 :])):
                 continue
             inner = self._inner(record)
             if not (inner and all(stops._queue or stops._is_running_tasks for stops in inner)):

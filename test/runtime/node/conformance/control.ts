@@ -124,6 +124,17 @@ export function control(lg: Library, version: Version): void {
     expect(seen.recording.problems).toEqual([]);
   });
 
+  it("runs a workflow again from a graph that its task invokes", async () => {
+    const inner = chain(lg, ["i"]).compile();
+    const call = lg.task("call", () => inner.invoke({}));
+    const seen = await step(
+      () => lg.entrypoint("workflow", () => call()).invoke({}),
+      once("i", async (_, seen) => expect(await seen.request({ type: "rewind", step: -1 }, 1)).toBeUndefined()),
+    );
+    expect(seen.result).toEqual({ log: ["i"] });
+    expect(seen.recording.runs.map(({ status }) => status).join()).toBe("rewound,aborted,done,done");
+  });
+
   it("does not take a parent back while a node beside its stopped subgraph is still running", async () => {
     let finish!: (update: object) => void;
     const graph = chain(lg)
