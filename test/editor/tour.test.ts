@@ -41,13 +41,13 @@ const test = base.extend<{ workbench: Workbench }>({
 afterAll(closeEditor);
 
 const TOURS = [
-  { file: "faulty.ts", generalLine: 20, edge: '.addEdge("classify", "general")' },
-  { file: "faulty.py", generalLine: 26, edge: 'add_edge("classify", "general")' },
+  { file: "faulty.ts", generalLine: 20, edgeLine: 29, edge: '.addEdge("classify", "general")' },
+  { file: "faulty.py", generalLine: 26, edgeLine: 35, edge: 'add_edge("classify", "general")' },
 ];
 
 test.for(TOURS)(
   "squiggle, F5, step, inspector and quick fix in $file",
-  async ({ file, generalLine, edge }, { workbench }) => {
+  async ({ file, generalLine, edgeLine, edge }, { workbench }) => {
     const { page, webview } = workbench;
     await workbench.open(`customer-service/${file}`);
     await workbench.showProblems(`customer-service/${file}`);
@@ -92,7 +92,7 @@ test.for(TOURS)(
     await webview.getByRole("button", { name: "Go to general" }).first().click();
     await workbench.cursorIsOn(generalLine);
 
-    await workbench.quickFix(`customer-service/${file}`, /goto-with-static-edge/, /Remove/);
+    await workbench.quickFix(`customer-service/${file}`, edgeLine, /goto-with-static-edge/, /Remove/);
     await expect.poll(() => workbench.line(edge).count(), PATIENCE).toBe(0);
     await page.locator(".squiggly-warning").first().waitFor({ state: "detached" });
     await page.keyboard.press("Control+S");

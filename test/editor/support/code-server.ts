@@ -38,6 +38,9 @@ const QUIET_PROFILE = {
   "search.followSymlinks": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
+  // A hover under the resting mouse would cover what is clicked next.
+  "editor.hover.enabled": "off",
+  "workbench.hover.delay": 1_000_000,
   "terminal.integrated.gpuAcceleration": "off",
 };
 

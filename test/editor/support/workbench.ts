@@ -45,8 +45,11 @@ export class Workbench {
     await field.press("Enter");
   }
 
+  /** Ends a session once it is paused. Until then the toolbar can be redrawn under the mouse. */
   async stop(): Promise<void> {
-    await this.page.locator(".debug-toolbar").getByRole("button", { name: /^Stop/ }).click();
+    const toolbar = this.page.locator(".debug-toolbar");
+    await toolbar.getByRole("button", { name: /^Continue/ }).waitFor();
+    await toolbar.getByRole("button", { name: /^Stop/ }).click();
     await this.ended();
   }
 
@@ -92,12 +95,19 @@ export class Workbench {
     await this.page.getByRole("textbox", { name: "Filter Problems" }).fill(`**/${file}`);
   }
 
-  /** Goes to the finding of `rule` in `file` and takes the quick fix called `title`. */
-  async quickFix(file: string, rule: RegExp, title: RegExp): Promise<void> {
+  /** Goes to the finding of `rule` on `line` of `file` and takes the quick fix called `title`. */
+  async quickFix(file: string, line: number, rule: RegExp, title: RegExp): Promise<void> {
     const { page } = this;
     await this.showProblems(file);
     await this.row("problems", rule).dblclick();
-    await page.locator(".lightBulbWidget, .cgmr[class*=gutter-lightbulb]").first().waitFor();
+    await this.cursorIsOn(line);
+    // The editor's own search for actions would cancel ours. It is over once the bulb has come to this line.
+    await page.waitForFunction(() => {
+      const cursor = document.querySelector(".monaco-editor.focused .active-line-number")?.getBoundingClientRect();
+      return [...document.querySelectorAll(".lightBulbWidget, .cgmr[class*=gutter-lightbulb]")]
+        .map((bulb) => bulb.getBoundingClientRect())
+        .some(({ y, height }) => cursor && height > 0 && Math.abs(y - cursor.y) < 2 * cursor.height);
+    });
     await page.keyboard.press("Control+.");
     await page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
     await page.keyboard.press("Enter");
