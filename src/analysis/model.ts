@@ -160,6 +160,8 @@ export interface Mutation {
    * which collections have, and so do clients and stores.
    */
   kind: "assign" | "nested" | "method";
+  /** It sorts a list or takes from it, as code that only means to read may do. */
+  addsNothing?: boolean;
 }
 
 /** What a node's or router's function does. */

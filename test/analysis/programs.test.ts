@@ -69,6 +69,9 @@ const JAVASCRIPT: Case[] = [
     g.addNode("a", (s) => (isLink(s) ? write() : {})).addNode("b", (s) => (⟦!→⟧isLink(s) ? write() : {})).addEdge(START, "a").addEdge(START, "b").compile();`, "missing-reducer"],
   ["a builder whose method is replaced", `const add = g.addNode.bind(g); ⟦g.addNode = (name, node) => add(name, (s) => ({ text: node(s) }));→⟧
     g.addNode("a", () => "text").addEdge(START, "a").compile();`, "invalid-return"],
+  ["an option that a setter keeps", `class App { options = { review: false }; set review(on) { this.options.review = on; } }
+    const app = new App(); app.review = ⟦true→false⟧; const b = only(write); if (app.options.review) b.addNode("review", write); b.addEdge("a", "review").compile();`, "unknown-node"],
+  ["a wrapper that knows a message by a method", `const wrap = (r) => (r._getType ? { messages: [r] } : r); only(() => ⟦wrap→⟧(new AIMessage("a"))).compile();`, "invalid-return"],
   ["one wrapper twice, and a timeout", `const limit = (f) => (s) => Promise.race([f(s), new Promise((_, reject) => setTimeout(reject, 9))]);
     only(limit(limit(() => ({ ⟦text→txt⟧: "a" })))).compile();`, "unknown-key"],
   ["a chat loop that keeps its own history", `const app = only(write).compile({ checkpointer: new MemorySaver() }), history = [];
@@ -182,6 +185,27 @@ const PYTHON: Case[] = [
             self.__dict__.update(options)
         def __call__(self, state): return {}
     g.add_node(Node(write)).add_edge(START, Node(write, first="write").first).compile()`, "unknown-node"],
+  ["mixins that each add a node", `
+    class Core:
+        def wire(self): return only(write)
+    class Log(Core):
+        def wire(self): return super().wire().add_node("log", write).add_edge("a", "log")
+    class Audit(Core):
+        def wire(self): return super().wire().add_node("audit", lambda s: {})
+    class App(Log⟦, Audit→⟧): pass
+    App().wire().add_edge("log", "audit").compile()`, "unknown-node"],
+  ["a key that two bases declare", `
+    class Plain(TypedDict):
+        log: list
+    class Both(⟦Plain, State→State, Plain⟧): pass
+    StateGraph(Both).add_node("a", lambda s: {"log": [1]}).add_node("b", lambda s: {"log": [2]}).add_edge(START, "a").add_edge(START, "b").compile()`, "missing-reducer"],
+  ["a set of what was added", `
+    seen = set()
+    for name in ["a", "a"]:
+        if name not in seen:
+            g.add_node(name, write)
+            ⟦seen.add(name)→⟧
+    g.add_edge(START, "a").compile()`, "name-clash"],
   ["a chain that gives text", `
     from langchain_core.output_parsers import StrOutputParser
     from langchain_openai import ChatOpenAI

@@ -230,6 +230,7 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   else if (
     !builds &&
     !nested &&
+    (inTask || syntax.end - syntax.start > SMALL_HELPER) &&
     activity.work > activity.allowance + (returned && !activity.hasty ? 4 * HELPER_WORK : 0)
   ) {
     activity.passedOver = true;

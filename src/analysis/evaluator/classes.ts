@@ -31,9 +31,9 @@ export function defineClass(m: Machine, syntax: ClassExpression, outer: Scope): 
 
 /** The class and those of its ancestors that are known, nearest first. */
 export function lineage(value: ClassValue): ClassValue[] {
-  const classes = new Set([value]);
-  for (const { bases } of classes) for (const base of bases) if (base.kind === "class") classes.add(base);
-  return [...classes];
+  const ancestors = value.bases.flatMap((base) => (base.kind === "class" ? lineage(base) : []));
+  // A base that several share comes after them all.
+  return [value, ...ancestors.filter((each, index) => ancestors.lastIndexOf(each) === index)];
 }
 
 function findMember(m: Machine, classes: ClassValue[], key: string, self: Value, span: Span): Value | undefined {
@@ -75,7 +75,9 @@ export class Super extends Native {
   }
 
   override member(m: Machine, key: string, span: Span): Value | undefined {
-    return findMember(m, lineage(this.owner).slice(1), key, this.self, span);
+    const own = this.self.kind === "object" && this.self.class ? lineage(this.self.class) : [];
+    const classes = own.includes(this.owner) ? own : lineage(this.owner);
+    return findMember(m, classes.slice(classes.indexOf(this.owner) + 1), key, this.self, span);
   }
 }
 

@@ -39,6 +39,15 @@ function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
   });
 }
 
+const TEST = /^(describe|suite|it|test)\b/;
+
+/** Tests and imported modules hand over much code that has nothing to do with a graph. */
+function isWorthCalling({ syntax }: FunctionValue, { m, name }: Call): boolean {
+  const { kind } = m.activity;
+  if (kind === "task" || (kind !== "import" && !TEST.test(name))) return true;
+  return m.frontEnd.building.test(m.textOf(syntax));
+}
+
 /** Hands `values` to unknown code, and gives the state keys that its result may be made from. */
 export function escape(call: Call, values: Value[], mayChange: boolean): string[] {
   const { m, span, name } = call;
@@ -49,10 +58,7 @@ export function escape(call: Call, values: Value[], mayChange: boolean): string[
     if (value.kind === "native" && !LOGS.test(name)) {
       value.escape?.(unknownAt(call.site, `The builder is passed to \`${name}\`, which is not followed`));
     }
-    if (
-      value.kind === "function" &&
-      (m.activity.kind !== "import" || m.frontEnd.building.test(m.textOf(value.syntax)))
-    ) {
+    if (value.kind === "function" && isWorthCalling(value, call)) {
       const source = m.opaque(span, `it is given by \`${name}\``, { keys: keysOf(m, values) });
       results.push(callBack(value, call, source));
     }

@@ -21,8 +21,10 @@ export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[
       key: place.key,
       span: spanOf(span),
       kind: place.depth === "value" && COMMON_METHOD.test(method) ? "method" : "nested",
+      addsNothing: /^(sort|reverse|pop|shift|splice)$/.test(method) || undefined,
     });
-  else if (!target.library) target.keys = keysOf(m, [target, ...added]);
+  // What was asked of it before may now have another answer.
+  else if (!target.library) Object.assign(target, m.freshTest(), { keys: keysOf(m, [target, ...added]), pure: false });
 }
 
 /** Many items that each stand for any number become one that stands for them all. */

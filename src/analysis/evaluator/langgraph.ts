@@ -65,6 +65,9 @@ export class Overwrite extends Native {
 export const MESSAGE_FIELDS = new Set(["content", "type", "additional_kwargs", "response_metadata"]);
 
 export class Message extends Native {
+  /** Code has asked something of it that is not followed, and so may tell it from an update. */
+  isInspected = false;
+
   constructor(
     /** The name of its class, where that is known. */
     readonly className: string | undefined,
@@ -75,6 +78,7 @@ export class Message extends Native {
   }
 
   override member(m: Machine, key: string, span: Span): Value | undefined {
+    this.isInspected ||= !MESSAGE_FIELDS.has(key);
     if (!MESSAGE_FIELDS.has(key)) return undefined;
     return m.opaque(span, "it is a part of a message", {
       keys: keysOf(m, this.contents),

@@ -1,6 +1,6 @@
 import type { Span } from "../model";
 import { changesIn } from "../syntax/changes";
-import { spanOf } from "../syntax/syntax";
+import { setterOf, spanOf } from "../syntax/syntax";
 import { callValue, plainCall } from "./calls";
 import { anyOf, choice, guarded, leavesOf, mapChoice, replaceLeaves, settle, widen } from "./choices";
 import { classMember, setClassMember } from "./classes";
@@ -14,6 +14,7 @@ import { announce, staled } from "./scope";
 import { keysOf } from "./taint";
 import {
   ABSENT,
+  constant,
   type Entry,
   isNullish,
   type Leaf,
@@ -122,6 +123,8 @@ function leafMember(m: Machine, owner: Leaf, key: string, span: Span): Value {
   if (owner.kind === "opaque") return opaqueMember(m, owner, key, span);
   if (owner.kind === "object") return objectMember(m, owner, key, span);
   if (owner.kind === "list" && /^-?\d+$/.test(key)) return itemAt(m, owner, Number(key), span);
+  if (owner.kind === "constant" && typeof owner.value === "string" && key === "0")
+    return constant(owner.value.slice(0, 1), span);
   if (owner.kind === "class") found = classMember(m, owner, key, owner, span);
   if (owner.kind === "native") found = owner.member?.(m, key, span);
   if (found) return found;
@@ -190,6 +193,8 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
     });
     addUnknownEntries(m, owner, { source, when: since(owner.birth.path, m.path), span: entry.key });
   } else if (owner.kind === "object") {
+    const setter = owner.class && classMember(m, owner.class, setterOf(name), owner, span);
+    if (setter) return void callValue(setter, plainCall(m, span, [entry.value]));
     if (owner.isState) m.activity.mutations.push({ key: name, span: spanOf(span), kind: "assign" });
     setEntry(m, owner, name, entry);
   } else if (owner.kind === "function") {

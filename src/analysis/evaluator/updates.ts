@@ -107,6 +107,7 @@ export function readNodeResult(m: Machine, result: Result): Reading[] {
   if (value.kind === "object" && value.base instanceof Command) return readCommand(m, value.base, result);
   if (value instanceof Command) return readCommand(m, value, result);
   if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
+  if (value instanceof Message && value.isInspected) return [nothing];
   if (isMessage(value)) return [{ ...nothing, invalid: { kind: "message" } }];
   if (value.kind === "opaque" && (value.type === "string" || value.type === "messages"))
     return [{ ...nothing, invalid: { kind: value.type } }];

@@ -12,7 +12,7 @@ import {
   visitItem,
 } from "../evaluator/collections";
 import { since } from "../evaluator/conditions";
-import { append, scramble } from "../evaluator/in-place";
+import { append, noteChange, scramble } from "../evaluator/in-place";
 import { forgetVariables } from "../evaluator/loops";
 import { itemAt } from "../evaluator/members";
 import { branch, derive, operate, question } from "../evaluator/operators";
@@ -126,7 +126,8 @@ function change(
       if (exact) return exact;
     }
     const value = result(list, call);
-    scramble(call.m, list, call.span);
+    if (list.kind === "opaque") noteChange(call.m, list, call.span, [], call.name.split(".").at(-1));
+    else scramble(call.m, list, call.span);
     return value;
   };
 }

@@ -1,13 +1,14 @@
 import { ts } from "ts-morph";
 import { namesIn } from "../syntax/changes";
-import type {
-  ClassExpression,
-  ClassMember,
-  Expression,
-  FunctionExpression,
-  Parameter,
-  Pattern,
-  Statement,
+import {
+  type ClassExpression,
+  type ClassMember,
+  type Expression,
+  type FunctionExpression,
+  type Parameter,
+  type Pattern,
+  setterOf,
+  type Statement,
 } from "../syntax/syntax";
 import { describe, spanOf } from "../syntax/syntax";
 import { DECORATE, lowerExpression, lowerKey, member, named, type Source } from "./lower-expressions";
@@ -114,6 +115,13 @@ function lowerMember(source: Source, node: ts.ClassElement): ClassMember | undef
     const role = hasModifier(node, Kind.StaticKeyword) ? "shared" : "field";
     return { ...span, name, role, value, annotation: node.type && lowerType(source, node.type) };
   }
+  if (ts.isSetAccessor(node))
+    return {
+      ...span,
+      name: { ...name, name: setterOf(name.name) },
+      role: "shared",
+      value: lowerFunction(source, node),
+    };
   if (!(ts.isMethodDeclaration(node) || ts.isGetAccessor(node)) || !node.body) return undefined;
   const value = (ts.getDecorators(node) ?? []).reduceRight<Expression>(
     (method, { expression }) => ({

@@ -63,6 +63,7 @@ const TEXT_METHODS: Record<string, (text: string, ...args: string[]) => string |
   startsWith: (text, part = "") => text.startsWith(part),
   endsWith: (text, part = "") => text.endsWith(part),
   replace: (text, part = "", other = "") => text.replace(part, other),
+  replaceAll: (text, part = "", other = "") => text.replaceAll(part, other),
   split: (text, separator) => (separator === undefined ? [text] : text.split(separator)),
 };
 

@@ -58,6 +58,12 @@ export function inherits(value: ClassValue, ...names: string[]): boolean {
   return lineage(value).some(({ bases }) => bases.some((base) => isType(base, ...names)));
 }
 
+export function isTypedDict(type: ClassValue): boolean {
+  return lineage(type).some(({ bases }) =>
+    bases.some((base) => base instanceof DictSchema || isType(base, "TypedDict")),
+  );
+}
+
 export function hasMethods({ syntax }: ClassValue): boolean {
   return syntax.members.some(({ value }) => value?.kind === "function");
 }
@@ -106,9 +112,7 @@ function makeRecord(type: ClassValue, call: Call): ObjectValue {
 export function instantiate(type: ClassValue, call: Call): ObjectValue | undefined {
   const { m, span } = call;
   const classes = lineage(type);
-  const isDict =
-    inherits(type, "TypedDict", "dict") ||
-    classes.some(({ bases }) => bases.some((base) => base instanceof DictSchema));
+  const isDict = isTypedDict(type) || inherits(type, "dict");
   if (classMember(m, type, "__init__", type, span)) return undefined;
   if (isDict && !classes.some(hasMethods)) return makeDict(call);
   if (isRecord(type)) return makeRecord(type, call);

@@ -8,7 +8,7 @@ import type { Machine } from "../evaluator/machine";
 import { type Call, type ClassValue, isNullish, type Leaf, unknownAt, type Value } from "../evaluator/values";
 import type { Span } from "../model";
 import { type ClassMember, spanOf } from "../syntax/syntax";
-import { DictSchema, hasMethods, inherits, isRecord, NO_DEFAULT } from "./classes";
+import { DictSchema, hasMethods, inherits, isRecord, isTypedDict, NO_DEFAULT } from "./classes";
 import { BuiltinReducer, type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "./types";
 
@@ -93,7 +93,8 @@ function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey 
 }
 
 function classSchema(m: Machine, type: ClassValue): Schema {
-  const inherited = type.bases.toReversed().map((value) => {
+  // Of two bases that declare a key, a typed dictionary takes the last, and any other class the first.
+  const inherited = (isTypedDict(type) ? type.bases : type.bases.toReversed()).map((value) => {
     const base = only(m, value);
     if (base instanceof Type) return { keys: [] };
     const { file, start } = type.syntax;

@@ -74,7 +74,7 @@ function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): V
   };
 }
 
-function changed(graph: Graph, owner: GraphNode | Router, { key }: Mutation): Verdict {
+function changed(graph: Graph, owner: GraphNode | Router, { key, addsNothing }: Mutation): Verdict {
   const change = `${who(owner)} changes the value of ${named(key)} in place`;
   const channel = wiringOf(graph).channels.get(key);
   const accumulates = channel?.reducer.kind === "append" || channel?.reducer.kind === "sum";
@@ -85,5 +85,6 @@ function changed(graph: Graph, owner: GraphNode | Router, { key }: Mutation): Ve
     };
   }
   const effect = channel.reducer.kind === "none" ? "That is no update" : "That bypasses the reducer";
-  return { message: `${change}. ${effect}, so checkpoints and streams can miss it. ${advice(graph, owner, key)}` };
+  const instead = addsNothing ? "Work on a copy of the list." : advice(graph, owner, key);
+  return { message: `${change}. ${effect}, so checkpoints and streams can miss it. ${instead}` };
 }

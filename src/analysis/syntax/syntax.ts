@@ -166,3 +166,8 @@ export function describe(expression: Expression): string {
   const owner = object.kind === "call" ? "…" : describe(object);
   return key.kind === "constant" ? `${owner}.${String(key.value)}` : `${owner}[…]`;
 }
+
+/** The name of the class member that an assignment to `property` calls. */
+export function setterOf(property: string): string {
+  return `<set ${property}>`;
+}

@@ -4,6 +4,7 @@ import {
   type Expression,
   type FunctionExpression,
   type Parameter,
+  setterOf,
   spanOf,
   type Statement,
 } from "../../syntax/syntax";
@@ -16,7 +17,8 @@ import { Variables } from "./variables";
 const GETTER = /^(\w+\.)?(cached_)?property$/;
 const BINDS = /^(static|class)method$/;
 /** A definition with one of these is not the one that a call or a read reaches. */
-const SECONDARY = /(^|\.)overload$|\.(setter|deleter)$/;
+const SECONDARY = /(^|\.)overload$|\.deleter$/;
+const SETTER = /\.setter$/;
 
 function lowerParameters(source: Source, list: Node | undefined): Parameter[] {
   let namedOnly = false;
@@ -134,10 +136,11 @@ export function lowerDefinition(
   if (!name || has(SECONDARY)) return undefined;
   const receiver = !inClass || has(/^staticmethod$/) ? undefined : has(/^classmethod$/) ? "class" : "first";
   const value = decorators
-    .filter((each) => ![GETTER, BINDS].some((pattern) => pattern.test(source.textOf(each))))
+    .filter((each) => ![GETTER, SETTER, BINDS].some((pattern) => pattern.test(source.textOf(each))))
     .reduceRight(
       (inner, each) => intrinsic("<decorate>", source.span(each), lowerExpression(source, each), inner),
       node.type === "class_definition" ? lowerClass(source, node) : lowerFunction(source, node, receiver),
     );
-  return { name: named(source.nameOf(name), source.span(name)), value, role: has(GETTER) ? "getter" : "shared" };
+  const text = has(SETTER) ? setterOf(source.nameOf(name)) : source.nameOf(name);
+  return { name: named(text, source.span(name)), value, role: has(GETTER) ? "getter" : "shared" };
 }
