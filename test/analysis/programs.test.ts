@@ -206,6 +206,17 @@ const PYTHON: Case[] = [
             g.add_node(name, write)
             ⟦seen.add(name)→⟧
     g.add_edge(START, "a").compile()`, "name-clash"],
+  ["a route under the setting that adds its node", `
+    class App:
+        def __init__(self):
+            self.checks = False
+        def enable(self): self.checks = True
+        def route(self, state): return "check" if ⟦self.checks and →⟧state["text"] else END
+        def build(self):
+            builder = only(write)
+            if self.checks: builder.add_node("check", write)
+            return builder.add_conditional_edges("a", self.route).compile()
+    App().build()`, "unknown-node"],
   ["a chain that gives text", `
     from langchain_core.output_parsers import StrOutputParser
     from langchain_openai import ChatOpenAI

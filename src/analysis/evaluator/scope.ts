@@ -1,4 +1,4 @@
-import type { Span } from "../model";
+import { CHANGING, type Span } from "../model";
 import { changesIn } from "../syntax/changes";
 import { guarded, leavesOf, replaceLeaves, settle, widen } from "./choices";
 import { since } from "./conditions";
@@ -55,6 +55,7 @@ function isData(value: Leaf): boolean {
 /** `value` as it may be after other code has had its turn. */
 export function staled(m: Machine, value: Value, name: string, span: Span): Value {
   const unknown = m.opaque(span, `\`${name}\` changes while the program runs`);
+  unknown.subject = CHANGING + unknown.subject;
   return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
 }
 

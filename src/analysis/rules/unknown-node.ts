@@ -1,5 +1,6 @@
 import {
   type Behaviour,
+  CHANGING,
   type Condition,
   END,
   type Graph,
@@ -101,9 +102,16 @@ function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: stri
     });
 }
 
+/** The setting that turns a route on may also be the one that adds its node. */
+function followsSetting(when: Condition[]): boolean {
+  return when.some(({ subject }) => subject.includes(`${CHANGING}#`));
+}
+
 function gotos(graph: Graph): Report[] {
   return graph.nodes.flatMap((node) => {
-    const targets = waysOf(node).flatMap(({ outcome, targets }) => (outcome.assumed ? [] : targets));
+    const targets = waysOf(node).flatMap(({ outcome, targets }) =>
+      outcome.assumed || followsSetting(outcome.when) ? [] : targets,
+    );
     return badTargets(graph, node, targets, `${named(node.name.text)} goes to`);
   });
 }
@@ -143,7 +151,8 @@ function routes(graph: Graph, router: Router): Report[] {
   };
   return router.outcomes.flatMap((outcome) => {
     const faults = faultsOf(outcome);
-    return faults.length > 0 && isRuledOut(graph, router, outcome.when) ? [] : faults;
+    const isDead = () => followsSetting(outcome.when) || isRuledOut(graph, router, outcome.when);
+    return faults.length > 0 && isDead() ? [] : faults;
   });
 }
 

@@ -96,7 +96,7 @@ test.each([
   [
     "two bases",
     `class A(TypedDict):\n    a: int\nclass B(TypedDict):\n    b: ${LOG}\nclass State(A, B): ...`,
-    "b:append a",
+    "a b:append",
   ],
   [
     "a managed value",
