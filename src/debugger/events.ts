@@ -32,7 +32,3 @@ export interface CustomRequests {
   /** Writes the recording so far. `reminder` is to be shown to the user. */
   "superstep/save": { arguments: { file: string }; body: { reminder: string } };
 }
-
-export type CustomEvent = {
-  [Name in keyof CustomEvents]: { event: Name; body: CustomEvents[Name] };
-}[keyof CustomEvents];

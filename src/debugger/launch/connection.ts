@@ -53,22 +53,13 @@ export class ProbeConnection extends EventEmitter<{ event: [ProbeEvent]; close: 
     });
   }
 
-  /** Holds further events back, for a consumer that cannot keep up. */
-  pause(): void {
-    this.lines.socket.pause();
-  }
-
-  resume(): void {
-    this.lines.socket.resume();
-  }
-
   /** Waits for all that an ended process sent. One that lives on is waited for only briefly. */
   async drain(): Promise<void> {
     const { socket, closed } = this.lines;
     for (;;) {
       const read = socket.bytesRead;
       if (await settlesWithin(closed, LINGER_MILLISECONDS)) return;
-      if (isRunning(this.hello.pid) || (socket.bytesRead === read && !socket.isPaused())) return;
+      if (isRunning(this.hello.pid) || socket.bytesRead === read) return;
     }
   }
 }

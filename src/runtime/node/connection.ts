@@ -7,7 +7,7 @@ import { relay, type RelayData } from "./relay";
 const WELCOME_TIMEOUT = 20_000;
 const BATCH_CHARACTERS = 1 << 20;
 /** Before a superstep, the program waits for its events to be written, but not once so many have been this quick. */
-const QUICK = { steps: 100, milliseconds: 5 };
+const QUICK = { steps: 100, milliseconds: 50 };
 const MOST_BATCHES_UNDER_WAY = 100;
 // Taken now, because a test that is being debugged may install fake timers later.
 const { setImmediate } = timers;

@@ -11,7 +11,8 @@ from .protocol import PROTOCOL_VERSION, Message
 
 FLUSH_CHARACTERS = 1 << 20
 WELCOME_SECONDS = 30
-QUICK_STEP_SECONDS = 0.005
+QUICK_STEP_SECONDS = 0.05
+MANY_STEPS = 100
 # Linux then gathers writes for up to 200 ms, and still delivers them if the process is killed.
 GATHER = getattr(_socket, "MSG_MORE", 0)
 
@@ -30,6 +31,7 @@ class Connection:
         self._nodes: list[str] = []
         self._characters = 0
         self._passed_at = 0.0
+        self._quick_steps = 0
         self.mode = "record"
         try:
             self._socket.settimeout(WELCOME_SECONDS)
@@ -58,9 +60,11 @@ class Connection:
             self.flush()
 
     def flush_step(self) -> None:
-        """As `flush`, but quick steps do not each wake the debugger, which would cost more than they do."""
+        """As `flush`, but many quick steps do not each wake the debugger, which costs as much as they do."""
         previous, self._passed_at = self._passed_at, time.monotonic()
-        self.flush(GATHER if self._passed_at - previous < QUICK_STEP_SECONDS and self.mode == "record" else 0)
+        is_quick = self._passed_at - previous < QUICK_STEP_SECONDS
+        self._quick_steps += is_quick
+        self.flush(GATHER if is_quick and self._quick_steps > MANY_STEPS else 0)
 
     def flush(self, flags: int = 0) -> None:
         self._close_nodes()
