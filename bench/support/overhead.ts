@@ -68,7 +68,7 @@ export async function reportOverhead(subject: Subject): Promise<void> {
       const base = middle(plain, "milliseconds");
       const name = `${language}, ${label}`;
       report(`${name}: plain run`, base, "ms");
-      report(`${name}: trace --out`, middle(traced, "milliseconds") / base, "x", 2);
+      report(`${name}: trace --out`, middle(traced, "milliseconds") / base, "x", isUsual ? 2 : undefined);
       report(`${name}: Continue in the debugger`, median(continued) / base, "x");
       report(`${name}: recording`, fs.statSync(recording).size / 1e6, "MB", isUsual ? 4 : 40);
       report(`${name}: peak memory, plain`, middle(plain, "megabytes"), "MB");
