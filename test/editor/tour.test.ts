@@ -6,16 +6,17 @@ import { makeProject, superstep } from "../support/project";
 import { applications } from "./support/applications";
 import { type Editor, findCodeServer, openEditor } from "./support/code-server";
 import { exampleFiles, linkVirtualEnvironment } from "../support/examples";
-import { Workbench } from "./support/workbench";
+import { enter, Workbench } from "./support/workbench";
 
 vi.setConfig({ testTimeout: 400_000 });
 const PATIENCE = { timeout: 90_000 };
 
 const folder = makeProject({ ...exampleFiles(), ...applications });
+let linked: Promise<void> | undefined;
 let editor: Promise<Editor> | undefined;
 
 async function openPackaged(): Promise<Editor> {
-  await Promise.all([findCodeServer(), linkVirtualEnvironment(folder)]);
+  await Promise.all([findCodeServer(), (linked ??= linkVirtualEnvironment(folder))]);
   const vsix = await writeVsix(makeProject({}, null));
   return openEditor(folder, { vsix, settings: { "workbench.colorTheme": "Default Dark Modern" } });
 }
@@ -51,6 +52,7 @@ test.for(TOURS)(
     const { page, webview } = workbench;
     await workbench.open(`customer-service/${file}`);
     await workbench.showProblems(`customer-service/${file}`);
+    await page.locator(".viewpane-filter-badge", { hasText: "Showing 2 of" }).waitFor();
     await workbench.row("problems", /both write `answer` in superstep 2/).waitFor();
     await workbench.row("problems", /goto-with-static-edge/).dblclick();
     await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
@@ -105,7 +107,7 @@ test("an exported graph asks for input, config, an answer and another turn", asy
   await workbench.lens("Debug Graph").click();
   const input = await workbench.prompt("Input for graph");
   expect(JSON.parse(await input.inputValue())).toEqual({ draft: "", verdicts: [] });
-  await input.fill('{ draft: "the ode" }');
+  await enter(input, '{ draft: "the ode" }');
   await page.getByRole("button", { name: "Set config" }).click();
   await workbench.answer("The config for graph", '{ configurable: { desk: "poetry" } }');
   await workbench.prompt("Input for graph");

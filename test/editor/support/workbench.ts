@@ -5,6 +5,15 @@ import type { FrameLocator, Locator, Page } from "playwright-core";
 
 const screenshots = path.resolve(__dirname, "../../../.cache/screenshots");
 
+/** Sets a field's text in one step. `fill` focuses it and then types, and the workbench can move the focus in between. */
+export async function enter(field: Locator, text: string): Promise<void> {
+  await field.waitFor();
+  await field.evaluate((input: HTMLInputElement, value) => {
+    input.value = value;
+    input.dispatchEvent(new InputEvent("input", { bubbles: true }));
+  }, text);
+}
+
 export class Workbench {
   constructor(readonly page: Page) {}
 
@@ -41,7 +50,7 @@ export class Workbench {
 
   async answer(title: string, text: string): Promise<void> {
     const field = await this.prompt(title);
-    await field.fill(text);
+    await enter(field, text);
     await field.press("Enter");
   }
 
@@ -71,7 +80,7 @@ export class Workbench {
 
   /** Types into the open quick pick and takes the row that shows `label`. */
   async pick(typed: string, label = typed): Promise<void> {
-    await this.page.locator(".quick-input-box input").fill(typed);
+    await enter(this.page.locator(".quick-input-box input"), typed);
     await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
   }
 
@@ -92,13 +101,14 @@ export class Workbench {
 
   async showProblems(file: string): Promise<void> {
     await this.command("Problems: Focus on Problems View");
-    await this.page.getByRole("textbox", { name: "Filter Problems" }).fill(`**/${file}`);
+    await enter(this.page.getByRole("textbox", { name: "Filter Problems" }), `**/${file}`);
   }
 
   /** Goes to the finding of `rule` on `line` of `file` and takes the quick fix called `title`. */
   async quickFix(file: string, line: number, rule: RegExp, title: RegExp): Promise<void> {
     const { page } = this;
     await this.showProblems(file);
+    await page.locator(".part.panel:focus-within").waitFor();
     await this.row("problems", rule).dblclick();
     await this.cursorIsOn(line);
     // The editor's own search for actions would cancel ours. It is over once the bulb has come to this line.
