@@ -66,6 +66,7 @@ describe("after an edit", () => {
     ["a constant that another node read first", `const name = key;`, "name"],
     ["a closure", `const make = (kept) => () => kept; const name = make(key);`, "name()"],
     ["a list that the module fills", `const names = []; names.push(key);`, "names[0]"],
+    ["an object that the module fills", `const names = {}; names.first = key;`, "names.first"],
     ["a variable that the module sets", `let name = ""; name = key;`, "name"],
     ["a static field", `class Names { static key = key; }`, "Names.key"],
     ["a namespace", `import * as keys from "./barrel";`, "keys.key"],
@@ -79,6 +80,23 @@ describe("after an edit", () => {
     });
     expect(printOutcomes(await after("main.ts", STEPS))).toBe("text");
     expect(printOutcomes(await after("key.ts", `export const key = "count";`))).toBe("count");
+  });
+
+  test("an imported subgraph is assembled again only when code that it read has changed", async () => {
+    const parent = `${IMPORTS}${STATE}import { inner } from "./inner"; new StateGraph(State).addNode("inner", inner).compile();`;
+    const after = editing({
+      "key.ts": `export const key = "text";`,
+      "step.ts": `import { key } from "./key"; export function step() { ${BUSY} return { [key]: 1 }; }`,
+      "inner.ts": `${IMPORTS}${STATE}import { step } from "./step";
+        export const builder = new StateGraph(State).addNode("step", step); export const inner = builder.compile();`,
+    });
+    const { subgraph } = await after("main.ts", parent);
+    expect((await after("main.ts", `\n${parent}`)).subgraph).toBe(subgraph);
+    expect(printOutcomes((await after("key.ts", `export const key = "count";`)).subgraph!.nodes[0]!)).toBe("count");
+    const extended = parent
+      .replace("{ inner }", "{ builder }")
+      .replace(", inner)", `, builder.addNode("more", () => {}).compile())`);
+    expect(printShape((await after("main.ts", extended)).subgraph!)).toBe("step more");
   });
 
   test("an import follows a file that appears or goes, and a changed alias", async () => {

@@ -7,6 +7,7 @@ import { Compiled } from "./compiled";
 
 import { type DeclaredKey, MessagesNode, type Schema } from "./langgraph";
 import type { Frame, Machine } from "./machine";
+import { Memory, Provenance } from "./memory";
 import { classifyReducer, refusedWrites } from "./reducers";
 import { labelsOf, readRouterResult, unreadRouter } from "./targets";
 import { behaviourOf } from "./tasks";
@@ -57,21 +58,44 @@ function onWholeState<T extends Behaviour>(behaviour: T, channel: string | undef
   return { ...behaviour, outcomes, mutations: [] };
 }
 
+/** What importers can have done to a graph that another module builds at its top, if they added nothing to it. */
+function importedAs(m: Machine, builder: Builder): string | undefined {
+  const { span, birth, frame, nodes, edges, routers, compilations, complete, handedOver } = builder;
+  const isAtTop = birth.activity.kind === "import" && !frame.function && span.file !== m.file;
+  const isOwn = [...nodes, ...edges, ...routers].every(({ call }) => call.file === span.file);
+  const isOnlyOne = m.builders.every((other) => other === builder || other.span !== span);
+  if (!isAtTop || !isOwn || !isOnlyOne) return undefined;
+  const uses = compilations.map((compiled) => [compiled.summary(), ...compiled.messageKeys]);
+  return JSON.stringify([nodes.length, edges.length, routers.length, complete, handedOver, uses]);
+}
+
+const subgraphs = new Memory<Graph>(0);
+
 /** Assembles each builder once, however many graphs have it as a subgraph. */
 export class Assembler {
-  private readonly graphs = new Map<Builder, Graph | undefined>();
+  private readonly graphs = new Map<Builder, { graph: Graph; provenance: Provenance } | undefined>();
 
   constructor(private readonly m: Machine) {}
 
   /** `undefined` while the builder is being assembled, so a graph that contains itself ends there. */
   graphOf(builder: Builder): Graph | undefined {
+    const { m } = this;
     if (!this.graphs.has(builder)) {
       this.graphs.set(builder, undefined);
-      const graph = this.assemble(builder);
-      this.m.frontEnd.finish?.(this.m, graph);
-      this.graphs.set(builder, graph);
+      const provenance = new Provenance();
+      const graph = m.gathering(provenance, () =>
+        subgraphs.recallOr(m, builder.span, importedAs(m, builder), () => {
+          m.provenance.add(builder.birth.provenance);
+          const assembled = this.assemble(builder);
+          m.frontEnd.finish?.(m, assembled);
+          return [assembled, assembled.unknown.length === 0];
+        }),
+      );
+      this.graphs.set(builder, { graph, provenance });
     }
-    return this.graphs.get(builder);
+    const known = this.graphs.get(builder);
+    if (known) m.provenance.add(known.provenance);
+    return known?.graph;
   }
 
   private assemble(builder: Builder): Graph {

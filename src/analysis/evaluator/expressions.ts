@@ -78,7 +78,7 @@ function evaluateEntries(m: Machine, entries: (Property | Spread)[], scope: Scop
 
 function prepareCall(m: Machine, syntax: CallExpression, scope: Scope, use: Call["use"], arity?: number): Call {
   const { callee } = syntax;
-  const items = evaluateItems(m, arity ? syntax.args.slice(0, arity) : syntax.args, scope);
+  const items = evaluateItems(m, syntax.args.slice(0, arity), scope);
   const uncertain = items.findIndex((item) => !isCertain(item));
   const certain = uncertain < 0 ? items : items.slice(0, uncertain);
   const others = items.slice(certain.length);
@@ -117,6 +117,17 @@ function evaluateCall(m: Machine, last: CallExpression, scope: Scope, use: Call[
     else value = callValue(getComputed(m, receiver, key, callee, callee.optional), call);
   }
   return value;
+}
+
+/** The first argument of a call whose `arity` is 0. An import that nothing has read yet is left unread until it is needed. */
+export function deferredArgument({ m, args: [given], syntax, scope }: Call): (() => Value) | undefined {
+  if (given) return () => given;
+  const [argument] = syntax?.args ?? [];
+  if (!argument || !scope) return undefined;
+  if (argument.kind === "spread") return () => m.opaque(argument, "it is one of several spread arguments");
+  const isUnread = argument.kind === "name" && scope.owner(argument.name)?.bindings.get(argument.name)?.pending;
+  const value = isUnread ? undefined : evaluate(m, argument, scope);
+  return () => value ?? evaluate(m, argument, scope);
 }
 
 function isEmpty(expression: Expression): boolean {

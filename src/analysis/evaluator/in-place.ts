@@ -51,6 +51,7 @@ export function append(m: Machine, target: Leaf, items: Item[], span: Span, atSt
   const guard = since(birth.path, m.path);
   const each = m.activity.loops.slice(birth.loops).findLast((loop) => loop !== LAST_ROUND);
   const added = items.map((item): Item => ({ ...item, when: [...guard, ...item.when], each: item.each ?? each }));
+  m.changes(target);
   target.items = condensed(m, atStart ? added.concat(target.items) : target.items.concat(added), span);
   m.spend(target.items.length >> 4);
 }
@@ -64,6 +65,7 @@ export function scramble(
 ): void {
   if (target.kind === "opaque") return noteChange(m, target, span);
   if (target.kind !== "list" && target.kind !== "object") return;
+  m.changes(target);
   const source = m.opaque(span, reason, { keys: keysOf(m, [target]) });
   if (target.kind === "list") target.items = [{ value: source, when: [], spread: true }];
   else addRest(m, target, source, [], span);
@@ -83,6 +85,7 @@ function addRest(m: Machine, target: ObjectValue, source: Opaque, when: Path, sp
 }
 
 export function addUnknownEntries(m: Machine, target: ObjectValue, { source, when, span }: Rest): void {
+  m.changes(target);
   // Past a few, unknown sources are not told apart.
   const isVague = (other: Opaque) => !other.role && !other.place && !other.run;
   const vague = target.rest.filter((rest) => isVague(rest.source));
@@ -96,6 +99,7 @@ export function addUnknownEntries(m: Machine, target: ObjectValue, { source, whe
 
 /** Copies the entries of `source` into `target`, as a spread does. */
 export function copyInto(m: Machine, target: ObjectValue, source: Value, span: Span): void {
+  m.changes(target);
   for (const { value, path } of alternatives(m, source)) {
     const when = since(target.birth.path, path);
     if (value.kind === "constant") continue;

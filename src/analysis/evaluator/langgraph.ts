@@ -120,7 +120,7 @@ export class MessagesNode extends Native {
   constructor(
     readonly span: Span,
     /** Tools may return commands, which then are the node's. */
-    readonly tools: Value | undefined,
+    readonly tools: (() => Value) | undefined,
     readonly key = "messages",
     /** It hands back the messages that it was given as well. */
     readonly returnsAll = false,

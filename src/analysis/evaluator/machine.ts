@@ -101,7 +101,7 @@ export class Machine {
   /** The latest instance of each class. */
   readonly instances = new Map<ClassValue, ObjectValue>();
   subjects = 0;
-  private work = 0;
+  work = 0;
 
   constructor(
     readonly frontEnd: FrontEnd,
@@ -176,7 +176,12 @@ export class Machine {
   }
 
   birth(): Birth {
-    return { path: this.path, activity: this.activity, loops: this.activity.loops.length };
+    return { path: this.path, activity: this.activity, loops: this.activity.loops.length, provenance: this.provenance };
+  }
+
+  /** A list or an object that set-up code changes depends from then on on what that code has read. */
+  changes({ birth }: List | ObjectValue): void {
+    if (this.activity.kind !== "task") birth.provenance.add(this.provenance);
   }
 
   opaque(span: Span, reason: string, details?: Partial<Opaque>): Opaque {

@@ -172,6 +172,7 @@ function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): v
   if (m.activity.kind === "task" && object.birth.activity !== m.activity) value = staled(m, value, key, entry.span);
   announce(value, key, false);
   value = widen(m, guarded(since(object.birth.path, m.path), value, old?.value ?? ABSENT), entry.span);
+  m.changes(object);
   object.entries.set(key, { ...entry, value, setBy: m.activity });
 }
 
@@ -185,6 +186,7 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
   if (owner.kind === "list") {
     const values = since(owner.birth.path, m.path).length === 0 && knownItems(m, owner, span);
     if (!values || !name || !Object.hasOwn(values, name) || name === "length") return scramble(m, owner, span);
+    m.changes(owner);
     owner.items = values.with(Number(name), entry.value).map((value) => ({ value, when: [] }));
   } else if (name === undefined) {
     if (owner.kind !== "object") return;

@@ -1,7 +1,8 @@
-// An edit leaves most functions as they were. What was found out about one is kept while the code that it read is.
-import type { FunctionExpression, ModuleSyntax } from "../syntax/syntax";
+// An edit leaves most code as it was. What was found out about a part is kept while the code that it read is.
+import type { Span } from "../model";
+import type { ModuleSyntax } from "../syntax/syntax";
 import { type Import, resolvesAlike } from "./front-end";
-import type { Activity, Machine } from "./machine";
+import type { Machine } from "./machine";
 import type { Value } from "./values";
 
 /** What a value was computed from: files, imports, and the values of other computations. */
@@ -13,8 +14,6 @@ interface Dependencies {
 }
 
 const MOST_SETTINGS = 8;
-/** In steps. */
-const WORTH_REMEMBERING = 100;
 
 function dependenciesOf(m: Machine, provenance: Provenance): Dependencies | undefined {
   const dependencies: Dependencies = { files: [], imports: [] };
@@ -23,9 +22,9 @@ function dependenciesOf(m: Machine, provenance: Provenance): Dependencies | unde
     if (part instanceof Provenance) for (const inner of part) parts.add(inner);
     else if (typeof part !== "string") dependencies.imports.push(part);
     else {
-      const module = m.modules.get(part);
-      if (!module) return undefined;
-      dependencies.files.push([part, new WeakRef(module.syntax)]);
+      const syntax = m.sources.load(part);
+      if (typeof syntax === "string") return undefined;
+      dependencies.files.push([part, new WeakRef(syntax)]);
     }
   }
   return dependencies;
@@ -38,28 +37,44 @@ function stillHold({ sources }: Machine, { files, imports }: Dependencies): bool
   );
 }
 
+/** A module's own function, which has nothing captured that could differ the next time. */
+export function ownFunction(action: Value): Span | undefined {
+  return action.kind === "function" && !action.scope.parent && !action.self && !action.preset
+    ? action.syntax
+    : undefined;
+}
+
 export class Memory<T> {
-  /** By function, then by setting. An edit makes new syntax, so old entries die. */
-  private readonly entries = new WeakMap<FunctionExpression, Map<string, { result: T } & Dependencies>>();
+  /** By syntax, then by setting. An edit makes new syntax, so old entries die. */
+  private readonly entries = new WeakMap<Span, Map<string, { result: T } & Dependencies>>();
 
-  /** `setting` is all else that the result depends on, as text. Without one, nothing is kept. */
-  recallOr(m: Machine, action: Value, setting: string | undefined, run: () => [result: T, activity: Activity]): T {
-    // Only a module's own function has nothing captured that could differ the next time.
-    if (action.kind !== "function" || action.scope.parent || action.self || action.preset || setting === undefined) {
-      return run()[0];
-    }
-    const settings = this.entries.get(action.syntax);
+  /** What took fewer steps than `leastWork` is not worth its memory. */
+  constructor(private readonly leastWork = 100) {}
+
+  /**
+   * `setting` is all else that the result depends on, as text. Without it or `syntax`, nothing is kept.
+   * `run` tells whether its result depends on no more than those and the code that it read.
+   */
+  recallOr(m: Machine, syntax: Span | undefined, setting: string | undefined, run: () => [T, lasts: boolean]): T {
+    if (!syntax || setting === undefined) return run()[0];
+    const settings = this.entries.get(syntax);
     const known = settings?.get(setting);
-    if (known && stillHold(m, known)) return known.result;
+    if (known && stillHold(m, known)) {
+      for (const [file] of known.files) m.provenance.add(file);
+      for (const found of known.imports) m.provenance.add(found);
+      return known.result;
+    }
 
-    const modulesBefore = m.modules.size;
+    const { work, modules } = m;
+    const { size } = modules;
     const provenance = new Provenance();
-    const [result, { work, circumstantial }] = m.gathering(provenance, run);
-    const wasCostly = work > WORTH_REMEMBERING || m.modules.size > modulesBefore;
-    const dependencies = wasCostly && !circumstantial && dependenciesOf(m, provenance);
+    m.provenance.add(provenance);
+    const [result, lasts] = m.gathering(provenance, run);
+    const wasCostly = m.work - work >= this.leastWork || modules.size > size;
+    const dependencies = wasCostly && lasts && dependenciesOf(m, provenance);
     if (dependencies) {
       const others = [...(settings ?? [])].slice(1 - MOST_SETTINGS);
-      this.entries.set(action.syntax, new Map(others).set(setting, { result, ...dependencies }));
+      this.entries.set(syntax, new Map(others).set(setting, { result, ...dependencies }));
     }
     return result;
   }

@@ -7,7 +7,7 @@ import { itemsOf } from "./collections";
 import type { Path } from "./conditions";
 import { type Field, type Given, KnownReducer } from "./langgraph";
 import { Activity, type Machine } from "./machine";
-import { Memory } from "./memory";
+import { Memory, ownFunction } from "./memory";
 import { isNullish, type Leaf, type Value } from "./values";
 import { isValueOf } from "./writes";
 
@@ -81,9 +81,9 @@ const reducers = new Memory<Channel["reducer"]>();
 
 export function classifyReducer(m: Machine, reducer: Given, field: Field): Channel["reducer"] {
   const setting = JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault]);
-  return reducers.recallOr(m, reducer.value, setting, () => {
+  return reducers.recallOr(m, ownFunction(reducer.value), setting, () => {
     const activity = new Activity("task");
-    return [classify(m, reducer, field, activity), activity];
+    return [classify(m, reducer, field, activity), !activity.circumstantial];
   });
 }
 

@@ -37,7 +37,12 @@ export class Scope {
   }
 
   declare(m: Machine, name: string, value: Value, pending?: () => Value): void {
-    this.bindings.set(name, { value, birth: m.birth(), pending, setBy: m.activity, provenance: m.provenance });
+    // A function of the module depends on nothing that ran before its declaration.
+    const isDeclaration =
+      !this.parent && value.kind === "function" && value.scope === this && value.syntax.name === name;
+    const provenance =
+      isDeclaration && !value.preset && !value.self ? new Provenance([value.syntax.file]) : m.provenance;
+    this.bindings.set(name, { value, birth: m.birth(), pending, setBy: m.activity, provenance });
     announce(value, name, !this.parent);
   }
 }
@@ -77,12 +82,7 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
   if (!owner || !binding) return undefined;
   if (binding.pending) force(m, owner, binding, binding.pending, name, span);
   const value = settle(binding.value, m.path);
-  if (binding.provenance !== m.provenance) {
-    m.provenance.add(binding.provenance);
-    // Code that sets a program up may fill a list or an object that it reads.
-    if (m.activity.kind !== "task" && ("birth" in value || value.kind === "choice"))
-      binding.provenance.add(m.provenance);
-  }
+  m.provenance.add(binding.provenance);
   if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
     if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return staled(m, value, name, span);
   }
@@ -101,6 +101,6 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   binding.value = widen(m, binding.value, span);
   binding.pending = undefined;
   binding.setBy = m.activity;
-  if (binding.provenance !== m.provenance) binding.provenance.add(m.provenance);
+  binding.provenance.add(m.provenance);
   announce(value, name, !owner.parent);
 }

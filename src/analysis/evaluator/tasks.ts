@@ -7,7 +7,7 @@ import { alternatives } from "./choices";
 import { decide, expand, type Path, since, type Test, toConditions } from "./conditions";
 import { type Given, Runnable } from "./langgraph";
 import { Activity, type Machine } from "./machine";
-import { Memory } from "./memory";
+import { Memory, ownFunction } from "./memory";
 import { type Call, constant, type Leaf, type ObjectValue, unknownAt, type Value, WHOLE_STATE } from "./values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */
@@ -111,18 +111,18 @@ const behaviours = new Memory<Behaviour>();
 export function behaviourOf(m: Machine, task: Task): Behaviour {
   const setting =
     task.setting === undefined || task.stateClass ? undefined : JSON.stringify([task.setting, ...task.types]);
-  return behaviours.recallOr(m, task.action.value, setting, () => followAsFarAsNeeded(m, task));
+  return behaviours.recallOr(m, ownFunction(task.action.value), setting, () => followAsFarAsNeeded(m, task));
 }
 
 /** Most helpers call models and services. They are followed only if something stays unknown without them. */
-function followAsFarAsNeeded(m: Machine, task: Task): [Behaviour, Activity] {
+function followAsFarAsNeeded(m: Machine, task: Task): [Behaviour, lasts: boolean] {
   const hasty = new Activity("task", task.path);
   hasty.hasty = true;
   const behaviour = follow(m, task, hasty);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
-  if (!hasty.passedOver || !behaviour.outcomes.some(isVague)) return [behaviour, hasty];
+  if (!hasty.passedOver || !behaviour.outcomes.some(isVague)) return [behaviour, !hasty.circumstantial];
   const thorough = new Activity("task", task.path);
-  return [follow(m, task, thorough), thorough];
+  return [follow(m, task, thorough), !thorough.circumstantial];
 }
 
 /** A command for the parent, from a graph that a node runs, ends the node and becomes its result. */

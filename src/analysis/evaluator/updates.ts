@@ -130,7 +130,7 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
   const messages = m.list(span, [{ value: new Message(undefined, []), when: [], each: UNDEFINED }]);
   if (node.returnsAll) messages.items.unshift({ value: old, when: [], spread: true });
   const results: Value[] = [m.object(span, { [node.key]: messages })];
-  const tools = node.tools ? itemsOf(m, node.tools, span).flatMap((item) => leavesOf(item.value)) : [];
+  const tools = node.tools ? itemsOf(m, node.tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   for (const tool of tools) {
     const action = tool instanceof Runnable ? tool.action : tool;
     if (action.kind !== "function" || !action.scope.module.syntax.text.includes("Command")) continue;
@@ -147,6 +147,6 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
 
 /** A package's tool is taken to return text, unless its name says that it hands over. */
 export function hasUnknownTools(m: Machine, { tools, span }: MessagesNode): boolean {
-  const leaves = tools ? itemsOf(m, tools, span).flatMap((item) => leavesOf(item.value)) : [];
+  const leaves = tools ? itemsOf(m, tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || /hand_?off|transfer/i.test(tool.reason)));
 }

@@ -9,6 +9,7 @@ import {
 } from "../syntax/syntax";
 import type { Path, Test } from "./conditions";
 import type { Activity, Machine } from "./machine";
+import type { Provenance } from "./memory";
 import type { Scope } from "./scope";
 
 export interface Constant {
@@ -95,6 +96,7 @@ export interface Birth {
   path: Path;
   activity: Activity;
   loops: number;
+  provenance: Provenance;
 }
 
 export interface Item {

@@ -122,6 +122,7 @@ function change(
       const { birth } = list;
       const once = birth.activity === activity && birth.loops >= activity.loops.length;
       const isExact = once && since(birth.path, path).length === 0;
+      if (isExact) call.m.changes(list);
       const exact = isExact && exactly((list.items = [...list.items]), list, call);
       if (exact) return exact;
     }

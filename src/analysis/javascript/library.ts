@@ -1,5 +1,6 @@
 // The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
 import { callValue } from "../evaluator/calls";
+import { deferredArgument } from "../evaluator/expressions";
 import {
   argument,
   Command,
@@ -99,7 +100,9 @@ const wrappedOption = builtin(
   ({ m, span, args: [options] }) => new Lambda(option(m, options, "func", span)?.value ?? UNDEFINED),
 );
 const unchanged = builtin(({ args: [action = UNDEFINED] }) => action);
-const toolNode = builtin(({ span, args: [tools] }) => new Prebuilt(span, tools));
+const toolNode = builtin((call) => new Prebuilt(call.span, deferredArgument(call)));
+// Tools are often dozens of modules, which are not needed while the graph is remembered.
+toolNode.arity = 0;
 
 const MESSAGES: Record<string, Export> = {
   BaseMessage: baseMessage,

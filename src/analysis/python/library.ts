@@ -57,7 +57,8 @@ class Prebuilt extends MessagesNode {
 function toolNode(call: Call): Value {
   const key = keyword(call, "messages_key");
   if (key && !textOf(key.value)) return call.m.opaque(key.span, "the key of its messages is not known");
-  const node = new Prebuilt(call.span, parameter(call, 0, "tools")?.value, textOf(key?.value));
+  const tools = parameter(call, 0, "tools");
+  const node = new Prebuilt(call.span, tools && (() => tools.value), textOf(key?.value));
   node.name = keyword(call, "name")?.value ?? constant("tools");
   return node;
 }
