@@ -2,6 +2,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { type Finished, root, superstep } from "./support/project";
 import { pythons } from "./support/python";
+import { traced } from "./support/tracing";
 
 const cwd = path.join(root, "examples");
 
@@ -38,8 +39,10 @@ async function rulesOf(file: string): Promise<string[]> {
 
 const FORMS = EXAMPLES.flatMap((example) => ["ts", "py"].map((extension) => ({ ...example, extension })));
 
+/** Into a file, since a printed trace can land in the middle of a line that the program is printing. */
 async function trace(file: string): Promise<Finished> {
-  return superstep(["trace", ...(file.endsWith(".py") ? ["--python", await pythons.newest()] : []), file], { cwd });
+  const python = file.endsWith(".py") ? ["--python", await pythons.newest()] : [];
+  return traced(cwd, [...python, file]);
 }
 
 describe.each(FORMS)("$name, $extension", { timeout: 400_000 }, ({ name, extension, rules, faulty, mended }) => {
