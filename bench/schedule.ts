@@ -1,7 +1,7 @@
 // Wide graphs, each with 2^60 routes. Every one is checked in a form that is clean and in one that clashes on one route.
 import assert from "node:assert/strict";
-import type { Host } from "../src/analysis/host";
-import { GraphReader } from "../src/analysis/reader";
+import type { Host } from "../src/analysis/model/host";
+import { GraphReader } from "../src/analysis/workspace/reader";
 import { checkGraphs } from "../src/analysis/rules";
 import { scheduleOf } from "../src/analysis/schedule/schedule";
 import { report, time } from "./support/report";

@@ -11,8 +11,8 @@ export function registerGraph(program: Command): void {
 }
 
 async function printGraphs(paths: string[], { format }: { format: "mermaid" | "json" }): Promise<void> {
-  const { toMermaid } = await import("../analysis/workspace/mermaid");
-  const { previewOf } = await import("../analysis/workspace/preview");
+  const { toMermaid } = await import("../analysis/ide/mermaid");
+  const { previewOf } = await import("../analysis/ide/preview");
   const { jsonText } = await import("./check/json");
   const { checkPaths, shown, warnOfSkipped } = await import("./check/paths");
 

@@ -1,8 +1,8 @@
 // From the words and flags of `superstep trace` to launch options.
 import fs from "node:fs";
 import path from "node:path";
-import { LaunchError, type LaunchOptions, parseOptions } from "../debugger/launch";
-import { parseJson, readJsonFile } from "../debugger/launch/files";
+import { LaunchError, type LaunchOptions, parseOptions } from "../launch";
+import { parseJson, readJsonFile } from "../launch/files";
 import type { Json } from "../runtime/protocol";
 import type { TraceFlags } from "./trace";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describeError } from "../common/errors";
-import { type Exit, launch, LaunchError, type LaunchOptions, type ProbeConnection } from "../debugger/launch";
+import { type Exit, launch, LaunchError, type LaunchOptions, type ProbeConnection } from "../launch";
 import { Recording, RecordingError } from "../recording";
 import { type RecordingWriter, streamRecording } from "../recording/file/writer";
 import { printRecording, terminalOptions } from "../recording/text/printer";

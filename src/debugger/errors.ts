@@ -3,10 +3,6 @@ export class Refusal extends Error {
   override name = "Refusal";
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 const refusal = (message: string): Refusal => new Refusal(message);
 
 export const refusals = {

@@ -4,7 +4,7 @@ import type { Client } from "./client";
 import type { SessionStatus } from "./control";
 import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
-import { type Exit, launch, type LaunchOptions, type ProbeConnection, type Program } from "./launch";
+import { type Exit, launch, type LaunchOptions, type ProbeConnection, type Program } from "../launch";
 import { LineDebuggers } from "./line-debuggers";
 import { forwardOutput } from "./output";
 import { ProbeLink } from "./probe-link";

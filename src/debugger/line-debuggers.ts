@@ -1,5 +1,5 @@
 import type { Client } from "./client";
-import { messageOf } from "./errors";
+import { messageOf } from "../common/message-of";
 import type { ProbeLink } from "./probe-link";
 
 const SOURCE_FILES = { javascript: /\.[cm]?[jt]sx?$/i, python: /\.pyw?$/i };

@@ -1,7 +1,7 @@
 import type { Connection, Run } from "../recording";
 import type { Json, Landmarks } from "../runtime/protocol";
 import { refusals } from "./errors";
-import type { ProbeConnection } from "./launch";
+import type { ProbeConnection } from "../launch";
 
 /** A process that is stopped on a line, or blocked, answers nothing. */
 const ANSWER_SECONDS = 30;

@@ -1,6 +1,6 @@
 // Commands about a graph as it is written, which run nothing.
 import * as vscode from "vscode";
-import type { PreviewUnknown } from "../analysis/workspace/preview-model";
+import type { PreviewUnknown } from "../analysis/ide/preview-model";
 import { type GraphReference, SHOW_GRAPH_COMMAND, SHOW_UNKNOWN_COMMAND } from "../server/requests";
 import { type Checker, OPEN_RULE_COMMAND } from "./checker";
 import { codeEditor } from "./code-editor";

@@ -1,5 +1,5 @@
 // What the page shows. Every part is bounded in size: the page asks for more as the user scrolls or opens it.
-import type { GraphPreview } from "../analysis/workspace/preview-model";
+import type { GraphPreview } from "../analysis/ide/preview-model";
 import type { MessageRole, Ref, SourcePosition } from "../runtime/protocol";
 
 export type { SourcePosition };

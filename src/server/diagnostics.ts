@@ -1,9 +1,9 @@
 import { type Diagnostic, DiagnosticSeverity, type PublishDiagnosticsParams } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import type { Finding, Severity } from "../analysis/finding";
-import type { Span } from "../analysis/model";
+import type { Finding, Severity } from "../analysis/model/finding";
+import type { Span } from "../analysis/model/graph";
 import type { Report } from "../analysis/workspace/workspace";
-import { rulePage } from "./disk";
+import { rulePage } from "../disk/storage";
 import type { Locations } from "./locations";
 
 const SOURCE = "superstep";

@@ -1,7 +1,7 @@
 import type { CodeLens } from "vscode-languageserver";
-import type { Graph } from "../analysis/model";
-import { inputTemplate } from "../analysis/workspace/input-template";
-import { unknownsOf } from "../analysis/workspace/preview";
+import type { Graph } from "../analysis/model/graph";
+import { inputTemplate } from "../analysis/ide/input-template";
+import { unknownsOf } from "../analysis/ide/preview";
 import type { Texts } from "../analysis/workspace/texts";
 import type { Locations } from "./locations";
 import {

@@ -1,4 +1,4 @@
-import type { Finding } from "../analysis/finding";
+import type { Finding } from "../analysis/model/finding";
 import { identityOf } from "../analysis/workspace/fixing";
 import type { Report, Workspace } from "../analysis/workspace/workspace";
 

@@ -1,9 +1,9 @@
 import type { Location, Position, Range } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import type { Span } from "../analysis/model";
-import type { Cursor } from "../analysis/workspace/navigation";
+import type { Span } from "../analysis/model/graph";
+import type { Cursor } from "../analysis/ide/navigation";
 import type { Texts } from "../analysis/workspace/texts";
-import { hostPath } from "./disk";
+import { hostPath } from "../disk/storage";
 
 /** Translates between the protocol's URIs and positions and the analysis's paths and offsets. */
 export class Locations {

@@ -1,5 +1,5 @@
 import { type CodeAction, CodeActionKind, type CodeActionParams, type TextEdit } from "vscode-languageserver";
-import type { Finding } from "../analysis/finding";
+import type { Finding } from "../analysis/model/finding";
 import { editsOf } from "../analysis/workspace/fixing";
 import { ignoreFix } from "../analysis/workspace/ignore-comments";
 import { distinct } from "../common/distinct";

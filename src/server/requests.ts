@@ -1,6 +1,6 @@
 // What the language server adds to the protocol. Types and names only, so that a client does not load the analysis.
-import type { Language } from "../analysis/model";
-import type { GraphPreview, PreviewUnknown } from "../analysis/workspace/preview-model";
+import type { Language } from "../analysis/model/graph";
+import type { GraphPreview, PreviewUnknown } from "../analysis/ide/preview-model";
 
 /** One `StateGraph` construction. */
 export interface GraphReference {

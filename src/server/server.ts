@@ -11,12 +11,12 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageserver";
 import { version } from "../../package.json";
-import type { Graph } from "../analysis/model";
-import { definitionsAt, hoverAt } from "../analysis/workspace/navigation";
-import { previewOf } from "../analysis/workspace/preview";
+import type { Graph } from "../analysis/model/graph";
+import { definitionsAt, hoverAt } from "../analysis/ide/navigation";
+import { previewOf } from "../analysis/ide/preview";
 import { type Report, Workspace } from "../analysis/workspace/workspace";
 import { PublishedDiagnostics } from "./diagnostics";
-import { disk } from "./disk";
+import { disk } from "../disk/storage";
 import { lensesOn, referenceTo } from "./lenses";
 import { LiveCheck } from "./live-check";
 import { Locations } from "./locations";

@@ -1,6 +1,6 @@
 // Correct programs that tempt a checker, each beside the slip that makes it faulty.
 import { expect, test } from "vitest";
-import type { RuleId } from "../../src/analysis/finding";
+import type { RuleId } from "../../src/analysis/model/finding";
 import { check, dedent, MAIN, withImports } from "./rules/support/check";
 
 /** `⟦correct→faulty⟧` marks the slip, and `--- name` begins another file. */

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import type { GraphPreview } from "../../src/analysis/workspace/preview-model";
+import type { GraphPreview } from "../../src/analysis/ide/preview-model";
 import { PreviewSubject } from "../../src/inspector/host/preview";
 import { makeProject, root, superstep } from "../support/project";
 import { button, labelsOf, PATIENCE, seriousViolations, textOf, usePage } from "./support/harness";

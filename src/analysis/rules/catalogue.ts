@@ -1,4 +1,4 @@
-import type { RuleId, Severity } from "../finding";
+import type { RuleId, Severity } from "../model/finding";
 
 /** Each rule's usual severity, which a finding may lower or raise, and what it reports. Its page is docs/rules/<id>.md. */
 export const RULES: Record<RuleId, { severity: Severity; summary: string }> = {

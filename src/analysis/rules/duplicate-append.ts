@@ -1,11 +1,11 @@
-import type { Channel, Graph, GraphNode, Outcome, Write } from "../model";
-import { groupBy } from "../memo";
+import type { Channel, Graph, GraphNode, Outcome, Write } from "../model/graph";
+import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
 import { type Station, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
-import { isInInput } from "./compilation";
-import { returnChanges, writesTo } from "./remedies";
-import { type Report, type Rule, spanId } from "./rule";
-import { listed, named } from "./wording";
+import { isInInput } from "./support/compilation";
+import { returnChanges, writesTo } from "./support/proposals";
+import { type Report, type Rule, spanId } from "./support/rule";
+import { listed, named } from "./support/wording";
 
 interface Repeat {
   outcome: Outcome;

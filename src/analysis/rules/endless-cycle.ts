@@ -1,8 +1,8 @@
-import type { GraphNode, Name } from "../model";
+import type { GraphNode, Name } from "../model/graph";
 import { reachable, reachedFrom } from "../schedule/paths";
 import { type Station, type Way, wiringOf } from "../schedule/wiring";
 import { interruptsOf } from "./missing-checkpointer";
-import type { Report, Rule } from "./rule";
+import type { Report, Rule } from "./support/rule";
 
 export const endlessCycle: Rule = (graph) => {
   // A cycle that stops for a person at every turn is a conversation, and may go on for ever.

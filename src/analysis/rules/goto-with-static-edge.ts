@@ -1,4 +1,4 @@
-import { type Condition, END, type Graph, type GraphNode, type Span } from "../model";
+import { type Condition, END, type Graph, type GraphNode, type Span } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { successors } from "../schedule/paths";
 import {
@@ -12,10 +12,10 @@ import {
   wiringOf,
 } from "../schedule/wiring";
 import { contains } from "../syntax/syntax";
-import { computedGoto, isFinished } from "./compilation";
-import { routeByGotoAlone } from "./remedies";
-import { type Remedy, type Report, type Rule } from "./rule";
-import { listed, named } from "./wording";
+import { computedGoto, isFinished } from "./support/compilation";
+import { routeByGotoAlone } from "./support/proposals";
+import { type Remedy, type Report, type Rule } from "./support/rule";
+import { listed, named } from "./support/wording";
 
 /** An edge or router that LangGraph follows as well as a goto. */
 interface Overlap {

@@ -1,6 +1,6 @@
-import { setReducer } from "./remedies";
-import type { Report, Rule } from "./rule";
-import { named } from "./wording";
+import { setReducer } from "./support/proposals";
+import type { Report, Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 export const ignoredDefault: Rule = (graph) =>
   graph.channels.flatMap((channel): Report[] => {

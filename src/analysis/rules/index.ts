@@ -1,11 +1,11 @@
-import type { Finding, RuleId, Severity } from "../finding";
-import type { Host } from "../host";
-import type { Graph } from "../model";
-import { groupBy, memo } from "../memo";
+import type { Finding, RuleId, Severity } from "../model/finding";
+import type { Host } from "../model/host";
+import type { Graph } from "../model/graph";
+import { groupBy, memo } from "../model/weak-memo";
 import { unplanned } from "../schedule/schedule";
 import { RULE_IDS, RULES } from "./catalogue";
-import { toFix } from "./fixes";
-import { behavioursOf, type Report, type Rule, spanId } from "./rule";
+import { toFix } from "./support/fixes";
+import { behavioursOf, type Report, type Rule, spanId } from "./support/rule";
 import { duplicateAppend } from "./duplicate-append";
 import { endlessCycle } from "./endless-cycle";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";

@@ -1,10 +1,10 @@
-import { type Channel, type Graph, type ReducerFault, START, type Write } from "../model";
+import { type Channel, type Graph, type ReducerFault, START, type Write } from "../model/graph";
 import { type Station, wiringOf } from "../schedule/wiring";
 import { contains } from "../syntax/syntax";
-import { isInInput } from "./compilation";
-import { setReducer, suitableReducers, writesTo } from "./remedies";
-import { type Remedy, type Report, type Rule } from "./rule";
-import { named } from "./wording";
+import { isInInput } from "./support/compilation";
+import { setReducer, suitableReducers, writesTo } from "./support/proposals";
+import { type Remedy, type Report, type Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 const ADVICE: Record<ReducerFault["kind"], string> = {
   "returns-nothing": "Return the merged value.",

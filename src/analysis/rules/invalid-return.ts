@@ -1,8 +1,8 @@
-import type { Graph, GraphNode, Outcome } from "../model";
+import type { Graph, GraphNode, Outcome } from "../model/graph";
 import { type Wiring, wiringOf } from "../schedule/wiring";
-import { routeByGotoAlone } from "./remedies";
-import type { Remedy, Report, Rule } from "./rule";
-import { named } from "./wording";
+import { routeByGotoAlone } from "./support/proposals";
+import type { Remedy, Report, Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 export const invalidReturn: Rule = (graph) =>
   graph.nodes

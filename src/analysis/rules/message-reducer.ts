@@ -1,6 +1,6 @@
-import { setReducer, writesTo } from "./remedies";
-import type { Report, Rule } from "./rule";
-import { named } from "./wording";
+import { setReducer, writesTo } from "./support/proposals";
+import type { Report, Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 export const messageReducer: Rule = (graph) =>
   graph.channels.flatMap((channel): Report[] => {

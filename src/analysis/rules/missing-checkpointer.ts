@@ -1,8 +1,8 @@
-import type { Graph, GraphNode, Span } from "../model";
+import type { Graph, GraphNode, Span } from "../model/graph";
 import { reachable } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
-import { type Report, type Rule, sameSpan } from "./rule";
-import { named } from "./wording";
+import { type Report, type Rule, sameSpan } from "./support/rule";
+import { named } from "./support/wording";
 
 export function interruptsOf({ interrupts, subgraph }: GraphNode): Span[] {
   return [...interrupts, ...(subgraph?.nodes.flatMap(interruptsOf) ?? [])];

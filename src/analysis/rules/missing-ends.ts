@@ -1,8 +1,8 @@
 import { waysOf } from "../schedule/wiring";
-import { computedGoto, refusedNodes } from "./compilation";
-import { declareEnds, hasOwnCall } from "./remedies";
-import type { Report, Rule } from "./rule";
-import { listed, named } from "./wording";
+import { computedGoto, refusedNodes } from "./support/compilation";
+import { declareEnds, hasOwnCall } from "./support/proposals";
+import type { Report, Rule } from "./support/rule";
+import { listed, named } from "./support/wording";
 
 export const missingEnds: Rule = (graph) => {
   const refused = new Set(refusedNodes(graph).map(({ name }) => name.text));

@@ -1,9 +1,9 @@
-import type { Graph } from "../model";
+import type { Graph } from "../model/graph";
 import { type Clash, clashesOf, type Writer } from "../schedule/clashes";
-import type { Reducer } from "./mend";
-import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./remedies";
-import { type Remedy, type Rule, sameSpan, spanId } from "./rule";
-import { listed, named } from "./wording";
+import type { Reducer } from "../model/edit-intent";
+import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./support/proposals";
+import { type Remedy, type Rule, sameSpan, spanId } from "./support/rule";
+import { listed, named } from "./support/wording";
 
 /** The only channel of Python's `StateGraph(dict)`. */
 const WHOLE_STATE = "__root__";

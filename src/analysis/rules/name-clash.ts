@@ -1,7 +1,7 @@
-import { END, type Graph, type GraphNode, type Language, START } from "../model";
+import { END, type Graph, type GraphNode, type Language, START } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { waysOf, wiringOf } from "../schedule/wiring";
-import type { Remedy, Report, Rule } from "./rule";
+import type { Remedy, Report, Rule } from "./support/rule";
 
 const PYTHON_INTERNAL = [
   ...["__interrupt__", "__input__", "__resume__", "__error__", "__no_writes__"],

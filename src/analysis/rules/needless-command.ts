@@ -1,5 +1,5 @@
-import type { Report, Rule } from "./rule";
-import { named } from "./wording";
+import type { Report, Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 export const needlessCommand: Rule = (graph) =>
   graph.nodes.flatMap(({ name, outcomes }) =>

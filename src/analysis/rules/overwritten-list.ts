@@ -1,11 +1,11 @@
-import { groupBy } from "../memo";
-import type { Behaviour, Channel, Graph, Write } from "../model";
+import { groupBy } from "../model/weak-memo";
+import type { Behaviour, Channel, Graph, Write } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { downstream, reachable, reachedFrom, successors } from "../schedule/paths";
 import { type Station, type Way, type Wiring, wiringOf } from "../schedule/wiring";
-import { onlyGrows, setReducer, suitableReducers } from "./remedies";
-import type { Remedy, Report, Rule } from "./rule";
-import { named } from "./wording";
+import { onlyGrows, setReducer, suitableReducers } from "./support/proposals";
+import type { Remedy, Report, Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 interface Addition {
   station: Station;

@@ -1,9 +1,9 @@
 import { stalledJoinsOf } from "../schedule/joins";
 import { wiringOf } from "../schedule/wiring";
-import type { Mend } from "./mend";
-import { deferNode, hasOwnCall } from "./remedies";
-import type { Rule } from "./rule";
-import { listed, named } from "./wording";
+import type { Mend } from "../model/edit-intent";
+import { deferNode, hasOwnCall } from "./support/proposals";
+import type { Rule } from "./support/rule";
+import { listed, named } from "./support/wording";
 
 export const stalledJoin: Rule = (graph) =>
   // The schedule has no runs in which a node fails.

@@ -1,10 +1,10 @@
-import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model";
-import { groupBy } from "../memo";
+import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model/graph";
+import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
-import { collectChanges, returnChanges, writesTo } from "./remedies";
-import { behavioursOf, type Remedy, type Report, type Rule } from "./rule";
-import { named } from "./wording";
+import { collectChanges, returnChanges, writesTo } from "./support/proposals";
+import { behavioursOf, type Remedy, type Report, type Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 type Verdict = Pick<Report, "message" | "severity" | "related">;
 

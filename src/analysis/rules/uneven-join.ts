@@ -2,9 +2,9 @@ import { unevenJoinsOf } from "../schedule/joins";
 import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";
-import { deferNode, hasOwnCall } from "./remedies";
-import type { Rule } from "./rule";
-import { named } from "./wording";
+import { deferNode, hasOwnCall } from "./support/proposals";
+import type { Rule } from "./support/rule";
+import { named } from "./support/wording";
 
 export const unevenJoin: Rule = (graph) => {
   const joins = unevenJoinsOf(graph);

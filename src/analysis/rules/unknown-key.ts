@@ -1,9 +1,9 @@
-import type { Graph, Name, Write } from "../model";
-import { memo } from "../memo";
+import type { Graph, Name, Write } from "../model/graph";
+import { memo } from "../model/weak-memo";
 import { allWays, type Wiring, wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
-import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
-import { named, nearest } from "./wording";
+import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./support/rule";
+import { named, nearest } from "./support/wording";
 
 export const unknownKey: Rule = (graph) => {
   const wiring = wiringOf(graph);

@@ -9,14 +9,14 @@ import {
   type Router,
   START,
   type Target,
-} from "../model";
+} from "../model/graph";
 import { compatible } from "../schedule/conditions";
-import { memo } from "../memo";
+import { memo } from "../model/weak-memo";
 import { successors } from "../schedule/paths";
 import { type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
-import { mismatchedForms } from "./enum-names";
-import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./rule";
-import { named, nearest } from "./wording";
+import { mismatchedForms } from "./support/enum-names";
+import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./support/rule";
+import { named, nearest } from "./support/wording";
 
 export const unknownNode: Rule = memo((graph: Graph) => [
   ...(graph.complete.nodes ? [...declared(graph), ...gotos(graph)] : []),

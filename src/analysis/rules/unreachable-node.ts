@@ -1,10 +1,10 @@
-import { END, type Graph, type GraphNode } from "../model";
+import { END, type Graph, type GraphNode } from "../model/graph";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
 import { leadsAnywhere, type Station, type Wiring, wiringOf } from "../schedule/wiring";
-import { computedGoto, isFinished, refusedNodes } from "./compilation";
-import { type Report, type Rule, sameSpan } from "./rule";
+import { computedGoto, isFinished, refusedNodes } from "./support/compilation";
+import { type Report, type Rule, sameSpan } from "./support/rule";
 import { unknownNode } from "./unknown-node";
-import { listed, named } from "./wording";
+import { listed, named } from "./support/wording";
 
 export const unreachableNode: Rule = (graph) => {
   // A wrong name leaves nodes stranded, and one finding is enough.

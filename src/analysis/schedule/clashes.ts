@@ -1,6 +1,6 @@
-import type { Channel, Graph, Write } from "../model";
-import { ALWAYS, type Formula, NEVER } from "./logic";
-import { groupBy } from "../memo";
+import type { Channel, Graph, Write } from "../model/graph";
+import { ALWAYS, type Formula, NEVER } from "./bdd";
+import { groupBy } from "../model/weak-memo";
 import { neighboursOf } from "./pairs";
 import { findInSchedule, type Schedule, type Task, WORK } from "./schedule";
 import { type Update, type Wiring, wiringOf } from "./wiring";

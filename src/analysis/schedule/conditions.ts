@@ -1,6 +1,6 @@
-import type { Condition } from "../model";
-import { ALWAYS, type Formula, type Logic, NEVER, not } from "./logic";
-import { groupBy } from "../memo";
+import type { Condition } from "../model/graph";
+import { ALWAYS, type Formula, type Logic, NEVER, not } from "./bdd";
+import { groupBy } from "../model/weak-memo";
 import { allWays, type Wiring } from "./wiring";
 
 type Constant = NonNullable<Condition["equals"]> | null;

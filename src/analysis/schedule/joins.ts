@@ -1,6 +1,6 @@
-import type { Edge, Graph } from "../model";
-import { type Formula, NEVER, not } from "./logic";
-import { groupBy } from "../memo";
+import type { Edge, Graph } from "../model/graph";
+import { type Formula, NEVER, not } from "./bdd";
+import { groupBy } from "../model/weak-memo";
 import { neighboursOf } from "./pairs";
 import { downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
 import { type Arrival, findInSchedule, type Schedule, scheduleOf, type Task, WORK } from "./schedule";

@@ -1,5 +1,5 @@
-import type { Name } from "../model";
-import { memo } from "../memo";
+import type { Name } from "../model/graph";
+import { memo } from "../model/weak-memo";
 import { reachable } from "./paths";
 import { allWays, isDeferred, type Station, type Way, type Wiring } from "./wiring";
 

@@ -1,5 +1,5 @@
 // Questions that need only the arrows between nodes, whatever the conditions and the timing.
-import { memo } from "../memo";
+import { memo } from "../model/weak-memo";
 import { allWays, type Station, type Wiring } from "./wiring";
 
 /** `starts` and all that `next` leads to from them, nearest first. */

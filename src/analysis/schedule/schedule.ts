@@ -1,8 +1,8 @@
 // Plans supersteps as LangGraph does, for all runs at once: each task carries a formula that says in which it exists.
-import type { Edge, Graph, Span, Target, Unknown } from "../model";
+import type { Edge, Graph, Span, Target, Unknown } from "../model/graph";
 import { type Change, Conditions, Moment } from "./conditions";
-import { ALWAYS, type Formula, Logic, NEVER, not } from "./logic";
-import { groupBy, memo } from "../memo";
+import { ALWAYS, type Formula, Logic, NEVER, not } from "./bdd";
+import { groupBy, memo } from "../model/weak-memo";
 import { hasCycle, placesOf } from "./paths";
 import { isDeferred, type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
 

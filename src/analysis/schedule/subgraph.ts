@@ -1,4 +1,4 @@
-import type { GraphNode, Outcome, Write } from "../model";
+import type { GraphNode, Outcome, Write } from "../model/graph";
 import { reachable, reachedFrom } from "./paths";
 import { type Station, toWay, type Update, type Way, type Wiring } from "./wiring";
 

@@ -10,8 +10,8 @@ import {
   START,
   type Target,
   type Write,
-} from "../model";
-import { groupBy, memo } from "../memo";
+} from "../model/graph";
+import { groupBy, memo } from "../model/weak-memo";
 import { subgraphWays } from "./subgraph";
 
 export interface Update {

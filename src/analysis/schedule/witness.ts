@@ -1,6 +1,6 @@
-import { START } from "../model";
-import type { Formula } from "./logic";
-import { groupBy } from "../memo";
+import { START } from "../model/graph";
+import type { Formula } from "./bdd";
+import { groupBy } from "../model/weak-memo";
 import { reachedFrom } from "./paths";
 import type { Task } from "./schedule";
 

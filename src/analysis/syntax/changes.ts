@@ -1,5 +1,5 @@
 // What a piece of code may change or import, read from its syntax alone.
-import { memo } from "../memo";
+import { memo } from "../model/weak-memo";
 import type { CallExpression, Expression, FunctionExpression, ModuleSyntax, Pattern, Statement } from "./syntax";
 
 type Syntax = Expression | Statement | Pattern;

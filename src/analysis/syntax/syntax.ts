@@ -1,5 +1,5 @@
 // The small syntax that every language is lowered to. It is plain data, and each node is its own span.
-import type { FailingImport, Span, ValueType } from "../model";
+import type { FailingImport, Span, ValueType } from "../model/graph";
 
 export type Primitive = string | number | boolean | null | undefined;
 

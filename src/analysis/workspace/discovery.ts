@@ -1,6 +1,6 @@
 import ignore, { type Ignore } from "ignore";
-import type { Language } from "../model";
-import { ancestorsOf, isWithin, join, nameOf, parentOf, relativeTo } from "./paths";
+import type { Language } from "../model/graph";
+import { ancestorsOf, isWithin, join, nameOf, parentOf, relativeTo } from "../model/paths";
 import type { Settings } from "./settings";
 import type { Entries, Storage } from "./texts";
 

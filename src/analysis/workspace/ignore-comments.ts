@@ -1,4 +1,4 @@
-import type { Finding, Fix, TextEdit } from "../finding";
+import type { Finding, Fix, TextEdit } from "../model/finding";
 import { languageOf } from "./discovery";
 import type { Texts } from "./texts";
 

@@ -1,11 +1,11 @@
 import type { Node } from "jsonc-parser";
 import picomatch from "picomatch";
 import { parseJsonTree } from "../../common/json";
-import type { RuleId, Severity } from "../finding";
-import type { Host } from "../host";
-import type { Span } from "../model";
+import type { RuleId, Severity } from "../model/finding";
+import type { Host } from "../model/host";
+import type { Span } from "../model/graph";
 import { RULE_IDS } from "../rules/catalogue";
-import { join, parentOf, relativeTo } from "./paths";
+import { join, parentOf, relativeTo } from "../model/paths";
 
 export const SETTINGS_FILE = "superstep.json";
 export const LEVELS = ["error", "warning", "info", "hint", "off"] as const;

@@ -1,11 +1,11 @@
 import { describeError } from "../../common/errors";
-import type { Finding } from "../finding";
-import type { Graph } from "../model";
-import { GraphReader } from "../reader";
+import type { Finding } from "../model/finding";
+import type { Graph } from "../model/graph";
+import { GraphReader } from "./reader";
 import { checkGraphs } from "../rules";
 import { Discovery, isInstalled, languageOf } from "./discovery";
 import { isSilenced } from "./ignore-comments";
-import { isWithin, nameOf } from "./paths";
+import { isWithin, nameOf } from "../model/paths";
 import { Settings, SETTINGS_FILE, type SettingsFault } from "./settings";
 import { type Storage, Texts } from "./texts";
 

@@ -1,4 +1,4 @@
-import type { Severity } from "../../analysis/finding";
+import type { Severity } from "../../analysis/model/finding";
 import { printable } from "../../common/printable";
 import { shown } from "./paths";
 import { type Result, summary } from "./result";

@@ -1,4 +1,4 @@
-import type { Span } from "../../analysis/model";
+import type { Span } from "../../analysis/model/graph";
 import { printableJson } from "../../common/printable";
 import { shown } from "./paths";
 import type { Result } from "./result";

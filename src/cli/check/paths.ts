@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { languageOf, SOURCE_EXTENSIONS } from "../../analysis/workspace/discovery";
-import { nameOf } from "../../analysis/workspace/paths";
+import { nameOf } from "../../analysis/model/paths";
 import { SETTINGS_FILE } from "../../analysis/workspace/settings";
 import { type Report, Workspace } from "../../analysis/workspace/workspace";
 import { describeError } from "../../common/errors";
 import { printable } from "../../common/printable";
-import { disk, hostPath } from "../../server/disk";
+import { disk, hostPath } from "../../disk/storage";
 import { warn } from "../output";
 
 /** As output names a file: relative to the working directory, with `/`. */

@@ -5,7 +5,7 @@ import { toGithub } from "./github";
 import { jsonText, toJson } from "./json";
 import { checkPaths, shown, warnOfSkipped } from "./paths";
 import type { Result } from "./result";
-import { rewrite, whyNotRewritable } from "./rewrite";
+import { rewrite, whyNotRewritable } from "../../disk/rewrite";
 import { toSarif } from "./sarif";
 import { toText } from "./text";
 

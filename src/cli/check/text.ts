@@ -1,7 +1,7 @@
 import { codeFrameColumns } from "@babel/code-frame";
 import picocolors from "picocolors";
-import type { Finding } from "../../analysis/finding";
-import type { Graph, Span } from "../../analysis/model";
+import type { Finding } from "../../analysis/model/finding";
+import type { Graph, Span } from "../../analysis/model/graph";
 import { safeEdits } from "../../analysis/workspace/fixing";
 import type { Texts } from "../../analysis/workspace/texts";
 import { terminalOptions } from "../../recording/text/printer";

@@ -2,7 +2,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { type Expression, ExpressionError, holds, parseExpression, printable, type Recording } from "../../recording";
 import type { Landmarks, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
-import { messageOf } from "../errors";
+import { messageOf } from "../../common/message-of";
 import { channelNames, scopeAt } from "../views/expressions";
 
 export interface BreakpointRequest {

@@ -4,7 +4,8 @@ import { children, describe, evaluate, ExpressionError, parseExpression, toJson 
 import type { Recording, State, Values } from "../../recording";
 import type { Json, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
-import { messageOf, refusals } from "../errors";
+import { messageOf } from "../../common/message-of";
+import { refusals } from "../errors";
 import { stateAt } from "../stepping/positions";
 
 const NAME = String.raw`[\p{ID_Start}_$][\p{ID_Continue}$]*`;

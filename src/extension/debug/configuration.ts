@@ -2,7 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { ClientFeatures } from "../../debugger/events";
-import { findManifest } from "../../debugger/launch";
+import { findManifest } from "../../launch";
 import type { Checker } from "../checker";
 import { askForInvocation, type Invocation } from "./invocation";
 import { selectedInterpreter } from "./python";

@@ -1,7 +1,7 @@
 // Asks for the input, config and context of a graph that the debugger invokes.
 import * as vscode from "vscode";
-import { messageOf } from "../../debugger/errors";
-import type { LaunchOptions } from "../../debugger/launch";
+import { messageOf } from "../../common/message-of";
+import type { LaunchOptions } from "../../launch";
 import { parseJson } from "../../inspector/host/answers";
 import type { Json } from "../../runtime/protocol";
 import { plainText } from "../plain-text";

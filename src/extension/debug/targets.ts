@@ -1,7 +1,7 @@
 // Decides what to run for a graph when there is no launch.json, and remembers what the user chose.
 import path from "node:path";
 import * as vscode from "vscode";
-import type { GraphPreview } from "../../analysis/workspace/preview-model";
+import type { GraphPreview } from "../../analysis/ide/preview-model";
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
 import { codeEditor } from "../code-editor";

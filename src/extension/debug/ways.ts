@@ -4,8 +4,8 @@ import path from "node:path";
 import { parse } from "jsonc-parser";
 import { parseArgsStringToArgv } from "string-argv";
 import * as vscode from "vscode";
-import { findManifest, type LaunchOptions } from "../../debugger/launch";
-import { findUp } from "../../debugger/launch/files";
+import { findManifest, type LaunchOptions } from "../../launch";
+import { findUp } from "../../launch/files";
 import type { GraphReference } from "../../server/requests";
 
 export type Options = Partial<LaunchOptions>;

@@ -1,6 +1,6 @@
 // What the user types as a value.
 import JSON5 from "json5";
-import { messageOf } from "../../debugger/errors";
+import { messageOf } from "../../common/message-of";
 import type { Json } from "../../runtime/protocol";
 
 export function parseJson(text: string): Json {

@@ -1,5 +1,5 @@
 // Graphs to draw: the edges that the builder declares, and those that runs were seen to take.
-import type { GraphPreview } from "../../analysis/workspace/preview-model";
+import type { GraphPreview } from "../../analysis/ide/preview-model";
 import { END, hasRun, type Recording, type Run, START, type Step, type Task } from "../../recording";
 import type { GraphShape } from "../../runtime/protocol";
 import { edgeKey } from "../edges";

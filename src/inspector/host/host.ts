@@ -1,5 +1,5 @@
 // The host's end of the connection to a page. It knows no editor, so a browser test can run it as it is.
-import { messageOf } from "../../debugger/errors";
+import { messageOf } from "../../common/message-of";
 import type { EditorRequests, Handlers, HostMessage, PageMessage, Requests, RunRequests } from "../messages";
 import type { NoticeView, View } from "../view";
 

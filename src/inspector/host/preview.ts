@@ -1,6 +1,6 @@
 // A graph drawn from source as a page's subject.
-import type { GraphPreview } from "../../analysis/workspace/preview-model";
-import { messageOf } from "../../debugger/errors";
+import type { GraphPreview } from "../../analysis/ide/preview-model";
+import { messageOf } from "../../common/message-of";
 import type { View } from "../view";
 import { drawPreview } from "./drawing";
 import type { Subject } from "./host";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../debugger/errors";
+import { messageOf } from "../../common/message-of";
 import { Recording } from "../../recording";
 import { type Host, notice } from "./host";
 import { type RunEditor, RunSubject } from "./run";

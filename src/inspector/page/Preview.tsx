@@ -1,6 +1,6 @@
 // A graph as its source declares it, with its channels and findings.
 import type { ReactNode } from "react";
-import type { PreviewChannel } from "../../analysis/workspace/preview-model";
+import type { PreviewChannel } from "../../analysis/ide/preview-model";
 import { scopesOf } from "../scopes";
 import type { Note, PreviewView } from "../view";
 import { PRIVATE_NOTE, Scopes } from "./channels";

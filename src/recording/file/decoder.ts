@@ -1,4 +1,4 @@
-import { MemoryWatch } from "../../common/memory";
+import { MemoryWatch } from "../../common/heap-guard";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { FOOTER, FORMAT_VERSION, HEADER } from "./format";

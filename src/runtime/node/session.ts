@@ -1,13 +1,13 @@
 import type { Json, Landmarks, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
 import { listen } from "./v8";
-import { Run, type Parent } from "./run";
-import { installHooks } from "./seam/hooks";
+import { Run, type Parent } from "./record/run";
+import { installHooks } from "./hooks/install";
 import type { Pregel, Seam } from "./seam/internals";
 import { graphName, graphShape } from "./seam/shape";
 import { describeFailure } from "./sources";
-import { Stops } from "./stops";
-import { Thread } from "./thread";
+import { Stops } from "./control/stops";
+import { Thread } from "./control/thread";
 import { Encoder } from "./values/encoder";
 
 export type Turn = { input: Json } | undefined;

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { GraphReader } from "../../../src/analysis/reader";
+import { GraphReader } from "../../../src/analysis/workspace/reader";
 import { checkGraphs } from "../../../src/analysis/rules";
 import { check } from "./support/check";
 

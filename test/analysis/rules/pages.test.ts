@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Language } from "../../../src/analysis/model";
+import type { Language } from "../../../src/analysis/model/graph";
 import { RULE_IDS } from "../../../src/analysis/rules";
 import { root } from "../../support/project";
 import { check, MAIN } from "./support/check";

@@ -1,7 +1,7 @@
 // SUPERSTEP_SLOW_TESTS runs 1,000 graphs in each language. SUPERSTEP_GRAPHS and SUPERSTEP_SEED choose any other sweep.
 import { setMaxListeners } from "node:events";
 import { expect, test } from "vitest";
-import type { Language } from "../../../src/analysis/model";
+import type { Language } from "../../../src/analysis/model/graph";
 import { check, MAIN } from "../rules/support/check";
 import { RUNNERS } from "../rules/support/run";
 import { hasCycle, sketches } from "./support/graphs";

@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { Discovery } from "../../../src/analysis/workspace/discovery";
-import { ancestorsOf } from "../../../src/analysis/workspace/paths";
+import { ancestorsOf } from "../../../src/analysis/model/paths";
 import { Settings } from "../../../src/analysis/workspace/settings";
-import { disk, hostPath } from "../../../src/server/disk";
+import { disk, hostPath } from "../../../src/disk/storage";
 import { makeProject } from "../../support/project";
 
 const TAKEN = [

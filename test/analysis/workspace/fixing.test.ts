@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import type { Finding, TextEdit } from "../../../src/analysis/finding";
+import type { Finding, TextEdit } from "../../../src/analysis/model/finding";
 import { applySafeFixes } from "../../../src/analysis/workspace/fixing";
 import { type Report, Workspace } from "../../../src/analysis/workspace/workspace";
-import { disk } from "../../../src/server/disk";
+import { disk } from "../../../src/disk/storage";
 
 const file = "/a.ts";
 const edit = (start: number, end: number, text: string): TextEdit => ({ span: { file, start, end }, text });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import type { Finding } from "../../../src/analysis/finding";
+import type { Finding } from "../../../src/analysis/model/finding";
 import { ignoreFix, isSilenced } from "../../../src/analysis/workspace/ignore-comments";
 import { Texts } from "../../../src/analysis/workspace/texts";
-import { disk } from "../../../src/server/disk";
+import { disk } from "../../../src/disk/storage";
 
 /** A finding on the word KEY. */
 function findingIn(text: string, file = "/a.ts"): [Finding, Texts] {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { GraphReader } from "../../../src/analysis/reader";
+import { GraphReader } from "../../../src/analysis/workspace/reader";
 import { Workspace } from "../../../src/analysis/workspace/workspace";
-import { disk, hostPath } from "../../../src/server/disk";
+import { disk, hostPath } from "../../../src/disk/storage";
 import { CLASH, LEFTOVER_EDGE, MENDED_STATE, SINGLE } from "../../support/programs";
 import { makeProject } from "../../support/project";
 

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, it } from "vitest";
-import { launch, parseOptions, type ProbeConnection } from "../../../src/debugger/launch";
+import { launch, parseOptions, type ProbeConnection } from "../../../src/launch";
 import { PROBE_VARIABLE, type ProbeEvent } from "../../../src/runtime/protocol";
 import { makeProject, root, run } from "../../support/project";
 

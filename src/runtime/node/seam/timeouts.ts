@@ -1,6 +1,6 @@
 // LangGraph's timeouts, moved to a clock that stands still at a stop. LangGraph still raises the errors itself.
-import { onAbort } from "../aborts";
-import type { Clock } from "../clock";
+import { onAbort } from "../control/aborts";
+import type { Clock } from "../record/clock";
 import type { Config, Runnable, Task } from "./internals";
 
 /** `startStep` asks for its timeout signal before it runs anything else, so the swap is over before the program runs. */

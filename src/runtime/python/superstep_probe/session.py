@@ -9,13 +9,13 @@ import weakref
 
 from . import line_debugger
 from .connection import Connection, to_json
+from .control.stops import Stops
+from .control.thread import Thread
 from .protocol import LINES_VARIABLE, PROBE_VARIABLE, Json, Message, Refusal
-from .run import Run
+from .record.run import Run
+from .record.tasks import TaskRecord
 from .seam.internals import Loop, Pregel, Task, identity_of, parent_task_id
 from .seam.shape import graph_name, graph_shape, served_name
-from .stops import Stops
-from .tasks import TaskRecord
-from .thread import Thread
 from .values.encoder import Encoder
 
 # Read at once, since a test may clear the environment before it runs a graph.

@@ -76,7 +76,7 @@ def _attach(engine: ModuleType) -> None:
     file = engine.__file__ or ENGINE
     try:
         from . import session
-        from .seam.hooks import install
+        from .hooks.install import install
     except Exception as error:
         # One of the program's own modules may hide one of the standard library's.
         leave_note(type="refused", message=f"Superstep's probe could not load, so the program ran unobserved: {error}")

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Finding, Fix, RuleId } from "../../../../src/analysis/finding";
-import type { Host } from "../../../../src/analysis/host";
-import type { Language } from "../../../../src/analysis/model";
-import { GraphReader } from "../../../../src/analysis/reader";
+import type { Finding, Fix, RuleId } from "../../../../src/analysis/model/finding";
+import type { Host } from "../../../../src/analysis/model/host";
+import type { Language } from "../../../../src/analysis/model/graph";
+import { GraphReader } from "../../../../src/analysis/workspace/reader";
 import { checkGraphs, RULES } from "../../../../src/analysis/rules";
 
 export type Files = Record<string, string>;

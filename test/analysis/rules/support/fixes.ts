@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { RuleId } from "../../../../src/analysis/finding";
-import type { Language } from "../../../../src/analysis/model";
+import type { RuleId } from "../../../../src/analysis/model/finding";
+import type { Language } from "../../../../src/analysis/model/graph";
 import { applyFix, check, dedent, MAIN } from "./check";
 import { RUNNERS } from "./run";
 

@@ -5,7 +5,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
 import { ts } from "ts-morph";
-import type { Language } from "../../../../src/analysis/model";
+import type { Language } from "../../../../src/analysis/model/graph";
 import { pythons } from "../../../support/python";
 
 export interface Ran {

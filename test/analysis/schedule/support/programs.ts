@@ -1,5 +1,5 @@
 // Prints a sketch as a program. The checker sees `coin` and `items` undefined; a run gets them from the prelude.
-import type { Language } from "../../../../src/analysis/model";
+import type { Language } from "../../../../src/analysis/model/graph";
 import type { Destination, Node, Sketch } from "./graphs";
 
 export interface Dialect {

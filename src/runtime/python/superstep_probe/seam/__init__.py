@@ -1,1 +1,1 @@
-"""All that the probe knows of LangGraph's private parts. `hooks` checks their shape and is the only way in."""
+"""All that the probe knows of LangGraph's private parts. `hooks.install` checks their shape first."""

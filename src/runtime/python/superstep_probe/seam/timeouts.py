@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-from ..clock import Clock
+from ..record.clock import Clock
 
 # LangGraph runs tasks in another way when a step has a timeout, so it is given one that never comes.
 NEVER = 1e6

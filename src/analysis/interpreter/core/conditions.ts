@@ -1,0 +1,91 @@
+import type { Condition } from "../../model/graph";
+
+/** A question about a value that is not known. */
+export interface Test extends Omit<Condition, "holds"> {
+  /** For a compound test: the ways in which it holds, and those in which it fails. */
+  cases?: { yes: Path[]; no: Path[] };
+  /** It holds in the body of a `try` that catches errors. */
+  isAttempt?: boolean;
+}
+
+export interface Fact {
+  test: Test;
+  holds: boolean;
+}
+
+/** What is known to be so at a point in the code. */
+export type Path = readonly Fact[];
+
+const MOST_EXPANSIONS = 32;
+
+function lookUp(test: Test, path: Path): boolean | undefined {
+  for (const { test: known, holds } of path) {
+    if (known.subject !== test.subject) continue;
+    if ((known.below ?? known.atMost ?? test.below ?? test.atMost) !== undefined) {
+      if (known.below === test.below && known.atMost === test.atMost) return holds;
+      continue;
+    }
+    if (known.equals === test.equals) return holds;
+    if (known.equals === undefined) {
+      if (Boolean(test.equals) !== holds) return false;
+    } else if (holds) {
+      return test.equals === undefined && Boolean(known.equals);
+    }
+  }
+  return undefined;
+}
+
+export function contradicts(facts: Path, path: Path): boolean {
+  return facts.some(({ test, holds }) => lookUp(test, path) === !holds);
+}
+
+/** The answer to `test`, where `path` settles it. */
+export function decide(test: Test, path: Path): boolean | undefined {
+  const known = lookUp(test, path);
+  if (known !== undefined || !test.cases) return known;
+  if (test.cases.yes.every((facts) => contradicts(facts, path))) return false;
+  if (test.cases.no.every((facts) => contradicts(facts, path))) return true;
+  return undefined;
+}
+
+function casesOf({ test, holds }: Fact, path: Path): Path[] {
+  return (test.cases?.[holds ? "yes" : "no"] ?? []).filter((facts) => !contradicts(facts, path));
+}
+
+/** `path` with one more fact, and with all that follows from it. */
+export function assume(path: Path, test: Test, holds: boolean): Path {
+  const fact = { test, holds };
+  if (!test.cases) return [...path, fact];
+  const [first = [], ...others] = casesOf(fact, path);
+  const common = first.filter((part) => others.every((facts) => lookUp(part.test, facts) === part.holds));
+  return [...path, fact, ...unsettled(common, path)];
+}
+
+/** Those of `facts` that `path` does not already imply. */
+export function unsettled(facts: Path, path: Path): Path {
+  return facts.filter(({ test, holds }) => decide(test, path) !== holds);
+}
+
+/** What has been assumed on `path` since `earlier`. */
+export function since(earlier: Path, path: Path): Path {
+  let shared = 0;
+  while (shared < earlier.length && earlier[shared] === path[shared]) shared++;
+  return path.slice(shared);
+}
+
+/** Splits compound facts into their cases, so that tests of the same value can be matched across functions. */
+export function expand(path: Path): Path[] {
+  let expanded: Path[] = [path.filter(({ test }) => !test.cases)];
+  for (const fact of path) {
+    if (!fact.test.cases) continue;
+    const split = expanded.flatMap((known) =>
+      casesOf(fact, known).map((more) => [...known, ...unsettled(more, known)]),
+    );
+    expanded = split.length <= MOST_EXPANSIONS ? split : expanded.map((known) => [...known, fact]);
+  }
+  return expanded;
+}
+
+export function toConditions(path: Path): Condition[] {
+  return path.map(({ test: { cases, isAttempt, ...test }, holds }) => ({ ...test, holds }));
+}

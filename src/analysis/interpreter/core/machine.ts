@@ -1,0 +1,211 @@
+import type { Host } from "../../model/host";
+import type { Graph, Mutation, Span, ValueType } from "../../model/graph";
+import type { FunctionExpression, ModuleSyntax } from "../../syntax/syntax";
+import type { Builder } from "../../langgraph/api/builder";
+import { assume, type Path, type Test } from "./conditions";
+import type { FrontEnd, Import } from "./front-end";
+import { Provenance } from "../operations/result-cache";
+import type { Module } from "../execution/modules";
+import type { Scope } from "./scope";
+import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
+
+/** Steps of evaluation, for one activity and for all the graphs of a file. */
+const MOST_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
+
+export class TooMuchWork extends Error {}
+
+export interface Return {
+  /** What has been assumed since the function was entered. An earlier return takes precedence. */
+  when: Path;
+  value: Value;
+  span: Span;
+}
+
+export interface Frame {
+  function?: FunctionExpression;
+  /** The scope in which that function was made. */
+  closure?: Scope;
+  caller?: Frame;
+  depth: number;
+  base: Path;
+  /** Its result or its effects are what is being asked for, so its calls are always followed. */
+  primary: boolean;
+  returns: Return[];
+  breaks: number;
+  continues: number;
+}
+
+/**
+ * One run of code from a fresh start: the file that is being read (`entry`), an imported module, a function that no
+ * known code calls (`call`), or a node, router or reducer (`task`).
+ */
+export class Activity {
+  work = 0;
+  /** The amount of work past which helpers of helpers are no longer followed. */
+  allowance = 0;
+  frame: Frame;
+  /** The unknown collections that are being looped over. */
+  loops: Value[] = [];
+
+  readonly reads = new Set<string>();
+  readsUnknown = false;
+  readonly mutations: Mutation[] = [];
+  /** State keys whose lists have had items added in place, with the path on which that happened. */
+  readonly grown = new Map<string, Path>();
+  readonly interrupts: Span[] = [];
+  /** The compiled graphs that it runs. */
+  readonly invoked = new Set<Native>();
+  /** Each `return state`, in whichever function. */
+  readonly stateReturns: { span: Span; path: Path }[] = [];
+  exits = false;
+  /** Helpers that seem to make no difference are passed over, and whether any was. */
+  hasty = false;
+  passedOver = false;
+  /** What it found depends on more than its function's source: on another graph, or on the work that was left. */
+  circumstantial = false;
+  types?: ReadonlyMap<string, ValueType>;
+  stateClass?: ClassValue;
+  /** The graph that a compiled value runs. */
+  graphOf?: (compiled: Native) => Graph | undefined;
+  /** It may itself be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */
+  mayBeNode = false;
+
+  constructor(
+    readonly kind: "entry" | "import" | "call" | "task",
+    base: Path = [],
+  ) {
+    this.frame = { depth: 0, base, primary: true, returns: [], breaks: 0, continues: 0 };
+  }
+}
+
+export interface Sources {
+  host: Host;
+  /** The lowered file, or why there is none. */
+  load(file: string): ModuleSyntax | string;
+  resolve(specifier: string, from: string): Import;
+}
+
+/** The state of evaluation while the graphs of one file are read. */
+export class Machine {
+  path: Path = [];
+  activity = new Activity("entry");
+  /** Gathers what the code that is running reads. */
+  provenance = new Provenance();
+  readonly modules = new Map<string, Module>();
+  readonly builders: Builder[] = [];
+  /** The file that is being read, and those that were run because they use its graphs. */
+  readonly entries: Set<string>;
+  /** The functions and classes that the entries have defined so far, and the functions that have run. */
+  readonly defined = new Map<Span, FunctionValue | ClassValue>();
+  readonly called = new Set<FunctionExpression>();
+  /** The latest instance of each class. */
+  readonly instances = new Map<ClassValue, ObjectValue>();
+  subjects = 0;
+  work = 0;
+
+  constructor(
+    readonly frontEnd: FrontEnd,
+    readonly sources: Sources,
+    readonly file: string,
+  ) {
+    this.entries = new Set([file]);
+  }
+
+  spend(steps: number): void {
+    // Each step may look through the path.
+    const cost = steps * (1 + this.path.length / 16);
+    this.work += cost;
+    this.activity.work += cost;
+    if (this.attempts === 0) return;
+    const most = this.activity.kind === "task" ? MOST_WORK.task : MOST_WORK.other;
+    if (this.activity.work > most || this.work > MOST_WORK.file) throw new TooMuchWork();
+  }
+
+  private attempts = 0;
+
+  /** Runs `run` as `activity`. Code that is too long or too deeply nested gives `undefined`. */
+  attempt<T>(activity: Activity, run: () => T): T | undefined {
+    const { path, activity: outer } = this;
+    const { frame, loops } = activity;
+    this.activity = activity;
+    this.path = frame.base;
+    this.attempts++;
+    try {
+      return run();
+    } catch (error) {
+      if (error instanceof TooMuchWork || error instanceof RangeError) return undefined;
+      throw error;
+    } finally {
+      this.attempts--;
+      Object.assign(activity, { frame, loops });
+      this.activity = outer;
+      this.path = path;
+    }
+  }
+
+  gathering<T>(provenance: Provenance, run: () => T): T {
+    const outer = this.provenance;
+    this.provenance = provenance;
+    try {
+      return run();
+    } finally {
+      this.provenance = outer;
+    }
+  }
+
+  on<T>(path: Path, run: () => T): T {
+    const outer = this.path;
+    this.path = path;
+    const result = run();
+    this.path = outer;
+    return result;
+  }
+
+  /** Runs code that may run any number of times, or never: once for each item of `collection`. */
+  repeatedly<T>(collection: Value, run: () => T): T {
+    const { activity } = this;
+    const outer = activity.loops;
+    activity.loops = [...outer, collection];
+    const result = this.on(assume(this.path, this.freshTest(), true), run);
+    activity.loops = outer;
+    return result;
+  }
+
+  freshTest(): Test {
+    return { subject: `#${++this.subjects}` };
+  }
+
+  birth(): Birth {
+    return { path: this.path, activity: this.activity, loops: this.activity.loops.length, provenance: this.provenance };
+  }
+
+  /** A list or an object that set-up code changes depends from then on on what that code has read. */
+  changes({ birth }: List | ObjectValue): void {
+    if (this.activity.kind !== "task") birth.provenance.add(this.provenance);
+  }
+
+  opaque(span: Span, reason: string, details?: Partial<Opaque>): Opaque {
+    return { kind: "opaque", subject: `#${++this.subjects}`, span, reason, keys: [], ...details };
+  }
+
+  list(span: Span, items: Item[] = []): List {
+    return { kind: "list", span, birth: this.birth(), items };
+  }
+
+  listOf(span: Span, values: Value[]): List {
+    return this.list(
+      span,
+      values.map((value) => ({ value, when: [] })),
+    );
+  }
+
+  object(span: Span, values: Record<string, Value> = {}): ObjectValue {
+    const entries = new Map(Object.entries(values).map(([key, value]) => [key, { value, key: span, span }]));
+    return { kind: "object", span, birth: this.birth(), entries, rest: [] };
+  }
+
+  /** The source text of a span in a module that has been loaded. */
+  textOf(span: Span): string {
+    return this.modules.get(span.file)?.syntax.text.slice(span.start, span.end) ?? "";
+  }
+}

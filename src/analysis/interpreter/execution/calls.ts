@@ -1,0 +1,254 @@
+import type { Span } from "../../model/graph";
+import { contains, type FunctionExpression, type Parameter } from "../../syntax/syntax";
+import { guarded, leavesOf, mapChoice, widen } from "../operations/choices";
+import { instantiate, Super, typedInstance } from "./classes";
+import { elementOf } from "../operations/collections";
+import { since } from "../core/conditions";
+import { callUnknown, escape, skipCall } from "../operations/unknown-calls";
+import { copyInto } from "../operations/in-place";
+import type { Frame, Machine, Return } from "../core/machine";
+import { getMember, option } from "../operations/members";
+import { fromModel } from "../../langgraph/api/chat-models";
+import { bind, withFallback } from "./patterns";
+import type { Scope } from "../core/scope";
+import { runBlock } from "./statements";
+import {
+  type Call,
+  type FunctionValue,
+  isNullish,
+  NEVER,
+  type ObjectValue,
+  UNDEFINED,
+  type Value,
+} from "../core/values";
+
+const DEEPEST_CALL = 40;
+const DEEPEST_RECURSION = { task: 1, other: 12 };
+/** Steps for a helper's own helpers: what they compute rarely decides which keys are written. */
+const HELPER_WORK = 1000;
+/** In characters. */
+const SMALL_HELPER = 300;
+
+export function plainCall(m: Machine, span: Span, args: Value[]): Call {
+  const items = args.map((value) => ({ value, when: [] }));
+  return { m, span, site: span, name: "a callback", args, spans: args.map(() => span), items };
+}
+
+export function blindCall(m: Machine, span: Span): Call {
+  return { ...plainCall(m, span, []), more: m.opaque(span, "it is given by the caller"), blind: true };
+}
+
+export function callValue(callee: Value, call: Call): Value {
+  return mapChoice(call.m, callee, call.span, (leaf) => {
+    if (leaf.kind === "function") return callFunction(leaf, call);
+    if (leaf.kind === "class") return instantiate(leaf, call);
+    if (leaf.kind === "native" && leaf.call) return leaf.call(call);
+    const { callName } = call.m.frontEnd;
+    if (leaf.kind === "object" && leaf.class && callName) return callMethod(leaf, callName, call);
+    return isNullish(leaf) && callee.kind === "choice" ? NEVER : callUnknown(leaf, call);
+  });
+}
+
+/** Whether a function does nothing, so that it can only be there to be overridden. */
+function isStub({ body }: FunctionExpression): boolean {
+  return body.every((statement) => {
+    if (statement.kind !== "return" && statement.kind !== "expression") return statement.kind === "throw";
+    const { value } = statement;
+    if (value?.kind === "list") return value.items.length === 0;
+    if (value?.kind === "object") return value.entries.length === 0;
+    return (
+      !value ||
+      (value.kind === "opaque" && value.parts.length === 0) ||
+      (value.kind === "constant" && statement.kind === "expression")
+    );
+  });
+}
+
+/** Whether the method that really runs, while a graph is built, is one of a subclass that is not known. */
+function isAbstract(instance: ObjectValue, name: string, { m, span }: Call): boolean {
+  if (!instance.class || m.activity.kind === "task" || instance.entries.has(name)) return false;
+  const method = getMember(m, instance, name, span);
+  return method.kind === "opaque" || (method.kind === "function" && Boolean(instance.isBlind) && isStub(method.syntax));
+}
+
+export function callMethod(receiver: Value, name: string, call: Call, optional = false): Value {
+  const { m, span } = call;
+  return mapChoice(m, receiver, span, (leaf) => {
+    if (isNullish(leaf) && optional) return leaf;
+    if (isNullish(leaf) && receiver.kind === "choice") return NEVER;
+    const builtIn = m.frontEnd.method(leaf, name, call);
+    if (!builtIn && leaf.kind === "object" && isAbstract(leaf, name, call)) {
+      // A subclass's method may do anything to the object's builder.
+      const fields = [...leaf.entries.values()].flatMap(({ value }) => leavesOf(value));
+      escape(
+        call,
+        fields.filter((field) => field.kind === "native"),
+        false,
+      );
+      const method = getMember(m, leaf, name, span);
+      return callUnknown(method.kind === "opaque" ? method : m.opaque(span, "it is there to be overridden"), call);
+    }
+    const result = builtIn ?? callValue(getMember(m, leaf, name, span), call);
+    return leaf.kind === "opaque" && result.kind === "opaque" ? fromModel(leaf, name, call, result) : result;
+  });
+}
+
+function collected({ collects }: Parameter, args: Value[], call: Call, taken: Set<string>): Value {
+  const { m, span, more, named } = call;
+  if (collects === "positional") {
+    const list = m.listOf(span, args.splice(0));
+    if (more) list.items.push({ value: more, when: [], spread: true });
+    return list;
+  }
+  const object = m.object(span);
+  copyInto(m, object, named ?? (call.blind && more ? more : UNDEFINED), span);
+  for (const name of taken) object.entries.delete(name);
+  return object;
+}
+
+function withPreset({ preset }: FunctionValue, call: Call): Call {
+  if (!preset) return call;
+  const named = call.m.object(call.span);
+  for (const keywords of [preset.named, call.named]) if (keywords) copyInto(call.m, named, keywords, call.span);
+  return { ...call, args: [...preset.args, ...call.args], named };
+}
+
+function bindParameters({ syntax, self, owner }: FunctionValue, call: Call, scope: Scope): void {
+  const { m, span } = call;
+  const args = [...call.args];
+  if (syntax.receiver === "this") scope.declare(m, "this", self ?? m.opaque(span, "`this` is not known"));
+  else if (self) args.unshift(self);
+  if (owner && self) scope.declare(m, "super", new Super(owner, self));
+  const taken = new Set<string>();
+  for (const parameter of syntax.parameters) {
+    const { target, fallback } = parameter;
+    let value = parameter.collects ? collected(parameter, args, call, taken) : undefined;
+    if (!parameter.namedOnly) value ??= args.shift();
+    if (!value && call.named && target.kind === "name") {
+      value = (option(m, call.named, target.name, span) ?? call.named.entries.get(target.name))?.value;
+      taken.add(target.name);
+    }
+    if (!value && call.blind) {
+      const reason = `${target.kind === "name" ? `\`${target.name}\`` : "it"} is a parameter`;
+      value = typedInstance(m, parameter, scope, target) ?? m.opaque(target, reason);
+    }
+    value ??= call.more ? elementOf(m, call.more, target) : UNDEFINED;
+    bind(m, target, withFallback(m, value, fallback, scope), scope, true, target);
+  }
+}
+
+/** Runs a function's body, and gives each of its returns. */
+export function returnsOf(callee: FunctionValue, call: Call, primary = true): Return[] {
+  const { m } = call;
+  const { activity, path } = m;
+  const { syntax } = callee;
+  const caller = activity.frame;
+  const frame: Frame = {
+    function: syntax,
+    closure: callee.scope,
+    caller,
+    depth: caller.depth + 1,
+    base: path,
+    primary,
+    returns: [],
+    breaks: 0,
+    continues: 0,
+  };
+  m.called.add(syntax);
+  activity.frame = frame;
+  const scope = callee.scope.child();
+  bindParameters(callee, withPreset(callee, call), scope);
+  if (runBlock(m, syntax.body, scope)) {
+    const span = { file: syntax.file, start: syntax.end - 1, end: syntax.end };
+    frame.returns.push({
+      when: since(path, m.path),
+      value: { kind: "constant", value: undefined, implicit: true },
+      span,
+    });
+  }
+  activity.frame = caller;
+  m.path = path;
+  return frame.returns;
+}
+
+export function resultOf(returns: Pick<Return, "when" | "value">[]): Value {
+  // Where no other return applies, the code either throws or reaches the last one.
+  const [first, ...others] = returns;
+  if (first && others.length === 0) return first.value;
+  return returns.reduceRight<Value>((later, { when, value }) => guarded(when, value, later), NEVER);
+}
+
+/** One wrapper that is applied twice makes two functions of the same syntax, and neither calls itself. */
+function activeCalls(frame: Frame | undefined, callee: FunctionValue): number {
+  return frame
+    ? activeCalls(frame.caller, callee) + Number(frame.function === callee.syntax && frame.closure === callee.scope)
+    : 0;
+}
+
+/** Whether a helper is likely to bear on what a node writes or where it leads. */
+function seemsToMatter({ syntax }: FunctionValue, { m, args, syntax: written }: Call): boolean {
+  const size = syntax.end - syntax.start;
+  if (!written || size <= SMALL_HELPER) return true;
+  const isShared = (value: Value, index: number) =>
+    "birth" in value && value.birth.activity === m.activity && written.args[index]?.kind === "name";
+  if (args.some((value, index) => isShared(value, index) || (value.kind === "object" && value.isState))) return true;
+  return /\b(interrupt|Command|Send|RemoveMessage|Overwrite)\b/.test(m.textOf(syntax));
+}
+
+/** Why a function cannot be followed at all. */
+export function obstacleIn({ syntax, scope }: FunctionValue): string | undefined {
+  if (syntax.generator) return "is a generator";
+  return scope.module.syntax.errors.some(({ start }) => syntax.start <= start && start <= syntax.end)
+    ? "has a syntax error"
+    : undefined;
+}
+
+function callFunction(callee: FunctionValue, call: Call): Value {
+  const { m } = call;
+  const { activity } = m;
+  const { frame } = activity;
+  const { syntax } = callee;
+  const inTask = activity.kind === "task";
+  const obstacle = obstacleIn(callee);
+  if (obstacle) return skipCall(callee, call, obstacle);
+  // Under a condition, the caller may have made sure that the function is not async.
+  if (syntax.async && call.syntax?.unawaited && inTask && frame.depth === 1 && m.path.length === 0) {
+    return m.opaque(call.span, `\`${call.name}\` is not awaited`, { role: "coroutine" });
+  }
+  // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
+  const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
+  if (activeCalls(frame, callee) >= deepest + Number(!frame.function || frame.function !== syntax)) {
+    // A node that starts over, as after an answer that it cannot use, returns in one of its other ways.
+    const isGiven = (value: Value) => value.kind === "opaque" || (value.kind === "object" && value.isState);
+    const startsOver =
+      inTask &&
+      call.use === "returned" &&
+      frame.function === syntax &&
+      frame.primary &&
+      !call.named &&
+      call.args.every(isGiven);
+    return startsOver && call.args[0]?.kind === "object" ? NEVER : skipCall(callee, call, "calls itself");
+  }
+  if (frame.depth >= DEEPEST_CALL) return skipCall(callee, call, "is too many calls deep");
+  const returned = call.use === "returned";
+  const builds = !inTask && callee.scope.module.eager;
+  // A nested function may change the variables of the one that calls it.
+  const nested = frame.function !== undefined && contains(frame.function, syntax);
+  if (frame.primary) activity.allowance = activity.work + (activity.hasty ? HELPER_WORK / 5 : HELPER_WORK);
+  else if (
+    !builds &&
+    !nested &&
+    (inTask || syntax.end - syntax.start > SMALL_HELPER) &&
+    activity.work > activity.allowance + (returned && !activity.hasty ? 4 * HELPER_WORK : 0)
+  ) {
+    activity.passedOver = true;
+    return skipCall(callee, call, "is too many calls deep");
+  }
+  const primary = builds || (frame.primary && (returned || Boolean(callee.isWrapped)));
+  if (activity.hasty && !primary && !nested && !seemsToMatter(callee, call)) {
+    activity.passedOver = true;
+    return skipCall(callee, call, "is not followed");
+  }
+  const result = resultOf(returnsOf(callee, call, primary));
+  return primary ? result : widen(m, result, call.span);
+}

@@ -1,0 +1,135 @@
+import { memo } from "../../model/weak-memo";
+import type { Span } from "../../model/graph";
+import type { ModuleSyntax } from "../../syntax/syntax";
+import { callValue } from "./calls";
+import { callUnknown } from "../operations/unknown-calls";
+import { evaluate } from "./expressions";
+import type { FrontEnd, Resolution } from "../core/front-end";
+import { Activity, type Machine } from "../core/machine";
+import { getMember } from "../operations/members";
+import { Provenance } from "../operations/result-cache";
+import { readVariable, Scope } from "../core/scope";
+import { runBlock } from "./statements";
+import { type Call, Native, unknownAt, usedAt, type Value } from "../core/values";
+
+const mayBuild = memo((syntax: ModuleSyntax, { building }: FrontEnd) => building.test(syntax.text));
+
+/** A module of the project, as its importers see it. */
+export class Module extends Native {
+  readonly scope: Scope = new Scope(this);
+  /** Whether each declaration is evaluated in its turn. Elsewhere only those that a graph reads are. */
+  readonly eager: boolean;
+  private readonly searching = new Set<string>();
+
+  constructor(
+    m: Machine,
+    readonly syntax: ModuleSyntax,
+  ) {
+    super();
+    this.eager = m.entries.has(syntax.file) || mayBuild(syntax, m.frontEnd);
+  }
+
+  override member(m: Machine, name: string, span: Span): Value {
+    return (
+      this.exported(m, name, span) ??
+      m.frontEnd.missingExport?.(m, this.syntax.file, name, span) ??
+      m.opaque(span, `\`${name}\` was not found in the module that it is imported from`)
+    );
+  }
+
+  /** The value that stands for the whole module. */
+  whole(m: Machine): Value {
+    return this.syntax.value ? evaluate(m, this.syntax.value, this.scope) : this;
+  }
+
+  /** A CommonJS module may be a function or a class. */
+  override call(call: Call): Value {
+    const whole = this.whole(call.m);
+    return whole === this ? callUnknown(this, call) : callValue(whole, call);
+  }
+
+  override asObject(m: Machine, span: Span): Value {
+    const { value } = this.syntax;
+    if (value) return evaluate(m, value, this.scope);
+    const names = this.exportedNames(m, new Set())?.sort();
+    if (!names) return m.opaque(span, "the module's exports are not listed in it");
+    return m.object(span, Object.fromEntries(names.map((name) => [name, this.member(m, name, span)])));
+  }
+
+  private exportedNames(m: Machine, seen: Set<Module>): string[] | undefined {
+    const { exports, starExports, value } = this.syntax;
+    if (exports === "all" || value || seen.has(this)) return undefined;
+    seen.add(this);
+    const starred = starExports.map((expression) => {
+      const source = evaluate(m, expression, this.scope);
+      return source instanceof Module ? source.exportedNames(m, seen)?.filter((name) => name !== "default") : undefined;
+    });
+    return starred.every((names) => names !== undefined) ? [...exports.keys(), ...starred.flat()] : undefined;
+  }
+
+  exported(m: Machine, name: string, span: Span): Value | undefined {
+    if (this.searching.has(name)) return undefined;
+    this.searching.add(name);
+    try {
+      const { exports } = this.syntax;
+      const expression = exports === "all" ? undefined : exports.get(name);
+      const own = exports === "all" ? readVariable(m, this.scope, name, span) : undefined;
+      const value = expression ? evaluate(m, expression, this.scope) : (own ?? this.starred(m, name, span));
+      return value?.kind === "constant" ? usedAt(value, span) : value;
+    } finally {
+      this.searching.delete(name);
+    }
+  }
+
+  /** Looks for `name` in the modules whose exports this one takes over. */
+  starred(m: Machine, name: string, span: Span): Value | undefined {
+    for (const expression of this.syntax.starExports) {
+      const source = evaluate(m, expression, this.scope);
+      let value: Value | undefined;
+      if (source instanceof Module) value = source.exported(m, name, span);
+      else if (source.kind === "native") value = source.member?.(m, name, span);
+      else if (source.kind === "object" && source.entries.has(name)) value = getMember(m, source, name, span);
+      if (value) return value;
+    }
+    return undefined;
+  }
+}
+
+export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
+  const module = new Module(m, syntax);
+  m.modules.set(syntax.file, module);
+  const activity = new Activity(m.entries.has(syntax.file) ? "entry" : "import");
+  const run = () => m.gathering(new Provenance([syntax.file]), () => runBlock(m, syntax.body, module.scope));
+  runWhole(m, activity, { file: syntax.file, start: 0, end: 0 }, run);
+  return module;
+}
+
+/** Runs code that may build graphs. If it cannot be followed to its end, those graphs may lack parts. */
+export function runWhole(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
+  if (m.attempt(activity, () => [run()])) return;
+  for (const builder of m.builders) {
+    if (builder.birth.activity !== activity) continue;
+    builder.cutShort = true;
+    builder.escape(unknownAt(span, "The code is too large to follow to its end"));
+  }
+}
+
+export function resolveImport(m: Machine, specifier: string, from: string): Resolution {
+  const found = m.sources.resolve(specifier, from);
+  m.provenance.add(found);
+  return found.resolution;
+}
+
+export function importModule(m: Machine, specifier: string, span: Span): Value {
+  const resolution = resolveImport(m, specifier, span.file);
+  if (resolution === "missing") return m.opaque(span, `the module \`${specifier}\` was not found`);
+  if (resolution === "package") {
+    return m.opaque(span, `it comes from the package \`${specifier}\``, { subject: `<${specifier}>`, library: true });
+  }
+  if ("value" in resolution) return resolution.value;
+  m.provenance.add(resolution.file);
+  const loaded = m.modules.get(resolution.file);
+  if (loaded) return loaded;
+  const syntax = m.sources.load(resolution.file);
+  return typeof syntax === "string" ? m.opaque(span, `\`${specifier}\` ${syntax}`) : loadModule(m, syntax);
+}

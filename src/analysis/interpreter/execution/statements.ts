@@ -1,0 +1,144 @@
+import { assignedNames } from "../../syntax/changes";
+import type { Expression, Statement } from "../../syntax/syntax";
+import { anyOf, leavesOf } from "../operations/choices";
+import { LAST_ROUND } from "../operations/collections";
+import { assume, type Path, since } from "../core/conditions";
+import { evaluate } from "./expressions";
+import { runEach, runWhile } from "./loops";
+import type { Machine } from "../core/machine";
+import { question } from "../operations/operators";
+import { bind } from "./patterns";
+import { type Scope, writeVariable } from "../core/scope";
+import { constant, UNDEFINED, type Value } from "../core/values";
+
+const UNSET: Value = { ...UNDEFINED, unset: true };
+
+/** Runs statements, and tells whether their end can be reached. It leaves the path on which it is reached. */
+export function runBlock(m: Machine, statements: Statement[], scope: Scope): boolean {
+  const { activity } = m;
+  const { loops } = activity;
+  if (loops.length > 0 && statements.at(-1)?.kind === "break") activity.loops = loops.with(-1, LAST_ROUND);
+  const reachesEnd = statements.every((statement) => run(m, statement, scope));
+  activity.loops = loops;
+  return reachesEnd;
+}
+
+type Arm = [path: Path, body: Statement[], prepare?: () => void];
+
+/** Runs blocks of which exactly one really runs, each on its own path, and joins those that reach their end. */
+function runArms(m: Machine, arms: Arm[], scope: Scope): boolean {
+  const base = m.path;
+  const { frame } = m.activity;
+  const jumps = frame.breaks + frame.continues;
+  const returns = frame.returns.length;
+  const ends = arms.flatMap(([path, body, prepare]) =>
+    m.on(path, () => {
+      prepare?.();
+      return runBlock(m, body, scope.child()) ? [m.path] : [];
+    }),
+  );
+  const [first, second] = ends;
+  if (first && !second) m.path = first;
+  // Some ways through the arms have jumped, and no conjunction says which.
+  else if (frame.breaks + frame.continues > jumps) m.path = assume(base, m.freshTest(), true);
+  else if (second && frame.returns.length > returns && m.activity.kind !== "task") {
+    // What is built from here on is not part of a graph that has been returned already.
+    const yes = ends.map((end) => since(base, end));
+    const no = frame.returns.slice(returns).map(({ when }) => since(base, [...frame.base, ...when]));
+    m.path = assume(base, { ...m.freshTest(), cases: { yes, no } }, true);
+  }
+  return ends.length > 0;
+}
+
+function runTry(m: Machine, statement: Statement & { kind: "try" }, scope: Scope): boolean {
+  const { body, handlers, cleanup } = statement;
+  // The body may have thrown after any of its assignments.
+  const interrupted = () => {
+    for (const name of assignedNames(statement)) {
+      const value = scope.owner(name)?.bindings.get(name)?.value;
+      if (value?.kind === "choice") writeVariable(m, scope, name, anyOf(m, leavesOf(value)), statement);
+    }
+  };
+  const arms: Arm[] = [];
+  const base = m.path;
+  let path = base;
+  for (const block of [body, ...handlers]) {
+    const test = { ...m.freshTest(), isAttempt: block === body };
+    const isLast = arms.length === handlers.length;
+    arms.push([isLast ? path : assume(path, test, true), block, block === body ? undefined : interrupted]);
+    path = assume(path, test, false);
+  }
+  const { returns } = m.activity.frame;
+  const before = returns.length;
+  const reachesEnd = runArms(m, arms, scope);
+  // A `return` in the cleanup takes precedence over those of the body.
+  const pending = returns.splice(before);
+  if (!m.on(base, () => runBlock(m, cleanup, scope.child()))) return false;
+  returns.push(...pending);
+  return reachesEnd;
+}
+
+function run(m: Machine, statement: Statement, scope: Scope): boolean {
+  m.spend(1);
+  const { frame } = m.activity;
+  switch (statement.kind) {
+    case "declare": {
+      const { target, value } = statement;
+      const compute = () => (value ? evaluate(m, value, scope) : UNSET);
+      const lazy = statement.lazy ?? (!scope.parent && !scope.module.eager);
+      if (lazy && target.kind === "name") scope.declare(m, target.name, UNDEFINED, compute);
+      else bind(m, target, compute(), scope, true, statement);
+      return true;
+    }
+    case "expression":
+      return evaluate(m, statement.value, scope, "discarded").kind !== "never" || !frame.function;
+    case "return": {
+      if (statement.value?.kind === "conditional") {
+        // Each arm is a return of its own, so that a finding or a fix can point at it.
+        const { test, then, otherwise } = statement.value;
+        const arm = (value: Expression): Statement[] => [{ ...statement, value }];
+        return run(m, { ...statement, kind: "if", test, then: arm(then), otherwise: arm(otherwise) }, scope);
+      }
+      const value = statement.value ? evaluate(m, statement.value, scope, "returned") : constant(undefined, statement);
+      const returned = statement.value;
+      if (value.kind === "object" && value.isState && returned?.kind === "name") {
+        const isParameter = frame.function?.parameters.some(
+          ({ target }) => target.kind === "name" && target.name === returned.name,
+        );
+        if (isParameter) m.activity.stateReturns.push({ span: returned, path: m.path });
+      }
+      frame.returns.push({ when: since(frame.base, m.path), value, span: statement.value ?? statement });
+      return false;
+    }
+    case "throw":
+      m.activity.exits = true;
+      return false;
+    case "break":
+      frame.breaks++;
+      return false;
+    case "continue":
+      frame.continues++;
+      return false;
+    case "if": {
+      const asked = question(m, evaluate(m, statement.test, scope));
+      if (typeof asked === "boolean") return runBlock(m, asked ? statement.then : statement.otherwise, scope.child());
+      const arm = (holds: boolean, body: Statement[]): Arm => [assume(m.path, asked.test, holds), body];
+      return runArms(m, [arm(asked.holds, statement.then), arm(!asked.holds, statement.otherwise)], scope);
+    }
+    case "block": {
+      const { path } = m;
+      const { breaks } = frame;
+      const reachesEnd = runBlock(m, statement.body, scope.child());
+      if (!statement.breakable || frame.breaks === breaks) return reachesEnd;
+      frame.breaks = breaks;
+      m.path = path;
+      return true;
+    }
+    case "each":
+      return runEach(m, statement, scope);
+    case "while":
+      return runWhile(m, statement, scope);
+    case "try":
+      return runTry(m, statement, scope);
+  }
+}

@@ -1,0 +1,173 @@
+// A value that depends on unknown tests is a decision tree. Both arms of a branch run, and each change is guarded.
+import type { Span } from "../../model/graph";
+import { assume, decide, type Path, type Test } from "../core/conditions";
+import type { Machine } from "../core/machine";
+import { keysOf } from "./taint";
+import { type Leaf, NEVER, type Opaque, type Value } from "../core/values";
+
+export interface Alternative {
+  value: Leaf;
+  /** The path that it was asked for, and what leads from there to this value. */
+  path: Path;
+}
+
+const MOST_ALTERNATIVES = 512;
+const MOST_FOLLOWED = 48;
+const LARGEST_PRECISE = 12;
+const MOST_KEPT = 200;
+const TOO_MANY = "it has too many possible values";
+
+export function choice(test: Test, yes: Value, no: Value): Value {
+  return yes === no
+    ? yes
+    : { kind: "choice", test, yes, no, size: sizeOf(yes) + sizeOf(no), leaves: undefined, branches: undefined };
+}
+
+function sizeOf(value: Value): number {
+  return value.kind === "choice" ? value.size : 1;
+}
+
+/** An unknown value about which nothing is known but the keys that it is made from. */
+function isVague(leaf: Leaf): leaf is Opaque {
+  if (leaf.kind !== "opaque" || leaf.place || leaf.run || leaf.role) return false;
+  return !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
+}
+
+/** Keeps a stored tree small. It forgets first the unknown values' differences, then conditions, and last the values. */
+export function widen(m: Machine, value: Value, span: Span): Value {
+  if (value.kind !== "choice" || value.size <= LARGEST_PRECISE) return value;
+  const leaves = leavesOf(value);
+  const branches = value.branches ?? 0;
+  m.spend(branches >> 2);
+  const isDropped =
+    leaves.length > MOST_KEPT ? (leaf: Leaf) => leaf.kind !== "absent" && leaf.kind !== "deleted" : isVague;
+  const dropped = leaves.filter(isDropped);
+  const [first] = dropped;
+  if (!first && branches <= 2 * MOST_KEPT) return value;
+  const kept = new Map(
+    leaves.filter((leaf) => !isDropped(leaf)).map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]),
+  );
+  const reason = first?.kind === "opaque" ? first.reason : TOO_MANY;
+  return anyOf(m, [...(first ? [m.opaque(span, reason, { keys: keysOf(m, dropped) })] : []), ...kept.values()]);
+}
+
+/** `value` where all of `facts` hold, and `otherwise` elsewhere. */
+export function guarded(facts: Path, value: Value, otherwise: Value): Value {
+  return facts.reduceRight(
+    (inner, { test, holds }) => (holds ? choice(test, inner, otherwise) : choice(test, otherwise, inner)),
+    value,
+  );
+}
+
+/** Steps past the tests at the top of `value` that `path` settles. */
+export function settle(value: Value, path: Path): Value {
+  while (value.kind === "choice") {
+    const answer = decide(value.test, path);
+    if (answer === undefined) break;
+    value = answer ? value.yes : value.no;
+  }
+  return value;
+}
+
+/** Every distinct value in the tree, whatever leads to it. */
+export function leavesOf(value: Value): Leaf[] {
+  if (value.kind !== "choice") return value.kind === "never" ? [] : [value];
+  if (value.leaves) return value.leaves;
+  const seen = new Set<Value>([value]);
+  value.leaves = [];
+  for (const node of seen) {
+    if (node.kind === "choice") seen.add(node.yes).add(node.no);
+    else if (node.kind !== "never") value.leaves.push(node);
+  }
+  value.branches = seen.size - value.leaves.length;
+  return value.leaves;
+}
+
+function enumerate(value: Value, path: Path, most: number): Alternative[] | undefined {
+  const found: Alternative[] = [];
+  const pending = [{ value, path }];
+  for (let next = pending.pop(), visits = 0; next; next = pending.pop()) {
+    if (++visits > 2 * most) return undefined;
+    const node = settle(next.value, next.path);
+    if (node.kind === "choice") {
+      pending.push({ value: node.no, path: assume(next.path, node.test, false) });
+      pending.push({ value: node.yes, path: assume(next.path, node.test, true) });
+    } else if (node.kind !== "never") {
+      found.push({ value: node, path: next.path });
+    }
+  }
+  return found;
+}
+
+/** Any one of `values`, with nothing known about which. */
+export function anyOf(m: Machine, values: Value[]): Value {
+  if (values.length <= 1) return values[0] ?? NEVER;
+  const half = values.length >> 1;
+  return choice(m.freshTest(), anyOf(m, values.slice(0, half)), anyOf(m, values.slice(half)));
+}
+
+/** The values that `value` can have on `path`. Past a limit, the values are kept and their conditions forgotten. */
+export function alternatives(m: Machine, value: Value, path: Path = m.path): Alternative[] {
+  if (value.kind !== "choice" && value.kind !== "never") return (m.spend(1), [{ value, path }]);
+  const found = enumerate(value, path, MOST_ALTERNATIVES) ?? enumerate(anyOf(m, leavesOf(value)), path, Infinity) ?? [];
+  m.spend(found.length);
+  return found;
+}
+
+/** The one value that `value` can have here, if there is only one. */
+export function only(m: Machine, value: Value): Leaf | undefined {
+  if (value.kind !== "choice") return value;
+  const [first, ...others] = alternatives(m, value);
+  return others.every((other) => other.value === first?.value) ? first?.value : undefined;
+}
+
+/** Runs both functions, each on its side of `test`, or only one if the answer is known. */
+export function fork(m: Machine, test: Test, yes: () => Value, no: () => Value): Value {
+  const answer = decide(test, m.path);
+  if (answer !== undefined) return answer ? yes() : no();
+  return choice(test, m.on(assume(m.path, test, true), yes), m.on(assume(m.path, test, false), no));
+}
+
+/** Applies `change` to each alternative, on its own path. */
+export function mapChoice(m: Machine, value: Value, span: Span, change: (leaf: Leaf) => Value): Value {
+  if (value.kind === "choice") return mapTree(m, value, span, change);
+  return value.kind === "never" ? value : change(value);
+}
+
+function mapTree(m: Machine, value: Value, span: Span, change: (leaf: Leaf) => Value): Value {
+  const visit = (node: Value): Value => {
+    if (node.kind !== "choice") return mapChoice(m, node, span, change);
+    m.spend(1);
+    return fork(
+      m,
+      node.test,
+      () => visit(node.yes),
+      () => visit(node.no),
+    );
+  };
+  m.spend(Math.min(sizeOf(value) - 1, MOST_FOLLOWED));
+  if (sizeOf(value) <= MOST_FOLLOWED || enumerate(value, m.path, MOST_FOLLOWED)) return visit(value);
+  const leaves = leavesOf(value);
+  if (leaves.length <= MOST_FOLLOWED) return visit(anyOf(m, leaves));
+  return change(m.opaque(span, TOO_MANY, { keys: keysOf(m, [value]) }));
+}
+
+/** Rewrites the leaves of a tree without regard to their paths. Shared branches stay shared. */
+export function replaceLeaves(value: Value, replace: (leaf: Leaf) => Value): Value {
+  if (value.kind !== "choice") return replace(value);
+  const done = new Map<Value, Value>();
+  const visit = (node: Value): Value => {
+    let result = done.get(node);
+    if (!result) {
+      if (node.kind === "choice") {
+        const [yes, no] = [visit(node.yes), visit(node.no)];
+        result = yes === node.yes && no === node.no ? node : choice(node.test, yes, no);
+      } else {
+        result = replace(node);
+      }
+      done.set(node, result);
+    }
+    return result;
+  };
+  return visit(value);
+}

@@ -1,0 +1,129 @@
+// Changes to a list or an object in place. One that reaches the state is noted as a mutation.
+import type { Span } from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
+import { alternatives, anyOf, guarded, replaceLeaves, widen } from "./choices";
+import { elementOf, LAST_ROUND } from "./collections";
+import { contradicts, type Path, since, unsettled } from "../core/conditions";
+import type { Machine } from "../core/machine";
+import { derive } from "./operators";
+import { keysOf } from "./taint";
+import { ABSENT, type Item, type Leaf, type ObjectValue, type Opaque, type Rest, type Value } from "../core/values";
+
+const MOST_VAGUE = 12;
+
+const COMMON_METHOD = /^(add|set|delete|remove|update|insert|clear)$/;
+
+/** Notes a change inside `target`, which matters if it is part of the state. */
+export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[] = [], method = ""): void {
+  const { place } = target;
+  if (place && place.depth !== "copy" && !target.detached)
+    m.activity.mutations.push({
+      key: place.key,
+      span: spanOf(span),
+      kind: place.depth === "value" && COMMON_METHOD.test(method) ? "method" : "nested",
+      addsNothing: /^(sort|reverse|pop|shift|splice)$/.test(method) || undefined,
+    });
+  // What was asked of it before may now have another answer.
+  else if (!target.library) Object.assign(target, m.freshTest(), { keys: keysOf(m, [target, ...added]), pure: false });
+}
+
+/** Many items that each stand for any number become one that stands for them all. */
+function condensed(m: Machine, items: Item[], span: Span): Item[] {
+  const isVague = ({ value, spread, each }: Item) =>
+    spread ? value.kind === "opaque" && !value.place : each !== undefined;
+  const vague = items.filter(isVague);
+  if (vague.length <= MOST_VAGUE) return items;
+  const values = vague.map(({ value, spread }) => (spread ? elementOf(m, value, span) : value));
+  const each = derive(m, "items", [m.list(span, vague)], span);
+  return [...items.filter((item) => !isVague(item)), { value: widen(m, anyOf(m, values), span), when: [], each }];
+}
+
+/** Adds items to a list in place, on the current path. */
+export function append(m: Machine, target: Leaf, items: Item[], span: Span, atStart = false): void {
+  if (target.kind === "opaque") {
+    const values = items.map((item) => item.value);
+    noteChange(m, target, span, values);
+    if (target.place?.depth === "value") m.activity.grown.set(target.place.key, m.path);
+  }
+  if (target.kind !== "list") return;
+  const { birth } = target;
+  if (m.activity.kind === "task" && birth.activity !== m.activity) return scramble(m, target, span);
+  const guard = since(birth.path, m.path);
+  const each = m.activity.loops.slice(birth.loops).findLast((loop) => loop !== LAST_ROUND);
+  const added = items.map((item): Item => ({ ...item, when: [...guard, ...item.when], each: item.each ?? each }));
+  m.changes(target);
+  target.items = condensed(m, atStart ? added.concat(target.items) : target.items.concat(added), span);
+  m.spend(target.items.length >> 4);
+}
+
+/** A change in place that is not followed: the collection's contents are unknown from here on. */
+export function scramble(
+  m: Machine,
+  target: Leaf,
+  span: Span,
+  reason = "it is changed in a way that is not followed",
+): void {
+  if (target.kind === "opaque") return noteChange(m, target, span);
+  if (target.kind !== "list" && target.kind !== "object") return;
+  m.changes(target);
+  const source = m.opaque(span, reason, { keys: keysOf(m, [target]) });
+  if (target.kind === "list") target.items = [{ value: source, when: [], spread: true }];
+  else addRest(m, target, source, [], span);
+}
+
+function addRest(m: Machine, target: ObjectValue, source: Opaque, when: Path, span: Span): void {
+  // The entries stay, but any of them may have been given another value.
+  for (const [key, entry] of target.entries) {
+    const value = replaceLeaves(entry.value, (leaf) => {
+      if (leaf.kind === "absent" || leaf.kind === "deleted" || leaf.kind === "never") return leaf;
+      return m.opaque(entry.span, source.reason, { keys: keysOf(m, [leaf, source]) });
+    });
+    target.entries.set(key, { ...entry, value: widen(m, guarded(when, value, entry.value), span) });
+  }
+  m.spend(target.entries.size);
+  addUnknownEntries(m, target, { source, when, span });
+}
+
+export function addUnknownEntries(m: Machine, target: ObjectValue, { source, when, span }: Rest): void {
+  m.changes(target);
+  // Past a few, unknown sources are not told apart.
+  const isVague = (other: Opaque) => !other.role && !other.place && !other.run;
+  const vague = target.rest.filter((rest) => isVague(rest.source));
+  if (vague.length < MOST_VAGUE || !isVague(source)) {
+    target.rest = [...target.rest, { source, when, span }];
+    return;
+  }
+  const merged = m.opaque(span, source.reason, { keys: keysOf(m, [source, ...vague.map((rest) => rest.source)]) });
+  target.rest = [...target.rest.filter((rest) => !vague.includes(rest)), { source: merged, when: [], span }];
+}
+
+/** Copies the entries of `source` into `target`, as a spread does. */
+export function copyInto(m: Machine, target: ObjectValue, source: Value, span: Span): void {
+  m.changes(target);
+  for (const { value, path } of alternatives(m, source)) {
+    const when = since(target.birth.path, path);
+    if (value.kind === "constant") continue;
+    if (value.kind === "native" && value.asObject) {
+      const members = value.asObject(m, span);
+      m.on(path, () => copyInto(m, target, members, span));
+      continue;
+    }
+    if (value.kind !== "object") {
+      addRest(m, target, value.kind === "opaque" ? value : derive(m, "entries", [value], span), when, span);
+      continue;
+    }
+    for (const rest of value.rest) {
+      m.spend(1 + rest.when.length);
+      if (contradicts(rest.when, path)) continue;
+      addRest(m, target, rest.source, [...when, ...unsettled(rest.when, path)], value.isState ? span : rest.span);
+    }
+    m.spend(value.entries.size);
+    for (const [key, entry] of [...value.entries]) {
+      const old = target.entries.get(key)?.value ?? ABSENT;
+      const kept = (leaf: Leaf) => leaf === ABSENT || (leaf.kind === "deleted" && old !== ABSENT);
+      const copied = replaceLeaves(entry.value, (leaf) => (kept(leaf) ? old : leaf));
+      target.entries.set(key, { ...entry, value: widen(m, guarded(when, copied, old), span) });
+      if (target.isState) m.activity.mutations.push({ key, span: spanOf(span), kind: "assign" });
+    }
+  }
+}

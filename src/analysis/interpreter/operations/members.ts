@@ -1,0 +1,227 @@
+import type { Span } from "../../model/graph";
+import { changesIn } from "../../syntax/changes";
+import { setterOf, spanOf } from "../../syntax/syntax";
+import { callValue, plainCall } from "../execution/calls";
+import { anyOf, choice, guarded, leavesOf, mapChoice, replaceLeaves, settle, widen } from "./choices";
+import { classMember, setClassMember } from "../execution/classes";
+import { anyItem, isCertain, itemsOf, knownItems } from "./collections";
+import { since } from "../core/conditions";
+import { addUnknownEntries, noteChange, scramble } from "./in-place";
+import { isMessage, MESSAGE_FIELDS } from "../../langgraph/api/values";
+import type { Machine } from "../core/machine";
+import { derive, testOf } from "./operators";
+import { announce, staled } from "../core/scope";
+import { keysOf } from "./taint";
+import {
+  ABSENT,
+  constant,
+  type Entry,
+  isNullish,
+  type Leaf,
+  type List,
+  NEVER,
+  type ObjectValue,
+  type Opaque,
+  UNDEFINED,
+  unknownAt,
+  usedAt,
+  type Value,
+} from "../core/values";
+
+function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaque {
+  const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
+  const { reason, keys, pure, place, library, detached } = owner;
+  if (owner.role !== "state") {
+    const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
+    return {
+      kind: "opaque",
+      subject,
+      span,
+      reason,
+      keys,
+      pure,
+      library,
+      run,
+      earlier: owner.earlier && !owner.earlier.key ? { ...owner.earlier, key } : undefined,
+      present: isMessage(owner) && MESSAGE_FIELDS.has(key),
+      place: place && { ...place, depth: "inside" },
+      detached,
+    };
+  }
+  m.activity.reads.add(key);
+  return {
+    kind: "opaque",
+    subject,
+    span,
+    reason: `it comes from the state's \`${key}\``,
+    keys: [key],
+    pure: true,
+    place: { key, depth: "value" },
+    detached,
+    type: m.activity.types?.get(key),
+  };
+}
+
+/** What an object gives for a key that is not among its own entries. */
+function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Value {
+  const { stateClass } = m.activity;
+  const isOfState = stateClass && object.isState && !m.activity.types?.has(key);
+  const own = isOfState ? classMember(m, stateClass, key, object, span) : undefined;
+  if (own) return own;
+  let value: Value = { kind: "constant", value: undefined, implicit: true };
+  if (object.class) {
+    value = classMember(m, object.class, key, object, span) ?? m.opaque(span, `\`${key}\` is set elsewhere`);
+    if (value.kind === "function") return value;
+  }
+  for (const { source, when } of object.rest) {
+    const member = opaqueMember(m, source, key, span);
+    const shadowed: Value = isNullish(value) ? member : anyOf(m, [member, value]);
+    value = guarded(when, shadowed, value);
+  }
+  return value;
+}
+
+function objectMember(m: Machine, object: ObjectValue, key: string, span: Span): Value {
+  const entry = object.entries.get(key);
+  if (!entry) return inherited(m, object, key, span);
+  const value = replaceLeaves(settle(entry.value, m.path), (leaf) => {
+    if (leaf.kind === "absent") return inherited(m, object, key, span);
+    if (leaf.kind === "opaque" && leaf.getter)
+      return callValue({ ...leaf.getter, self: object }, plainCall(m, span, []));
+    if (leaf.kind === "function" && leaf.syntax.receiver === "this" && !leaf.self) return { ...leaf, self: object };
+    return leaf.kind === "deleted" ? UNDEFINED : leaf;
+  });
+  const home = m.modules.get(entry.key.file);
+  if (object.birth.activity === m.activity) {
+    // An earlier round of a loop may have set it.
+    const isOutsideLoop = object.birth.loops < m.activity.loops.length;
+    if (!isOutsideLoop || !home || !changesIn(home.syntax, m.frontEnd).properties.has(key)) return value;
+    const earlier = m.opaque(span, `\`${key}\` changes in a loop`);
+    return replaceLeaves(value, (leaf) => (leaf.kind === "constant" ? earlier : leaf));
+  }
+  const mayChange = home && (object.class || m.activity.kind === "task");
+  if (mayChange && entry.setBy !== m.activity && changesIn(home.syntax, m.frontEnd).properties.has(key)) {
+    return staled(m, value, key, span);
+  }
+  return value;
+}
+
+/** An item by position; a negative one counts from the end. */
+export function itemAt(m: Machine, list: List, index: number, span: Span): Value {
+  const items = itemsOf(m, list, span);
+  const passed = index < 0 ? items.slice(index) : items.slice(0, index + 1);
+  if (!passed.every(isCertain)) return anyItem(m, list, span);
+  return items.at(index)?.value ?? { kind: "constant", value: undefined, implicit: true };
+}
+
+function leafMember(m: Machine, owner: Leaf, key: string, span: Span): Value {
+  if (owner.kind === "function" && owner.attributes?.entries.has(key))
+    return objectMember(m, owner.attributes, key, span);
+  const provided = m.frontEnd.property?.(m, owner, key, span);
+  if (provided) return provided;
+  let found: Value | undefined;
+  if (owner.kind === "opaque") return opaqueMember(m, owner, key, span);
+  if (owner.kind === "object") return objectMember(m, owner, key, span);
+  if (owner.kind === "list" && /^-?\d+$/.test(key)) return itemAt(m, owner, Number(key), span);
+  if (owner.kind === "constant" && typeof owner.value === "string" && key === "0")
+    return constant(owner.value.slice(0, 1), span);
+  if (owner.kind === "class") found = classMember(m, owner, key, owner, span);
+  if (owner.kind === "native") found = owner.member?.(m, key, span);
+  if (found) return found;
+  return m.opaque(span, `\`${key}\` is not followed`, { keys: keysOf(m, [owner]), library: owner.kind === "native" });
+}
+
+export function getMember(m: Machine, owner: Value, key: string, span: Span, optional = false): Value {
+  const value = mapChoice(m, owner, span, (leaf) => {
+    if (isNullish(leaf) && optional) return leaf;
+    return isNullish(leaf) && owner.kind === "choice" ? NEVER : leafMember(m, leaf, key, span);
+  });
+  return value.kind === "constant" && value.span ? usedAt(value, span) : value;
+}
+
+/** A lookup with an unknown key gives any of a table's values. */
+function lookUp(m: Machine, owner: Leaf, key: Leaf, span: Span): Value {
+  if (owner.kind === "list") return anyItem(m, owner, span);
+  if (owner.kind === "object" && key.kind === "opaque" && !owner.class && owner.rest.length === 0) {
+    if (owner.entries.size === 0) return m.opaque(span, "the table is filled elsewhere");
+    return [...owner.entries.keys()].reduceRight<Value>(
+      (others, name) => {
+        const test = testOf(key, /^(true|false|\d+)$/.test(name) ? (JSON.parse(name) as boolean | number) : name);
+        return choice(test, objectMember(m, owner, name, span), others);
+      },
+      { kind: "constant", value: undefined, implicit: true },
+    );
+  }
+  if (owner.kind === "object" && owner.rest.some(({ source }) => source.role === "state"))
+    m.activity.readsUnknown = true;
+  const { place, detached }: Partial<Opaque> = owner.kind === "opaque" ? owner : {};
+  return derive(m, "member", [owner, key], span, { detached, place: place && { ...place, depth: "inside" } });
+}
+
+export function getComputed(m: Machine, owner: Value, key: Value, span: Span, optional = false): Value {
+  return mapChoice(m, key, span, (name) => {
+    if (name.kind === "constant") return getMember(m, owner, String(name.value), span, optional);
+    return mapChoice(m, owner, span, (leaf) => lookUp(m, leaf, name, span));
+  });
+}
+
+function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): void {
+  const old = object.entries.get(key);
+  let { value } = entry;
+  // Other tasks see the change too, in an order that is not known.
+  if (m.activity.kind === "task" && object.birth.activity !== m.activity) value = staled(m, value, key, entry.span);
+  announce(value, key, false);
+  value = widen(m, guarded(since(object.birth.path, m.path), value, old?.value ?? ABSENT), entry.span);
+  m.changes(object);
+  object.entries.set(key, { ...entry, value, setBy: m.activity });
+}
+
+function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: Span): void {
+  const name = key.kind === "constant" ? String(key.value) : undefined;
+  if (owner.kind === "opaque") {
+    const unknown = unknownAt(span, "The builder is stored where other code can reach it");
+    for (const leaf of leavesOf(entry.value)) if (leaf.kind === "native") leaf.escape?.(unknown);
+    return noteChange(m, owner, span, [entry.value]);
+  }
+  if (owner.kind === "list") {
+    const values = since(owner.birth.path, m.path).length === 0 && knownItems(m, owner, span);
+    if (!values || !name || !Object.hasOwn(values, name) || name === "length") return scramble(m, owner, span);
+    m.changes(owner);
+    owner.items = values.with(Number(name), entry.value).map((value) => ({ value, when: [] }));
+  } else if (name === undefined) {
+    if (owner.kind !== "object") return;
+    const source = derive(m, "entry", [key, entry.value], entry.key, {
+      reason: "a key is computed while the program runs",
+    });
+    addUnknownEntries(m, owner, { source, when: since(owner.birth.path, m.path), span: entry.key });
+  } else if (owner.kind === "object") {
+    const setter = owner.class && classMember(m, owner.class, setterOf(name), owner, span);
+    if (setter) return void callValue(setter, plainCall(m, span, [entry.value]));
+    if (owner.isState) m.activity.mutations.push({ key: name, span: spanOf(span), kind: "assign" });
+    setEntry(m, owner, name, entry);
+  } else if (owner.kind === "function") {
+    setEntry(m, (owner.attributes ??= m.object(span)), name, entry);
+  } else if (owner.kind === "native") {
+    owner.assign?.(m, name, entry.value);
+  } else if (owner.kind === "class") {
+    setClassMember(m, owner, name, entry.value, span);
+  }
+}
+
+/** Sets `owner[key]` on the current path. `span` is the whole assignment. */
+export function setMember(m: Machine, owner: Value, key: Value, entry: Entry, span: Span): void {
+  mapChoice(m, owner, span, (leaf) =>
+    mapChoice(m, key, span, (name) => {
+      setLeafMember(m, leaf, name, entry, span);
+      return UNDEFINED;
+    }),
+  );
+}
+
+/** An entry of an options object, or `undefined` where it certainly has none. */
+export function option(m: Machine, options: Value | undefined, key: string, span: Span): Entry | undefined {
+  if (!options || options.kind === "constant") return undefined;
+  const entry = options.kind === "object" ? options.entries.get(key) : undefined;
+  const value = entry && entry.value.kind === "constant" ? entry.value : getMember(m, options, key, span, true);
+  return isNullish(value) ? undefined : { key: span, span, ...entry, value };
+}

@@ -1,0 +1,235 @@
+import type { Span } from "../../model/graph";
+import type { Operator, Primitive } from "../../syntax/syntax";
+import { alternatives, choice, fork, guarded, leavesOf, mapChoice, replaceLeaves } from "./choices";
+import { concatenate, itemsOf } from "./collections";
+import { type Path, since, type Test } from "../core/conditions";
+import { copyInto } from "./in-place";
+import { isMessage, MESSAGE_FIELDS } from "../../langgraph/api/values";
+import type { Machine } from "../core/machine";
+import { keysOf } from "./taint";
+import { constant, FALSE, isNullish, type Leaf, type Opaque, textOf, TRUE, type Value } from "../core/values";
+
+const MOST_CASES = 16;
+const MOST_COMBINATIONS = 24;
+const LONGEST_TEXT = 2000;
+
+export function testOf(value: Opaque, equals?: Primitive): Test {
+  const { defaulted } = value;
+  if (defaulted && (equals ?? null) !== null && equals !== defaulted.fallback) return testOf(defaulted.value, equals);
+  const test: Test = { subject: value.subject };
+  if (equals !== undefined) test.equals = equals;
+  if (value.pure) test.keys = [...value.keys];
+  if (value.pure && value.messageClass) test.messageClass = value.messageClass;
+  if (value.pure && value.place?.depth === "value") test.key = value.place.key;
+  return test;
+}
+
+function unknownBoolean(m: Machine): Value {
+  return choice(m.freshTest(), TRUE, FALSE);
+}
+
+/** The result of an operation without side effects: the same operands give the same subject. */
+export function derive(
+  m: Machine,
+  operation: string,
+  operands: Value[],
+  span: Span,
+  details?: Partial<Opaque>,
+): Opaque {
+  const unknown = operands.find((operand) => operand.kind === "opaque");
+  const result = m.opaque(span, unknown?.reason ?? "it is computed while the program runs", {
+    keys: keysOf(m, operands),
+    ...details,
+  });
+  const subjects = operands.map((operand) => {
+    if (operand.kind === "constant") return JSON.stringify(operand.value) ?? "undefined";
+    return operand.kind === "opaque" ? operand.subject : undefined;
+  });
+  const subject = `${operation}(${subjects.join(",")})`;
+  if (subjects.includes(undefined) || subject.length > LONGEST_TEXT) return result;
+  result.subject = subject;
+  result.pure = operands.every((operand) => operand.kind !== "opaque" || operand.pure);
+  return result;
+}
+
+function truthOfLeaf(m: Machine, value: Leaf): Value {
+  if (value.kind === "constant") return value.value ? TRUE : FALSE;
+  if (value.kind === "never") return value;
+  if (value.kind === "opaque") {
+    if (value.role === "length") return choice(testOf(value, 0), FALSE, TRUE);
+    return value.truthy ? TRUE : choice(testOf(value), TRUE, FALSE);
+  }
+  if (!m.frontEnd.emptyIsFalse) return TRUE;
+  if (value.kind === "list") {
+    if (value.birth.loops < m.activity.loops.length) return unknownBoolean(m);
+    const filled = (item: (typeof value.items)[number]) => (item.spread ? truthOf(m, item.value) : TRUE);
+    return value.items.reduce<Value>((others, item) => {
+      const present = guarded(item.when, item.each ? unknownBoolean(m) : filled(item), FALSE);
+      return replaceLeaves(present, (leaf) => (leaf === FALSE ? others : leaf));
+    }, FALSE);
+  }
+  if (value.kind !== "object" || value.class || value.isState) return TRUE;
+  const entries = [...value.entries.values()];
+  if (entries.some((entry) => entry.value.kind !== "choice" && entry.value.kind !== "deleted")) return TRUE;
+  return entries.length + value.rest.length === 0 ? FALSE : unknownBoolean(m);
+}
+
+/** `TRUE`, `FALSE`, or a tree of them. */
+export function truthOf(m: Machine, value: Value): Value {
+  return replaceLeaves(value, (leaf) => truthOfLeaf(m, leaf));
+}
+
+export function negate(m: Machine, value: Value): Value {
+  return replaceLeaves(truthOf(m, value), (leaf) => (leaf === TRUE ? FALSE : leaf === FALSE ? TRUE : leaf));
+}
+
+/** The truth of `value` here: known, or as one test and the answer to it that makes `value` true. */
+export function question(m: Machine, value: Value): boolean | { test: Test; holds: boolean } {
+  const yes: Path[] = [];
+  const no: Path[] = [];
+  for (const { value: leaf, path } of alternatives(m, truthOf(m, value))) {
+    (leaf === TRUE ? yes : no).push(since(m.path, path));
+  }
+  if (yes.length === 0 || no.length === 0) return yes.length > 0;
+  if (yes.length === 1 && no.length === 1 && yes[0]?.length === 1 && yes[0][0]) return yes[0][0];
+  if (yes.length + no.length > MOST_CASES) return { test: m.freshTest(), holds: true };
+  const tests = [...yes, ...no].flat().map((fact) => fact.test);
+  const subject = JSON.stringify(
+    yes.map((facts) => facts.map(({ test, holds }) => [test.subject, test.equals, test.below, test.atMost, holds])),
+  );
+  const test: Test = { ...(subject.length > LONGEST_TEXT ? m.freshTest() : { subject }), cases: { yes, no } };
+  if (tests.every(({ keys }) => keys)) test.keys = [...new Set(tests.flatMap(({ keys }) => keys ?? []))];
+  return { test, holds: true };
+}
+
+/** Runs `yes` where `value` is true and `no` where it is false. */
+export function branch(m: Machine, value: Value, yes: () => Value, no: () => Value): Value {
+  const asked = question(m, value);
+  if (typeof asked === "boolean") return asked ? yes() : no();
+  return asked.holds ? fork(m, asked.test, yes, no) : fork(m, asked.test, no, yes);
+}
+
+function equals(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
+  if (left.kind === "constant" && right.kind === "constant") {
+    if ((left.value ?? null) === (right.value ?? null)) return TRUE;
+    // Whether `"1"` or `true` equals `1` depends on the operator and the language.
+    return left.value == right.value ? unknownBoolean(m) : FALSE;
+  }
+  if (right.kind === "opaque" && left.kind === "constant") return equals(m, right, left, span);
+  if (left.kind === "opaque" && right.kind === "constant") {
+    const { defaulted } = left;
+    if (defaulted && defaulted.fallback === right.value)
+      return choice(testOf(defaulted.value, right.value), TRUE, choice(testOf(defaulted.value, null), TRUE, FALSE));
+    return (left.truthy || left.present) && isNullish(right)
+      ? FALSE
+      : choice(testOf(left, right.value ?? null), TRUE, FALSE);
+  }
+  if (left.kind === "constant" || right.kind === "constant") return FALSE;
+  if (left.kind === "native" && right.kind === "native" && left.isUnique && right.isUnique)
+    return left === right ? TRUE : FALSE;
+  return left === right ? TRUE : truthOf(m, derive(m, "equals", [left, right], span));
+}
+
+function less(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
+  const [a, b] = [left, right].map((side) => (side.kind === "constant" ? side.value : undefined));
+  if (typeof a === "number" && typeof b === "number") return a < b ? TRUE : FALSE;
+  if (a === 0 && right.kind === "opaque" && right.role === "length") return truthOf(m, right);
+  if (b === 1 && left.kind === "opaque" && left.role === "length") return negate(m, left);
+  if (left.kind === "opaque" && typeof b === "number") return choice({ ...testOf(left), below: b }, TRUE, FALSE);
+  if (right.kind === "opaque" && typeof a === "number") return choice({ ...testOf(right), atMost: a }, FALSE, TRUE);
+  return truthOf(m, derive(m, "less", [left, right], span));
+}
+
+/** Whether `collection`, a list or an object's keys, has `item`. */
+function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
+  if (isMessage(collection) && MESSAGE_FIELDS.has(textOf(item) ?? "")) return TRUE;
+  const steady = "birth" in collection && collection.birth.loops >= m.activity.loops.length;
+  if (collection.kind === "list" && steady && collection.items.every(({ spread, each }) => !spread && !each)) {
+    return collection.items.reduceRight<Value>((others, { value, when }) => {
+      const found = guarded(when, operate(m, "equals", item, value, span), FALSE);
+      return replaceLeaves(found, (leaf) => (leaf === FALSE ? others : leaf));
+    }, FALSE);
+  }
+  if (collection.kind === "object" && steady && !collection.class && collection.rest.length === 0) {
+    const items = [...collection.entries].map(([key, entry]) => ({ value: constant(key), entry: entry.value }));
+    if (items.every(({ entry }) => entry.kind !== "choice" && entry.kind !== "deleted")) {
+      const keys = items.map(({ value }) => value);
+      return has(m, item, m.listOf(span, keys), span);
+    }
+  }
+  if (collection.kind === "object" && collection.isState && item.kind === "constant") {
+    m.activity.reads.add(String(item.value));
+  }
+  const answer = derive(m, "in", [item, collection], span);
+  // A rule may ask whether a key's own name was tested.
+  if (item.kind === "constant" && answer.subject.startsWith("#"))
+    answer.subject = `in(${JSON.stringify(item.value)},${answer.subject})`;
+  return truthOf(m, answer);
+}
+
+function calculate(operator: Operator, a: Primitive, b: Primitive): Primitive {
+  if (operator === "+" && (typeof a === "string" || typeof b === "string")) {
+    const text = `${a}${b}`;
+    return text.length <= LONGEST_TEXT ? text : undefined;
+  }
+  if (typeof a !== "number" || typeof b !== "number") return undefined;
+  return { "+": a + b, "-": a - b, "*": a * b, "%": a >= 0 && b > 0 ? a % b : undefined }[operator as string];
+}
+
+function arithmetic(m: Machine, operator: Operator, left: Leaf, right: Leaf, span: Span): Value {
+  if (left.kind === "constant" && right.kind === "constant") {
+    const result = calculate(operator, left.value, right.value);
+    if (result !== undefined) return constant(result, span);
+  }
+  if (operator === "+" && (left.kind === "list" || right.kind === "list")) {
+    if (left.kind !== "constant" && right.kind !== "constant") return concatenate(m, [left, right], span);
+  }
+  if (operator === "|" && (left.kind === "object" || right.kind === "object")) {
+    const merged = m.object(span);
+    for (const side of [left, right]) copyInto(m, merged, side, span);
+    return merged;
+  }
+  if (operator === "*" && left.kind === "list") {
+    const items = itemsOf(m, left, span);
+    const times = right.kind === "constant" ? Number(right.value) : NaN;
+    if (times * items.length <= MOST_COMBINATIONS)
+      return concatenate(
+        m,
+        Array.from({ length: times }, () => left),
+        span,
+      );
+    return m.list(
+      span,
+      items.map((item) => ({ ...item, each: right })),
+    );
+  }
+  if (operator === "-" && left.kind === "opaque" && left.type === "number")
+    return derive(m, operator, [left, right], span, { terms: [left] });
+  if (operator !== "+") return derive(m, operator, [left, right], span);
+  const terms = [left, right].flatMap((side) => (side.kind === "opaque" && side.terms) || [side]);
+  const isText = (side: Leaf) =>
+    side.kind === "opaque" ? side.type === "string" : side.kind === "constant" && typeof side.value === "string";
+  const type = isText(left) || isText(right) ? "string" : undefined;
+  return derive(m, operator, [left, right], span, { terms: terms.slice(0, MOST_COMBINATIONS), type });
+}
+
+export function operate(m: Machine, operator: Operator, left: Value, right: Value, span: Span): Value {
+  const compares = operator === "equals" || operator === "less" || operator === "in";
+  if (left.kind === "choice" || right.kind === "choice") {
+    if (leavesOf(left).length * leavesOf(right).length > (compares ? MOST_COMBINATIONS * 4 : MOST_COMBINATIONS)) {
+      return derive(m, operator, [left, right], span);
+    }
+  }
+  return mapChoice(m, left, span, (a) =>
+    mapChoice(m, right, span, (b) => {
+      if (operator === "equals") return equals(m, a, b, span);
+      if (operator === "less") return less(m, a, b, span);
+      return operator === "in" ? has(m, a, b, span) : arithmetic(m, operator, a, b, span);
+    }),
+  );
+}
+
+/** The open question whether `value` is a message of the class `name`. */
+export function askMessageClass(m: Machine, value: Leaf, name: string, span: Span): Opaque {
+  return derive(m, `is${name}`, [value], span, { messageClass: name === "BaseMessage" ? undefined : name });
+}

@@ -1,0 +1,111 @@
+// Calls that are not followed. Whatever they are given may be read, called or changed.
+import { assignedNames } from "../../syntax/changes";
+import { callValue, plainCall } from "../execution/calls";
+import { leavesOf } from "./choices";
+import { scramble } from "./in-place";
+import { forgetVariables } from "../execution/loops";
+import { roleOfMade } from "../../langgraph/api/chat-models";
+import { keysOf, reachable } from "./taint";
+import { type Call, type FunctionValue, type Leaf, type Opaque, unknownAt, type Value } from "../core/values";
+
+// By convention, what a function's name says about whether it changes its arguments.
+const LOGS = /(^|\.)(console|_?log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|error|trace|print|display|draw)[^.]*$/i;
+const PASSES_ON = /(^|\.)(emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
+const CHANGES = /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)(With|In|Deep)?$/;
+
+function observes(name: string): boolean {
+  return LOGS.test(name) || PASSES_ON.test(name);
+}
+
+function argumentsOf(call: Call): Value[] {
+  const values = call.items.map((item) => item.value);
+  return call.named ? [...values, call.named] : values;
+}
+
+/** Calls a function that unknown code was given, as that code may: any number of times. */
+function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
+  const { m, span } = call;
+  const assigned = assignedNames(callback.syntax);
+  for (const name of assigned) {
+    // What the variable held before may only be a placeholder, which the code waits to see replaced.
+    const binding = callback.scope.owner(name)?.bindings.get(name);
+    if (binding?.value.kind === "constant") binding.value = { ...binding.value, implicit: true };
+  }
+  return m.repeatedly(source, () => {
+    const restore = forgetVariables(m, assigned, callback.scope, span);
+    const result = callValue(callback, { ...plainCall(m, span, []), more: source });
+    restore();
+    return result;
+  });
+}
+
+const TEST = /^(describe|suite|it|test)\b/;
+
+/** Tests and imported modules hand over much code that has nothing to do with a graph. */
+function isWorthCalling({ syntax }: FunctionValue, { m, name }: Call): boolean {
+  const { kind } = m.activity;
+  if (kind === "task" || (kind !== "import" && !TEST.test(name))) return true;
+  return m.frontEnd.building.test(m.textOf(syntax));
+}
+
+/** Hands `values` to unknown code, and gives the state keys that its result may be made from. */
+export function escape(call: Call, values: Value[], mayChange: boolean): string[] {
+  const { m, span, name } = call;
+  if (values.every((value) => value.kind === "constant")) return [];
+  const results: Value[] = [];
+  for (const value of reachable(m, values)) {
+    if (value.kind === "opaque" && value.role === "state") m.activity.readsUnknown = true;
+    if (value.kind === "native" && !LOGS.test(name)) {
+      value.escape?.(unknownAt(call.site, `The builder is passed to \`${name}\`, which is not followed`));
+    }
+    if (value.kind === "function" && isWorthCalling(value, call)) {
+      const source = m.opaque(span, `it is given by \`${name}\``, { keys: keysOf(m, values) });
+      results.push(callBack(value, call, source));
+    }
+  }
+  const keys = keysOf(m, [...values, ...results]);
+  for (const value of mayChange ? values.flatMap(leavesOf) : []) {
+    const isOwn =
+      (value.kind === "list" || (value.kind === "object" && !value.class && !value.isState)) && value !== call.named;
+    if (isOwn && (m.activity.kind !== "task" || value.birth.activity === m.activity)) {
+      scramble(m, value, span, `it is passed to \`${name}\`, which may change it`);
+    }
+  }
+  return keys;
+}
+
+export function callUnknown(callee: Leaf, call: Call): Opaque {
+  const { m, span, name } = call;
+  const known = callee.kind === "opaque" ? callee : undefined;
+  const constructs = call.syntax?.constructs;
+  const mayChange = known?.library
+    ? CHANGES.test(name) && call.use === "discarded"
+    : !constructs && !observes(name) && (call.use === "discarded" || !name.includes("."));
+  const keys = escape(call, argumentsOf(call), mayChange);
+  const missing = known && !known.library && known.reason.includes("not found");
+  return m.opaque(span, missing ? known.reason : `the result of \`${name}\` is not known`, {
+    keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
+    library: known?.library,
+    truthy: constructs,
+    role: known?.library ? roleOfMade(name) : undefined,
+  });
+}
+
+/** Stands in for a function of the project that is not entered. */
+export function skipCall(callee: FunctionValue, call: Call, why: string): Opaque {
+  const { m, span } = call;
+  const name = callee.syntax.name ?? call.name;
+  if (m.activity.kind !== "task" && m.frontEnd.building.test(m.textOf(callee.syntax))) {
+    const unknown = unknownAt(call.site, `\`${name}\` may add to the graph, but ${why}`);
+    for (const builder of m.builders) if (builder.compilations.length === 0) builder.escape(unknown);
+  }
+  const values = argumentsOf(call).filter((value) => value.kind !== "function");
+  const keys = escape(call, values, call.use === "discarded" && !observes(name));
+  if (values.length < argumentsOf(call).length) m.activity.readsUnknown = true;
+  return m.opaque(span, `\`${name}\` ${why}`, { keys });
+}
+
+/** A call of a function of the language that is not followed. */
+export function callBuiltIn(call: Call): Opaque {
+  return callUnknown(call.m.opaque(call.span, "it is built in", { library: true }), call);
+}

@@ -1,0 +1,220 @@
+// What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
+import type { Condition, Edge, Name, Router, Span, Unknown } from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
+import { alternatives } from "../../interpreter/operations/choices";
+import { itemsOf, knownItems } from "../../interpreter/operations/collections";
+import type { Compiled } from "./compiled";
+import { decide, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
+
+import type { Given, Schema } from "./values";
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import { nameAt, readPathMap } from "./names";
+import { type Birth, type Call, isNullish, Native, textOf, unknownAt, type Value } from "../../interpreter/core/values";
+
+export interface NodeOptions {
+  ends?: Given;
+  defer?: boolean;
+  /** The node's own input schema. */
+  input?: Schema;
+  /** What runs in its place when it throws. */
+  onError?: Given;
+}
+
+export interface NodeDraft extends Omit<NodeOptions, "ends" | "onError"> {
+  /** The node that `onError` has become. */
+  handler?: string;
+  name: Name;
+  action: Given;
+  ends?: Name[];
+  call: Span;
+  path: Path;
+}
+
+export interface RouterOptions {
+  pathMap?: Given;
+  /** The results that its type allows. Unlike a path map, nothing enforces them. */
+  declared?: string[];
+  input?: Schema;
+}
+
+export interface RouterDraft
+  extends Pick<Router, "from" | "pathMap" | "unknownPathMap" | "call">, Omit<RouterOptions, "pathMap"> {
+  action: Given;
+  path: Path;
+}
+
+export interface Schemas {
+  state: Schema;
+  input?: Schema;
+  output?: Schema;
+}
+
+/** Front ends extend this with their language's methods. */
+export abstract class Builder extends Native {
+  readonly birth: Birth;
+  readonly span: Span;
+  /** The calls during which it was constructed, innermost first. */
+  readonly frame: Frame;
+  readonly nodes: NodeDraft[] = [];
+  readonly edges: (Omit<Edge, "when"> & { path: Path })[] = [];
+  readonly routers: RouterDraft[] = [];
+  readonly compilations: Compiled[] = [];
+  readonly unknown: Unknown[] = [];
+  readonly complete = { nodes: true, edges: true };
+  variable?: string;
+  /** What the code has put in the place of its methods. */
+  protected readonly assigned = new Map<string, Value>();
+  /** The node that handles the errors of those that have no handler of their own. */
+  defaultHandler?: string;
+  /** It is exported, and nothing in the project adds to it or compiles it. */
+  handedOver = false;
+  /** The code that built it was not followed to its end. */
+  cutShort = false;
+  /** The first call that has added to it since it was compiled. */
+  lateCall?: Span;
+
+  constructor(
+    { m, span }: Call,
+    readonly schemas: Schemas,
+  ) {
+    super();
+    this.birth = m.birth();
+    this.span = span;
+    this.frame = m.activity.frame;
+    m.builders.push(this);
+  }
+
+  override storedAs(name: string): void {
+    this.variable ??= name;
+  }
+
+  override assign(_m: Machine, key: string, value: Value): void {
+    this.assigned.set(key, value);
+  }
+
+  override escape(unknown: Unknown): void {
+    this.complete.nodes = this.complete.edges = false;
+    this.unknown.push(unknown);
+  }
+
+  /** Its nodes by name, as both languages keep them, if it is certain which there are. */
+  protected nodeTable(m: Machine, span: Span): Value | undefined {
+    if (!this.complete.nodes || this.nodes.some(({ path }) => unsettled(path, m.path).length > 0)) return undefined;
+    const node = () => m.opaque(span, "it is a part of the builder", { truthy: true });
+    return m.object(span, Object.fromEntries(this.nodes.map(({ name }) => [name.text, node()])));
+  }
+
+  /** A graph that has been compiled does not get what is added afterwards. */
+  private noteAddition({ m, site }: Call): void {
+    const birth = this.compilations.at(-1)?.birth;
+    if (birth?.activity === m.activity && unsettled(birth.path, m.path).length === 0) this.lateCall ??= spanOf(site);
+  }
+
+  /** Each name that `given` can be. One that is not known leaves `part` incomplete. */
+  private names(call: Call, given: Given | undefined, part: "nodes" | "edges", path = call.m.path) {
+    const what = part === "nodes" ? "A node's name is not known" : "An end of an edge is not known";
+    const { value, span }: Given = given ?? { value: call.m.opaque(call.site, "it is missing"), span: call.site };
+    return alternatives(call.m, value, path).flatMap(({ value: leaf, path }) => {
+      const name = nameAt(leaf, span);
+      if (name) return { name, path };
+      this.complete[part] = false;
+      this.unknown.push(unknownAt(span, what, leaf));
+      return [];
+    });
+  }
+
+  /** The names in a list, or those among an object's keys. */
+  private nameList(call: Call, { value, span }: Given): Name[] {
+    return itemsOf(call.m, value, span).flatMap((item) =>
+      this.names(call, { value: item.value, span }, "edges").map(({ name }) => name),
+    );
+  }
+
+  addNode(
+    call: Call,
+    given: Given | undefined,
+    action: Given | undefined,
+    { onError, ...options }: NodeOptions = {},
+  ): void {
+    this.noteAddition(call);
+    const ends = options.ends && this.nameList(call, options.ends);
+    action ??= { value: call.m.opaque(call.site, "it is missing"), span: call.site };
+    for (const { name, path } of this.names(call, given, "nodes")) {
+      // LangGraph refuses a second node of one name, which is no fault where that one call is tried.
+      const isTried = since(this.birth.path, path).some(({ test }) => test.isAttempt);
+      if (isTried && this.nodes.some((node) => node.name.text === name.text && node.path.length < path.length))
+        continue;
+      const handler = onError && this.addHandler(call, `__error_handler__${name.text}`, onError, path);
+      this.nodes.push({ ...options, name, action, ends, handler, call: spanOf(call.site), path });
+    }
+  }
+
+  /** LangGraph makes a node of an error handler. */
+  private addHandler({ site }: Call, text: string, action: Given, path: Path): string {
+    this.nodes.push({ name: { text, span: spanOf(action.span) }, action, call: spanOf(site), path });
+    return text;
+  }
+
+  setDefaultHandler(call: Call, action: Given | undefined): void {
+    if (!action) return;
+    const earlier = this.nodes.find(({ name }) => name.text === this.defaultHandler);
+    if (earlier) earlier.action = action;
+    else this.defaultHandler = this.addHandler(call, "__default_error_handler__", action, call.m.path);
+  }
+
+  addEdge(call: Call, from: Given | undefined, to: Given | undefined): void {
+    const { m, site } = call;
+    this.noteAddition(call);
+    const starts = from
+      ? alternatives(m, from.value).flatMap(({ value, path }) => {
+          const { span } = from;
+          const sources = knownItems(m, value, span);
+          if (!sources || sources.some((source) => textOf(source) === undefined)) {
+            return this.names(call, { value, span }, "edges", path).map(({ name }) => ({
+              from: [name],
+              join: false,
+              path,
+            }));
+          }
+          return [{ from: this.nameList(call, { value, span }), join: true, path }];
+        })
+      : [];
+    for (const start of starts) {
+      for (const { name, path } of this.names(call, to, "edges", start.path)) {
+        this.edges.push({ ...start, to: name, call: spanOf(site), path });
+      }
+    }
+    if (!from) this.names(call, from, "edges");
+  }
+
+  addRouter(call: Call, from: Given | undefined, action: Given | undefined, options: RouterOptions = {}): void {
+    const { m, site } = call;
+    this.noteAddition(call);
+    action ??= { value: m.opaque(site, "it is missing"), span: site };
+    for (const source of this.names(call, from, "edges")) {
+      const maps = options.pathMap
+        ? alternatives(m, options.pathMap.value, source.path)
+        : [{ ...source, value: undefined }];
+      for (const { value, path } of maps) {
+        const span = options.pathMap?.span ?? site;
+        const map = value && !isNullish(value) ? m.on(path, () => readPathMap(m, value, span)) : {};
+        const { declared, input } = options;
+        this.routers.push({ from: source.name, action, declared, input, ...map, call: spanOf(site), path });
+      }
+    }
+  }
+
+  /** Gives what has been assumed since the construction, with the answers that it implies to others' compound tests. */
+  conditions(): (path: Path) => Condition[] {
+    const facts = [...this.nodes, ...this.edges, ...this.routers].flatMap(({ path }) => since(this.birth.path, path));
+    const compound = [...new Set(facts.map(({ test }) => test).filter(({ cases }) => cases))];
+    return (path) => {
+      const own = since(this.birth.path, path);
+      const implied = compound.flatMap((test) => {
+        const holds = own.some((fact) => fact.test === test) ? undefined : decide(test, path);
+        return holds === undefined ? [] : { test, holds };
+      });
+      return toConditions([...own, ...implied]);
+    };
+  }
+}

@@ -1,0 +1,60 @@
+// Whether a graph's input holds what its thread has kept from an earlier call.
+import type { Span } from "../../model/graph";
+import { leavesOf, only } from "../../interpreter/operations/choices";
+import type { Machine } from "../../interpreter/core/machine";
+import { option } from "../../interpreter/operations/members";
+import { type Leaf, Native, type Value } from "../../interpreter/core/values";
+
+/** One call of a compiled graph. */
+export interface Turn {
+  graph: Native;
+  input: Value;
+  thread: Leaf | undefined;
+  /** The number of unknown loops around the call, or 0 if each round may have a thread of its own. */
+  loops: number;
+}
+
+export function turnOf(m: Machine, graph: Native, input: Value, config: Value | undefined, span: Span): Turn {
+  const configurable = option(m, config, "configurable", span)?.value;
+  const id = option(m, configurable, "thread_id", span)?.value;
+  const thread = id && only(m, id);
+  const loops = m.activity.loops.length;
+  const isSteady = thread?.kind === "constant" || (configurable?.kind === "object" && configurable.birth.loops < loops);
+  return { graph, input, thread, loops: isSteady ? loops : 0 };
+}
+
+function isSameThread(a: Leaf | undefined, b: Leaf | undefined): boolean {
+  if (a?.kind === "constant" && b?.kind === "constant") return a.value === b.value;
+  return a?.kind === "opaque" && b?.kind === "opaque" ? a.subject === b.subject : a === b;
+}
+
+/** Whether `value` is a result on the turn's thread, or with a `key` that part of one. */
+function isResult(turn: Turn, value: Leaf, key?: string): boolean {
+  if (value.kind !== "opaque") return false;
+  const { run, earlier } = value;
+  if (!earlier) return run?.graph === turn.graph && run.key === key && isSameThread(run.thread, turn.thread);
+  if (turn.loops === 0 || (earlier.key && earlier.key !== key)) return false;
+  const left = earlier.round.left.filter((leaf) => leaf.kind !== "opaque" || !leaf.earlier);
+  return left.some((leaf) => isResult(turn, leaf, earlier.key ? undefined : key));
+}
+
+function holdsOldItems(turn: Turn, value: Leaf, key: string): boolean {
+  if (value.kind !== "list") return isResult(turn, value, key);
+  // A list from before the loop that grows in it still has what the earlier rounds passed.
+  const growsInLoop = value.birth.loops < turn.loops && value.items.some(({ each }) => each);
+  return (
+    growsInLoop ||
+    value.items.some((item) => item.spread && leavesOf(item.value).some((leaf) => isResult(turn, leaf, key)))
+  );
+}
+
+/** Ask once the loops around the call have ended, since a round's result is known only then. */
+export function isFedBack(turn: Turn, key: string): boolean {
+  return leavesOf(turn.input).some((input) => {
+    if (input.kind !== "object") return isResult(turn, input);
+    const given = input.entries.get(key)?.value;
+    return given
+      ? leavesOf(given).some((leaf) => holdsOldItems(turn, leaf, key))
+      : input.rest.some(({ source }) => isResult(turn, source));
+  });
+}

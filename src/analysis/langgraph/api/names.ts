@@ -1,0 +1,37 @@
+// Values, as the names of nodes.
+import type { Name, Router, Span, Unknown } from "../../model/graph";
+import { contains, spanOf } from "../../syntax/syntax";
+import { alternatives } from "../../interpreter/operations/choices";
+import { itemsOf } from "../../interpreter/operations/collections";
+import type { Machine } from "../../interpreter/core/machine";
+import { type Leaf, textOf, unknownAt, type Value } from "../../interpreter/core/values";
+
+/** A name is reported at its literal if that is part of the use, and otherwise at the use. */
+export function nameAt(value: Leaf, use: Span, within: Span = use): Name | undefined {
+  const text = textOf(value);
+  if (text === undefined || value.kind !== "constant") return undefined;
+  const span = spanOf(value.span && contains(within, value.span) ? value.span : use);
+  return value.literal && !contains(span, value.literal)
+    ? { text, span, literal: spanOf(value.literal) }
+    : { text, span };
+}
+
+export function readPathMap(m: Machine, map: Leaf, span: Span): Pick<Router, "pathMap" | "unknownPathMap"> {
+  const pathMap: NonNullable<Router["pathMap"]> = [];
+  let unknownPathMap: Unknown | undefined;
+  const add = (value: Value, use: Span, label?: Name) => {
+    for (const { value: leaf } of alternatives(m, value)) {
+      const node = nameAt(leaf, use);
+      if (node) pathMap.push({ label: label ?? node, node });
+      else if (leaf.kind !== "absent" && leaf.kind !== "deleted")
+        unknownPathMap ??= unknownAt(use, "The path map is not fully known", leaf);
+    }
+  };
+  if (map.kind === "object") {
+    for (const [text, entry] of map.entries) add(entry.value, entry.span, { text, span: spanOf(entry.key) });
+    for (const rest of map.rest) add(rest.source, rest.span);
+  } else {
+    for (const item of itemsOf(m, map, span)) add(item.value, span);
+  }
+  return { pathMap, unknownPathMap };
+}

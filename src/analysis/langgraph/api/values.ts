@@ -1,0 +1,192 @@
+// LangGraph's things, as every language has them. Front ends make them from their own spellings.
+import type { Channel, ReducerFault, ReducerKind, Span, Unknown, ValueType } from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
+import { escape } from "../../interpreter/operations/unknown-calls";
+import type { Machine } from "../../interpreter/core/machine";
+import { derive } from "../../interpreter/operations/operators";
+import { keysOf } from "../../interpreter/operations/taint";
+import {
+  builtin,
+  type Call,
+  type ClassValue,
+  type Entry,
+  Native,
+  UNDEFINED,
+  type Value,
+} from "../../interpreter/core/values";
+
+/** A value with the place where it is given. */
+export type Given = Pick<Entry, "value" | "span">;
+
+export function argument(call: Call, index: number): Given | undefined {
+  const value = call.args[index] ?? call.more;
+  if (!value || (value.kind === "constant" && value.value === undefined)) return undefined;
+  return { value, span: call.spans[index] ?? call.site };
+}
+
+export class Command extends Native {
+  constructor(
+    readonly span: Span,
+    readonly fields: { update?: Given; goto?: Given; graph?: Given; resume?: Given },
+    /** A tool has no other way to write to the state. */
+    readonly fromTool = false,
+  ) {
+    super();
+  }
+
+  override member(_m: Machine, key: string): Value | undefined {
+    return key === "update" ? (this.fields.update?.value ?? UNDEFINED) : undefined;
+  }
+
+  override parts(): Value[] {
+    return Object.values(this.fields).flatMap((field) => (field ? [field.value] : []));
+  }
+}
+
+/** The value of `Command.PARENT`. */
+export const PARENT = "__parent__";
+
+export class Send extends Native {
+  constructor(
+    readonly node: Given,
+    readonly payload?: Given,
+  ) {
+    super();
+  }
+
+  override parts(): Value[] {
+    return this.payload ? [this.payload.value] : [];
+  }
+}
+
+export class Overwrite extends Native {
+  constructor(readonly value: Value) {
+    super();
+  }
+
+  override parts(): Value[] {
+    return [this.value];
+  }
+}
+
+/** What every message has, and what code recognises one by. */
+export const MESSAGE_FIELDS = new Set(["content", "type", "additional_kwargs", "response_metadata"]);
+
+export class Message extends Native {
+  /** Code has asked something of it that is not followed, and so may tell it from an update. */
+  isInspected = false;
+
+  constructor(
+    /** The name of its class, where that is known. */
+    readonly className: string | undefined,
+    private readonly contents: Value[],
+    readonly id?: Value,
+  ) {
+    super();
+  }
+
+  override member(m: Machine, key: string, span: Span): Value | undefined {
+    this.isInspected ||= !MESSAGE_FIELDS.has(key);
+    if (!MESSAGE_FIELDS.has(key)) return undefined;
+    return m.opaque(span, "it is a part of a message", {
+      keys: keysOf(m, this.contents),
+      present: true,
+      library: true,
+    });
+  }
+
+  override parts(): Value[] {
+    return this.contents;
+  }
+}
+
+/** A message that the code makes, or a chat model's reply. */
+export function isMessage(value: Value): boolean {
+  return value instanceof Message || (value.kind === "opaque" && value.role === "message");
+}
+
+export function messageClassOf(value: Value): string | undefined {
+  return value instanceof Message ? value.className : isMessage(value) ? "AIMessage" : undefined;
+}
+
+/** Whether `value` is an instance of the message class `name`, where that shows. */
+export function isMessageOf(value: Value, name: string): boolean | undefined {
+  if (!isMessage(value)) return undefined;
+  const own = messageClassOf(value);
+  return name === "BaseMessage" || (own?.startsWith(name) && (own === name || undefined));
+}
+
+/** A function wrapped for use as a node, a router or a tool. Front ends add its methods. */
+export class Runnable extends Native {
+  constructor(readonly action: Value) {
+    super();
+  }
+}
+
+/** A prebuilt node that adds messages: a `ToolNode`, or an agent. */
+export class MessagesNode extends Native {
+  constructor(
+    readonly span: Span,
+    /** Tools may return commands, which then are the node's. */
+    readonly tools: (() => Value) | undefined,
+    readonly key = "messages",
+    /** It hands back the messages that it was given as well. */
+    readonly returnsAll = false,
+  ) {
+    super();
+  }
+}
+
+/** A reducer from the library, whose kind is known. */
+export class KnownReducer extends Native {
+  constructor(readonly reducerKind: ReducerKind) {
+    super();
+  }
+
+  override call({ m, args, span }: Call): Value {
+    const role = this.reducerKind === "messages" ? "merged-messages" : undefined;
+    return derive(m, this.reducerKind, args, span, { role });
+  }
+}
+
+export const messagesReducer = new KnownReducer("messages");
+
+export const interrupt = builtin((call) => {
+  const { m, span, args } = call;
+  m.activity.interrupts.push(spanOf(span));
+  escape(call, args, false);
+  return m.opaque(span, "it is the answer to an interrupt");
+});
+
+/** How a schema declares one key. */
+export interface Field {
+  style: Channel["style"];
+  type: ValueType;
+  reducer?: Given;
+  /** Faults in how the reducer is declared. Those in what it does are found by evaluating it. */
+  faults?: ReducerFault[];
+  ignoredDefault?: Span;
+  holdsInstance?: boolean;
+  hasDefault?: boolean;
+  startsWithItems?: boolean;
+  /** Its reducer throws on an update that is no list. */
+  takesOnlyLists?: boolean;
+  /** The declaration could not be read, so the key may have any reducer. */
+  unknown?: Unknown;
+}
+
+export interface DeclaredKey extends Field {
+  name: string;
+  key: Span;
+  declaration: Span;
+}
+
+export interface Schema {
+  keys: DeclaredKey[];
+  /** It may have other keys. */
+  unknown?: Unknown;
+  /** The state is one value with no keys, held in the channel of this name. */
+  whole?: string;
+  /** Tasks are given an instance of this class, which has methods. */
+  class?: ClassValue;
+}

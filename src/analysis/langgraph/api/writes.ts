@@ -1,0 +1,249 @@
+// An update, as the writes that it makes.
+import type { Span, Unknown, ValueType, Write } from "../../model/graph";
+import { contains, spanOf } from "../../syntax/syntax";
+import { alternatives, leavesOf, replaceLeaves } from "../../interpreter/operations/choices";
+import { isCertain, itemsOf } from "../../interpreter/operations/collections";
+import { assume, contradicts, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
+import { isMessage, Message, messageClassOf, Overwrite } from "./values";
+import type { Machine } from "../../interpreter/core/machine";
+import { keysOf } from "../../interpreter/operations/taint";
+import {
+  ABSENT,
+  DELETED,
+  type Entry,
+  type Item,
+  type Leaf,
+  type ObjectValue,
+  type Opaque,
+  TRUE,
+  unknownAt,
+  type Value,
+  WHOLE_STATE,
+} from "../../interpreter/core/values";
+
+const MOST_CONDITIONS = 4;
+
+type Origin = Write["origin"];
+
+/** Where a value has several origins, the first of these is the one that matters. */
+const ORIGINS: Origin[] = ["extended", "same", "subset", "derived", "unknown", "fresh"];
+
+export function isValueOf(value: Value, key: string): boolean {
+  return value.kind === "opaque" && value.place?.key === key && value.place.depth === "value";
+}
+
+function originByKeys(m: Machine, values: Value[], key: string): Origin {
+  const keys = keysOf(m, values);
+  return keys.includes(key) ? "derived" : keys.includes(WHOLE_STATE) ? "unknown" : "fresh";
+}
+
+/** Whether `item` stands for several of the key's old items, as they were or as changed copies. */
+function bringsBack({ value, spread, each }: Item, key: string): boolean {
+  const isOld = (part: Value) => part.kind === "opaque" && part.place?.key === key;
+  if (spread) return value.kind === "opaque" && value.place?.depth === "copy" && isOld(value);
+  return (
+    each !== undefined &&
+    isOld(each) &&
+    leavesOf(value).some((leaf) =>
+      leaf.kind === "object"
+        ? leaf.rest.some(({ source }) => isOld(source))
+        : isOld(leaf) && leaf.kind === "opaque" && /^#\d+$/.test(leaf.subject),
+    )
+  );
+}
+
+/** Whether `value` is a subgraph's result for the key, to which it has appended the old items. */
+function comesBackLonger(m: Machine, { run }: Opaque, key: string): boolean {
+  if (run?.key !== key || run.input.kind !== "object") return false;
+  const given = run.input.entries.get(key)?.value;
+  const passesOld = given ? isValueOf(given, key) : run.input.rest.some(({ source }) => source.role === "state");
+  const channel = m.activity.graphOf?.(run.graph)?.channels.find(({ name }) => name.text === key);
+  return passesOld && channel !== undefined && channel.input && channel.output && channel.reducer.kind === "append";
+}
+
+function originOfItems(m: Machine, items: Item[], key: string): Origin {
+  const old = items.filter((item) => item.spread && isValueOf(item.value, key));
+  if (old.length > 0) return items.length > old.length || m.activity.grown.has(key) ? "extended" : "same";
+  if (items.some((item) => bringsBack(item, key))) return "subset";
+  // An item that is only computed from the old list, such as a model's reply to it, is a new item.
+  const carried = items.flatMap(({ value, spread, each }) => {
+    if (spread || each) return each ? [value, each] : [value];
+    return leavesOf(value).filter((leaf) => leaf.kind === "opaque" && leaf.place);
+  });
+  return originByKeys(m, carried, key);
+}
+
+function originOf(m: Machine, value: Leaf, key: string): Origin {
+  if (value instanceof Overwrite) return strongest(leavesOf(value.value).map((leaf) => originOf(m, leaf, key)));
+  if (value.kind === "list") return originOfItems(m, itemsOf(m, value, value.span), key);
+  if (isValueOf(value, key)) return m.activity.grown.has(key) ? "extended" : "same";
+  if (value.kind === "opaque" && value.terms?.some((term) => isValueOf(term, key))) return "extended";
+  if (value.kind === "object" && value.rest.some(({ source }) => isValueOf(source, key))) {
+    return value.entries.size > 0 || value.rest.length > 1 ? "extended" : "same";
+  }
+  if (isMessage(value)) return "fresh";
+  if (value.kind === "opaque" && comesBackLonger(m, value, key)) return "extended";
+  if (bringsBack({ value, when: [], spread: true }, key)) return "subset";
+  const origin = originByKeys(m, [value], key);
+  return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
+}
+
+function strongest(origins: Origin[]): Origin {
+  return ORIGINS.find((origin) => origins.includes(origin)) ?? "unknown";
+}
+
+/** The messages in a value, whether it is one or a list of them. */
+function messagesIn(value: Value): Message[] {
+  const values = leavesOf(value).flatMap((leaf) =>
+    leaf.kind === "list" ? leaf.items.flatMap((item) => leavesOf(item.value)) : [leaf],
+  );
+  return values.filter((leaf) => leaf instanceof Message);
+}
+
+function kindOfMessages(values: Leaf[], key: string): Write["messages"] {
+  const messages = values.flatMap(messagesIn);
+  if (messages.some((message) => message.className === "RemoveMessage")) return "removal";
+  const reusesId = ({ id }: Message) =>
+    id && (id.kind === "opaque" ? id.place?.key === key : id.kind === "constant" && id.value);
+  if (messages.some(reusesId)) return "edit";
+  return messages.length > 0 ? "new" : undefined;
+}
+
+export function typeOf(value: Leaf): ValueType | undefined {
+  if (value.kind === "list") {
+    const hasReply = value.items.some((item) => item.value.kind === "opaque" && item.value.role === "message");
+    return hasReply || messagesIn(value).length > 0 ? "messages" : "list";
+  }
+  if (value.kind === "object") return "object";
+  if (value.kind === "opaque") return value.type;
+  const type = value.kind === "constant" ? typeof value.value : undefined;
+  return type === "string" || type === "number" || type === "boolean" ? type : undefined;
+}
+
+function messageClassesOf(leaves: Leaf[]): string[] | undefined {
+  const items = leaves.flatMap((leaf) =>
+    leaf.kind === "list" ? leaf.items.flatMap((item) => leavesOf(item.value)) : [leaf],
+  );
+  const classes = items.map(messageClassOf);
+  return classes.length > 0 && classes.every((name) => name !== undefined) ? classes : undefined;
+}
+
+/** Whether `path` has found the key's old value empty, and nothing has been added to it in place. */
+function isEmptyOn(m: Machine, path: Path, key: string): boolean {
+  if (m.activity.grown.has(key)) return false;
+  return path.some(({ test, holds }) => {
+    if (test.keys?.join() !== key) return false;
+    if (test.key === key && test.equals === undefined) return (test.below ?? test.atMost) === undefined && !holds;
+    return (
+      holds &&
+      test.equals === 0 &&
+      (test.key === key || (/^length\([\w.]+\)$/.test(test.subject) && test.subject.endsWith(`state.${key})`)))
+    );
+  });
+}
+
+function shared<T>(values: (T | undefined)[]): T | undefined {
+  return values.every((value) => value === values[0]) ? values[0] : undefined;
+}
+
+function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
+  const values = alternatives(m, entry.value);
+  const leaves = values.map(({ value }) => value);
+  const counts = values.map(({ value, path }) => {
+    const items = value.kind === "list" ? m.on(path, () => itemsOf(m, value, value.span)) : undefined;
+    return items?.every(isCertain) ? items.length : undefined;
+  });
+  const constants = leaves.map((leaf) => (leaf.kind === "constant" ? leaf.value : undefined));
+  const origins = values.map(({ value, path }) => m.on(path, () => originOf(m, value, key)));
+  return {
+    key: { text: key, span: spanOf(entry.key) },
+    value: spanOf(entry.span),
+    via: "own",
+    origin: strongest(origins),
+    whileEmpty: values.every(({ path }, index) => origins[index] === "fresh" || isEmptyOn(m, path, key)),
+    items: shared(counts),
+    constant: shared(constants),
+    oneOf: constants.every((value) => value !== undefined) ? constants : undefined,
+    type: shared(leaves.map(typeOf)),
+    messages: kindOfMessages(leaves, key),
+    messageClasses: messageClassesOf(leaves),
+    overwrite: leaves.some((leaf) => leaf instanceof Overwrite),
+    when: toConditions(when),
+  };
+}
+
+/** The paths on which an entry is present (`TRUE`) or left to the object's rest (`ABSENT`). */
+function pathsWhere(m: Machine, entry: Entry | undefined, state: Leaf): Path[] {
+  const presence = replaceLeaves(entry?.value ?? ABSENT, (leaf) =>
+    leaf === ABSENT || leaf === DELETED || leaf.kind === "never" ? leaf : TRUE,
+  );
+  const all = alternatives(m, presence);
+  const paths = all.flatMap(({ value, path }) => (value === state ? [path] : []));
+  if (paths.length === all.length) return all.length > 0 || state === TRUE ? [m.path] : [];
+  return paths.length <= MOST_CONDITIONS ? paths : [assume(m.path, m.freshTest(), true)];
+}
+
+export interface Update {
+  writes: Write[];
+  unknownWrites?: Unknown;
+}
+
+/** The keys that a compiled graph gives back, where they are all known. */
+function outputKeys(m: Machine, { run }: Opaque): string[] | undefined {
+  const graph = run && !run.key ? m.activity.graphOf?.(run.graph) : undefined;
+  return graph?.complete.channels
+    ? graph.channels.filter(({ output }) => output).map(({ name }) => name.text)
+    : undefined;
+}
+
+/** The `return state` from which the whole state comes back through the expression at `span`. */
+function stateReturn(m: Machine, span: Span): Span {
+  const returns = m.activity.stateReturns.filter(({ path }) => !contradicts(path, m.path));
+  if (returns.some((other) => contains(other.span, span))) return span;
+  return (returns.findLast(({ path }) => unsettled(path, m.path).length === 0) ?? returns[0])?.span ?? span;
+}
+
+/** `span` is the expression that gives the update. */
+export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): Update {
+  const base = m.path;
+  const entries = update.kind === "object" ? update.entries : new Map<string, Entry>();
+  const result: Update = { writes: [] };
+  for (const [key, entry] of entries) {
+    for (const path of pathsWhere(m, entry, TRUE))
+      result.writes.push(m.on(path, () => ownWrite(m, key, entry, since(base, path))));
+  }
+  const rests =
+    update.kind === "object" && !update.isState
+      ? update.rest
+      : (update.kind === "object" ? update.rest : [{ source: update, when: [] }]).map((rest) => ({
+          ...rest,
+          span: update.kind === "object" ? stateReturn(m, span) : span,
+        }));
+  for (const { source, when, span: place } of rests) {
+    if (contradicts(when, base)) continue;
+    const types = m.activity.types ?? new Map<string, ValueType>();
+    const keys = source.role === "state" ? [...types.keys()] : outputKeys(m, source)?.filter((key) => types.has(key));
+    if (!keys)
+      result.unknownWrites ??= unknownAt(
+        contains(span, place) ? place : span,
+        "The keys that it writes are not all known",
+        source,
+      );
+    for (const key of keys ?? []) {
+      if (result.writes.some((write) => write.via !== "own" && write.key.text === key && write.when.length === 0))
+        continue;
+      for (const path of m.on([...base, ...unsettled(when, base)], () => pathsWhere(m, entries.get(key), ABSENT))) {
+        result.writes.push({
+          key: { text: key, span: spanOf(place) },
+          value: spanOf(place),
+          via: source.run ? "subgraph" : "whole-state",
+          origin: source.run ? "unknown" : m.activity.grown.has(key) ? "extended" : "same",
+          whileEmpty: isEmptyOn(m, path, key),
+          overwrite: false,
+          when: toConditions(since(base, path)),
+        });
+      }
+    }
+  }
+  return result;
+}

@@ -1,0 +1,255 @@
+// A finished builder, as a `Graph`.
+import type {
+  Behaviour,
+  Channel,
+  Graph,
+  GraphNode,
+  Outcome,
+  Router,
+  Unknown,
+  ValueType,
+  Write,
+} from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
+import type { Builder, NodeDraft, RouterDraft } from "../api/builder";
+import { only } from "../../interpreter/operations/choices";
+import { Compiled } from "../api/compiled";
+
+import { type DeclaredKey, MessagesNode, type Schema } from "../api/values";
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import { Memory, Provenance } from "../../interpreter/operations/result-cache";
+import { classifyReducer, refusedWrites } from "../tasks/reducers";
+import { labelsOf, readRouterResult, unreadRouter } from "../tasks/targets";
+import { behaviourOf } from "../tasks/behaviour";
+import { hasUnknownTools, readNodeResult, runMessagesNode, unreadNode } from "../tasks/updates";
+import { type Native, unknownAt } from "../../interpreter/core/values";
+
+function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
+  return new Map(keys.map(({ name, type }) => [name, type]));
+}
+
+function nameOf(builder: Builder): string {
+  const functions: string[] = [];
+  for (let frame: Frame | undefined = builder.frame; frame; frame = frame.caller) {
+    if (frame.function?.name && !/^(constructor|__init__)$/.test(frame.function.name))
+      functions.push(frame.function.name);
+  }
+  return builder.compilations.find(({ variable }) => variable)?.variable ?? functions[0] ?? builder.variable ?? "graph";
+}
+
+/** Until a builder is compiled, whoever gets it may add to it. */
+function whyUnfinished({ compilations, handedOver, lateCall, span }: Builder): Unknown | undefined {
+  if (lateCall) return unknownAt(lateCall, "This comes after the last `compile`, so the compiled graph lacks it");
+  if (compilations.length > 0 || handedOver) return undefined;
+  return unknownAt(span, "No `compile` of this builder could be followed, so other code may add to it");
+}
+
+function distinctUnknowns(unknowns: (Unknown | undefined)[]): Unknown[] {
+  const present = unknowns.filter((unknown) => unknown !== undefined);
+  return [...new Map(present.map((unknown) => [`${unknown.span.file}:${unknown.span.start}`, unknown])).values()];
+}
+
+/** Where the state has no keys, whatever a node returns is one write, and the node is given the stored value itself. */
+function onWholeState<T extends Behaviour>(behaviour: T, channel: string | undefined): T {
+  if (channel === undefined) return behaviour;
+  const outcomes = behaviour.outcomes.map((outcome): Outcome => {
+    const { span, writes, invalid } = outcome;
+    if ("from" in behaviour || (writes.length === 0 && !invalid)) return outcome;
+    const write: Write = {
+      key: { text: channel, span },
+      value: span,
+      via: "own",
+      origin: "unknown",
+      overwrite: false,
+      when: [],
+    };
+    return { ...outcome, writes: [write], invalid: undefined };
+  });
+  return { ...behaviour, outcomes, mutations: [] };
+}
+
+/** What importers can have done to a graph that another module builds at its top, if they added nothing to it. */
+function importedAs(m: Machine, builder: Builder): string | undefined {
+  const { span, birth, frame, nodes, edges, routers, compilations, complete, handedOver } = builder;
+  const isAtTop = birth.activity.kind === "import" && !frame.function && span.file !== m.file;
+  const isOwn = [...nodes, ...edges, ...routers].every(({ call }) => call.file === span.file);
+  const isOnlyOne = m.builders.every((other) => other === builder || other.span !== span);
+  if (!isAtTop || !isOwn || !isOnlyOne) return undefined;
+  const uses = compilations.map((compiled) => [compiled.summary(), ...compiled.messageKeys]);
+  return JSON.stringify([nodes.length, edges.length, routers.length, complete, handedOver, uses]);
+}
+
+const subgraphs = new Memory<Graph>(0);
+
+/** Assembles each builder once, however many graphs have it as a subgraph. */
+export class Assembler {
+  private readonly graphs = new Map<Builder, { graph: Graph; provenance: Provenance } | undefined>();
+
+  constructor(private readonly m: Machine) {}
+
+  /** `undefined` while the builder is being assembled, so a graph that contains itself ends there. */
+  graphOf(builder: Builder): Graph | undefined {
+    const { m } = this;
+    if (!this.graphs.has(builder)) {
+      this.graphs.set(builder, undefined);
+      const provenance = new Provenance();
+      const graph = m.gathering(provenance, () =>
+        subgraphs.recallOr(m, builder.span, importedAs(m, builder), () => {
+          m.provenance.add(builder.birth.provenance);
+          const assembled = this.assemble(builder);
+          m.frontEnd.finish?.(m, assembled);
+          return [assembled, assembled.unknown.length === 0];
+        }),
+      );
+      this.graphs.set(builder, { graph, provenance });
+    }
+    const known = this.graphs.get(builder);
+    if (known) m.provenance.add(known.provenance);
+    return known?.graph;
+  }
+
+  private assemble(builder: Builder): Graph {
+    const { state, input, output } = builder.schemas;
+    const own = [...builder.nodes, ...builder.routers].map((draft) => draft.input);
+    const schemas = [state, input, output, ...own].filter((schema) => schema !== undefined);
+    const declared = new Map<string, DeclaredKey>();
+    for (const key of schemas.flatMap((schema) => schema.keys)) {
+      const first = declared.get(key.name);
+      if (!first || (!first.reducer && !first.unknown && key.reducer)) declared.set(key.name, key);
+    }
+    const channels = [...declared.values()].map((key) => this.channel(key, builder));
+
+    const conditionsOf = builder.conditions();
+    // Conditions that a node shares with the building are numbered anew each time.
+    const isFixed = [...builder.nodes, ...builder.edges, ...builder.routers].every(({ path }) => path.length === 0);
+    const nodes = builder.nodes.map((draft) => ({
+      ...onWholeState(this.node(draft, state, isFixed), state.whole),
+      handler: draft.handler ?? builder.defaultHandler,
+      when: conditionsOf(draft.path),
+    }));
+    const routers = builder.routers.map((draft) => ({
+      ...onWholeState(this.router(draft, state, isFixed), state.whole),
+      when: conditionsOf(draft.path),
+    }));
+    const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
+    for (const channel of channels) {
+      if (declared.get(channel.name.text)?.takesOnlyLists)
+        channel.reducer.faults.push(...refusedWrites(channel, outcomes));
+    }
+    const errorIn = (file: string) => {
+      const [error] = this.m.modules.get(file)?.syntax.errors ?? [];
+      return error && unknownAt(error, "The file has a syntax error");
+    };
+    const buildError = [builder.span, ...[...builder.nodes, ...builder.edges].map(({ call }) => call)]
+      .map(({ file }) => errorIn(file))
+      .find(Boolean);
+    const schemaError = channels.map(({ declaration }) => errorIn(declaration.file)).find(Boolean);
+    const unfinished = whyUnfinished(builder);
+    return {
+      name: nameOf(builder),
+      language: this.m.frontEnd.language,
+      span: spanOf(builder.span),
+      channels,
+      nodes,
+      edges: builder.edges.map(({ path, ...edge }) => ({ ...edge, when: conditionsOf(path) })),
+      routers,
+      compilations: builder.compilations.map((compiled) => compiled.summary()),
+      complete: {
+        channels: !schemaError && schemas.every((schema) => !schema.unknown),
+        nodes: !unfinished && !buildError && builder.complete.nodes,
+        edges: !unfinished && !buildError && builder.complete.edges,
+      },
+      unknown: distinctUnknowns([
+        ...schemas.map((schema) => schema.unknown),
+        ...[...declared.values()].map((key) => key.unknown),
+        unfinished,
+        buildError,
+        schemaError,
+        ...builder.unknown,
+        ...routers.map((router) => router.unknownPathMap),
+        ...outcomes.flatMap((outcome) => [outcome.unknownTargets, outcome.unknownWrites]),
+      ]),
+    };
+  }
+
+  private channel(
+    key: DeclaredKey,
+    { schemas: { state, input = state, output = state }, compilations }: Builder,
+  ): Channel {
+    const { name, type, faults = [] } = key;
+    const reducer: Channel["reducer"] = key.reducer
+      ? classifyReducer(this.m, key.reducer, key)
+      : { kind: key.unknown ? "opaque" : "none", faults: [] };
+    const givenMessages = compilations.some(({ messageKeys }) => messageKeys.has(name));
+    const isIn = (schema: Schema) => schema.keys.some((other) => other.name === name);
+    return {
+      name: { text: name, span: spanOf(key.key) },
+      declaration: spanOf(key.declaration),
+      style: key.style,
+      type: reducer.kind === "messages" || (givenMessages && (type === "other" || type === "list")) ? "messages" : type,
+      reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
+      ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
+      hasDefault: key.hasDefault,
+      holdsInstance: key.holdsInstance,
+      startsWithItems: key.startsWithItems,
+      input: isIn(input) || Boolean(input.unknown),
+      output: isIn(output),
+      private: ![state, input, output].some(isIn),
+    };
+  }
+
+  private node(draft: NodeDraft, schema: Schema, isFixed: boolean): Omit<GraphNode, "when"> {
+    const types = typesOf(draft.input ?? schema);
+    const { m } = this;
+    const { name, call, ends, defer = false, action, path } = draft;
+    const direct = m.on(path, () => only(m, action.value));
+    // The graphs that the node's results come from, if each is run on the very state that the node was given.
+    const forwarded = new Set<Native | undefined>();
+    const behaviour = behaviourOf(m, {
+      action,
+      path,
+      types,
+      stateClass: (draft.input ?? schema).class,
+      setting: isFixed ? "node" : undefined,
+      graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
+      prebuilt: (value, run) => {
+        if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
+        return value instanceof MessagesNode ? runMessagesNode(value, run) : undefined;
+      },
+      read: (result) => {
+        const run = result.value.kind === "opaque" ? result.value.run : undefined;
+        forwarded.add(
+          run?.input.kind === "object" && !run.key && run.input.isState && run.input.entries.size === 0
+            ? run.graph
+            : undefined,
+        );
+        return readNodeResult(m, result);
+      },
+      unread: (unknown) => unreadNode(m, unknown),
+    });
+    const [compiled] = forwarded.size === 1 ? forwarded : [direct];
+    const subgraph = compiled instanceof Compiled ? this.graphOf(compiled.builder) : undefined;
+    if (subgraph && direct === compiled) {
+      behaviour.reads = subgraph.channels.filter((channel) => channel.input).map((channel) => channel.name.text);
+      behaviour.readsUnknown = !subgraph.complete.channels;
+    }
+    const unknownTools = direct instanceof MessagesNode && m.on(path, () => hasUnknownTools(m, direct));
+    return { name, call, ends, defer, subgraph, unknownTools, ...behaviour };
+  }
+
+  private router(draft: RouterDraft, schema: Schema, isFixed: boolean): Omit<Router, "when"> {
+    const types = typesOf(schema);
+    const { m } = this;
+    const { from, call, pathMap, unknownPathMap, action, path } = draft;
+    const behaviour = behaviourOf(m, {
+      action,
+      path,
+      types,
+      stateClass: (draft.input ?? schema).class,
+      setting: isFixed ? JSON.stringify(["router", labelsOf(draft)]) : undefined,
+      read: (result) => readRouterResult(m, draft, result),
+      unread: (unknown) => unreadRouter(m, draft, unknown),
+    });
+    return { from, call, pathMap, unknownPathMap, ...behaviour };
+  }
+}

@@ -1,0 +1,98 @@
+// The files that import a graph may finish it, give its factory arguments, or invoke it.
+import { folderOf, type Host } from "../../model/host";
+import { importsOf } from "../../syntax/changes";
+import type { ModuleSyntax } from "../../syntax/syntax";
+import type { Explorer } from "./uncalled-functions";
+import type { Machine } from "../../interpreter/core/machine";
+import { loadModule } from "../../interpreter/execution/modules";
+
+const PROJECT_FILES = ["package.json", "langgraph.json", "pyproject.toml", "requirements.txt"];
+const NOT_SOURCE = /\.|^(node_modules|dist|build|out|coverage|venv|site-packages|__pycache__|tests?|__tests__)$/;
+const TEST_FILE = /\.(test|spec|d)\.|^test_|_test\./;
+const MOST_LEVELS = 6;
+const MOST_SEARCHED = 600;
+const MOST_USERS = 6;
+const INVOKES = /\.a?(invoke|stream\w*)\(/;
+
+export interface User {
+  file: string;
+  /** Matches the names under which it may use the graph. */
+  mention: RegExp;
+}
+
+/** The source files of the project, those nearest to the graph's first. It ends with `undefined` if there are too many. */
+function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined, void, void> {
+  const seen = new Set<string>([file]);
+  for (let top = folderOf(file), level = 0; top && level < MOST_LEVELS; top = folderOf(top), level++) {
+    const folders = [top];
+    for (const folder of folders) {
+      for (const name of host.list(folder)) {
+        const path = `${folder}/${name}`;
+        if (seen.has(path)) continue;
+        if (seen.add(path).size > MOST_SEARCHED) return yield undefined;
+        if (frontEnd.files.test(name) && !TEST_FILE.test(name)) yield path;
+        else if (!NOT_SOURCE.test(name)) folders.push(path);
+      }
+    }
+    seen.add(top);
+    if (PROJECT_FILES.some((name) => host.isFile(`${top}/${name}`))) return;
+    // Without a project around it, a file's neighbours are those beside it and one folder up.
+    if (level === 1 && !liesBelow(host, top, PROJECT_FILES)) return;
+  }
+}
+
+/** Whether a folder above `path` has a file with one of these names. */
+function liesBelow(host: Host, path: string, names: string[]): boolean {
+  const parent = folderOf(path);
+  return parent !== "" && (names.some((name) => host.isFile(`${parent}/${name}`)) || liesBelow(host, parent, names));
+}
+
+/** LangGraph's server invokes the graphs of its project, and gives them a checkpointer. */
+export function isServed(m: Machine): boolean {
+  return liesBelow(m.sources.host, m.file, ["langgraph.json"]);
+}
+
+function anyWord(words: string[]): RegExp {
+  return new RegExp(`(?<![\\w$])(${words.map((word) => word.replace(/\W/g, ".")).join("|")})(?![\\w$])`);
+}
+
+/** Finds, by their text, the files that may use the exports `names`. */
+export function findUsers(m: Machine, names: string[]): { users: User[]; exhaustive: boolean } {
+  const [folder = "", name = ""] = m.file.split("/").slice(-2);
+  const source = anyWord([name.replace(/\.\w+$/, ""), folder]);
+  const mention = names.includes("default") ? /./ : anyWord(names);
+  const users: User[] = [];
+  for (const file of neighbours(m)) {
+    if (!file || users.length === MOST_USERS) return { users, exhaustive: false };
+    const text = m.sources.host.readFile(file);
+    if (!text || !mention.test(text) || !source.test(text)) continue;
+
+    const syntax = m.sources.load(file);
+    if (typeof syntax !== "string" && importsFrom(m, syntax)) users.push({ file, mention });
+  }
+  return { users, exhaustive: true };
+}
+
+/** Whether a module imports the graph's file, or a barrel beside it. */
+function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
+  return importsOf(syntax).some((specifier) => {
+    const { resolution } = m.sources.resolve(specifier, syntax.file);
+    if (typeof resolution === "string" || !("file" in resolution)) return false;
+    const isBarrel =
+      /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${folderOf(resolution.file)}/`);
+    return resolution.file === m.file || isBarrel;
+  });
+}
+
+export function runUser(m: Machine, explorer: Explorer, { file, mention }: User): void {
+  const syntax = m.sources.load(file);
+  if (typeof syntax === "string" || !m.entries.has(file)) return;
+  if (!m.modules.has(file)) loadModule(m, syntax);
+  explorer.explore(
+    (span) => {
+      const text = span.file === file ? m.textOf(span) : "";
+      return mention.test(text) || m.frontEnd.building.test(text) || INVOKES.test(text);
+    },
+    () => false,
+  );
+}

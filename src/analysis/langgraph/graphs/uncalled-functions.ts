@@ -1,0 +1,95 @@
+import type { Span } from "../../model/graph";
+import { contains, type FunctionExpression } from "../../syntax/syntax";
+import { blindCall, returnsOf } from "../../interpreter/execution/calls";
+import { classMember, instantiateBlindly } from "../../interpreter/execution/classes";
+import { Activity, type Machine } from "../../interpreter/core/machine";
+import { runWhole } from "../../interpreter/execution/modules";
+import type { ClassValue, FunctionValue, ObjectValue, Value } from "../../interpreter/core/values";
+
+const MOST_CALLERS = 3;
+
+/** A function or method that no code has called yet, or a class that has not been instantiated. */
+interface Root {
+  span: Span;
+  name?: string;
+  run(): void;
+}
+
+/** Calls the functions of the entry files that nothing has called, with unknown arguments. */
+export class Explorer {
+  private readonly tried = new Set<Span>();
+
+  constructor(private readonly m: Machine) {}
+
+  private call(span: Span, find: () => Value | undefined): void {
+    const { m } = this;
+    const activity = new Activity("call");
+    runWhole(m, activity, span, () => {
+      const callee = find();
+      if (callee?.kind !== "function") return;
+      activity.mayBeNode = mayBeNode(m, callee.syntax);
+      returnsOf(callee, blindCall(m, span));
+    });
+  }
+
+  private instanceOf(type: ClassValue): ObjectValue | undefined {
+    const { m } = this;
+    if (!m.instances.has(type)) runWhole(m, new Activity("call"), type.syntax, () => instantiateBlindly(m, type));
+    return m.instances.get(type);
+  }
+
+  private rootsOf(value: FunctionValue | ClassValue): Root[] {
+    const { m } = this;
+    const { syntax } = value;
+    if (value.kind === "function") {
+      // A method is reached through its class, unless a wrapper hides it there.
+      if ((value.scope.isClass && !value.isWrapped) || m.called.has(value.syntax)) return [];
+      return [{ span: syntax, name: syntax.name, run: () => this.call(syntax, () => value) }];
+    }
+    const methods = value.syntax.members.flatMap((member): Root[] => {
+      const { name, value: method, role } = member;
+      if (role === "field" || !method || name.name === m.frontEnd.constructorName) return [];
+      if (method.kind === "function" && m.called.has(method)) return [];
+      const run = () => {
+        const self = this.instanceOf(value) ?? value;
+        if (method.kind !== "function" || !m.called.has(method))
+          this.call(member, () => classMember(m, value, name.name, self, name));
+      };
+      return [{ span: member, name: name.name, run }];
+    });
+    return [{ span: syntax, name: syntax.name, run: () => this.instanceOf(value) }, ...methods];
+  }
+
+  private roots(): Root[] {
+    const roots = [...this.m.defined.values()].flatMap((value) => this.rootsOf(value));
+    return roots.filter(({ span }) => !this.tried.has(span));
+  }
+
+  /** Runs the callers of `root` first, since they know its arguments. */
+  private run(root: Root, done: () => boolean, depth = 0): void {
+    this.tried.add(root.span);
+    const mention = root.name && new RegExp(`(?<![\\w$])${root.name.replace(/\W/g, ".")}\\(`);
+    for (const caller of mention && depth < MOST_CALLERS ? this.roots() : []) {
+      if (contains(caller.span, root.span) || contains(root.span, caller.span) || this.tried.has(caller.span)) continue;
+      if (mention && mention.test(this.m.textOf(caller.span)) && !done()) this.run(caller, done, depth + 1);
+    }
+    if (!done()) root.run();
+  }
+
+  /** Runs the functions that `wanted` picks, outermost first, until `done`. */
+  explore(wanted: (span: Span) => boolean, done: () => boolean): void {
+    while (!done()) {
+      const root = this.roots().find(({ span }) => wanted(span));
+      if (!root) return;
+      this.run(root, done);
+    }
+  }
+}
+
+/** A function that takes nothing, or takes a question, is no node. Any other may be one in a graph elsewhere. */
+function mayBeNode(m: Machine, { parameters, receiver }: FunctionExpression): boolean {
+  const first = parameters[receiver === "first" || receiver === "class" ? 1 : 0];
+  if (!first) return false;
+  const written = `${m.textOf(first.target)} ${first.annotation ? m.textOf(first.annotation) : ""}`;
+  return /state|^\{/i.test(written) || !/\bstr(ing)?$|question|query|prompt|text|req|id\b/i.test(written);
+}

@@ -1,0 +1,142 @@
+// A reducer is classified by running it on a symbolic old value and a symbolic update.
+import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../../model/graph";
+import { type FunctionExpression, spanOf } from "../../syntax/syntax";
+import { callValue, plainCall } from "../../interpreter/execution/calls";
+import { type Alternative, alternatives, leavesOf, only } from "../../interpreter/operations/choices";
+import { itemsOf } from "../../interpreter/operations/collections";
+import type { Path } from "../../interpreter/core/conditions";
+import { type Field, type Given, KnownReducer } from "../api/values";
+import { Activity, type Machine } from "../../interpreter/core/machine";
+import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
+import { isNullish, type Leaf, type Value } from "../../interpreter/core/values";
+import { isValueOf } from "../api/writes";
+
+const OLD = "old value";
+const NEW = "update";
+
+/** What one result is: a kind of merge, one of the two arguments, or a start afresh. */
+type Shape = ReducerKind | "old" | "new" | "empty" | "nothing" | "length";
+
+/** A test of both arguments, or of something else, may be there to drop repeats. */
+function isPlain(path: Path): boolean {
+  return path.every(({ test }) => test.keys?.length === 1);
+}
+
+function shapeOf(m: Machine, value: Leaf, type: ValueType): Shape {
+  if (value.kind === "constant")
+    return value.value === undefined || (isNullish(value) && value.implicit) ? "nothing" : "empty";
+  if (isValueOf(value, OLD)) return m.activity.grown.has(OLD) ? "append" : "old";
+  if (isValueOf(value, NEW)) return "new";
+  const has = (values: Value[], key: string) =>
+    values.some((each) => leavesOf(each).some((leaf) => isValueOf(leaf, key)));
+  if (value.kind === "list") {
+    const items = itemsOf(m, value, value.span);
+    const whole = items.filter(({ when, each }) => isPlain(when) && !each).map((item) => item.value);
+    if (has(whole, NEW)) return has(whole, OLD) ? "append" : items.length === 1 ? "new" : "opaque";
+    return items.length === 0 ? "empty" : "opaque";
+  }
+  if (value.kind === "object") {
+    const sources = value.rest.map(({ source }) => source);
+    if (value.entries.size > 0) return "opaque";
+    return has(sources, OLD) && has(sources, NEW) ? "merge" : sources.length === 0 ? "empty" : "opaque";
+  }
+  if (value.kind !== "opaque") return "opaque";
+  if (value.role === "new-length") return "length";
+  if (value.role === "merged-messages") return "messages";
+  if (!value.terms || !has(value.terms, OLD) || !has(value.terms, NEW)) return "opaque";
+  return type === "list" || type === "messages" ? "append" : "sum";
+}
+
+function kindOf(shapes: Set<Shape>, results: Alternative[]): ReducerKind {
+  const merges = (["append", "sum", "messages", "merge", "opaque"] as const).filter((kind) => shapes.has(kind));
+  const [kind] = merges;
+  if (!kind) return shapes.has("new") && results.every(({ path }) => isPlain(path)) ? "replace" : "opaque";
+  if (merges.length > 1) return "opaque";
+  if (kind !== "append" && kind !== "sum") return kind;
+  // A reducer that can also start afresh on a marker is not one that surely duplicates.
+  const resets = results.some(({ path }) =>
+    path.some(
+      ({ test }) => test.keys?.includes(NEW) && typeof test.equals === "string" && !test.subject.startsWith("typeof"),
+    ),
+  );
+  return results.every(({ path }) => isPlain(path)) && !resets ? kind : "opaque";
+}
+
+function signatureFault(
+  m: Machine,
+  syntax: FunctionExpression,
+  span: Span,
+  keepsFirst: boolean,
+): ReducerFault | undefined {
+  if (syntax.async) return { kind: "async", span, detail: "it is async, so a promise is stored in place of the value" };
+  const variadic = syntax.parameters.some(({ collects }) => collects) || m.textOf(syntax).includes("arguments");
+  const [first, second] = syntax.parameters;
+  if (variadic || !first || second) return undefined;
+  // With no default the first write is stored as it is, so this can be meant, unless the name says otherwise.
+  if (keepsFirst && !/new|next|update|incoming|right|latest|value/i.test(m.textOf(first.target))) return undefined;
+  return { kind: "wrong-arity", span, detail: "it takes one argument, the old value, so it never sees an update" };
+}
+
+const reducers = new Memory<Channel["reducer"]>();
+
+export function classifyReducer(m: Machine, reducer: Given, field: Field): Channel["reducer"] {
+  const setting = JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault]);
+  return reducers.recallOr(m, ownFunction(reducer.value), setting, () => {
+    const activity = new Activity("task");
+    return [classify(m, reducer, field, activity), !activity.circumstantial];
+  });
+}
+
+function classify(m: Machine, reducer: Given, { type, hasDefault }: Field, activity: Activity): Channel["reducer"] {
+  const span = spanOf(reducer.span);
+  const classified = m.attempt(activity, (): Omit<Channel["reducer"], "span"> | undefined => {
+    const action = only(m, reducer.value);
+    if (action instanceof KnownReducer) return { kind: action.reducerKind, faults: [] };
+    if (!action || action.kind === "opaque") return undefined;
+    const args = [OLD, NEW].map((key) =>
+      m.opaque(span, `it is the reducer's ${key}`, {
+        subject: key,
+        keys: [key],
+        pure: true,
+        place: { key, depth: "value" },
+        type: key === OLD ? type : undefined,
+      }),
+    );
+    const results = alternatives(m, callValue(action, { ...plainCall(m, span, args), use: "returned" }));
+    const shapes = new Set(results.map(({ value, path }) => m.on(path, () => shapeOf(m, value, type))));
+    const pushes = activity.grown.get(OLD);
+    // One test, the loop's own, comes with pushing the update's items one by one.
+    const filters = pushes && pushes.filter(({ test }) => test.keys?.length !== 1).length > 1;
+    const kind = filters || pushes?.some(({ test }) => test.keys?.length === 2) ? "opaque" : kindOf(shapes, results);
+    const meant = pushes ? "append" : kind === "opaque" ? undefined : kind;
+    let fault =
+      action.kind === "function" ? signatureFault(m, action.syntax, span, !hasDefault && shapes.has("old")) : undefined;
+    if (shapes.has("length")) {
+      fault ??= { kind: "returns-length", span, detail: "it returns the result of `push`, which is the list's length" };
+    } else if (shapes.size === 1 && shapes.has("nothing")) {
+      fault ??= { kind: "returns-nothing", span, detail: "it returns nothing, so the key loses its value" };
+    } else if (pushes && kind === "append") {
+      fault ??= { kind: "mutates", span, detail: "it adds to its first argument in place" };
+    }
+    return { kind: !fault || fault.kind === "mutates" ? kind : "opaque", faults: fault ? [{ ...fault, meant }] : [] };
+  });
+  activity.circumstantial ||= !classified;
+  return { kind: "opaque", faults: [], ...classified, span };
+}
+
+/** The writes of a single value to a key whose reducer joins two lists. */
+export function refusedWrites({ name }: Channel, outcomes: Outcome[]): ReducerFault[] {
+  const writes = outcomes.flatMap(({ writes, command }) => (command?.parent ? [] : writes));
+  return writes.flatMap(({ key, value: span, type, constant, overwrite }): ReducerFault | [] => {
+    const what = constant === null ? "None" : type === "string" || type === "number" ? `a ${type}` : undefined;
+    if (key.text !== name.text || overwrite || !what) return [];
+    const advice = constant === null ? "Leave the key out, or write `[]`." : "Write a list: `[value]`.";
+    return {
+      kind: "throws",
+      span,
+      detail: `it joins two lists, and throws TypeError on ${what}`,
+      meant: "none",
+      advice,
+    };
+  });
+}

@@ -1,0 +1,172 @@
+// A router's result or a `goto`, as the nodes that it leads to.
+import type { Outcome, Span, Target } from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
+import { type RouterDraft } from "../api/builder";
+import { alternatives, leavesOf, settle } from "../../interpreter/operations/choices";
+import { elementOf, itemsOf, picksOneItem } from "../../interpreter/operations/collections";
+import { assume, decide, type Path, since, type Test, toConditions } from "../../interpreter/core/conditions";
+import { Command, Send } from "../api/values";
+import type { Machine } from "../../interpreter/core/machine";
+import { nameAt } from "../api/names";
+import { testOf, truthOf } from "../../interpreter/operations/operators";
+import type { Reading, Result } from "./behaviour";
+import { isNullish, type Leaf, type List, type Opaque, unknownAt } from "../../interpreter/core/values";
+
+type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
+
+const UNKNOWN_TARGET = "Where it leads is not known";
+
+function payloadOf({ payload }: Send, many: boolean, path: Path): NonNullable<Target["send"]> {
+  const leaves = payload ? leavesOf(payload.value) : [];
+  const objects = leaves.filter((leaf) => leaf.kind === "object");
+  const entries = objects.flatMap((object) => [...object.entries].filter(([, { value }]) => value.kind !== "deleted"));
+  const rests = objects.flatMap((object) => object.rest);
+  return {
+    many,
+    keys: [...new Map(entries)].map(([text, entry]) => ({ text, span: spanOf(entry.key) })),
+    complete: objects.length === leaves.length && rests.length === 0,
+    constants: Object.fromEntries(
+      (leaves.length === 1 ? entries : []).flatMap(([key, entry]) => {
+        const value = settle(entry.value, path);
+        return value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : [];
+      }),
+    ),
+    spread: rests.some(({ source }) => source.role === "state"),
+  };
+}
+
+/** The test by which a payload tells one `Send` of a loop from all the others. */
+function oddOneOut({ payload }: Send, path: Path): Test | undefined {
+  const entries = payload?.value.kind === "object" ? [...payload.value.entries.values()] : [];
+  const tests = entries
+    .map(({ value }) => settle(value, path))
+    .flatMap((value) => (value.kind === "choice" ? value.test : []));
+  return tests.find(picksOneItem);
+}
+
+/** Reads a name, a `Send`, or a list of them. */
+export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span, parent: boolean): Destinations {
+  const result: Destinations = { targets: [] };
+  const base = m.path;
+  const add = (leaf: Leaf, path: Path, repeated: boolean): void => {
+    const send = leaf instanceof Send ? leaf : undefined;
+    const odd = send && repeated && oddOneOut(send, path);
+    if (odd) return [true, false].forEach((holds) => add(send, assume(path, odd, holds), repeated));
+    const many = repeated && !path.some(({ test, holds }) => holds && picksOneItem(test));
+    if (send?.payload && leavesOf(send.payload.value).some((payload) => payload instanceof Command))
+      result.unknownTargets ??= unknownAt(
+        send.payload.span,
+        "What a node does with a Command as its input is not followed",
+      );
+    for (const named of send ? alternatives(m, send.node.value, path) : [{ value: leaf, path }]) {
+      const node = nameAt(named.value, send?.node.span ?? use, within);
+      if (!node) {
+        result.unknownTargets ??= unknownAt(send?.node.span ?? use, UNKNOWN_TARGET, named.value);
+        continue;
+      }
+      let when = since(base, named.path);
+      // What one round of a loop tests says nothing about the other rounds.
+      if (repeated) when = [...when.filter(({ test }) => test.keys), ...(send ? [] : assume([], m.freshTest(), true))];
+      result.targets.push({ node, parent, send: send && payloadOf(send, many, named.path), when: toConditions(when) });
+    }
+  };
+  if (value.kind !== "list") add(value, base, false);
+  for (const item of value.kind === "list" ? itemsOf(m, value, use) : []) {
+    for (const { value: leaf, path } of alternatives(m, item.value, [...base, ...item.when]))
+      add(leaf, path, Boolean(item.each));
+  }
+  return result;
+}
+
+/** One outcome for each label that an unknown result can be. */
+function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span): Reading[] {
+  return labels.flatMap((text) => {
+    const test = testOf(result, text);
+    // `true` and `1` find their entries in a path map too, so the label is not always the value itself.
+    const comparable = result.type !== "list" && !/^(true|false|\d+)$/i.test(text);
+    if (comparable && decide(test, m.path) === false) return [];
+    const path = comparable && decide(test, m.path) === undefined ? assume(m.path, test, true) : m.path;
+    return {
+      path,
+      writes: [],
+      targets: [{ node: { text, span: spanOf(use) }, parent: false, when: [] }],
+      assumed: true,
+    };
+  });
+}
+
+/** The labels that a router is bound to, by its path map or its type. */
+export function labelsOf({ pathMap, unknownPathMap, declared }: RouterDraft): string[] | undefined {
+  if (!pathMap || unknownPathMap) return declared;
+  const labels = [...new Set(pathMap.map(({ label }) => label.text))];
+  return declared ? labels.filter((label) => declared.includes(label)) : labels;
+}
+
+export function readRouterResult(m: Machine, router: RouterDraft, { value, span, within }: Result): Reading[] {
+  const reading: Reading = { path: m.path, writes: [], targets: [] };
+  const labels = labelsOf(router);
+  if (value.kind === "opaque" && value.type === "boolean") {
+    return alternatives(m, truthOf(m, value)).flatMap(({ value, path }) =>
+      m.on(path, () => readRouterResult(m, router, { value, span, within })),
+    );
+  }
+  if (value.kind === "opaque" && labels?.length) return assumedOutcomes(m, value, labels, span);
+  if (value instanceof Command) return [{ ...reading, invalid: { kind: "command" } }];
+  if (value.kind === "constant" && typeof value.value !== "string") {
+    // The cases that were tested may be all that the value's type allows.
+    const last = m.path.at(-1);
+    if (value.unset && last) return [];
+    if (value.implicit && last && !last.holds && (last.test.equals !== undefined || last.test.cases)) return [];
+    if (isNullish(value)) return [{ ...reading, invalid: { kind: "nothing", implicit: value.implicit } }];
+    return [
+      { ...reading, targets: [{ node: { text: String(value.value), span: spanOf(span) }, parent: false, when: [] }] },
+    ];
+  }
+  if (value.kind === "object" && !value.class) return [{ ...reading, invalid: { kind: "other" } }];
+  const destinations = destinationsOf(m, value, span, within, false);
+  if (value instanceof Send && value.node.value.kind === "opaque" && labels?.length) {
+    const send = payloadOf(value, false, m.path);
+    return assumedOutcomes(m, value.node.value, labels, span).map((outcome) => ({
+      ...outcome,
+      targets: outcome.targets.map((target) => ({ ...target, send })),
+    }));
+  }
+  const { targets, unknownTargets } = destinations;
+  const gaps = value.kind === "list" && unknownTargets && labels ? gapsIn(m, value, span) : undefined;
+  if (!gaps || !labels) return [{ ...reading, ...destinations }];
+  // An unknown item of a list may be any label that the list does not have already.
+  const possible = gaps.flatMap(({ item, path }) =>
+    m.on(path, () => {
+      const known = destinationsOf(m, value, span, within, false).targets;
+      const others = labels.filter((label) => known.every(({ node }) => node.text !== label));
+      return assumedOutcomes(m, item, others, span).map((outcome) => ({
+        ...outcome,
+        targets: [...known, ...outcome.targets],
+      }));
+    }),
+  );
+  return [{ ...reading, targets, assumed: true }, ...possible];
+}
+
+/** The unknown items of a list, if nothing else in it is unknown. */
+function gapsIn(m: Machine, list: List, span: Span): { item: Opaque; path: Path }[] | undefined {
+  const gaps = [];
+  for (const { value, when, spread } of itemsOf(m, list, span)) {
+    for (const { value: leaf, path } of alternatives(m, value, [...m.path, ...when])) {
+      if (leaf instanceof Send) return undefined;
+      if (leaf.kind === "opaque") gaps.push({ item: spread ? elementOf(m, leaf, span) : leaf, path });
+    }
+  }
+  return gaps.length > 0 ? gaps : undefined;
+}
+
+export function unreadRouter(
+  m: Machine,
+  router: RouterDraft,
+  unknown: (what: string) => Outcome["unknownTargets"],
+): Reading[] {
+  const { span } = router.action;
+  const labels = labelsOf(router);
+  if (labels?.length) return assumedOutcomes(m, m.opaque(span, "its function is not followed"), labels, span);
+  return [{ path: m.path, writes: [], targets: [], unknownTargets: unknown(UNKNOWN_TARGET) }];
+}

@@ -1,0 +1,152 @@
+// A node's result, as outcomes.
+import { END, type Outcome, type Span, type Unknown } from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
+import { callValue, plainCall } from "../../interpreter/execution/calls";
+import { alternatives, anyOf, leavesOf } from "../../interpreter/operations/choices";
+import { itemsOf } from "../../interpreter/operations/collections";
+import { since, toConditions } from "../../interpreter/core/conditions";
+import { Command, isMessage, Message, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
+import type { Machine } from "../../interpreter/core/machine";
+import { getMember } from "../../interpreter/operations/members";
+import { fromEntries } from "../../interpreter/operations/sequences";
+import { destinationsOf } from "./targets";
+import type { Reading, Result } from "./behaviour";
+import {
+  type Call,
+  isNullish,
+  type Leaf,
+  type List,
+  type ObjectValue,
+  textOf,
+  UNDEFINED,
+  unknownAt,
+  type Value,
+} from "../../interpreter/core/values";
+import { typeOf, type Update, writesOf } from "../api/writes";
+
+const UNKNOWN_RESULT = "What it returns is not known";
+
+export function unreadNode(m: Machine, unknown: (what: string) => Unknown): Reading[] {
+  const reason = unknown(UNKNOWN_RESULT);
+  return [{ path: m.path, writes: [], targets: [], unknownWrites: reason, unknownTargets: reason }];
+}
+
+function isUpdate(value: Leaf): value is ObjectValue & { kind: "object" } {
+  return value.kind === "object" && (!value.class || Boolean(value.isRecord));
+}
+
+function readUpdate(m: Machine, update: Leaf, span: Span): Update {
+  if (isNullish(update)) return { writes: [] };
+  if (update.kind === "list" && update.items.every(({ value }) => value.kind === "list"))
+    return writesOf(m, fromEntries(update, { m, span }), span);
+  if (update.kind === "opaque" || isUpdate(update)) return writesOf(m, update, span);
+  return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
+}
+
+function readCommand(m: Machine, command: Command, { within }: Result): Reading[] {
+  const { update, goto, graph, resume } = command.fields;
+  const span = spanOf(command.span);
+  const combinations = alternatives(m, graph?.value ?? UNDEFINED).flatMap((target) =>
+    alternatives(m, goto?.value ?? UNDEFINED, target.path).flatMap((next) =>
+      alternatives(m, update?.value ?? UNDEFINED, next.path).map(({ value, path }) => ({
+        graph: target.value,
+        goto: next.value,
+        update: value,
+        path,
+      })),
+    ),
+  );
+  return combinations.map((each) =>
+    m.on(each.path, () => {
+      const parent = textOf(each.graph) === PARENT;
+      let destinations: Pick<Outcome, "targets" | "unknownTargets"> = { targets: [] };
+      if (!parent && !isNullish(each.graph))
+        destinations.unknownTargets = unknownAt(span, "The graph that it is for is not known", each.graph);
+      else if (goto && !isNullish(each.goto)) destinations = destinationsOf(m, each.goto, goto.span, within, parent);
+      return {
+        path: each.path,
+        ...readUpdate(m, each.update, update?.span ?? span),
+        ...destinations,
+        command: { span, parent, onlyUpdates: !command.fromTool && !goto && !graph && !resume },
+      };
+    }),
+  );
+}
+
+/** A list is an update only if it holds a command. */
+function readList(m: Machine, list: List, result: Result): Reading {
+  const base = m.path;
+  const whole: Reading = { path: base, writes: [], targets: [] };
+  const items = itemsOf(m, list, result.span);
+  const leaves = items.flatMap((item) => leavesOf(item.value));
+  const unknown = leaves.find((leaf) => leaf.kind === "opaque" && !leaf.place && leaf.role !== "message");
+  if (!unknown && !leaves.some((leaf) => leaf instanceof Command)) {
+    return { ...whole, invalid: { kind: typeOf(list) === "messages" ? "messages" : "list" } };
+  }
+  for (const [index, item] of items.entries()) {
+    for (const { value, path } of alternatives(m, item.value, [...base, ...item.when])) {
+      for (const part of m.on(path, () => readNodeResult(m, { ...result, value }))) {
+        const when = toConditions(since(base, part.path));
+        whole.writes.push(...part.writes.map((write) => ({ ...write, item: index, when: [...when, ...write.when] })));
+        for (const target of part.targets) {
+          const send = target.send && { ...target.send, many: target.send.many || Boolean(item.each) };
+          whole.targets.push({ ...target, send, when: [...when, ...target.when] });
+        }
+        whole.command ??= part.command && { ...part.command, onlyUpdates: false };
+        whole.unknownWrites ??= part.unknownWrites;
+        whole.unknownTargets ??= part.unknownTargets;
+      }
+    }
+  }
+  return whole;
+}
+
+export function readNodeResult(m: Machine, result: Result): Reading[] {
+  const { value, span, within } = result;
+  const nothing: Reading = { path: m.path, writes: [], targets: [] };
+  if (value.kind === "object" && value.base instanceof Command) return readCommand(m, value.base, result);
+  if (value instanceof Command) return readCommand(m, value, result);
+  if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
+  if (value instanceof Message && value.isInspected) return [nothing];
+  if (isMessage(value)) return [{ ...nothing, invalid: { kind: "message" } }];
+  if (value.kind === "opaque" && (value.type === "string" || value.type === "messages"))
+    return [{ ...nothing, invalid: { kind: value.type } }];
+  if (value.kind === "opaque" && value.role === "coroutine") return [{ ...nothing, invalid: { kind: "coroutine" } }];
+  if (value.kind === "list") return [readList(m, value, result)];
+  if (value.kind === "constant") {
+    if (isNullish(value) || value.implicit || (!value.value && m.frontEnd.falseIsNoUpdate)) return [nothing];
+    const kind = value.value === END ? "end" : typeof value.value === "string" ? "string" : "other";
+    return [{ ...nothing, invalid: { kind } }];
+  }
+  if (isUpdate(value) || (value.kind === "opaque" && value.run && !value.run.key)) {
+    return [{ ...nothing, ...writesOf(m, value, span) }];
+  }
+  return unreadNode(m, (what) => unknownAt(span, what, value));
+}
+
+/** What a prebuilt node returns: new messages, or a command that one of its tools returns. */
+export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UNDEFINED] }: Call): Value {
+  const old = getMember(m, state, node.key, span);
+  const messages = m.list(span, [{ value: new Message(undefined, []), when: [], each: UNDEFINED }]);
+  if (node.returnsAll) messages.items.unshift({ value: old, when: [], spread: true });
+  const results: Value[] = [m.object(span, { [node.key]: messages })];
+  const tools = node.tools ? itemsOf(m, node.tools(), span).flatMap((item) => leavesOf(item.value)) : [];
+  for (const tool of tools) {
+    const action = tool instanceof Runnable ? tool.action : tool;
+    if (action.kind !== "function" || !action.scope.module.syntax.text.includes("Command")) continue;
+    const result = callValue(action, {
+      ...plainCall(m, span, []),
+      more: m.opaque(span, "it is given to a tool"),
+      use: "returned",
+    });
+    for (const leaf of leavesOf(result))
+      if (leaf instanceof Command) results.push(new Command(leaf.span, leaf.fields, true));
+  }
+  return anyOf(m, results);
+}
+
+/** A package's tool is taken to return text, unless its name says that it hands over. */
+export function hasUnknownTools(m: Machine, { tools, span }: MessagesNode): boolean {
+  const leaves = tools ? itemsOf(m, tools(), span).flatMap((item) => leavesOf(item.value)) : [];
+  return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || /hand_?off|transfer/i.test(tool.reason)));
+}

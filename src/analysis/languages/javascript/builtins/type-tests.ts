@@ -1,0 +1,71 @@
+// `typeof`, `instanceof` and `=== null`. Wrappers ask these of what a node returns, so both answers must not stay open.
+import { mapChoice } from "../../../interpreter/operations/choices";
+import { lineage } from "../../../interpreter/execution/classes";
+import { unary } from "../../../interpreter/operations/packages";
+import { askMessageClass, derive, operate } from "../../../interpreter/operations/operators";
+import {
+  builtin,
+  type Call,
+  constant,
+  FALSE,
+  type Leaf,
+  TRUE,
+  UNDEFINED,
+  type Value,
+} from "../../../interpreter/core/values";
+
+export interface Instances {
+  /** `undefined` where it cannot be told. */
+  test: (value: Leaf) => boolean | undefined;
+  /** The class's name, if it is one of messages. */
+  message?: string;
+}
+
+const instances = new WeakMap<Value, Instances>();
+
+/** Tells `instanceof` what the instances of a built-in class are. */
+export function withInstances(type: Value, known: Instances): Value {
+  instances.set(type, known);
+  return type;
+}
+
+function primitiveType(value: Leaf): string | undefined {
+  if (value.kind === "constant") return typeof value.value;
+  const type = value.kind === "opaque" && !value.place ? value.type : undefined;
+  return type === "string" || type === "number" ? type : undefined;
+}
+
+function isInstance(value: Leaf, type: Value): boolean | undefined {
+  const test = instances.get(type)?.test;
+  const mayBeAnything =
+    value.kind === "object" ? value.class?.bases.length : value.kind === "opaque" && !primitiveType(value);
+  if (test) return test(value) ?? (mayBeAnything ? undefined : false);
+  if (type.kind === "class" && value.kind !== "opaque")
+    return value.kind === "object" && value.class !== undefined && lineage(value.class).includes(type);
+  // A promise is its value here, so anything may be one.
+  return primitiveType(value) && type.kind !== "native" ? false : undefined;
+}
+
+export function instanceOf({ m, span, args: [tested = UNDEFINED] }: Call, type: Value): Value {
+  return mapChoice(m, tested, span, (value) => {
+    const answer = isInstance(value, type);
+    if (answer !== undefined) return answer ? TRUE : FALSE;
+    const message = instances.get(type)?.message;
+    return message ? askMessageClass(m, value, message, span) : derive(m, "instanceof", [value, type], span);
+  });
+}
+
+export const typeOf = unary((value, { m, span }) => {
+  if (value.kind === "function" || value.kind === "class") return constant("function");
+  const isObject = value.kind === "list" || value.kind === "object" || (value.kind === "native" && !value.call);
+  const type = isObject ? "object" : primitiveType(value);
+  return type ? constant(type) : derive(m, "typeof", [value], span);
+});
+
+/** Unlike the evaluator's own equality, it tells `null` from `undefined`. */
+export const isExactly = builtin(({ m, span, args: [tested = UNDEFINED, other = UNDEFINED] }) =>
+  mapChoice(m, tested, span, (value) => {
+    if (value.kind !== "constant" || other.kind !== "constant") return operate(m, "equals", value, other, span);
+    return value.value === other.value ? TRUE : FALSE;
+  }),
+);

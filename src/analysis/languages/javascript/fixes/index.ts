@@ -1,0 +1,25 @@
+import { printerOf } from "../../../model/editing";
+import { addEnds, addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
+import { collectChanges, returnChanges } from "./mutations";
+import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
+import { declareKey, setReducer } from "./schema";
+import { Source } from "./source";
+import { onlyNewItems } from "./updates";
+
+export const printJavaScript = printerOf(Source, {
+  "set-reducer": setReducer,
+  "declare-key": declareKey,
+  rename,
+  "only-new-items": onlyNewItems,
+  "return-changes": returnChanges,
+  "collect-changes": collectChanges,
+  "add-goto": addGoto,
+  "return-goto": returnGoto,
+  "return-messages": returnMessages,
+  "unwrap-command": unwrapCommand,
+  "remove-edge": removeEdge,
+  "split-join": splitJoin,
+  "add-route": addRoute,
+  "add-ends": addEnds,
+  defer,
+});

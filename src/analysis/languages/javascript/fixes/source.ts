@@ -1,0 +1,151 @@
+import type { ts as TS } from "ts-morph";
+import type { TextEdit } from "../../../model/finding";
+import type { Span } from "../../../model/graph";
+import { EditedText, expected, quoted } from "../../../model/editing";
+
+/** The compiler, once a `Source` exists. It loads no sooner, so that a workspace without JavaScript graphs is spared it. */
+export let ts: typeof TS;
+
+/** Leaves out parentheses and type assertions. */
+export function unwrap(node: TS.Expression): TS.Expression {
+  const wraps =
+    ts.isParenthesizedExpression(node) ||
+    ts.isAsExpression(node) ||
+    ts.isSatisfiesExpression(node) ||
+    ts.isNonNullExpression(node);
+  return wraps ? unwrap(node.expression) : node;
+}
+
+export function descendants<T extends TS.Node>(root: TS.Node, test: (node: TS.Node) => node is T): T[] {
+  const found: T[] = [];
+  const visit = (node: TS.Node): void => {
+    if (test(node)) found.push(node);
+    node.forEachChild(visit);
+  };
+  visit(root);
+  return found;
+}
+
+export function property(
+  object: TS.ObjectLiteralExpression,
+  ...names: string[]
+): TS.ObjectLiteralElementLike | undefined {
+  return object.properties.find(
+    ({ name }) => name && (ts.isIdentifier(name) || ts.isStringLiteral(name)) && names.includes(name.text),
+  );
+}
+
+export function isIdentifierName(text: string): boolean {
+  return /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(text);
+}
+
+type Bracketed =
+  | TS.ObjectLiteralExpression
+  | TS.ArrayLiteralExpression
+  | TS.CallExpression
+  | TS.NamedImports
+  | TS.ObjectBindingPattern;
+
+function itemsOf(list: Bracketed): TS.NodeArray<TS.Node> {
+  return ts.isObjectLiteralExpression(list)
+    ? list.properties
+    : ts.isCallExpression(list)
+      ? list.arguments
+      : list.elements;
+}
+
+/** One parsed file, and edits that follow its quotes and the layout of its lists. */
+export class Source extends EditedText {
+  readonly tree: TS.SourceFile;
+
+  readonly isTyped: boolean;
+
+  constructor(file: string, text: string) {
+    super(file, text);
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- Fixes are computed synchronously.
+    ts ??= (require("ts-morph") as { ts: typeof TS }).ts;
+    this.tree = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
+    this.isTyped = /\.[cm]?tsx?$/.test(file);
+  }
+
+  /** The smallest node that covers `span`. */
+  at({ start, end }: Span, within: TS.Node = this.tree): TS.Node {
+    const child = within.forEachChild((node) => (node.getStart() <= start && end <= node.end ? node : undefined));
+    return child ? this.at({ file: this.file, start, end }, child) : within;
+  }
+
+  /** The call of one of `methods` that ends where `span` does. */
+  call(span: Span, ...methods: string[]): TS.CallExpression & { expression: TS.PropertyAccessExpression } {
+    const call = this.at({ ...span, start: span.end - 1 });
+    expected(
+      ts.isCallExpression(call) &&
+        ts.isPropertyAccessExpression(call.expression) &&
+        methods.includes(call.expression.name.text),
+    );
+    return call as ReturnType<Source["call"]>;
+  }
+
+  /** The expression itself, or the value of the file's only variable of that name. */
+  resolve(expression: TS.Expression): TS.Expression {
+    const node = unwrap(expression);
+    if (!ts.isIdentifier(node)) return node;
+    const [only, ...others] = descendants(this.tree, ts.isVariableDeclaration).filter(
+      ({ name }) => name.getText() === node.text,
+    );
+    return only?.initializer && others.length === 0 ? unwrap(only.initializer) : node;
+  }
+
+  string(text: string, quote = descendants(this.tree, ts.isStringLiteral)[0]?.getText()[0]): string {
+    return quoted(text, quote);
+  }
+
+  key(name: string): string {
+    return isIdentifierName(name) ? name : this.string(name);
+  }
+
+  /** A semicolon, if the file's statements end with one. */
+  get semicolon(): string {
+    return this.tree.statements.some((statement) => statement.getText().endsWith(";")) ? ";" : "";
+  }
+
+  replace(node: TS.Node, text: string): TextEdit {
+    return this.edit(node.getStart(), node.end, text);
+  }
+
+  /** Adds items at the end of a list, on lines of their own if the last one has its own. */
+  append(list: Bracketed, texts: string[]): TextEdit[] {
+    if (texts.length === 0) return [];
+    const items = itemsOf(list);
+    const last = items.at(-1);
+    if (!last) {
+      const pad = this.text[list.end - 1] === "}" ? " " : "";
+      return [this.insert(items.pos, pad + texts.join(", ") + pad)];
+    }
+    const gap = this.breakBefore(last.getStart()) ?? " ";
+    const added = gap + texts.join(`,${gap}`);
+    const after = items.hasTrailingComma ? items.end : last.end;
+    // A comment at the end of the line stays with the item that it speaks of.
+    const comment = gap === " " ? 0 : (/^[ \t]*\/\/.*/.exec(this.text.slice(after))?.[0].length ?? 0);
+    if (items.hasTrailingComma) return [this.insert(after + comment, `${added},`)];
+    return [this.edit(after, after + comment, `,${this.text.slice(after, after + comment)}${added}`)];
+  }
+
+  /** Takes an item out of its list, with its comma. */
+  removeItem(item: TS.Node): TextEdit {
+    const items = itemsOf(item.parent as Bracketed);
+    const index = items.indexOf(item);
+    const comma = /^\s*,[ \t]*/.exec(this.text.slice(item.end))?.[0].length;
+    if (items.length === 1) return this.edit(items.pos, item.parent.end - 1, "");
+    if (comma !== undefined) return this.remove(item.getStart(), item.end + comma);
+    const before = items[index - 1]!.end;
+    return /^\s*,\s*$/.test(this.text.slice(before, item.getStart()))
+      ? this.edit(before, item.end, "")
+      : this.remove(item.getStart(), item.end);
+  }
+
+  removeStatement(statement: TS.Statement): TextEdit {
+    return "statements" in statement.parent
+      ? this.remove(statement.getStart(), statement.end)
+      : this.replace(statement, "{}");
+  }
+}

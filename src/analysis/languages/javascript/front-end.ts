@@ -1,0 +1,40 @@
+import { concatenate, lengthOf } from "../../interpreter/operations/collections";
+import type { FrontEnd } from "../../interpreter/core/front-end";
+import { constant } from "../../interpreter/core/values";
+import { globalValue } from "./builtins/globals";
+import { knownPackage } from "./langgraph/packages";
+import { lowerModule } from "./lowering/module";
+import { isSet } from "./builtins/maps";
+import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
+import { Resolver } from "./resolve";
+import { inheritedMember } from "./builtins/subclass";
+
+export const javascript: FrontEnd = {
+  language: "javascript",
+  emptyIsFalse: false,
+  falseIsNoUpdate: true,
+  building: /\bStateGraph\b|\.(addNode|addEdge|addConditionalEdges|addSequence|setEntryPoint|setFinishPoint|compile)\(/,
+  files: /\.[cm]?[jt]sx?$/i,
+  constructorName: "constructor",
+  mutators: MUTATORS,
+  lower: lowerModule,
+  global: globalValue,
+  method: callBuiltinMethod,
+
+  resolver(host) {
+    const project = new Resolver(host);
+    return (specifier, from) => {
+      const value = knownPackage(specifier);
+      return value ? { value } : project.resolve(specifier, from);
+    };
+  },
+
+  property(m, receiver, name, span) {
+    if (name === "name" && receiver.kind === "function" && receiver.syntax.name)
+      return constant(receiver.syntax.name, span);
+    if (name === "size" && receiver.kind === "object" && (receiver.isMap || isSet(receiver)))
+      return lengthOf(m, concatenate(m, [receiver], span), span);
+    if (receiver.kind === "object") return inheritedMember(m, receiver, name, span);
+    return name === "length" ? lengthOf(m, receiver, span) : undefined;
+  },
+};

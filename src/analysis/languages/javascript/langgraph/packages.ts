@@ -1,0 +1,185 @@
+// The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+import { callValue } from "../../../interpreter/execution/calls";
+import { deferredArgument } from "../../../interpreter/execution/expressions";
+import {
+  argument,
+  Command,
+  interrupt,
+  isMessageOf,
+  Message,
+  MessagesNode,
+  messagesReducer,
+  Overwrite,
+  PARENT,
+  Runnable,
+  Send,
+} from "../../../langgraph/api/values";
+import { type Export, Package, toolsCondition } from "../../../interpreter/operations/packages";
+import type { Machine } from "../../../interpreter/core/machine";
+import { getMember, option } from "../../../interpreter/operations/members";
+import { fromEntries } from "../../../interpreter/operations/sequences";
+import { runMessagesNode } from "../../../langgraph/tasks/updates";
+import { builtin, type Call, constant, UNDEFINED, type Value } from "../../../interpreter/core/values";
+import { END, START } from "../../../model/graph";
+import {
+  annotation,
+  CHANNELS,
+  FieldValue,
+  messagesField,
+  reducedValue,
+  SchemaValue,
+  stateSchema,
+  untrackedValue,
+} from "./schemas";
+import { stateGraph } from "./state-graph";
+import { extensible } from "../builtins/subclass";
+import { instanceOf, type Instances, withInstances } from "../builtins/type-tests";
+import { registry, withLangGraph, zod, ZodType } from "./zod";
+
+const KEEPS_RUNNABLE = new Set(["withConfig", "withRetry", "withListeners"]);
+
+class Lambda extends Runnable {
+  override member(_m: Machine, key: string): Value | undefined {
+    if (key === "invoke") return builtin((call) => callValue(this.action, call));
+    return KEEPS_RUNNABLE.has(key) ? builtin(() => this) : undefined;
+  }
+}
+
+class Prebuilt extends MessagesNode {
+  override member(_m: Machine, key: string): Value | undefined {
+    if (KEEPS_RUNNABLE.has(key) || key === "withFallbacks") return builtin(() => this);
+    if (key === "graph") return this;
+    if (key !== "invoke" || this.returnsAll) return undefined;
+    return builtin((call) =>
+      call.args[0]?.kind === "object"
+        ? runMessagesNode(this, call)
+        : call.m.opaque(call.span, "it is the result of tools"),
+    );
+  }
+}
+
+/** A class of LangChain's, which `instanceof` and its own `isInstance` both recognise. */
+function libraryClass(construct: (call: Call) => Value, instances: Instances, members = {}): Value {
+  const type: Value = builtin(construct, { ...members, isInstance: builtin((call) => instanceOf(call, type)) });
+  return withInstances(type, instances);
+}
+
+function message(name: string): Value {
+  const construct = ({ m, span, args }: Call) => {
+    const [fields] = args;
+    const id = fields?.kind === "object" && fields.entries.has("id") ? getMember(m, fields, "id", span) : undefined;
+    return new Message(name, args, id);
+  };
+  return libraryClass(construct, { test: (value) => isMessageOf(value, name), message: name });
+}
+
+const baseMessage = message("BaseMessage");
+
+function command(call: Call): Value {
+  const given = argument(call, 0);
+  const [update, goto, graph, resume] = ["update", "goto", "graph", "resume"].map(
+    (key) => given && option(call.m, given.value, key, given.span),
+  );
+  // An update may also be a list of `[key, value]`.
+  if (update?.value.kind === "list") update.value = fromEntries(update.value, call);
+  return new Command(call.span, { update, goto, graph, resume });
+}
+
+/** An agent whose options add to its state writes keys that are not followed. */
+function agent({ m, span, args: [options] }: Call): Value {
+  const widens = ["stateSchema", "middleware", "responseFormat"].some((key) => option(m, options, key, span));
+  return widens
+    ? m.opaque(span, "it is a prebuilt agent with state of its own")
+    : new Prebuilt(span, undefined, "messages", true);
+}
+
+const wrapped = builtin(({ args: [action = UNDEFINED] }) => new Lambda(action));
+// A tool's options are mostly its schema, which can be as much work to read as all the rest.
+wrapped.arity = 1;
+const wrappedOption = builtin(
+  ({ m, span, args: [options] }) => new Lambda(option(m, options, "func", span)?.value ?? UNDEFINED),
+);
+const unchanged = builtin(({ args: [action = UNDEFINED] }) => action);
+const toolNode = builtin((call) => new Prebuilt(call.span, deferredArgument(call)));
+// Tools are often dozens of modules, which are not needed while the graph is remembered.
+toolNode.arity = 0;
+
+const MESSAGES: Record<string, Export> = {
+  BaseMessage: baseMessage,
+  isBaseMessage: builtin((call) => instanceOf(call, baseMessage)),
+  ...Object.fromEntries(
+    ["AIMessage", "AIMessageChunk", "HumanMessage", "SystemMessage", "ToolMessage", "ChatMessage", "RemoveMessage"].map(
+      (name) => [name, message(name)],
+    ),
+  ),
+};
+
+const TOOLS: Record<string, Export> = {
+  tool: wrapped,
+  DynamicStructuredTool: wrappedOption,
+  DynamicTool: wrappedOption,
+};
+
+const messagesMeta: Export = (m, span) =>
+  m.object(span, { reducer: m.object(span, { fn: messagesReducer }), default: messagesReducer });
+
+const commandClass = libraryClass(
+  command,
+  { test: (value) => value instanceof Command || undefined },
+  { PARENT: constant(PARENT) },
+);
+
+extensible.add(commandClass);
+
+const langgraph = new Package({
+  ...CHANNELS,
+  START: constant(START),
+  END: constant(END),
+  StateGraph: stateGraph,
+  Annotation: annotation,
+  StateSchema: stateSchema,
+  ReducedValue: reducedValue,
+  UntrackedValue: untrackedValue,
+  Command: commandClass,
+  isCommand: builtin((call) => instanceOf(call, commandClass)),
+  Send: libraryClass(
+    (call) => new Send(argument(call, 0) ?? { value: UNDEFINED, span: call.span }, argument(call, 1)),
+    { test: (value) => value instanceof Send || undefined },
+  ),
+  Overwrite: builtin(({ args: [value = UNDEFINED] }) => new Overwrite(value)),
+  interrupt,
+  addMessages: messagesReducer,
+  messagesStateReducer: messagesReducer,
+  REMOVE_ALL_MESSAGES: constant("__remove_all__"),
+  MessagesZodMeta: messagesMeta,
+  MessagesValue: (_m, span) => new FieldValue(messagesField(span)),
+  MessagesAnnotation: (m, span) =>
+    new SchemaValue("annotation", m.object(span, { messages: new FieldValue(messagesField(span)) })),
+  MessagesZodState: (m, span) =>
+    new ZodType({ style: "zod", type: "object" }, m.object(span, { messages: new ZodType(messagesField(span)) })),
+});
+
+const PACKAGES: Record<string, Value> = {
+  "@langchain/langgraph": langgraph,
+  "@langchain/langgraph/web": langgraph,
+  "@langchain/langgraph/channels": new Package(CHANNELS),
+  "@langchain/langgraph/zod": new Package({ withLangGraph, registry, schemaMetaRegistry: registry }),
+  "@langchain/langgraph/prebuilt": new Package({
+    ToolNode: toolNode,
+    toolsCondition,
+    createReactAgent: builtin(agent),
+  }),
+  "@langchain/core/messages": new Package(MESSAGES),
+  "@langchain/core/tools": new Package(TOOLS),
+  "@langchain/core/runnables": new Package({
+    RunnableLambda: builtin((call) => callValue(wrappedOption, call), { from: wrapped }),
+  }),
+  langchain: new Package({ ...MESSAGES, ...TOOLS, createAgent: builtin(agent) }),
+  "langsmith/traceable": new Package({ traceable: unchanged }),
+};
+
+export function knownPackage(specifier: string): Value | undefined {
+  const name = specifier.replace(/^npm:/, "").replace(/(?<=\w)@[^/]+/, "");
+  if (/^zod(\/(v3|v4|mini|v4-mini|v4\/mini))?$/.test(name)) return zod;
+  return Object.hasOwn(PACKAGES, name) ? PACKAGES[name] : undefined;
+}

@@ -1,0 +1,152 @@
+// `StateGraph` and its compiled form, in the spellings of LangGraph.js from 0.2 on.
+import { Builder, type NodeOptions, type Schemas } from "../../../langgraph/api/builder";
+import { only } from "../../../interpreter/operations/choices";
+import { entryList, forEach, isCertain, itemsOf } from "../../../interpreter/operations/collections";
+import { Compiled } from "../../../langgraph/api/compiled";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { argument, type Given } from "../../../langgraph/api/values";
+import type { Machine } from "../../../interpreter/core/machine";
+import { option } from "../../../interpreter/operations/members";
+import { partsOf } from "../../../interpreter/operations/sequences";
+import {
+  builtin,
+  type Call,
+  constant,
+  textOf,
+  UNDEFINED,
+  unknownAt,
+  type Value,
+} from "../../../interpreter/core/values";
+import { END, type Span, START } from "../../../model/graph";
+import { isSchema, keysIn, schemaOf } from "./schemas";
+
+const STREAMS = new Set(["stream", "streamEvents", "streamLog", "batch"]);
+
+class CompiledGraph extends Compiled {
+  override member(_m: Machine, key: string): Value | undefined {
+    if (key === "invoke" || STREAMS.has(key))
+      return builtin((call) => this.invoke(call, key === "batch" ? undefined : call.args[0], key === "invoke"));
+    if (key === "withConfig" || key === "withRetry") return builtin(() => this);
+    return key === "builder" ? this.builder : undefined;
+  }
+}
+
+/** The strings that a function's return type allows, where it lists them. */
+function declaredResults(m: Machine, action: Given | undefined): string[] | undefined {
+  const callee = action && only(m, action.value);
+  if (callee?.kind !== "function" || callee.syntax.returns?.kind !== "hint") return undefined;
+  const texts = callee.syntax.returns.constants?.map((expression) => textOf(evaluate(m, expression, callee.scope)));
+  return texts?.every((text) => text !== undefined) ? texts : undefined;
+}
+
+class GraphBuilder extends Builder {
+  override member(m: Machine, key: string, span: Span): Value {
+    const assigned = this.assigned.get(key);
+    if (assigned) return assigned;
+    if (key === "compile") return builtin((call) => this.compile(call));
+    const nodes = key === "nodes" && this.nodeTable(m, span);
+    if (nodes) return nodes;
+    if (key === "channels" || key === "nodes" || key === "edges") return m.opaque(span, "it is a part of the builder");
+    return builtin((call) => {
+      this.add(key, call);
+      return this;
+    });
+  }
+
+  private add(method: string, call: Call): void {
+    const { m, site } = call;
+    const [first, second, third] = [0, 1, 2].map((index) => argument(call, index));
+    const fixed = (name: string): Given => ({ value: constant(name), span: site });
+    switch (method) {
+      case "addNode":
+        if (first && !second) return this.addAll(call, first, false);
+        return this.addNode(call, first, second, this.nodeOptions(call, third));
+      case "addSequence":
+        return this.addAll(call, first ?? fixed(""), true);
+      case "addEdge":
+        return this.addEdge(call, first, second);
+      case "setEntryPoint":
+        return this.addEdge(call, fixed(START), first);
+      case "setFinishPoint":
+        return this.addEdge(call, first, fixed(END));
+      case "addConditionalEdges": {
+        const parts =
+          first?.value.kind === "object"
+            ? ["source", "path", "pathMap"].map((key) => option(m, first.value, key, first.span))
+            : undefined;
+        const [from, action, pathMap] = parts ?? [first, second, third];
+        return this.addRouter(call, from, action, { pathMap, declared: declaredResults(m, action) });
+      }
+      case "setNodeDefaults":
+        return this.setDefaultHandler(call, this.nodeOptions(call, first).onError);
+      case "validate":
+        return;
+      default:
+        this.escape(unknownAt(site, `The builder's method \`${method}\` is not known`));
+    }
+  }
+
+  private nodeOptions({ m }: Call, given: Given | undefined): NodeOptions {
+    if (!given) return {};
+    const [ends, defer, input, handler] = ["ends", "defer", "input", "errorHandler"].map((key) =>
+      option(m, given.value, key, given.span),
+    );
+
+    return {
+      ends,
+      defer: defer?.value.kind === "constant" && Boolean(defer.value.value),
+      input: input && schemaOf(m, input),
+      onError: given.value.kind === "object" && given.value.entries.has("errorHandler") ? handler : undefined,
+    };
+  }
+
+  /** An object of functions, or a list of `[name, function, options]`. A sequence also joins them with edges. */
+  private addAll(call: Call, { value, span }: Given, inSequence: boolean): void {
+    const { m } = call;
+    const list =
+      value.kind === "object" ? entryList(m, value, span, (key, action) => m.listOf(span, [key, action])) : value;
+    if (inSequence && !itemsOf(m, list, span).every(isCertain))
+      this.escape(unknownAt(span, "The order of the sequence is not known", list));
+    let previous: Given | undefined;
+    forEach(m, list, span, (tuple) => {
+      const parts = partsOf(m, tuple, span);
+      const [name, action, options] = parts.map((part) => ({ value: part, span }));
+      this.addNode(call, name, action, this.nodeOptions(call, options));
+      if (inSequence && previous) this.addEdge(call, previous, name);
+      previous = name;
+    });
+  }
+
+  private compile(call: Call): Value {
+    const { m, site } = call;
+    const [checkpointer, ...pauses] = ["checkpointer", "interruptBefore", "interruptAfter"].map((key) =>
+      option(m, call.args[0] ?? call.more, key, site),
+    );
+    return new CompiledGraph(this, call, checkpointer?.value, pauses);
+  }
+}
+
+function schemasOf(call: Call): Schemas {
+  const { m } = call;
+  const first = argument(call, 0) ?? { value: UNDEFINED, span: call.span };
+  const own = (given: Given | undefined, ...keys: string[]) => {
+    const options = given && only(m, given.value);
+    const entry = keys.map((key) => (options?.kind === "object" ? options.entries.get(key) : undefined)).find(Boolean);
+    return entry && entry.value.kind !== "constant" ? entry : undefined;
+  };
+  const channels = own(first, "channels");
+  // A bare object of annotations may well have a key called `input`, whose value is then no schema.
+  const parts = [own(first, "state", "stateSchema"), own(first, "input"), own(first, "output")];
+  const isOptions = parts.some((part) => part && isSchema(only(m, part.value))) || parts[0]?.value.kind === "opaque";
+  const [state, input, output] = isOptions
+    ? parts
+    : [first, own(argument(call, 1), "input"), own(argument(call, 1), "output")];
+  if (channels && channels.value.kind !== "native") return { state: keysIn(m, "channels", channels) };
+  return {
+    state: schemaOf(m, state ?? input ?? first),
+    input: input && schemaOf(m, input),
+    output: output && schemaOf(m, output),
+  };
+}
+
+export const stateGraph = builtin((call) => new GraphBuilder(call, schemasOf(call)));

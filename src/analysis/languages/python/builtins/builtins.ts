@@ -1,0 +1,283 @@
+// The names that need no import.
+import { callValue, plainCall } from "../../../interpreter/execution/calls";
+import { choice, guarded, only } from "../../../interpreter/operations/choices";
+import { lineage } from "../../../interpreter/execution/classes";
+import {
+  anyItem,
+  concatenate,
+  itemsOf,
+  knownItems,
+  lengthOf,
+  unknownPosition,
+  visitItem,
+} from "../../../interpreter/operations/collections";
+import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
+import { Command, isMessage, isMessageOf, MESSAGE_FIELDS, Send } from "../../../langgraph/api/values";
+import { unary } from "../../../interpreter/operations/packages";
+import type { Machine } from "../../../interpreter/core/machine";
+import { setMember } from "../../../interpreter/operations/members";
+import { askMessageClass, derive, truthOf } from "../../../interpreter/operations/operators";
+import { reordered, selection } from "../../../interpreter/operations/sequences";
+import {
+  builtin,
+  type Call,
+  constant,
+  FALSE,
+  type Leaf,
+  NEVER,
+  textOf,
+  TRUE,
+  type Value,
+} from "../../../interpreter/core/values";
+import { typeOf } from "../../../langgraph/api/writes";
+import type { ValueType } from "../../../model/graph";
+import { lookUp, makeDict, NONE } from "./collections";
+import { INTRINSICS, toText } from "./intrinsics";
+import { UNBOUND } from "../lowering/variables";
+import { BuiltinReducer } from "../langgraph/reducers";
+import { isType, Type } from "./types";
+
+const LONGEST_RANGE = 1000;
+
+/** A function whose result depends on its arguments alone. */
+function pure(name: string, type?: ValueType): (call: Call) => Value {
+  return ({ m, span, items, named }) =>
+    derive(m, name, [...items.map(({ value }) => value), ...(named ? [named] : [])], span, { type });
+}
+
+function onFirst(apply: (value: Leaf, call: Call) => Value): (call: Call) => Value {
+  return (call) => callValue(unary(apply), call);
+}
+
+export const exit = builtin(({ m }) => {
+  m.activity.exits = true;
+  return NEVER;
+});
+
+const makeList = onFirst((items, { m, span }) => concatenate(m, [items], span));
+
+/** A set of known names is a list without repeats. Any other holds some of what it was given. */
+const makeSet = onFirst((items, call) => {
+  const { m, span } = call;
+  const values = knownItems(m, items, span);
+  if (!values?.length || values.some((value) => textOf(value) === undefined))
+    return derive(m, `set@${span.start}`, [items], span);
+  return m.listOf(span, [...new Map(values.map((value) => [textOf(value), value])).values()]);
+});
+
+function range(call: Call): Value {
+  const { m, span, args } = call;
+  const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
+  const [start = 0, end = NaN, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
+  const length = Math.ceil((end - start) / step);
+  if (!(length <= LONGEST_RANGE) || call.more) return pure("range")(call);
+  return m.listOf(
+    span,
+    Array.from({ length }, (_, index) => constant(start + index * step, span)),
+  );
+}
+
+function valuesIn({ m, span }: Call, items: Value): Value[] | undefined {
+  return knownItems(m, concatenate(m, [items], span), span);
+}
+
+/** A list with one item, made by `make`, for each of `items`. */
+function mapped({ m, span }: Call, items: Value, make: (value: Value) => Value): Value {
+  const made = itemsOf(m, items, span).map((item) => ({
+    value: visitItem(m, item, span, make),
+    when: item.when,
+    each: item.spread ? item.value : item.each,
+  }));
+  return m.list(span, made);
+}
+
+function enumerate(items: Leaf, call: Call): Value {
+  const { m, span, args, named } = call;
+  const start = args[1] ?? named?.entries.get("start")?.value ?? constant(0);
+  let position = start.kind === "constant" && valuesIn(call, items) ? Number(start.value) : undefined;
+  return mapped(call, items, (value) => {
+    const index = position === undefined ? unknownPosition(m, span) : constant(position++);
+    return m.listOf(span, [index, value]);
+  });
+}
+
+export function zip(call: Call): Value {
+  const { m, span, args } = call;
+  const lists = args.map((items) => valuesIn(call, items));
+  if (call.more || args.length === 0) return pure("zip")(call);
+  if (!lists.every((values) => values !== undefined)) {
+    const tuple = m.listOf(
+      span,
+      args.map((items) => anyItem(m, items, span)),
+    );
+    return m.list(span, [{ value: tuple, when: [], each: pure("zip")(call) }]);
+  }
+  const length = Math.min(...lists.map((values) => values.length));
+  return m.listOf(
+    span,
+    Array.from({ length }, (_, index) =>
+      m.listOf(
+        span,
+        lists.map((values) => values[index]!),
+      ),
+    ),
+  );
+}
+
+function reorder(operation: string): Value {
+  return unary((items, call) => {
+    const { m, span, named } = call;
+    const values = valuesIn(call, items);
+    if (values && operation === "reversed") return m.listOf(span, values.toReversed());
+    if (values?.every((value) => textOf(value) !== undefined) && !named) {
+      return m.listOf(
+        span,
+        values.toSorted((a, b) => (textOf(a)! < textOf(b)! ? -1 : 1)),
+      );
+    }
+    const list = items.kind === "opaque" ? items : concatenate(m, [items], span);
+    // Items from unknown lists may change places with one another, so none of those lists is whole any more.
+    const isMixed = list.kind === "list" && list.items.some(({ spread }) => spread);
+    return isMixed
+      ? selection(list, call, operation)
+      : reordered(list, { ...call, args: [constant(operation), named ?? NONE] });
+  });
+}
+
+function messageClassIn(type: Value | undefined): string | undefined {
+  return type instanceof Type ? type.behaviour.message : undefined;
+}
+
+function isPlainData(value: Leaf): boolean {
+  return (
+    value.kind === "constant" || value.kind === "list" || (value.kind === "object" && !value.class && !value.isState)
+  );
+}
+
+function hasattr(value: Leaf, call: Call): Value {
+  if (!MESSAGE_FIELDS.has(textOf(call.args[1]) ?? "")) return pure("hasattr")(call);
+  return isMessage(value) ? TRUE : isPlainData(value) ? FALSE : pure("hasattr")(call);
+}
+
+function isInstance(m: Machine, value: Leaf, type: Leaf | undefined): boolean | undefined {
+  if (value.kind === "constant" && (value.value ?? null) === null) return isType(type, "object") ? undefined : false;
+  if (value.kind === "object" && value.class && type?.kind === "class") return lineage(value.class).includes(type);
+  const message = messageClassIn(type);
+  if (message) return isMessageOf(value, message) ?? (isPlainData(value) ? false : undefined);
+  if (!isType(type, "str", "list", "dict", "Command", "Send")) return undefined;
+  if (isMessage(value)) return false;
+  if (value instanceof Command || value instanceof Send)
+    return type.name === (value instanceof Send ? "Send" : "Command");
+  const actual =
+    value.kind === "opaque" || (value.kind === "object" && (value.class || value.isState)) ? undefined : typeOf(value);
+  if (actual && value.kind === "list" && type.name === "list")
+    return /^[({]/.test(m.textOf(value.span)) ? undefined : true;
+  return actual && actual === type.valueType;
+}
+
+function isinstance(value: Leaf, { m, span, spans, args: [, types = NONE] }: Call): Value {
+  const answers = (knownItems(m, types, span) ?? [types]).map((type) => isInstance(m, value, only(m, type)));
+  if (answers.includes(true)) return TRUE;
+  if (!answers.includes(undefined)) return FALSE;
+  const message = messageClassIn(types);
+  if (message) return truthOf(m, askMessageClass(m, value, message, span));
+  return truthOf(m, derive(m, `isinstance:${m.textOf(spans[1] ?? span)}`, [value], span));
+}
+
+/** The first item of a generator that is written in the call. Any other iterator may have been advanced before. */
+function next(call: Call): Value {
+  const {
+    m,
+    span,
+    syntax,
+    args: [items = NONE, fallback = NEVER],
+  } = call;
+  if (syntax?.args[0]?.kind !== "sequence") return callBuiltIn(call);
+  return itemsOf(m, items, span).reduceRight(
+    (later, { value, when, each }) => guarded(when, each ? choice(m.freshTest(), value, later) : value, later),
+    fallback,
+  );
+}
+
+export const LIST = new Type("list", "list", {
+  call: makeList,
+  members: { extend: new BuiltinReducer("list.extend"), append: new BuiltinReducer("list.append") },
+});
+export const DICT = new Type("dict", "object", {
+  call: makeDict,
+  members: { update: new BuiltinReducer("dict.update") },
+});
+export const TUPLE = new Type("tuple", "list", { call: makeList });
+export const SET = new Type("set", "other", {
+  call: makeSet,
+  members: { union: new BuiltinReducer("set.union", pure("union")), update: new BuiltinReducer("set.update") },
+});
+
+const STR = new Type("str", "string", {
+  call: (call) => (call.items.length > 0 ? onFirst(toText)(call) : constant("")),
+});
+
+function classOf(value: Leaf, call: Call): Value {
+  if (value.kind === "object" && value.class && !value.isBlind) return value.class;
+  return [STR, DICT, LIST].find((type) => isInstance(call.m, value, type)) ?? pure("type")(call);
+}
+
+const BUILTINS: Record<string, Value> = {
+  ...INTRINSICS,
+  [UNBOUND]: { kind: "constant", value: undefined, implicit: true },
+  list: LIST,
+  dict: DICT,
+  tuple: TUPLE,
+  set: SET,
+  frozenset: SET,
+  str: STR,
+  type: new Type("Type", "other", { call: onFirst(classOf) }),
+  int: new Type("int", "number", { call: pure("int", "number") }),
+  float: new Type("float", "number", { call: pure("float", "number") }),
+  bool: new Type("bool", "boolean", { call: onFirst((value, { m }) => truthOf(m, value)) }),
+  ...Object.fromEntries(
+    ["object", "bytes", "bytearray", "complex", "callable", "Exception", "BaseException"].map((name) => [
+      name,
+      new Type(name),
+    ]),
+  ),
+  sum: new BuiltinReducer("sum", pure("sum")),
+  max: new BuiltinReducer("max", pure("max")),
+  min: new BuiltinReducer("min", pure("min")),
+  ...Object.fromEntries(["abs", "round", "any", "all"].map((name) => [name, builtin(pure(name))])),
+  hasattr: unary(hasattr),
+  len: unary((value, { m, span }) => lengthOf(m, value, span)),
+  range: builtin(range),
+  next: builtin(next),
+  enumerate: unary(enumerate),
+  zip: builtin(zip),
+  sorted: reorder("sorted"),
+  reversed: reorder("reversed"),
+  map: builtin((call) => {
+    const [action, items, other] = call.args;
+    if (!action || !items || other) return callBuiltIn(call);
+    return mapped(call, items, (value) =>
+      callValue(action, { ...plainCall(call.m, call.span, [value]), use: "returned" }),
+    );
+  }),
+  filter: builtin((call) => {
+    const items = call.args[1];
+    return items?.kind === "opaque" || items?.kind === "list" ? selection(items, call, "filter") : pure("filter")(call);
+  }),
+  isinstance: unary(isinstance),
+  getattr: builtin(({ m, span, args: [owner = NONE, key = NONE, fallback = NONE] }) =>
+    lookUp(m, owner, key, fallback, span),
+  ),
+  setattr: builtin(({ m, span, spans, args: [owner = NONE, key = NONE, value = NONE] }) => {
+    setMember(m, owner, key, { value, key: spans[1] ?? span, span: spans[2] ?? span }, span);
+    return NONE;
+  }),
+  print: builtin(() => NONE),
+  input: builtin(({ m, span }) => m.opaque(span, "it is typed in", { type: "string" })),
+  exit,
+  quit: exit,
+};
+
+export function builtinValue(name: string): Value | undefined {
+  return Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;
+}

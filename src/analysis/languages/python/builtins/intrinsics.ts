@@ -1,0 +1,91 @@
+// The operations that lowering turns into calls.
+import { callValue, plainCall } from "../../../interpreter/execution/calls";
+import { only } from "../../../interpreter/operations/choices";
+import type { Given } from "../../../langgraph/api/values";
+import { unary } from "../../../interpreter/operations/packages";
+import { getComputed } from "../../../interpreter/operations/members";
+import { chainRole } from "../../../langgraph/api/chat-models";
+import { derive } from "../../../interpreter/operations/operators";
+import { selection, slice } from "../../../interpreter/operations/sequences";
+import { builtin, type Call, constant, isNullish, type Leaf, type Value } from "../../../interpreter/core/values";
+import { addInPlace, isPrintable, NONE, union, unionInPlace } from "./collections";
+import type { Intrinsic } from "../lowering/source";
+import { LAZY_ALIAS, Type, UNION } from "./types";
+
+/** By convention, the decorators of libraries that observe, retry or cache a function and hand back its result. */
+const TRANSPARENT =
+  /trac(e|k)|observe|span|instrument|monitor|profile|\blog|timed?\b|timer|retry|backoff|on_exception|cache|memo|\bop\b|beartype|typechecked|validate_|abstractmethod|override|final|deprecated/i;
+
+function givens({ args, more, spans, span }: Call): Given[] {
+  return [...args, ...(more ? [more] : [])].map((value, index) => ({ value, span: spans[index] ?? span }));
+}
+
+function decorate(decorator: Leaf, call: Call): Value {
+  const { m, span } = call;
+  const [, target = NONE] = call.args;
+  if (target.kind === "function") target.isWrapped = true;
+  if (decorator.kind === "opaque") {
+    const [name = ""] = m.textOf(span).split("(");
+    if (target.kind === "class" || (decorator.library && TRANSPARENT.test(name))) return target;
+    return m.opaque(span, `it is wrapped by \`${name}\`, which is not followed`);
+  }
+
+  const result = callValue(decorator, { ...plainCall(m, span, [target]), use: "returned" });
+  // Whatever function takes a method's place gets the object as the method would have.
+  const receiver = target.kind === "function" ? target.syntax.receiver : undefined;
+  return receiver && result.kind === "function" && !result.syntax.receiver
+    ? { ...result, syntax: { ...result.syntax, receiver } }
+    : result;
+}
+
+function generic(head: Leaf, call: Call): Value {
+  const { m, span } = call;
+  // A generic alias is the same to LangGraph whatever its arguments.
+  if (head instanceof Type) return head.args.length > 0 ? head : head.of(givens(call).slice(1));
+  const isTable =
+    head.kind === "object" ||
+    head.kind === "list" ||
+    (head.kind === "native" && head.items !== undefined) ||
+    (head.kind === "opaque" && !head.library);
+  if (!isTable) return head;
+  const [, key, other] = call.args;
+  return key && !other ? getComputed(m, head, key, span) : derive(m, "member", call.args, span);
+}
+
+function sliceOf(list: Leaf, call: Call): Value {
+  const [, start = NONE, end = NONE, step = NONE] = call.args;
+  if (list.kind !== "list" && list.kind !== "opaque") return derive(call.m, "slice", call.args, call.span);
+  if (!isNullish(step)) return selection(list, { ...call, args: [start, end, step] }, "slice");
+  const args = isNullish(end) ? (isNullish(start) ? [] : [start]) : [isNullish(start) ? constant(0) : start, end];
+  return slice(list, { ...call, args });
+}
+
+/** What `str` makes of a value. */
+export function toText(value: Leaf, { m, span }: Call): Value {
+  if (value.kind === "opaque" && value.type === "string") return value;
+  return isPrintable(value) ? constant(String(value.value), span) : derive(m, "str", [value], span, { type: "string" });
+}
+
+function bar(call: Call): Value {
+  const { m, span, args } = call;
+  const [left = NONE, right = NONE] = args;
+  const isType = (side: Leaf | undefined) => side && (side instanceof Type || side.kind === "class" || isNullish(side));
+  if (args.some((side) => isType(only(m, side)))) return UNION.of(givens(call));
+  // A chain, such as `prompt | model`, or a union of a library's classes.
+  if (left.kind === "opaque" && left.library && right.kind !== "object")
+    return derive(m, "|", args, span, { library: true, role: chainRole(right), reason: "it is a chain of runnables" });
+  return union(m, left, right, span);
+}
+
+export const INTRINSICS: Record<Intrinsic, Value> = {
+  "<decorate>": unary(decorate),
+  "<generic>": unary(generic),
+  "<is-unknown>": unary(({ kind }) => constant(kind === "opaque")),
+  "<lazy-alias>": builtin((call) => LAZY_ALIAS.of(givens(call))),
+  "<module-name>": builtin(({ m, span }) => constant(m.entries.has(span.file) ? "__main__" : span.file)),
+  "<slice>": unary(sliceOf),
+  "<text>": unary(toText),
+  "<|>": builtin(bar),
+  "<+=>": builtin(({ m, span, args: [target = NONE, added = NONE] }) => addInPlace(m, target, added, span)),
+  "<|=>": builtin(({ m, span, args: [target = NONE, added = NONE] }) => unionInPlace(m, target, added, span)),
+};

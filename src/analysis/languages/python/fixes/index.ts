@@ -1,0 +1,28 @@
+import { printerOf } from "../../../model/editing";
+import { addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
+import { correctImport } from "./imports";
+import { collectChanges, returnChanges } from "./mutations";
+import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
+import { declareKey, keepExtreme, moveReducer, setReducer } from "./schema";
+import { Source } from "./source";
+import { onlyNewItems } from "./updates";
+
+export const printPython = printerOf(Source, {
+  "set-reducer": setReducer,
+  "move-reducer": moveReducer,
+  "keep-extreme": keepExtreme,
+  "correct-import": correctImport,
+  "declare-key": declareKey,
+  rename,
+  "only-new-items": onlyNewItems,
+  "return-changes": returnChanges,
+  "collect-changes": collectChanges,
+  "add-goto": addGoto,
+  "return-goto": returnGoto,
+  "return-messages": returnMessages,
+  "unwrap-command": unwrapCommand,
+  "remove-edge": removeEdge,
+  "split-join": splitJoin,
+  "add-route": addRoute,
+  defer,
+});

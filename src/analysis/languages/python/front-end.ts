@@ -1,0 +1,89 @@
+import type { FrontEnd, Resolution } from "../../interpreter/core/front-end";
+import type { Machine } from "../../interpreter/core/machine";
+import { importModule, resolveImport } from "../../interpreter/execution/modules";
+import { derive } from "../../interpreter/operations/operators";
+import { constant, Native, type Value } from "../../interpreter/core/values";
+import { folderOf } from "../../model/host";
+import type { Span } from "../../model/graph";
+import { builtinValue } from "./builtins/builtins";
+import { instantiate } from "./builtins/classes";
+import { defineClass, enumProperty, noteForms } from "./builtins/enums";
+import { knownPackage } from "./langgraph/packages";
+import { lowerModule } from "./lowering/module";
+import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
+import { failingImports } from "./missing-exports";
+import { type Found, Resolver } from "./resolve";
+import { functionName } from "./langgraph/signatures";
+import { loadParser } from "./lowering/tree";
+
+function resolutionOf(found: Found): Resolution {
+  return "file" in found ? found : { value: new NamespacePackage(found.folder) };
+}
+
+function submodule(m: Machine, folder: string, name: string, span: Span): Value | undefined {
+  const path = `${folder}/${name}`;
+  return typeof resolveImport(m, path, span.file) === "string" ? undefined : importModule(m, path, span);
+}
+
+/** A folder with no `__init__.py`. */
+class NamespacePackage extends Native {
+  constructor(private readonly folder: string) {
+    super();
+  }
+
+  override member(m: Machine, name: string, span: Span): Value {
+    return submodule(m, this.folder, name, span) ?? m.opaque(span, `the module \`${name}\` was not found`);
+  }
+}
+
+const python: FrontEnd = {
+  language: "python",
+  emptyIsFalse: true,
+  falseIsNoUpdate: false,
+  building:
+    /\bStateGraph\b|\.(add_(node|edge|conditional_edges|sequence)|set_(conditional_)?(entry|finish)_point|(?<!\bre\.)compile)\(/,
+  files: /\.py$/i,
+  constructorName: "__init__",
+  callName: "__call__",
+  injected: ["config", "runtime", "store", "writer", "previous", "error"],
+  mutators: MUTATORS,
+  lower: lowerModule,
+  global: builtinValue,
+  method: callBuiltinMethod,
+  defineClass,
+  instantiate,
+  finish(m, graph) {
+    noteForms(m, graph);
+    graph.failingImports = failingImports(m, graph);
+  },
+
+  resolver(host) {
+    const project = new Resolver(host);
+    return (specifier, from) => {
+      const value = knownPackage(specifier);
+      if (value) return { value };
+      const found = project.resolve(specifier, from);
+      return found ? resolutionOf(found) : specifier.startsWith(".") ? "missing" : "package";
+    };
+  },
+
+  property(m, receiver, name, span) {
+    if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
+    if (name === "__dict__" && receiver.kind === "object" && receiver.class) return { ...receiver, class: undefined };
+    if (name === "__class__" && receiver.kind === "object" && receiver.class && !receiver.isBlind)
+      return receiver.class;
+    if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
+    if (name === "content" && receiver.kind === "opaque" && receiver.role === "message")
+      return derive(m, name, [receiver], span, { type: "string" });
+    return receiver.kind === "constant" ? enumProperty(m, receiver, name, span) : undefined;
+  },
+
+  missingExport(m, file, name, span) {
+    return file.endsWith("/__init__.py") ? submodule(m, folderOf(file), name, span) : undefined;
+  },
+};
+
+export async function loadPython(): Promise<FrontEnd> {
+  await loadParser();
+  return python;
+}

@@ -1,0 +1,197 @@
+// The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+import { callValue } from "../../../interpreter/execution/calls";
+import {
+  Command,
+  interrupt,
+  KnownReducer,
+  Message,
+  MessagesNode,
+  Overwrite,
+  PARENT,
+  Runnable,
+  Send,
+} from "../../../langgraph/api/values";
+import { type Export, Package, toolsCondition, unary } from "../../../interpreter/operations/packages";
+import type { Machine } from "../../../interpreter/core/machine";
+import { runMessagesNode } from "../../../langgraph/tasks/updates";
+import { builtin, type Call, constant, textOf, type Value } from "../../../interpreter/core/values";
+import { END, type Span, START } from "../../../model/graph";
+import { NONE } from "../builtins/collections";
+import { MISSING_EXPORTS } from "../missing-exports";
+import { keyword, parameter } from "../builtins/parameters";
+import { ChannelClass, MissingExport } from "./reducers";
+import { messagesSchema } from "./schemas";
+import { STANDARD_LIBRARY, transparent } from "../builtins/standard-library";
+import { stateGraph } from "./state-graph";
+import { Type } from "../builtins/types";
+
+const KEEPS_RUNNABLE = /^with_(config|retry|listeners|types)$/;
+const INVOKES = /^a?invoke$/;
+
+class Lambda extends Runnable {
+  override member(_m: Machine, key: string): Value | undefined {
+    if (key === "name" && this.action.kind === "function") return constant(this.action.syntax.name ?? "RunnableLambda");
+    if (INVOKES.test(key)) return builtin((call) => callValue(this.action, call));
+    return KEEPS_RUNNABLE.test(key) ? builtin(() => this) : undefined;
+  }
+}
+
+/** A tool's `invoke` takes its arguments in a dictionary, so it is not the function's call. */
+class Tool extends Runnable {}
+
+class Prebuilt extends MessagesNode {
+  name: Value = constant("LangGraph");
+
+  override member(_m: Machine, key: string): Value | undefined {
+    if (key === "name") return this.name;
+    if (KEEPS_RUNNABLE.test(key) || key === "with_fallbacks") return builtin(() => this);
+    if (!INVOKES.test(key) || this.returnsAll) return undefined;
+    return builtin((call) =>
+      call.args[0]?.kind === "object"
+        ? runMessagesNode(this, call)
+        : call.m.opaque(call.span, "it is the result of tools"),
+    );
+  }
+}
+
+function toolNode(call: Call): Value {
+  const key = keyword(call, "messages_key");
+  if (key && !textOf(key.value)) return call.m.opaque(key.span, "the key of its messages is not known");
+  const tools = parameter(call, 0, "tools");
+  const node = new Prebuilt(call.span, tools && (() => tools.value), textOf(key?.value));
+  node.name = keyword(call, "name")?.value ?? constant("tools");
+  return node;
+}
+
+/** An agent whose options add to its state writes keys that are not followed. */
+const agent = builtin((call) => {
+  const widens = ["state_schema", "middleware", "response_format", "pre_model_hook", "post_model_hook"].some((name) =>
+    keyword(call, name),
+  );
+  if (widens) return call.m.opaque(call.span, "it is a prebuilt agent with state of its own");
+  const node = new Prebuilt(call.span, undefined, "messages", true);
+  node.name = keyword(call, "name")?.value ?? node.name;
+  return node;
+});
+
+function message(name: string): Value {
+  const call = ({ args, named }: Call) =>
+    new Message(name, named ? [...args, named] : args, named?.entries.get("id")?.value);
+  return new Type("Message", "other", { call, message: name });
+}
+
+/** `add_messages(format=…)` gives a reducer too. */
+class AddMessages extends KnownReducer {
+  override call(call: Call): Value {
+    return call.items.length === 0 ? this : super.call(call);
+  }
+}
+
+const tool: Value = unary((action) => (action.kind === "function" ? new Tool(action) : tool));
+
+const command = new Type("Command", "other", {
+  call(call) {
+    const [update, goto, graph, resume] = ["update", "goto", "graph", "resume"].map((name) => keyword(call, name));
+    return new Command(call.span, { update, goto, graph, resume });
+  },
+  members: { PARENT: constant(PARENT) },
+});
+
+const send = new Type("Send", "other", {
+  call: (call) => new Send(parameter(call, 0, "node") ?? { value: NONE, span: call.span }, parameter(call, 1, "arg")),
+});
+
+const checkpointer = builtin(({ m, span }) => m.opaque(span, "it is a checkpointer", { library: true, truthy: true }));
+
+const ENDS = { START: constant(START), END: constant(END) };
+const CHAT: Record<string, Export> = {
+  add_messages: new AddMessages("messages"),
+  MessagesState: (_m, span) => messagesSchema(span),
+};
+const MESSAGES = {
+  ...Object.fromEntries(
+    "AIMessage AIMessageChunk AnyMessage BaseMessage ChatMessage FunctionMessage HumanMessage SystemMessage ToolMessage"
+      .split(" ")
+      .map((name) => [name, message(name)]),
+  ),
+  RemoveMessage: message("RemoveMessage"),
+};
+const MANAGED = { RemainingSteps: new Type("Managed"), IsLastStep: new Type("Managed") };
+const TOOL_NODE = { ToolNode: new Type("ToolNode", "other", { call: toolNode }), tools_condition: toolsCondition };
+const CHANNELS = {
+  LastValue: new ChannelClass("none"),
+  AnyValue: new ChannelClass("replace"),
+  BinaryOperatorAggregate: new ChannelClass("opaque", 1),
+  ...Object.fromEntries(
+    ["Topic", "EphemeralValue", "UntrackedValue", "DeltaChannel"].map((name) => [name, new ChannelClass("opaque")]),
+  ),
+};
+const AGENTS: Record<string, Export> = {
+  create_agent: agent,
+  AgentState: (_m, span) => messagesSchema(span, "jump_to", "structured_response"),
+};
+
+const MODULES: Record<string, Record<string, Export>> = {
+  ...STANDARD_LIBRARY,
+  "langgraph.graph": { ...ENDS, ...CHAT, StateGraph: stateGraph },
+  "langgraph.graph.state": { ...ENDS, StateGraph: stateGraph, Command: command, Send: send },
+  "langgraph.graph.message": {
+    ...CHAT,
+    ...MESSAGES,
+    StateGraph: stateGraph,
+    REMOVE_ALL_MESSAGES: constant("__remove_all__"),
+  },
+  "langgraph.constants": { ...ENDS, Send: send },
+  "langgraph.types": {
+    Command: command,
+    Send: send,
+    interrupt,
+    Overwrite: builtin((call) => new Overwrite(parameter(call, 0, "value")?.value ?? NONE)),
+  },
+  "langgraph.checkpoint.memory": { MemorySaver: checkpointer, InMemorySaver: checkpointer },
+  "langgraph.checkpoint.sqlite": { SqliteSaver: checkpointer },
+  "langgraph.checkpoint.postgres": { PostgresSaver: checkpointer },
+  "langgraph.managed": MANAGED,
+  "langgraph.managed.is_last_step": MANAGED,
+  "langgraph.channels": CHANNELS,
+  "langgraph.prebuilt": { ...TOOL_NODE, create_react_agent: agent },
+  "langgraph.prebuilt.tool_node": TOOL_NODE,
+  "langgraph.prebuilt.chat_agent_executor": {
+    create_react_agent: agent,
+    AgentState: (_m, span) => messagesSchema(span),
+  },
+  "langchain_core.messages": MESSAGES,
+  "langchain_core.tools": { tool },
+  "langchain_core.runnables": {
+    RunnableLambda: unary((action) => new Lambda(action)),
+    chain: unary((action) => new Lambda(action)),
+  },
+  "langchain.agents": AGENTS,
+  "langchain.messages": MESSAGES,
+  "langchain.schema": MESSAGES,
+  "langchain.tools": { tool },
+  langsmith: { traceable: transparent },
+};
+
+/** Packages whose classes can also be imported from the modules that define them. */
+const FLATTENED = /^(langchain_core\.messages|langgraph\.channels)\.\w+$/;
+
+class PythonPackage extends Package {
+  constructor(private readonly name: string) {
+    super(MODULES[FLATTENED.exec(name)?.[1] ?? name] ?? {});
+  }
+
+  override member(m: Machine, key: string, span: Span): Value | undefined {
+    if (MISSING_EXPORTS.get(this.name)?.includes(key)) return new MissingExport(key, this.name);
+    const submodule = `${this.name}.${key}`;
+    return super.member(m, key, span) ?? (isDescribed(submodule) ? new PythonPackage(submodule) : undefined);
+  }
+}
+
+function isDescribed(name: string): boolean {
+  return Object.keys(MODULES).some((module) => module === name || module.startsWith(`${name}.`));
+}
+
+export function knownPackage(specifier: string): Value | undefined {
+  return isDescribed(specifier) || FLATTENED.test(specifier) ? new PythonPackage(specifier) : undefined;
+}

@@ -1,0 +1,166 @@
+// A class's annotations, as the keys of a state.
+import { only } from "../../../interpreter/operations/choices";
+import { lineage } from "../../../interpreter/execution/classes";
+import { isEmpty } from "../../../langgraph/api/compiled";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../../../langgraph/api/values";
+import type { Machine } from "../../../interpreter/core/machine";
+import {
+  type Call,
+  type ClassValue,
+  isNullish,
+  type Leaf,
+  unknownAt,
+  type Value,
+} from "../../../interpreter/core/values";
+import type { Span } from "../../../model/graph";
+import { type ClassMember, spanOf } from "../../../syntax/syntax";
+import { DictSchema, hasMethods, inherits, isRecord, isTypedDict, NO_DEFAULT } from "../builtins/classes";
+import { BuiltinReducer, type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
+import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "../builtins/types";
+
+/** The type that is left without `Annotated`, and what nested uses of it say, innermost first. */
+function annotated(m: Machine, type: Leaf | undefined): { base: Leaf | undefined; metadata: Given[] } {
+  if (!isType(type, "Annotated")) return { base: type, metadata: [] };
+  const { base, metadata } = annotated(m, argumentsOf(m, type)[0]);
+  return { base, metadata: [...metadata, ...type.args.slice(1)] };
+}
+
+function withoutRequired(m: Machine, type: Leaf | undefined): Leaf | undefined {
+  return isType(type, "Required", "NotRequired") ? argumentsOf(m, type)[0] : type;
+}
+
+/** A reducer inside some other type, where LangGraph does not look. */
+function hiddenReducer(m: Machine, type: Leaf | undefined, holder: Holder): Pick<Field, "faults"> {
+  if (!(type instanceof Type)) return {};
+  const inner = unwrapped(m, type) ?? (type.valueType === "list" ? argumentsOf(m, type)[0] : undefined);
+  const reducer = annotated(m, inner).metadata.findLast(({ value }) => looksLikeReducer(only(m, value)));
+  if (!reducer) return hiddenReducer(m, inner, holder);
+  return type.name === "type"
+    ? ignored(
+        m,
+        reducer,
+        holder,
+        "LangGraph does not look into a `type` statement",
+        "Make the alias a plain assignment.",
+      )
+    : ignored(
+        m,
+        reducer,
+        holder,
+        `its \`Annotated\` is inside ${type.name === "Union" ? "a union" : `\`${type.name}\``}`,
+        "Put `Annotated` outermost.",
+      );
+}
+
+function fieldOf(m: Machine, { value, span }: Given): Field {
+  const declared = withoutRequired(m, only(m, value));
+  const { base, metadata } = annotated(m, declared);
+  const plain = withoutRequired(m, base);
+  const holder: Holder = { type: valueTypeOf(m, plain), name: plain instanceof Type ? plain.name : undefined };
+  const inner = (plain instanceof Type && unwrapped(m, plain)) || plain;
+  const holdsInstance =
+    inner?.kind === "opaque" ||
+    isType(inner, "Any", "object") ||
+    (inner?.kind === "class" && !inherits(inner, "TypedDict", "dict", "list", "set"));
+  const field: Field = { style: "python", type: holder.type, holdsInstance };
+  if (isUnresolved(declared))
+    return { ...field, unknown: unknownAt(span, "A key's type is not known, so it may have a reducer", declared) };
+  const own = reducerIn(m, metadata, holder);
+  if (!own.reducer) return { ...field, ...(own.faults ? own : hiddenReducer(m, plain, holder)) };
+  // A key with a reducer starts as `T()`, if that call works.
+  const hasDefault =
+    plain instanceof Type && !unwrapped(m, plain) && (plain.valueType !== "other" || plain.name === "set");
+  const { value: reducer } = own.reducer;
+  const isPlus = reducer instanceof BuiltinReducer && /^operator\.(add|concat)$/.test(reducer.name);
+  return { ...field, ...own, hasDefault, takesOnlyLists: isPlus && hasDefault && holder.name === "list" };
+}
+
+function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey | [] {
+  const { scope } = owner;
+  const { name, annotation, value } = member;
+  const type = annotation && evaluate(m, annotation, scope);
+  if (!type || name.name === "__slots__" || isType(withoutRequired(m, only(m, type)), "Managed")) return [];
+  const field = fieldOf(m, { value: type, span: annotation });
+  const initial = value && only(m, evaluate(m, value, scope));
+  // A record that a node hands back writes its defaults too, except those of a model that are `None`.
+  const isFilled =
+    isRecord(owner) && initial && initial !== NO_DEFAULT && !(isNullish(initial) && inherits(owner, "BaseModel"));
+  const differs =
+    field.hasDefault && initial && initial !== NO_DEFAULT && initial.kind !== "opaque" && !isEmpty(initial);
+  return {
+    ...field,
+    style: isRecord(owner) ? "record" : "python",
+    hasDefault: field.hasDefault || isFilled,
+    name: name.name,
+    key: name,
+    declaration: spanOf(member),
+    ignoredDefault: differs ? spanOf(value) : undefined,
+  };
+}
+
+function classSchema(m: Machine, type: ClassValue): Schema {
+  // Of two bases that declare a key, a typed dictionary takes the last, and any other class the first.
+  const inherited = (isTypedDict(type) ? type.bases : type.bases.toReversed()).map((value) => {
+    const base = only(m, value);
+    if (base instanceof Type) return { keys: [] };
+    const { file, start } = type.syntax;
+    const span = { file, start, end: start + `class ${type.syntax.name}`.length };
+    return declaredBy(m, base) ?? { keys: [], unknown: unknownAt(span, "The state may inherit more keys", base) };
+  });
+  const keys = [
+    ...inherited.flatMap((schema) => schema.keys),
+    ...type.syntax.members.flatMap((member) => keyOf(m, type, member)),
+  ];
+  return {
+    keys: [...new Map(keys.map((key) => [key.name, key])).values()],
+    unknown: inherited.find((schema) => schema.unknown)?.unknown,
+    class: isRecord(type) && lineage(type).some(hasMethods) ? type : undefined,
+  };
+}
+
+/** The schema that a value is, if it is one. */
+export function declaredBy(m: Machine, value: Leaf | undefined): Schema | undefined {
+  if (value instanceof DictSchema) return value;
+  return value?.kind === "class" ? classSchema(m, value) : undefined;
+}
+
+/** What LangGraph calls the one channel of a state that has no keys. */
+const ROOT = "__root__";
+
+export function schemaOf(m: Machine, given: Given): Schema {
+  const value = only(m, given.value);
+  if (value instanceof Type && value.name !== "TypedDict") {
+    return {
+      keys: [{ ...fieldOf(m, given), style: "built-in", name: ROOT, key: given.span, declaration: given.span }],
+      whole: ROOT,
+    };
+  }
+  const schema = declaredBy(m, value);
+  if (!schema) return { keys: [], unknown: unknownAt(given.span, "The state's keys are not known", value) };
+  return schema.keys.map(({ name }) => name).join() === ROOT ? { ...schema, whole: ROOT } : schema;
+}
+
+/** `TypedDict("State", { … })`. */
+export function typedDict({ m, span, args, named }: Call): Value {
+  const fields = args[1] ? only(m, args[1]) : named;
+  if (fields?.kind !== "object") return new DictSchema([], unknownAt(span, "The state's keys are not known", fields));
+  const keys = [...fields.entries].flatMap(([name, entry]): DeclaredKey | [] => {
+    if (isType(entry.value, "Managed") || (fields === named && name === "total")) return [];
+    return { ...fieldOf(m, entry), name, key: entry.key, declaration: entry.property ?? entry.key };
+  });
+  const [rest] = fields.rest;
+  return new DictSchema(keys, rest && unknownAt(rest.span, "The state may have more keys", rest.source));
+}
+
+/** A library's schema of messages, with its `others` keys. `span` is where it is imported. */
+export function messagesSchema(span: Span, ...others: string[]): Value {
+  const key = (name: string): DeclaredKey => ({ style: "built-in", type: "other", name, key: span, declaration: span });
+  const messages: DeclaredKey = {
+    ...key("messages"),
+    type: "messages",
+    hasDefault: true,
+    reducer: { value: messagesReducer, span },
+  };
+  return new DictSchema([messages, ...others.map(key)]);
+}

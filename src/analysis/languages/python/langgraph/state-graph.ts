@@ -1,0 +1,185 @@
+// `StateGraph` and its compiled form, in the spellings of Python's LangGraph from 0.2 on.
+import { Builder, type Schemas } from "../../../langgraph/api/builder";
+import { forEach, isCertain, itemsOf } from "../../../interpreter/operations/collections";
+import { Compiled } from "../../../langgraph/api/compiled";
+import type { Given, Schema } from "../../../langgraph/api/values";
+import type { Machine } from "../../../interpreter/core/machine";
+import { question } from "../../../interpreter/operations/operators";
+import { partsOf } from "../../../interpreter/operations/sequences";
+import { builtin, type Call, constant, type Item, unknownAt, type Value } from "../../../interpreter/core/values";
+import { END, type Span, START } from "../../../model/graph";
+import { spanOf } from "../../../syntax/syntax";
+import { keyword, parameter } from "../builtins/parameters";
+import { schemaOf } from "./schemas";
+import { callable, inferredName, Signature } from "./signatures";
+import { Type } from "../builtins/types";
+
+const RUNS = /^a?(invoke|stream|stream_events|stream_log|batch)$/;
+const PARTS = /^(channels|nodes|edges|branches|schemas|\w+_schema)$/;
+
+class CompiledGraph extends Compiled {
+  name: Value = constant("LangGraph");
+
+  override member(_m: Machine, key: string): Value | undefined {
+    if (RUNS.test(key)) {
+      return builtin((call) => {
+        const returnsState =
+          key.endsWith("invoke") && !["stream_mode", "output_keys", "version"].some((name) => keyword(call, name));
+        return this.invoke(call, key.endsWith("batch") ? undefined : parameter(call, 0, "input")?.value, returnsState);
+      });
+    }
+    if (key === "with_config" || key === "with_retry") return builtin(() => this);
+    return key === "builder" ? this.builder : key === "name" ? this.name : undefined;
+  }
+
+  override assign(m: Machine, key: string, value: Value): void {
+    if (key === "name") this.name = value;
+    super.assign(m, key, value);
+  }
+}
+
+/** LangGraph refuses a reducer for a key that an earlier schema has declared with none. */
+function after(earlier: (Schema | undefined)[], schema: Schema): Schema {
+  const keys = schema.keys.map((key) => {
+    const first = earlier.flatMap((each) => each?.keys ?? []).find(({ name }) => name === key.name);
+    if (!key.reducer || key.reducer.value.kind === "opaque" || key.faults || !first || first.reducer || first.unknown)
+      return key;
+    const detail = "the state already has that key with no reducer, so LangGraph throws ValueError";
+    const advice = "Declare the reducer in the state's own schema.";
+    return {
+      ...key,
+      faults: [{ kind: "throws" as const, span: spanOf(key.reducer.span), detail, meant: "none" as const, advice }],
+    };
+  });
+  return { ...schema, keys };
+}
+
+function handlerOf(call: Call): Given | undefined {
+  const handler = call.named?.entries.has("error_handler") ? keyword(call, "error_handler") : undefined;
+  return handler && callable(call.m, handler);
+}
+
+class GraphBuilder extends Builder {
+  override member(m: Machine, key: string, span: Span): Value {
+    const assigned = this.assigned.get(key);
+    if (assigned) return assigned;
+    if (key === "compile") return builtin((call) => this.compile(call));
+    const nodes = key === "nodes" && this.nodeTable(m, span);
+    if (nodes) return nodes;
+    if (PARTS.test(key)) return m.opaque(span, "it is a part of the builder");
+    return builtin((call) => {
+      this.add(key, call);
+      return this;
+    });
+  }
+
+  private add(method: string, call: Call): void {
+    const fixed = (name: string): Given => ({ value: constant(name), span: call.site });
+    switch (method) {
+      case "add_node":
+        return void this.addOne(call, parameter(call, 0, "node"), parameter(call, 1, "action"));
+      case "add_sequence":
+        return this.addSequence(call, parameter(call, 0, "nodes") ?? fixed(""));
+      case "add_edge":
+        return this.addEdge(call, parameter(call, 0, "start_key"), parameter(call, 1, "end_key"));
+      case "set_entry_point":
+        return this.addEdge(call, fixed(START), parameter(call, 0, "key"));
+      case "set_finish_point":
+        return this.addEdge(call, parameter(call, 0, "key"), fixed(END));
+      case "add_conditional_edges":
+        return this.addBranch(call, parameter(call, 0, "source"), 1);
+      case "set_conditional_entry_point":
+        return this.addBranch(call, fixed(START), 0);
+      case "set_node_defaults":
+        return this.setDefaultHandler(call, handlerOf(call));
+      default:
+        if (method !== "validate") this.escape(unknownAt(call.site, `The builder's method \`${method}\` is not known`));
+    }
+  }
+
+  private inputOf(schema: Schema | undefined): Schema | undefined {
+    const { state, input, output } = this.schemas;
+    return schema && after([state, input, output], schema);
+  }
+
+  /** With one argument, that is the function, and the node is named after it. */
+  private addOne(call: Call, first: Given | undefined, second: Given | undefined): Given | undefined {
+    const { m } = call;
+    const name = second || !first ? first : inferredName(m, first);
+    const given = second ?? first;
+    const action = given && callable(m, given);
+    const signature = new Signature(m, action, false);
+    const input = keyword(call, "input_schema") ?? keyword(call, "input");
+    const defer = keyword(call, "defer");
+    const defers = defer ? question(m, defer.value) : false;
+    if (typeof defers !== "boolean")
+      this.escape(unknownAt(defer!.span, "Whether the node is deferred is not known", defer!.value));
+
+    this.addNode(call, name, action, {
+      ends: keyword(call, "destinations") ?? signature.destinations(),
+      defer: defers !== false,
+      onError: handlerOf(call),
+      input: this.inputOf(input ? schemaOf(m, input) : signature.input(this.schemas.state)),
+    });
+    return name;
+  }
+
+  private addSequence(call: Call, { value, span }: Given): void {
+    const { m } = call;
+    const items: (Item & { span?: Span })[] = itemsOf(m, value, span);
+    if (!items.every(isCertain)) this.escape(unknownAt(span, "The order of the sequence is not known", value));
+    let previous: Given | undefined;
+    forEach(m, value, span, (item) => {
+      const place = items.find((each) => each.value === item)?.span ?? span;
+      const [first, second] = (item.kind === "list" ? partsOf(m, item, span) : [item]).map((part) => ({
+        value: part,
+        span: place,
+      }));
+      const name = this.addOne(call, first, second);
+      if (previous) this.addEdge(call, previous, name);
+      previous = name;
+    });
+  }
+
+  /** `index` is the position of the router among the arguments. */
+  private addBranch(call: Call, from: Given | undefined, index: number): void {
+    const { m } = call;
+    const given = parameter(call, index, "path");
+    const action = given && callable(m, given);
+    const signature = new Signature(m, action, true);
+    const map = parameter(call, index + 1, "path_map");
+    // LangGraph takes only a dictionary or a list for a path map, and ignores a tuple or a set.
+    const isIgnored = map?.value.kind === "list" && /^[({]/.test(m.textOf(map.value.span));
+    if (keyword(call, "then"))
+      this.escape(unknownAt(call.site, "The node that `then` adds an edge to is not followed"));
+    this.addRouter(call, from, action, {
+      pathMap: (isIgnored ? undefined : map) ?? signature.pathMap(),
+      declared: signature.results(),
+      input: this.inputOf(signature.input(this.schemas.state)),
+    });
+  }
+
+  private compile(call: Call): Value {
+    const pauses = [keyword(call, "interrupt_before"), keyword(call, "interrupt_after")];
+    const compiled = new CompiledGraph(this, call, parameter(call, 0, "checkpointer")?.value, pauses);
+    compiled.name = keyword(call, "name")?.value ?? compiled.name;
+    return compiled;
+  }
+}
+
+function schemasOf(call: Call): Schemas {
+  const { m, span } = call;
+  const own = (name: string) => keyword(call, `${name}_schema`) ?? keyword(call, name);
+  const [input, output] = [own("input"), own("output")];
+  const state = schemaOf(
+    m,
+    parameter(call, 0, "state_schema") ?? input ?? { value: m.opaque(span, "none is given"), span },
+  );
+  return {
+    state,
+    input: input && after([state], schemaOf(m, input)),
+    output: output && after([state], schemaOf(m, output)),
+  };
+}
+
+export const stateGraph = new Type("StateGraph", "other", { call: (call) => new GraphBuilder(call, schemasOf(call)) });

@@ -1,0 +1,59 @@
+// Rules say what to mend in these terms, and each language prints the edits.
+import type { Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
+
+export type Reducer = "append" | "sum" | "merge" | "messages" | "replace";
+
+export type Mend =
+  /** Gives the key this reducer in place of any other. Its type and default stay. */
+  | { kind: "set-reducer"; channel: Channel; reducer: Reducer }
+  /** Python only. Makes a reducer that LangGraph overlooks the last item of the outermost `Annotated`. */
+  | { kind: "move-reducer"; channel: Channel; reducer: Span }
+  /** Python only. Replaces a reducer with one that calls `max` or `min`. */
+  | { kind: "keep-extreme"; reducer: Span; extreme: "max" | "min" }
+  /** Python only. Imports the real thing in place of a name that does not exist. */
+  | { kind: "correct-import"; name: Name }
+  /** Declares a key with no reducer, in the schema and the style of `after`. */
+  | { kind: "declare-key"; after: Channel; key: string; type: ValueType }
+  /** Respells a node name or key where it is written out. END is spelt as the imported constant. */
+  | { kind: "rename"; name: Name; to: string }
+  /** Takes the key's old value out of `old + new`. Where the value is only the old one, drops the write. */
+  | { kind: "only-new-items"; write: Write }
+  /**
+   * Stops returning the whole state, if `outcome` does, and returns what `mutations` change in place of making them.
+   * The keys in `accumulating` take only what is added to them.
+   */
+  | { kind: "return-changes"; outcome: Outcome; mutations: Mutation[]; accumulating: string[] }
+  /** Gathers what `mutations` change in a new object, wherever in `node` they are, and adds that to what it returns. */
+  | { kind: "collect-changes"; node: GraphNode; accumulating: string[] }
+  /** Turns an update, or no update, into a `Command` that also goes to `node`. */
+  | { kind: "add-goto"; outcome: Outcome; node: string }
+  /** Turns a returned END or node name into a `Command` that goes there. */
+  | { kind: "return-goto"; outcome: Outcome }
+  /** Turns a returned message, or list of messages, into an update of `key`. */
+  | { kind: "return-messages"; outcome: Outcome; key: string }
+  | { kind: "unwrap-command"; outcome: Outcome }
+  /** `shared`: its call makes other edges too, in a loop or a sequence. */
+  | { kind: "remove-edge"; edge: Edge; shared: boolean }
+  /** Replaces an edge from a list of sources with one edge from each. */
+  | { kind: "split-join"; edge: Edge }
+  /** Adds a node name, or END, to the router's path map under its own name. */
+  | { kind: "add-route"; router: Router; node: string }
+  /** JavaScript only. */
+  | { kind: "add-ends"; node: GraphNode; ends: string[] }
+  /** `shared`: its call adds other nodes too, in a loop. */
+  | { kind: "defer"; node: GraphNode; shared: boolean };
+
+export type MendOf<Kind extends Mend["kind"]> = Extract<Mend, { kind: Kind }>;
+
+/** The place that a mend changes first. */
+export function placeOf(mend: Mend): Span {
+  if ("channel" in mend) return mend.channel.declaration;
+  if ("after" in mend) return mend.after.declaration;
+  if ("reducer" in mend) return mend.reducer;
+  if ("name" in mend) return mend.name.literal ?? mend.name.span;
+  if ("write" in mend) return mend.write.value;
+  if ("outcome" in mend) return (mend.outcome.command ?? mend.outcome).span;
+  if ("edge" in mend) return mend.edge.call;
+  if ("router" in mend) return mend.router.call;
+  return mend.kind === "collect-changes" ? mend.node.span : mend.node.call;
+}

@@ -1,0 +1,36 @@
+import type { Graph, GraphNode, Unknown } from "../../model/graph";
+import { hasComputedGoto } from "../../schedule/wiring";
+
+/** Whether every node and edge is known and the building is over, as it is not in half-typed code. */
+export function isFinished({ complete, compilations }: Graph): boolean {
+  return complete.nodes && complete.edges && compilations.length > 0;
+}
+
+/** Whether some call of the graph is seen to give `key` a value that is not empty. */
+export function isInInput({ compilations }: Graph, key: string): boolean {
+  return compilations.some(({ invocations }) =>
+    invocations.some(({ inputKeys, emptyKeys }) => inputKeys?.includes(key) && !emptyKeys?.includes(key)),
+  );
+}
+
+/** A goto whose destination is unknown, in a node that declares none. */
+export function computedGoto({ ends, outcomes }: GraphNode): Unknown | undefined {
+  return ends ? undefined : outcomes.find(hasComputedGoto)?.unknownTargets;
+}
+
+/** The nodes that LangGraph.js refuses to compile. It asks only whether anything names a node as its target. */
+export function refusedNodes(graph: Graph): GraphNode[] {
+  if (graph.language !== "javascript" || !isFinished(graph)) return [];
+  if (graph.routers.some(({ unknownPathMap }) => unknownPathMap) || graph.nodes.some(({ handler }) => handler))
+    return [];
+  const targets = [
+    ...graph.edges.map(({ to }) => to),
+    ...graph.routers.flatMap(({ pathMap = [] }) => pathMap.map(({ node }) => node)),
+    ...graph.nodes.flatMap(({ ends = [] }) => ends),
+  ];
+  const named = new Set(targets.map(({ text }) => text));
+  const unmapped = graph.routers.filter(({ pathMap }) => !pathMap);
+  return graph.nodes.filter(
+    ({ name }) => !named.has(name.text) && unmapped.every(({ from }) => from.text === name.text),
+  );
+}

@@ -1,0 +1,39 @@
+import { distance } from "fastest-levenshtein";
+import { series } from "../../../common/wording";
+import { END, START } from "../../model/graph";
+
+const MOST_NAMED = 4;
+
+/** A node or key as messages show it. */
+export function named(name: string): string {
+  return name === START ? "START" : name === END ? "END" : `\`${name}\``;
+}
+
+/** `a`, `b` and `c`. */
+export function listed(names: Iterable<string>, conjunction = "and"): string {
+  return series([...new Set(names)].map(named), conjunction, MOST_NAMED);
+}
+
+function isShortFor(short: string, long: string): boolean {
+  return short.length >= 3 && long.startsWith(short);
+}
+
+/** The candidate that `name` is probably a misspelling of. It is `certain` if it is very near, and alone in that. */
+export function nearest(name: string, candidates: string[]): { name: string; certain: boolean } | undefined {
+  const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, "");
+  const ranked = [...new Set(candidates)]
+    .map((candidate) => ({ name: candidate, edits: distance(plain(name), plain(candidate)) }))
+    .filter(({ edits }) => edits <= Math.max(plain(name).length / 3, plain(name).length > 3 ? 2 : 0))
+    .sort((a, b) => a.edits - b.edits);
+  const [best, second] = ranked;
+  if (!best) {
+    // One name may be short for the other.
+    const [only, other] = [...new Set(candidates)].filter(
+      (each) => isShortFor(plain(each), plain(name)) || isShortFor(plain(name), plain(each)),
+    );
+    return only !== undefined && other === undefined ? { name: only, certain: false } : undefined;
+  }
+  const numbered = /\d/.test(name + best.name);
+  const near = best.edits === 0 || (!numbered && best.edits <= plain(name).length / 6);
+  return { name: best.name, certain: near && second?.edits !== best.edits };
+}

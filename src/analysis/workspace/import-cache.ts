@@ -1,0 +1,50 @@
+import type { FrontEnd, Import, Resolver } from "../interpreter/core/front-end";
+import type { Host } from "../model/host";
+
+function kept<K, V>(values: Map<K, V>, key: K, compute: (key: K) => V): V {
+  let value = values.get(key);
+  if (value === undefined) values.set(key, (value = compute(key)));
+  return value;
+}
+
+/** Where a project's imports lead. Editing code changes none of it, so it is worked out once for all graphs. */
+export class Layout {
+  private readonly configurations = new Set<string>();
+  private readonly existing = new Map<string, boolean>();
+  private readonly listings = new Map<string, string[]>();
+  private readonly resolvers = new Map<FrontEnd, Resolver>();
+  /** By the importing file, then by specifier. */
+  private readonly imports = new Map<string, Map<string, Import>>();
+
+  constructor(private readonly host: Host) {}
+
+  resolve(frontEnd: FrontEnd, specifier: string, from: string): Import {
+    const known = kept(this.imports, from, () => new Map<string, Import>());
+    return kept(known, specifier, () => {
+      const resolver = kept(this.resolvers, frontEnd, () => frontEnd.resolver(this.notingHost()));
+      return { specifier, from, resolution: resolver(specifier, from) };
+    });
+  }
+
+  /** Whether the change at `path` contradicts anything that was learnt. */
+  isOutdatedBy(path: string): boolean {
+    if (this.configurations.has(path)) return true;
+    if (this.existing.has(path) && this.existing.get(path) !== this.host.isFile(path)) return true;
+    // A new file may have come with the folders around it.
+    for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const folder = path.slice(0, end);
+      const names = this.listings.get(folder);
+      if (names && names.join("/") !== this.host.list(folder).join("/")) return true;
+    }
+    return false;
+  }
+
+  private notingHost(): Host {
+    const { host } = this;
+    return {
+      readFile: (file) => (this.configurations.add(file), host.readFile(file)),
+      isFile: (file) => kept(this.existing, file, () => host.isFile(file)),
+      list: (folder) => kept(this.listings, folder, () => host.list(folder)),
+    };
+  }
+}

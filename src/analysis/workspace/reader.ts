@@ -1,0 +1,124 @@
+import { discoverGraphs } from "../langgraph/graphs/discover";
+import { type FrontEnd, type Import, resolvesAlike } from "../interpreter/core/front-end";
+import { Machine } from "../interpreter/core/machine";
+import type { Host } from "../model/host";
+import { Layout } from "./import-cache";
+import type { Graph } from "../model/graph";
+import { mayConstructGraph } from "../syntax/constructions";
+import type { ModuleSyntax } from "../syntax/syntax";
+
+/** Each is loaded when a file of its language first mentions a graph. */
+const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
+  { files: /\.[cm]?[jt]sx?$/i, load: async () => (await import("../languages/javascript/front-end")).javascript },
+  { files: /\.py$/i, load: async () => (await import("../languages/python/front-end")).loadPython() },
+];
+
+/** In characters of source. Lowered, they take some twenty bytes each. */
+const LARGEST_FILE = 2_000_000;
+const MOST_CACHED = 2_500_000;
+
+interface Reading {
+  graphs: Graph[];
+  /** The files and folders that were read for them. */
+  consulted: Set<string>;
+  imports: Set<Import>;
+}
+
+/** Reads the graphs that source files construct. */
+export class GraphReader {
+  /** The least recently used come first. A string says why the file has no syntax. */
+  private readonly modules = new Map<string, ModuleSyntax | string>();
+  private cached = 0;
+  private readonly readings = new Map<string, Reading>();
+  private layout: Layout;
+
+  constructor(private readonly host: Host) {
+    this.layout = new Layout(host);
+  }
+
+  /** One graph for each `StateGraph` construction in `file`. Quick for a file that never mentions one. */
+  async graphsIn(file: string): Promise<Graph[]> {
+    const language = FRONT_ENDS.find(({ files }) => files.test(file));
+    if (!language || !mayConstructGraph(this.host.readFile(file) ?? "")) return [];
+    const frontEnd = await language.load();
+    const known = this.readings.get(file);
+    const holds = (before: Import) =>
+      resolvesAlike(before, this.layout.resolve(frontEnd, before.specifier, before.from));
+    if (known && [...known.imports].every(holds)) return known.graphs;
+    const reading = this.read(file, frontEnd);
+    this.readings.set(file, reading);
+    return reading.graphs;
+  }
+
+  /** Whether the file's text is free of syntax errors. */
+  async parses(file: string): Promise<boolean> {
+    const frontEnd = await FRONT_ENDS.find(({ files }) => files.test(file))?.load();
+    const syntax = frontEnd && this.load(file, frontEnd);
+    return typeof syntax !== "object" || syntax.errors.length === 0;
+  }
+
+  /** Forgets `file`, which was changed, created or deleted, and returns the files whose graphs may now differ. */
+  invalidate(file: string): string[] {
+    this.forget(file);
+    const folder = file.slice(0, file.lastIndexOf("/"));
+    const stale = [...this.readings].flatMap(([path, { consulted }]) =>
+      consulted.has(file) || consulted.has(folder) ? path : [],
+    );
+    for (const path of stale) this.readings.delete(path);
+    const moved = this.layout.isOutdatedBy(file);
+    if (moved) this.layout = new Layout(this.host);
+    return [...new Set([file, ...stale, ...(moved ? this.readings.keys() : [])])];
+  }
+
+  private read(file: string, frontEnd: FrontEnd): Reading {
+    const consulted = new Set<string>();
+    const imports = new Set<Import>();
+    const note = (path: string) => (consulted.add(path), path);
+    const host: Host = {
+      readFile: (path) => this.host.readFile(note(path)),
+      isFile: (path) => this.host.isFile(note(path)),
+      list: (folder) => this.host.list(note(folder)),
+    };
+    const load = (path: string) => this.load(note(path), frontEnd);
+    const resolve = (specifier: string, from: string) => {
+      const found = this.layout.resolve(frontEnd, specifier, from);
+      imports.add(found);
+      return found;
+    };
+    const syntax = load(file);
+    if (typeof syntax === "string") throw new Error(`The file ${syntax}.`);
+    const graphs = discoverGraphs(new Machine(frontEnd, { host, load, resolve }, file), syntax);
+    return { graphs, consulted, imports };
+  }
+
+  private forget(file: string): void {
+    const syntax = this.modules.get(file);
+    if (typeof syntax === "object") this.cached -= syntax.text.length;
+    this.modules.delete(file);
+  }
+
+  private load(file: string, frontEnd: FrontEnd): ModuleSyntax | string {
+    const syntax = this.modules.get(file) ?? this.lower(file, frontEnd);
+    this.forget(file);
+    for (const oldest of this.modules.keys()) {
+      if (this.cached <= MOST_CACHED) break;
+      this.forget(oldest);
+    }
+    this.modules.set(file, syntax);
+    if (typeof syntax === "object") this.cached += syntax.text.length;
+    return syntax;
+  }
+
+  private lower(file: string, frontEnd: FrontEnd): ModuleSyntax | string {
+    const text = this.host.readFile(file);
+    if (text === undefined) return "could not be read";
+    if (text.length > LARGEST_FILE)
+      return `is larger than the limit of ${LARGEST_FILE.toLocaleString("en")} characters`;
+    try {
+      return frontEnd.lower(file, text);
+    } catch (error) {
+      if (error instanceof RangeError) return "is nested too deeply to be read";
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { getTsconfig } from "get-tsconfig";
+import which from "which";
+import { isModule, NEEDS_COMPILING } from "../runtime/node/inject/typescript/format";
+import { canStart, environmentFor, type Variables } from "./command";
+import { errors } from "./errors";
+import { ancestors } from "./files";
+import type { Language, Target } from "./language";
+
+const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/i;
+const OWN_LOADER = /\b(?:tsx|ts-node|jiti|swc-node|esbuild-register|strip-types|transform-types)\b/;
+const UNINDENTED_AWAIT = /^(?:\w(?:(?!async|function).)*)?\bawait\b/m;
+
+export const node: Language = {
+  // Scripts in a package's `bin` often have no extension.
+  handles: ({ program }) => program !== undefined && (SCRIPT.test(program) || path.extname(program) === ""),
+
+  command(target, dist) {
+    if (!target.runtimeExecutable && !hasEntry(target.program!)) throw errors.folderAsProgram(target.program!);
+    const { executable, env } = findRuntime(target);
+    const loader = isNode(target.runtimeExecutable ?? "node") ? typescriptLoader(target, dist) : undefined;
+    const entry = target.graph ? path.join(dist, "node-runner.js") : target.program!;
+    const flags = loader ? ["--import", pathToFileURL(loader.file).href] : [];
+    return {
+      executable,
+      setting: "runtimeExecutable",
+      args: [...flags, ...target.runtimeArgs, entry, ...target.args],
+      env: { ...env, ...loader?.env },
+    };
+  },
+
+  injection: (dist) => [
+    { name: "NODE_OPTIONS", value: `--require ${quoteOption(path.join(dist, "node-preload.js"))}`, separator: " " },
+  ],
+};
+
+/** NODE_OPTIONS splits at spaces, and within quotes a backslash escapes. */
+export function quoteOption(value: string): string {
+  return `"${value.replace(/["\\]/g, "\\$&")}"`;
+}
+
+/** As in VS Code's Node debugger, a package's own tools come before those on PATH. */
+export function findExecutable(name: string, cwd: string): string {
+  if (name !== path.basename(name)) return path.resolve(cwd, name);
+  const folders = ancestors(cwd).map((folder) => path.join(folder, "node_modules", ".bin"));
+  return which.sync(name, { path: folders.join(path.delimiter), nothrow: true }) ?? name;
+}
+
+/** Node runs a folder by its `main` or its index.js. */
+function hasEntry(program: string): boolean {
+  try {
+    return !!createRequire(program).resolve(program);
+  } catch {
+    return false;
+  }
+}
+
+function isNode(executable: string): boolean {
+  return /^node(?:js)?[\d.]*(?:\.exe)?$/i.test(path.basename(executable));
+}
+
+function findRuntime({ runtimeExecutable, cwd, console, env }: Target): { executable: string; env?: Variables } {
+  if (runtimeExecutable) return { executable: findExecutable(runtimeExecutable, cwd) };
+  // A terminal's shell may have a Node that the editor cannot see, as with nvm.
+  if (console !== "internalConsole" || canStart("node", env)) return { executable: "node" };
+  return { executable: process.execPath, env: { ELECTRON_RUN_AS_NODE: "1" } };
+}
+
+/** The project's tsx where it can run the program, since that is how the user runs it. Otherwise Superstep's own. */
+function typescriptLoader(target: Target, dist: string): { file: string; env?: Variables } | undefined {
+  const program = target.program!;
+  const environment = environmentFor({ env: target.env, prefixes: [] });
+  if (!NEEDS_COMPILING.test(program)) return undefined;
+  if (OWN_LOADER.test([...target.runtimeArgs, environment.NODE_OPTIONS].join(" "))) return undefined;
+  const own = { file: path.join(dist, "node-typescript.js") };
+  try {
+    const require = createRequire(program);
+    const { version } = JSON.parse(fs.readFileSync(require.resolve("tsx/package.json"), "utf8")) as { version: string };
+    const tsconfig = getTsconfig(path.dirname(program));
+    if (parseInt(version) < 4 || tsconfig?.config.compilerOptions?.emitDecoratorMetadata) return own;
+    if (!isModule(program) && UNINDENTED_AWAIT.test(fs.readFileSync(program, "utf8"))) return own;
+    // tsx looks for tsconfig.json from the working directory, which in an editor is the root of the whole workspace.
+    const env = tsconfig && !environment.TSX_TSCONFIG_PATH ? { TSX_TSCONFIG_PATH: tsconfig.path } : undefined;
+    return { file: require.resolve("tsx"), env };
+  } catch {
+    return own;
+  }
+}

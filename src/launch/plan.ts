@@ -1,0 +1,92 @@
+// From launch options to the command to run.
+import fs from "node:fs";
+import path from "node:path";
+import type { Invocation } from "../runtime/handover";
+import { canStart, type Command, type Variables } from "./command";
+import { errors } from "./errors";
+import { readEnvFile } from "./files";
+import type { Language, Target } from "./language";
+import { findManifest } from "./manifest";
+import { findExecutable, node } from "./node";
+import type { LaunchOptions } from "./options";
+import { python } from "./python";
+
+const LANGUAGES: Language[] = [python, node];
+
+const LANGGRAPH_CLI = /\blanggraph(?:js|-cli)\b/;
+
+export interface Plan {
+  target: Target;
+  command: Command;
+  invocation?: Invocation;
+}
+
+export function planLaunch(options: LaunchOptions, dist: string): Plan {
+  const target = resolveTarget(options);
+  const { program, graph, input, config, context, cwd } = target;
+  const start = LANGUAGES.find((language) => language.handles(target))?.command(target, dist) ?? anyCommand(target);
+  const env = { ...start.env, ...target.env };
+  // A terminal has a PATH of its own, so only there is a missing command found out later.
+  if (target.console === "internalConsole" && !canStart(start.executable, env)) {
+    throw errors.cannotStart(start.setting, start.executable, "not found");
+  }
+  const prefixes = LANGUAGES.flatMap((language) => language.injection(dist));
+  return {
+    target,
+    command: { ...start, cwd, env, prefixes },
+    invocation: program && graph ? { file: program, graph, input, config, context } : undefined,
+  };
+}
+
+function anyCommand({
+  runtimeExecutable,
+  runtimeArgs,
+  program,
+  module,
+  args,
+  cwd,
+}: Target): ReturnType<Language["command"]> {
+  if (!runtimeExecutable) throw errors.unknownLanguage(program ?? module!);
+  return {
+    executable: findExecutable(runtimeExecutable, cwd),
+    setting: "runtimeExecutable",
+    args: [...runtimeArgs, ...(program ? [program] : []), ...args],
+    env: [runtimeExecutable, ...runtimeArgs].some((word) => LANGGRAPH_CLI.test(word)) ? keepOffline() : {},
+  };
+}
+
+/** LangGraph's development server would open a hosted page and send analytics. The user's own choice stands. */
+function keepOffline(): Variables {
+  const { BROWSER = "none", LANGGRAPH_CLI_NO_ANALYTICS = "1" } = process.env;
+  return { BROWSER, LANGGRAPH_CLI_NO_ANALYTICS };
+}
+
+function resolveTarget(options: LaunchOptions): Target {
+  const cwd = absolute(options.cwd ?? ".");
+  if (!fs.existsSync(cwd) || !fs.statSync(cwd).isDirectory()) throw errors.missingFolder(cwd);
+  const fromFile = options.envFile ? readEnvFile("envFile", path.resolve(cwd, options.envFile)) : {};
+  const target = { ...options, cwd, env: { ...fromFile, ...options.env } };
+  if (!options.program) return options.graph ? lookUpGraph(options.graph, target) : target;
+  const program = absolute(cwd, options.program);
+  if (!fs.existsSync(program)) throw errors.missingProgram(program);
+  return { ...target, program };
+}
+
+function lookUpGraph(id: string, target: Target): Target {
+  const manifest = findManifest(target.cwd);
+  if (!manifest) throw errors.missingManifest(id, target.cwd);
+  const entry = manifest.graphs.get(id);
+  if (!entry) throw errors.unknownGraph(id, manifest.file, [...manifest.graphs.keys()]);
+  const cwd = path.dirname(manifest.file);
+  const written = absolute(cwd, entry.source);
+  const program = fs.existsSync(written)
+    ? written
+    : LANGUAGES.map((language) => language.locate?.(entry.source, manifest)).find(Boolean);
+  if (!program) throw errors.missingGraphFile(id, manifest.file, written);
+  return { ...target, manifest, cwd, program, graph: entry.exported, env: { ...manifest.readEnv(), ...target.env } };
+}
+
+/** VS Code writes a drive letter in lower case, and Node would load a module twice under the two spellings. */
+function absolute(...parts: string[]): string {
+  return path.resolve(...parts).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}

@@ -1,0 +1,79 @@
+import type { ProbeCommand } from "../../protocol";
+import type { Connection } from "../connection";
+import { History } from "./rewind-history";
+import type { Run } from "../record/run";
+import type { RunningStep } from "./running-step";
+import { isSteerable, type SteerableLoop } from "../seam/internals";
+import { edit, withoutInterruptBefore } from "../seam/steering";
+import { revive } from "../values/revive";
+
+type Command<Type> = Extract<ProbeCommand, { type: Type }>;
+
+/** Set Value and Restart Frame on one run. Each throws the reason if it cannot be done. */
+export class Changes {
+  private readonly steering: { loop: SteerableLoop; history: History } | undefined;
+  /** The request that is answered once the loop has planned again. */
+  private replanning: number | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly step: RunningStep,
+    private readonly connection: Connection,
+  ) {
+    const { loop } = run.seam;
+    if (isSteerable(loop)) this.steering = { loop, history: new History(run, loop) };
+  }
+
+  /** Makes this boundary one that the run can go back to. */
+  keep(): void {
+    this.run.guard(() => this.steering?.history.keep());
+  }
+
+  /** Ticks the loop, which after a change plans the same superstep again. */
+  plan(tick: () => Promise<boolean>): Promise<boolean> {
+    const request = this.replanning;
+    if (request === undefined || !this.steering) return tick();
+    this.replanning = undefined;
+    const reply = () => this.connection.send({ type: "reply", request });
+    return withoutInterruptBefore(this.steering.loop, tick).finally(reply);
+  }
+
+  /** True if the loop is to plan again. Otherwise the planned tasks stay, with the new value. */
+  set({ request, channel, value }: Command<"set">): boolean {
+    const { loop } = this.steer();
+    const { run } = this;
+    if (!run.state.has(channel)) throw new Error(`This graph has no channel "${channel}".`);
+    const outcome = edit(run.seam.pregel, loop, channel, revive(value, run.state.values.get(channel)?.value));
+    if (outcome === "refused") {
+      throw new Error(`"${channel}" is a ${loop.channels[channel]?.lc_graph_name}, which cannot be set to this value.`);
+    }
+    this.connection.send({ type: "edit", run: run.id, channel, value: run.state.refresh(channel)?.ref ?? null });
+    if (outcome === "planned") {
+      this.planAgain(request);
+      return true;
+    }
+    this.keep();
+    run.sendPlan();
+    this.connection.send({ type: "reply", request });
+    return false;
+  }
+
+  rewind({ request, step }: Command<"rewind">): void {
+    const busy = this.step.busyNode();
+    if (busy) throw new Error(`"${busy}" is still running in this superstep. Wait for it or Step Out, then restart.`);
+    this.steer().history.goBackTo(step);
+    this.step.leave();
+    this.run.announce({ run: this.run.id, step });
+    this.planAgain(request);
+  }
+
+  private planAgain(request: number): void {
+    this.run.dropTasks();
+    this.replanning = request;
+  }
+
+  private steer(): NonNullable<Changes["steering"]> {
+    if (this.steering) return this.steering;
+    throw new Error("Superstep can watch this version of LangGraph, but does not know how to change its runs.");
+  }
+}

@@ -1,0 +1,93 @@
+import type { Cause, PlannedTask } from "../../protocol";
+import { Clock } from "./clock";
+import { PULL, type Task, type Write } from "../seam/internals";
+import type { Destination } from "../seam/outcome";
+import { parentCommandOf } from "../seam/signals";
+import { fields } from "../values/reflect";
+
+let reads = 0;
+
+/** What the probe knows of one task. */
+export class TaskRecord {
+  readonly clock = new Clock();
+  /** LangGraph sorts tasks in a way that differs between versions, then reads their writes: this tells the order. */
+  lastRead = 0;
+  readonly writes: Write[];
+  /** The latest call of the node. */
+  attempt?: Promise<unknown>;
+  returned: unknown;
+  milliseconds = 0;
+  ran = false;
+  reported = false;
+  destinations: Destination[] = [];
+  private start?: number;
+  private given?: Map<string, unknown>;
+  private readonly routerStates: { state: unknown; given: Map<string, unknown> }[] = [];
+
+  constructor(
+    readonly id: string,
+    readonly task: Task,
+    readonly causes: Cause[],
+    readonly argument: PlannedTask["argument"],
+    readonly hasRouter: boolean,
+  ) {
+    this.writes = task.writes;
+    const get = () => {
+      this.lastRead = ++reads;
+      return this.writes;
+    };
+    Object.defineProperty(task, "writes", { get, enumerable: true });
+  }
+
+  get planned(): PlannedTask {
+    return { id: this.id, node: this.task.name, causes: this.causes, argument: this.argument };
+  }
+
+  /** Whether it is a task of the functional API. */
+  get isCall(): boolean {
+    return this.causes[0]?.kind === "call";
+  }
+
+  /** Whether time stands still for this task while `other` is held: it is that task, or may have called it. */
+  waitsFor(other: TaskRecord): boolean {
+    return other === this || (other.isCall && this.task.name === other.causes[0]?.from[0]);
+  }
+
+  /** Called for each attempt. */
+  started(): void {
+    this.ran = true;
+    this.reported = false;
+    this.start ??= this.clock.now();
+    if (this.task.path?.[0] === PULL) this.given ??= new Map(fields(this.task.input));
+  }
+
+  settled(result: unknown, error: unknown): void {
+    this.returned = parentCommandOf(error) ?? result;
+    this.measure();
+  }
+
+  measure(): void {
+    if (this.start !== undefined) this.milliseconds = Math.round((this.clock.now() - this.start) * 100) / 100;
+  }
+
+  /** Whether the task was handed this channel's value, or may have been. */
+  couldReach(channel: string): boolean {
+    const isHanded = !this.given?.size || this.given.has(channel) || channel === "__root__";
+    return this.ran && (isHanded || this.routerStates.length > 0);
+  }
+
+  routerGiven(state: unknown): void {
+    this.routerStates.push({ state, given: new Map(fields(state)) });
+  }
+
+  /** The keys that the node assigned on the state it was given and did not return, and those that a router assigned. */
+  lostAssignments(): Set<string> {
+    const byNode = this.given ? assigned(this.task.input, this.given) : [];
+    const byRouters = this.routerStates.flatMap(({ state, given }) => assigned(state, given));
+    return new Set([...byNode.filter((key) => !this.writes.some(([channel]) => channel === key)), ...byRouters]);
+  }
+}
+
+function assigned(state: unknown, given: Map<string, unknown>): string[] {
+  return fields(state).flatMap(([key, value]) => (Object.is(value, given.get(key)) ? [] : key));
+}

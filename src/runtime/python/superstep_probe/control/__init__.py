@@ -1,0 +1,1 @@
+"""Stops, edits and rewinds a run for the debugger."""

@@ -1,0 +1,66 @@
+"""Gives LangGraph's loop a place to wait at every boundary.
+
+The loop is `while tick(): run the tasks; merge`, and only the tasks' part can wait in an async run. So to stop at the
+end, at a failed merge, or again after a change, the loop is sent through a round that has no tasks and no merge.
+"""
+
+from collections.abc import Callable
+
+from ..record.run import Run
+from ..seam import steering
+from ..seam.unseen import unseen
+
+
+class Rounds:
+    def __init__(self, run: Run) -> None:
+        # False in an empty round.
+        self.has_tasks = False
+        self.count = 0
+        # What the loop raised as it merged or planned. It is held back until the stop that shows it is over.
+        self.error: Exception | None = None
+        self._run = run
+        self._is_over = False
+        self._set_aside: object = None
+        # The request that is answered once the loop has planned again.
+        self._replanning: int | None = None
+
+    def tick(self, tick: Callable[[], bool]) -> bool:
+        loop = self._run.loop
+        if self._is_over:
+            return False
+        self.count += 1
+        self.has_tasks = False
+        request, self._replanning = self._replanning, None
+        try:
+            if not self.error:
+                with unseen:
+                    self.has_tasks = tick() if request is None else steering.tick_past_interrupt(loop, tick)
+        except Exception as error:
+            self.error = error
+        if request is not None:
+            self._run.session.reply(request)
+        if not self.has_tasks:
+            self._is_over = True
+            self._set_aside, loop.tasks = getattr(loop, "tasks", {}), {}
+        return True
+
+    def begin(self) -> None:
+        """LangGraph has taken the round's tasks, so an empty round can give the loop its own back."""
+        if not self.has_tasks:
+            self._run.loop.tasks = self._set_aside
+
+    def merge(self, merge: Callable[[], None]) -> None:
+        try:
+            if self.has_tasks:
+                with unseen:
+                    merge()
+                return
+        except Exception as error:
+            self.error = error
+        steering.allow_empty_round(self._run.loop)
+
+    def plan_again(self, request: int) -> None:
+        self._run.drop_tasks()
+        self._replanning = request
+        self.has_tasks = self._is_over = False
+        self.error = None

@@ -1,0 +1,244 @@
+"""Holds a run at its stops until the debugger lets it go."""
+
+from collections.abc import Callable, Iterator
+
+from .. import line_debugger
+from ..protocol import Message, Refusal, present
+from ..record.clock import Clock
+from ..record.run import Run
+from ..record.tasks import TaskRecord
+from ..seam import steering
+from ..seam.internals import interrupts_of, is_failure, is_interrupt
+from ..seam.shape import first_source
+from ..seam.unseen import unseen
+from ..seam.wrapping import wrap_node
+from ..sources import describe_failure
+from .edits import Changes
+from .rounds import Rounds
+from .thread import Thread
+from .waiting import Abandoned, Stop
+
+RESUME = {"type": "resume"}
+ABANDON = {"type": "abandon"}
+RECURSION_FAILURE = {
+    "name": "GraphRecursionError",
+    "message": "The run reached its recursion limit without hitting a stop condition.",
+}
+ABORTED = (
+    "The application cancelled this run while it was stopped, as by asyncio.wait_for, which the debugger cannot hold. "
+    "Raise or remove that timeout while you debug."
+)
+
+
+class Stops:
+    def __init__(self, run: Run, thread: Thread) -> None:
+        self.run = run
+        self.thread = thread
+        self.rounds = Rounds(run)
+        self._changes = Changes(run, self.rounds)
+        # Parallel tasks can stop at the same time, and a run shows one stop at a time.
+        self._queue: list[Stop] = []
+        self._is_running_tasks = False
+        # A rewind that waits for the superstep's tasks to unwind.
+        self._rewinding: Message | None = None
+
+    def due(self) -> Iterator[Stop]:
+        """The stop of this round, before its tasks. Then raises the error that ends the run, unless it was undone."""
+        run, rounds = self.run, self.rounds
+        rounds.begin()
+        if rounds.error:
+            yield from filter(None, [self.for_error(rounds.error)])
+        elif run.loop.status == "out_of_steps":
+            yield Stop(self, "exception", error=RECURSION_FAILURE)
+        elif not (rounds.has_tasks and run.is_merging_input):
+            passes = self.thread.passes({record.task.name for record in run.tasks.values()}, run.written)
+            if not passes:
+                run.guard(run.send_put_off_mutations)
+            run.guard(self._changes.history.keep)
+            if not passes:
+                yield Stop(self, "step" if rounds.has_tasks else "end")
+        if rounds.error:
+            with unseen:
+                raise rounds.error
+
+    def begin_tasks(self) -> None:
+        self.run.state.is_in_view = not self.thread.passes()
+        self._is_running_tasks = True
+
+    def end_tasks(self) -> bool:
+        """True if the superstep was undone, so that whatever its tasks raised is void."""
+        with self.run.session.lock:
+            self._is_running_tasks = False
+            command, self._rewinding = self._rewinding, None
+            if self._is_abandoned():
+                raise Abandoned
+            return bool(command and self._attempt(self._rewind, command))
+
+    def for_error(self, error: Exception) -> Stop | None:
+        if is_interrupt(error):
+            return Stop(self, "interrupt") if _is_news(error, is_own=error is self.rounds.error) else None
+        if not is_failure(error):
+            return None
+        self.run.guard(self.run.tasks_failed, error)
+        return Stop(self, "exception", error=describe_failure(error))
+
+    def for_call(self, record: TaskRecord) -> Stop | None:
+        """The stop before a task of the functional API, which no boundary comes before."""
+        if not record.is_call or self.thread.passes([record.task.name]):
+            return None
+        return Stop(self, "call", record, source=self.run.guard(first_source, record.task.proc))
+
+    def for_question(self, record: TaskRecord, error: Exception) -> Stop | None:
+        if not (self.thread.is_driven and interrupts_of(error) and _is_news(error)):
+            return None
+        self.run.guard(self.run.task_ended, record, error)
+        return Stop(self, "interrupt", record)
+
+    def handle(self, command: Message) -> bool:
+        """Passes `command` to the run. False if it is not stopped."""
+        is_rewind = command["type"] == "rewind"
+        if is_rewind and self._is_running_tasks:
+            self._attempt(self._unwind_tasks, command)
+            return True
+        # Only the run's own thread can take it back, and a task may still be asking beside one that failed.
+        stop = next((stop for stop in self._queue if not (is_rewind and stop.task)), None)
+        if stop:
+            stop.deliver(command)
+        return bool(stop)
+
+    def release(self) -> None:
+        for stop in self._queue:
+            stop.deliver(RESUME)
+
+    def enter(self, stop: Stop) -> None:
+        with self.run.session.lock:
+            for clock in self._clocks(stop):
+                clock.hold()
+            self._queue.append(stop)
+            self.thread.stopped += 1
+            if self._is_abandoned(stop):
+                stop.deliver(ABANDON)
+            elif not self.run.is_watched:
+                stop.deliver(RESUME)
+            elif len(self._queue) == 1:
+                self._announce(stop)
+
+    def leave(self, stop: Stop, *, aborted: bool) -> None:
+        with self.run.session.lock:
+            for clock in self._clocks(stop):
+                clock.release()
+            was_shown = stop is self._queue[0]
+            self._queue.remove(stop)
+            self.thread.stopped -= 1
+            if aborted:
+                self.run.session.problem(ABORTED)
+            if was_shown and self._queue and not self._is_abandoned(self._queue[0]):
+                self._announce(self._queue[0])
+
+    def obey(self, stop: Stop, command: Message) -> bool | None:
+        if command is ABANDON:
+            raise Abandoned
+        if command["type"] == "resume":
+            for record in list(self.run.tasks.values()):
+                if record.id == command.get("into"):
+                    self.run.guard(wrap_node, record.task, line_debugger.stopping_once())
+            return False
+        if command["type"] == "rewind":
+            return self._attempt(self._rewind, command)
+        act = self._set if command["type"] == "set" else self._answer
+        return self._attempt(lambda command: act(stop, command), command)
+
+    def _attempt(self, act: Callable[[Message], bool | None], command: Message) -> bool | None:
+        with self.run.session.lock:
+            try:
+                return act(command)
+            except Exception as error:
+                reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+                self.run.session.reply(command["request"], error=reason)
+                return None
+
+    def _clocks(self, stop: Stop) -> list[Clock]:
+        tasks = list(stop.held)
+        outer = self.run.parent
+        while outer:
+            tasks.append(outer)
+            outer = outer.run.parent
+        return [self.run.clock, *(clock for task in tasks for clock in (task.clock, task.run.clock))]
+
+    def _announce(self, stop: Stop) -> None:
+        self.run.send("stop", reason=stop.reason, **present(task=stop.task and stop.task.id, **stop.details))
+        self.run.session.connection.flush()
+
+    def _set(self, stop: Stop, command: Message) -> bool | None:
+        if stop.reason not in ("step", "end"):
+            raise Refusal("A value can be set only between supersteps. Use Restart Frame to go back to such a stop.")
+        if self._changes.set(command):
+            return True
+        self._announce(stop)
+        return None
+
+    def _answer(self, stop: Stop, command: Message) -> bool:
+        if not (stop.task and stop.reason == "interrupt"):
+            raise Refusal("This run is not waiting for an answer from the debugger.")
+        steering.supply_answer(stop.task.task, command["value"])
+        self.run.session.reply(command["request"])
+        return True
+
+    def _rewind(self, command: Message) -> bool:
+        self._changes.history.check(command["step"])
+        # A subgraph may still be stopped beside the task that failed.
+        self._abandon_tasks()
+        self._changes.rewind(command)
+        return True
+
+    def _unwind_tasks(self, command: Message) -> None:
+        if busy := self._busy_node():
+            raise Refusal(f'"{busy}" is still running in this superstep. Wait for it or Step Out, then restart.')
+        self._changes.history.check(command["step"])
+        self._rewinding = command
+        self._abandon_tasks()
+
+    def _inner(self, record: TaskRecord) -> list["Stops"]:
+        """Those of the graphs that this task has invoked, while they last."""
+        return [run.stops for run in record.runs if run.stops]
+
+    def _busy_node(self) -> str | None:
+        """A node, here or in a subgraph, that has not finished and is not held at a stop."""
+        held = [stop.task for stop in self._queue]
+        records = self.run.tasks.values() if self._is_running_tasks else ()
+        unfinished = [record for record in records if record in held or (record.ran and not record.reported)]
+        for index, record in enumerate(unfinished):
+            if record in held or any(map(record.waits_for, unfinished[index + 1 :])):
+                continue
+            inner = self._inner(record)
+            if not (inner and all(stops._queue or stops._is_running_tasks for stops in inner)):
+                return str(record.task.name)
+            if busy := next(filter(None, (stops._busy_node() for stops in inner)), None):
+                return busy
+        return None
+
+    def _abandon_tasks(self) -> None:
+        for record in self.run.tasks.values():
+            steering.abandon(record.task)
+            for stops in self._inner(record):
+                stops._abandon_tasks()
+        for stop in filter(self._is_abandoned, self._queue):
+            stop.deliver(ABANDON)
+
+    def _is_abandoned(self, stop: Stop | None = None) -> bool:
+        return any(record and steering.is_abandoned(record.task) for record in (self.run.parent, stop and stop.task))
+
+
+# The latest interrupts that the user has seen already, in the subgraph that raised them.
+_shown: list[object] = []
+MOST_SHOWN = 1000
+
+
+def _is_news(interrupt: Exception, *, is_own: bool = False) -> bool:
+    marks = interrupts_of(interrupt)
+    if not marks:
+        # `interrupt_before` and `interrupt_after` come from the loop. From a task, a subgraph has shown them.
+        return is_own
+    fresh = [mark for mark in marks if not any(mark is seen for seen in _shown)]
+    _shown[:] = [*_shown, *fresh][-MOST_SHOWN:]
+    return bool(fresh)

@@ -1,0 +1,71 @@
+"""A stop, at which a thread or an asyncio task waits for the debugger."""
+
+import asyncio
+import queue
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from .. import line_debugger
+from ..protocol import Message
+from ..record.tasks import TaskRecord
+
+
+class Abandoned(BaseException):
+    """Unwinds a task whose superstep Restart Frame undoes. As it is no `Exception`, nothing retries or handles it."""
+
+
+class Keeper(Protocol):
+    def enter(self, stop: "Stop") -> None: ...
+
+    def obey(self, stop: "Stop", command: Message) -> bool | None:
+        """None if the run stays at this stop."""
+
+    def leave(self, stop: "Stop", *, aborted: bool) -> None: ...
+
+
+class Stop:
+    """Commands are carried out by the waiting run itself, because LangGraph ties a run to its thread or event loop.
+
+    A wait gives True if the run does not go on as it would have: it is to plan again, or its interrupt was answered.
+    """
+
+    def __init__(self, keeper: Keeper, reason: str, task: TaskRecord | None = None, **details: Message | None) -> None:
+        self.reason = reason
+        # The task that waits here, in the middle of a superstep.
+        self.task = task
+        self.details = details
+        # That task, and those that may have called it.
+        self.held = [other for other in list(task.run.tasks.values()) if other.waits_for(task)] if task else []
+        # Called from any thread, once the run is waiting.
+        self.deliver: Callable[[Message], Any] = lambda _: None
+        self._keeper = keeper
+
+    def wait(self) -> bool:
+        inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self.deliver = inbox.put
+        outcome = None
+        self._keeper.enter(self)
+        try:
+            while outcome is None:
+                outcome = self._keeper.obey(self, inbox.get())
+        finally:
+            self._keeper.leave(self, aborted=False)
+        line_debugger.trace_this_thread()
+        return outcome
+
+    async def wait_async(self) -> bool:
+        inbox: asyncio.Queue[Message] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
+        self.deliver = lambda command: loop.call_soon_threadsafe(inbox.put_nowait, command)
+        outcome, is_cancelled = None, False
+        self._keeper.enter(self)
+        try:
+            while outcome is None:
+                outcome = self._keeper.obey(self, await inbox.get())
+        except asyncio.CancelledError:
+            is_cancelled = True
+            raise
+        finally:
+            self._keeper.leave(self, aborted=is_cancelled)
+        line_debugger.trace_this_thread()
+        return outcome

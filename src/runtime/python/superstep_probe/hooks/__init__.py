@@ -1,0 +1,1 @@
+"""The wrappers through which LangGraph calls the probe."""

@@ -1,0 +1,124 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import path from "node:path";
+import { beforeAll, describe, expect, onTestFailed, onTestFinished, test } from "vitest";
+import { cached, execute } from "../../scripts/environments";
+import { DebugClient } from "../support/debug-client";
+import { frameworkEnvironment, type FrameworkName, makeServerProject } from "../support/frameworks";
+import { makeProject } from "../support/project";
+import { builderSource, IMPORT, INVOKE, REQUIRE, traced } from "../support/tracing";
+
+const SERVERS: FrameworkName[] = ["next", "next-webpack", "nest", "langgraphjs"];
+
+const TEST = `${builderSource()}
+test("the graph", async () => expect((await builder.compile().invoke({})).log).toEqual(["first", "second"]));`;
+
+test.each(["forks", "threads", "vmThreads"])("records a Vitest test in the %s pool", async (pool) => {
+  const folder = makeProject({ "graph.test.ts": `${IMPORT}\n${TEST}` });
+  const { status, runs, recording } = await traced(folder, [
+    "--exec",
+    "--",
+    "vitest",
+    "run",
+    "--globals",
+    "--pool",
+    pool,
+  ]);
+  expect({ status, runs }).toEqual({ status: 0, runs: ["first,second"] });
+  const source = recording.runs[0]!.graph.nodes.find(({ name }) => name === "second")!.source;
+  expect(source).toMatchObject({ file: path.join(folder, "graph.test.ts"), line: 5 });
+});
+
+// Installing these takes minutes.
+describe.runIf(process.env.SUPERSTEP_SLOW_TESTS)("with the frameworks installed", () => {
+  let environment: string;
+  beforeAll(async () => {
+    environment = await frameworkEnvironment();
+  });
+
+  test.each(SERVERS)(
+    "stops under %s, with a thread for each run, and after a reload",
+    { timeout: 300_000 },
+    async (name) => {
+      const project = await makeServerProject(name);
+      const client = new DebugClient();
+      onTestFailed(() => console.error(client.output()));
+      onTestFinished(() => client.close().finally(project.remove));
+      const resume = (threadId: number) => client.request("continue", { threadId });
+      await client.launch({ ...project.configuration, stopOnEntry: false }, { nodes: ["greet"] });
+
+      const answers = Promise.all([project.invoke("one"), project.invoke("two")]);
+      const stops = new Map<number, string>();
+      while (stops.size < 2) stops.set((await client.stopped()).threadId!, await client.evaluate("log[0]"));
+      expect([...stops.values()].sort()).toEqual(['"one"', '"two"']);
+      expect((await client.frames())[0]).toMatchObject({
+        source: { path: project.graphFile },
+        line: project.lines.node,
+      });
+      await client.breakAtNodes();
+      for (const thread of stops.keys()) await resume(thread);
+      expect(await answers).toEqual([
+        ["one", "hello"],
+        ["two", "hello"],
+      ]);
+
+      project.edit("reloaded");
+      await expect.poll(() => project.invoke("ready"), { timeout: 200_000, interval: 500 }).toContain("reloaded");
+      await client.breakAtNodes("greet");
+      void project.invoke("three");
+      await client.stopped();
+      expect((await client.frames())[0]).toMatchObject({
+        source: { path: project.graphFile },
+        line: project.lines.node,
+      });
+      await client.step("next");
+      expect(await client.evaluate("log")).toBe('["three", "reloaded"]');
+
+      await client.request("disconnect", {});
+      await expect(once(net.connect(project.port, "127.0.0.1"), "connect")).rejects.toThrow("ECONNREFUSED");
+    },
+  );
+
+  test("stops in a Jest test", async () => {
+    const cwd = makeProject({ "package.json": "{}", "graph.test.js": `${REQUIRE}\n${TEST}` }, environment);
+    const client = new DebugClient();
+    onTestFinished(() => client.close());
+    await client.launch({ cwd, runtimeExecutable: "jest", runtimeArgs: ["--no-watchman", "--testTimeout=100000"] });
+    await client.stopped();
+    await client.step("next");
+    expect(await client.evaluate("log")).toBe('["first"]');
+    expect((await client.frames())[0]).toMatchObject({ source: { path: path.join(cwd, "graph.test.js") }, line: 5 });
+    await client.request("continue", { threadId: client.threadId });
+    expect(await client.ended()).toBe(0);
+  });
+
+  test("records a Jest test that is an ES module", async () => {
+    const files = { "package.json": '{ "type": "module" }', "graph.test.js": `${IMPORT}\n${TEST}` };
+    const args = ["--env", "NODE_OPTIONS=--experimental-vm-modules", "--exec", "--", "jest", "--no-watchman"];
+    expect(await traced(makeProject(files, environment), args)).toMatchObject({ status: 0, runs: ["first,second"] });
+  });
+
+  test("records a script and an exported graph in a project that pnpm installed", async () => {
+    const pnpm = path.join(environment, "node_modules/.bin/pnpm");
+    const dependencies = { "@langchain/core": "1.5.1", "@langchain/langgraph": "1.7.5", zod: "4.6.7" };
+    const installed = await cached("pnpm", dependencies, async (folder) => {
+      fs.writeFileSync(path.join(folder, "package.json"), JSON.stringify({ dependencies }));
+      await execute(pnpm, ["install", "--store-dir", "store", "--config.update-notifier=false"], { cwd: folder });
+    });
+    const files = {
+      "package.json": JSON.stringify({ scripts: { dev: "node main.mjs" } }),
+      "main.mjs": `${IMPORT}\n${builderSource()}\n${INVOKE}`,
+      "graph.mjs": `${IMPORT}\n${builderSource()}\nexport { builder };`,
+    };
+    const folder = makeProject(files, installed);
+    expect(await traced(folder, ["--exec", "--", pnpm, "run", "dev"])).toMatchObject({
+      status: 0,
+      runs: ["first,second"],
+    });
+    expect(await traced(folder, ["graph.mjs", "--graph", "builder"])).toMatchObject({
+      stderr: "",
+      runs: ["first,second"],
+    });
+  });
+});
