@@ -52,8 +52,6 @@ class Stops:
             yield Stop(self, "exception", error=RECURSION_FAILURE)
         elif not (rounds.has_tasks and run.is_merging_input):
             passes = self.thread.passes({record.task.name for record in run.tasks.values()}, run.written)
-            if not passes:
-                run.guard(run.send_put_off_mutations)
             run.guard(self._changes.history.keep)
             if not passes:
                 yield Stop(self, "step" if rounds.has_tasks else "end")
@@ -62,7 +60,6 @@ class Stops:
                 raise rounds.error
 
     def begin_tasks(self) -> None:
-        self.run.state.is_in_view = not self.thread.passes()
         self._is_running_tasks = True
 
     def end_tasks(self) -> bool:

@@ -46,7 +46,7 @@ class Run:
         self._graph = graph
         self._is_broken = False
         self._task_count = 0
-        self._step = self._merged_step = 0
+        self._step = 0
         self._planned: object = None
         self._applied: dict[int, Task] = {}
         self._merges: list[ChannelMerge] = []
@@ -155,7 +155,6 @@ class Run:
 
     def tasks_failed(self, error: BaseException | None) -> None:
         """Shows what a step that was never merged did to the state, and the merges that failed for its routers."""
-        self.state.is_in_view = True
         self._find_mutations()
         self._send_mutations()
         if channels := self._reports(error):
@@ -183,7 +182,7 @@ class Run:
         had_mutation = any(merge.mutated_for is not None for merge in self._merges)
         channels = self._reports(error)
         self.send("merge", step=self._step, channels=channels, **present(provisional=self.is_exiting))
-        self._merged_step, self.written = self._step, [channel["name"] for channel in channels]
+        self.written = [channel["name"] for channel in channels]
         # Another channel may hold the very object that a reducer changed.
         if had_mutation and not error:
             self._send_blames(mutations.unblamed(self.state, "reducer"), self._step)
@@ -191,14 +190,8 @@ class Run:
         self.causes = self.causes.after([(record.task, record.destinations) for record in records])
         self.drop_tasks()
 
-    def send_put_off_mutations(self) -> None:
-        """Makes the recorded state exact, between two supersteps."""
-        if self.state.has_put_off:
-            self._send_blames(mutations.unblamed(self.state, "task"), self._merged_step)
-
     def end(self, error: BaseException | None) -> None:
         self.guard(self.tasks_failed, error)
-        self.guard(self.send_put_off_mutations)
         with self.session.lock:
             self.drop_tasks()
             self.send("end", status=internals.end_status(self.loop, error), **present(error=_failure(error)))
