@@ -68,7 +68,6 @@ export class Stops {
   tick(tick: () => Promise<boolean>): Promise<boolean> {
     // A run of quick steps may never yield to the event loop, which would deliver a Pause.
     this.connection.poll();
-    this.run.state.isInView = !this.thread.passes();
     return this.changes.plan(tick).then(
       (more) => {
         const stop = !(more && this.run.isMergingInput) && this.stopBetweenSteps(more);
@@ -120,7 +119,6 @@ export class Stops {
     }
     const nodes = [...run.tasks.keys()].map(({ name }) => name);
     const passes = this.thread.passes(nodes, run.written);
-    if (!passes) run.guard(() => run.sendPutOffMutations());
     if (more || status === "done") this.changes.keep();
     return !passes && this.stop({ reason: more ? "step" : "end" });
   }

@@ -37,7 +37,6 @@ export class Run {
   private broken = false;
   private taskCount = 0;
   private step = 0;
-  private mergedStep = 0;
   private planned: object | undefined;
   private applied: TaskRecord[] | undefined;
   private merges: ChannelMerging[] = [];
@@ -152,7 +151,6 @@ export class Run {
 
   /** Shows what a step that failed before its merge did to the state, and which merges its routers found failing. */
   tasksFailed(error: unknown): void {
-    this.state.isInView = true;
     this.beforeMerge();
     const failure = describeFailure(error);
     const channels = this.failedPreviews.splice(0).flatMap(({ name, values }) => {
@@ -188,7 +186,6 @@ export class Run {
       this.sendMerge(error);
       this.causes = this.causes.after(this.applied ?? [...this.tasks.values()]);
       if (!isFailure(error)) this.dropTasks();
-      if (loop.status !== "pending") this.sendPutOffMutations();
     }
     if (loop.tasks === this.planned) return;
     this.planned = loop.tasks;
@@ -196,11 +193,6 @@ export class Run {
     this.dropTasks();
     for (const task of Object.values(loop.tasks)) this.register(task, this.causes.of(task));
     this.sendPlan();
-  }
-
-  /** Makes the recorded state exact, between two supersteps. */
-  sendPutOffMutations(): void {
-    if (this.state.hasPutOff) this.sendBlames(unblamedMutations(this.state, "task"), this.mergedStep);
   }
 
   end(error: unknown): void {
@@ -260,7 +252,6 @@ export class Run {
     const merges = this.merges.splice(0);
     const channels = reportMerges(merges, error);
     this.send({ type: "merge", run: this.id, step: this.step, channels, provisional });
-    this.mergedStep = this.step;
     this.written = channels.map(({ name }) => name);
     // Another channel may hold the very object that a reducer changed.
     if (merges.some((merge) => merge.mutatedFor)) this.sendBlames(unblamedMutations(this.state, "reducer"));
@@ -270,8 +261,8 @@ export class Run {
     this.sendBlames(blameMutations(this.mutations.splice(0), [...this.tasks.values()], this.merges));
   }
 
-  private sendBlames(blames: Blame[], step = this.step): void {
-    for (const blame of blames) this.send({ type: "mutation", run: this.id, step, ...blame });
+  private sendBlames(blames: Blame[]): void {
+    for (const blame of blames) this.send({ type: "mutation", run: this.id, step: this.step, ...blame });
   }
 
   private send(event: ProbeEvent): void {
