@@ -13,17 +13,28 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 /** A JSON scalar, or `[n]` for the nth node that this connection has sent, counted from 0. */
 export type Ref = null | boolean | number | string | [number];
 
+/** Inserts the base's items from `start` up to `end` before the node's own item number `at`. */
+export type Copy = [at: number, start: number, end: number];
+
+/**
+ * A node may take parts from `base`, an earlier node of its kind. `copies` are in order of `at`, and count items,
+ * entries or UTF-16 code units. Without `copies`, a node starts with all of its base, or with the first `keep` items,
+ * and an object sets its entries on top of the base's.
+ */
+interface Derived {
+  base?: number;
+  copies?: Copy[];
+}
+
 /** Nodes never change, refer only to earlier ones, and may serve several equal values. `type` is a class's name. */
 export type ValueNode =
-  /** The first `keep` items of the list `base`, then `items`. */
-  | { kind: "list"; type?: string; base?: number; keep?: number; items: Ref[] }
-  /** The entries of the object `base`, with `entries` set on top. `role` marks a chat message. */
-  | { kind: "object"; type?: string; role?: MessageRole; base?: number; entries: [string, Ref][] }
-  /** A map or set builds on `base` as a list does. */
-  | { kind: "map"; type: string; base?: number; keep?: number; entries: [Ref, Ref][] }
-  | { kind: "set"; type: string; base?: number; keep?: number; items: Ref[] }
-  /** A long string: the text `base`, then `text`. */
-  | { kind: "text"; base?: number; text: string }
+  | (Derived & { kind: "list"; type?: string; keep?: number; items: Ref[] })
+  /** `role` marks a chat message. */
+  | (Derived & { kind: "object"; type?: string; role?: MessageRole; entries: [string, Ref][] })
+  | (Derived & { kind: "map"; type: string; keep?: number; entries: [Ref, Ref][] })
+  | (Derived & { kind: "set"; type: string; keep?: number; items: Ref[] })
+  /** A long string. */
+  | (Derived & { kind: "text"; text: string })
   /** What has no parts to show: undefined, NaN, a BigInt, date, function, getter or model client. */
   | { kind: "atom"; type: string; text: string }
   /** The container `up` levels above. */

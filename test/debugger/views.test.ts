@@ -140,7 +140,7 @@ test("a saved run is stepped both ways with no program", async () => {
   await expect(connect().launch({ recording: path.join(cwd, "other.txt") })).rejects.toThrow("other.txt");
 
   const whole = fs.readFileSync(path.join(cwd, "my run.superstep"), "utf8");
-  fs.writeFileSync(path.join(cwd, "future"), whole.replace('"version":1', '"version":99'));
+  fs.writeFileSync(path.join(cwd, "future"), whole.replace(/"version":\d+/, '"version":99'));
   await expect(connect().launch({ recording: path.join(cwd, "future") })).rejects.toThrow("newer");
   fs.writeFileSync(path.join(cwd, "cut"), whole.slice(0, whole.length / 2));
   const cut = connect();

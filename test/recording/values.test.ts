@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe as suite, expect, test } from "vitest";
 import { children, describe, equal, preview, readMessage, toJson } from "../../src/recording";
-import type { Ref } from "../../src/runtime/protocol";
+import type { Copy, Ref } from "../../src/runtime/protocol";
 import { message, Raw, valueWriter } from "./support/values";
 
 const seeded = { seed: 7, numRuns: 150 };
@@ -37,19 +37,82 @@ suite("values that build on each other", () => {
     );
   });
 
+  test("copies give what slicing gives, in a list, an object and a text", () => {
+    const copy = fc.tuple(fc.nat(3), fc.nat(), fc.nat());
+    fc.assert(
+      fc.property(fc.array(fc.array(copy, { maxLength: 4 }), { maxLength: 20, size: "max" }), (rounds) => {
+        const { values, add } = valueWriter();
+        const entriesOf = (text: string) => [...text].map((letter): [string, Ref] => [letter, 0]);
+        let expected = "abcdefghijklmnopqrstuvwxyz";
+        let list = add({ kind: "list", items: [...expected] });
+        let object = add({ kind: "object", entries: entriesOf(expected) });
+        let text = add({ kind: "text", text: expected });
+        for (const round of rounds) {
+          const copies: Copy[] = [];
+          let [own, next] = ["", ""];
+          for (const [added, from, count] of round) {
+            const start = from % (expected.length + 1);
+            const end = start + (count % (expected.length - start + 1));
+            own += "123".slice(0, added);
+            next += "123".slice(0, added) + expected.slice(start, end);
+            copies.push([own.length, start, end]);
+          }
+          const [before, earlier] = [expected, list];
+          [own, expected] = [`${own}!`, `${next}!`];
+          list = add({ kind: "list", base: list[0], copies, items: [...own] });
+          object = add({ kind: "object", base: object[0], copies, entries: entriesOf(own) });
+          text = add({ kind: "text", base: text[0], copies, text: own });
+          expect(values.items(list).join("")).toBe(expected);
+          expect(values.fields(object, 2, 9)).toEqual(entriesOf(expected.slice(2, 9)));
+          expect(values.text(text, 30, 4)).toBe(expected.slice(4, 30));
+          expect(expected.startsWith(before.slice(0, values.sharedPrefix(earlier, list)))).toBe(true);
+        }
+      }),
+      seeded,
+    );
+  });
+
+  test("copies that a base cannot give are refused", () => {
+    const { add } = valueWriter();
+    let list = add({ kind: "list", items: [1, 2] });
+    const copy = (...copies: Copy[]) => add({ kind: "list", base: list[0], copies, items: [3] });
+    expect(() => copy([0, 0, 3])).toThrow("more items than its base has");
+    expect(() => copy([0, 2, 1])).toThrow("more items than its base has");
+    expect(() => copy([1, 0, 1], [0, 0, 1])).toThrow("out of order");
+    expect(() => copy([2, 0, 1])).toThrow("out of order");
+    expect(() => add({ kind: "list", copies: [[0, 0, 1]], items: [] })).toThrow("does not name");
+    expect(() => {
+      const fresh = valueWriter();
+      list = fresh.add({ kind: "list", items: [1] });
+      for (let size = 1; size < 2 ** 30; size *= 2)
+        list = fresh.add({ kind: "list", base: list[0], copies: Array(2).fill([0, 0, size]), items: [] });
+    }).toThrow("longer than any");
+  });
+
   test("chains of 50,000 bases need no recursion", () => {
     const { values, add } = valueWriter();
     let list = add({ kind: "list", items: [] });
     let object = add({ kind: "object", entries: [["first", 0]] });
     let text = add({ kind: "text", text: "" });
     let map = add({ kind: "map", type: "Map", entries: [] });
+    let ring = add({ kind: "list", items: [0, 1, 2] });
     for (let step = 0; step < 50_000; step++) {
+      ring = add({
+        kind: "list",
+        base: ring[0],
+        copies: [
+          [0, 1, 3],
+          [0, 0, 1],
+        ],
+        items: [],
+      });
       list = add({ kind: "list", base: list[0], keep: step, items: [step] });
       object = add({ kind: "object", base: object[0], entries: [["last", step]] });
       text = add({ kind: "text", base: text[0], text: String(step % 10) });
       map = add({ kind: "map", type: "Map", base: map[0], keep: step, entries: [[step, -step]] });
     }
     expect(children(values, list, 30_000, 1)).toEqual([{ name: "30000", value: 30_000 }]);
+    expect(values.items(ring)).toEqual([2, 0, 1]);
     expect(children(values, map, 7, 1)).toEqual([{ name: "7", value: -7 }]);
     expect(toJson(values, object)).toEqual({ first: 0, last: 49_999 });
     expect(values.text(text)).toBe("0123456789".repeat(5000));

@@ -67,7 +67,7 @@ export class RecordingDecoder {
     if (json?.format !== HEADER.format || typeof json.version !== "number") throw this.foreign();
     if (json.version > FORMAT_VERSION) {
       throw new RecordingError(
-        `${this.name} was written by a newer Superstep, in format version ${json.version}. This one reads version ${FORMAT_VERSION}: update Superstep to open it.`,
+        `${this.name} was written by a newer Superstep, in format version ${json.version}. This one reads up to version ${FORMAT_VERSION}: update Superstep to open it.`,
       );
     }
     this.expecting = "event";

@@ -1,7 +1,7 @@
 // A recording's file is JSON Lines: a header, the events, and a last line that shows nothing was cut off.
 
 export const FILE_EXTENSION = ".superstep";
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const HEADER = { format: "superstep-recording", version: FORMAT_VERSION };
 export const FOOTER = { type: "close" } as const;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { GraphShape, Ref } from "../../runtime/protocol";
+import type { Copy, GraphShape, Ref } from "../../runtime/protocol";
 import type { RecordedEvent } from "../model";
 
 // The smallest parts are most of a file, and plain functions check them several times faster than zod's unions.
@@ -26,13 +26,14 @@ const failure = z.object({ name: text, message: text, stack: text.optional(), so
 const role = z.enum(["human", "ai", "system", "tool", "remove", "other"]).optional();
 const base = index.optional();
 const keep = index.optional();
+const copies = listOf<Copy>((copy) => Array.isArray(copy) && copy.length === 3 && copy.every(isIndex)).optional();
 
 const valueNode = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("list"), type: text.optional(), base, keep, items: refs }),
-  z.object({ kind: z.literal("object"), type: text.optional(), base, role, entries }),
-  z.object({ kind: z.literal("map"), type: text, base, keep, entries: listOf<[Ref, Ref]>(isPair(isRef)) }),
-  z.object({ kind: z.literal("set"), type: text, base, keep, items: refs }),
-  z.object({ kind: z.literal("text"), base, text }),
+  z.object({ kind: z.literal("list"), type: text.optional(), base, copies, keep, items: refs }),
+  z.object({ kind: z.literal("object"), type: text.optional(), base, copies, role, entries }),
+  z.object({ kind: z.literal("map"), type: text, base, copies, keep, entries: listOf<[Ref, Ref]>(isPair(isRef)) }),
+  z.object({ kind: z.literal("set"), type: text, base, copies, keep, items: refs }),
+  z.object({ kind: z.literal("text"), base, copies, text }),
   z.object({ kind: z.literal("atom"), type: text, text }),
   z.object({ kind: z.literal("cycle"), up: index }),
   z.object({ kind: z.literal("truncated"), reason: text }),

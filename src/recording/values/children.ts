@@ -30,7 +30,7 @@ export function children(values: Values, ref: Ref, start = 0, count = Infinity):
   const node = values.node(ref);
   const end = start + count;
   if (node?.kind === "object") {
-    return [...values.entries(ref)].slice(start, end).map(([name, value]) => ({ name, value }));
+    return values.fields(ref, start, end).map(([name, value]) => ({ name, value }));
   }
   if (node?.kind === "map") {
     return values.pairs(ref, start, end).map(([key, value]) => ({ name: preview(values, key), value }));

@@ -34,7 +34,7 @@ export function preview(values: Values, ref: Ref | undefined, width = 80): strin
         const label = IDENTIFIER.test(key) ? clip(key, width) : quote(key.slice(0, width), width);
         return `${label}: ${preview(values, value, Math.max(1, rest - label.length - 2))}`;
       };
-      return named((room) => `{${parts(values.entries(ref), size, room, entry)}}`);
+      return named((room) => `{${parts(values.fields(ref, 0, width), size, room, entry)}}`);
     }
     case "map": {
       const entry = ([key, value]: [Ref, Ref], rest: number): string => {

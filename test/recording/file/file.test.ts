@@ -69,7 +69,7 @@ test.each([
   ["", "is not a Superstep recording"],
   ['{"name":"package"}\n', "is not a Superstep recording"],
   ["\0".repeat(10_000), "is not a Superstep recording"],
-  ['{"format":"superstep-recording","version":2}\n', "newer Superstep, in format version 2"],
+  ['{"format":"superstep-recording","version":3}\n', "newer Superstep, in format version 3"],
   [`${lines[0]}\n{oops\n`, "damaged at line 2: this is not JSON"],
   [`${lines[0]}\n{"type":"end","run":"x"}\n`, "damaged at line 2: `run` is not valid"],
   [`${lines[0]}\n{"type":"values","nodes":[{"kind":"list","items":[[0]]}]}\n`, "value 0 is used before it is defined"],
