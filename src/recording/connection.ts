@@ -1,4 +1,5 @@
 import type { ProbeEvent, Ref, ValueNode } from "../runtime/protocol";
+import { recordedEvent } from "./file/schema";
 import { RecordingError, type RecordedEvent, type Run } from "./model";
 
 /** What a connection needs of its recording. */
@@ -9,6 +10,15 @@ export interface Destination {
   add(event: RecordedEvent): void;
 }
 
+/** The type makes every new kind of event either recorded or listed here. */
+const NOT_RECORDED: Record<Exclude<ProbeEvent["type"], RecordedEvent["type"]>, true> = {
+  hello: true,
+  loaded: true,
+  stop: true,
+  idle: true,
+  reply: true,
+};
+
 /** One probe's events on their way into a recording: its own numbers become the recording's. */
 export class Connection {
   private readonly values: number[] = [];
@@ -18,10 +28,16 @@ export class Connection {
 
   constructor(private readonly destination: Destination) {}
 
-  /** Takes any event; those that only steer the program are ignored. Throws RecordingError on a contradiction. */
+  /** Takes a probe's event. Those that only steer the program are not recorded. Throws as `record` does. */
   accept(event: ProbeEvent | RecordedEvent): void {
-    const recorded = this.renumber(event);
-    if (recorded) this.destination.add(recorded);
+    if (!Object.hasOwn(NOT_RECORDED, event.type)) this.record(event);
+  }
+
+  /** Throws RecordingError if `json` is no event that a recording keeps, or contradicts the earlier ones. */
+  record(json: unknown): void {
+    const { data: event, error } = recordedEvent.safeParse(json);
+    if (!event) throw new RecordingError(`\`${error.issues[0]?.path.join(".") || "the event"}\` is not valid`);
+    this.destination.add(this.renumber(event));
     if (event.type === "run") this.probeNumbers.set(this.run(event.run)!, event.run);
   }
 
@@ -43,7 +59,7 @@ export class Connection {
     }
   }
 
-  private renumber(event: ProbeEvent | RecordedEvent): RecordedEvent | undefined {
+  private renumber(event: RecordedEvent): RecordedEvent {
     switch (event.type) {
       case "values": {
         const first = this.destination.next("value");
@@ -66,6 +82,7 @@ export class Connection {
           graph: known("graph", event.graph, this.graphs.get(event.graph)),
           parent: event.parent && this.ofRun(event.parent),
           forkOf: event.forkOf && this.ofRun(event.forkOf),
+          resume: event.resume && this.withRefs(event.resume, "value"),
           state: event.state.map(this.entry),
         };
         this.runs.set(event.run, renumbered.run);
@@ -77,7 +94,11 @@ export class Connection {
         return {
           ...this.ofRun(event),
           dropped: event.dropped?.map(this.entry),
+          assigned: event.assigned?.map(this.entry),
+          parentUpdate: event.parentUpdate?.map(this.entry),
+          routes: event.routes?.map(this.ref),
           interrupts: event.interrupts?.map(this.ref),
+          answers: event.answers?.map(this.ref),
         };
       case "merge":
         return {
@@ -94,8 +115,6 @@ export class Connection {
         return this.ofRun(event);
       case "problem":
         return event;
-      default:
-        return undefined;
     }
   }
 

@@ -2,6 +2,7 @@
 export type { Connection } from "./connection";
 export * from "./diff";
 export * from "./model";
+export * from "./nodes";
 export { Recording } from "./recording";
 export * from "./values/children";
 export * from "./values/equal";

@@ -21,6 +21,9 @@ export type Join = EventOf<"plan">["joins"][number];
 export type Mutation = Omit<EventOf<"mutation">, "type" | "run" | "step">;
 export type TaskOutcome = Omit<EventOf<"task">, "type" | "run" | "task">;
 
+/** `pending`: the task has not ended, or the run stopped before it. `lost`: its run was lost before it ended. */
+export type TaskStatus = "pending" | "done" | "failed" | "cancelled" | "interrupted" | "lost";
+
 /** The channels that have a value, in the order declared. */
 export type State = ReadonlyMap<string, Ref>;
 
@@ -34,6 +37,8 @@ export interface Run {
   /** `step` is the number of the last superstep that the two share. */
   forkOf?: { run: Run; step: number };
   thread?: string;
+  /** Set if the run went on from a checkpoint, with no new input. `value` is what `Command.resume` gave. */
+  resume?: { value?: Ref };
   /** The turns and forks of its thread, itself included, in the order started. They share this one array. */
   conversation: Run[];
   status: RunStatus;
@@ -67,6 +72,7 @@ export interface Step {
 /** The outcome's fields, `milliseconds` among them, are absent until the task has ended. */
 export interface Task extends PlannedTask, Partial<TaskOutcome> {
   step: Step;
+  status: TaskStatus;
   /** The subgraph runs that it started. */
   runs: Run[];
 }
@@ -102,6 +108,7 @@ export class RecordingError extends Error {
   override name = "RecordingError";
 }
 
+// Up to this many tasks, a search of the list is quicker than building an index.
 const FEW_TASKS = 16;
 const tasksById = new WeakMap<Task[], Map<string, Task>>();
 
@@ -114,9 +121,11 @@ export function taskOf(step: Step, id: string | undefined): Task | undefined {
   return id === undefined ? undefined : byId.get(id);
 }
 
-/** Whether anything of `step` has happened: it was merged, or one of its tasks failed or interrupted. */
+/** Whether anything of `step` has happened: it was merged, or one of its tasks failed, interrupted or was cancelled. */
 export function hasRun(step: Step): boolean {
-  return step.status !== "planned" || step.tasks.some((task) => task.error ?? task.interrupts?.length);
+  return (
+    step.status !== "planned" || step.tasks.some((task) => task.error || task.cancelled || task.interrupts?.length)
+  );
 }
 
 /** The superstep before `step`. Before a fork's first, that is one of the run that was rewound. */

@@ -2,6 +2,7 @@ import type { GraphShape } from "../runtime/protocol";
 import { Connection } from "./connection";
 import { taskOf } from "./model";
 import type { Change, EventOf, HistoryEntry, RecordedEvent, Run, State, Step, Task } from "./model";
+import { endRun, endTask } from "./outcomes";
 import { Timeline } from "./timeline";
 import { equal } from "./values/equal";
 import { Values } from "./values/store";
@@ -113,6 +114,7 @@ export class Recording {
       graph,
       namespace: event.namespace,
       thread: event.thread,
+      resume: event.resume,
       conversation: [],
       status: "running",
       initial: new Map(event.state),
@@ -149,11 +151,8 @@ export class Recording {
       case "plan":
         return plan(run, event);
       case "task": {
-        const { milliseconds, dropped, goto, error, interrupts } = event;
         const task = findTask(run, event.task);
-        // A task that is retried, or whose interrupt is answered, ends more than once.
-        if (task)
-          Object.assign(task, { milliseconds, dropped, goto, error, interrupts: interrupts ?? task.interrupts });
+        if (task) endTask(task, event);
         return task?.step;
       }
       case "merge":
@@ -169,16 +168,8 @@ export class Recording {
       }
       case "edit":
         return this.timeline(run).edit(event.channel, event.value);
-      case "end": {
-        if (run.status !== "rewound") run.status = event.status;
-        run.error = event.error;
-        const step = run.steps.at(-1);
-        if (step && event.status === "error" && step.tasks.some((task) => task.error)) step.status = "failed";
-        // A Command for the parent graph ends a run from inside a superstep, which is then over with nothing to merge.
-        const isLeft = event.status === "done" && step?.tasks.some((task) => task.milliseconds !== undefined);
-        if (isLeft && step?.status === "planned") step.status = "merged";
-        return step;
-      }
+      case "end":
+        return endRun(run, event);
     }
   }
 
@@ -196,14 +187,16 @@ export class Recording {
 function plan(run: Run, event: EventOf<"plan">): Step | undefined {
   if (event.added) {
     const step = stepNumbered(run, event.step);
-    for (const task of event.tasks) step.tasks.push({ ...task, step, runs: [] });
+    for (const task of event.tasks) step.tasks.push({ ...task, step, status: "pending", runs: [] });
     return step;
   }
   run.joins = event.joins;
   if (event.tasks.length === 0 && run.steps.at(-1)?.number !== event.step) return undefined;
   const step = stepNumbered(run, event.step);
   step.joins = event.joins;
-  step.tasks = event.tasks.map((task) => Object.assign(taskOf(step, task.id) ?? { step, runs: [] }, task));
+  step.tasks = event.tasks.map((task) =>
+    Object.assign(taskOf(step, task.id) ?? { step, status: "pending" as const, runs: [] }, task),
+  );
   return step;
 }
 

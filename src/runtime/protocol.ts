@@ -145,6 +145,8 @@ export type ProbeEvent =
       /** The run that was rewound to just after `step`; it ends here, and this one goes on in its place. */
       forkOf?: { run: number; step: number };
       thread?: string;
+      /** Set if the run goes on from a checkpoint, with no new input. `value` is what `Command.resume` gave. */
+      resume?: { value?: Ref };
       state: [string, Ref][];
     }
   /** Sent again for the same step after an edit. `added`: these tasks join those of the step that is running. */
@@ -156,16 +158,31 @@ export type ProbeEvent =
       added?: boolean;
       joins: { node: string; seen: string[]; waiting: string[] }[];
     }
-  /** `dropped`: returned keys that no schema declares. `goto`: the names that its Command or router gave. */
+  /** A task has ended. A task that is retried, or whose interrupt the debugger answers, ends more than once. */
   | {
       type: "task";
       run: number;
       task: string;
+      /** Without the time that the task, or a subgraph in it, spent at a stop. */
       milliseconds: number;
+      /** Returned keys that no schema declares. */
       dropped?: [string, Ref][];
+      /** What the node assigned on its own copy of the state, for keys that it also wrote with another value. */
+      assigned?: [string, Ref][];
+      /** The update of the Command with which the task left for the parent graph. Empty if that Command had none. */
+      parentUpdate?: [string, Ref][];
+      /** What each of the node's routers returned, before a path map was applied. */
+      routes?: Ref[];
+      /** The names that its Command or router gave. */
       goto?: { node: string; by: "goto" | "route" | "send"; parent?: boolean }[];
       error?: Failure;
+      /** Set if the node itself returned, and `error` came from its router or from what that router returned. */
+      failedIn?: "router";
+      /** LangGraph stopped the task, because another one failed or the run was aborted. There is then no `error`. */
+      cancelled?: boolean;
       interrupts?: Ref[];
+      /** What the user answered to its interrupts in the debugger. */
+      answers?: Ref[];
     }
   /** `provisional`: applied as an interrupted run exits, and applied again when it resumes. */
   | { type: "merge"; run: number; step: number; channels: ChannelMerge[]; provisional?: boolean }
@@ -186,10 +203,14 @@ export type ProbeEvent =
    * that is called, with its `source`, or the one whose interrupt the debugger can answer.
    */
   | { type: "stop"; run: number; reason: StopReason; error?: Failure; task?: string; source?: SourcePosition }
+  /**
+   * The outcome of the whole call, so one that threw before its first superstep is a `run` and then an `end`.
+   * `aborted`: by the caller. `cancelled`: a subgraph's run, with the task that it ran in.
+   */
   | {
       type: "end";
       run: number;
-      status: "done" | "error" | "interrupted" | "recursion-limit" | "aborted";
+      status: "done" | "error" | "interrupted" | "recursion-limit" | "aborted" | "cancelled";
       error?: Failure;
     }
   /** The debugger invoked the graph itself and it has returned. Only in `step` mode; it waits for `turn`. */

@@ -33,6 +33,7 @@ export const RUN_STATUS: Record<RunStatus, string> = {
   interrupted: "was interrupted",
   "recursion-limit": "hit the recursion limit",
   aborted: "was aborted",
+  cancelled: "was cancelled",
   lost: "was cut off",
   rewound: "was rewound",
 };

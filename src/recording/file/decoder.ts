@@ -2,7 +2,6 @@ import { MemoryWatch } from "../../common/heap-guard";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { FOOTER, FORMAT_VERSION, HEADER } from "./format";
-import { recordedEvent } from "./schema";
 
 /** A first line longer than this is no header, so a large file of another kind is refused at once. */
 const MAX_HEADER_LENGTH = 4096;
@@ -54,9 +53,7 @@ export class RecordingDecoder {
       return;
     }
     try {
-      const { data, error } = recordedEvent.safeParse(json);
-      if (!data) throw new RecordingError(`\`${error.issues[0]?.path.join(".") || "the event"}\` is not valid`);
-      this.connection.accept(data);
+      this.connection.record(json);
     } catch (error) {
       if (error instanceof RangeError) throw this.damaged(this.lineNumber, "it is nested too deeply");
       throw error instanceof RecordingError ? this.damaged(this.lineNumber, error.message) : error;

@@ -78,7 +78,7 @@ const update = z.object({
 
 const inStep = { run: index, step: z.int() };
 
-/** A line of a recording's file, after the header. */
+/** An event that a recording keeps, from a probe or from a line of a file. */
 export const recordedEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("values"), nodes: z.array(valueNode) }),
   z.object({ type: z.literal("graph"), graph: index, shape: graphShape }),
@@ -90,6 +90,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     parent: z.object({ run: index, task: text }).optional(),
     forkOf: z.object(inStep).optional(),
     thread: text.optional(),
+    resume: z.object({ value: ref.optional() }).optional(),
     state: entries,
   }),
   z.object({
@@ -105,9 +106,15 @@ export const recordedEvent = z.discriminatedUnion("type", [
     task: text,
     milliseconds: z.number(),
     dropped: entries.optional(),
+    assigned: entries.optional(),
+    parentUpdate: entries.optional(),
+    routes: refs.optional(),
     goto: z.array(z.object({ node: text, by: z.enum(["goto", "route", "send"]), parent: flag })).optional(),
     error: failure,
+    failedIn: z.literal("router").optional(),
+    cancelled: flag,
     interrupts: refs.optional(),
+    answers: refs.optional(),
   }),
   z.object({
     type: z.literal("merge"),
@@ -130,7 +137,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("end"),
     run: index,
-    status: z.enum(["done", "error", "interrupted", "recursion-limit", "aborted", "lost"]),
+    status: z.enum(["done", "error", "interrupted", "recursion-limit", "aborted", "cancelled", "lost"]),
     error: failure,
   }),
   z.object({ type: z.literal("problem"), message: text }),

@@ -29,6 +29,7 @@ const ENDINGS: Record<RunStatus, string> = {
   interrupted: "was interrupted",
   "recursion-limit": "reached its recursion limit",
   aborted: "was aborted",
+  cancelled: "was cancelled",
   rewound: "was rewound",
   lost: "did not finish",
 };
