@@ -13,7 +13,7 @@ const ENDED = "The program has ended.";
 
 /** One process's probe. `hello` and replies are not among its events. */
 export class ProbeConnection extends EventEmitter<{ event: [ProbeEvent]; close: [] }> {
-  private readonly waiting = new Map<number, (reply: Pick<Reply, "error" | "port">) => void>();
+  private readonly waiting = new Map<number, (reply: Pick<Reply, "error" | "port" | "url">) => void>();
   private requests = 0;
 
   constructor(
@@ -40,13 +40,13 @@ export class ProbeConnection extends EventEmitter<{ event: [ProbeEvent]; close: 
   }
 
   /** Rejects with the probe's reason, or when the connection closes first. */
-  request(command: Unnumbered<ProbeCommand>): Promise<{ port?: number }> {
+  request(command: Unnumbered<ProbeCommand>): Promise<Pick<Reply, "port" | "url">> {
     if (this.lines.socket.destroyed) return Promise.reject(new Error(ENDED));
     const request = ++this.requests;
     return new Promise((resolve, reject) => {
-      this.waiting.set(request, ({ error, port }) => {
+      this.waiting.set(request, ({ error, port, url }) => {
         this.waiting.delete(request);
-        if (error === undefined) resolve({ port });
+        if (error === undefined) resolve({ port, url });
         else reject(new Error(error));
       });
       this.lines.send({ ...command, request });

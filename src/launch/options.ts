@@ -43,6 +43,7 @@ const schema = z.object(
     stopOnEntry: z._default(flag, true),
     stopIn: z.optional(texts),
     recording: text("the path of a recording"),
+    keepSecrets: z.optional(flag),
     noDebug: z.optional(flag),
   },
   "an object",

@@ -8,11 +8,13 @@ export interface Destination {
   next(kind: "value" | "graph" | "run"): number;
   run(number: number): Run;
   add(event: RecordedEvent): void;
+  addVariables(variables: [name: string, value: string][]): void;
 }
 
 /** The type makes every new kind of event either recorded or listed here. */
 const NOT_RECORDED: Record<Exclude<ProbeEvent["type"], RecordedEvent["type"]>, true> = {
   hello: true,
+  environment: true,
   loaded: true,
   stop: true,
   idle: true,
@@ -30,6 +32,7 @@ export class Connection {
 
   /** Takes a probe's event. Those that only steer the program are not recorded. Throws as `record` does. */
   accept(event: ProbeEvent | RecordedEvent): void {
+    if (event.type === "environment") this.destination.addVariables(event.variables);
     if (!Object.hasOwn(NOT_RECORDED, event.type)) this.record(event);
   }
 
@@ -114,6 +117,7 @@ export class Connection {
       case "end":
         return this.ofRun(event);
       case "problem":
+      case "redacted":
         return event;
     }
   }

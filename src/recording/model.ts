@@ -15,7 +15,9 @@ export type RunStatus = EndStatus | "running" | "rewound";
 /** The events that a recording keeps, and that its file holds. */
 export type RecordedEvent =
   | EventOf<"values" | "graph" | "run" | "plan" | "task" | "merge" | "mutation" | "edit" | "problem">
-  | (Omit<EventOf<"end">, "status"> & { status: EndStatus });
+  | (Omit<EventOf<"end">, "status"> & { status: EndStatus })
+  /** `count` more secrets were redacted. `variables` names more of the environment variables that held a secret. */
+  | { type: "redacted"; count: number; variables: string[] };
 
 export type Join = EventOf<"plan">["joins"][number];
 export type Mutation = Omit<EventOf<"mutation">, "type" | "run" | "step">;

@@ -18,6 +18,12 @@ export class Recording {
   readonly events: RecordedEvent[] = [];
   /** Set when it was read from a file that ends early. */
   cutOff = false;
+  /** Every value that a variable of the programs has had. Only redaction reads it, and no file holds it. */
+  readonly environment: [name: string, value: string][] = [];
+  /** The user asked that it be saved and printed with its secrets. */
+  keepSecrets = false;
+  /** What was taken out before these events came here: how many secrets, and which variables held one. */
+  readonly redacted = { count: 0, variables: new Set<string>() };
 
   private readonly graphs: GraphShape[] = [];
   private readonly timelines = new Map<Run, Timeline>();
@@ -29,6 +35,7 @@ export class Recording {
     return new Connection({
       next: (kind) => (kind === "value" ? this.values.count : kind === "graph" ? this.graphs.length : this.runs.length),
       run: (number) => this.runs[number]!,
+      addVariables: (variables) => this.environment.push(...variables),
       add: (event) => {
         const change = this.apply(event);
         this.events.push(event);
@@ -94,6 +101,10 @@ export class Recording {
         return { event };
       case "graph":
         this.graphs.push(event.shape);
+        return { event };
+      case "redacted":
+        this.redacted.count += event.count;
+        for (const name of event.variables) this.redacted.variables.add(name);
         return { event };
       case "problem":
         this.problems.push(event.message);

@@ -133,6 +133,8 @@ export type ProbeEvent =
     }
   /** Only under `LINES_VARIABLE`, once, before any run. The program waits for `begin`. */
   | { type: "loaded" }
+  /** The variables whose values are new. Comes before any value or error that may hold one, and is never recorded. */
+  | { type: "environment"; variables: [name: string, value: string][] }
   | { type: "values"; nodes: ValueNode[] }
   | { type: "graph"; graph: number; shape: GraphShape }
   /** `state` is every channel that has a value before the input is merged, as restored from a checkpoint. */
@@ -217,7 +219,7 @@ export type ProbeEvent =
   | { type: "idle" }
   /** Something that the user must be told, such as an internal shape that the probe does not know. */
   | { type: "problem"; message: string }
-  | { type: "reply"; request: number; error?: string; port?: number };
+  | { type: "reply"; request: number; error?: string; port?: number; url?: string };
 
 /** A command with `request` gets a `reply`. */
 export type ProbeCommand =
@@ -240,5 +242,8 @@ export type ProbeCommand =
   | { type: "answer"; request: number; run: number; value: Json }
   /** Another turn on the same thread, or with no input the end of the program. */
   | { type: "turn"; input?: Json }
-  /** Opens the language's line debugger on loopback; the reply has its `port`. */
-  | { type: "listen"; request: number };
+  /**
+   * Starts the language's line debugger. Node's listens on loopback, and the reply has its `port` and secret `url`.
+   * Python's connects to the loopback port of `gate`, and proves itself with that token.
+   */
+  | { type: "listen"; request: number; gate?: { port: number; token: string } };

@@ -141,6 +141,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     error: failure,
   }),
   z.object({ type: z.literal("problem"), message: text }),
+  z.object({ type: z.literal("redacted"), count: index, variables: texts }),
 ]);
 
 /** Fails to compile when the protocol gains an event or a choice that the schema lacks. */

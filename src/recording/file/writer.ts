@@ -59,11 +59,12 @@ export function streamRecording(recording: Recording, file: string): RecordingWr
 }
 
 /** Writes what `recording` holds now. If that fails, it throws RecordingError and an earlier `file` is left as it was. */
-export function saveRecording(recording: Recording, file: string): void {
+export function saveRecording(recording: Recording, file: string): string {
   const draft = `${file}.${process.pid}.tmp`;
   try {
     streamRecording(recording, draft).close();
     fs.renameSync(draft, file);
+    return "State may hold secrets or personal data: look through a recording before you share it.";
   } catch (error) {
     if (fs.existsSync(draft)) fs.rmSync(draft);
     throw cannotWrite(file, error instanceof RecordingError ? error.cause : error);

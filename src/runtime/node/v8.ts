@@ -95,11 +95,17 @@ export function knownScript(matches: (url: string) => boolean): Script | undefin
   return [...scripts.values()].findLast((script) => matches(script.url));
 }
 
-/** Opens the inspector on loopback, unless the program has it open already, and gives its port. */
-export function listen(): number {
+/**
+ * Opens the inspector on loopback, unless the program has it open already. Only the random id in `url` keeps other
+ * users out, so the launcher tells Node not to publish that over HTTP.
+ */
+export function openInspector(): { port: number; url: string } {
   if (!inspector.url()) inspector.open(0, "127.0.0.1");
-  return Number(new URL(inspector.url() ?? "").port);
+  const url = inspector.url() ?? "";
+  return { port: Number(new URL(url).port), url };
 }
+
+export const listen = (): number => openInspector().port;
 
 /** Makes an attached line debugger stop in the next call of any of `targets`. The result cancels that. */
 export function breakOnCall(targets: unknown[]): () => void {

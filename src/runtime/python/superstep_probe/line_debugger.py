@@ -8,10 +8,15 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
-from .protocol import Refusal
+from .protocol import Message, Refusal
 from .sources import code_of
 
 _port: int | None = None
+
+
+def start(command: Message) -> Message:
+    """Obeys `listen`, and gives the fields of the reply."""
+    return {"port": listen()}
 
 
 def listen() -> int:

@@ -1,0 +1,25 @@
+"""Finds the environment variables that the debugger has not been told of, so that it can redact their secrets."""
+
+import os
+from os import fsdecode
+
+from .protocol import Message
+
+
+class EnvironmentWatch:
+    def __init__(self) -> None:
+        self._told: dict[str | bytes, str | bytes] = {}
+
+    def changes(self) -> list[Message]:
+        """An `environment` event, or none if no variable has a new value."""
+        # Comparing the dict behind `os.environ` takes a microsecond; decoding every variable takes a hundred.
+        current = getattr(os.environ, "_data", os.environ)
+        if not isinstance(current, dict) or current == self._told:
+            return []
+        told, self._told = self._told, dict.copy(current)
+        changed = [
+            (fsdecode(name), fsdecode(value))
+            for name, value in self._told.items()
+            if told.get(name) != value and isinstance(value, (str, bytes))
+        ]
+        return [{"type": "environment", "variables": changed}] if changed else []
