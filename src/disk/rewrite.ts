@@ -2,12 +2,13 @@ import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { describeError } from "../common/errors";
-import { shown } from "../cli/check/paths";
 
 const BYTE_ORDER_MARK = "\ufeff";
 
 interface Rewrite {
   file: string;
+  /** The file as errors name it. */
+  name: string;
   before: string;
   after: string;
 }
@@ -26,11 +27,11 @@ export function whyNotRewritable(file: string): string | undefined {
 export function rewrite(rewrites: Rewrite[]): void {
   const drafts = new Map<string, string>();
   try {
-    for (const { file, before, after } of rewrites) {
+    for (const { file, name, before, after } of rewrites) {
       const real = fs.realpathSync(file);
       const current = fs.readFileSync(real, "utf8");
       const mark = current.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-      if (current !== mark + before) throw new Error(`${shown(file)} changed while it was checked. Run --fix again`);
+      if (current !== mark + before) throw new Error(`${name} changed while it was checked. Run --fix again`);
       const draft = `${real}.${process.pid}.superstep-fix`;
       drafts.set(draft, real);
       fs.writeFileSync(draft, mark + after);

@@ -36,7 +36,7 @@ export function quickFixes(
       title: fix.title,
       kind: CodeActionKind.QuickFix,
       diagnostics: [toDiagnostic(finding, locations)],
-      isPreferred: fix.safe,
+      isPreferred: fix.preferred,
       edit: { changes },
     };
   });

@@ -6,7 +6,8 @@ import {
   WatchKind,
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { isInstalled, SOURCE_EXTENSIONS } from "../analysis/workspace/discovery";
+import { SOURCE_EXTENSIONS } from "../analysis/languages/registry";
+import { isInstalled } from "../analysis/workspace/discovery";
 import type { Workspace } from "../analysis/workspace/workspace";
 import type { LiveCheck } from "./live-check";
 import type { Locations } from "./locations";

@@ -34,10 +34,10 @@ describe.skipIf(process.platform === "win32")("without permission", () => {
     return { cwd, check: (...args: string[]) => run(process.execPath, [...command, ...args], { cwd }) };
   }
 
-  test("--fix names what it cannot read or write, and mends the rest", async () => {
+  test("--fix names what it cannot read or write, and fixes the rest", async () => {
     const modes = { locked: 0, "secret.ts": 0, "fixed.ts": 0o444, sealed: 0o555 };
     const { cwd, check } = restricted(["open.ts", "secret.ts", "fixed.ts", "locked/a.ts", "sealed/a.ts"], modes);
-    const { status, stdout, stderr } = await check("--fix");
+    const { status, stdout, stderr } = await check("--fix", "--unsafe-fixes");
     expect(stderr.trimEnd().split("\n").sort()).toEqual([
       "superstep: fixed.ts was not fixed: permission denied.",
       "superstep: locked was not fully checked. It cannot be read: permission denied.",

@@ -1,14 +1,8 @@
 // A graph as it is drawn from source. Types only, so the inspector page can import them.
 import type { Language, ReducerKind, ValueType } from "../model/graph";
+import type { Place } from "../model/span";
 
-/** An absolute path with `/`. Lines and columns start at 1, and columns count UTF-16 units. */
-export interface Place {
-  file: string;
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-}
+export type { Place };
 
 export interface PreviewNode {
   name: string;

@@ -1,9 +1,9 @@
-// Rules say what to mend in these terms, and each language prints the edits.
+// Rules say what to intent in these terms, and each language prints the edits.
 import type { Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
 
 export type Reducer = "append" | "sum" | "merge" | "messages" | "replace";
 
-export type Mend =
+export type EditIntent =
   /** Gives the key this reducer in place of any other. Its type and default stay. */
   | { kind: "set-reducer"; channel: Channel; reducer: Reducer }
   /** Python only. Makes a reducer that LangGraph overlooks the last item of the outermost `Annotated`. */
@@ -43,17 +43,17 @@ export type Mend =
   /** `shared`: its call adds other nodes too, in a loop. */
   | { kind: "defer"; node: GraphNode; shared: boolean };
 
-export type MendOf<Kind extends Mend["kind"]> = Extract<Mend, { kind: Kind }>;
+export type IntentOf<Kind extends EditIntent["kind"]> = Extract<EditIntent, { kind: Kind }>;
 
-/** The place that a mend changes first. */
-export function placeOf(mend: Mend): Span {
-  if ("channel" in mend) return mend.channel.declaration;
-  if ("after" in mend) return mend.after.declaration;
-  if ("reducer" in mend) return mend.reducer;
-  if ("name" in mend) return mend.name.literal ?? mend.name.span;
-  if ("write" in mend) return mend.write.value;
-  if ("outcome" in mend) return (mend.outcome.command ?? mend.outcome).span;
-  if ("edge" in mend) return mend.edge.call;
-  if ("router" in mend) return mend.router.call;
-  return mend.kind === "collect-changes" ? mend.node.span : mend.node.call;
+/** The place that a intent changes first. */
+export function placeOf(intent: EditIntent): Span {
+  if ("channel" in intent) return intent.channel.declaration;
+  if ("after" in intent) return intent.after.declaration;
+  if ("reducer" in intent) return intent.reducer;
+  if ("name" in intent) return intent.name.literal ?? intent.name.span;
+  if ("write" in intent) return intent.write.value;
+  if ("outcome" in intent) return (intent.outcome.command ?? intent.outcome).span;
+  if ("edge" in intent) return intent.edge.call;
+  if ("router" in intent) return intent.router.call;
+  return intent.kind === "collect-changes" ? intent.node.span : intent.node.call;
 }

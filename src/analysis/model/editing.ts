@@ -2,35 +2,48 @@
 import type { TextEdit } from "./finding";
 import type { Host } from "./host";
 import type { Span } from "./graph";
-import { type Mend, type MendOf, placeOf } from "./edit-intent";
+import { type EditIntent, type IntentOf, placeOf } from "./edit-intent";
 
-/** Thrown where the source has a form that a mend does not know. */
-export class Unmendable extends Error {}
+/** Thrown where the source has a form that a intent does not know. */
+export class UnsupportedSource extends Error {}
 
 export function expected<T>(value: T | undefined | false): T {
-  if (value === undefined || value === false) throw new Unmendable();
+  if (value === undefined || value === false) throw new UnsupportedSource();
   return value;
 }
 
-/** The edits that carry out `mend`, or nothing where the source has a form that the printer does not know. */
-export type Printer = (mend: Mend, host: Host) => TextEdit[] | undefined;
+/** The part of fixing that needs a language's syntax. */
+export interface Fixer {
+  /** The edits that carry out `intent`, or nothing where the source has a form that is not supported. */
+  print(intent: EditIntent, host: Host): TextEdit[] | undefined;
+  /** Whether the code is outside every loop, `try`, class and function with parameters. */
+  runsOneWay(span: Span, host: Host): boolean;
+}
 
-/** It is given the file of the mend's place, and can `open` others. Its edits include any imports. */
-type Print<Source, Given> = (source: Source, mend: Given, open: (span: Span) => Source) => TextEdit[];
+/** Prints one kind of intent, with the imports that it needs. `source` is the file of `placeOf(intent)`. */
+type Print<Source, Intent> = (source: Source, intent: Intent, open: (span: Span) => Source) => TextEdit[];
 
-export function printerOf<Source>(
+export function createFixer<Source extends EditedText & { runsOneWay(span: Span): boolean }>(
   Parsed: new (file: string, text: string) => Source,
-  printers: { [Kind in Mend["kind"]]?: Print<Source, MendOf<Kind>> },
-): Printer {
-  return (mend, host) => {
-    const print = printers[mend.kind] as Print<Source, Mend> | undefined;
-    const open = ({ file }: Span) => new Parsed(file, expected(host.readFile(file)));
-    try {
-      return print?.(open(placeOf(mend)), mend, open);
-    } catch (error) {
-      if (error instanceof Unmendable) return undefined;
-      throw error;
-    }
+  printers: { [Kind in EditIntent["kind"]]?: Print<Source, IntentOf<Kind>> },
+): Fixer {
+  // Findings come in order of file, so caching one tree saves most of the parsing.
+  let last: Source | undefined;
+  const parse = ({ file }: Span, host: Host): Source => {
+    const text = expected(host.readFile(file));
+    return last?.file === file && last.text === text ? last : (last = new Parsed(file, text));
+  };
+  return {
+    runsOneWay: (span, host) => parse(span, host).runsOneWay(span),
+    print(intent, host) {
+      const print = printers[intent.kind] as Print<Source, EditIntent> | undefined;
+      try {
+        return print?.(parse(placeOf(intent), host), intent, (span) => parse(span, host));
+      } catch (error) {
+        if (error instanceof UnsupportedSource) return undefined;
+        throw error;
+      }
+    },
   };
 }
 

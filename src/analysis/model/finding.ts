@@ -2,27 +2,6 @@ import type { Span } from "./graph";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
-export type RuleId =
-  | "missing-reducer"
-  | "goto-with-static-edge"
-  | "overwritten-list"
-  | "duplicate-append"
-  | "message-reducer"
-  | "invalid-reducer"
-  | "ignored-default"
-  | "unknown-key"
-  | "state-mutation"
-  | "invalid-return"
-  | "unknown-node"
-  | "missing-ends"
-  | "unreachable-node"
-  | "endless-cycle"
-  | "uneven-join"
-  | "stalled-join"
-  | "name-clash"
-  | "missing-checkpointer"
-  | "needless-command";
-
 /** Replaces `span` with `text`. The edits of one fix never overlap, and may lie in several files. */
 export interface TextEdit {
   span: Span;
@@ -31,9 +10,11 @@ export interface TextEdit {
 
 export interface Fix {
   title: string;
-  /** There is one plain intent, and the fix carries it out. `--fix` applies only these. */
-  safe: boolean;
-  /** Computed on demand from the host's text. Empty where the source has a form that cannot be mended. */
+  /** The code can have meant only this. An editor offers such a fix first. */
+  preferred: boolean;
+  /** Whether the fix loses no comment, and cannot change a run that completes today. `--fix` applies only these. */
+  isSafe(): boolean;
+  /** Computed on demand from the host's text. Empty where the source has a form that the fix does not support. */
   edits(): TextEdit[];
 }
 
@@ -43,7 +24,8 @@ export interface Related {
 }
 
 export interface Finding {
-  rule: RuleId;
+  /** The id of the rule. */
+  rule: string;
   severity: Severity;
   /** Plain text, with names between backticks. */
   message: string;

@@ -1,26 +1,46 @@
-import type { RuleId, Severity } from "../model/finding";
+import { duplicateAppend } from "./duplicate-append";
+import { endlessCycle } from "./endless-cycle";
+import { gotoWithStaticEdge } from "./goto-with-static-edge";
+import { ignoredDefault } from "./ignored-default";
+import { invalidReducer } from "./invalid-reducer";
+import { invalidReturn } from "./invalid-return";
+import { messageReducer } from "./message-reducer";
+import { missingCheckpointer } from "./missing-checkpointer";
+import { missingEnds } from "./missing-ends";
+import { missingReducer } from "./missing-reducer";
+import { nameClash } from "./name-clash";
+import { needlessCommand } from "./needless-command";
+import { overwrittenList } from "./overwritten-list";
+import { stalledJoin } from "./stalled-join";
+import { stateMutation } from "./state-mutation";
+import { unevenJoin } from "./uneven-join";
+import { unknownKey } from "./unknown-key";
+import { unknownNode } from "./unknown-node";
+import { unreachableNode } from "./unreachable-node";
 
-/** Each rule's usual severity, which a finding may lower or raise, and what it reports. Its page is docs/rules/<id>.md. */
-export const RULES: Record<RuleId, { severity: Severity; summary: string }> = {
-  "missing-reducer": { severity: "error", summary: "Two tasks can write a key with no reducer in one superstep." },
-  "goto-with-static-edge": { severity: "warning", summary: "A node routes with goto and also has an edge elsewhere." },
-  "overwritten-list": { severity: "warning", summary: "Successive nodes replace a list that they mean to add to." },
-  "duplicate-append": { severity: "warning", summary: "Old items go back into an appending reducer." },
-  "message-reducer": { severity: "info", summary: "Chat messages are concatenated, not merged by id." },
-  "invalid-reducer": { severity: "error", summary: "A reducer cannot work, is ignored, or doubles updates." },
-  "ignored-default": { severity: "warning", summary: "LangGraph never applies a declared default." },
-  "unknown-key": { severity: "warning", summary: "An update has a key that no schema declares." },
-  "state-mutation": { severity: "warning", summary: "A node or router changes the state that it was given." },
-  "invalid-return": { severity: "error", summary: "A node returns something that is no update." },
-  "unknown-node": { severity: "error", summary: "An edge, goto, Send or route names no node." },
-  "missing-ends": { severity: "error", summary: "A node reached only by goto is not in ends." },
-  "unreachable-node": { severity: "warning", summary: "A node can never run, or the graph has no entry." },
-  "endless-cycle": { severity: "error", summary: "A cycle has no way out." },
-  "uneven-join": { severity: "warning", summary: "A join runs more than once because its branches differ in length." },
-  "stalled-join": { severity: "warning", summary: "A join waits for sources that never all run." },
-  "name-clash": { severity: "error", summary: "A node's name is reserved, repeated or a state key." },
-  "missing-checkpointer": { severity: "warning", summary: "A graph interrupts but has no checkpointer." },
-  "needless-command": { severity: "hint", summary: "A node's Command only updates." },
-};
+/** Every rule, in the order of the docs and of findings at one position. */
+export const RULES = [
+  missingReducer,
+  gotoWithStaticEdge,
+  overwrittenList,
+  duplicateAppend,
+  messageReducer,
+  invalidReducer,
+  ignoredDefault,
+  unknownKey,
+  stateMutation,
+  invalidReturn,
+  unknownNode,
+  missingEnds,
+  unreachableNode,
+  endlessCycle,
+  unevenJoin,
+  stalledJoin,
+  nameClash,
+  missingCheckpointer,
+  needlessCommand,
+];
 
-export const RULE_IDS = Object.keys(RULES) as RuleId[];
+export type RuleId = (typeof RULES)[number]["id"];
+
+export const RULE_IDS: RuleId[] = RULES.map(({ id }) => id);

@@ -1,10 +1,12 @@
 import type { Channel, Graph, GraphNode, Outcome, Write } from "../model/graph";
+import { spanId } from "../model/span";
 import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
-import { type Station, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
+import type { Station, Wiring } from "../schedule/stations";
+import { waysOf, wiringOf } from "../schedule/wiring";
 import { isInInput } from "./support/compilation";
 import { returnChanges, writesTo } from "./support/proposals";
-import { type Report, type Rule, spanId } from "./support/rule";
+import { defineRule, type Report } from "./support/rule";
 import { listed, named } from "./support/wording";
 
 interface Repeat {
@@ -13,39 +15,45 @@ interface Repeat {
   channel: Channel;
 }
 
-export const duplicateAppend: Rule = (graph) => {
-  const wiring = wiringOf(graph);
-  const inNodes = graph.nodes.flatMap((node) => {
-    if (node.subgraph) return handedBack(node, wiring);
-    const repeats = node.outcomes.flatMap((outcome) =>
-      outcome.writes.flatMap((write): Repeat[] => {
-        const channel = wiring.channels.get(write.key.text);
-        const hasOld =
-          !write.overwrite &&
-          !write.whileEmpty &&
-          ["same", "extended", "subset"].includes(write.origin) &&
-          write.messages !== "removal";
-        return channel && accumulates(channel) && hasOld ? [{ outcome, write, channel }] : [];
-      }),
-    );
-    const doubles = ({ write, channel }: Repeat): boolean =>
-      node.mutations.some(({ key }) => key === write.key.text) ||
-      receivesItems(node, channel, wiring, write.via === "own");
-    const wholeState = repeats.filter((repeat) => repeat.write.via === "whole-state" && doubles(repeat));
-    return [
-      ...repeats
-        .filter(
-          ({ write }) =>
-            write.via === "own" && isGivenKey(wiring.stations.get(node.name.text)!, write.key.text, wiring),
-        )
-        .map((repeat) => oldPlusNew(graph, node, repeat, doubles(repeat))),
-      ...[...groupBy(wholeState, ({ write }) => spanId(write.key.span)).values()].map((group) =>
-        returnsState(graph, node, group),
-      ),
-    ];
-  });
-  return [...inNodes, ...fedBack(wiring)];
-};
+export const duplicateAppend = defineRule({
+  id: "duplicate-append",
+  severity: "warning",
+  otherSeverity: "info while the key is empty",
+  summary: "Old items go back into an appending reducer.",
+  check: (graph) => {
+    const wiring = wiringOf(graph);
+    const inNodes = graph.nodes.flatMap((node) => {
+      if (node.subgraph) return handedBack(node, wiring);
+      const repeats = node.outcomes.flatMap((outcome) =>
+        outcome.writes.flatMap((write): Repeat[] => {
+          const channel = wiring.channels.get(write.key.text);
+          const hasOld =
+            !write.overwrite &&
+            !write.whileEmpty &&
+            ["same", "extended", "subset"].includes(write.origin) &&
+            write.messages !== "removal";
+          return channel && accumulates(channel) && hasOld ? [{ outcome, write, channel }] : [];
+        }),
+      );
+      const doubles = ({ write, channel }: Repeat): boolean =>
+        node.mutations.some(({ key }) => key === write.key.text) ||
+        receivesItems(node, channel, wiring, write.via === "own");
+      const wholeState = repeats.filter((repeat) => repeat.write.via === "whole-state" && doubles(repeat));
+      return [
+        ...repeats
+          .filter(
+            ({ write }) =>
+              write.via === "own" && isGivenKey(wiring.stations.get(node.name.text)!, write.key.text, wiring),
+          )
+          .map((repeat) => oldPlusNew(graph, node, repeat, doubles(repeat))),
+        ...[...groupBy(wholeState, ({ write }) => spanId(write.key.span)).values()].map((group) =>
+          returnsState(graph, node, group),
+        ),
+      ];
+    });
+    return [...inNodes, ...fedBack(wiring)];
+  },
+});
 
 function fedBack({ graph, channels }: Wiring): Report[] {
   const calls = graph.compilations.flatMap(({ checkpointer, invocations }) =>
@@ -132,11 +140,11 @@ function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: 
     span: write.key.span,
     severity: doubles ? "warning" : "info",
     related: [reducerOf(channel)],
-    remedies: [
+    fixes: [
       {
         title: `Return only ${what}`,
-        safe: !mutated,
-        mends: [mutated ? returnChanges(graph, node, outcome) : { kind: "only-new-items", write }],
+        preferred: !mutated,
+        intents: [mutated ? returnChanges(graph, node, outcome) : { kind: "only-new-items", write }],
       },
     ],
   };
@@ -149,9 +157,7 @@ function returnsState(graph: Graph, node: GraphNode, repeats: Repeat[]): Report 
     message: `${named(node.name.text)} returns the whole state, which adds ${listed(channels.map(({ name }) => name.text))} to ${channels.length > 1 ? "themselves" : "itself"}, so ${consequence(channels)}. Return only the keys that change, with only their new items.`,
     span: write.key.span,
     related: channels.map(reducerOf),
-    remedies: [
-      { title: "Return only the keys that change", safe: false, mends: [returnChanges(graph, node, outcome)] },
-    ],
+    fixes: [{ title: "Return only the keys that change", intents: [returnChanges(graph, node, outcome)] }],
   };
 }
 

@@ -1,39 +1,45 @@
 import type { GraphNode, Name } from "../model/graph";
 import { reachable, reachedFrom } from "../schedule/paths";
-import { type Station, type Way, wiringOf } from "../schedule/wiring";
+import type { Station, Way } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { interruptsOf } from "./missing-checkpointer";
-import type { Report, Rule } from "./support/rule";
+import { defineRule, type Report } from "./support/rule";
 
-export const endlessCycle: Rule = (graph) => {
-  // A cycle that stops for a person at every turn is a conversation, and may go on for ever.
-  if (graph.compilations.some(({ staticInterrupts }) => staticInterrupts.length > 0)) return [];
-  const wiring = wiringOf(graph);
-  const trapped = new Map([...reachable(wiring)].filter(staysInGraph).map((station) => [station.name, station]));
-  for (let size = Infinity; trapped.size < size;) {
-    size = trapped.size;
-    for (const station of trapped.values()) if (forced(station, trapped).length === 0) trapped.delete(station.name);
-  }
+export const endlessCycle = defineRule({
+  id: "endless-cycle",
+  severity: "error",
+  summary: "A cycle has no way out.",
+  check: (graph) => {
+    // A cycle that stops for a person at every turn is a conversation, and may go on for ever.
+    if (graph.compilations.some(({ staticInterrupts }) => staticInterrupts.length > 0)) return [];
+    const wiring = wiringOf(graph);
+    const trapped = new Map([...reachable(wiring)].filter(staysInGraph).map((station) => [station.name, station]));
+    for (let size = Infinity; trapped.size < size;) {
+      size = trapped.size;
+      for (const station of trapped.values()) if (forced(station, trapped).length === 0) trapped.delete(station.name);
+    }
 
-  const next = (station: Station): Station => trapped.get(forced(station, trapped)[0]!.text)!;
-  const reported = new Set<Station>();
-  return [...trapped.values()].flatMap((first): Report[] => {
-    const cycle = [...reachedFrom([first], (station) => [next(station)])];
-    if (next(cycle.at(-1)!) !== first || cycle.some((station) => reported.has(station))) return [];
-    for (const station of cycle) reported.add(station);
-    const steps = cycle.map((station) => forced(station, trapped)[0]!);
-    const isStatic = cycle.every(({ edges }, i) => edges.some(({ to }) => to === steps[i]));
-    const advice = isStatic
-      ? "A static edge is always followed, whatever else leads to END: replace one with a router that can return END."
-      : "Give one of its routes a way to END.";
-    return [
-      {
-        message: `The cycle ${[...cycle, first].map(({ name }) => name).join(" → ")} has no way out, so LangGraph throws GraphRecursionError. ${advice}`,
-        span: steps.at(-1)!.span,
-        related: steps.slice(0, -1).map(({ span }) => ({ span, message: "The cycle goes on here." })),
-      },
-    ];
-  });
-};
+    const next = (station: Station): Station => trapped.get(forced(station, trapped)[0]!.text)!;
+    const reported = new Set<Station>();
+    return [...trapped.values()].flatMap((first): Report[] => {
+      const cycle = [...reachedFrom([first], (station) => [next(station)])];
+      if (next(cycle.at(-1)!) !== first || cycle.some((station) => reported.has(station))) return [];
+      for (const station of cycle) reported.add(station);
+      const steps = cycle.map((station) => forced(station, trapped)[0]!);
+      const isStatic = cycle.every(({ edges }, i) => edges.some(({ to }) => to === steps[i]));
+      const advice = isStatic
+        ? "A static edge is always followed, whatever else leads to END: replace one with a router that can return END."
+        : "Give one of its routes a way to END.";
+      return [
+        {
+          message: `The cycle ${[...cycle, first].map(({ name }) => name).join(" → ")} has no way out, so LangGraph throws GraphRecursionError. ${advice}`,
+          span: steps.at(-1)!.span,
+          related: steps.slice(0, -1).map(({ span }) => ({ span, message: "The cycle goes on here." })),
+        },
+      ];
+    });
+  },
+});
 
 function staysInGraph({ nodes, ways }: Station): boolean {
   const stops = (node: GraphNode): boolean => Boolean(node.exits || node.unknownTools) || interruptsOf(node).length > 0;

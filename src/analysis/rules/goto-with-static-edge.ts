@@ -1,20 +1,12 @@
 import { type Condition, END, type Graph, type GraphNode, type Span } from "../model/graph";
+import { contains } from "../model/span";
 import { compatible } from "../schedule/conditions";
 import { successors } from "../schedule/paths";
-import {
-  isDeferred,
-  leadsAnywhere,
-  type Station,
-  toWay,
-  type Way,
-  waysOf,
-  type Wiring,
-  wiringOf,
-} from "../schedule/wiring";
-import { contains } from "../syntax/syntax";
+import { isDeferred, leadsAnywhere, type Station, toWay, type Way, type Wiring } from "../schedule/stations";
+import { waysOf, wiringOf } from "../schedule/wiring";
 import { computedGoto, isFinished } from "./support/compilation";
 import { routeByGotoAlone } from "./support/proposals";
-import { type Remedy, type Report, type Rule } from "./support/rule";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { listed, named } from "./support/wording";
 
 /** An edge or router that LangGraph follows as well as a goto. */
@@ -25,22 +17,27 @@ interface Overlap {
   to: string[];
 }
 
-export const gotoWithStaticEdge: Rule = (graph) => {
-  const wiring = wiringOf(graph);
-  return graph.nodes.flatMap((node) => {
-    const station = wiring.stations.get(node.name.text)!;
-    const ways = [...waysOf(node), ...deducedWays(node, wiring)];
-    const overlaps = ways.flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
-    const calls = new Set(overlaps.map(({ call }) => call));
-    return [...calls].map((call) =>
-      report(
-        graph,
-        node,
-        overlaps.filter((overlap) => overlap.call === call),
-      ),
-    );
-  });
-};
+export const gotoWithStaticEdge = defineRule({
+  id: "goto-with-static-edge",
+  severity: "warning",
+  summary: "A node routes with goto and also has an edge elsewhere.",
+  check: (graph) => {
+    const wiring = wiringOf(graph);
+    return graph.nodes.flatMap((node) => {
+      const station = wiring.stations.get(node.name.text)!;
+      const ways = [...waysOf(node), ...deducedWays(node, wiring)];
+      const overlaps = ways.flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
+      const calls = new Set(overlaps.map(({ call }) => call));
+      return [...calls].map((call) =>
+        report(
+          graph,
+          node,
+          overlaps.filter((overlap) => overlap.call === call),
+        ),
+      );
+    });
+  },
+});
 
 /** Where one computed goto is all that is unknown, it must lead to the nodes that nothing else leads to. */
 function deducedWays(node: GraphNode, wiring: Wiring): Way[] {
@@ -99,7 +96,7 @@ function report(graph: Graph, node: GraphNode, overlaps: Overlap[]): Report {
       ...(edge ? gotos.map(({ text, span }) => ({ span, message: `${name} goes to ${named(text)} here.` })) : []),
       ...(edge ? [] : [{ span: call, message: `The router of ${name} is added here.` }]),
     ],
-    remedies: edge ? removeEdge(graph, node, edge.to.text) : [],
+    fixes: edge ? removeEdge(graph, node, edge.to.text) : [],
   };
 }
 
@@ -108,12 +105,12 @@ function widen(from: Span, to: Span, call: Span): Span {
   return contains(call, from) && contains(call, to) && from.start < to.start ? { ...from, end: to.end } : call;
 }
 
-function removeEdge(graph: Graph, node: GraphNode, to: string): Remedy[] {
-  const mends = routeByGotoAlone(graph, node);
-  if (!mends) return [];
-  const rewrites = mends.some(({ kind }) => kind === "add-goto");
-  const isShared = mends.some((mend) => mend.kind === "remove-edge" && mend.shared);
+function removeEdge(graph: Graph, node: GraphNode, to: string): FixProposal[] {
+  const intents = routeByGotoAlone(graph, node);
+  if (!intents) return [];
+  const rewrites = intents.some(({ kind }) => kind === "add-goto");
+  const isShared = intents.some((intent) => intent.kind === "remove-edge" && intent.shared);
   const stillReached = waysOf(node).some(({ targets }) => targets.some(({ node }) => node.text === to));
   const title = `Remove the static edge to ${named(to)}${rewrites ? " and go there with goto" : ""}`;
-  return [{ title, safe: !rewrites && stillReached && !isShared, mends }];
+  return [{ title, preferred: !rewrites && stillReached && !isShared, intents }];
 }

@@ -1,54 +1,13 @@
-import type { Finding, RuleId, Severity } from "../model/finding";
+import type { Fixer } from "../model/editing";
+import type { Finding, Severity } from "../model/finding";
+import type { Graph, Language } from "../model/graph";
 import type { Host } from "../model/host";
-import type { Graph } from "../model/graph";
+import { spanId } from "../model/span";
 import { groupBy, memo } from "../model/weak-memo";
 import { unplanned } from "../schedule/schedule";
-import { RULE_IDS, RULES } from "./catalogue";
+import { type RuleId, RULES } from "./catalogue";
 import { toFix } from "./support/fixes";
-import { behavioursOf, type Report, type Rule, spanId } from "./support/rule";
-import { duplicateAppend } from "./duplicate-append";
-import { endlessCycle } from "./endless-cycle";
-import { gotoWithStaticEdge } from "./goto-with-static-edge";
-import { ignoredDefault } from "./ignored-default";
-import { invalidReducer } from "./invalid-reducer";
-import { invalidReturn } from "./invalid-return";
-import { messageReducer } from "./message-reducer";
-import { missingCheckpointer } from "./missing-checkpointer";
-import { missingEnds } from "./missing-ends";
-import { missingReducer } from "./missing-reducer";
-import { nameClash } from "./name-clash";
-import { needlessCommand } from "./needless-command";
-import { overwrittenList } from "./overwritten-list";
-import { stalledJoin } from "./stalled-join";
-import { stateMutation } from "./state-mutation";
-import { unevenJoin } from "./uneven-join";
-import { unknownKey } from "./unknown-key";
-import { unknownNode } from "./unknown-node";
-import { unreachableNode } from "./unreachable-node";
-
-export { RULE_IDS, RULES };
-
-const CHECKS: Record<RuleId, Rule> = {
-  "missing-reducer": missingReducer,
-  "goto-with-static-edge": gotoWithStaticEdge,
-  "overwritten-list": overwrittenList,
-  "duplicate-append": duplicateAppend,
-  "message-reducer": messageReducer,
-  "invalid-reducer": invalidReducer,
-  "ignored-default": ignoredDefault,
-  "unknown-key": unknownKey,
-  "state-mutation": stateMutation,
-  "invalid-return": invalidReturn,
-  "unknown-node": unknownNode,
-  "missing-ends": missingEnds,
-  "unreachable-node": unreachableNode,
-  "endless-cycle": endlessCycle,
-  "uneven-join": unevenJoin,
-  "stalled-join": stalledJoin,
-  "name-clash": nameClash,
-  "missing-checkpointer": missingCheckpointer,
-  "needless-command": needlessCommand,
-};
+import { behavioursOf, type Report } from "./support/rule";
 
 const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
 
@@ -62,11 +21,11 @@ export interface Checked {
 }
 
 const checkAlone = memo((graph: Graph) => {
-  const reports: { rule: RuleId; report: Report }[] = [];
+  const reports: (Report & { rule: RuleId; severity: Severity })[] = [];
   const failures: Checked["failures"] = [];
-  for (const rule of RULE_IDS) {
+  for (const { id: rule, severity, check } of RULES) {
     try {
-      reports.push(...CHECKS[rule](graph).map((report) => ({ rule, report })));
+      reports.push(...check(graph).map((report) => ({ ...report, rule, severity: report.severity ?? severity })));
     } catch (error) {
       failures.push({ rule, graph, error });
     }
@@ -79,15 +38,25 @@ const withUnplanned = memo((graph: Graph): Graph => {
   return part ? { ...graph, unknown: [...graph.unknown, part] } : graph;
 });
 
-/** Checks all graphs of a workspace together. Work is kept for each `Graph` object, so pass unchanged ones again. */
-export function checkGraphs(constructed: readonly Graph[], host: Host): Checked {
+/**
+ * Checks all graphs of a workspace together. Results are cached for each `Graph` object, so pass unchanged ones again.
+ * Without `fixerFor`, the findings have no fixes.
+ */
+export function checkGraphs(
+  constructed: readonly Graph[],
+  host: Host,
+  fixerFor?: (language: Language) => Fixer,
+): Checked {
   const graphs = constructed.flatMap((graph) => [graph, ...(graph.variants ?? [])]);
+  const withVariants = new Set(
+    constructed.flatMap((graph) => (graph.variants?.length ? [graph, ...graph.variants] : [])),
+  );
   const findings = new Map<string, Finding>();
   let byFile: ReturnType<typeof graphsByFile> | undefined;
   const failures = graphs.flatMap((graph) => checkAlone(graph).failures);
   for (const graph of graphs) {
-    for (const { rule, report } of checkAlone(graph).reports) {
-      const { message, span, severity = RULES[rule].severity, related = [], remedies = [], about = "" } = report;
+    for (const report of checkAlone(graph).reports) {
+      const { rule, message, span, severity, related = [], fixes = [], about = "" } = report;
       const id = `${rule} ${spanId(span)} ${about}`;
       if (findings.has(id) && SEVERITIES.indexOf(findings.get(id)!.severity) <= SEVERITIES.indexOf(severity)) continue;
       try {
@@ -98,8 +67,14 @@ export function checkGraphs(constructed: readonly Graph[], host: Host): Checked 
         failures.push({ rule, graph, error });
         continue;
       }
-      const fixes = remedies.map((remedy) => toFix(remedy, graph.language, host));
-      findings.set(id, { rule, severity, message, span, related, fixes });
+      const context = fixerFor && {
+        graph,
+        hasVariants: withVariants.has(graph),
+        host,
+        fixer: fixerFor(graph.language),
+      };
+      const offered = context ? fixes.map((proposal) => toFix(proposal, context)) : [];
+      findings.set(id, { rule, severity, message, span, related, fixes: offered });
     }
   }
   return { graphs: constructed.map(withUnplanned), findings: [...findings.values()].sort(byPlace), failures };

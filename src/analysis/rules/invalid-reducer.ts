@@ -1,9 +1,10 @@
 import { type Channel, type Graph, type ReducerFault, START, type Write } from "../model/graph";
-import { type Station, wiringOf } from "../schedule/wiring";
-import { contains } from "../syntax/syntax";
+import { contains } from "../model/span";
+import type { Station } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { isInInput } from "./support/compilation";
 import { setReducer, suitableReducers, writesTo } from "./support/proposals";
-import { type Remedy, type Report, type Rule } from "./support/rule";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 const ADVICE: Record<ReducerFault["kind"], string> = {
@@ -16,17 +17,22 @@ const ADVICE: Record<ReducerFault["kind"], string> = {
   throws: "Use a function from the old value and the update to the new value.",
 };
 
-export const invalidReducer: Rule = (graph) => [
-  ...graph.channels.flatMap((channel) => [...declared(graph, channel), ...withoutStart(graph, channel)]),
-  ...failingImports(graph),
-];
+export const invalidReducer = defineRule({
+  id: "invalid-reducer",
+  severity: "error",
+  summary: "A reducer cannot work, is ignored, or doubles updates.",
+  check: (graph) => [
+    ...graph.channels.flatMap((channel) => [...declared(graph, channel), ...withoutStart(graph, channel)]),
+    ...failingImports(graph),
+  ],
+});
 
 function declared(graph: Graph, channel: Channel): Report[] {
   const { faults } = channel.reducer;
   const fault = faults.find(({ kind }) => kind !== "mutates") ?? faults[0];
   if (!fault) return [];
   const key = named(channel.name.text);
-  const common = { span: fault.span, about: key, remedies: remedies(graph, channel, fault) };
+  const common = { span: fault.span, about: key, fixes: fixesFor(graph, channel, fault) };
   if (fault.kind !== "mutates") {
     return [
       {
@@ -70,7 +76,7 @@ function withoutStart(graph: Graph, channel: Channel): Report[] {
       span: reducer.span ?? name.span,
       about: named(name.text),
       related: [{ span: first.key.span, message: "A single item is written here." }],
-      remedies: [setReducer(graph, channel, "append", false)],
+      fixes: [setReducer(graph, channel, "append", false)],
     },
   ];
 }
@@ -85,25 +91,27 @@ function failingImports({ failingImports = [], channels }: Graph): Report[] {
     return {
       message: `${problem}, so the import throws ImportError. ${right}.`,
       span: name.span,
-      remedies: [{ title: right, safe: true, mends: [{ kind: "correct-import", name }] }],
+      fixes: [
+        { title: right, preferred: true, removesErrorFrom: "import", intents: [{ kind: "correct-import", name }] },
+      ],
     };
   });
 }
 
-function remedies(graph: Graph, channel: Channel, fault: ReducerFault): Remedy[] {
+function fixesFor(graph: Graph, channel: Channel, fault: ReducerFault): FixProposal[] {
   const key = named(channel.name.text);
   if (fault.isMisplaced) {
     return [
       {
         title: `Put the reducer of ${key} where LangGraph looks`,
-        safe: false,
-        mends: [{ kind: "move-reducer", channel, reducer: fault.span }],
+
+        intents: [{ kind: "move-reducer", channel, reducer: fault.span }],
       },
     ];
   }
   if (fault.meant === "max" || fault.meant === "min") {
     const title = `Give ${key} a reducer that keeps the ${fault.meant === "max" ? "largest" : "smallest"} value`;
-    return [{ title, safe: false, mends: [{ kind: "keep-extreme", reducer: fault.span, extreme: fault.meant }] }];
+    return [{ title, intents: [{ kind: "keep-extreme", reducer: fault.span, extreme: fault.meant }] }];
   }
   if (fault.meant === "none") return [];
   // What drops the reducer may lie outside the key's declaration, as `.partial()` does.

@@ -1,13 +1,19 @@
 import type { Graph, GraphNode, Outcome } from "../model/graph";
-import { type Wiring, wiringOf } from "../schedule/wiring";
+import type { Wiring } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { routeByGotoAlone } from "./support/proposals";
-import type { Remedy, Report, Rule } from "./support/rule";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
-export const invalidReturn: Rule = (graph) =>
-  graph.nodes
-    .filter(({ subgraph }) => !subgraph)
-    .flatMap((node) => node.outcomes.flatMap((outcome) => report(graph, node, outcome) ?? []));
+export const invalidReturn = defineRule({
+  id: "invalid-return",
+  severity: "error",
+  summary: "A node returns something that is no update.",
+  check: (graph) =>
+    graph.nodes
+      .filter(({ subgraph }) => !subgraph)
+      .flatMap((node) => node.outcomes.flatMap((outcome) => report(graph, node, outcome) ?? [])),
+});
 
 /** An object that has a Command's fields but is none. */
 export function isPlainCommand({ command, writes }: Outcome, { graph, channels }: Wiring): boolean {
@@ -18,21 +24,21 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
   const python = graph.language === "python";
   const goto = (target: string): string =>
     python ? `\`Command(goto=${target})\`` : `\`new Command({ goto: ${target} })\``;
-  const returns = (what: string, rest: string, remedies?: Remedy[]): Report => ({
+  const returns = (what: string, rest: string, fixes?: FixProposal[]): Report => ({
     message: `${named(node.name.text)} returns ${what}, ${rest}`,
     span: outcome.span,
-    remedies,
+    fixes,
   });
   const throws = "which is no update, so LangGraph throws InvalidUpdateError.";
   const chat = graph.channels.find(({ type, name }) => type === "messages" || name.text === "messages")?.name.text;
   const update = (value: string): string =>
     python ? `\`{"${chat ?? "messages"}": ${value}}\`` : `\`{ ${chat ?? "messages"}: ${value} }\``;
-  const wrap: Remedy[] = chat
+  const wrap: FixProposal[] = chat
     ? [
         {
           title: `Return an update of ${named(chat)}`,
-          safe: true,
-          mends: [{ kind: "return-messages", outcome, key: chat }],
+          preferred: true,
+          intents: [{ kind: "return-messages", outcome, key: chat }],
         },
       ]
     : [];
@@ -68,8 +74,8 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
   }
 }
 
-function endByGoto(graph: Graph, node: GraphNode, outcome: Outcome): Remedy[] {
+function endByGoto(graph: Graph, node: GraphNode, outcome: Outcome): FixProposal[] {
   const rerouted = routeByGotoAlone(graph, node) ?? [];
   const title = `End the run with a Command${rerouted.length > 0 ? ", and route by goto in place of the static edge" : ""}`;
-  return [{ title, safe: false, mends: [{ kind: "return-goto", outcome }, ...rerouted] }];
+  return [{ title, intents: [{ kind: "return-goto", outcome }, ...rerouted] }];
 }

@@ -1,26 +1,35 @@
 import { setReducer, writesTo } from "./support/proposals";
-import type { Report, Rule } from "./support/rule";
+import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
-export const messageReducer: Rule = (graph) =>
-  graph.channels.flatMap((channel): Report[] => {
-    const writes = writesTo(graph, channel.name.text).filter(({ overwrite }) => !overwrite);
-    if (channel.reducer.kind !== "append" || (channel.type !== "messages" && !writes.some(({ messages }) => messages)))
-      return [];
-    const key = named(channel.name.text);
-    const reducer = graph.language === "python" ? "`add_messages`" : "`messagesStateReducer`";
-    const declared = channel.reducer.span ?? channel.name.span;
-    const failing = writes.filter(({ messages }) => messages === "removal" || messages === "edit");
-    const remedies = [setReducer(graph, channel, "messages", failing.length > 0)];
-    if (failing.length === 0) {
-      const message = `${key} concatenates chat messages, so none can be edited or removed, and one that is returned again appears twice. Use ${reducer}, which merges by id.`;
-      return [{ message, span: declared, remedies }];
-    }
-    return failing.map(({ key: { span }, messages }) => ({
-      message: `${key} concatenates chat messages, so this ${messages === "removal" ? "RemoveMessage" : "edit"} is appended and the original stays. Use ${reducer}, which merges by id.`,
-      span,
-      severity: "warning",
-      related: [{ span: declared, message: `The reducer of ${key} is declared here.` }],
-      remedies,
-    }));
-  });
+export const messageReducer = defineRule({
+  id: "message-reducer",
+  severity: "info",
+  otherSeverity: "warning with removals or edits",
+  summary: "Chat messages are concatenated, not merged by id.",
+  check: (graph) =>
+    graph.channels.flatMap((channel): Report[] => {
+      const writes = writesTo(graph, channel.name.text).filter(({ overwrite }) => !overwrite);
+      if (
+        channel.reducer.kind !== "append" ||
+        (channel.type !== "messages" && !writes.some(({ messages }) => messages))
+      )
+        return [];
+      const key = named(channel.name.text);
+      const reducer = graph.language === "python" ? "`add_messages`" : "`messagesStateReducer`";
+      const declared = channel.reducer.span ?? channel.name.span;
+      const failing = writes.filter(({ messages }) => messages === "removal" || messages === "edit");
+      const fixes = [setReducer(graph, channel, "messages", failing.length > 0)];
+      if (failing.length === 0) {
+        const message = `${key} concatenates chat messages, so none can be edited or removed, and one that is returned again appears twice. Use ${reducer}, which merges by id.`;
+        return [{ message, span: declared, fixes }];
+      }
+      return failing.map(({ key: { span }, messages }) => ({
+        message: `${key} concatenates chat messages, so this ${messages === "removal" ? "RemoveMessage" : "edit"} is appended and the original stays. Use ${reducer}, which merges by id.`,
+        span,
+        severity: "warning",
+        related: [{ span: declared, message: `The reducer of ${key} is declared here.` }],
+        fixes,
+      }));
+    }),
+});

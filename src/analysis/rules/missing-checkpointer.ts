@@ -1,39 +1,45 @@
 import type { Graph, GraphNode, Span } from "../model/graph";
+import { sameSpan } from "../model/span";
 import { reachable } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
-import { type Report, type Rule, sameSpan } from "./support/rule";
+import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 export function interruptsOf({ interrupts, subgraph }: GraphNode): Span[] {
   return [...interrupts, ...(subgraph?.nodes.flatMap(interruptsOf) ?? [])];
 }
 
-export const missingCheckpointer: Rule = (graph) =>
-  graph.compilations.flatMap(({ span, checkpointer, invocations, usedAsSubgraph, staticInterrupts }): Report[] => {
-    if (checkpointer !== "no" || invocations.length === 0 || usedAsSubgraph) return [];
-    const node = [...reachable(wiringOf(graph))]
-      .flatMap(({ nodes }) => nodes)
-      .find((node) => interruptsOf(node).length > 0);
-    const interrupt = node ? interruptsOf(node)[0] : staticInterrupts[0];
-    if (!interrupt) return [];
-    const cause = node
-      ? `${named(node.name.text)} calls interrupt, but the graph`
-      : "The graph is set to interrupt, but";
-    const effect =
-      node && graph.language === "javascript"
-        ? "LangGraph throws GraphValueError there"
-        : "the run stops there and cannot be resumed";
-    const nests = ({ nodes }: Graph): boolean =>
-      nodes.some(({ subgraph }) => subgraph && sameSpan(subgraph.span, graph.span));
-    return [
-      {
-        message: `${cause} is compiled without a checkpointer, so ${effect}. Compile it with one, and invoke it with a \`thread_id\`.`,
-        span: interrupt,
-        related: [
-          { span, message: "The graph is compiled here." },
-          { span: invocations[0]!.span, message: "It is invoked here." },
-        ],
-        unless: (graphs) => graphs.some(nests),
-      },
-    ];
-  });
+export const missingCheckpointer = defineRule({
+  id: "missing-checkpointer",
+  severity: "warning",
+  summary: "A graph interrupts but has no checkpointer.",
+  check: (graph) =>
+    graph.compilations.flatMap(({ span, checkpointer, invocations, usedAsSubgraph, staticInterrupts }): Report[] => {
+      if (checkpointer !== "no" || invocations.length === 0 || usedAsSubgraph) return [];
+      const node = [...reachable(wiringOf(graph))]
+        .flatMap(({ nodes }) => nodes)
+        .find((node) => interruptsOf(node).length > 0);
+      const interrupt = node ? interruptsOf(node)[0] : staticInterrupts[0];
+      if (!interrupt) return [];
+      const cause = node
+        ? `${named(node.name.text)} calls interrupt, but the graph`
+        : "The graph is set to interrupt, but";
+      const effect =
+        node && graph.language === "javascript"
+          ? "LangGraph throws GraphValueError there"
+          : "the run stops there and cannot be resumed";
+      const nests = ({ nodes }: Graph): boolean =>
+        nodes.some(({ subgraph }) => subgraph && sameSpan(subgraph.span, graph.span));
+      return [
+        {
+          message: `${cause} is compiled without a checkpointer, so ${effect}. Compile it with one, and invoke it with a \`thread_id\`.`,
+          span: interrupt,
+          related: [
+            { span, message: "The graph is compiled here." },
+            { span: invocations[0]!.span, message: "It is invoked here." },
+          ],
+          unless: (graphs) => graphs.some(nests),
+        },
+      ];
+    }),
+});

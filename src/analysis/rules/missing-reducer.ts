@@ -1,35 +1,42 @@
 import type { Graph } from "../model/graph";
+import { sameSpan, spanId } from "../model/span";
 import { type Clash, clashesOf, type Writer } from "../schedule/clashes";
 import type { Reducer } from "../model/edit-intent";
 import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./support/proposals";
-import { type Remedy, type Rule, sameSpan, spanId } from "./support/rule";
+import { defineRule, type FixProposal } from "./support/rule";
 import { listed, named } from "./support/wording";
 
 /** The only channel of Python's `StateGraph(dict)`. */
 const WHOLE_STATE = "__root__";
 
-export const missingReducer: Rule = (graph) =>
-  clashesOf(graph).map((clash) => {
-    const { channel, writers, involved, everyRun } = clash;
-    const key = named(channel.name.text);
-    const { span } = (writers.findLast(({ write }) => write.via === "own") ?? writers.at(-1)!).write.key;
-    const others = involved.filter(({ write }) => !sameSpan(write.key.span, span));
-    const related = others.map(({ task, write }) => ({
-      span: write.key.span,
-      message: `${named(task.station.name)} also writes ${key}.`,
-    }));
-    return {
-      message: describe(clash),
-      span,
-      severity: everyRun ? "error" : "warning",
-      about: `${spanId(graph.span)} ${key}`,
-      related: [
-        ...new Map(related.map((place) => [spanId(place.span), place])).values(),
-        { span: channel.name.span, message: `${key} is declared here.` },
-      ],
-      remedies: channel.reducer.kind === "none" && channel.style !== "built-in" ? remedies(graph, clash) : [],
-    };
-  });
+export const missingReducer = defineRule({
+  id: "missing-reducer",
+  severity: "error",
+  otherSeverity: "warning if only some routes clash",
+  summary: "Two tasks can write a key with no reducer in one superstep.",
+  check: (graph) =>
+    clashesOf(graph).map((clash) => {
+      const { channel, writers, involved, everyRun } = clash;
+      const key = named(channel.name.text);
+      const { span } = (writers.findLast(({ write }) => write.via === "own") ?? writers.at(-1)!).write.key;
+      const others = involved.filter(({ write }) => !sameSpan(write.key.span, span));
+      const related = others.map(({ task, write }) => ({
+        span: write.key.span,
+        message: `${named(task.station.name)} also writes ${key}.`,
+      }));
+      return {
+        message: describe(clash),
+        span,
+        severity: everyRun ? "error" : "warning",
+        about: `${spanId(graph.span)} ${key}`,
+        related: [
+          ...new Map(related.map((place) => [spanId(place.span), place])).values(),
+          { span: channel.name.span, message: `${key} is declared here.` },
+        ],
+        fixes: channel.reducer.kind === "none" && channel.style !== "built-in" ? fixesFor(graph, clash) : [],
+      };
+    }),
+});
 
 function describe({ channel, writers, path, everyRun }: Clash): string {
   const verb = channel.reducer.kind === "none" ? "write" : "overwrite";
@@ -60,7 +67,7 @@ function advice(writers: Writer[]): string {
     : `${name} returns the whole state: return only the keys that change.`;
 }
 
-function remedies(graph: Graph, { channel, involved }: Clash): Remedy[] {
+function fixesFor(graph: Graph, { channel, involved }: Clash): FixProposal[] {
   // What a subgraph hands back would be added again, and to keep the last value is right only if none is new.
   const isHandedBack = involved.some(({ write, echo }) => echo && write.via === "subgraph");
   const keepsLast: Reducer[] = involved.every(({ echo }) => echo) ? ["replace"] : [];
@@ -69,10 +76,10 @@ function remedies(graph: Graph, { channel, involved }: Clash): Remedy[] {
   );
   const echoes = involved.filter(({ write, echo }) => echo && write.via === "whole-state");
   if (echoes.length === 0 || involved.length - echoes.length > 1) return reducers;
-  const mends = [...new Set(echoes.flatMap(({ task }) => task.station.nodes))].flatMap((node) =>
+  const intents = [...new Set(echoes.flatMap(({ task }) => task.station.nodes))].flatMap((node) =>
     node.outcomes
       .filter(({ writes }) => writes.some(({ via }) => via === "whole-state"))
       .map((outcome) => returnChanges(graph, node, outcome)),
   );
-  return [{ title: "Return only the keys that change", safe: false, mends }, ...reducers];
+  return [{ title: "Return only the keys that change", intents }, ...reducers];
 }

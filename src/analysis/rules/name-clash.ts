@@ -1,7 +1,7 @@
 import { END, type Graph, type GraphNode, type Language, START } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { waysOf, wiringOf } from "../schedule/wiring";
-import type { Remedy, Report, Rule } from "./support/rule";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
 
 const PYTHON_INTERNAL = [
   ...["__interrupt__", "__input__", "__resume__", "__error__", "__no_writes__"],
@@ -14,15 +14,20 @@ const RESERVED: Record<Language, string[]> = {
   python: [START, END, ...PYTHON_INTERNAL],
 };
 
-export const nameClash: Rule = (graph) => [
-  ...graph.nodes.flatMap((node) => clash(graph, node) ?? []),
-  ...graph.channels
-    .filter(({ name }) => graph.language === "python" && PYTHON_INTERNAL.includes(name.text))
-    .map(({ name }) => ({
-      message: `LangGraph keeps the name \`${name.text}\` for itself, so the graph does not compile. Rename the key.`,
-      span: name.span,
-    })),
-];
+export const nameClash = defineRule({
+  id: "name-clash",
+  severity: "error",
+  summary: "A node's name is reserved, repeated or a state key.",
+  check: (graph) => [
+    ...graph.nodes.flatMap((node) => clash(graph, node) ?? []),
+    ...graph.channels
+      .filter(({ name }) => graph.language === "python" && PYTHON_INTERNAL.includes(name.text))
+      .map(({ name }) => ({
+        message: `LangGraph keeps the name \`${name.text}\` for itself, so the graph does not compile. Rename the key.`,
+        span: name.span,
+      })),
+  ],
+});
 
 function clash(graph: Graph, node: GraphNode): Report | undefined {
   const { text, span } = node.name;
@@ -52,11 +57,11 @@ function clash(graph: Graph, node: GraphNode): Report | undefined {
   return {
     ...report(`\`${text}\` is also a state key`),
     related: [{ span: channel.name.span, message: "The key is declared here." }],
-    remedies: renameNode(graph, text),
+    fixes: renameNode(graph, text),
   };
 }
 
-function renameNode(graph: Graph, from: string): Remedy[] {
+function renameNode(graph: Graph, from: string): FixProposal[] {
   const to = from.includes("_") ? `${from}_node` : `${from}Node`;
   if (graph.unknown.length > 0 || wiringOf(graph).stations.has(to)) return [];
   const names = [
@@ -73,6 +78,6 @@ function renameNode(graph: Graph, from: string): Remedy[] {
       return [source, ...(pathMap ?? []).map(({ node }) => node), ...targets.map(({ node }) => node)];
     }),
   ];
-  const mends = names.filter(({ text }) => text === from).map((name) => ({ kind: "rename" as const, name, to }));
-  return [{ title: `Rename the node to \`${to}\``, safe: false, mends }];
+  const intents = names.filter(({ text }) => text === from).map((name) => ({ kind: "rename" as const, name, to }));
+  return [{ title: `Rename the node to \`${to}\``, intents }];
 }

@@ -2,9 +2,10 @@ import { groupBy } from "../model/weak-memo";
 import type { Behaviour, Channel, Graph, Write } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { downstream, reachable, reachedFrom, successors } from "../schedule/paths";
-import { type Station, type Way, type Wiring, wiringOf } from "../schedule/wiring";
+import type { Station, Way, Wiring } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { onlyGrows, setReducer, suitableReducers } from "./support/proposals";
-import type { Remedy, Report, Rule } from "./support/rule";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 interface Addition {
@@ -15,18 +16,23 @@ interface Addition {
 
 const CONVERSATION = /^(messages|(chat_?|conversation_?|message_?)?history)$/i;
 
-export const overwrittenList: Rule = (graph) => {
-  const wiring = wiringOf(graph);
-  const additions = [...reachable(wiring)].flatMap((station) =>
-    station.ways.flatMap((way) =>
-      way.updates.filter(({ write }) => isNewItems(write)).map(({ write }) => ({ station, way, write })),
-    ),
-  );
-  const byKey = groupBy(additions, ({ write }) => write.key.text);
-  return graph.channels
-    .filter(({ reducer }) => reducer.kind === "none" && reducer.faults.length === 0)
-    .flatMap((channel) => lostItems(channel, byKey.get(channel.name.text) ?? [], wiring) ?? []);
-};
+export const overwrittenList = defineRule({
+  id: "overwritten-list",
+  severity: "warning",
+  summary: "Successive nodes replace a list that they mean to add to.",
+  check: (graph) => {
+    const wiring = wiringOf(graph);
+    const additions = [...reachable(wiring)].flatMap((station) =>
+      station.ways.flatMap((way) =>
+        way.updates.filter(({ write }) => isNewItems(write)).map(({ write }) => ({ station, way, write })),
+      ),
+    );
+    const byKey = groupBy(additions, ({ write }) => write.key.text);
+    return graph.channels
+      .filter(({ reducer }) => reducer.kind === "none" && reducer.faults.length === 0)
+      .flatMap((channel) => lostItems(channel, byKey.get(channel.name.text) ?? [], wiring) ?? []);
+  },
+});
 
 function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Report | undefined {
   const key = channel.name.text;
@@ -74,11 +80,11 @@ function forgets({ graph }: Wiring, channel: Channel, { station, write }: Additi
     message: `${named(station.name)} returns only its own items for ${key}, which has no reducer, so the input's are lost and the checkpointer keeps no conversation. Add a reducer that appends.`,
     span: write.key.span,
     related: [{ span: channel.name.span, message: `${key} is declared here.` }],
-    remedies: [appendInstead(graph, channel)],
+    fixes: [appendInstead(graph, channel)],
   };
 }
 
-function appendInstead(graph: Graph, channel: Channel, isCertain = true): Remedy {
+function appendInstead(graph: Graph, channel: Channel, isCertain = true): FixProposal {
   const reducer = suitableReducers(graph, channel).includes("messages") ? "messages" : "append";
   return setReducer(graph, channel, reducer, isCertain && onlyGrows(graph, channel));
 }
@@ -103,6 +109,6 @@ function report(wiring: Wiring, channel: Channel, first: Addition, second: Addit
       { span: first.write.key.span, message: `${earlier} writes the items that are lost.` },
       { span: channel.name.span, message: `${key} is declared here.` },
     ],
-    remedies: [appendInstead(wiring.graph, channel, !inCycle || channel.type === "messages")],
+    fixes: [appendInstead(wiring.graph, channel, !inCycle || channel.type === "messages")],
   };
 }

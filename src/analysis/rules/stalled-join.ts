@@ -1,29 +1,33 @@
 import { stalledJoinsOf } from "../schedule/joins";
 import { wiringOf } from "../schedule/wiring";
-import type { Mend } from "../model/edit-intent";
+import type { EditIntent } from "../model/edit-intent";
 import { deferNode, hasOwnCall } from "./support/proposals";
-import type { Rule } from "./support/rule";
+import { defineRule } from "./support/rule";
 import { listed, named } from "./support/wording";
 
-export const stalledJoin: Rule = (graph) =>
-  // The schedule has no runs in which a node fails.
-  (graph.nodes.some(({ handler }) => handler) ? [] : stalledJoinsOf(graph)).map(({ edge, everyRun }) => {
-    const node = wiringOf(graph).stations.get(edge.to.text)!.nodes[0]!;
-    const name = named(edge.to.text);
-    const sources = edge.from.map(({ text }) => text);
-    // Unless there are two that exclude each other, sources may arrive at different times.
-    const defer: Mend[] = (sources.length > 2 || !everyRun) && !node.defer ? [deferNode(graph, node)] : [];
-    const title = `Use one edge from each source${defer.length > 0 ? `, and defer ${name}` : ""}`;
-    const problem = everyRun
-      ? `no run takes ${sources.length > 2 ? "them all" : "both"}, so this edge never fires`
-      : "some routes skip a source, and then this edge does not fire";
-    return {
-      message: `${name} waits for ${listed(sources)}, but ${problem}. ${title}.`,
-      severity: everyRun ? "warning" : "info",
-      span: edge.to.span,
-      about: name,
-      remedies: hasOwnCall(edge, graph.edges)
-        ? [{ title, safe: false, mends: [{ kind: "split-join", edge }, ...defer] }]
-        : [],
-    };
-  });
+export const stalledJoin = defineRule({
+  id: "stalled-join",
+  severity: "warning",
+  otherSeverity: "info if only some routes stall",
+  summary: "A join waits for sources that never all run.",
+  check: (graph) =>
+    // The schedule has no runs in which a node fails.
+    (graph.nodes.some(({ handler }) => handler) ? [] : stalledJoinsOf(graph)).map(({ edge, everyRun }) => {
+      const node = wiringOf(graph).stations.get(edge.to.text)!.nodes[0]!;
+      const name = named(edge.to.text);
+      const sources = edge.from.map(({ text }) => text);
+      // Unless there are two that exclude each other, sources may arrive at different times.
+      const defer: EditIntent[] = (sources.length > 2 || !everyRun) && !node.defer ? [deferNode(graph, node)] : [];
+      const title = `Use one edge from each source${defer.length > 0 ? `, and defer ${name}` : ""}`;
+      const problem = everyRun
+        ? `no run takes ${sources.length > 2 ? "them all" : "both"}, so this edge never fires`
+        : "some routes skip a source, and then this edge does not fire";
+      return {
+        message: `${name} waits for ${listed(sources)}, but ${problem}. ${title}.`,
+        severity: everyRun ? "warning" : "info",
+        span: edge.to.span,
+        about: name,
+        fixes: hasOwnCall(edge, graph.edges) ? [{ title, intents: [{ kind: "split-join", edge }, ...defer] }] : [],
+      };
+    }),
+});

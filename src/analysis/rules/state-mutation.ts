@@ -3,38 +3,44 @@ import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { collectChanges, returnChanges, writesTo } from "./support/proposals";
-import { behavioursOf, type Remedy, type Report, type Rule } from "./support/rule";
+import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 type Verdict = Pick<Report, "message" | "severity" | "related">;
 
-export const stateMutation: Rule = (graph) =>
-  [...graph.nodes.filter(({ subgraph }) => !subgraph), ...graph.routers].flatMap((owner) =>
-    [
-      ...groupBy(
-        owner.mutations.filter((mutation) => isChange(graph, mutation)),
-        ({ key }) => key,
-      ).values(),
-    ].map((mutations): Report => {
-      const mutation = mutations[0]!;
-      // After `state.key = copy`, changes inside the value no longer reach the stored one.
-      const verdict = mutation.kind === "assign" ? assigned(graph, owner, mutation) : changed(graph, owner, mutation);
-      const remedies = "name" in owner ? returnInstead(graph, owner) : [];
-      return { ...verdict, span: mutation.span, about: mutation.key, remedies };
-    }),
-  );
+export const stateMutation = defineRule({
+  id: "state-mutation",
+  severity: "warning",
+  otherSeverity: "info if harmless",
+  summary: "A node or router changes the state that it was given.",
+  check: (graph) =>
+    [...graph.nodes.filter(({ subgraph }) => !subgraph), ...graph.routers].flatMap((owner) =>
+      [
+        ...groupBy(
+          owner.mutations.filter((mutation) => isChange(graph, mutation)),
+          ({ key }) => key,
+        ).values(),
+      ].map((mutations): Report => {
+        const mutation = mutations[0]!;
+        // After `state.key = copy`, changes inside the value no longer reach the stored one.
+        const verdict = mutation.kind === "assign" ? assigned(graph, owner, mutation) : changed(graph, owner, mutation);
+        const fixes = "name" in owner ? returnInstead(graph, owner) : [];
+        return { ...verdict, span: mutation.span, about: mutation.key, fixes };
+      }),
+    ),
+});
 
 /** A store or a client in the state is there to be called. */
 function isChange(graph: Graph, { key, kind }: Mutation): boolean {
   return kind !== "method" || !wiringOf(graph).channels.get(key)?.holdsInstance;
 }
 
-function returnInstead(graph: Graph, node: GraphNode): Remedy[] {
+function returnInstead(graph: Graph, node: GraphNode): FixProposal[] {
   if (!node.mutations.every(({ key }) => wiringOf(graph).channels.has(key))) return [];
   const [outcome, another] = node.outcomes;
   const collected = [collectChanges(graph, node)];
-  const mends = outcome && !another ? [returnChanges(graph, node, outcome)] : collected;
-  return [{ title: "Return the change as an update", safe: false, mends, otherwise: collected }];
+  const intents = outcome && !another ? [returnChanges(graph, node, outcome)] : collected;
+  return [{ title: "Return the change as an update", intents, fallback: collected }];
 }
 
 function who(owner: GraphNode | Router): string {

@@ -3,29 +3,40 @@ import { downstream } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";
 import { deferNode, hasOwnCall } from "./support/proposals";
-import type { Rule } from "./support/rule";
+import { defineRule } from "./support/rule";
 import { named } from "./support/wording";
 
-export const unevenJoin: Rule = (graph) => {
-  const joins = unevenJoinsOf(graph);
-  // The second branch is then probably the edge that should not be there.
-  if (joins.length === 0 || gotoWithStaticEdge(graph).length > 0) return [];
-  return joins.map(({ station, early, late }) => {
-    const node = station.nodes[0]!;
-    const name = named(station.name);
-    const [first, second] = [early, late].map(({ arrival, path }) => `in superstep ${arrival.from.step + 1} (${path})`);
-    const repeats = downstream(wiringOf(graph), station).has(station);
-    return {
-      message: `${name} runs ${first}, before ${named(late.arrival.from.station.name)} has finished, and again ${second}. Defer it, so that it runs once, after both branches.`,
-      span: node.name.span,
-      about: name,
-      related: [
-        { span: early.arrival.span, message: "The shorter branch arrives here." },
-        { span: late.arrival.span, message: "The longer branch arrives here." },
-      ],
-      remedies: [
-        { title: `Defer ${name}`, safe: !repeats && hasOwnCall(node, graph.nodes), mends: [deferNode(graph, node)] },
-      ],
-    };
-  });
-};
+export const unevenJoin = defineRule({
+  id: "uneven-join",
+  severity: "warning",
+  summary: "A join runs more than once because its branches differ in length.",
+  check: (graph) => {
+    const joins = unevenJoinsOf(graph);
+    // The second branch is then probably the edge that should not be there.
+    if (joins.length === 0 || gotoWithStaticEdge.check(graph).length > 0) return [];
+    return joins.map(({ station, early, late }) => {
+      const node = station.nodes[0]!;
+      const name = named(station.name);
+      const [first, second] = [early, late].map(
+        ({ arrival, path }) => `in superstep ${arrival.from.step + 1} (${path})`,
+      );
+      const repeats = downstream(wiringOf(graph), station).has(station);
+      return {
+        message: `${name} runs ${first}, before ${named(late.arrival.from.station.name)} has finished, and again ${second}. Defer it, so that it runs once, after both branches.`,
+        span: node.name.span,
+        about: name,
+        related: [
+          { span: early.arrival.span, message: "The shorter branch arrives here." },
+          { span: late.arrival.span, message: "The longer branch arrives here." },
+        ],
+        fixes: [
+          {
+            title: `Defer ${name}`,
+            preferred: !repeats && hasOwnCall(node, graph.nodes),
+            intents: [deferNode(graph, node)],
+          },
+        ],
+      };
+    });
+  },
+});

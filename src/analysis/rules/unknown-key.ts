@@ -1,14 +1,21 @@
 import type { Graph, Name, Write } from "../model/graph";
+import { spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
-import { allWays, type Wiring, wiringOf } from "../schedule/wiring";
+import { allWays, type Wiring } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
-import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./support/rule";
+import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { named, nearest } from "./support/wording";
 
-export const unknownKey: Rule = (graph) => {
-  const wiring = wiringOf(graph);
-  return [...(graph.complete.channels ? droppedWrites(wiring) : []), ...droppedPayloads(wiring)];
-};
+export const unknownKey = defineRule({
+  id: "unknown-key",
+  severity: "warning",
+  summary: "An update has a key that no schema declares.",
+  check: (graph) => {
+    const wiring = wiringOf(graph);
+    return [...(graph.complete.channels ? droppedWrites(wiring) : []), ...droppedPayloads(wiring)];
+  },
+});
 
 function isUndeclared({ text }: Name, { channels }: Wiring): boolean {
   return !channels.has(text) && !/^__.*__$/.test(text);
@@ -55,12 +62,12 @@ function droppedWrites(wiring: Wiring): Report[] {
       );
       const after = graph.channels.findLast((channel) => channel.style !== "built-in" && !channel.private);
       const type = write.type ?? (write.items === undefined ? "other" : "list");
-      const declare: Remedy[] = after
+      const declare: FixProposal[] = after
         ? [
             {
               title: `Declare ${named(key)} in the state`,
-              safe: false,
-              mends: [{ kind: "declare-key", after, key, type }],
+
+              intents: [{ kind: "declare-key", after, key, type }],
             },
           ]
         : [];
@@ -69,7 +76,7 @@ function droppedWrites(wiring: Wiring): Report[] {
         span: write.key.span,
         about: key,
         related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
-        remedies: reader ? [...declare, ...respelt.remedies] : [...respelt.remedies, ...declare],
+        fixes: reader ? [...declare, ...respelt.fixes] : [...respelt.fixes, ...declare],
         // A node that two graphs share may write a key for the other one.
         unless: reader ? undefined : (graphs) => graphs.some((other) => storedWrites(other).has(writeId(write))),
       };
@@ -86,7 +93,7 @@ function droppedPayloads({ stations }: Wiring): Report[] {
     return send.keys
       .filter((key) => isUndeclared(key, wiringOf(subgraph)))
       .map((key) => {
-        const { advice, remedies } = respell(
+        const { advice, fixes } = respell(
           key,
           open.map(({ name }) => name.text),
           false,
@@ -96,22 +103,22 @@ function droppedPayloads({ stations }: Wiring): Report[] {
           span: key.span,
           about: key.text,
           related: [{ span: subgraph.span, message: `The subgraph ${named(node.text)} is made here.` }],
-          remedies,
+          fixes,
         };
       });
   });
 }
 
-function respell(name: Name, keys: string[], mayBeSafe: boolean): { advice?: string; remedies: Remedy[] } {
+function respell(name: Name, keys: string[], mayBePreferred: boolean): { advice?: string; fixes: FixProposal[] } {
   const near = nearest(name.text, keys);
-  if (!near) return { remedies: [] };
+  if (!near) return { fixes: [] };
   return {
     advice: `Did you mean ${named(near.name)}?`,
-    remedies: [
+    fixes: [
       {
         title: `Change to ${named(near.name)}`,
-        safe: mayBeSafe && near.certain,
-        mends: [{ kind: "rename", name, to: near.name }],
+        preferred: mayBePreferred && near.certain,
+        intents: [{ kind: "rename", name, to: near.name }],
       },
     ],
   };

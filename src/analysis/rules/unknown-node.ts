@@ -7,22 +7,30 @@ import {
   type Name,
   type Outcome,
   type Router,
+  type Span,
   START,
   type Target,
 } from "../model/graph";
+import { contains, spanId } from "../model/span";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../model/weak-memo";
 import { successors } from "../schedule/paths";
-import { type Way, waysOf, type Wiring, wiringOf } from "../schedule/wiring";
+import type { Way, Wiring } from "../schedule/stations";
+import { waysOf, wiringOf } from "../schedule/wiring";
 import { mismatchedForms } from "./support/enum-names";
-import { behavioursOf, type Remedy, type Report, type Rule, spanId } from "./support/rule";
+import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { named, nearest } from "./support/wording";
 
-export const unknownNode: Rule = memo((graph: Graph) => [
-  ...(graph.complete.nodes ? [...declared(graph), ...gotos(graph)] : []),
-  ...graph.routers.flatMap((router) => routes(graph, router)),
-  ...mismatchedForms(graph),
-]);
+export const unknownNode = defineRule({
+  id: "unknown-node",
+  severity: "error",
+  summary: "An edge, goto, Send or route names no node.",
+  check: memo((graph: Graph) => [
+    ...(graph.complete.nodes ? [...declared(graph), ...gotos(graph)] : []),
+    ...graph.routers.flatMap((router) => routes(graph, router)),
+    ...mismatchedForms(graph),
+  ]),
+});
 
 function isNode(graph: Graph, { text }: Name, also?: string): boolean {
   return text === also || (text !== START && wiringOf(graph).stations.has(text));
@@ -52,40 +60,49 @@ function noSuchNode(graph: Graph, name: Name, use: string, effect: string, also 
       : `${use} ${named(name.text)}, which is not a node, so ${effect}. ${advice}`,
     span: name.span,
     about: name.text,
-    remedies: near ? [rename(name, near)] : [],
+    fixes: near ? [rename(name, near)] : [],
   };
 }
 
-function rename(name: Name, near: { name: string; certain: boolean }): Remedy {
+function rename(name: Name, near: { name: string; certain: boolean }): FixProposal {
   return {
     title: `Change to ${named(near.name)}`,
     // Other code may rely on a constant.
-    safe: near.certain && !name.literal,
-    mends: [{ kind: "rename", name, to: near.name }],
+    preferred: near.certain && !name.literal,
+    intents: [{ kind: "rename", name, to: near.name }],
   };
 }
 
 /** Names that LangGraph checks before the first run. */
 function declared(graph: Graph): Report[] {
-  const check = (names: Name[], use: string, also?: string): Report[] =>
+  const check = (call: Span, names: Name[], use: string, also?: string): Report[] =>
     names
       .filter((name) => !isNode(graph, name, also))
-      .map((name) => noSuchNode(graph, name, use, "the graph does not compile", also));
+      .map((name) => noSuchNode(graph, name, use, "the graph does not compile", also))
+      // A name outside the call is in an annotation or a table, which other graphs may share.
+      .map((report) => (contains(call, report.span) ? removingError(report) : report));
   return [
-    ...graph.edges.flatMap(({ from, to, join }) => [
-      ...check(from, "This edge starts at", START),
-      ...check([to], "This edge leads to", join && graph.language === "javascript" ? undefined : END),
+    ...graph.edges.flatMap(({ from, to, join, call }) => [
+      ...check(call, from, "This edge starts at", START),
+      ...check(call, [to], "This edge leads to", join && graph.language === "javascript" ? undefined : END),
     ]),
-    ...graph.routers.flatMap(({ from, pathMap = [] }) => [
-      ...check([from], "This router follows", START),
+    ...graph.routers.flatMap(({ from, pathMap = [], call }) => [
+      ...check(call, [from], "This router follows", START),
       ...check(
+        call,
         pathMap.map(({ node }) => node),
         "This route leads to",
         END,
       ),
     ]),
-    ...graph.nodes.flatMap(({ name, ends = [] }) => check(ends, `${named(name.text)} declares the destination`, END)),
+    ...graph.nodes.flatMap(({ name, ends = [], call }) =>
+      check(call, ends, `${named(name.text)} declares the destination`, END),
+    ),
   ];
+}
+
+function removingError(report: Report): Report {
+  return { ...report, fixes: report.fixes?.map((fix) => ({ ...fix, removesErrorFrom: "builder" })) };
 }
 
 function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: string): Report[] {
@@ -185,20 +202,17 @@ function unmapped(graph: Graph, router: Router, label: Name, problem: string): R
     label.text,
     router.pathMap!.map(({ label }) => label.text),
   );
-  const add: Remedy = {
+  const add: FixProposal = {
     title: `Add ${named(label.text)} to the path map`,
-    safe: !near,
-    mends: [{ kind: "add-route", router, node: label.text }],
+    preferred: !near,
+    intents: [{ kind: "add-route", router, node: label.text }],
   };
   return {
     message: `${problem} ${near ? `Did you mean ${named(near.name)}?` : "Add it to the map."}`,
     span: label.span,
     about: label.text,
     related: [{ span: router.pathMap![0]?.label.span ?? router.call, message: "The path map is here." }],
-    remedies: [
-      ...(near ? [rename(label, { ...near, certain: near.certain && !exists })] : []),
-      ...(exists ? [add] : []),
-    ],
+    fixes: [...(near ? [rename(label, { ...near, certain: near.certain && !exists })] : []), ...(exists ? [add] : [])],
     unless: servesAnother(router, label),
   };
 }

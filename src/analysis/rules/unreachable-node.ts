@@ -1,52 +1,60 @@
 import { END, type Graph, type GraphNode } from "../model/graph";
+import { sameSpan } from "../model/span";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
-import { leadsAnywhere, type Station, type Wiring, wiringOf } from "../schedule/wiring";
+import { leadsAnywhere, type Station, type Wiring } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { computedGoto, isFinished, refusedNodes } from "./support/compilation";
-import { type Report, type Rule, sameSpan } from "./support/rule";
+import { defineRule, type Report } from "./support/rule";
 import { unknownNode } from "./unknown-node";
 import { listed, named } from "./support/wording";
 
-export const unreachableNode: Rule = (graph) => {
-  // A wrong name leaves nodes stranded, and one finding is enough.
-  if (!isFinished(graph) || graph.nodes.length === 0 || namesNoNode(graph)) return [];
-  const wiring = wiringOf(graph);
-  const refused = refusedNodes(graph);
-  const { edges, joins, routers } = wiring.start;
-  if (edges.length + joins.length + routers.length === 0) return [noEntry(graph, refused)];
+export const unreachableNode = defineRule({
+  id: "unreachable-node",
+  severity: "warning",
+  otherSeverity: "error if compiling fails",
+  summary: "A node can never run, or the graph has no entry.",
+  check: (graph) => {
+    // A wrong name leaves nodes stranded, and one finding is enough.
+    if (!isFinished(graph) || graph.nodes.length === 0 || namesNoNode(graph)) return [];
+    const wiring = wiringOf(graph);
+    const refused = refusedNodes(graph);
+    const { edges, joins, routers } = wiring.start;
+    if (edges.length + joins.length + routers.length === 0) return [noEntry(graph, refused)];
 
-  const next = (station: Station): Station[] => [
-    ...successors(wiring, station),
-    ...station.nodes
-      .flatMap(({ ends = [], handler }) => [...ends.map(({ text }) => text), handler ?? []].flat())
-      .flatMap((name) => wiring.stations.get(name) ?? []),
-  ];
-  const reached = reachedFrom([wiring.start], next);
-  const reports = graph.nodes.some(computedGoto) ? [] : refused.flatMap((node) => notCompiled(node, wiring) ?? []);
-  const mayLeadAnywhere = (station: Station) =>
-    leadsAnywhere(station) || station.nodes.some(({ unknownTools }) => unknownTools);
-  if ([...reached].some(mayLeadAnywhere)) return reports;
+    const next = (station: Station): Station[] => [
+      ...successors(wiring, station),
+      ...station.nodes
+        .flatMap(({ ends = [], handler }) => [...ends.map(({ text }) => text), handler ?? []].flat())
+        .flatMap((name) => wiring.stations.get(name) ?? []),
+    ];
+    const reached = reachedFrom([wiring.start], next);
+    const reports = graph.nodes.some(computedGoto) ? [] : refused.flatMap((node) => notCompiled(node, wiring) ?? []);
+    const mayLeadAnywhere = (station: Station) =>
+      leadsAnywhere(station) || station.nodes.some(({ unknownTools }) => unknownTools);
+    if ([...reached].some(mayLeadAnywhere)) return reports;
 
-  // One finding for each stranded part, on the node where it begins.
-  const stranded = [...wiring.stations.values()].filter((station) => !reached.has(station));
-  const entered = new Set(stranded.flatMap(next));
-  for (const station of stranded.sort((a, b) => Number(entered.has(a)) - Number(entered.has(b)))) {
-    if (reached.has(station)) continue;
-    const part = [...reachedFrom([station], next)].filter((other) => !reached.has(other));
-    for (const other of part) reached.add(other);
-    if (refused.includes(station.nodes[0]!)) continue;
-    reports.push({
-      message: `No route from START leads to ${named(station.name)}, so ${listed(part.map(({ name }) => name))} never ${part.length > 1 ? "run" : "runs"}. Add an edge or a route to it, or remove it.`,
-      span: station.nodes[0]!.name.span,
-      about: station.name,
-      // A factory may leave a node out of some of the graphs that it makes.
-      unless: (graphs) => graphs.some((other) => other !== graph && runs(other, station.nodes[0]!)),
-    });
-  }
-  return reports;
-};
+    // One finding for each stranded part, on the node where it begins.
+    const stranded = [...wiring.stations.values()].filter((station) => !reached.has(station));
+    const entered = new Set(stranded.flatMap(next));
+    for (const station of stranded.sort((a, b) => Number(entered.has(a)) - Number(entered.has(b)))) {
+      if (reached.has(station)) continue;
+      const part = [...reachedFrom([station], next)].filter((other) => !reached.has(other));
+      for (const other of part) reached.add(other);
+      if (refused.includes(station.nodes[0]!)) continue;
+      reports.push({
+        message: `No route from START leads to ${named(station.name)}, so ${listed(part.map(({ name }) => name))} never ${part.length > 1 ? "run" : "runs"}. Add an edge or a route to it, or remove it.`,
+        span: station.nodes[0]!.name.span,
+        about: station.name,
+        // A factory may leave a node out of some of the graphs that it makes.
+        unless: (graphs) => graphs.some((other) => other !== graph && runs(other, station.nodes[0]!)),
+      });
+    }
+    return reports;
+  },
+});
 
 function namesNoNode(graph: Graph): boolean {
-  return unknownNode(graph).some(({ unless, remedies }) => !unless || remedies?.length);
+  return unknownNode.check(graph).some(({ unless, fixes }) => !unless || fixes?.length);
 }
 
 function runs(graph: Graph, { name, call }: GraphNode): boolean {
@@ -81,11 +89,12 @@ function notCompiled({ name }: GraphNode, { stations }: Wiring): Report | undefi
     span: name.span,
     severity: "error",
     about: name.text,
-    remedies: sender && [
+    fixes: sender && [
       {
         title: `Add ${named(name.text)} to the path map`,
-        safe: true,
-        mends: [{ kind: "add-route", router: sender.router, node: name.text }],
+        preferred: true,
+        removesErrorFrom: "builder",
+        intents: [{ kind: "add-route", router: sender.router, node: name.text }],
       },
     ],
   };

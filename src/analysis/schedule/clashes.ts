@@ -3,7 +3,8 @@ import { ALWAYS, type Formula, NEVER } from "./bdd";
 import { groupBy } from "../model/weak-memo";
 import { neighboursOf } from "./pairs";
 import { findInSchedule, type Schedule, type Task, WORK } from "./schedule";
-import { type Update, type Wiring, wiringOf } from "./wiring";
+import type { Update, Wiring } from "./stations";
+import { wiringOf } from "./wiring";
 import { witness } from "./witness";
 
 export interface Writer {

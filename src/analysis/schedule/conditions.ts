@@ -1,7 +1,7 @@
 import type { Condition } from "../model/graph";
 import { ALWAYS, type Formula, type Logic, NEVER, not } from "./bdd";
 import { groupBy } from "../model/weak-memo";
-import { allWays, type Wiring } from "./wiring";
+import { allWays, type Wiring } from "./stations";
 
 type Constant = NonNullable<Condition["equals"]> | null;
 

@@ -4,7 +4,8 @@ import { groupBy } from "../model/weak-memo";
 import { neighboursOf } from "./pairs";
 import { downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
 import { type Arrival, findInSchedule, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
-import { allWays, isDeferred, leadsAnywhere, type Station, type Way, type Wiring, wiringOf } from "./wiring";
+import { allWays, isDeferred, leadsAnywhere, type Station, type Way, type Wiring } from "./stations";
+import { wiringOf } from "./wiring";
 import { witness } from "./witness";
 
 /** A node that runs for one branch while another is still on its way, and then again for that one. */

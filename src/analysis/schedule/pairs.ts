@@ -1,7 +1,7 @@
 import type { Name } from "../model/graph";
 import { memo } from "../model/weak-memo";
 import { reachable } from "./paths";
-import { allWays, isDeferred, type Station, type Way, type Wiring } from "./wiring";
+import { allWays, isDeferred, type Station, type Way, type Wiring } from "./stations";
 
 interface Start {
   station: Station;

@@ -1,6 +1,6 @@
 // Questions that need only the arrows between nodes, whatever the conditions and the timing.
 import { memo } from "../model/weak-memo";
-import { allWays, type Station, type Wiring } from "./wiring";
+import { allWays, type Station, type Wiring } from "./stations";
 
 /** `starts` and all that `next` leads to from them, nearest first. */
 export function reachedFrom<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {

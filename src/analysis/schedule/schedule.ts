@@ -4,7 +4,8 @@ import { type Change, Conditions, Moment } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./bdd";
 import { groupBy, memo } from "../model/weak-memo";
 import { hasCycle, placesOf } from "./paths";
-import { isDeferred, type Station, type Update, type Way, type Wiring, wiringOf } from "./wiring";
+import { isDeferred, type Station, type Update, type Way, type Wiring } from "./stations";
+import { wiringOf } from "./wiring";
 
 /** Operations on formulas that planning, or one question about the plan, may take. */
 export const WORK = 300_000;

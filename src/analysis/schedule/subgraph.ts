@@ -1,6 +1,6 @@
 import type { GraphNode, Outcome, Write } from "../model/graph";
 import { reachable, reachedFrom } from "./paths";
-import { type Station, toWay, type Update, type Way, type Wiring } from "./wiring";
+import { type Station, toWay, type Update, type Way, type Wiring } from "./stations";
 
 /** A subgraph returns every output key that has a value, or leaves early through `Command.PARENT`. */
 export function subgraphWays(node: GraphNode, inner: Wiring): Way[] {

@@ -1,55 +1,8 @@
 // A graph arranged by node: path maps are applied, and subgraphs are reduced to what their parent sees of them.
-import {
-  type Channel,
-  type Condition,
-  type Edge,
-  type Graph,
-  type GraphNode,
-  type Outcome,
-  type Router,
-  START,
-  type Target,
-  type Write,
-} from "../model/graph";
+import { type Graph, type GraphNode, type Outcome, type Router, START, type Target } from "../model/graph";
 import { groupBy, memo } from "../model/weak-memo";
+import { type Station, toWay, type Way, type Wiring } from "./stations";
 import { subgraphWays } from "./subgraph";
-
-export interface Update {
-  write: Write;
-  /** When the task gives the key a value of its own. Absent if it never does. */
-  produced?: Condition[];
-  /** The task hands the key back whenever it was given a value for it. */
-  echoed: boolean;
-}
-
-/** An outcome as this graph sees it. */
-export interface Way {
-  outcome: Outcome;
-  when: Condition[];
-  updates: Update[];
-  /** Node names, not labels. They may be END or name no node. */
-  targets: Target[];
-  /** `Command.PARENT`: the update and targets are the parent's, and no edge is followed. */
-  leaves: boolean;
-}
-
-/** A node, or START, with all that leads on from it. */
-export interface Station {
-  name: string;
-  /** Several where the arms of an `if` add the same name. None for START. */
-  nodes: GraphNode[];
-  ways: Way[];
-  edges: Edge[];
-  joins: Edge[];
-  routers: { router: Router; ways: Way[] }[];
-}
-
-export interface Wiring {
-  graph: Graph;
-  start: Station;
-  stations: Map<string, Station>;
-  channels: Map<string, Channel>;
-}
 
 export const wiringOf: (graph: Graph) => Wiring = memo((graph) => {
   const edges = groupBy(
@@ -95,22 +48,6 @@ function withDeclaredEnds(outcome: Outcome, { ends = [] }: GraphNode): Outcome[]
   }));
 }
 
-export function toWay(outcome: Outcome): Way {
-  const leaves = Boolean(outcome.command?.parent) || outcome.targets.some((target) => target.parent);
-  const updates = outcome.writes.map((write) =>
-    write.via === "whole-state" && write.origin === "same"
-      ? { write, echoed: true }
-      : { write, produced: write.when, echoed: false },
-  );
-  return {
-    outcome,
-    when: outcome.when,
-    leaves,
-    updates: leaves ? [] : updates,
-    targets: leaves ? [] : outcome.targets,
-  };
-}
-
 function routerWays({ outcomes, pathMap, unknownPathMap }: Router): Way[] {
   const mapped = (target: Target): Target[] => {
     if (target.send || !(pathMap ?? unknownPathMap)) return [target];
@@ -118,21 +55,4 @@ function routerWays({ outcomes, pathMap, unknownPathMap }: Router): Way[] {
     return route ? [{ ...target, node: { text: route.node.text, span: target.node.span } }] : [];
   };
   return outcomes.map((outcome) => ({ ...toWay(outcome), updates: [], targets: outcome.targets.flatMap(mapped) }));
-}
-
-export function isDeferred(station: Station): boolean {
-  return station.nodes.some((node) => node.defer);
-}
-
-/** The node's ways and those of its routers. */
-export function allWays(station: Station): Way[] {
-  return [...station.ways, ...station.routers.flatMap(({ ways }) => ways)];
-}
-
-/** Whether the station may lead somewhere that the source does not show. */
-export function leadsAnywhere(station: Station): boolean {
-  return (
-    station.routers.some(({ router }) => router.unknownPathMap) ||
-    allWays(station).some((way) => way.outcome.unknownTargets && !way.leaves)
-  );
 }

@@ -1,22 +1,15 @@
 import ignore, { type Ignore } from "ignore";
-import type { Language } from "../model/graph";
+import { languageOf } from "../languages/registry";
 import { ancestorsOf, isWithin, join, nameOf, parentOf, relativeTo } from "../model/paths";
 import type { Settings } from "./settings";
 import type { Entries, Storage } from "./texts";
 
-export const SOURCE_EXTENSIONS = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py"];
-const SOURCE = new RegExp(`\\.(${SOURCE_EXTENSIONS.join("|")})$`);
 const GENERATED = /\.(d\.[cm]?ts|min\.[cm]?js)$/;
 const INSTALLED = new Set(["node_modules", "site-packages", ".venv", "venv", ".yarn", ".tox", ".nox"]);
 const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta/history"];
 const TOOL_OUTPUT = /^(\.(git|hg|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|langgraph_api)|__pycache__)$/;
 /** These are also plausible names for source folders. */
 const BUILD_OUTPUT = new Set(["dist", "build", "out", "coverage"]);
-
-export function languageOf(file: string): Language | undefined {
-  if (!SOURCE.test(file)) return undefined;
-  return file.endsWith(".py") ? "python" : "javascript";
-}
 
 /** Whether the file belongs to an installed package, and so is not the user's to change. */
 export function isInstalled(file: string): boolean {
@@ -69,7 +62,8 @@ export class Discovery {
   }
 
   private takesFile(file: string, rules: GitRules): boolean {
-    return SOURCE.test(file) && !GENERATED.test(file) && !isIgnored(rules, file, "") && !this.settings.excludes(file);
+    if (!languageOf(file) || GENERATED.test(file)) return false;
+    return !isIgnored(rules, file, "") && !this.settings.excludes(file);
   }
 
   private skipsFolder(folder: string, rules: GitRules): boolean {

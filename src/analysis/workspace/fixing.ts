@@ -1,8 +1,9 @@
 import type { Finding, Fix, TextEdit } from "../model/finding";
+import { sameSpan, touches } from "../model/span";
 import type { Texts } from "./texts";
 import type { Report, Workspace } from "./workspace";
 
-/** Fixes that keep undoing each other stop here. */
+/** Stops fixes that keep undoing each other. Fixes that all touch one place need a pass each, so this is generous. */
 const MAX_PASSES = 1000;
 
 export interface Fixed {
@@ -16,6 +17,13 @@ export interface Fixed {
 interface Candidate {
   identity: string;
   edits: TextEdit[];
+  preferred: boolean;
+}
+
+interface FixOptions {
+  /** Also apply fixes that can change what a working program does. */
+  unsafe: boolean;
+  mayChange: (file: string) => boolean;
 }
 
 /** The fix's edits, with the line endings of their files. A fix that cannot be worked out has none. */
@@ -36,17 +44,17 @@ export function identityOf({ rule, span, message }: Finding): string {
 }
 
 /**
- * Applies safe fixes to the workspace's text until none is left, in the files that `mayChange` allows. A fix is kept
- * only if it clears its finding and the result parses.
+ * Applies fixes to the workspace's text until none is left. A fix is kept only if it clears its finding and the result
+ * parses.
  */
-export async function applySafeFixes(workspace: Workspace, mayChange: (file: string) => boolean): Promise<Fixed> {
+export async function applyFixes(workspace: Workspace, options: FixOptions): Promise<Fixed> {
   const fixed: Fixed = { texts: new Map(), count: 0, report: await workspace.check() };
-  const hopeless = new Set<string>();
+  const rejected = new Set<string>();
   let oneAtATime = false;
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const open = fixed.report.findings.filter((finding) => !hopeless.has(identityOf(finding)));
-    const batch = compatible(await candidates(open, workspace, mayChange)).slice(0, oneAtATime ? 1 : undefined);
+    const open = fixed.report.findings.filter((finding) => !rejected.has(identityOf(finding)));
+    const batch = compatible(await candidates(open, workspace, options)).slice(0, oneAtATime ? 1 : undefined);
     if (!batch.length) break;
 
     const edits = batch.flatMap((candidate) => candidate.edits);
@@ -67,7 +75,7 @@ export async function applySafeFixes(workspace: Workspace, mayChange: (file: str
     fixed.report = await workspace.check();
     // Where the syntax broke, only trying the fixes singly shows which of them did it.
     const culprits = batch.length === 1 ? batch : uncleared;
-    for (const { identity } of culprits) hopeless.add(identity);
+    for (const { identity } of culprits) rejected.add(identity);
     oneAtATime = !culprits.length;
   }
   return fixed;
@@ -79,43 +87,41 @@ function tally({ findings }: Report): Map<string, number> {
   return counts;
 }
 
-async function candidates(
-  findings: Finding[],
-  workspace: Workspace,
-  mayChange: (file: string) => boolean,
-): Promise<Candidate[]> {
+/** The fixes to try next. Guesses come last, since a preferred fix may clear their findings too. */
+async function candidates(findings: Finding[], workspace: Workspace, options: FixOptions): Promise<Candidate[]> {
   const found: Candidate[] = [];
   for (const finding of findings) {
-    const edits = safeEdits(finding, workspace.texts);
-    const files = edits.map((edit) => edit.span.file);
-    if (!edits.length || !files.every((file) => workspace.isOwn(file) && mayChange(file))) continue;
-    if (await allParse(files, workspace)) found.push({ identity: identityOf(finding), edits });
+    const candidate = bestFix(finding, workspace, options.unsafe);
+    const files = candidate?.edits.map(({ span }) => span.file) ?? [];
+    if (candidate && files.every(options.mayChange) && (await allParse(files, workspace))) found.push(candidate);
   }
-  return found;
+  const preferred = found.filter((candidate) => candidate.preferred);
+  return preferred.length ? preferred : found;
 }
 
-export function safeEdits({ fixes }: Finding, texts: Texts): TextEdit[] {
-  const offers = fixes.filter((fix) => fix.safe).map((fix) => editsOf(fix, texts));
-  return offers.find((edits) => edits.length) ?? [];
+/** The finding's first fix that can be worked out, and that edits only the user's own files. */
+export function bestFix(finding: Finding, workspace: Workspace, unsafe: boolean): Candidate | undefined {
+  for (const fix of finding.fixes.toSorted((a, b) => Number(b.preferred) - Number(a.preferred))) {
+    const edits = editsOf(fix, workspace.texts);
+    if (edits.length && edits.every(({ span }) => workspace.isOwn(span.file)) && (unsafe || fix.isSafe()))
+      return { identity: identityOf(finding), edits, preferred: fix.preferred };
+  }
+  return undefined;
 }
 
-/** Those that neither overlap nor touch an earlier one. An edit that several share, as of an import, is made once. */
+/** The candidates that neither overlap nor touch an earlier one. A shared edit, such as an import, is made once. */
 function compatible(all: Candidate[]): Candidate[] {
   const taken: TextEdit[] = [];
-  return all.flatMap(({ identity, edits }) => {
-    const fresh = edits.filter((edit) => !taken.some((other) => isSame(edit, other)));
-    if (fresh.some((edit) => taken.some((other) => touches(edit, other)))) return [];
+  return all.flatMap((candidate) => {
+    const fresh = candidate.edits.filter((edit) => !taken.some((other) => isSame(edit, other)));
+    if (fresh.some((edit) => taken.some((other) => touches(edit.span, other.span)))) return [];
     taken.push(...fresh);
-    return [{ identity, edits: fresh }];
+    return [{ ...candidate, edits: fresh }];
   });
 }
 
-function touches({ span: a }: TextEdit, { span: b }: TextEdit): boolean {
-  return a.file === b.file && a.start <= b.end && b.start <= a.end;
-}
-
 function isSame(a: TextEdit, b: TextEdit): boolean {
-  return touches(a, b) && a.span.start === b.span.start && a.span.end === b.span.end && a.text === b.text;
+  return sameSpan(a.span, b.span) && a.text === b.text;
 }
 
 function edited(before: Map<string, string>, edits: TextEdit[]): Map<string, string> {

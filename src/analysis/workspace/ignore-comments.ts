@@ -1,5 +1,5 @@
+import { languageOf } from "../languages/registry";
 import type { Finding, Fix, TextEdit } from "../model/finding";
-import { languageOf } from "./discovery";
 import type { Texts } from "./texts";
 
 const MARKER = "superstep-ignore";
@@ -18,7 +18,12 @@ export function isSilenced({ rule, span }: Finding, texts: Texts): boolean {
 }
 
 export function ignoreFix(finding: Finding, texts: Texts): Fix {
-  return { title: `Ignore ${finding.rule} here`, safe: false, edits: () => ignoreEdits(finding, texts) };
+  return {
+    title: `Ignore ${finding.rule} here`,
+    preferred: false,
+    isSafe: () => false,
+    edits: () => ignoreEdits(finding, texts),
+  };
 }
 
 function ignoreEdits({ rule, span }: Finding, texts: Texts): TextEdit[] {

@@ -8,7 +8,7 @@ function kept<K, V>(values: Map<K, V>, key: K, compute: (key: K) => V): V {
 }
 
 /** Where a project's imports lead. Editing code changes none of it, so it is worked out once for all graphs. */
-export class Layout {
+export class ImportCache {
   private readonly configurations = new Set<string>();
   private readonly existing = new Map<string, boolean>();
   private readonly listings = new Map<string, string[]>();

@@ -1,17 +1,13 @@
 import { discoverGraphs } from "../langgraph/graphs/discover";
 import { type FrontEnd, type Import, resolvesAlike } from "../interpreter/core/front-end";
 import { Machine } from "../interpreter/core/machine";
+import { languageOf, loadLanguage } from "../languages/registry";
+import type { Fixer } from "../model/editing";
 import type { Host } from "../model/host";
-import { Layout } from "./import-cache";
-import type { Graph } from "../model/graph";
+import { ImportCache } from "./import-cache";
+import type { Graph, Language } from "../model/graph";
 import { mayConstructGraph } from "../syntax/constructions";
 import type { ModuleSyntax } from "../syntax/syntax";
-
-/** Each is loaded when a file of its language first mentions a graph. */
-const FRONT_ENDS: { files: RegExp; load(): Promise<FrontEnd> }[] = [
-  { files: /\.[cm]?[jt]sx?$/i, load: async () => (await import("../languages/javascript/front-end")).javascript },
-  { files: /\.py$/i, load: async () => (await import("../languages/python/front-end")).loadPython() },
-];
 
 /** In characters of source. Lowered, they take some twenty bytes each. */
 const LARGEST_FILE = 2_000_000;
@@ -30,30 +26,35 @@ export class GraphReader {
   private readonly modules = new Map<string, ModuleSyntax | string>();
   private cached = 0;
   private readonly readings = new Map<string, Reading>();
-  private layout: Layout;
+  private readonly fixers = new Map<Language, Fixer>();
+  private importCache: ImportCache;
 
   constructor(private readonly host: Host) {
-    this.layout = new Layout(host);
+    this.importCache = new ImportCache(host);
   }
 
   /** One graph for each `StateGraph` construction in `file`. Quick for a file that never mentions one. */
   async graphsIn(file: string): Promise<Graph[]> {
-    const language = FRONT_ENDS.find(({ files }) => files.test(file));
+    const language = languageOf(file);
     if (!language || !mayConstructGraph(this.host.readFile(file) ?? "")) return [];
-    const frontEnd = await language.load();
+    const { frontEnd, fixer } = await loadLanguage(language);
+    this.fixers.set(language, fixer);
     const known = this.readings.get(file);
     const holds = (before: Import) =>
-      resolvesAlike(before, this.layout.resolve(frontEnd, before.specifier, before.from));
+      resolvesAlike(before, this.importCache.resolve(frontEnd, before.specifier, before.from));
     if (known && [...known.imports].every(holds)) return known.graphs;
     const reading = this.read(file, frontEnd);
     this.readings.set(file, reading);
     return reading.graphs;
   }
 
+  /** `language` must be that of a graph from `graphsIn`, which has loaded it. */
+  readonly fixerFor = (language: Language): Fixer => this.fixers.get(language)!;
+
   /** Whether the file's text is free of syntax errors. */
   async parses(file: string): Promise<boolean> {
-    const frontEnd = await FRONT_ENDS.find(({ files }) => files.test(file))?.load();
-    const syntax = frontEnd && this.load(file, frontEnd);
+    const language = languageOf(file);
+    const syntax = language && this.load(file, (await loadLanguage(language)).frontEnd);
     return typeof syntax !== "object" || syntax.errors.length === 0;
   }
 
@@ -65,8 +66,8 @@ export class GraphReader {
       consulted.has(file) || consulted.has(folder) ? path : [],
     );
     for (const path of stale) this.readings.delete(path);
-    const moved = this.layout.isOutdatedBy(file);
-    if (moved) this.layout = new Layout(this.host);
+    const moved = this.importCache.isOutdatedBy(file);
+    if (moved) this.importCache = new ImportCache(this.host);
     return [...new Set([file, ...stale, ...(moved ? this.readings.keys() : [])])];
   }
 
@@ -81,7 +82,7 @@ export class GraphReader {
     };
     const load = (path: string) => this.load(note(path), frontEnd);
     const resolve = (specifier: string, from: string) => {
-      const found = this.layout.resolve(frontEnd, specifier, from);
+      const found = this.importCache.resolve(frontEnd, specifier, from);
       imports.add(found);
       return found;
     };

@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import picomatch from "picomatch";
 import { parseJsonTree } from "../../common/json";
-import type { RuleId, Severity } from "../model/finding";
+import type { Severity } from "../model/finding";
 import type { Host } from "../model/host";
 import type { Span } from "../model/graph";
 import { RULE_IDS } from "../rules/catalogue";
@@ -18,7 +18,7 @@ export interface SettingsFault {
 
 interface SettingsFile {
   folder: string;
-  rules: Partial<Record<RuleId, Level>>;
+  rules: Record<string, Level>;
   exclude: picomatch.Matcher[];
   faults: SettingsFault[];
 }
@@ -29,7 +29,7 @@ export class Settings {
 
   constructor(private readonly host: Host) {}
 
-  level(rule: RuleId, file: string): Level | undefined {
+  level(rule: string, file: string): Level | undefined {
     return this.above(file)?.rules[rule];
   }
 

@@ -2,7 +2,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { describeError } from "../../common/errors";
 import type { Host } from "../model/host";
 import type { Span } from "../model/graph";
-import type { Place } from "../ide/preview-model";
+import type { Place } from "../model/span";
 
 /** Larger files are refused, in bytes on disk or characters in an editor. */
 export const MAX_FILE_SIZE = 5_000_000;

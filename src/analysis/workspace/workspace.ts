@@ -1,9 +1,10 @@
 import { describeError } from "../../common/errors";
+import { languageOf } from "../languages/registry";
 import type { Finding } from "../model/finding";
 import type { Graph } from "../model/graph";
 import { GraphReader } from "./reader";
 import { checkGraphs } from "../rules";
-import { Discovery, isInstalled, languageOf } from "./discovery";
+import { Discovery, isInstalled } from "./discovery";
 import { isSilenced } from "./ignore-comments";
 import { isWithin, nameOf } from "../model/paths";
 import { Settings, SETTINGS_FILE, type SettingsFault } from "./settings";
@@ -91,7 +92,7 @@ export class Workspace {
 
   /** Nothing may be changed until the report is there. */
   async check(): Promise<Report> {
-    const { graphs, findings, failures } = checkGraphs(await this.readGraphs(), this.texts);
+    const { graphs, findings, failures } = checkGraphs(await this.readGraphs(), this.texts, this.reader.fixerFor);
     const reasons = [...this.texts.unreadable, ...this.failures];
     for (const { rule, graph, error } of failures) {
       reasons.push([graph.span.file, `The rule ${rule} failed on \`${graph.name}\`: ${describeError(error)}`]);

@@ -1,7 +1,7 @@
 import type { Severity } from "../../analysis/model/finding";
 import { printable } from "../../common/printable";
 import { shown } from "./paths";
-import { type Result, summary } from "./result";
+import { fixAdvice, type Result, summary } from "./result";
 
 const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning", info: "notice", hint: "notice" };
 
@@ -17,7 +17,7 @@ export function toGithub(result: Result): string {
     const header = properties.map(([name, value]) => `${name}=${escaped(String(value), /[%:,]/g)}`).join(",");
     return `::${COMMANDS[severity]} ${header}::${[message, ...places].map((text) => escaped(text, /%/g)).join("%0A")}`;
   });
-  return [...annotations, ...summary(result)].join("\n");
+  return [...annotations, ...summary(result), ...(result.fixed ? fixAdvice(result) : [])].join("\n");
 }
 
 function escaped(text: string, special: RegExp): string {

@@ -9,7 +9,8 @@ export function registerCheck(program: Command): void {
     .addOption(
       new Option("--format <format>", "how to print").choices(["text", "json", "sarif", "github"]).default("text"),
     )
-    .option("--fix", "apply the safe fixes, and report what remains")
+    .option("--fix", "apply the fixes that cannot change a working program, and report what remains")
+    .option("--unsafe-fixes", "with --fix, also apply those that can")
     .option("--strict", "also fail on a warning, or on a file that could not be fully checked")
     .action(async (paths: string[], options: CheckOptions) => {
       const { check } = await import("./run");

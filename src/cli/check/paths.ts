@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { languageOf, SOURCE_EXTENSIONS } from "../../analysis/workspace/discovery";
+import { languageOf, SOURCE_EXTENSIONS } from "../../analysis/languages/registry";
 import { nameOf } from "../../analysis/model/paths";
 import { SETTINGS_FILE } from "../../analysis/workspace/settings";
 import { type Report, Workspace } from "../../analysis/workspace/workspace";

@@ -1,3 +1,4 @@
+import { bestFix } from "../../analysis/workspace/fixing";
 import type { Report, Workspace } from "../../analysis/workspace/workspace";
 import { printable } from "../../common/printable";
 import { counted } from "../../common/wording";
@@ -8,7 +9,7 @@ export interface Result {
   workspace: Workspace;
   report: Report;
   /** How many findings `--fix` cleared, and the files that it changed. */
-  fixed?: { count: number; files: string[] };
+  fixed?: { count: number; files: string[]; unsafe: boolean };
 }
 
 /** The last lines of the formats that people read. */
@@ -29,5 +30,18 @@ export function summary({ workspace, report: { findings, graphs, skipped }, fixe
       `${counted(partly, "graph")} ${partly === 1 ? "is" : "are"} only partly understood, so faults may be missed.`,
     skipped.length > 0 &&
       `${counted(new Set(skipped.map(({ file }) => file)).size, "file")} could not be fully checked.`,
+  ].filter((line) => line !== false);
+}
+
+/** Says how many of the findings the options that were not given would fix. */
+export function fixAdvice({ workspace, report, fixed }: Result): string[] {
+  if (fixed?.unsafe) return [];
+  const fixable = report.findings.filter((finding) => bestFix(finding, workspace, true));
+  const safe = fixable.filter((finding) => bestFix(finding, workspace, false)).length;
+  const unsafe = counted(fixable.length - safe, (fixed?.count ?? safe) ? "more finding" : "finding");
+  return [
+    !fixed && safe > 0 && `${counted(safe, "finding")} can be fixed with --fix.`,
+    fixable.length > safe &&
+      `${unsafe} can be fixed with --fix --unsafe-fixes, which may change what working code does.`,
   ].filter((line) => line !== false);
 }

@@ -1,4 +1,4 @@
-import { applySafeFixes } from "../../analysis/workspace/fixing";
+import { applyFixes } from "../../analysis/workspace/fixing";
 import type { Workspace } from "../../analysis/workspace/workspace";
 import { exitWithOutput, warn } from "../output";
 import { toGithub } from "./github";
@@ -19,12 +19,15 @@ const FORMATS = {
 export interface CheckOptions {
   format: keyof typeof FORMATS;
   fix?: boolean;
+  unsafeFixes?: boolean;
   strict?: boolean;
 }
 
-export async function check(paths: string[], { format, fix, strict }: CheckOptions): Promise<void> {
+export async function check(paths: string[], options: CheckOptions): Promise<void> {
+  const { format, fix, unsafeFixes = false, strict } = options;
+  if (unsafeFixes && !fix) throw new Error("--unsafe-fixes works only together with --fix.");
   const { workspace, report } = await checkPaths(paths);
-  const result: Result = fix ? await fixFiles(workspace) : { workspace, report };
+  const result: Result = fix ? await fixFiles(workspace, unsafeFixes) : { workspace, report };
   const { findings, skipped } = result.report;
   const has = (severity: string): boolean => findings.some((finding) => finding.severity === severity);
   process.exitCode = has("error") || (strict && (has("warning") || skipped.length > 0)) ? 1 : 0;
@@ -34,7 +37,7 @@ export async function check(paths: string[], { format, fix, strict }: CheckOptio
   console.log(FORMATS[format](result));
 }
 
-async function fixFiles(workspace: Workspace): Promise<Result> {
+async function fixFiles(workspace: Workspace, unsafe: boolean): Promise<Result> {
   const originals = new Map<string, string>();
   const refused = new Set<string>();
   const mayChange = (file: string): boolean => {
@@ -46,7 +49,7 @@ async function fixFiles(workspace: Workspace): Promise<Result> {
     }
     return !refused.has(file);
   };
-  const { texts, count, report } = await applySafeFixes(workspace, mayChange);
-  rewrite([...texts].map(([file, after]) => ({ file, before: originals.get(file) ?? "", after })));
-  return { workspace, report, fixed: { count, files: [...texts.keys()].sort() } };
+  const { texts, count, report } = await applyFixes(workspace, { unsafe, mayChange });
+  rewrite([...texts].map(([file, after]) => ({ file, name: shown(file), before: originals.get(file) ?? "", after })));
+  return { workspace, report, fixed: { count, files: [...texts.keys()].sort(), unsafe } };
 }

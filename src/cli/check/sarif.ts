@@ -4,7 +4,7 @@ import type { ArtifactLocation, Location, Log, Notification, Result as SarifResu
 import { version } from "../../../package.json";
 import type { Severity } from "../../analysis/model/finding";
 import type { Span } from "../../analysis/model/graph";
-import { RULE_IDS, RULES } from "../../analysis/rules/catalogue";
+import { RULES } from "../../analysis/rules/catalogue";
 import { shown } from "./paths";
 import type { Result } from "./result";
 
@@ -31,12 +31,12 @@ export function toSarif({ workspace, report }: Result): Log {
       })),
     ),
   ];
-  const rules = RULE_IDS.map((id) => ({
+  const rules = RULES.map(({ id, summary, severity }) => ({
     id,
-    shortDescription: { text: RULES[id].summary },
-    fullDescription: { text: RULES[id].summary },
-    help: { text: `${RULES[id].summary} See docs/rules/${id}.md in Superstep's package.` },
-    defaultConfiguration: { level: LEVELS[RULES[id].severity] },
+    shortDescription: { text: summary },
+    fullDescription: { text: summary },
+    help: { text: `${summary} See docs/rules/${id}.md in Superstep's package.` },
+    defaultConfiguration: { level: LEVELS[severity] },
   }));
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
@@ -49,7 +49,7 @@ export function toSarif({ workspace, report }: Result): Log {
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
         results: report.findings.map((finding) => ({
           ruleId: finding.rule,
-          ruleIndex: RULE_IDS.indexOf(finding.rule),
+          ruleIndex: RULES.findIndex(({ id }) => id === finding.rule),
           level: LEVELS[finding.severity],
           message: message(finding.message),
           locations: [location(finding.span)],

@@ -2,13 +2,11 @@ import { codeFrameColumns } from "@babel/code-frame";
 import picocolors from "picocolors";
 import type { Finding } from "../../analysis/model/finding";
 import type { Graph, Span } from "../../analysis/model/graph";
-import { safeEdits } from "../../analysis/workspace/fixing";
 import type { Texts } from "../../analysis/workspace/texts";
 import { terminalOptions } from "../../recording/text/printer";
 import { printable } from "../../common/printable";
-import { counted } from "../../common/wording";
 import { shown } from "./paths";
-import { type Result, summary } from "./result";
+import { fixAdvice, type Result, summary } from "./result";
 
 const MAX_LINE = 200;
 const MAX_UNKNOWNS = 3;
@@ -19,12 +17,10 @@ const PAINT = { error: colors.red, warning: colors.yellow, info: colors.blue, hi
 export function toText(result: Result): string {
   const { texts } = result.workspace;
   const { findings, graphs } = result.report;
-  const fixable = result.fixed === undefined ? findings.filter((finding) => safeEdits(finding, texts).length) : [];
-  const advice = fixable.length ? [`${counted(fixable.length, "finding")} can be fixed with --fix.`] : [];
   return [
     ...findings.map((finding) => describeFinding(finding, texts)),
     ...graphs.filter((graph) => graph.unknown.length).map((graph) => describeUnknowns(graph, texts)),
-    [...summary(result), ...advice].join("\n"),
+    [...summary(result), ...fixAdvice(result)].join("\n"),
   ].join("\n\n");
 }
 

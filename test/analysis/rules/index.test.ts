@@ -6,9 +6,12 @@ import { check } from "./support/check";
 const HEAD = `import { Annotation, Command, START, StateGraph } from "@langchain/langgraph";`;
 
 vi.mock("../../../src/analysis/rules/needless-command", () => ({
-  needlessCommand: ({ name }: { name: string }) => {
-    if (name === "broken") throw new Error("A fault in one rule");
-    return [];
+  needlessCommand: {
+    id: "needless-command",
+    check: ({ name }: { name: string }) => {
+      if (name === "broken") throw new Error("A fault in one rule");
+      return [];
+    },
   },
 }));
 

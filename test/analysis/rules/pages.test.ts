@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Language } from "../../../src/analysis/model/graph";
-import { RULE_IDS } from "../../../src/analysis/rules";
+import { RULE_IDS } from "../../../src/analysis/rules/catalogue";
 import { root } from "../../support/project";
 import { check, MAIN } from "./support/check";
 import { RUNNERS } from "./support/run";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Finding, TextEdit } from "../../../src/analysis/model/finding";
-import { applySafeFixes } from "../../../src/analysis/workspace/fixing";
+import { applyFixes } from "../../../src/analysis/workspace/fixing";
 import { type Report, Workspace } from "../../../src/analysis/workspace/workspace";
 import { disk } from "../../../src/disk/storage";
 
@@ -8,12 +8,16 @@ const file = "/a.ts";
 const edit = (start: number, end: number, text: string): TextEdit => ({ span: { file, start, end }, text });
 
 /** Real rules have no faulty fixes, so here each `bad…` word is a finding whose fix the test chooses. */
-async function fixed(text: string, fix: (word: string, start: number) => TextEdit[], safe = true) {
+async function fixed(
+  text: string,
+  fix: (word: string, start: number) => TextEdit[],
+  { safe = true, unsafe = false } = {},
+) {
   class Words extends Workspace {
     override async check(): Promise<Report> {
       const words = [...this.texts.readFile(file)!.matchAll(/bad\w/g)];
       const findings = words.map(({ 0: word, index }): Finding => {
-        const fixes = [{ title: word, safe, edits: () => fix(word, index) }];
+        const fixes = [{ title: word, preferred: true, isSafe: () => safe, edits: () => fix(word, index) }];
         return {
           rule: "unknown-key",
           severity: "error",
@@ -28,7 +32,7 @@ async function fixed(text: string, fix: (word: string, start: number) => TextEdi
   }
   const workspace = new Words(disk);
   workspace.setText(file, text);
-  const { texts, count } = await applySafeFixes(workspace, () => true);
+  const { texts, count } = await applyFixes(workspace, { unsafe, mayChange: () => true });
   return [texts.get(file), count];
 }
 
@@ -54,6 +58,7 @@ test("a fix that does not clear its finding is not kept", async () => {
   expect(await fixed("badA;", () => [edit(0, 0, "again;")])).toEqual([undefined, 0]);
 });
 
-test("a fix that is not safe is left to the editor", async () => {
-  expect(await fixed("badA;", () => [edit(0, 3, "ok")], false)).toEqual([undefined, 0]);
+test("a fix that is not safe is applied only on request", async () => {
+  expect(await fixed("badA;", () => [edit(0, 3, "ok")], { safe: false })).toEqual([undefined, 0]);
+  expect(await fixed("badA;", () => [edit(0, 3, "ok")], { safe: false, unsafe: true })).toEqual(["okA;", 1]);
 });

@@ -74,6 +74,7 @@ describe("exit status", () => {
     [["missing"], {}, "There is no file or folder missing."],
     [["src/**/*.ts"], {}, "Patterns are left to the shell"],
     [["notes.md"], { "notes.md": "" }, "notes.md is no source file."],
+    [["--unsafe-fixes"], {}, "--unsafe-fixes works only together with --fix."],
     [["--format", "xml"], {}, "Allowed choices are text, json, sarif, github"],
     [[], { "a.ts": "", "superstep.json": '{\n  "rules": 1 }' }, 'superstep.json:2:12: "rules" must be an object.'],
     [["big.ts"], { "big.ts": " ".repeat(5_000_001) }, "big.ts cannot be checked. It is larger than 5 MB."],
@@ -104,20 +105,20 @@ describe("files as people save them", () => {
     expect(anonymous).toEqual(Object.keys(FORMS).map(() => anonymous[0]));
   });
 
-  test("--fix mends each in its own form, and leaves alone what it would damage", async () => {
+  test("--fix fixes each in its own form, and leaves alone what it would damage", async () => {
     const untouchable = {
       "latin1.ts": Buffer.from(`// café\n${SINGLE}`, "latin1"),
       "half-typed.ts": Buffer.from(`${SINGLE}\nconst half = {`),
     };
     const cwd = makeProject({ ...files, ...untouchable, "split/state.ts": STATE, "split/graph.ts": GRAPH });
     fs.chmodSync(path.join(cwd, "plain/graph.ts"), 0o750);
-    const { stdout, stderr } = await superstep(["check", "--fix"], { cwd });
+    const { stdout, stderr } = await superstep(["check", "--fix", "--unsafe-fixes"], { cwd });
     expect(stdout).toContain("Fixed 5 findings.");
     expect(stderr).toContain("latin1.ts was not fixed: it is not saved as UTF-8");
 
     const read = (name: string) => fs.readFileSync(path.join(cwd, name));
-    const mended = read("plain/graph.ts").toString();
-    for (const [name, form] of Object.entries(FORMS)) expect(read(`${name}/graph.ts`).toString()).toBe(form(mended));
+    const fixed = read("plain/graph.ts").toString();
+    for (const [name, form] of Object.entries(FORMS)) expect(read(`${name}/graph.ts`).toString()).toBe(form(fixed));
     for (const [name, bytes] of Object.entries(untouchable)) expect(read(name)).toEqual(bytes);
     expect(fs.statSync(path.join(cwd, "plain/graph.ts")).mode & 0o777).toBe(0o750);
     expect(fs.readdirSync(path.join(cwd, "plain"))).toEqual(["graph.ts"]);

@@ -1,27 +1,68 @@
-// A remedy, as the edits that carry it out.
+// Turns a rule's proposal into edits, and decides whether `--fix` may apply them.
+import { type EditIntent, placeOf } from "../../model/edit-intent";
+import type { Fixer } from "../../model/editing";
 import type { Fix, TextEdit } from "../../model/finding";
+import type { Graph } from "../../model/graph";
 import type { Host } from "../../model/host";
-import { printJavaScript } from "../../languages/javascript/fixes/index";
-import type { Language } from "../../model/graph";
-import { printPython } from "../../languages/python/fixes/index";
-import type { Printer } from "../../model/editing";
-import type { Mend } from "../../model/edit-intent";
-import { type Remedy, spanId } from "./rule";
+import { spanId, touches } from "../../model/span";
+import { isFinished } from "./compilation";
+import type { FixProposal } from "./rule";
 
-const PRINTERS: Record<Language, Printer> = { javascript: printJavaScript, python: printPython };
-
-function overlap({ span: a }: TextEdit, { span: b }: TextEdit): boolean {
-  return a !== b && a.file === b.file && a.start < b.end && b.start < a.end;
+interface Context {
+  graph: Graph;
+  /** The code that builds the graph also builds others of another shape. */
+  hasVariants: boolean;
+  host: Host;
+  fixer: Fixer;
 }
 
-/** Identical edits of several mends are applied once. */
-function editsOf(mends: Mend[], language: Language, host: Host): TextEdit[] | undefined {
-  const printed = mends.map((mend) => PRINTERS[language](mend, host));
+export function toFix(proposal: FixProposal, context: Context): Fix {
+  const { title, preferred = false, intents, fallback = [] } = proposal;
+  const edits = (): TextEdit[] => editsOf(intents, context) ?? editsOf(fallback, context) ?? [];
+  return { title, preferred, edits, isSafe: () => isSafe(proposal, context) };
+}
+
+/** An edit that several intents share, such as an import, is made once. */
+function editsOf(intents: EditIntent[], { fixer, host }: Context): TextEdit[] | undefined {
+  const printed = intents.map((intent) => fixer.print(intent, host));
   if (!printed.every((edits) => edits !== undefined)) return undefined;
   const all = [...new Map(printed.flat().map((edit) => [`${spanId(edit.span)} ${edit.text}`, edit])).values()];
   return all.some((a) => all.some((b) => overlap(a, b))) ? undefined : all;
 }
 
-export function toFix({ title, safe, mends, otherwise = [] }: Remedy, language: Language, host: Host): Fix {
-  return { title, safe, edits: () => editsOf(mends, language, host) ?? editsOf(otherwise, language, host) ?? [] };
+function overlap({ span: a }: TextEdit, { span: b }: TextEdit): boolean {
+  return a !== b && a.file === b.file && a.start < b.end && b.start < a.end;
+}
+
+/**
+ * Any file may import the code that a fix edits, and the checker never sees every file. So a fix is safe only if that
+ * code does the same for every importer, and the fix does nothing but remove an error from it.
+ */
+function isSafe({ preferred, removesErrorFrom, intents }: FixProposal, context: Context): boolean {
+  const { graph, hasVariants, host, fixer } = context;
+  if (!preferred || !removesErrorFrom) return false;
+  if (removesErrorFrom === "builder" && (hasVariants || !hasOneShape(graph))) return false;
+  const places = intents.map(placeOf);
+  const building = removesErrorFrom === "builder" ? [graph, ...graph.compilations].map(({ span }) => span) : [];
+  const edits = editsOf(intents, context) ?? [];
+  return (
+    [...places, ...building].every((span) => fixer.runsOneWay(span, host)) &&
+    // Otherwise the edit went to a variable or an annotation, which may have other uses.
+    places.every((place) => edits.some(({ span }) => touches(span, place))) &&
+    !mayLoseComment(edits, host)
+  );
+}
+
+/** Whether every node and edge is known, and is added under no condition. */
+function hasOneShape(graph: Graph): boolean {
+  const { nodes, edges, routers, compilations } = graph;
+  const isUnconditional = [...nodes, ...edges, ...routers].every(({ when }) => when.length === 0);
+  return isFinished(graph) && compilations.length === 1 && isUnconditional;
+}
+
+/** Counts the marks that start a comment. One inside a string counts too, which errs on the side of caution. */
+function mayLoseComment(edits: TextEdit[], host: Host): boolean {
+  const marks = (texts: (string | undefined)[]): number => texts.join(" ").split(/#|\/[/*]/).length;
+  const removed = edits.map(({ span }) => host.readFile(span.file)?.slice(span.start, span.end));
+  return marks(removed) > marks(edits.map(({ text }) => text));
 }

@@ -1,4 +1,5 @@
 // Remedies that more than one rule offers.
+import { contains, sameSpan } from "../../model/span";
 import { groupBy, memo } from "../../model/weak-memo";
 import {
   type Channel,
@@ -11,9 +12,8 @@ import {
   type Write,
 } from "../../model/graph";
 import { hasComputedGoto, waysOf, wiringOf } from "../../schedule/wiring";
-import { contains } from "../../syntax/syntax";
-import type { Mend, Reducer } from "../../model/edit-intent";
-import { type Remedy, sameSpan } from "./rule";
+import type { EditIntent, Reducer } from "../../model/edit-intent";
+import type { FixProposal } from "./rule";
 import { named } from "./wording";
 
 const REDUCER_NAMES: Record<Reducer, string> = {
@@ -55,7 +55,7 @@ export function suitableReducers(graph: Graph, channel: Channel): Reducer[] {
   }
 }
 
-export function setReducer(graph: Graph, channel: Channel, reducer: Reducer, safe: boolean): Remedy {
+export function setReducer(graph: Graph, channel: Channel, reducer: Reducer, preferred: boolean): FixProposal {
   // Nodes that rebuilt the value themselves would now have it doubled.
   const rebuilt = writesTo(graph, channel.name.text).filter(
     ({ via, origin, overwrite }) =>
@@ -63,10 +63,10 @@ export function setReducer(graph: Graph, channel: Channel, reducer: Reducer, saf
   );
   return {
     title: `Give ${named(channel.name.text)} ${REDUCER_NAMES[reducer]}`,
-    safe,
-    mends: [
+    preferred,
+    intents: [
       { kind: "set-reducer", channel, reducer },
-      ...rebuilt.map((write): Mend => ({ kind: "only-new-items", write })),
+      ...rebuilt.map((write): EditIntent => ({ kind: "only-new-items", write })),
     ],
   };
 }
@@ -87,15 +87,15 @@ function accumulatingKeys({ channels }: Graph): string[] {
     .map(({ name }) => name.text);
 }
 
-export function returnChanges(graph: Graph, { mutations }: GraphNode, outcome: Outcome): Mend {
+export function returnChanges(graph: Graph, { mutations }: GraphNode, outcome: Outcome): EditIntent {
   return { kind: "return-changes", outcome, mutations, accumulating: accumulatingKeys(graph) };
 }
 
-export function collectChanges(graph: Graph, node: GraphNode): Mend {
+export function collectChanges(graph: Graph, node: GraphNode): EditIntent {
   return { kind: "collect-changes", node, accumulating: accumulatingKeys(graph) };
 }
 
-export function deferNode(graph: Graph, node: GraphNode): Mend {
+export function deferNode(graph: Graph, node: GraphNode): EditIntent {
   return { kind: "defer", node, shared: !hasOwnCall(node, graph.nodes) };
 }
 
@@ -108,7 +108,7 @@ export function hasOwnCall(part: Edge | GraphNode, parts: (Edge | GraphNode)[]):
 }
 
 /** Lists `targets` in the node's `ends`, which only JavaScript needs. */
-export function declareEnds(graph: Graph, node: GraphNode, targets: string[]): Mend[] {
+export function declareEnds(graph: Graph, node: GraphNode, targets: string[]): EditIntent[] {
   const { stations } = wiringOf(graph);
   const ends = [...new Set(targets)].filter(
     (target) => (target === END || stations.has(target)) && !node.ends?.some(({ text }) => text === target),
@@ -117,7 +117,7 @@ export function declareEnds(graph: Graph, node: GraphNode, targets: string[]): M
 }
 
 /** Removes the node's one static edge, and has the returns that relied on it go there by `goto`. */
-export function routeByGotoAlone(graph: Graph, node: GraphNode): Mend[] | undefined {
+export function routeByGotoAlone(graph: Graph, node: GraphNode): EditIntent[] | undefined {
   const station = wiringOf(graph).stations.get(node.name.text)!;
   const [edge, ...others] = station.edges.filter(({ to }) => to.text !== END);
   if (!edge || others.length > 0 || node.subgraph) return undefined;
@@ -134,7 +134,7 @@ export function routeByGotoAlone(graph: Graph, node: GraphNode): Mend[] | undefi
   const targets = ways.flatMap(({ targets }) => targets.map(({ node }) => node.text));
   return [
     { kind: "remove-edge", edge, shared: alike.length > 0 },
-    ...relying.map((outcome): Mend => ({ kind: "add-goto", outcome, node: edge.to.text })),
+    ...relying.map((outcome): EditIntent => ({ kind: "add-goto", outcome, node: edge.to.text })),
     ...declareEnds(graph, node, [...targets, edge.to.text]),
   ];
 }

@@ -1,36 +1,50 @@
+import type { EditIntent } from "../../model/edit-intent";
 import type { Related, Severity } from "../../model/finding";
 import type { Behaviour, Graph, Span } from "../../model/graph";
-import type { Mend } from "../../model/edit-intent";
 
-export interface Remedy {
+/** A fix as a rule describes it, for any language. */
+export interface FixProposal {
   title: string;
-  safe: boolean;
-  mends: Mend[];
-  /** Another way to the same end, for source that `mends` do not fit. */
-  otherwise?: Mend[];
+  intents: EditIntent[];
+  /** Tried where the source has a form that `intents` do not fit. */
+  fallback?: EditIntent[];
+  /** The code can have meant only this. */
+  preferred?: boolean;
+  /**
+   * Set only if the edit removes an error that is thrown before any run: by an import, or while the graph is built.
+   * Never set it for an edit to a schema, node or router, which other graphs may share. See `isSafe`.
+   */
+  removesErrorFrom?: "import" | "builder";
 }
 
+/** A finding as a rule describes it. */
 export interface Report {
   message: string;
   span: Span;
-  /** Where it is not the rule's usual one. */
+  /** Replaces the rule's usual severity. */
   severity?: Severity;
   related?: Related[];
-  remedies?: Remedy[];
-  /** Tells apart reports on one span. Without it, graphs that share the code share one finding. */
+  /** The best first. */
+  fixes?: FixProposal[];
+  /** Tells apart reports on one span. Without this, graphs that share the code share one finding. */
   about?: string;
-  /** Withdraws the report in view of the graphs that have code in its file, or in its graph's. */
+  /** Returns true to withdraw the report, given all graphs that have code in its file or in its graph's file. */
   unless?: (graphs: readonly Graph[]) => boolean;
 }
 
-export type Rule = (graph: Graph) => Report[];
-
-export function spanId({ file, start, end }: Span): string {
-  return `${file}:${start}-${end}`;
+export interface Rule<Id extends string> {
+  /** Also names the rule's source file, its test and its page in docs/rules. */
+  id: Id;
+  severity: Severity;
+  /** For the docs: when a report has another severity. */
+  otherSeverity?: string;
+  summary: string;
+  check: (graph: Graph) => Report[];
 }
 
-export function sameSpan(a: Span, b: Span): boolean {
-  return a.start === b.start && a.end === b.end && a.file === b.file;
+/** Keeps the id as a literal type, from which `RuleId` is derived. */
+export function defineRule<Id extends string>(rule: Rule<Id>): Rule<Id> {
+  return rule;
 }
 
 export function behavioursOf(graph: Graph): Behaviour[] {

@@ -38,7 +38,7 @@ testFixes("javascript", "missing-reducer", {
     ${imports("Annotation, START, StateGraph")}
     ${parallel(`Annotation.Root({ key: Annotation<string[]>⟦→({ reducer: ${APPEND}, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
-    safe: true,
+    kind: "preferred",
   },
   "a number, under another name for Annotation": {
     program: `
@@ -64,7 +64,7 @@ testFixes("javascript", "missing-reducer", {
     ${ZOD}
     ${parallel(`new StateSchema({ key: ⟦→new ReducedValue(⟧z.array(z.string())⟦→.default(() => []), { reducer: ${APPEND} })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
-    safe: true,
+    kind: "preferred",
   },
   "a StateSchema with a default": {
     program: `
@@ -80,7 +80,7 @@ testFixes("javascript", "missing-reducer", {
     import { withLangGraph } from "@langchain/langgraph/zod";⟧
     ${parallel(`z.object({ key: ⟦→withLangGraph(⟧z.array(z.string()).optional()⟦→, { reducer: { fn: (old: string[] | undefined, update: string[] | undefined): string[] | undefined => (old ?? []).concat(update ?? []) }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
-    safe: true,
+    kind: "preferred",
   },
   "a zod object beside the registry": {
     program: `
@@ -89,7 +89,7 @@ testFixes("javascript", "missing-reducer", {
     ${ZOD}
     ${parallel(`z.object({ key: z.array(z.string())⟦.default(["x"])→.register(registry, { reducer: { fn: ${TYPED_APPEND} }, default: () => ["x"] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["x","a","b"]',
-    safe: true,
+    kind: "preferred",
   },
   "the whole state": {
     program: `
@@ -117,7 +117,7 @@ testFixes("javascript", "goto-with-static-edge", {
       .compile();
     console.log(await graph.invoke({ n: 1 }));`,
     prints: '{"n":1,"x":1}',
-    safe: true,
+    kind: "preferred",
   },
   "a statement that plain returns rely on, with single quotes": {
     program: `
@@ -157,22 +157,22 @@ testFixes("javascript", "duplicate-append", {
       ],
     });`),
     prints: '{"log":["a","b"],"total":5}',
-    safe: true,
+    kind: "preferred",
   },
   concat: {
     program: after(`const node = ({ log }) => ({ log: ⟦log.concat("b")→["b"]⟧ });`),
     prints: '{"log":["a","b"],"total":5}',
-    safe: true,
+    kind: "preferred",
   },
   "a sum": {
     program: after("const node = (state) => ({ total: ⟦state.total + →⟧2 });"),
     prints: '{"log":["a"],"total":7}',
-    safe: true,
+    kind: "preferred",
   },
   "the old list alone": {
     program: after(`const node = (state) => ({ note: "n"⟦, log: state.log→⟧ });`),
     prints: '{"log":["a"],"total":5,"note":"n"}',
-    safe: true,
+    kind: "preferred",
   },
   "a variable that is also used whole": {
     program: after(`function node(state) {
@@ -180,7 +180,7 @@ testFixes("javascript", "duplicate-append", {
       return { log⟦→: log.slice(state.log.length)⟧, note: log.join() };
     }`),
     prints: '{"log":["a","b"],"total":5,"note":"a,b"}',
-    safe: true,
+    kind: "preferred",
   },
   "the state, pushed to and returned": {
     program: after(`function node(state) {⟦
@@ -211,7 +211,7 @@ testFixes("javascript", "message-reducer", {
     const graph = new lg.StateGraph(State).addNode("a", () => ({ chat: [new RemoveMessage({ id: "1" })] })).addEdge(lg.START, "a");
     console.log(await graph.compile().invoke({ chat: [new HumanMessage({ id: "1", content: "Hi" })] }));`,
     prints: '{"chat":[]}',
-    safe: true,
+    kind: "preferred",
   },
   "a StateSchema, with one import on each line": {
     program: `
@@ -227,7 +227,7 @@ testFixes("javascript", "message-reducer", {
     const graph = new StateGraph(State).addNode("a", () => ({ chat: [new RemoveMessage({ id: "1" })] })).addEdge("__start__", "a");
     console.log(await graph.compile().invoke({ chat: [new HumanMessage({ id: "1", content: "Hi" })] }));`,
     prints: '{"chat":[]}',
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -270,7 +270,7 @@ testFixes("javascript", "ignored-default", {
     const State = Annotation.Root({ n: Annotation<number>({ default: () => 3⟦→, reducer: (_old, update) => update⟧ } as any) });
     console.log(await new StateGraph(State).addNode("a", ({ n }) => ({ n: n + 1 })).addEdge(START, "a").compile().invoke({}));`,
     prints: '{"n":4}',
-    safe: true,
+    kind: "preferred",
   },
   "a value that must become a function": {
     program: `
@@ -278,7 +278,7 @@ testFixes("javascript", "ignored-default", {
     const State = Annotation.Root({ n: Annotation({ default: ⟦3→() => 3, reducer: (_old, update) => update⟧ }) });
     console.log(await new StateGraph(State).addNode("a", ({ n }) => ({ n: n + 1 })).addEdge(START, "a").compile().invoke({}));`,
     prints: '{"n":4}',
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -287,7 +287,11 @@ testFixes("javascript", "unknown-key", {
     program: small('.addNode("first", () => { const reslt = 2; return { ⟦→result: ⟧reslt }; })', ""),
     prints: DONE,
   },
-  "another case": { program: small('.addNode("first", () => ({ ⟦Result→result⟧: 2 }))', ""), prints: DONE, safe: true },
+  "another case": {
+    program: small('.addNode("first", () => ({ ⟦Result→result⟧: 2 }))', ""),
+    prints: DONE,
+    kind: "preferred",
+  },
   "a new key in an Annotation": {
     program: `
     ${imports("Annotation, START, StateGraph")}
@@ -327,7 +331,7 @@ testFixes("javascript", "invalid-return", {
     const graph = new StateGraph(MessagesAnnotation).addNode("a", () => ⟦→({ messages: [⟧new AIMessage("Hi")⟦→] })⟧).addEdge(START, "a");
     console.log((await graph.compile().invoke({})).messages[0].content);`,
     prints: "Hi",
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -335,12 +339,12 @@ testFixes("javascript", "unknown-node", {
   "a misspelt edge": {
     program: small(IDLE + FINISH, '.addEdge("first", ⟦"finnish"→"finish"⟧)'),
     prints: DONE,
-    safe: true,
+    kind: "safe",
   },
   "END as a string": {
     program: small(IDLE + FINISH, '.addEdge("first", "finish").addEdge("finish", ⟦"END"→END⟧)', "⟦→, END⟧"),
     prints: DONE,
-    safe: true,
+    kind: "safe",
   },
   "END missing from a path map": {
     program: small(
@@ -349,7 +353,7 @@ testFixes("javascript", "unknown-node", {
       ", END",
     ),
     prints: DONE,
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -362,7 +366,7 @@ testFixes("javascript", "missing-ends", {
       ", Command",
     ),
     prints: DONE,
-    safe: true,
+    kind: "safe",
   },
   "beside other options": {
     program: small(
@@ -371,7 +375,7 @@ testFixes("javascript", "missing-ends", {
       ", Command",
     ),
     prints: DONE,
-    safe: true,
+    kind: "safe",
   },
 });
 
@@ -383,7 +387,7 @@ testFixes("javascript", "unreachable-node", {
       ", Send",
     ),
     prints: DONE,
-    safe: true,
+    kind: "safe",
   },
 });
 
@@ -394,7 +398,7 @@ testFixes("javascript", "uneven-join", {
       '.addEdge("first", "slow").addEdge("first", "join").addEdge("slow", "join")',
     ),
     prints: '{"count":2}',
-    safe: true,
+    kind: "preferred",
   },
 });
 

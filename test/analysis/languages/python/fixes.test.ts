@@ -50,7 +50,7 @@ testFixes("python", "missing-reducer", {
         key: ⟦→Annotated[⟧list[str]⟦→, operator.add]⟧  # kept
     ${parallel('["a"]', '["b"]')}`,
     prints: "['a', 'b']",
-    safe: true,
+    kind: "preferred",
   },
   "a described number, with the file's own names": {
     program: `
@@ -84,7 +84,7 @@ testFixes("python", "missing-reducer", {
         key: '⟦→Annotated[⟧list[AnyMessage]⟦→, add_messages]⟧'
     ${parallel('[AIMessage("a")]', '[AIMessage("b")]', 'len(result["key"])')}`,
     prints: "2",
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -150,7 +150,7 @@ testFixes("python", "message-reducer", {
     g = StateGraph(State).add_node("a", lambda s: {"messages": [RemoveMessage(id="1")]}).add_edge(START, "a")
     print(g.compile().invoke({"messages": [AIMessage("a", id="1")]}))`,
     prints: "{'messages': []}",
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -160,25 +160,25 @@ testFixes("python", "duplicate-append", {
   "old plus new": {
     program: after(`def node(s): return {"log": ⟦s.get("log", []) + →⟧["b"]}`),
     prints: GROWN,
-    safe: true,
+    kind: "preferred",
   },
-  "a star": { program: after(`def node(s): return dict(log=[⟦*s["log"], →⟧"b"])`), prints: GROWN, safe: true },
+  "a star": { program: after(`def node(s): return dict(log=[⟦*s["log"], →⟧"b"])`), prints: GROWN, kind: "preferred" },
   "a difference": {
     program: after(`def node(s): return {"total": ⟦s["total"] - →-⟧2}`),
     prints: "['a'] 3 [1] None",
-    safe: true,
+    kind: "preferred",
   },
   "the old value alone": {
     program: after(`def node(s): return {"note": "n"⟦, "log": s["log"]→⟧}`),
     prints: "['a'] 5 [1] n",
-    safe: true,
+    kind: "preferred",
   },
   "a copy that grows": {
     program: after(
       `def node(s):\n        log = s["log"].copy()\n        log.append("b")\n        return {"log": log⟦→[len(s["log"]):]⟧}`,
     ),
     prints: GROWN,
-    safe: true,
+    kind: "preferred",
   },
   "the state, spread": {
     program: after(`def node(s):\n        return {⟦\n            **s,→⟧\n            "note": "n",\n        }`),
@@ -256,7 +256,7 @@ testFixes("python", "unknown-node", {
     g.add_edge(START, "left").add_edge("left", "right").add_edge("right", "last").add_edge("last", ⟦"END"→END⟧)
     g.compile().invoke({})`,
     prints: "left\nright\nlast",
-    safe: true,
+    kind: "safe",
   },
   "a route that the path map lacks": {
     program: `
@@ -266,7 +266,7 @@ testFixes("python", "unknown-node", {
     g.add_edge("left", "right").add_edge("right", "last")
     print(g.compile().invoke({"n": 0}))`,
     prints: "{'n': 0}",
-    safe: true,
+    kind: "preferred",
   },
   "a route that the annotation lacks": {
     program: `
@@ -277,7 +277,7 @@ testFixes("python", "unknown-node", {
     g.add_conditional_edges(START, route).add_edge("left", "last")
     g.compile().invoke({"n": 0})`,
     prints: "right",
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -295,7 +295,7 @@ testFixes("python", "goto-with-static-edge", {
     )
     g.compile().invoke({"n": 1})`,
     prints: "left\nlast",
-    safe: true,
+    kind: "preferred",
   },
   "a return that relied on the edge": {
     program: `
@@ -336,7 +336,7 @@ testFixes("python", "invalid-return", {
     g = StateGraph(MessagesState).add_node("a", lambda s: ⟦→{"messages": [⟧AIMessage("a")⟦→]}⟧).add_edge(START, "a")
     print(len(g.compile().invoke({"messages": []})["messages"]))`,
     prints: "1",
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -350,7 +350,7 @@ testFixes("python", "uneven-join", {
     g.add_node("short", lambda s: {}).add_edge(START, "short").add_edge("short", "join").add_edge("join", "last")
     g.compile().invoke({})`,
     prints: "left\nright\njoin\nlast",
-    safe: true,
+    kind: "preferred",
   },
 });
 
@@ -414,7 +414,7 @@ testFixes("python", "invalid-reducer", {
         key: Annotated[int, lambda old, new: old + new]
     ${parallel("2", "3")}`,
     prints: "5",
-    safe: true,
+    kind: "safe",
   },
   "an import that fails, and is used inside a reducer": {
     program: `
@@ -425,7 +425,7 @@ testFixes("python", "invalid-reducer", {
         key: Annotated[list, lambda old, new: add_messages(old, new)[-1:]]
     ${parallel('"a"', '"b"', 'result["key"][0].content')}`,
     prints: "b",
-    safe: true,
+    kind: "safe",
   },
 });
 

@@ -18,7 +18,8 @@ const PROGRAMS = fs
 
 async function findingsIn(text: string) {
   const host = memoryHost({ "main.py": text });
-  const { findings, failures } = checkGraphs(await new GraphReader(host).graphsIn("/project/main.py"), host);
+  const reader = new GraphReader(host);
+  const { findings, failures } = checkGraphs(await reader.graphsIn("/project/main.py"), host, reader.fixerFor);
   expect(failures).toEqual([]);
   return findings;
 }
@@ -44,10 +45,10 @@ test("every fix parses, and clears its finding", async () => {
     for (const { rule, fixes, message } of findings) {
       for (const fix of fixes) {
         expect(fix.edits(), `${fix.title}: ${message}`).not.toEqual([]);
-        const mended = applyFix({ "main.py": text }, fix)["main.py"]!;
+        const fixed = applyFix({ "main.py": text }, fix)["main.py"]!;
         const count = (all: typeof findings) => all.filter((finding) => finding.rule === rule).length;
-        expect(parse(mended).errors, mended).toEqual([]);
-        expect(count(await findingsIn(mended)), mended).toBeLessThan(count(findings));
+        expect(parse(fixed).errors, fixed).toEqual([]);
+        expect(count(await findingsIn(fixed)), fixed).toBeLessThan(count(findings));
         applied++;
       }
     }

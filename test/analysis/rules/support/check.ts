@@ -1,10 +1,11 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Finding, Fix, RuleId } from "../../../../src/analysis/model/finding";
+import type { Finding, Fix } from "../../../../src/analysis/model/finding";
 import type { Host } from "../../../../src/analysis/model/host";
 import type { Language } from "../../../../src/analysis/model/graph";
+import { type RuleId, RULES } from "../../../../src/analysis/rules/catalogue";
 import { GraphReader } from "../../../../src/analysis/workspace/reader";
-import { checkGraphs, RULES } from "../../../../src/analysis/rules";
+import { checkGraphs } from "../../../../src/analysis/rules";
 
 export type Files = Record<string, string>;
 
@@ -24,7 +25,7 @@ export async function check(files: Files): Promise<Finding[]> {
   const graphs = [];
   for (const file of texts.keys()) graphs.push(...(await reader.graphsIn(file)));
   expect(graphs, "graphs found").not.toHaveLength(0);
-  const { findings, failures } = checkGraphs(graphs, host);
+  const { findings, failures } = checkGraphs(graphs, host, reader.fixerFor);
   if (failures[0]) throw failures[0].error;
   return findings;
 }
@@ -79,7 +80,7 @@ export function testRule(rule: RuleId, programs: Partial<Record<Language, Record
         const source = marked.replace(/«(\w+\|)?|»/g, "");
         const findings = (await check({ [MAIN[language]]: source })).filter((finding) => finding.rule === rule);
         const shown = findings.reduceRight((text, { span: { start, end }, severity }) => {
-          const label = severity === RULES[rule].severity ? "" : `${severity}|`;
+          const label = severity === RULES.find(({ id }) => id === rule)!.severity ? "" : `${severity}|`;
           return `${text.slice(0, start)}«${label}${text.slice(start, end)}»${text.slice(end)}`;
         }, source);
         expect(shown).toBe(marked);

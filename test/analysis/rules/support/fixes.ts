@@ -1,21 +1,22 @@
 import { describe, expect, test } from "vitest";
-import type { RuleId } from "../../../../src/analysis/model/finding";
 import type { Language } from "../../../../src/analysis/model/graph";
+import type { RuleId } from "../../../../src/analysis/rules/catalogue";
 import { applyFix, check, dedent, MAIN } from "./check";
 import { RUNNERS } from "./run";
 
-interface Mended {
+interface FixCase {
   /** What the first fix changes is marked as `⟦before→after⟧`. */
   program: string;
-  /** The output of the mended program on real LangGraph. */
+  /** The output of the fixed program on real LangGraph. */
   prints: string;
-  safe?: boolean;
+  /** Left out for a guess. A safe fix is also preferred. */
+  kind?: "safe" | "preferred";
 }
 
-export function testFixes(language: Language, rule: RuleId, cases: Record<string, Mended>): void {
+export function testFixes(language: Language, rule: RuleId, cases: Record<string, FixCase>): void {
   const file = MAIN[language];
   describe(rule, () => {
-    test.each(Object.entries(cases))("%s", async (_name, { program, prints, safe = false }) => {
+    test.each(Object.entries(cases))("%s", async (_name, { program, prints, kind }) => {
       const [before, after] = ["$1", "$2"].map((side) => dedent(program).replace(/⟦(.*?)→(.*?)⟧/gs, side)) as [
         string,
         string,
@@ -23,7 +24,7 @@ export function testFixes(language: Language, rule: RuleId, cases: Record<string
       for (const newline of ["\n", "\r\n"]) {
         const files = { [file]: before.replaceAll("\n", newline) };
         const fix = (await check(files)).find((finding) => finding.rule === rule)?.fixes[0];
-        expect(fix).toMatchObject({ safe });
+        expect([fix!.preferred, fix!.isSafe()]).toEqual([kind !== undefined, kind === "safe"]);
         expect(applyFix(files, fix!)[file]).toBe(after.replaceAll("\n", newline));
       }
       const left = await check({ [file]: after });

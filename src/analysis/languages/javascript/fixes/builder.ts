@@ -1,17 +1,17 @@
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import { type Edge, END, type GraphNode } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
+import type { IntentOf } from "../../../model/edit-intent";
 import { imported } from "./imports";
-import { isIdentifierName, property, type Source, ts, unwrap } from "./source";
+import { isIdentifierName, property, type Source, unwrap } from "./source";
 
 /** A node's name as an expression, with the import that END needs. */
 export function nodeName(source: Source, name: string): [string, TextEdit[]] {
   return name === END ? imported(source, "END") : [source.string(name), []];
 }
 
-export function rename(source: Source, { name: { span, literal, text }, to }: MendOf<"rename">): TextEdit[] {
+export function rename(source: Source, { name: { span, literal, text }, to }: IntentOf<"rename">): TextEdit[] {
   const node = source.at(literal ?? span);
   const { parent } = node;
   if (ts.isStringLiteralLike(node) && node.text === text) {
@@ -30,7 +30,7 @@ export function rename(source: Source, { name: { span, literal, text }, to }: Me
 }
 
 /** The statement that consists of this call alone, on a builder held in a variable. */
-function ownStatement(call: ReturnType<Source["call"]>): TS.ExpressionStatement | undefined {
+function ownStatement(call: ReturnType<Source["call"]>): ts.ExpressionStatement | undefined {
   const receiver = unwrap(call.expression.expression);
   const chained = ts.isCallExpression(receiver) || ts.isNewExpression(receiver);
   return !chained && ts.isExpressionStatement(call.parent) ? call.parent : undefined;
@@ -41,12 +41,12 @@ function dotOf({ expression }: ReturnType<Source["call"]>): number {
 }
 
 /** The argument of a call in a loop that differs from round to round. */
-function variableAt(call: TS.CallExpression, index: number): string {
+function variableAt(call: ts.CallExpression, index: number): string {
   const argument = unwrap(expected(call.arguments[index]));
   return expected((ts.isIdentifier(argument) || ts.isPropertyAccessExpression(argument)) && argument).getText();
 }
 
-function skipInLoop(source: Source, statement: TS.Statement, call: TS.CallExpression, { from }: Edge): TextEdit {
+function skipInLoop(source: Source, statement: ts.Statement, call: ts.CallExpression, { from }: Edge): TextEdit {
   expected(!ts.isIfStatement(statement.parent));
   return source.insert(
     statement.getStart(),
@@ -54,7 +54,7 @@ function skipInLoop(source: Source, statement: TS.Statement, call: TS.CallExpres
   );
 }
 
-function tupleOf(list: TS.ArrayLiteralExpression, node: string): TS.ArrayLiteralExpression | undefined {
+function tupleOf(list: ts.ArrayLiteralExpression, node: string): ts.ArrayLiteralExpression | undefined {
   return list.elements
     .filter(ts.isArrayLiteralExpression)
     .find(({ elements: [name] }) => name && ts.isStringLiteralLike(name) && name.text === node);
@@ -64,7 +64,7 @@ function tupleOf(list: TS.ArrayLiteralExpression, node: string): TS.ArrayLiteral
 function splitSequence(source: Source, { call: span, to }: Edge): TextEdit[] {
   const call = source.call(span, "addSequence");
   const list = expected(call.arguments[0]);
-  const items: readonly TS.Node[] = ts.isObjectLiteralExpression(list)
+  const items: readonly ts.Node[] = ts.isObjectLiteralExpression(list)
     ? list.properties
     : expected(ts.isArrayLiteralExpression(list) && list.elements);
   const first = expected(
@@ -82,7 +82,7 @@ function splitSequence(source: Source, { call: span, to }: Edge): TextEdit[] {
   ];
 }
 
-export function removeEdge(source: Source, { edge, shared }: MendOf<"remove-edge">): TextEdit[] {
+export function removeEdge(source: Source, { edge, shared }: IntentOf<"remove-edge">): TextEdit[] {
   if (/^add_?sequence/i.test(source.text.slice(edge.call.start, edge.call.end))) return splitSequence(source, edge);
   const call = source.call(edge.call, "addEdge");
   const statement = ownStatement(call);
@@ -94,7 +94,7 @@ export function removeEdge(source: Source, { edge, shared }: MendOf<"remove-edge
   return [hasComment ? source.remove(dotOf(call), call.end) : source.edit(receiverEnd, call.end, "")];
 }
 
-export function splitJoin(source: Source, { edge }: MendOf<"split-join">): TextEdit[] {
+export function splitJoin(source: Source, { edge }: IntentOf<"split-join">): TextEdit[] {
   const call = source.call(edge.call, "addEdge");
   const list = unwrap(expected(call.arguments[0]));
   const written =
@@ -113,7 +113,7 @@ export function splitJoin(source: Source, { edge }: MendOf<"split-join">): TextE
   return [source.edit(dotOf(call), call.end, links.join(gap))];
 }
 
-export function addRoute(source: Source, { router, node }: MendOf<"add-route">): TextEdit[] {
+export function addRoute(source: Source, { router, node }: IntentOf<"add-route">): TextEdit[] {
   const map = source.resolve(expected(source.call(router.call, "addConditionalEdges").arguments[2]));
   const [name, imports] = nodeName(source, node);
   if (ts.isArrayLiteralExpression(map)) return [...imports, ...source.append(map, [name])];
@@ -125,7 +125,7 @@ export function addRoute(source: Source, { router, node }: MendOf<"add-route">):
 function optionsOf(
   source: Source,
   node: GraphNode,
-): [TS.CallExpression | TS.ArrayLiteralExpression, TS.ObjectLiteralExpression | undefined] {
+): [ts.CallExpression | ts.ArrayLiteralExpression, ts.ObjectLiteralExpression | undefined] {
   const call = source.call(node.call, "addNode", "addSequence");
   const [list] = call.arguments;
   const tuple = list && ts.isArrayLiteralExpression(list) ? expected(tupleOf(list, node.name.text)) : undefined;
@@ -135,7 +135,7 @@ function optionsOf(
 }
 
 /** Only a node that is added by a call of its own can have options. */
-function addApart(source: Source, call: TS.CallExpression, { name }: GraphNode, option: string): TextEdit[] {
+function addApart(source: Source, call: ts.CallExpression, { name }: GraphNode, option: string): TextEdit[] {
   const nodes = expected(call.arguments.find(ts.isObjectLiteralExpression));
   const entry = expected(property(nodes, name.text));
   const action = ts.isPropertyAssignment(entry)
@@ -156,7 +156,7 @@ function setOption(source: Source, node: GraphNode, name: string, value: string)
   return old ? [source.replace(old, option)] : source.append(options, [option]);
 }
 
-export function addEnds(source: Source, { node, ends }: MendOf<"add-ends">): TextEdit[] {
+export function addEnds(source: Source, { node, ends }: IntentOf<"add-ends">): TextEdit[] {
   const spelt = ends.map((end) => nodeName(source, end));
   const names = spelt.map(([name]) => name);
   const imports = spelt.flatMap(([, edits]) => edits);
@@ -169,7 +169,7 @@ export function addEnds(source: Source, { node, ends }: MendOf<"add-ends">): Tex
   return [...imports, ...source.append(expected(ts.isArrayLiteralExpression(list) && list), names)];
 }
 
-export function defer(source: Source, { node, shared }: MendOf<"defer">): TextEdit[] {
+export function defer(source: Source, { node, shared }: IntentOf<"defer">): TextEdit[] {
   if (!shared) return setOption(source, node, "defer", "true");
   const [call, options] = optionsOf(source, node);
   if (!ts.isCallExpression(call)) return setOption(source, node, "defer", "true");

@@ -1,14 +1,14 @@
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import { expected } from "../../../model/editing";
-import { descendants, type Source, ts } from "./source";
+import { descendants, type Source } from "./source";
 
 export const LANGGRAPH = "@langchain/langgraph";
 
 interface Import {
-  statement: TS.Statement;
+  statement: ts.Statement;
   module: string;
-  bindings?: TS.NamedImportBindings | TS.BindingName;
+  bindings?: ts.NamedImportBindings | ts.BindingName;
 }
 
 function importsOf({ tree }: Source): Import[] {
@@ -36,7 +36,7 @@ function bindingsFrom(source: Source, wanted: string): NonNullable<Import["bindi
   return matching.flatMap(({ bindings }) => bindings ?? []);
 }
 
-function isList(bindings: TS.Node): bindings is TS.NamedImports | TS.ObjectBindingPattern {
+function isList(bindings: ts.Node): bindings is ts.NamedImports | ts.ObjectBindingPattern {
   return ts.isNamedImports(bindings) || ts.isObjectBindingPattern(bindings);
 }
 
@@ -45,7 +45,7 @@ export function spellingOf(source: Source, name: string, module = LANGGRAPH): st
   const all = bindingsFrom(source, module);
   const named = all
     .filter(isList)
-    .flatMap(({ elements }): readonly (TS.ImportSpecifier | TS.BindingElement)[] => elements)
+    .flatMap(({ elements }): readonly (ts.ImportSpecifier | ts.BindingElement)[] => elements)
     .find(
       (element) =>
         (element.propertyName ?? element.name).getText() === name && !ts.isTypeOnlyImportDeclaration(element),
@@ -63,7 +63,7 @@ export function imported(source: Source, name: string, module = LANGGRAPH): [str
 
   const uses = descendants(source.tree, ts.isIdentifier).filter(({ text }) => text === name);
   const declaration = uses.find(
-    (use) => ts.getNameOfDeclaration(use.parent as TS.Declaration) === use && !ts.isPropertyAssignment(use.parent),
+    (use) => ts.getNameOfDeclaration(use.parent as ts.Declaration) === use && !ts.isPropertyAssignment(use.parent),
   )?.parent;
   if (declaration && ts.isImportSpecifier(declaration) && declaration.isTypeOnly)
     return [name, [source.replace(declaration, name)]];

@@ -1,4 +1,4 @@
-import { printerOf } from "../../../model/editing";
+import { createFixer } from "../../../model/editing";
 import { addEnds, addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
@@ -6,7 +6,7 @@ import { declareKey, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems } from "./updates";
 
-export const printJavaScript = printerOf(Source, {
+export const fixer = createFixer(Source, {
   "set-reducer": setReducer,
   "declare-key": declareKey,
   rename,

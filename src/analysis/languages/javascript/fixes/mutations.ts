@@ -1,16 +1,16 @@
 // Turns changes to the state into the update that a node returns.
 import type { TextEdit } from "../../../model/finding";
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { Mutation } from "../../../model/graph";
-import { expected, Unmendable } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
-import { contains } from "../../../syntax/syntax";
+import { expected, UnsupportedSource } from "../../../model/editing";
+import type { IntentOf } from "../../../model/edit-intent";
+import { contains } from "../../../model/span";
 import { commandOptions, replaceReturned, returned } from "./returns";
-import { descendants, isIdentifierName, property, Source, ts, unwrap } from "./source";
+import { descendants, isIdentifierName, property, Source, unwrap } from "./source";
 import { isBinary, isMember, isMethodCall, isOld, isParameter } from "./updates";
 
 /** What an update must hold to do what `statement` does to the key. */
-function asValue(statement: TS.ExpressionStatement, key: string, accumulates: boolean): string | undefined {
+function asValue(statement: ts.ExpressionStatement, key: string, accumulates: boolean): string | undefined {
   const change = statement.expression;
   if (isMethodCall(change, "push") && isMember(change.expression.expression, key)) {
     const old = accumulates ? [] : [`...${change.expression.expression.getText()}`];
@@ -31,7 +31,7 @@ function asValue(statement: TS.ExpressionStatement, key: string, accumulates: bo
 function moved(
   source: Source,
   changes: Mutation[],
-  update: TS.Node,
+  update: ts.Node,
   accumulates: boolean,
 ): [string, TextEdit] | undefined {
   const [{ key, span }] = changes as [Mutation];
@@ -39,7 +39,7 @@ function moved(
   const exit = ts.findAncestor(update, ts.isReturnStatement);
   if (changes.length > 1 || !statement || statement.parent !== exit?.parent) return undefined;
   const state = expected(statement.expression.getFirstToken()).getText();
-  const usesKey = (use: TS.Identifier): boolean =>
+  const usesKey = (use: ts.Identifier): boolean =>
     use.text === state &&
     use.pos >= statement.end &&
     use.end <= exit.pos &&
@@ -55,7 +55,7 @@ function moved(
 
 export function returnChanges(
   source: Source,
-  { outcome, mutations, accumulating }: MendOf<"return-changes">,
+  { outcome, mutations, accumulating }: IntentOf<"return-changes">,
 ): TextEdit[] {
   const option = outcome.command && expected(property(commandOptions(source, outcome), "update"));
   const update = option
@@ -75,7 +75,7 @@ export function returnChanges(
     const changes = mutations.filter((mutation) => mutation.key === key);
     const old = object && property(object, key);
     const move = moved(source, changes, update, accumulating.includes(key));
-    if (!move && (!whole || accumulating.includes(key))) throw new Unmendable();
+    if (!move && (!whole || accumulating.includes(key))) throw new UnsupportedSource();
     if (!move && old) continue;
     const field = `${source.key(key)}: ${move?.[0] ?? `${state.getText()}${source.key(key) === key ? `.${key}` : `[${source.key(key)}]`}`}`;
     if (move) edits.push(move[1]);
@@ -92,7 +92,7 @@ export function returnChanges(
   return [...edits, fields.length > 0 ? source.replace(spread, fields.join(gap)) : source.removeItem(spread)];
 }
 
-export function collectChanges(source: Source, { node, accumulating }: MendOf<"collect-changes">): TextEdit[] {
+export function collectChanges(source: Source, { node, accumulating }: IntentOf<"collect-changes">): TextEdit[] {
   const owner = source.at(node.span);
   const body = expected(
     ts.isFunctionLike(owner) && "body" in owner && owner.body && ts.isBlock(owner.body) && owner.body,
@@ -100,16 +100,16 @@ export function collectChanges(source: Source, { node, accumulating }: MendOf<"c
   const state = expected(ts.isFunctionLike(owner) && owner.parameters[0]).name.getText();
   const names = descendants(body, ts.isIdentifier);
   const changes = expected(["changes", "update"].find((name) => names.every(({ text }) => text !== name)));
-  const isOwn = (inner: TS.Node) =>
+  const isOwn = (inner: ts.Node) =>
     ts.findAncestor(inner.parent, (each) => ts.isFunctionLike(each) || ts.isIterationStatement(each, false)) === owner;
   const statements = node.mutations.map(({ key, span }) => {
     const statement = expected(contains(node.span, span) && ts.findAncestor(source.at(span), ts.isExpressionStatement));
     return { key, statement: expected(isOwn(statement) && statement) };
   });
   const edits = statements.map(({ key, statement }) => {
-    const isOverwritten = ({ parent }: TS.Node) =>
+    const isOverwritten = ({ parent }: ts.Node) =>
       isBinary(parent.parent, "=") && parent.parent.left === parent && !accumulating.includes(key);
-    const needsChange = (use: TS.Identifier) =>
+    const needsChange = (use: ts.Identifier) =>
       use.text === state &&
       use.pos >= statement.end &&
       (isMember(use.parent, key) ? !isOverwritten(use) : !ts.isPropertyAccessExpression(use.parent));

@@ -1,20 +1,20 @@
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import type { Outcome } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
+import type { IntentOf } from "../../../model/edit-intent";
 import { nodeName } from "./builder";
 import { imported } from "./imports";
-import { property, type Source, ts, unwrap } from "./source";
+import { property, type Source, unwrap } from "./source";
 
-export function returned(source: Source, { span }: Outcome): TS.Expression {
+export function returned(source: Source, { span }: Outcome): ts.Expression {
   const node = source.at(span);
   const value = unwrap(expected(ts.isReturnStatement(node) ? node.expression : ts.isExpression(node) && node));
   return expected(!ts.isFunctionLike(value) && !ts.isConditionalExpression(value) && value);
 }
 
 /** Replaces a returned expression. As the body of an arrow function, an object needs parentheses and nothing else does. */
-export function replaceReturned(source: Source, node: TS.Expression, text: string): TextEdit {
+export function replaceReturned(source: Source, node: ts.Expression, text: string): TextEdit {
   const { parent } = node;
   if (ts.isParenthesizedExpression(parent) && ts.isArrowFunction(parent.parent) && !text.startsWith("{"))
     return source.replace(parent, text);
@@ -22,13 +22,13 @@ export function replaceReturned(source: Source, node: TS.Expression, text: strin
   return source.replace(node, isBody && text.startsWith("{") ? `(${text})` : text);
 }
 
-export function commandOptions(source: Source, { command }: Outcome): TS.ObjectLiteralExpression {
+export function commandOptions(source: Source, { command }: Outcome): ts.ObjectLiteralExpression {
   const node = source.at(expected(command).span);
   const options = expected(ts.isNewExpression(node) && node.arguments?.[0]);
   return expected(ts.isObjectLiteralExpression(options) && options);
 }
 
-export function addGoto(source: Source, { outcome, node: target }: MendOf<"add-goto">): TextEdit[] {
+export function addGoto(source: Source, { outcome, node: target }: IntentOf<"add-goto">): TextEdit[] {
   const goto = `goto: ${nodeName(source, target)[0]}`;
   if (outcome.command) return source.append(commandOptions(source, outcome), [goto]);
   const [Command, imports] = imported(source, "Command");
@@ -52,19 +52,19 @@ export function addGoto(source: Source, { outcome, node: target }: MendOf<"add-g
   ];
 }
 
-export function returnGoto(source: Source, { outcome }: MendOf<"return-goto">): TextEdit[] {
+export function returnGoto(source: Source, { outcome }: IntentOf<"return-goto">): TextEdit[] {
   const target = returned(source, outcome);
   const [Command, imports] = imported(source, "Command");
   return [...imports, source.replace(target, `new ${Command}({ goto: ${target.getText()} })`)];
 }
 
-export function returnMessages(source: Source, { outcome, key }: MendOf<"return-messages">): TextEdit[] {
+export function returnMessages(source: Source, { outcome, key }: IntentOf<"return-messages">): TextEdit[] {
   const value = returned(source, outcome);
   const list = outcome.invalid?.kind === "message" ? `[${value.getText()}]` : value.getText();
   return [replaceReturned(source, value, list === key ? `{ ${key} }` : `{ ${source.key(key)}: ${list} }`)];
 }
 
-export function unwrapCommand(source: Source, { outcome }: MendOf<"unwrap-command">): TextEdit[] {
+export function unwrapCommand(source: Source, { outcome }: IntentOf<"unwrap-command">): TextEdit[] {
   const options = commandOptions(source, outcome);
   const update = expected(options.properties.length === 1 && property(options, "update"));
   const value = ts.isPropertyAssignment(update) ? update.initializer : update;
@@ -74,5 +74,5 @@ export function unwrapCommand(source: Source, { outcome }: MendOf<"unwrap-comman
     source.breakBefore(node.getStart()),
   );
   const text = inner && outer ? value.getText().replaceAll(inner, outer) : value.getText();
-  return [replaceReturned(source, options.parent as TS.NewExpression, text.includes("`") ? value.getText() : text)];
+  return [replaceReturned(source, options.parent as ts.NewExpression, text.includes("`") ? value.getText() : text)];
 }

@@ -1,10 +1,10 @@
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import type { Channel, ValueType } from "../../../model/graph";
-import { expected, Unmendable } from "../../../model/editing";
-import type { MendOf, Reducer } from "../../../model/edit-intent";
+import { expected, UnsupportedSource } from "../../../model/editing";
+import type { IntentOf, Reducer } from "../../../model/edit-intent";
 import { imported, LANGGRAPH, spellingOf } from "./imports";
-import { descendants, property, type Source, ts, unwrap } from "./source";
+import { descendants, property, type Source, unwrap } from "./source";
 
 const ZOD_PLUGIN = `${LANGGRAPH}/zod`;
 
@@ -20,14 +20,14 @@ const TYPES: Record<ValueType, { type: string; zod: string }> = {
   other: { type: "unknown", zod: "any()" },
 };
 
-function declarationOf(source: Source, channel: Channel): TS.PropertyAssignment | TS.ShorthandPropertyAssignment {
+function declarationOf(source: Source, channel: Channel): ts.PropertyAssignment | ts.ShorthandPropertyAssignment {
   const node = source.at(channel.declaration);
   const field = ts.isIdentifier(node) ? node.parent : node;
   return expected((ts.isPropertyAssignment(field) || ts.isShorthandPropertyAssignment(field)) && field);
 }
 
 /** `withLangGraph` cannot infer the types of a reducer's parameters, so they are read off the zod schema. */
-function typeOf(schema: TS.Expression | undefined): string {
+function typeOf(schema: ts.Expression | undefined): string {
   if (schema && ts.isIdentifier(schema)) return `(typeof ${schema.text})["_output"]`;
   if (!schema || !ts.isCallExpression(schema)) return "any";
   if (!ts.isPropertyAccessExpression(schema.expression))
@@ -53,7 +53,7 @@ function typeOf(schema: TS.Expression | undefined): string {
   }
 }
 
-function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Expression, type?: string): string {
+function functionFor(reducer: Exclude<Reducer, "messages">, field: ts.Expression, type?: string): string {
   const isLegacy = field.kind === ts.SyntaxKind.NullKeyword || ts.isObjectLiteralExpression(field);
   const mayBeMissing = !isLegacy && /\b(undefined|null|optional|nullable|nullish)\b/.test(field.getText());
   const typed = type ? `: ${type}` : "";
@@ -68,14 +68,14 @@ function functionFor(reducer: Exclude<Reducer, "messages">, field: TS.Expression
 
 /** A key's declaration, with the texts of the reducer and the default that it is to get. */
 interface Change {
-  field: TS.Expression;
+  field: ts.Expression;
   fn: string;
   start: string | undefined;
   /** Replaces the declaration. */
   become: (text: string) => TextEdit;
 }
 
-export function setReducer(source: Source, { channel, reducer }: MendOf<"set-reducer">): TextEdit[] {
+export function setReducer(source: Source, { channel, reducer }: IntentOf<"set-reducer">): TextEdit[] {
   const declaration = declarationOf(source, channel);
   const field = ts.isPropertyAssignment(declaration) ? unwrap(declaration.initializer) : declaration.name;
   const become = (text: string): TextEdit =>
@@ -99,7 +99,7 @@ export function setReducer(source: Source, { channel, reducer }: MendOf<"set-red
     case "zod":
       return [...imports, ...inZod(source, change)];
     default:
-      throw new Unmendable();
+      throw new UnsupportedSource();
   }
 }
 
@@ -107,19 +107,19 @@ function options(reducer: string, start?: string): string {
   return `{ reducer: ${reducer}${start ? `, default: ${start}` : ""} }`;
 }
 
-function isFunction(source: Source, value: TS.Expression): boolean {
+function isFunction(source: Source, value: ts.Expression): boolean {
   const declared = descendants(source.tree, ts.isFunctionDeclaration).some(
     ({ name }) => name?.text === value.getText(),
   );
   return declared || ts.isFunctionLike(source.resolve(value));
 }
 
-function asFunction(source: Source, value: TS.Expression): string {
+function asFunction(source: Source, value: ts.Expression): string {
   const text = value.getText();
   return isFunction(source, value) ? text : `() => ${text.startsWith("{") ? `(${text})` : text}`;
 }
 
-function inOptions(source: Source, object: TS.ObjectLiteralExpression, fn: string, start?: string): TextEdit[] {
+function inOptions(source: Source, object: ts.ObjectLiteralExpression, fn: string, start?: string): TextEdit[] {
   const old = property(object, "reducer", "value");
   const initial = property(object, "default");
   const edits = old ? [source.replace(old, `${old.name!.getText()}: ${fn}`)] : [];
@@ -131,7 +131,7 @@ function inOptions(source: Source, object: TS.ObjectLiteralExpression, fn: strin
   return [...edits, ...source.append(object, added)];
 }
 
-function inAnnotation(source: Source, field: TS.Expression, fn: string, start?: string): TextEdit[] {
+function inAnnotation(source: Source, field: ts.Expression, fn: string, start?: string): TextEdit[] {
   const callee = ts.isCallExpression(field) || ts.isExpressionWithTypeArguments(field) ? field.expression : field;
   expected(callee.getText() === (spellingOf(source, "Annotation") ?? "Annotation"));
   if (!ts.isCallExpression(field)) return [source.insert(field.end, `(${options(fn, start)})`)];
@@ -152,10 +152,10 @@ function inChannels(source: Source, { field, fn, start, become }: Change): TextE
 
 function isCallOf(
   source: Source,
-  node: TS.Node,
+  node: ts.Node,
   name: string,
   module?: string,
-): node is TS.CallExpression | TS.NewExpression {
+): node is ts.CallExpression | ts.NewExpression {
   return (
     (ts.isCallExpression(node) || ts.isNewExpression(node)) &&
     node.expression.getText() === spellingOf(source, name, module)
@@ -163,8 +163,8 @@ function isCallOf(
 }
 
 /** The field's zod schema without whatever gave it, or failed to give it, a reducer; and its default. */
-function bareSchema(source: Source, field: TS.Expression): { schema: string; initial?: string } {
-  const initialIn = (meta?: TS.Expression): string | undefined => {
+function bareSchema(source: Source, field: ts.Expression): { schema: string; initial?: string } {
+  const initialIn = (meta?: ts.Expression): string | undefined => {
     const object = meta && unwrap(meta);
     const initial = object && property(expected(ts.isObjectLiteralExpression(object) && object), "default");
     return initial && ts.isPropertyAssignment(initial) ? initial.initializer.getText() : undefined;
@@ -173,7 +173,7 @@ function bareSchema(source: Source, field: TS.Expression): { schema: string; ini
     const inner = bareSchema(source, expected(field.arguments?.[0]));
     return { ...inner, initial: initialIn(field.arguments?.[1]) ?? inner.initial };
   }
-  const call: TS.Node = field;
+  const call: ts.Node = field;
   if (!ts.isCallExpression(call) || !ts.isPropertyAccessExpression(call.expression)) return { schema: call.getText() };
   const { expression: receiver, name } = call.expression;
   if (ts.isPropertyAccessExpression(receiver) && receiver.name.text === "langgraph")
@@ -208,7 +208,7 @@ function inZod(source: Source, { field, fn, start, become }: Change): TextEdit[]
   return [...imports, become(`${withLangGraph}(${schema}, ${meta})`)];
 }
 
-export function declareKey(source: Source, { after, key, type }: MendOf<"declare-key">): TextEdit[] {
+export function declareKey(source: Source, { after, key, type }: IntentOf<"declare-key">): TextEdit[] {
   const object = declarationOf(source, after).parent;
   const add = (value: string): TextEdit[] => source.append(object, [`${source.key(key)}: ${value}`]);
   if (after.style === "channels") return add("null");

@@ -1,13 +1,10 @@
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import type { Span } from "../../../model/graph";
 import { EditedText, expected, quoted } from "../../../model/editing";
 
-/** The compiler, once a `Source` exists. It loads no sooner, so that a workspace without JavaScript graphs is spared it. */
-export let ts: typeof TS;
-
 /** Leaves out parentheses and type assertions. */
-export function unwrap(node: TS.Expression): TS.Expression {
+export function unwrap(node: ts.Expression): ts.Expression {
   const wraps =
     ts.isParenthesizedExpression(node) ||
     ts.isAsExpression(node) ||
@@ -16,9 +13,9 @@ export function unwrap(node: TS.Expression): TS.Expression {
   return wraps ? unwrap(node.expression) : node;
 }
 
-export function descendants<T extends TS.Node>(root: TS.Node, test: (node: TS.Node) => node is T): T[] {
+export function descendants<T extends ts.Node>(root: ts.Node, test: (node: ts.Node) => node is T): T[] {
   const found: T[] = [];
-  const visit = (node: TS.Node): void => {
+  const visit = (node: ts.Node): void => {
     if (test(node)) found.push(node);
     node.forEachChild(visit);
   };
@@ -27,9 +24,9 @@ export function descendants<T extends TS.Node>(root: TS.Node, test: (node: TS.No
 }
 
 export function property(
-  object: TS.ObjectLiteralExpression,
+  object: ts.ObjectLiteralExpression,
   ...names: string[]
-): TS.ObjectLiteralElementLike | undefined {
+): ts.ObjectLiteralElementLike | undefined {
   return object.properties.find(
     ({ name }) => name && (ts.isIdentifier(name) || ts.isStringLiteral(name)) && names.includes(name.text),
   );
@@ -40,13 +37,13 @@ export function isIdentifierName(text: string): boolean {
 }
 
 type Bracketed =
-  | TS.ObjectLiteralExpression
-  | TS.ArrayLiteralExpression
-  | TS.CallExpression
-  | TS.NamedImports
-  | TS.ObjectBindingPattern;
+  | ts.ObjectLiteralExpression
+  | ts.ArrayLiteralExpression
+  | ts.CallExpression
+  | ts.NamedImports
+  | ts.ObjectBindingPattern;
 
-function itemsOf(list: Bracketed): TS.NodeArray<TS.Node> {
+function itemsOf(list: Bracketed): ts.NodeArray<ts.Node> {
   return ts.isObjectLiteralExpression(list)
     ? list.properties
     : ts.isCallExpression(list)
@@ -56,26 +53,32 @@ function itemsOf(list: Bracketed): TS.NodeArray<TS.Node> {
 
 /** One parsed file, and edits that follow its quotes and the layout of its lists. */
 export class Source extends EditedText {
-  readonly tree: TS.SourceFile;
+  readonly tree: ts.SourceFile;
 
   readonly isTyped: boolean;
 
   constructor(file: string, text: string) {
     super(file, text);
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- Fixes are computed synchronously.
-    ts ??= (require("ts-morph") as { ts: typeof TS }).ts;
     this.tree = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
     this.isTyped = /\.[cm]?tsx?$/.test(file);
   }
 
   /** The smallest node that covers `span`. */
-  at({ start, end }: Span, within: TS.Node = this.tree): TS.Node {
+  at({ start, end }: Span, within: ts.Node = this.tree): ts.Node {
     const child = within.forEachChild((node) => (node.getStart() <= start && end <= node.end ? node : undefined));
     return child ? this.at({ file: this.file, start, end }, child) : within;
   }
 
+  runsOneWay(span: Span): boolean {
+    const varies = (node: ts.Node): boolean =>
+      ts.isFunctionLike(node)
+        ? node.parameters.length > 0 || ts.isMethodDeclaration(node)
+        : ts.isIterationStatement(node, false) || ts.isTryStatement(node) || ts.isClassLike(node);
+    return !ts.findAncestor(this.at(span), varies);
+  }
+
   /** The call of one of `methods` that ends where `span` does. */
-  call(span: Span, ...methods: string[]): TS.CallExpression & { expression: TS.PropertyAccessExpression } {
+  call(span: Span, ...methods: string[]): ts.CallExpression & { expression: ts.PropertyAccessExpression } {
     const call = this.at({ ...span, start: span.end - 1 });
     expected(
       ts.isCallExpression(call) &&
@@ -86,7 +89,7 @@ export class Source extends EditedText {
   }
 
   /** The expression itself, or the value of the file's only variable of that name. */
-  resolve(expression: TS.Expression): TS.Expression {
+  resolve(expression: ts.Expression): ts.Expression {
     const node = unwrap(expression);
     if (!ts.isIdentifier(node)) return node;
     const [only, ...others] = descendants(this.tree, ts.isVariableDeclaration).filter(
@@ -108,7 +111,7 @@ export class Source extends EditedText {
     return this.tree.statements.some((statement) => statement.getText().endsWith(";")) ? ";" : "";
   }
 
-  replace(node: TS.Node, text: string): TextEdit {
+  replace(node: ts.Node, text: string): TextEdit {
     return this.edit(node.getStart(), node.end, text);
   }
 
@@ -131,7 +134,7 @@ export class Source extends EditedText {
   }
 
   /** Takes an item out of its list, with its comma. */
-  removeItem(item: TS.Node): TextEdit {
+  removeItem(item: ts.Node): TextEdit {
     const items = itemsOf(item.parent as Bracketed);
     const index = items.indexOf(item);
     const comma = /^\s*,[ \t]*/.exec(this.text.slice(item.end))?.[0].length;
@@ -143,7 +146,7 @@ export class Source extends EditedText {
       : this.remove(item.getStart(), item.end);
   }
 
-  removeStatement(statement: TS.Statement): TextEdit {
+  removeStatement(statement: ts.Statement): TextEdit {
     return "statements" in statement.parent
       ? this.remove(statement.getStart(), statement.end)
       : this.replace(statement, "{}");

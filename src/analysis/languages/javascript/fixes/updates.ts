@@ -1,23 +1,23 @@
-import type { ts as TS } from "ts-morph";
+import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
-import { descendants, type Source, ts, unwrap } from "./source";
+import type { IntentOf } from "../../../model/edit-intent";
+import { descendants, type Source, unwrap } from "./source";
 
-export function isBinary(node: TS.Node, ...operators: string[]): node is TS.BinaryExpression {
+export function isBinary(node: ts.Node, ...operators: string[]): node is ts.BinaryExpression {
   return ts.isBinaryExpression(node) && operators.includes(node.operatorToken.getText());
 }
 
 export function isMethodCall(
-  node: TS.Node,
+  node: ts.Node,
   method: string,
-): node is TS.CallExpression & { expression: TS.PropertyAccessExpression } {
+): node is ts.CallExpression & { expression: ts.PropertyAccessExpression } {
   return (
     ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression) && node.expression.name.text === method
   );
 }
 
-export function isMember(node: TS.Node, key: string): node is TS.PropertyAccessExpression | TS.ElementAccessExpression {
+export function isMember(node: ts.Node, key: string): node is ts.PropertyAccessExpression | ts.ElementAccessExpression {
   if (ts.isPropertyAccessExpression(node)) return node.name.text === key;
   return (
     ts.isElementAccessExpression(node) &&
@@ -27,7 +27,7 @@ export function isMember(node: TS.Node, key: string): node is TS.PropertyAccessE
 }
 
 /** Whether the expression is the key's old value: `state.key`, a variable taken from it, or either with a fallback. */
-export function isOld(source: Source, expression: TS.Expression, key: string): boolean {
+export function isOld(source: Source, expression: ts.Expression, key: string): boolean {
   const node = source.resolve(expression);
   if (isBinary(node, "??", "||")) return isOld(source, node.left, key);
   return ts.isIdentifier(node)
@@ -35,7 +35,7 @@ export function isOld(source: Source, expression: TS.Expression, key: string): b
     : isMember(node, key) && /^[\w$]+$/.test(node.expression.getText()) && isParameter(node.expression);
 }
 
-export function isParameter(name: TS.Node): boolean {
+export function isParameter(name: ts.Node): boolean {
   return Boolean(
     ts.findAncestor(
       name,
@@ -45,10 +45,10 @@ export function isParameter(name: TS.Node): boolean {
 }
 
 /** The arguments of `concat` as one list. */
-function concatenated([first, ...rest]: readonly TS.Expression[]): string {
+function concatenated([first, ...rest]: readonly ts.Expression[]): string {
   const items = [expected(first), ...rest];
   if (rest.length === 0 && ts.isArrayLiteralExpression(first!)) return first.getText();
-  const isSingle = (item: TS.Node): boolean =>
+  const isSingle = (item: ts.Node): boolean =>
     ts.isLiteralExpression(item) ||
     ts.isTemplateExpression(item) ||
     ts.isObjectLiteralExpression(item) ||
@@ -58,9 +58,9 @@ function concatenated([first, ...rest]: readonly TS.Expression[]): string {
 
 function withoutOld(
   source: Source,
-  value: TS.Expression,
+  value: ts.Expression,
   key: string,
-): { old: TS.Expression; edit: TextEdit } | undefined {
+): { old: ts.Expression; edit: TextEdit } | undefined {
   if (ts.isArrayLiteralExpression(value)) {
     // With items before the old ones, the order is meant, and appending cannot give it.
     const [first] = value.elements;
@@ -85,7 +85,7 @@ function withoutOld(
   };
 }
 
-export function onlyNewItems(source: Source, { write }: MendOf<"only-new-items">): TextEdit[] {
+export function onlyNewItems(source: Source, { write }: IntentOf<"only-new-items">): TextEdit[] {
   const { key, value: span, origin } = write;
   const node = source.at(span);
   const written = expected(ts.isExpression(node) && node);
@@ -96,7 +96,7 @@ export function onlyNewItems(source: Source, { write }: MendOf<"only-new-items">
 
   const name = written.getText();
   const scope = ts.findAncestor(value, ts.isFunctionLike) ?? source.tree;
-  const isUse = ({ parent, text, pos }: TS.Identifier): boolean =>
+  const isUse = ({ parent, text, pos }: ts.Identifier): boolean =>
     text === name &&
     !((ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent)) && parent.name.pos === pos);
   if (descendants(scope, ts.isIdentifier).filter(isUse).length === 2) return [edit];

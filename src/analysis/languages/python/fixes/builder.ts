@@ -1,7 +1,7 @@
 import type { TextEdit } from "../../../model/finding";
 import type { Edge, Span } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
+import type { IntentOf } from "../../../model/edit-intent";
 import { child, type Node } from "../lowering/tree";
 import { nodeName } from "./imports";
 import { enclosing, isIdentifierName, type MethodCall, type Source, type Subscript, unwrap } from "./source";
@@ -12,7 +12,7 @@ function literalAround(source: Source, node: Node): Subscript | undefined {
   return form?.head === "Literal" ? form : undefined;
 }
 
-export function rename(source: Source, { name: { span, literal, text }, to }: MendOf<"rename">): TextEdit[] {
+export function rename(source: Source, { name: { span, literal, text }, to }: IntentOf<"rename">): TextEdit[] {
   const node = source.at(literal ?? span);
   if (source.stringValue(node) === text) {
     // A type checker allows no variable in `Literal`.
@@ -51,7 +51,7 @@ function splitSequence(source: Source, { call, to }: Edge): TextEdit[] {
   return [source.edit(last.end, last.end + comma.length, `${gap ? `,${gap}` : ""}]).add_sequence([`)];
 }
 
-export function removeEdge(source: Source, { edge, shared }: MendOf<"remove-edge">): TextEdit[] {
+export function removeEdge(source: Source, { edge, shared }: IntentOf<"remove-edge">): TextEdit[] {
   if (/^add_?sequence/i.test(source.text.slice(edge.call.start, edge.call.end))) return splitSequence(source, edge);
   const link = source.call(edge.call, "add_edge", "set_entry_point", "set_finish_point");
   const statement = ownStatement(link);
@@ -62,7 +62,7 @@ export function removeEdge(source: Source, { edge, shared }: MendOf<"remove-edge
   return [hasComment ? source.remove(dot, call.end) : source.edit(receiver.end, call.end, "")];
 }
 
-export function splitJoin(source: Source, { edge }: MendOf<"split-join">): TextEdit[] {
+export function splitJoin(source: Source, { edge }: IntentOf<"split-join">): TextEdit[] {
   const link = source.call(edge.call, "add_edge");
   const { type, children } = unwrap(expected(source.argument(link.list, "start_key", 0)));
   const isWritten =
@@ -84,7 +84,7 @@ export function splitJoin(source: Source, { edge }: MendOf<"split-join">): TextE
 
 export function addRoute(
   source: Source,
-  { router, node }: MendOf<"add-route">,
+  { router, node }: IntentOf<"add-route">,
   open: (span: Span) => Source,
 ): TextEdit[] {
   const { method, list } = source.call(router.call, "add_conditional_edges", "set_conditional_entry_point");
@@ -102,7 +102,7 @@ export function addRoute(
   return [...imports, ...source.append(map, [map.type === "list" ? name : `${name}: ${name}`])];
 }
 
-export function defer(source: Source, { node, shared }: MendOf<"defer">): TextEdit[] {
+export function defer(source: Source, { node, shared }: IntentOf<"defer">): TextEdit[] {
   const { list } = source.call(node.call, "add_node");
   const old = source.argument(list, "defer");
   if (old) return [source.replace(expected(!shared && old), "True")];

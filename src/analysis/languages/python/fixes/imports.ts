@@ -1,7 +1,7 @@
 import type { TextEdit } from "../../../model/finding";
 import { END, START } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
+import type { IntentOf } from "../../../model/edit-intent";
 import { type Imported, importedBy, IMPORTS } from "../lowering/imports";
 import { descendants, type Node, SCOPES } from "../lowering/tree";
 import type { Source } from "./source";
@@ -86,7 +86,7 @@ export function operator(source: Source, name: string, use: number): Spelling {
   return [`operator.${name}`, [addStatement(source, "operator", "import operator")]];
 }
 
-export function correctImport(source: Source, { name: { span } }: MendOf<"correct-import">): TextEdit[] {
+export function correctImport(source: Source, { name: { span } }: IntentOf<"correct-import">): TextEdit[] {
   const wrong = expected(importsBefore(source, Infinity).find(({ node }) => node.start === span.start));
   const uses = source.uses(wrong.local, source.root).filter(({ start }) => start >= span.end);
   if (uses.length === 0) return [removeImport(source, wrong)];

@@ -1,4 +1,4 @@
-import { printerOf } from "../../../model/editing";
+import { createFixer } from "../../../model/editing";
 import { addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
 import { correctImport } from "./imports";
 import { collectChanges, returnChanges } from "./mutations";
@@ -7,7 +7,7 @@ import { declareKey, keepExtreme, moveReducer, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems } from "./updates";
 
-export const printPython = printerOf(Source, {
+export const fixer = createFixer(Source, {
   "set-reducer": setReducer,
   "move-reducer": moveReducer,
   "keep-extreme": keepExtreme,

@@ -2,8 +2,8 @@
 import type { TextEdit } from "../../../model/finding";
 import type { Mutation } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
-import { contains } from "../../../syntax/syntax";
+import type { IntentOf } from "../../../model/edit-intent";
+import { contains } from "../../../model/span";
 import { child, descendants, type Node } from "../lowering/tree";
 import { commandArguments, type Exit, exitOf, isNoUpdate, returnInstead } from "./returns";
 import { enclosing, Source } from "./source";
@@ -57,7 +57,7 @@ function movable(source: Source, changes: Mutation[], exit: Exit, accumulates: b
 
 export function returnChanges(
   source: Source,
-  { outcome, mutations, accumulating }: MendOf<"return-changes">,
+  { outcome, mutations, accumulating }: IntentOf<"return-changes">,
 ): TextEdit[] {
   expected(outcome.span.file === source.file);
   const exit = exitOf(source, outcome);
@@ -105,7 +105,7 @@ function readOf(source: Source, state: Node, [change]: Mutation[]): string {
   return isCertain ? `${name}[${source.string(key)}]` : `${name}.get(${source.string(key)})`;
 }
 
-export function collectChanges(source: Source, { node, accumulating }: MendOf<"collect-changes">): TextEdit[] {
+export function collectChanges(source: Source, { node, accumulating }: IntentOf<"collect-changes">): TextEdit[] {
   const owner = source.at(node.span);
   const body = expected(child(owner, "body"));
   const changes = expected(["changes", "update"].find((name) => source.uses(name, owner).length === 0));

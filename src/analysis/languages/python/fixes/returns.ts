@@ -1,7 +1,7 @@
 import type { TextEdit } from "../../../model/finding";
 import type { Outcome } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
+import type { IntentOf } from "../../../model/edit-intent";
 import { child, type Node } from "../lowering/tree";
 import { declareDestination } from "./builder";
 import { imported, nodeName } from "./imports";
@@ -50,7 +50,7 @@ export function commandArguments(source: Source, { command }: Outcome): Node {
   return expected(child(source.at(expected(command).span), "arguments"));
 }
 
-export function addGoto(source: Source, { outcome, node: target }: MendOf<"add-goto">): TextEdit[] {
+export function addGoto(source: Source, { outcome, node: target }: IntentOf<"add-goto">): TextEdit[] {
   const { start } = (outcome.command ?? outcome).span;
   const [name, names] = nodeName(source, target, start);
   const edits = [...names, ...declareDestination(source, source.at({ start, end: start + 1 }), target)];
@@ -65,20 +65,20 @@ export function addGoto(source: Source, { outcome, node: target }: MendOf<"add-g
   return [...edits, ...imports, returnInstead(source, exit, `${Command}(${update}goto=${name})`)];
 }
 
-export function returnGoto(source: Source, { outcome }: MendOf<"return-goto">): TextEdit[] {
+export function returnGoto(source: Source, { outcome }: IntentOf<"return-goto">): TextEdit[] {
   const target = returned(source, outcome);
   const [Command, imports] = imported(source, "Command", target.start);
   return [...imports, source.replace(target, `${Command}(goto=${source.textOf(target)})`)];
 }
 
-export function returnMessages(source: Source, { outcome, key }: MendOf<"return-messages">): TextEdit[] {
+export function returnMessages(source: Source, { outcome, key }: IntentOf<"return-messages">): TextEdit[] {
   const value = returned(source, outcome);
   const isBare = outcome.invalid?.kind === "message" || value.type === "expression_list";
   const text = source.textOf(value);
   return [source.replace(value, `{${source.string(key)}: ${isBare ? `[${text}]` : text}}`)];
 }
 
-export function unwrapCommand(source: Source, { outcome }: MendOf<"unwrap-command">): TextEdit[] {
+export function unwrapCommand(source: Source, { outcome }: IntentOf<"unwrap-command">): TextEdit[] {
   const list = commandArguments(source, outcome);
   const call = expected(list.parent);
   const update = expected(list.children.length === 1 && source.argument(list, "update"));

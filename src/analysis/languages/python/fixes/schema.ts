@@ -1,8 +1,8 @@
 import type { TextEdit } from "../../../model/finding";
 import type { Channel, Span, ValueType } from "../../../model/graph";
 import { expected } from "../../../model/editing";
-import type { MendOf, Reducer } from "../../../model/edit-intent";
-import { contains } from "../../../syntax/syntax";
+import type { IntentOf, Reducer } from "../../../model/edit-intent";
+import { contains } from "../../../model/span";
 import type { Imported } from "../lowering/imports";
 import { child, type Node } from "../lowering/tree";
 import { findImport, imported, operator, removeImport, type Spelling } from "./imports";
@@ -62,7 +62,7 @@ function typeIn(source: Source, channel: Channel): Node {
   return unwrap(expected(child(declaration, "type") ?? child(declaration, "value")));
 }
 
-export function keepExtreme(source: Source, { reducer, extreme }: MendOf<"keep-extreme">): TextEdit[] {
+export function keepExtreme(source: Source, { reducer, extreme }: IntentOf<"keep-extreme">): TextEdit[] {
   const old = source.at(reducer);
   const edit = source.replace(old, `lambda old, new: ${extreme}(old, new)`);
   const type = expected(annotatedAround(source, old)?.items[0]);
@@ -74,7 +74,7 @@ export function keepExtreme(source: Source, { reducer, extreme }: MendOf<"keep-e
 
 export function moveReducer(
   _schema: Source,
-  { channel, reducer: span }: MendOf<"move-reducer">,
+  { channel, reducer: span }: IntentOf<"move-reducer">,
   open: (span: Span) => Source,
 ): TextEdit[] {
   const source = open(span);
@@ -98,7 +98,7 @@ export function moveReducer(
 
 export function setReducer(
   source: Source,
-  { channel, reducer }: MendOf<"set-reducer">,
+  { channel, reducer }: IntentOf<"set-reducer">,
   open: (span: Span) => Source,
 ): TextEdit[] {
   const type = typeIn(source, channel);
@@ -117,7 +117,7 @@ export function setReducer(
   return [...imports, ...more, source.replace(type, quoted === undefined ? annotated : source.string(annotated, type))];
 }
 
-export function declareKey(source: Source, { after, key, type }: MendOf<"declare-key">): TextEdit[] {
+export function declareKey(source: Source, { after, key, type }: IntentOf<"declare-key">): TextEdit[] {
   const declaration = declarationOf(source, after);
   const [text, imports] = type === "other" ? imported(source, "Any", declaration.start) : [TYPES[type], []];
   if (declaration.type === "pair")

@@ -59,6 +59,15 @@ export class Source extends EditedText {
     return inner ? this.at(range, inner) : within;
   }
 
+  runsOneWay(span: Span): boolean {
+    // A `with` may suppress an error, as a `try` does.
+    const varying = /^((for|while|try|with)_statement|class_definition|\w+_comprehension|generator_expression)$/;
+    for (let node: Node | undefined = this.at(span); node; node = node.parent) {
+      if (varying.test(node.type) || child(node, "parameters")?.children.length) return false;
+    }
+    return true;
+  }
+
   methodCall(call: Node | undefined): MethodCall | undefined {
     const callee = call?.type === "call" ? child(call, "function") : undefined;
     const [receiver, name] = callee?.type === "attribute" ? callee.children : [];

@@ -1,6 +1,6 @@
 import type { TextEdit } from "../../../model/finding";
 import { expected } from "../../../model/editing";
-import type { MendOf } from "../../../model/edit-intent";
+import type { IntentOf } from "../../../model/edit-intent";
 import { child, type Node, SCOPES } from "../lowering/tree";
 import { enclosing, type Source, unwrap } from "./source";
 
@@ -63,7 +63,7 @@ function keepsStart(source: Source, { parent, field }: Node): boolean {
   return parent?.type !== "attribute" || /^(append|extend|copy|count|index)$/.test(source.nameOf(parent.children[1]));
 }
 
-export function onlyNewItems(source: Source, { write }: MendOf<"only-new-items">): TextEdit[] {
+export function onlyNewItems(source: Source, { write }: IntentOf<"only-new-items">): TextEdit[] {
   const { key, value: span, origin } = write;
   const written = source.at(span);
   if (origin === "same") {
