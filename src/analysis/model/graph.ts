@@ -1,4 +1,5 @@
 // What the evaluator learns from source text. All of it is plain data: the schedule and the rules see no syntax.
+import type { Origin } from "./origin";
 
 export const START = "__start__";
 export const END = "__end__";
@@ -36,7 +37,9 @@ export interface Name {
  * `equals` and `holds` tell whether they can be true together.
  */
 export interface Condition {
+  /** Only an identity: compare it, but never parse it. */
   subject: string;
+  origin?: Origin;
   /** The constant that the subject is compared with. Absent for a test of its truth. */
   equals?: string | number | boolean | null;
   /** In place of `equals`: `subject < below`, or `subject <= atMost`. */
@@ -178,6 +181,8 @@ export interface Behaviour {
   interrupts: Span[];
   /** It may throw on purpose or end the process. */
   exits?: boolean;
+  /** The first call of a project function that was not entered. That function may interrupt, throw or mutate unseen. */
+  skippedHelper?: Unknown;
 }
 
 export interface GraphNode extends Behaviour {

@@ -6,8 +6,3 @@ export interface Host {
   /** The names in a folder; empty where there is no such folder. */
   list(folder: string): string[];
 }
-
-/** The folder of a file or folder, or `""` at the top. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}

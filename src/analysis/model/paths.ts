@@ -17,6 +17,19 @@ export function parentOf(path: string): string | undefined {
   return ROOT.test(parent) ? `${parent}/` : parent;
 }
 
+/** The folder that holds a file. */
+export function folderOf(file: string): string {
+  return parentOf(file) ?? file;
+}
+
+/** Follows a relative path, with its `.` and `..`, from `folder`. A root has no parent, so `..` stays there. */
+export function resolvePath(folder: string, relative: string): string {
+  return relative.split("/").reduce((path, part) => {
+    if (part === "..") return folderOf(path);
+    return part === "" || part === "." ? path : join(path, part);
+  }, folder);
+}
+
 /** The folders above `path`, nearest first. */
 export function ancestorsOf(path: string): string[] {
   const parent = parentOf(path);

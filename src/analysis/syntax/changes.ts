@@ -17,14 +17,14 @@ function walk(root: unknown, visit: (node: Syntax) => boolean): void {
   }
 }
 
-function leavesOf(pattern: Pattern): Expression[] {
+function targetsOf(pattern: Pattern): Expression[] {
   if (pattern.kind === "name" || pattern.kind === "member") return [pattern];
   const parts = pattern.kind === "list-pattern" ? pattern.items : pattern.entries;
-  return [...parts.map((part) => part?.target), pattern.rest].flatMap((target) => (target ? leavesOf(target) : []));
+  return [...parts.map((part) => part?.target), pattern.rest].flatMap((target) => (target ? targetsOf(target) : []));
 }
 
 export function namesIn(pattern: Pattern): string[] {
-  return leavesOf(pattern).flatMap((leaf) => (leaf.kind === "name" ? [leaf.name] : []));
+  return targetsOf(pattern).flatMap((leaf) => (leaf.kind === "name" ? [leaf.name] : []));
 }
 
 /** The specifiers of all that a module imports. */
@@ -104,7 +104,7 @@ function ownChanges(owner: FunctionExpression, { mutators }: ChangeVocabulary) {
     if (node.kind === "declare" || (node.kind === "each" && node.declares)) {
       for (const name of namesIn(node.target)) locals.add(name);
     } else if (node.kind === "assign" || node.kind === "delete") {
-      changed.push(...leavesOf(node.target));
+      changed.push(...targetsOf(node.target));
     } else if (node.kind === "call" && node.callee.kind === "member") {
       const { key, object } = node.callee;
       if (key.kind === "constant" && mutators.has(String(key.value))) changed.push(object);
@@ -114,3 +114,10 @@ function ownChanges(owner: FunctionExpression, { mutators }: ChangeVocabulary) {
   });
   return { locals, changed, calls };
 }
+
+/** The number of syntax nodes in a function. Comments, docstrings and the length of a prompt add nothing to it. */
+export const nodeCount = memo((code: FunctionExpression): number => {
+  let count = 0;
+  walk(code.body, () => ++count > 0);
+  return count;
+});

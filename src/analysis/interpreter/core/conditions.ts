@@ -1,7 +1,9 @@
 import type { Condition } from "../../model/graph";
+import type { Origin } from "../../model/origin";
 
 /** A question about a value that is not known. */
 export interface Test extends Omit<Condition, "holds"> {
+  origin: Origin;
   /** For a compound test: the ways in which it holds, and those in which it fails. */
   cases?: { yes: Path[]; no: Path[] };
   /** It holds in the body of a `try` that catches errors. */

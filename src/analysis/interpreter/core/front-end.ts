@@ -1,5 +1,5 @@
-import type { Host } from "../../model/host";
 import type { Graph, Span } from "../../model/graph";
+import type { Host } from "../../model/host";
 import type { ChangeVocabulary } from "../../syntax/changes";
 import type { ModuleSyntax } from "../../syntax/syntax";
 import type { Machine } from "./machine";

@@ -1,13 +1,12 @@
+import type { Graph, Mutation, Span, Unknown, ValueType } from "../../model/graph";
 import type { Host } from "../../model/host";
-import type { Graph, Mutation, Span, ValueType } from "../../model/graph";
-import type { FunctionExpression, ModuleSyntax } from "../../syntax/syntax";
-import type { Builder } from "../../langgraph/api/builder";
+import type { Origin } from "../../model/origin";
+import type { Expression, FunctionExpression, ModuleSyntax, Statement } from "../../syntax/syntax";
 import { assume, type Path, type Test } from "./conditions";
 import type { FrontEnd, Import } from "./front-end";
-import { Provenance } from "../operations/result-cache";
-import type { Module } from "../execution/modules";
-import type { Scope } from "./scope";
-import type { Birth, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
+import { Provenance } from "./provenance";
+import type { ModuleScope, Scope } from "./scope";
+import type { Birth, Call, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
 
 /** Steps of evaluation, for one activity and for all the graphs of a file. */
 const MOST_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
@@ -58,9 +57,10 @@ export class Activity {
   /** Each `return state`, in whichever function. */
   readonly stateReturns: { span: Span; path: Path }[] = [];
   exits = false;
-  /** Helpers that seem to make no difference are passed over, and whether any was. */
+  /** Large helpers that seem not to affect the outcome are not entered. */
   hasty = false;
-  passedOver = false;
+  /** The first call of a project function that was not entered. */
+  skippedHelper?: Unknown;
   /** What it found depends on more than its function's source: on another graph, or on the work that was left. */
   circumstantial = false;
   types?: ReadonlyMap<string, ValueType>;
@@ -85,14 +85,32 @@ export interface Sources {
   resolve(specifier: string, from: string): Import;
 }
 
+/** The recursive steps of evaluation. Files call them through this interface, so that no imports form a circle. */
+export interface Interpreter {
+  evaluate(m: Machine, expression: Expression, scope: Scope, use?: Call["use"]): Value;
+  runBlock(m: Machine, statements: Statement[], scope: Scope): boolean;
+  callValue(callee: Value, call: Call): Value;
+}
+
+/** What the interpreter asks and tells the model of LangGraph, which it does not import. */
+export interface Domain {
+  /** The role of what a package's function or class of this name returns. */
+  roleOfMade(name: string): Opaque["role"];
+  /** Adds what is known about the `result` of calling the method `name` on an unknown `receiver`. */
+  methodResult(receiver: Opaque, name: string, call: Call, result: Opaque): Opaque;
+  /** A function of the project was not entered. `why` is a clause for the user, such as "is a generator". */
+  callSkipped(callee: FunctionValue, call: Call, why: string): void;
+  /** `activity` reached the work limit before its end. */
+  cutShort(m: Machine, activity: Activity, span: Span): void;
+}
+
 /** The state of evaluation while the graphs of one file are read. */
 export class Machine {
   path: Path = [];
   activity = new Activity("entry");
   /** Gathers what the code that is running reads. */
   provenance = new Provenance();
-  readonly modules = new Map<string, Module>();
-  readonly builders: Builder[] = [];
+  readonly modules = new Map<string, ModuleScope & Native>();
   /** The file that is being read, and those that were run because they use its graphs. */
   readonly entries: Set<string>;
   /** The functions and classes that the entries have defined so far, and the functions that have run. */
@@ -107,6 +125,8 @@ export class Machine {
     readonly frontEnd: FrontEnd,
     readonly sources: Sources,
     readonly file: string,
+    readonly interpreter: Interpreter = undefined!,
+    readonly domain: Domain = undefined!,
   ) {
     this.entries = new Set([file]);
   }
@@ -171,8 +191,10 @@ export class Machine {
     return result;
   }
 
-  freshTest(): Test {
-    return { subject: `#${++this.subjects}` };
+  /** A test that is unrelated to every other. Its `subject` and `origin` also serve to identify a new unknown value. */
+  freshTest(kind: Extract<Origin, { id: number }>["kind"] = "fresh"): Test {
+    const id = ++this.subjects;
+    return { subject: `#${id}`, origin: { kind, id } };
   }
 
   birth(): Birth {
@@ -185,7 +207,8 @@ export class Machine {
   }
 
   opaque(span: Span, reason: string, details?: Partial<Opaque>): Opaque {
-    return { kind: "opaque", subject: `#${++this.subjects}`, span, reason, keys: [], ...details };
+    const { subject, origin } = this.freshTest();
+    return { kind: "opaque", subject, origin, span, reason, keys: [], ...details };
   }
 
   list(span: Span, items: Item[] = []): List {

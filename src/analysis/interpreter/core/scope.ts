@@ -1,11 +1,8 @@
-import { CHANGING, type Span } from "../../model/graph";
-import { changesIn } from "../../syntax/changes";
-import { guarded, leavesOf, replaceLeaves, settle, widen } from "../operations/choices";
-import { since } from "./conditions";
-import { Activity, type Machine } from "./machine";
-import { Provenance } from "../operations/result-cache";
-import type { Module } from "../execution/modules";
-import { type Birth, type Leaf, UNDEFINED, usedAt, type Value } from "./values";
+import type { Span } from "../../model/graph";
+import type { ModuleSyntax } from "../../syntax/syntax";
+import type { Activity, Machine } from "./machine";
+import { Provenance } from "./provenance";
+import { type Birth, leavesOf, type Value } from "./values";
 
 export interface Binding {
   value: Value;
@@ -17,13 +14,24 @@ export interface Binding {
   provenance: Provenance;
 }
 
+/** What a scope needs of the module that contains it. */
+export interface ModuleScope {
+  readonly syntax: ModuleSyntax;
+  /** The module's top-level scope. */
+  readonly scope: Scope;
+  /** Every declaration is evaluated in order. In other modules, a declaration is evaluated when it is first read. */
+  readonly eager: boolean;
+  /** Looks for `name` in the modules that this one imports or exports with `*`. */
+  starred(m: Machine, name: string, span: Span): Value | undefined;
+}
+
 export class Scope {
   readonly bindings = new Map<string, Binding>();
   /** It holds a class's shared members. */
   isClass = false;
 
   constructor(
-    readonly module: Module,
+    readonly module: ModuleScope,
     readonly parent?: Scope,
   ) {}
 
@@ -50,57 +58,4 @@ export class Scope {
 export function announce(value: Value, name: string, atTopLevel: boolean): void {
   if (value.kind !== "native" && value.kind !== "choice") return;
   for (const leaf of leavesOf(value)) if (leaf.kind === "native") leaf.storedAs?.(name, atTopLevel);
-}
-
-/** Plain data, as against the functions, instances and library objects that a program is wired from. */
-function isData(value: Leaf): boolean {
-  return value.kind === "constant" || value.kind === "list" || (value.kind === "object" && !value.class);
-}
-
-/** `value` as it may be after other code has had its turn. */
-export function staled(m: Machine, value: Value, name: string, span: Span): Value {
-  const unknown = m.opaque(span, `\`${name}\` changes while the program runs`);
-  unknown.subject = CHANGING + unknown.subject;
-  return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
-}
-
-function force(m: Machine, { module }: Scope, binding: Binding, pending: () => Value, name: string, span: Span): void {
-  const { birth } = binding;
-  binding.pending = undefined;
-  binding.value = m.opaque(span, `\`${name}\` is defined in terms of itself`);
-  // It belongs to the code that declared it, not to whichever node happens to read it first.
-  const activity = birth.activity === m.activity ? birth.activity : new Activity("import", birth.path);
-  binding.provenance = new Provenance([module.syntax.file]);
-  binding.value =
-    m.gathering(binding.provenance, () => m.attempt(activity, () => m.on(birth.path, pending))) ??
-    m.opaque(span, `\`${name}\` is too large to follow`);
-}
-
-export function readVariable(m: Machine, scope: Scope, name: string, span: Span): Value | undefined {
-  const owner = scope.owner(name);
-  const binding = owner?.bindings.get(name);
-  if (!owner || !binding) return undefined;
-  if (binding.pending) force(m, owner, binding, binding.pending, name, span);
-  const value = settle(binding.value, m.path);
-  m.provenance.add(binding.provenance);
-  if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
-    if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return staled(m, value, name, span);
-  }
-  // A module's constant has many uses, so a finding about one of them belongs where it is used.
-  return value.kind === "constant" && !owner.parent ? usedAt(value, span) : value;
-}
-
-export function writeVariable(m: Machine, scope: Scope, name: string, value: Value, span: Span): void {
-  const owner = scope.owner(name) ?? scope.module.scope;
-  const binding = owner.bindings.get(name);
-  if (!binding) return owner.declare(m, name, value);
-  const guard = since(binding.birth.path, m.path);
-  const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
-  const settled = binding.setBy === m.activity && !binding.pending;
-  binding.value = guarded(guard, value, settled ? binding.value : old);
-  binding.value = widen(m, binding.value, span);
-  binding.pending = undefined;
-  binding.setBy = m.activity;
-  binding.provenance.add(m.provenance);
-  announce(value, name, !owner.parent);
 }

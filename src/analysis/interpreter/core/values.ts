@@ -1,5 +1,6 @@
 // What an expression may evaluate to, without running it.
 import type { Span, Unknown, ValueType } from "../../model/graph";
+import type { Origin } from "../../model/origin";
 import {
   type CallExpression,
   type ClassExpression,
@@ -9,7 +10,7 @@ import {
 } from "../../syntax/syntax";
 import type { Path, Test } from "./conditions";
 import type { Activity, Machine } from "./machine";
-import type { Provenance } from "../operations/result-cache";
+import type { Provenance } from "./provenance";
 import type { Scope } from "./scope";
 
 export interface Constant {
@@ -48,6 +49,7 @@ export interface Opaque {
   kind: "opaque";
   /** Equal subjects are equal values. */
   subject: string;
+  origin: Origin;
   span: Span;
   /** Why it is not known, as a sentence without its full stop. */
   reason: string;
@@ -65,6 +67,10 @@ export interface Opaque {
   truthy?: boolean;
   /** It is neither `null` nor `undefined`. */
   present?: boolean;
+  /** Keys that the value certainly has, such as the `content` of a message. */
+  knownKeys?: ReadonlySet<string>;
+  /** The function or class whose call returned the value, as the source names it. */
+  madeBy?: string;
   /** It comes from a package or the platform, not from the project. */
   library?: boolean;
   role?:
@@ -76,7 +82,8 @@ export interface Opaque {
     | "chat-model"
     | "text-chain"
     | "message"
-    | "coroutine";
+    | "coroutine"
+    | "never-resolved";
   /** It is what a compiled graph returns for this input, or one `key` of that. */
   run?: { graph: Native; input: Value; thread?: Leaf; key?: string };
   /** It is what an earlier round of a loop left in a variable, or one `key` of that. The round fills in `left`. */
@@ -202,6 +209,8 @@ export abstract class Native {
   readonly kind = "native";
   /** It is equal to nothing but itself. */
   readonly isUnique?: boolean;
+  /** Keys that the value certainly has. */
+  declare readonly knownKeys?: ReadonlySet<string>;
   member?(m: Machine, key: string, span: Span): Value | undefined;
   call?(call: Call): Value;
   /** How many of a call's arguments bear on a graph. The others are not evaluated. */
@@ -274,4 +283,18 @@ export function builtin(run: (call: Call) => Value, members?: Members): Builtin 
 
 export function namespace(members: Members): Builtin {
   return new Builtin(undefined, members);
+}
+
+/** Every distinct value in the tree, whatever leads to it. */
+export function leavesOf(value: Value): Leaf[] {
+  if (value.kind !== "choice") return value.kind === "never" ? [] : [value];
+  if (value.leaves) return value.leaves;
+  const seen = new Set<Value>([value]);
+  value.leaves = [];
+  for (const node of seen) {
+    if (node.kind === "choice") seen.add(node.yes).add(node.no);
+    else if (node.kind !== "never") value.leaves.push(node);
+  }
+  value.branches = seen.size - value.leaves.length;
+  return value.leaves;
 }

@@ -1,42 +1,34 @@
-import type { Span } from "../../model/graph";
+import { nodeCount } from "../../syntax/changes";
 import { contains, type FunctionExpression, type Parameter } from "../../syntax/syntax";
-import { guarded, leavesOf, mapChoice, widen } from "../operations/choices";
-import { instantiate, Super, typedInstance } from "./classes";
-import { elementOf } from "../operations/collections";
 import { since } from "../core/conditions";
-import { callUnknown, escape, skipCall } from "../operations/unknown-calls";
-import { copyInto } from "../operations/in-place";
-import type { Frame, Machine, Return } from "../core/machine";
-import { getMember, option } from "../operations/members";
-import { fromModel } from "../../langgraph/api/chat-models";
-import { bind, withFallback } from "./patterns";
+import type { Frame, Return } from "../core/machine";
 import type { Scope } from "../core/scope";
-import { runBlock } from "./statements";
 import {
   type Call,
   type FunctionValue,
   isNullish,
+  leavesOf,
   NEVER,
   type ObjectValue,
   UNDEFINED,
   type Value,
 } from "../core/values";
+import { guarded, mapChoice, widen } from "../operations/choices";
+import { Super } from "../operations/class-members";
+import { elementOf } from "../operations/collections";
+import { copyInto } from "../operations/in-place";
+import { getMember, option } from "../operations/members";
+import { callUnknown, escape, skipCall } from "../operations/unknown-calls";
+import { instantiate, typedInstance } from "./classes";
+import { bind, withFallback } from "./patterns";
+import { runBlock } from "./statements";
 
 const DEEPEST_CALL = 40;
 const DEEPEST_RECURSION = { task: 1, other: 12 };
 /** Steps for a helper's own helpers: what they compute rarely decides which keys are written. */
 const HELPER_WORK = 1000;
-/** In characters. */
-const SMALL_HELPER = 300;
-
-export function plainCall(m: Machine, span: Span, args: Value[]): Call {
-  const items = args.map((value) => ({ value, when: [] }));
-  return { m, span, site: span, name: "a callback", args, spans: args.map(() => span), items };
-}
-
-export function blindCall(m: Machine, span: Span): Call {
-  return { ...plainCall(m, span, []), more: m.opaque(span, "it is given by the caller"), blind: true };
-}
+/** In syntax nodes: about eight lines of code, which cost too little to be worth skipping. */
+const SMALL_HELPER = 50;
 
 export function callValue(callee: Value, call: Call): Value {
   return mapChoice(call.m, callee, call.span, (leaf) => {
@@ -89,7 +81,9 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
       return callUnknown(method.kind === "opaque" ? method : m.opaque(span, "it is there to be overridden"), call);
     }
     const result = builtIn ?? callValue(getMember(m, leaf, name, span), call);
-    return leaf.kind === "opaque" && result.kind === "opaque" ? fromModel(leaf, name, call, result) : result;
+    return leaf.kind === "opaque" && result.kind === "opaque"
+      ? m.domain.methodResult(leaf, name, call, result)
+      : result;
   });
 }
 
@@ -187,8 +181,7 @@ function activeCalls(frame: Frame | undefined, callee: FunctionValue): number {
 
 /** Whether a helper is likely to bear on what a node writes or where it leads. */
 function seemsToMatter({ syntax }: FunctionValue, { m, args, syntax: written }: Call): boolean {
-  const size = syntax.end - syntax.start;
-  if (!written || size <= SMALL_HELPER) return true;
+  if (!written || nodeCount(syntax) <= SMALL_HELPER) return true;
   const isShared = (value: Value, index: number) =>
     "birth" in value && value.birth.activity === m.activity && written.args[index]?.kind === "name";
   if (args.some((value, index) => isShared(value, index) || (value.kind === "object" && value.isState))) return true;
@@ -238,15 +231,13 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   else if (
     !builds &&
     !nested &&
-    (inTask || syntax.end - syntax.start > SMALL_HELPER) &&
+    (inTask || nodeCount(syntax) > SMALL_HELPER) &&
     activity.work > activity.allowance + (returned && !activity.hasty ? 4 * HELPER_WORK : 0)
   ) {
-    activity.passedOver = true;
     return skipCall(callee, call, "is too many calls deep");
   }
   const primary = builds || (frame.primary && (returned || Boolean(callee.isWrapped)));
   if (activity.hasty && !primary && !nested && !seemsToMatter(callee, call)) {
-    activity.passedOver = true;
     return skipCall(callee, call, "is not followed");
   }
   const result = resultOf(returnsOf(callee, call, primary));

@@ -1,84 +1,26 @@
 import type { Span } from "../../model/graph";
-import { changesIn } from "../../syntax/changes";
 import type { ClassExpression, Parameter } from "../../syntax/syntax";
-import { blindCall, callValue, plainCall } from "./calls";
-import { only } from "../operations/choices";
-import { escape } from "../operations/unknown-calls";
-import { evaluate } from "./expressions";
 import { Activity, type Machine } from "../core/machine";
-import { getMember, setMember } from "../operations/members";
-import { readVariable, type Scope, staled, writeVariable } from "../core/scope";
+import type { Scope } from "../core/scope";
 import { type Call, type ClassValue, constant, Native, type ObjectValue, UNDEFINED, type Value } from "../core/values";
-
-/** Members share the class's scope under names that no variable can have. */
-function memberName(name: string): string {
-  return `.${name}`;
-}
+import { blindCall } from "../operations/arguments";
+import { only } from "../operations/choices";
+import { classMember, lineage, memberName } from "../operations/class-members";
+import { getMember, setMember } from "../operations/members";
+import { escape } from "../operations/unknown-calls";
 
 export function defineClass(m: Machine, syntax: ClassExpression, outer: Scope): Value {
   const scope = outer.child();
   scope.isClass = true;
-  const bases = syntax.bases.map((base) => evaluate(m, base, outer));
+  const bases = syntax.bases.map((base) => m.interpreter.evaluate(m, base, outer));
   const value: ClassValue = { kind: "class", syntax, scope, bases };
   scope.declare(m, "this", value);
   for (const { name, value: expression, role } of syntax.members) {
     if (role === "field" || !expression) continue;
-    scope.declare(m, memberName(name.name), UNDEFINED, () => evaluate(m, expression, scope));
+    scope.declare(m, memberName(name.name), UNDEFINED, () => m.interpreter.evaluate(m, expression, scope));
   }
   if (m.entries.has(syntax.file)) m.defined.set(syntax, value);
   return m.frontEnd.defineClass?.(m, value) ?? value;
-}
-
-/** The class and those of its ancestors that are known, nearest first. */
-export function lineage(value: ClassValue): ClassValue[] {
-  const ancestors = value.bases.flatMap((base) => (base.kind === "class" ? lineage(base) : []));
-  // A base that several share comes after them all.
-  return [value, ...ancestors.filter((each, index) => ancestors.lastIndexOf(each) === index)];
-}
-
-function findMember(m: Machine, classes: ClassValue[], key: string, self: Value, span: Span): Value | undefined {
-  const owner = classes.find(({ scope }) => scope.bindings.has(memberName(key)));
-  const value = owner && readVariable(m, owner.scope, memberName(key), span);
-  if (!owner || !value) return undefined;
-  if (value.kind !== "function") {
-    const changes = changesIn(owner.scope.module.syntax, m.frontEnd);
-    const isCurrent =
-      owner.scope.bindings.get(memberName(key))?.setBy === m.activity &&
-      m.activity.kind !== "task" &&
-      m.activity.loops.length === 0;
-    return !isCurrent && changes.properties.has(key) ? staled(m, value, key, span) : value;
-  }
-  const { receiver } = value.syntax;
-  if (!receiver || value.self || (receiver === "first" && self.kind === "class")) return value;
-  const bound = { ...value, owner, self: receiver === "class" && self.kind === "object" ? self.class : self };
-  const isGetter = owner.syntax.members.some(({ name, role }) => role === "getter" && name.name === key);
-  return isGetter ? callValue(bound, plainCall(m, span, [])) : bound;
-}
-
-/** A shared member, bound to `self` if it is a method. */
-export function classMember(m: Machine, value: ClassValue, key: string, self: Value, span: Span): Value | undefined {
-  return findMember(m, lineage(value), key, self, span);
-}
-
-export function setClassMember(m: Machine, owner: ClassValue, key: string, value: Value, span: Span): void {
-  if (owner.scope.bindings.has(memberName(key))) writeVariable(m, owner.scope, memberName(key), value, span);
-  else owner.scope.declare(m, memberName(key), value);
-}
-
-/** What the name `super` holds in a method. */
-export class Super extends Native {
-  constructor(
-    private readonly owner: ClassValue,
-    private readonly self: Value,
-  ) {
-    super();
-  }
-
-  override member(m: Machine, key: string, span: Span): Value | undefined {
-    const own = this.self.kind === "object" && this.self.class ? lineage(this.self.class) : [];
-    const classes = own.includes(this.owner) ? own : lineage(this.owner);
-    return findMember(m, classes.slice(classes.indexOf(this.owner) + 1), key, this.self, span);
-  }
 }
 
 export function instantiate(value: ClassValue, call: Call): ObjectValue {
@@ -95,13 +37,13 @@ export function instantiate(value: ClassValue, call: Call): ObjectValue {
     for (const member of syntax.members) {
       if (member.role !== "field") continue;
       const { name, value: expression } = member;
-      const field = expression ? evaluate(m, expression, scope) : typedInstance(m, member, scope, name);
+      const field = expression ? m.interpreter.evaluate(m, expression, scope) : typedInstance(m, member, scope, name);
       if (field)
         setMember(m, instance, constant(name.name), { value: field, key: name, span: expression ?? name }, member);
     }
   }
   const initialise = classMember(m, value, m.frontEnd.constructorName, instance, span);
-  if (initialise) callValue(initialise, { ...call, use: "discarded" });
+  if (initialise) m.interpreter.callValue(initialise, { ...call, use: "discarded" });
   else escape(call, call.args, false);
   return instance;
 }
@@ -135,7 +77,7 @@ export function typedInstance(
 ): Value | undefined {
   const reference = annotation?.kind === "hint" ? annotation.reference : annotation;
   if (reference?.kind !== "name" || !scope.owner(reference.name)) return undefined;
-  const type = only(m, evaluate(m, reference, scope));
+  const type = only(m, m.interpreter.evaluate(m, reference, scope));
   if (type?.kind !== "class") return undefined;
   return new Injected(type, m.opaque(span, `\`${reference.name}\` is made elsewhere`));
 }

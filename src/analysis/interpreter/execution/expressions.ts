@@ -7,19 +7,8 @@ import {
   type Property,
   type Spread,
 } from "../../syntax/syntax";
-import { callMethod, callValue } from "./calls";
-import { mapChoice, replaceLeaves } from "../operations/choices";
-import { defineClass } from "./classes";
-import { isCertain, itemsOf } from "../operations/collections";
-import { copyInto } from "../operations/in-place";
 import type { Machine } from "../core/machine";
-import { getComputed, setMember } from "../operations/members";
-import { importModule } from "./modules";
-import { branch, derive, negate, operate } from "../operations/operators";
-import { bind } from "./patterns";
-import { readVariable, type Scope } from "../core/scope";
-import { runBlock } from "./statements";
-import { keysOf } from "../operations/taint";
+import type { Scope } from "../core/scope";
 import {
   type Call,
   constant,
@@ -33,6 +22,19 @@ import {
   UNDEFINED,
   type Value,
 } from "../core/values";
+import { mapChoice, replaceLeaves } from "../operations/choices";
+import { isCertain, itemsOf } from "../operations/collections";
+import { derive } from "../operations/derive";
+import { copyInto } from "../operations/in-place";
+import { getComputed, setMember } from "../operations/members";
+import { branch, negate, operate } from "../operations/operators";
+import { keysOf } from "../operations/taint";
+import { readVariable } from "../operations/variables";
+import { callMethod, callValue } from "./calls";
+import { defineClass } from "./classes";
+import { importModule } from "./modules";
+import { bind } from "./patterns";
+import { runBlock } from "./statements";
 
 function readName(m: Machine, expression: NameExpression, scope: Scope): Value {
   const { name } = expression;
@@ -43,7 +45,11 @@ function readName(m: Machine, expression: NameExpression, scope: Scope): Value {
     m.frontEnd.global(name);
   return (
     value ??
-    m.opaque(expression, `\`${name}\` is not defined in the project`, { subject: `<global>.${name}`, library: true })
+    m.opaque(expression, `\`${name}\` is not defined in the project`, {
+      subject: `<global>.${name}`,
+      origin: { kind: "global" },
+      library: true,
+    })
   );
 }
 

@@ -1,23 +1,22 @@
-import { memo } from "../../model/weak-memo";
 import type { Span } from "../../model/graph";
+import { memo } from "../../model/weak-memo";
 import type { ModuleSyntax } from "../../syntax/syntax";
-import { callValue } from "./calls";
-import { callUnknown } from "../operations/unknown-calls";
-import { evaluate } from "./expressions";
 import type { FrontEnd, Resolution } from "../core/front-end";
 import { Activity, type Machine } from "../core/machine";
+import { Provenance } from "../core/provenance";
+import { type ModuleScope, Scope } from "../core/scope";
+import { type Call, Native, usedAt, type Value } from "../core/values";
 import { getMember } from "../operations/members";
-import { Provenance } from "../operations/result-cache";
-import { readVariable, Scope } from "../core/scope";
+import { callUnknown } from "../operations/unknown-calls";
+import { readVariable } from "../operations/variables";
+import { callValue } from "./calls";
 import { runBlock } from "./statements";
-import { type Call, Native, unknownAt, usedAt, type Value } from "../core/values";
 
 const mayBuild = memo((syntax: ModuleSyntax, { building }: FrontEnd) => building.test(syntax.text));
 
 /** A module of the project, as its importers see it. */
-export class Module extends Native {
+export class Module extends Native implements ModuleScope {
   readonly scope: Scope = new Scope(this);
-  /** Whether each declaration is evaluated in its turn. Elsewhere only those that a graph reads are. */
   readonly eager: boolean;
   private readonly searching = new Set<string>();
 
@@ -33,13 +32,13 @@ export class Module extends Native {
     return (
       this.exported(m, name, span) ??
       m.frontEnd.missingExport?.(m, this.syntax.file, name, span) ??
-      m.opaque(span, `\`${name}\` was not found in the module that it is imported from`)
+      m.opaque(span, `\`${name}\` was not found in the module that it is imported from`, m.freshTest("missing"))
     );
   }
 
   /** The value that stands for the whole module. */
   whole(m: Machine): Value {
-    return this.syntax.value ? evaluate(m, this.syntax.value, this.scope) : this;
+    return this.syntax.value ? m.interpreter.evaluate(m, this.syntax.value, this.scope) : this;
   }
 
   /** A CommonJS module may be a function or a class. */
@@ -50,7 +49,7 @@ export class Module extends Native {
 
   override asObject(m: Machine, span: Span): Value {
     const { value } = this.syntax;
-    if (value) return evaluate(m, value, this.scope);
+    if (value) return m.interpreter.evaluate(m, value, this.scope);
     const names = this.exportedNames(m, new Set())?.sort();
     if (!names) return m.opaque(span, "the module's exports are not listed in it");
     return m.object(span, Object.fromEntries(names.map((name) => [name, this.member(m, name, span)])));
@@ -61,7 +60,7 @@ export class Module extends Native {
     if (exports === "all" || value || seen.has(this)) return undefined;
     seen.add(this);
     const starred = starExports.map((expression) => {
-      const source = evaluate(m, expression, this.scope);
+      const source = m.interpreter.evaluate(m, expression, this.scope);
       return source instanceof Module ? source.exportedNames(m, seen)?.filter((name) => name !== "default") : undefined;
     });
     return starred.every((names) => names !== undefined) ? [...exports.keys(), ...starred.flat()] : undefined;
@@ -74,17 +73,18 @@ export class Module extends Native {
       const { exports } = this.syntax;
       const expression = exports === "all" ? undefined : exports.get(name);
       const own = exports === "all" ? readVariable(m, this.scope, name, span) : undefined;
-      const value = expression ? evaluate(m, expression, this.scope) : (own ?? this.starred(m, name, span));
+      const value = expression
+        ? m.interpreter.evaluate(m, expression, this.scope)
+        : (own ?? this.starred(m, name, span));
       return value?.kind === "constant" ? usedAt(value, span) : value;
     } finally {
       this.searching.delete(name);
     }
   }
 
-  /** Looks for `name` in the modules whose exports this one takes over. */
   starred(m: Machine, name: string, span: Span): Value | undefined {
     for (const expression of this.syntax.starExports) {
-      const source = evaluate(m, expression, this.scope);
+      const source = m.interpreter.evaluate(m, expression, this.scope);
       let value: Value | undefined;
       if (source instanceof Module) value = source.exported(m, name, span);
       else if (source.kind === "native") value = source.member?.(m, name, span);
@@ -106,12 +106,7 @@ export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
 
 /** Runs code that may build graphs. If it cannot be followed to its end, those graphs may lack parts. */
 export function runWhole(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
-  if (m.attempt(activity, () => [run()])) return;
-  for (const builder of m.builders) {
-    if (builder.birth.activity !== activity) continue;
-    builder.cutShort = true;
-    builder.escape(unknownAt(span, "The code is too large to follow to its end"));
-  }
+  if (!m.attempt(activity, () => [run()])) m.domain.cutShort(m, activity, span);
 }
 
 export function resolveImport(m: Machine, specifier: string, from: string): Resolution {
@@ -122,9 +117,14 @@ export function resolveImport(m: Machine, specifier: string, from: string): Reso
 
 export function importModule(m: Machine, specifier: string, span: Span): Value {
   const resolution = resolveImport(m, specifier, span.file);
-  if (resolution === "missing") return m.opaque(span, `the module \`${specifier}\` was not found`);
+  if (resolution === "missing")
+    return m.opaque(span, `the module \`${specifier}\` was not found`, m.freshTest("missing"));
   if (resolution === "package") {
-    return m.opaque(span, `it comes from the package \`${specifier}\``, { subject: `<${specifier}>`, library: true });
+    return m.opaque(span, `it comes from the package \`${specifier}\``, {
+      subject: `<${specifier}>`,
+      origin: { kind: "package", specifier },
+      library: true,
+    });
   }
   if ("value" in resolution) return resolution.value;
   m.provenance.add(resolution.file);

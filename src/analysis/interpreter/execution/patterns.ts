@@ -1,20 +1,20 @@
 import type { Span } from "../../model/graph";
 import type { Expression, Pattern } from "../../syntax/syntax";
+import type { Machine } from "../core/machine";
+import type { Scope } from "../core/scope";
+import { DELETED, type Value } from "../core/values";
 import { mapChoice, replaceLeaves } from "../operations/choices";
 import { knownItems } from "../operations/collections";
-import { evaluate } from "./expressions";
+import { derive } from "../operations/derive";
 import { copyInto } from "../operations/in-place";
-import type { Machine } from "../core/machine";
 import { getComputed, getMember, setMember } from "../operations/members";
-import { derive } from "../operations/operators";
-import { type Scope, writeVariable } from "../core/scope";
-import { DELETED, type Value } from "../core/values";
+import { writeVariable } from "../operations/variables";
 
 /** A default applies to a value that is known to be missing. An unknown value stays as it is. */
 export function withFallback(m: Machine, value: Value, fallback: Expression | undefined, scope: Scope): Value {
   if (!fallback) return value;
   return replaceLeaves(value, (leaf) =>
-    leaf.kind === "constant" && leaf.value === undefined ? evaluate(m, fallback, scope) : leaf,
+    leaf.kind === "constant" && leaf.value === undefined ? m.interpreter.evaluate(m, fallback, scope) : leaf,
   );
 }
 
@@ -36,8 +36,14 @@ export function bind(
       else writeVariable(m, scope, pattern.name, value, pattern);
       return;
     case "member": {
-      const owner = evaluate(m, pattern.object, scope);
-      return setMember(m, owner, evaluate(m, pattern.key, scope), { value, key: pattern.key, span: source }, span);
+      const owner = m.interpreter.evaluate(m, pattern.object, scope);
+      return setMember(
+        m,
+        owner,
+        m.interpreter.evaluate(m, pattern.key, scope),
+        { value, key: pattern.key, span: source },
+        span,
+      );
     }
     case "list-pattern": {
       pattern.items.forEach((item, index) => {
@@ -52,7 +58,7 @@ export function bind(
     }
     case "object-pattern": {
       const keys = pattern.entries.map(({ key: expression, target, fallback }) => {
-        const key = evaluate(m, expression, scope);
+        const key = m.interpreter.evaluate(m, expression, scope);
         bindPart(target, getComputed(m, value, key, target), fallback);
         return key;
       });

@@ -1,15 +1,15 @@
 import { assignedNames } from "../../syntax/changes";
 import type { Expression, Statement } from "../../syntax/syntax";
-import { anyOf, leavesOf } from "../operations/choices";
-import { LAST_ROUND } from "../operations/collections";
 import { assume, type Path, since } from "../core/conditions";
-import { evaluate } from "./expressions";
-import { runEach, runWhile } from "./loops";
 import type { Machine } from "../core/machine";
+import type { Scope } from "../core/scope";
+import { constant, leavesOf, UNDEFINED, type Value } from "../core/values";
+import { anyOf } from "../operations/choices";
+import { LAST_ROUND } from "../operations/collections";
 import { question } from "../operations/operators";
+import { writeVariable } from "../operations/variables";
+import { runEach, runWhile } from "./loops";
 import { bind } from "./patterns";
-import { type Scope, writeVariable } from "../core/scope";
-import { constant, UNDEFINED, type Value } from "../core/values";
 
 const UNSET: Value = { ...UNDEFINED, unset: true };
 
@@ -84,14 +84,14 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
   switch (statement.kind) {
     case "declare": {
       const { target, value } = statement;
-      const compute = () => (value ? evaluate(m, value, scope) : UNSET);
+      const compute = () => (value ? m.interpreter.evaluate(m, value, scope) : UNSET);
       const lazy = statement.lazy ?? (!scope.parent && !scope.module.eager);
       if (lazy && target.kind === "name") scope.declare(m, target.name, UNDEFINED, compute);
       else bind(m, target, compute(), scope, true, statement);
       return true;
     }
     case "expression":
-      return evaluate(m, statement.value, scope, "discarded").kind !== "never" || !frame.function;
+      return m.interpreter.evaluate(m, statement.value, scope, "discarded").kind !== "never" || !frame.function;
     case "return": {
       if (statement.value?.kind === "conditional") {
         // Each arm is a return of its own, so that a finding or a fix can point at it.
@@ -99,7 +99,9 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
         const arm = (value: Expression): Statement[] => [{ ...statement, value }];
         return run(m, { ...statement, kind: "if", test, then: arm(then), otherwise: arm(otherwise) }, scope);
       }
-      const value = statement.value ? evaluate(m, statement.value, scope, "returned") : constant(undefined, statement);
+      const value = statement.value
+        ? m.interpreter.evaluate(m, statement.value, scope, "returned")
+        : constant(undefined, statement);
       const returned = statement.value;
       if (value.kind === "object" && value.isState && returned?.kind === "name") {
         const isParameter = frame.function?.parameters.some(
@@ -120,7 +122,7 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
       frame.continues++;
       return false;
     case "if": {
-      const asked = question(m, evaluate(m, statement.test, scope));
+      const asked = question(m, m.interpreter.evaluate(m, statement.test, scope));
       if (typeof asked === "boolean") return runBlock(m, asked ? statement.then : statement.otherwise, scope.child());
       const arm = (holds: boolean, body: Statement[]): Arm => [assume(m.path, asked.test, holds), body];
       return runArms(m, [arm(asked.holds, statement.then), arm(!asked.holds, statement.otherwise)], scope);

@@ -2,8 +2,8 @@
 import type { Span } from "../../model/graph";
 import { assume, decide, type Path, type Test } from "../core/conditions";
 import type { Machine } from "../core/machine";
+import { type Leaf, leavesOf, NEVER, type Opaque, type Value } from "../core/values";
 import { keysOf } from "./taint";
-import { type Leaf, NEVER, type Opaque, type Value } from "../core/values";
 
 export interface Alternative {
   value: Leaf;
@@ -67,20 +67,6 @@ export function settle(value: Value, path: Path): Value {
     value = answer ? value.yes : value.no;
   }
   return value;
-}
-
-/** Every distinct value in the tree, whatever leads to it. */
-export function leavesOf(value: Value): Leaf[] {
-  if (value.kind !== "choice") return value.kind === "never" ? [] : [value];
-  if (value.leaves) return value.leaves;
-  const seen = new Set<Value>([value]);
-  value.leaves = [];
-  for (const node of seen) {
-    if (node.kind === "choice") seen.add(node.yes).add(node.no);
-    else if (node.kind !== "never") value.leaves.push(node);
-  }
-  value.branches = seen.size - value.leaves.length;
-  return value.leaves;
 }
 
 function enumerate(value: Value, path: Path, most: number): Alternative[] | undefined {

@@ -1,11 +1,20 @@
 // Lists and objects: what front ends build their languages' methods from.
 import type { Span } from "../../model/graph";
-import { alternatives, anyOf, leavesOf, mapChoice } from "./choices";
 import { contradicts, since, type Test, unsettled } from "../core/conditions";
 import type { Machine } from "../core/machine";
-import { derive } from "./operators";
+import {
+  constant,
+  isNullish,
+  type Item,
+  type Leaf,
+  leavesOf,
+  type List,
+  type Opaque,
+  type Value,
+} from "../core/values";
+import { alternatives, anyOf, mapChoice } from "./choices";
+import { derive } from "./derive";
 import { keysOf } from "./taint";
-import { constant, isNullish, type Item, type Leaf, type List, type Opaque, type Value } from "../core/values";
 
 const FILLED_ELSEWHERE = "other modules may fill it";
 
@@ -75,8 +84,14 @@ export function lengthOf(m: Machine, value: Leaf, span: Span): Value {
 /** Some item of an unknown collection. */
 export function elementOf(m: Machine, collection: Value, span: Span): Opaque {
   if (collection.kind !== "opaque") return m.opaque(span, "it is not known", { keys: keysOf(m, [collection]) });
-  const { reason, keys, place, library, detached } = collection;
-  return m.opaque(span, reason, { keys, library, detached, place: place && { key: place.key, depth: "inside" } });
+  const { reason, keys, place, library, madeBy, detached } = collection;
+  return m.opaque(span, reason, {
+    keys,
+    library,
+    madeBy,
+    detached,
+    place: place && { key: place.key, depth: "inside" },
+  });
 }
 
 export function anyItem(m: Machine, list: Value, span: Span): Value {
@@ -93,13 +108,13 @@ export function visitItem<T>(m: Machine, item: Item, span: Span, visit: (value: 
 }
 
 export function unknownPosition(m: Machine, span: Span): Opaque {
-  const position = m.opaque(span, "it is a position in a list of unknown length");
-  return { ...position, subject: `position${position.subject}` };
+  return m.opaque(span, "it is a position in a list of unknown length", m.freshTest("position"));
 }
 
 /** Whether `test` holds for at most one item of a list, as `index === 0` does. */
-export function picksOneItem({ subject, equals }: Test): boolean {
-  return equals === undefined ? subject.startsWith("equals(position#") : subject.startsWith("position#");
+export function picksOneItem({ origin, equals }: Test): boolean {
+  const compared = origin.kind === "equals" && equals === undefined ? origin.operands[0] : origin;
+  return compared?.kind === "position" && (compared !== origin || equals !== undefined);
 }
 
 export function forEach(m: Machine, list: Value, span: Span, visit: (value: Value, index: Value) => void): void {

@@ -1,10 +1,10 @@
 import type { Span } from "../../model/graph";
+import type { Machine } from "../core/machine";
+import type { Leaf, Opaque, Value } from "../core/values";
 import { replaceLeaves } from "./choices";
 import { concatenate } from "./collections";
+import { derive } from "./derive";
 import { copyInto } from "./in-place";
-import type { Machine } from "../core/machine";
-import { derive } from "./operators";
-import type { Leaf, Opaque, Value } from "../core/values";
 
 const DEEPEST = 4;
 

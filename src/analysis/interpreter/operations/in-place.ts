@@ -1,13 +1,13 @@
 // Changes to a list or an object in place. One that reaches the state is noted as a mutation.
 import type { Span } from "../../model/graph";
 import { spanOf } from "../../syntax/syntax";
-import { alternatives, anyOf, guarded, replaceLeaves, widen } from "./choices";
-import { elementOf, LAST_ROUND } from "./collections";
 import { contradicts, type Path, since, unsettled } from "../core/conditions";
 import type { Machine } from "../core/machine";
-import { derive } from "./operators";
-import { keysOf } from "./taint";
 import { ABSENT, type Item, type Leaf, type ObjectValue, type Opaque, type Rest, type Value } from "../core/values";
+import { alternatives, anyOf, guarded, replaceLeaves, widen } from "./choices";
+import { elementOf, LAST_ROUND } from "./collections";
+import { derive } from "./derive";
+import { keysOf } from "./taint";
 
 const MOST_VAGUE = 12;
 

@@ -1,23 +1,17 @@
 import type { Span } from "../../model/graph";
+import type { Origin } from "../../model/origin";
 import { changesIn } from "../../syntax/changes";
 import { setterOf, spanOf } from "../../syntax/syntax";
-import { callValue, plainCall } from "../execution/calls";
-import { anyOf, choice, guarded, leavesOf, mapChoice, replaceLeaves, settle, widen } from "./choices";
-import { classMember, setClassMember } from "../execution/classes";
-import { anyItem, isCertain, itemsOf, knownItems } from "./collections";
 import { since } from "../core/conditions";
-import { addUnknownEntries, noteChange, scramble } from "./in-place";
-import { isMessage, MESSAGE_FIELDS } from "../../langgraph/api/values";
 import type { Machine } from "../core/machine";
-import { derive, testOf } from "./operators";
-import { announce, staled } from "../core/scope";
-import { keysOf } from "./taint";
+import { announce } from "../core/scope";
 import {
   ABSENT,
   constant,
   type Entry,
   isNullish,
   type Leaf,
+  leavesOf,
   type List,
   NEVER,
   type ObjectValue,
@@ -27,15 +21,26 @@ import {
   usedAt,
   type Value,
 } from "../core/values";
+import { plainCall } from "./arguments";
+import { anyOf, choice, guarded, mapChoice, replaceLeaves, settle, widen } from "./choices";
+import { classMember, setClassMember } from "./class-members";
+import { anyItem, isCertain, itemsOf, knownItems } from "./collections";
+import { derive } from "./derive";
+import { addUnknownEntries, noteChange, scramble } from "./in-place";
+import { testOf } from "./operators";
+import { keysOf } from "./taint";
+import { staled } from "./variables";
 
 function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaque {
   const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
+  const origin: Origin = { kind: "member", key, operands: [owner.origin] };
   const { reason, keys, pure, place, library, detached } = owner;
   if (owner.role !== "state") {
     const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
     return {
       kind: "opaque",
       subject,
+      origin,
       span,
       reason,
       keys,
@@ -43,7 +48,8 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       library,
       run,
       earlier: owner.earlier && !owner.earlier.key ? { ...owner.earlier, key } : undefined,
-      present: isMessage(owner) && MESSAGE_FIELDS.has(key),
+      present: owner.knownKeys?.has(key),
+      madeBy: owner.madeBy,
       place: place && { ...place, depth: "inside" },
       detached,
     };
@@ -52,6 +58,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
   return {
     kind: "opaque",
     subject,
+    origin,
     span,
     reason: `it comes from the state's \`${key}\``,
     keys: [key],
@@ -87,7 +94,7 @@ function objectMember(m: Machine, object: ObjectValue, key: string, span: Span):
   const value = replaceLeaves(settle(entry.value, m.path), (leaf) => {
     if (leaf.kind === "absent") return inherited(m, object, key, span);
     if (leaf.kind === "opaque" && leaf.getter)
-      return callValue({ ...leaf.getter, self: object }, plainCall(m, span, []));
+      return m.interpreter.callValue({ ...leaf.getter, self: object }, plainCall(m, span, []));
     if (leaf.kind === "function" && leaf.syntax.receiver === "this" && !leaf.self) return { ...leaf, self: object };
     return leaf.kind === "deleted" ? UNDEFINED : leaf;
   });
@@ -196,7 +203,7 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
     addUnknownEntries(m, owner, { source, when: since(owner.birth.path, m.path), span: entry.key });
   } else if (owner.kind === "object") {
     const setter = owner.class && classMember(m, owner.class, setterOf(name), owner, span);
-    if (setter) return void callValue(setter, plainCall(m, span, [entry.value]));
+    if (setter) return void m.interpreter.callValue(setter, plainCall(m, span, [entry.value]));
     if (owner.isState) m.activity.mutations.push({ key: name, span: spanOf(span), kind: "assign" });
     setEntry(m, owner, name, entry);
   } else if (owner.kind === "function") {

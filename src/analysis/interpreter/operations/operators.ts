@@ -1,22 +1,20 @@
 import type { Span } from "../../model/graph";
+import type { Origin } from "../../model/origin";
 import type { Operator, Primitive } from "../../syntax/syntax";
-import { alternatives, choice, fork, guarded, leavesOf, mapChoice, replaceLeaves } from "./choices";
-import { concatenate, itemsOf } from "./collections";
 import { type Path, since, type Test } from "../core/conditions";
-import { copyInto } from "./in-place";
-import { isMessage, MESSAGE_FIELDS } from "../../langgraph/api/values";
 import type { Machine } from "../core/machine";
-import { keysOf } from "./taint";
-import { constant, FALSE, isNullish, type Leaf, type Opaque, textOf, TRUE, type Value } from "../core/values";
+import { constant, FALSE, isNullish, type Leaf, leavesOf, type Opaque, textOf, TRUE, type Value } from "../core/values";
+import { alternatives, choice, fork, guarded, mapChoice, replaceLeaves } from "./choices";
+import { concatenate, itemsOf } from "./collections";
+import { derive, LONGEST_TEXT } from "./derive";
+import { copyInto } from "./in-place";
 
 const MOST_CASES = 16;
 const MOST_COMBINATIONS = 24;
-const LONGEST_TEXT = 2000;
-
 export function testOf(value: Opaque, equals?: Primitive): Test {
   const { defaulted } = value;
   if (defaulted && (equals ?? null) !== null && equals !== defaulted.fallback) return testOf(defaulted.value, equals);
-  const test: Test = { subject: value.subject };
+  const test: Test = { subject: value.subject, origin: value.origin };
   if (equals !== undefined) test.equals = equals;
   if (value.pure) test.keys = [...value.keys];
   if (value.pure && value.messageClass) test.messageClass = value.messageClass;
@@ -26,30 +24,6 @@ export function testOf(value: Opaque, equals?: Primitive): Test {
 
 function unknownBoolean(m: Machine): Value {
   return choice(m.freshTest(), TRUE, FALSE);
-}
-
-/** The result of an operation without side effects: the same operands give the same subject. */
-export function derive(
-  m: Machine,
-  operation: string,
-  operands: Value[],
-  span: Span,
-  details?: Partial<Opaque>,
-): Opaque {
-  const unknown = operands.find((operand) => operand.kind === "opaque");
-  const result = m.opaque(span, unknown?.reason ?? "it is computed while the program runs", {
-    keys: keysOf(m, operands),
-    ...details,
-  });
-  const subjects = operands.map((operand) => {
-    if (operand.kind === "constant") return JSON.stringify(operand.value) ?? "undefined";
-    return operand.kind === "opaque" ? operand.subject : undefined;
-  });
-  const subject = `${operation}(${subjects.join(",")})`;
-  if (subjects.includes(undefined) || subject.length > LONGEST_TEXT) return result;
-  result.subject = subject;
-  result.pure = operands.every((operand) => operand.kind !== "opaque" || operand.pure);
-  return result;
 }
 
 function truthOfLeaf(m: Machine, value: Leaf): Value {
@@ -97,7 +71,10 @@ export function question(m: Machine, value: Value): boolean | { test: Test; hold
   const subject = JSON.stringify(
     yes.map((facts) => facts.map(({ test, holds }) => [test.subject, test.equals, test.below, test.atMost, holds])),
   );
-  const test: Test = { ...(subject.length > LONGEST_TEXT ? m.freshTest() : { subject }), cases: { yes, no } };
+  const operands = yes.flat().flatMap(({ test }): Origin[] => [test.origin, { kind: "constant", value: test.equals }]);
+  const identity: Test =
+    subject.length > LONGEST_TEXT ? m.freshTest() : { subject, origin: { kind: "compound", operands } };
+  const test: Test = { ...identity, cases: { yes, no } };
   if (tests.every(({ keys }) => keys)) test.keys = [...new Set(tests.flatMap(({ keys }) => keys ?? []))];
   return { test, holds: true };
 }
@@ -142,7 +119,7 @@ function less(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
 
 /** Whether `collection`, a list or an object's keys, has `item`. */
 function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
-  if (isMessage(collection) && MESSAGE_FIELDS.has(textOf(item) ?? "")) return TRUE;
+  if ("knownKeys" in collection && collection.knownKeys?.has(textOf(item) ?? "")) return TRUE;
   const steady = "birth" in collection && collection.birth.loops >= m.activity.loops.length;
   if (collection.kind === "list" && steady && collection.items.every(({ spread, each }) => !spread && !each)) {
     return collection.items.reduceRight<Value>((others, { value, when }) => {
@@ -162,8 +139,10 @@ function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
   }
   const answer = derive(m, "in", [item, collection], span);
   // A rule may ask whether a key's own name was tested.
-  if (item.kind === "constant" && answer.subject.startsWith("#"))
+  if (item.kind === "constant" && answer.origin.kind === "fresh") {
     answer.subject = `in(${JSON.stringify(item.value)},${answer.subject})`;
+    answer.origin = { kind: "contains", operands: [{ kind: "constant", value: item.value }, answer.origin] };
+  }
   return truthOf(m, answer);
 }
 
@@ -227,9 +206,4 @@ export function operate(m: Machine, operator: Operator, left: Value, right: Valu
       return operator === "in" ? has(m, a, b, span) : arithmetic(m, operator, a, b, span);
     }),
   );
-}
-
-/** The open question whether `value` is a message of the class `name`. */
-export function askMessageClass(m: Machine, value: Leaf, name: string, span: Span): Opaque {
-  return derive(m, `is${name}`, [value], span, { messageClass: name === "BaseMessage" ? undefined : name });
 }

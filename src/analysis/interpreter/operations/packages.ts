@@ -1,9 +1,8 @@
 // The parts from which a front end describes a library.
-import { END, type Span } from "../../model/graph";
-import { choice, mapChoice } from "./choices";
+import type { Span } from "../../model/graph";
 import type { Machine } from "../core/machine";
-import { getMember } from "./members";
-import { builtin, type Call, constant, type Leaf, Native, UNDEFINED, type Value } from "../core/values";
+import { builtin, type Call, type Leaf, Native, UNDEFINED, type Value } from "../core/values";
+import { mapChoice } from "./choices";
 
 /** A function is given the place where the export is imported. */
 export type Export = Value | ((m: Machine, span: Span) => Value);
@@ -28,8 +27,3 @@ export function unary(apply: (value: Leaf, call: Call) => Value, members?: Recor
 }
 
 export const identity = unary((value) => value);
-
-export const toolsCondition = builtin(({ m, span, args: [state = UNDEFINED] }) => {
-  getMember(m, state, "messages", span);
-  return choice(m.freshTest(), constant("tools"), constant(END));
-});

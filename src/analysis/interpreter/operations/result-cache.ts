@@ -3,10 +3,8 @@ import type { Span } from "../../model/graph";
 import type { ModuleSyntax } from "../../syntax/syntax";
 import { type Import, resolvesAlike } from "../core/front-end";
 import type { Machine } from "../core/machine";
+import { Provenance } from "../core/provenance";
 import type { Value } from "../core/values";
-
-/** What a value was computed from: files, imports, and the values of other computations. */
-export class Provenance extends Set<string | Import | Provenance> {}
 
 interface Dependencies {
   files: [file: string, syntax: WeakRef<ModuleSyntax>][];

@@ -1,10 +1,10 @@
 // What every language can do with a list, whether or not its items are known.
 import type { Span } from "../../model/graph";
-import { concatenate, elementOf, forEach, isCertain, itemsOf, knownItems } from "./collections";
 import type { Machine } from "../core/machine";
-import { getMember, setMember } from "./members";
-import { derive } from "./operators";
 import { type Call, type List, type ObjectValue, type Opaque, UNDEFINED, type Value } from "../core/values";
+import { concatenate, elementOf, forEach, isCertain, itemsOf, knownItems } from "./collections";
+import { derive } from "./derive";
+import { getMember, setMember } from "./members";
 
 export type Sequence = List | Opaque;
 

@@ -1,6 +1,5 @@
-import { leavesOf } from "./choices";
 import type { Machine } from "../core/machine";
-import type { Leaf, Value } from "../core/values";
+import { type Leaf, leavesOf, type Value } from "../core/values";
 
 /** `values` and all that they hold. Collections made before the running activity are not opened. */
 export function reachable(m: Machine, values: Value[]): Set<Leaf> {

@@ -1,20 +1,16 @@
 // Calls that are not followed. Whatever they are given may be read, called or changed.
+import { hasOrigin } from "../../model/origin";
 import { assignedNames } from "../../syntax/changes";
-import { callValue, plainCall } from "../execution/calls";
-import { leavesOf } from "./choices";
+import { namesATest, namesChangeInPlace, namesLogging, namesPassingOn } from "../../syntax/conventions";
+import { type Call, type FunctionValue, type Leaf, leavesOf, type Opaque, unknownAt, type Value } from "../core/values";
+import { plainCall } from "./arguments";
 import { scramble } from "./in-place";
-import { forgetVariables } from "../execution/loops";
-import { roleOfMade } from "../../langgraph/api/chat-models";
 import { keysOf, reachable } from "./taint";
-import { type Call, type FunctionValue, type Leaf, type Opaque, unknownAt, type Value } from "../core/values";
+import { forgetVariables } from "./variables";
 
-// By convention, what a function's name says about whether it changes its arguments.
-const LOGS = /(^|\.)(console|_?log(ger|ging)?)\.|(^|\.)(log|debug|info|warn|error|trace|print|display|draw)[^.]*$/i;
-const PASSES_ON = /(^|\.)(emit|write|send|push|append|add|save|put|a?invoke|a?stream)[^.]*$/i;
-const CHANGES = /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)(With|In|Deep)?$/;
-
+/** Whether a function is likely to leave its arguments unchanged. */
 function observes(name: string): boolean {
-  return LOGS.test(name) || PASSES_ON.test(name);
+  return namesLogging(name) || namesPassingOn(name);
 }
 
 function argumentsOf(call: Call): Value[] {
@@ -33,18 +29,16 @@ function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
   }
   return m.repeatedly(source, () => {
     const restore = forgetVariables(m, assigned, callback.scope, span);
-    const result = callValue(callback, { ...plainCall(m, span, []), more: source });
+    const result = m.interpreter.callValue(callback, { ...plainCall(m, span, []), more: source });
     restore();
     return result;
   });
 }
 
-const TEST = /^(describe|suite|it|test)\b/;
-
 /** Tests and imported modules hand over much code that has nothing to do with a graph. */
 function isWorthCalling({ syntax }: FunctionValue, { m, name }: Call): boolean {
   const { kind } = m.activity;
-  if (kind === "task" || (kind !== "import" && !TEST.test(name))) return true;
+  if (kind === "task" || (kind !== "import" && !namesATest(name))) return true;
   return m.frontEnd.building.test(m.textOf(syntax));
 }
 
@@ -55,7 +49,7 @@ export function escape(call: Call, values: Value[], mayChange: boolean): string[
   const results: Value[] = [];
   for (const value of reachable(m, values)) {
     if (value.kind === "opaque" && value.role === "state") m.activity.readsUnknown = true;
-    if (value.kind === "native" && !LOGS.test(name)) {
+    if (value.kind === "native" && !namesLogging(name)) {
       value.escape?.(unknownAt(call.site, `The builder is passed to \`${name}\`, which is not followed`));
     }
     if (value.kind === "function" && isWorthCalling(value, call)) {
@@ -79,15 +73,17 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
   const known = callee.kind === "opaque" ? callee : undefined;
   const constructs = call.syntax?.constructs;
   const mayChange = known?.library
-    ? CHANGES.test(name) && call.use === "discarded"
+    ? namesChangeInPlace(name) && call.use === "discarded"
     : !constructs && !observes(name) && (call.use === "discarded" || !name.includes("."));
   const keys = escape(call, argumentsOf(call), mayChange);
-  const missing = known && !known.library && known.reason.includes("not found");
+  const missing = known && !known.library && hasOrigin(known.origin, ({ kind }) => kind === "missing");
   return m.opaque(span, missing ? known.reason : `the result of \`${name}\` is not known`, {
     keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
+    ...(missing && m.freshTest("missing")),
+    madeBy: name,
     library: known?.library,
     truthy: constructs,
-    role: known?.library ? roleOfMade(name) : undefined,
+    role: known?.library ? m.domain.roleOfMade(name) : undefined,
   });
 }
 
@@ -95,10 +91,8 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
 export function skipCall(callee: FunctionValue, call: Call, why: string): Opaque {
   const { m, span } = call;
   const name = callee.syntax.name ?? call.name;
-  if (m.activity.kind !== "task" && m.frontEnd.building.test(m.textOf(callee.syntax))) {
-    const unknown = unknownAt(call.site, `\`${name}\` may add to the graph, but ${why}`);
-    for (const builder of m.builders) if (builder.compilations.length === 0) builder.escape(unknown);
-  }
+  m.domain.callSkipped(callee, call, why);
+  m.activity.skippedHelper ??= unknownAt(call.site, `\`${name}\` ${why}`);
   const values = argumentsOf(call).filter((value) => value.kind !== "function");
   const keys = escape(call, values, call.use === "discarded" && !observes(name));
   if (values.length < argumentsOf(call).length) m.activity.readsUnknown = true;

@@ -1,15 +1,24 @@
 // What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
+import { decide, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import {
+  type Birth,
+  builtin,
+  type Call,
+  isNullish,
+  Native,
+  textOf,
+  unknownAt,
+  type Value,
+} from "../../interpreter/core/values";
+import { alternatives } from "../../interpreter/operations/choices";
+import { forEach, isCertain, itemsOf, knownItems } from "../../interpreter/operations/collections";
 import type { Condition, Edge, Name, Router, Span, Unknown } from "../../model/graph";
 import { spanOf } from "../../syntax/syntax";
-import { alternatives } from "../../interpreter/operations/choices";
-import { itemsOf, knownItems } from "../../interpreter/operations/collections";
 import type { Compiled } from "./compiled";
-import { decide, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
-
-import type { Given, Schema } from "./values";
-import type { Frame, Machine } from "../../interpreter/core/machine";
+import { buildersOf } from "./domain";
 import { nameAt, readPathMap } from "./names";
-import { type Birth, type Call, isNullish, Native, textOf, unknownAt, type Value } from "../../interpreter/core/values";
+import type { Given, Schema } from "./values";
 
 export interface NodeOptions {
   ends?: Given;
@@ -63,7 +72,7 @@ export abstract class Builder extends Native {
   readonly complete = { nodes: true, edges: true };
   variable?: string;
   /** What the code has put in the place of its methods. */
-  protected readonly assigned = new Map<string, Value>();
+  private readonly assigned = new Map<string, Value>();
   /** The node that handles the errors of those that have no handler of their own. */
   defaultHandler?: string;
   /** It is exported, and nothing in the project adds to it or compiles it. */
@@ -81,7 +90,25 @@ export abstract class Builder extends Native {
     this.birth = m.birth();
     this.span = span;
     this.frame = m.activity.frame;
-    m.builders.push(this);
+    buildersOf(m).push(this);
+  }
+
+  /** The methods that add to the graph, under the names that the language gives them. */
+  protected abstract readonly methods: Record<string, (call: Call) => unknown>;
+  /** Matches the names of the builder's data fields. */
+  protected abstract readonly fields: RegExp;
+  protected abstract compile(call: Call): Value;
+
+  override member(m: Machine, key: string, span: Span): Value {
+    const known = this.assigned.get(key) ?? (key === "nodes" ? this.nodeTable(m, span) : undefined);
+    if (known) return known;
+    if (key === "compile") return builtin((call) => this.compile(call));
+    if (this.fields.test(key)) return m.opaque(span, "it is a part of the builder");
+    return builtin((call) => {
+      if (Object.hasOwn(this.methods, key)) this.methods[key]?.(call);
+      else if (key !== "validate") this.escape(unknownAt(call.site, `The builder's method \`${key}\` is not known`));
+      return this;
+    });
   }
 
   override storedAs(name: string): void {
@@ -98,7 +125,7 @@ export abstract class Builder extends Native {
   }
 
   /** Its nodes by name, as both languages keep them, if it is certain which there are. */
-  protected nodeTable(m: Machine, span: Span): Value | undefined {
+  private nodeTable(m: Machine, span: Span): Value | undefined {
     if (!this.complete.nodes || this.nodes.some(({ path }) => unsettled(path, m.path).length > 0)) return undefined;
     const node = () => m.opaque(span, "it is a part of the builder", { truthy: true });
     return m.object(span, Object.fromEntries(this.nodes.map(({ name }) => [name.text, node()])));
@@ -185,6 +212,18 @@ export abstract class Builder extends Native {
       }
     }
     if (!from) this.names(call, from, "edges");
+  }
+
+  /** Joins the items of a list with edges. `addItem` adds an item's node and returns the node's name. */
+  protected addSequence(call: Call, { value, span }: Given, addItem: (item: Value) => Given | undefined): void {
+    if (!itemsOf(call.m, value, span).every(isCertain))
+      this.escape(unknownAt(span, "The order of the sequence is not known", value));
+    let previous: Given | undefined;
+    forEach(call.m, value, span, (item) => {
+      const name = addItem(item);
+      if (previous) this.addEdge(call, previous, name);
+      previous = name;
+    });
   }
 
   addRouter(call: Call, from: Given | undefined, action: Given | undefined, options: RouterOptions = {}): void {

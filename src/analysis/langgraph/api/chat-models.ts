@@ -1,12 +1,11 @@
 // Chat models come from many packages. They are recognised by name, since a node may return a reply by mistake.
 import type { Call, Opaque, Value } from "../../interpreter/core/values";
-
-const CHAT_MODEL =
-  /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/;
+import { namesChatModel, namesTextParser } from "../../syntax/conventions";
+import { MESSAGE_FIELDS } from "./values";
 
 /** What a package's function or class of this name makes. */
 export function roleOfMade(name: string): Opaque["role"] {
-  return CHAT_MODEL.test(name) ? "chat-model" : /^Str(ing)?OutputParser$/.test(name) ? "text-chain" : undefined;
+  return namesChatModel(name) ? "chat-model" : namesTextParser(name) ? "text-chain" : undefined;
 }
 
 /** A chain gives what its last part does. */
@@ -20,5 +19,7 @@ export function fromModel(model: Opaque, name: string, call: Call, result: Opaqu
   if (model.role !== "chat-model" && model.role !== "text-chain") return result;
   if (/^(bind|bind_?tools|with_?(config|retry))$/i.test(name)) return { ...result, role: model.role };
   if (!/^a?invoke$/.test(name)) return result;
-  return model.role === "chat-model" ? { ...result, role: "message", truthy: true } : { ...result, type: "string" };
+  return model.role === "chat-model"
+    ? { ...result, role: "message", knownKeys: MESSAGE_FIELDS, truthy: true }
+    : { ...result, type: "string" };
 }

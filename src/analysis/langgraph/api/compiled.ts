@@ -1,12 +1,11 @@
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import { type Birth, type Call, leavesOf, Native, type Value } from "../../interpreter/core/values";
+import { escape } from "../../interpreter/operations/unknown-calls";
 import type { Compilation } from "../../model/graph";
 import { spanOf } from "../../syntax/syntax";
 import type { Builder } from "./builder";
-import { leavesOf } from "../../interpreter/operations/choices";
-import { escape } from "../../interpreter/operations/unknown-calls";
 import { isFedBack, type Turn, turnOf } from "./fed-back";
 import type { Given } from "./values";
-import type { Frame, Machine } from "../../interpreter/core/machine";
-import { type Birth, type Call, Native, type Value } from "../../interpreter/core/values";
 import { typeOf } from "./writes";
 
 function checkpointerOf(value: Value | undefined): Compilation["checkpointer"] {

@@ -1,9 +1,9 @@
 // Whether a graph's input holds what its thread has kept from an earlier call.
-import type { Span } from "../../model/graph";
-import { leavesOf, only } from "../../interpreter/operations/choices";
 import type { Machine } from "../../interpreter/core/machine";
+import { type Leaf, leavesOf, type Native, type Value } from "../../interpreter/core/values";
+import { only } from "../../interpreter/operations/choices";
 import { option } from "../../interpreter/operations/members";
-import { type Leaf, Native, type Value } from "../../interpreter/core/values";
+import type { Span } from "../../model/graph";
 
 /** One call of a compiled graph. */
 export interface Turn {

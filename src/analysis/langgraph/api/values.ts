@@ -1,19 +1,32 @@
 // LangGraph's things, as every language has them. Front ends make them from their own spellings.
-import type { Channel, ReducerFault, ReducerKind, Span, Unknown, ValueType } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
-import { escape } from "../../interpreter/operations/unknown-calls";
 import type { Machine } from "../../interpreter/core/machine";
-import { derive } from "../../interpreter/operations/operators";
-import { keysOf } from "../../interpreter/operations/taint";
 import {
   builtin,
   type Call,
   type ClassValue,
+  constant,
   type Entry,
+  type Leaf,
   Native,
+  type Opaque,
   UNDEFINED,
   type Value,
 } from "../../interpreter/core/values";
+import { choice } from "../../interpreter/operations/choices";
+import { derive } from "../../interpreter/operations/derive";
+import { getMember } from "../../interpreter/operations/members";
+import { keysOf } from "../../interpreter/operations/taint";
+import { escape } from "../../interpreter/operations/unknown-calls";
+import {
+  type Channel,
+  END,
+  type ReducerFault,
+  type ReducerKind,
+  type Span,
+  type Unknown,
+  type ValueType,
+} from "../../model/graph";
+import { spanOf } from "../../syntax/syntax";
 
 /** A value with the place where it is given. */
 export type Given = Pick<Entry, "value" | "span">;
@@ -22,6 +35,11 @@ export function argument(call: Call, index: number): Given | undefined {
   const value = call.args[index] ?? call.more;
   if (!value || (value.kind === "constant" && value.value === undefined)) return undefined;
   return { value, span: call.spans[index] ?? call.site };
+}
+
+/** A name that a method implies, as `setEntryPoint` implies START. */
+export function impliedName({ site }: Call, name: string): Given {
+  return { value: constant(name), span: site };
 }
 
 export class Command extends Native {
@@ -73,6 +91,7 @@ export class Overwrite extends Native {
 export const MESSAGE_FIELDS = new Set(["content", "type", "additional_kwargs", "response_metadata"]);
 
 export class Message extends Native {
+  override readonly knownKeys = MESSAGE_FIELDS;
   /** Code has asked something of it that is not followed, and so may tell it from an update. */
   isInspected = false;
 
@@ -190,3 +209,13 @@ export interface Schema {
   /** Tasks are given an instance of this class, which has methods. */
   class?: ClassValue;
 }
+
+/** The open question whether `value` is a message of the class `name`. */
+export function askMessageClass(m: Machine, value: Leaf, name: string, span: Span): Opaque {
+  return derive(m, `is${name}`, [value], span, { messageClass: name === "BaseMessage" ? undefined : name });
+}
+
+export const toolsCondition = builtin(({ m, span, args: [state = UNDEFINED] }) => {
+  getMember(m, state, "messages", span);
+  return choice(m.freshTest(), constant("tools"), constant(END));
+});

@@ -1,18 +1,13 @@
 // An update, as the writes that it makes.
-import type { Span, Unknown, ValueType, Write } from "../../model/graph";
-import { contains, spanOf } from "../../syntax/syntax";
-import { alternatives, leavesOf, replaceLeaves } from "../../interpreter/operations/choices";
-import { isCertain, itemsOf } from "../../interpreter/operations/collections";
 import { assume, contradicts, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
-import { isMessage, Message, messageClassOf, Overwrite } from "./values";
 import type { Machine } from "../../interpreter/core/machine";
-import { keysOf } from "../../interpreter/operations/taint";
 import {
   ABSENT,
   DELETED,
   type Entry,
   type Item,
   type Leaf,
+  leavesOf,
   type ObjectValue,
   type Opaque,
   TRUE,
@@ -20,19 +15,25 @@ import {
   type Value,
   WHOLE_STATE,
 } from "../../interpreter/core/values";
+import { alternatives, replaceLeaves } from "../../interpreter/operations/choices";
+import { isCertain, itemsOf } from "../../interpreter/operations/collections";
+import { keysOf } from "../../interpreter/operations/taint";
+import type { Span, Unknown, ValueType, Write } from "../../model/graph";
+import { contains, spanOf } from "../../syntax/syntax";
+import { isMessage, Message, messageClassOf, Overwrite } from "./values";
 
 const MOST_CONDITIONS = 4;
 
-type Origin = Write["origin"];
+type WriteOrigin = Write["origin"];
 
 /** Where a value has several origins, the first of these is the one that matters. */
-const ORIGINS: Origin[] = ["extended", "same", "subset", "derived", "unknown", "fresh"];
+const ORIGINS: WriteOrigin[] = ["extended", "same", "subset", "derived", "unknown", "fresh"];
 
 export function isValueOf(value: Value, key: string): boolean {
   return value.kind === "opaque" && value.place?.key === key && value.place.depth === "value";
 }
 
-function originByKeys(m: Machine, values: Value[], key: string): Origin {
+function originByKeys(m: Machine, values: Value[], key: string): WriteOrigin {
   const keys = keysOf(m, values);
   return keys.includes(key) ? "derived" : keys.includes(WHOLE_STATE) ? "unknown" : "fresh";
 }
@@ -47,7 +48,7 @@ function bringsBack({ value, spread, each }: Item, key: string): boolean {
     leavesOf(value).some((leaf) =>
       leaf.kind === "object"
         ? leaf.rest.some(({ source }) => isOld(source))
-        : isOld(leaf) && leaf.kind === "opaque" && /^#\d+$/.test(leaf.subject),
+        : isOld(leaf) && leaf.kind === "opaque" && leaf.origin.kind === "fresh",
     )
   );
 }
@@ -61,7 +62,7 @@ function comesBackLonger(m: Machine, { run }: Opaque, key: string): boolean {
   return passesOld && channel !== undefined && channel.input && channel.output && channel.reducer.kind === "append";
 }
 
-function originOfItems(m: Machine, items: Item[], key: string): Origin {
+function originOfItems(m: Machine, items: Item[], key: string): WriteOrigin {
   const old = items.filter((item) => item.spread && isValueOf(item.value, key));
   if (old.length > 0) return items.length > old.length || m.activity.grown.has(key) ? "extended" : "same";
   if (items.some((item) => bringsBack(item, key))) return "subset";
@@ -73,7 +74,7 @@ function originOfItems(m: Machine, items: Item[], key: string): Origin {
   return originByKeys(m, carried, key);
 }
 
-function originOf(m: Machine, value: Leaf, key: string): Origin {
+function originOf(m: Machine, value: Leaf, key: string): WriteOrigin {
   if (value instanceof Overwrite) return strongest(leavesOf(value.value).map((leaf) => originOf(m, leaf, key)));
   if (value.kind === "list") return originOfItems(m, itemsOf(m, value, value.span), key);
   if (isValueOf(value, key)) return m.activity.grown.has(key) ? "extended" : "same";
@@ -88,7 +89,7 @@ function originOf(m: Machine, value: Leaf, key: string): Origin {
   return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
 }
 
-function strongest(origins: Origin[]): Origin {
+function strongest(origins: WriteOrigin[]): WriteOrigin {
   return ORIGINS.find((origin) => origins.includes(origin)) ?? "unknown";
 }
 
@@ -134,11 +135,9 @@ function isEmptyOn(m: Machine, path: Path, key: string): boolean {
   return path.some(({ test, holds }) => {
     if (test.keys?.join() !== key) return false;
     if (test.key === key && test.equals === undefined) return (test.below ?? test.atMost) === undefined && !holds;
-    return (
-      holds &&
-      test.equals === 0 &&
-      (test.key === key || (/^length\([\w.]+\)$/.test(test.subject) && test.subject.endsWith(`state.${key})`)))
-    );
+    const measured = test.origin.kind === "length" ? test.origin.operands[0] : undefined;
+    const isLength = measured?.kind === "member" && measured.key === key && measured.operands[0].kind === "input";
+    return holds && test.equals === 0 && (test.key === key || isLength);
   });
 }
 

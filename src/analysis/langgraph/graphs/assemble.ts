@@ -1,4 +1,9 @@
 // A finished builder, as a `Graph`.
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import { Provenance } from "../../interpreter/core/provenance";
+import { type Native, unknownAt } from "../../interpreter/core/values";
+import { only } from "../../interpreter/operations/choices";
+import { Memory } from "../../interpreter/operations/result-cache";
 import type {
   Behaviour,
   Channel,
@@ -12,17 +17,13 @@ import type {
 } from "../../model/graph";
 import { spanOf } from "../../syntax/syntax";
 import type { Builder, NodeDraft, RouterDraft } from "../api/builder";
-import { only } from "../../interpreter/operations/choices";
 import { Compiled } from "../api/compiled";
-
+import { buildersOf } from "../api/domain";
 import { type DeclaredKey, MessagesNode, type Schema } from "../api/values";
-import type { Frame, Machine } from "../../interpreter/core/machine";
-import { Memory, Provenance } from "../../interpreter/operations/result-cache";
+import { behaviourOf } from "../tasks/behaviour";
 import { classifyReducer, refusedWrites } from "../tasks/reducers";
 import { labelsOf, readRouterResult, unreadRouter } from "../tasks/targets";
-import { behaviourOf } from "../tasks/behaviour";
 import { hasUnknownTools, readNodeResult, runMessagesNode, unreadNode } from "../tasks/updates";
-import { type Native, unknownAt } from "../../interpreter/core/values";
 
 function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
   return new Map(keys.map(({ name, type }) => [name, type]));
@@ -73,7 +74,7 @@ function importedAs(m: Machine, builder: Builder): string | undefined {
   const { span, birth, frame, nodes, edges, routers, compilations, complete, handedOver } = builder;
   const isAtTop = birth.activity.kind === "import" && !frame.function && span.file !== m.file;
   const isOwn = [...nodes, ...edges, ...routers].every(({ call }) => call.file === span.file);
-  const isOnlyOne = m.builders.every((other) => other === builder || other.span !== span);
+  const isOnlyOne = buildersOf(m).every((other) => other === builder || other.span !== span);
   if (!isAtTop || !isOwn || !isOnlyOne) return undefined;
   const uses = compilations.map((compiled) => [compiled.summary(), ...compiled.messageKeys]);
   return JSON.stringify([nodes.length, edges.length, routers.length, complete, handedOver, uses]);

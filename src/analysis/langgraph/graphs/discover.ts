@@ -1,16 +1,17 @@
 // Finds the graphs of a file: runs the module, then whichever of its functions it takes to reach each construction.
+import type { FrontEnd } from "../../interpreter/core/front-end";
+import { Activity, type Frame, Machine, type Sources } from "../../interpreter/core/machine";
+import { type Leaf, leavesOf, unknownAt } from "../../interpreter/core/values";
+import { interpreter } from "../../interpreter/execution/interpreter";
+import { loadModule, type Module } from "../../interpreter/execution/modules";
 import type { Graph, Span } from "../../model/graph";
 import { contains, type ModuleSyntax, spanOf } from "../../syntax/syntax";
-import { Assembler } from "./assemble";
 import { Builder } from "../api/builder";
-
-import { leavesOf } from "../../interpreter/operations/choices";
 import { Compiled } from "../api/compiled";
-import { Explorer } from "./uncalled-functions";
-import { Activity, type Frame, type Machine } from "../../interpreter/core/machine";
-import { loadModule, type Module } from "../../interpreter/execution/modules";
+import { buildersOf, langGraph } from "../api/domain";
+import { Assembler } from "./assemble";
 import { findUsers, isServed, runUser } from "./importers";
-import { type Leaf, unknownAt } from "../../interpreter/core/values";
+import { Explorer } from "./uncalled-functions";
 
 const MOST_VARIANTS = 8;
 
@@ -78,7 +79,9 @@ function unreached(m: Machine, span: Span): Graph {
 /** Everything but the numbering of subjects, and what is done with the graph once it is compiled. */
 function shapeOf({ channels, nodes, edges, routers }: Graph): string {
   return JSON.stringify([channels, nodes, edges, routers], (key, value: unknown) =>
-    key === "subject" || key === "literal" || key === "subgraph" ? undefined : value,
+    ["subject", "literal", "subgraph"].includes(key) || (key === "origin" && typeof value === "object")
+      ? undefined
+      : value,
   );
 }
 
@@ -185,13 +188,17 @@ function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
   return progress() !== before;
 }
 
-export function discoverGraphs(m: Machine, syntax: ModuleSyntax): Graph[] {
+export const discoverGraphs = (m: Machine, syntax: ModuleSyntax) => readGraphs(m.frontEnd, m.sources, syntax);
+
+/** One graph for each `StateGraph` construction in the module. */
+export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleSyntax): Graph[] {
   if (syntax.constructions.length === 0) return [];
+  const m = new Machine(frontEnd, sources, syntax.file, interpreter, langGraph);
   const module = loadModule(m, syntax);
   const explorer = new Explorer(m);
   const sites = syntax.constructions.map((site): Site => ({
     ...site,
-    builders: () => m.builders.filter(({ span }) => contains(span, site.span) && contains(site.span, span)),
+    builders: () => buildersOf(m).filter(({ span }) => contains(span, site.span) && contains(site.span, span)),
   }));
   buildAll(m, explorer, sites);
   const exports = exportsOf(m, module);

@@ -1,13 +1,13 @@
 // The files that import a graph may finish it, give its factory arguments, or invoke it.
-import { folderOf, type Host } from "../../model/host";
+import type { Machine } from "../../interpreter/core/machine";
+import { loadModule } from "../../interpreter/execution/modules";
+import { ancestorsOf, folderOf, isWithin, join } from "../../model/paths";
 import { importsOf } from "../../syntax/changes";
 import type { ModuleSyntax } from "../../syntax/syntax";
 import type { Explorer } from "./uncalled-functions";
-import type { Machine } from "../../interpreter/core/machine";
-import { loadModule } from "../../interpreter/execution/modules";
 
 const PROJECT_FILES = ["package.json", "langgraph.json", "pyproject.toml", "requirements.txt"];
-const NOT_SOURCE = /\.|^(node_modules|dist|build|out|coverage|venv|site-packages|__pycache__|tests?|__tests__)$/;
+const NOT_SOURCE = /^\.|^(node_modules|dist|build|out|coverage|venv|site-packages|__pycache__|tests?|__tests__)$/;
 const TEST_FILE = /\.(test|spec|d)\.|^test_|_test\./;
 const MOST_LEVELS = 6;
 const MOST_SEARCHED = 600;
@@ -22,34 +22,30 @@ export interface User {
 
 /** The source files of the project, those nearest to the graph's first. It ends with `undefined` if there are too many. */
 function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined, void, void> {
+  const isProject = (folder: string) => PROJECT_FILES.some((name) => host.isFile(join(folder, name)));
   const seen = new Set<string>([file]);
-  for (let top = folderOf(file), level = 0; top && level < MOST_LEVELS; top = folderOf(top), level++) {
+  const tops = ancestorsOf(file).filter((folder) => folder !== "/");
+  for (const [level, top] of tops.slice(0, MOST_LEVELS).entries()) {
     const folders = [top];
     for (const folder of folders) {
       for (const name of host.list(folder)) {
-        const path = `${folder}/${name}`;
+        const path = join(folder, name);
         if (seen.has(path)) continue;
         if (seen.add(path).size > MOST_SEARCHED) return yield undefined;
         if (frontEnd.files.test(name) && !TEST_FILE.test(name)) yield path;
-        else if (!NOT_SOURCE.test(name)) folders.push(path);
+        else if (!NOT_SOURCE.test(name) && !(name.includes(".") && host.isFile(path))) folders.push(path);
       }
     }
     seen.add(top);
-    if (PROJECT_FILES.some((name) => host.isFile(`${top}/${name}`))) return;
+    if (isProject(top)) return;
     // Without a project around it, a file's neighbours are those beside it and one folder up.
-    if (level === 1 && !liesBelow(host, top, PROJECT_FILES)) return;
+    if (level === 1 && !tops.some(isProject)) return;
   }
-}
-
-/** Whether a folder above `path` has a file with one of these names. */
-function liesBelow(host: Host, path: string, names: string[]): boolean {
-  const parent = folderOf(path);
-  return parent !== "" && (names.some((name) => host.isFile(`${parent}/${name}`)) || liesBelow(host, parent, names));
 }
 
 /** LangGraph's server invokes the graphs of its project, and gives them a checkpointer. */
 export function isServed(m: Machine): boolean {
-  return liesBelow(m.sources.host, m.file, ["langgraph.json"]);
+  return ancestorsOf(m.file).some((folder) => m.sources.host.isFile(join(folder, "langgraph.json")));
 }
 
 function anyWord(words: string[]): RegExp {
@@ -78,8 +74,7 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   return importsOf(syntax).some((specifier) => {
     const { resolution } = m.sources.resolve(specifier, syntax.file);
     if (typeof resolution === "string" || !("file" in resolution)) return false;
-    const isBarrel =
-      /\/(index|__init__)\.\w+$/.test(resolution.file) && m.file.startsWith(`${folderOf(resolution.file)}/`);
+    const isBarrel = /\/(index|__init__)\.\w+$/.test(resolution.file) && isWithin(folderOf(resolution.file), m.file);
     return resolution.file === m.file || isBarrel;
   });
 }

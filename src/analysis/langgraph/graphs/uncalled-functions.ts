@@ -1,10 +1,13 @@
-import type { Span } from "../../model/graph";
-import { contains, type FunctionExpression } from "../../syntax/syntax";
-import { blindCall, returnsOf } from "../../interpreter/execution/calls";
-import { classMember, instantiateBlindly } from "../../interpreter/execution/classes";
 import { Activity, type Machine } from "../../interpreter/core/machine";
-import { runWhole } from "../../interpreter/execution/modules";
 import type { ClassValue, FunctionValue, ObjectValue, Value } from "../../interpreter/core/values";
+import { returnsOf } from "../../interpreter/execution/calls";
+import { instantiateBlindly } from "../../interpreter/execution/classes";
+import { runWhole } from "../../interpreter/execution/modules";
+import { blindCall } from "../../interpreter/operations/arguments";
+import { classMember } from "../../interpreter/operations/class-members";
+import type { Span } from "../../model/graph";
+import { namesNodeParameter } from "../../syntax/conventions";
+import { contains, type FunctionExpression } from "../../syntax/syntax";
 
 const MOST_CALLERS = 3;
 
@@ -91,5 +94,5 @@ function mayBeNode(m: Machine, { parameters, receiver }: FunctionExpression): bo
   const first = parameters[receiver === "first" || receiver === "class" ? 1 : 0];
   if (!first) return false;
   const written = `${m.textOf(first.target)} ${first.annotation ? m.textOf(first.annotation) : ""}`;
-  return /state|^\{/i.test(written) || !/\bstr(ing)?$|question|query|prompt|text|req|id\b/i.test(written);
+  return namesNodeParameter(written);
 }

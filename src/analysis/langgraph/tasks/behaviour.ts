@@ -1,13 +1,7 @@
 // Runs a node's or router's function on a symbolic state.
 import { distinct } from "../../../common/distinct";
-import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
-import { callValue, obstacleIn, plainCall, resultOf, returnsOf } from "../../interpreter/execution/calls";
-import { alternatives } from "../../interpreter/operations/choices";
 import { decide, expand, type Path, since, type Test, toConditions } from "../../interpreter/core/conditions";
-import { type Given, Runnable } from "../api/values";
 import { Activity, type Machine } from "../../interpreter/core/machine";
-import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
 import {
   type Call,
   constant,
@@ -17,6 +11,14 @@ import {
   type Value,
   WHOLE_STATE,
 } from "../../interpreter/core/values";
+import { callValue, obstacleIn, resultOf, returnsOf } from "../../interpreter/execution/calls";
+import { plainCall } from "../../interpreter/operations/arguments";
+import { alternatives } from "../../interpreter/operations/choices";
+import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
+import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
+import { findOrigin } from "../../model/origin";
+import { spanOf } from "../../syntax/syntax";
+import { type Given, Runnable } from "../api/values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */
 export interface Result {
@@ -49,7 +51,12 @@ const MOST_OUTCOMES = 600;
 const MOST_CASES = 6;
 
 function symbolicState(m: Machine, span: Span): ObjectValue {
-  const source = m.opaque(span, "it is the whole state", { subject: "state", keys: [WHOLE_STATE], role: "state" });
+  const source = m.opaque(span, "it is the whole state", {
+    subject: "state",
+    origin: { kind: "input" },
+    keys: [WHOLE_STATE],
+    role: "state",
+  });
   return { ...m.object(span), isState: true, rest: [{ source, when: [], span }] };
 }
 
@@ -57,7 +64,11 @@ function symbolicState(m: Machine, span: Span): ObjectValue {
 function injections(m: Machine, action: Leaf, span: Span, state: Value): Pick<Call, "args" | "more" | "named"> {
   // Every task of a run gets the same, so their tests of it agree.
   const given = (subject: string) =>
-    m.opaque(span, "it comes from the run's configuration", { subject: `<${subject}>`, pure: true });
+    m.opaque(span, "it comes from the run's configuration", {
+      subject: `<${subject}>`,
+      origin: { kind: "input" },
+      pure: true,
+    });
   const { injected } = m.frontEnd;
   if (!injected) return { args: [state, given("config")], more: given("more") };
   const parameters = action.kind === "function" ? (action.wraps ?? action).syntax.parameters : [];
@@ -128,7 +139,7 @@ function followAsFarAsNeeded(m: Machine, task: Task): [Behaviour, lasts: boolean
   hasty.hasty = true;
   const behaviour = follow(m, task, hasty);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
-  if (!hasty.passedOver || !behaviour.outcomes.some(isVague)) return [behaviour, !hasty.circumstantial];
+  if (!hasty.skippedHelper || !behaviour.outcomes.some(isVague)) return [behaviour, !hasty.circumstantial];
   const thorough = new Activity("task", task.path);
   return [follow(m, task, thorough), !thorough.circumstantial];
 }
@@ -158,8 +169,11 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
   // A subject that was numbered before the task began may also decide how the graph is built.
-  const isShared = ({ keys, subject }: Test) =>
-    keys !== undefined || !(Number(/#(\d+)/.exec(subject)?.[1]) > firstSubject);
+  const isShared = ({ keys, origin }: Test) => {
+    if (keys) return true;
+    const numbered = findOrigin(origin, (part) => "id" in part);
+    return !(numbered && "id" in numbered && numbered.id > firstSubject);
+  };
   const finish = (readings: Reading[], span: Span) =>
     readings.map((reading) => ({ ...reading, span: spanOf(span), path: since(task.path, reading.path) }));
   let outcomes = m.attempt(activity, () => {
@@ -191,5 +205,6 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
     mutations: distinct(activity.mutations),
     interrupts: distinct(activity.interrupts),
     exits: activity.exits,
+    skippedHelper: activity.skippedHelper,
   };
 }

@@ -1,14 +1,16 @@
 // A reducer is classified by running it on a symbolic old value and a symbolic update.
-import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../../model/graph";
-import { type FunctionExpression, spanOf } from "../../syntax/syntax";
-import { callValue, plainCall } from "../../interpreter/execution/calls";
-import { type Alternative, alternatives, leavesOf, only } from "../../interpreter/operations/choices";
-import { itemsOf } from "../../interpreter/operations/collections";
 import type { Path } from "../../interpreter/core/conditions";
-import { type Field, type Given, KnownReducer } from "../api/values";
 import { Activity, type Machine } from "../../interpreter/core/machine";
+import { isNullish, type Leaf, leavesOf, type Value } from "../../interpreter/core/values";
+import { callValue } from "../../interpreter/execution/calls";
+import { plainCall } from "../../interpreter/operations/arguments";
+import { type Alternative, alternatives, only } from "../../interpreter/operations/choices";
+import { itemsOf } from "../../interpreter/operations/collections";
 import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
-import { isNullish, type Leaf, type Value } from "../../interpreter/core/values";
+import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../../model/graph";
+import { namesAnUpdate } from "../../syntax/conventions";
+import { type FunctionExpression, spanOf } from "../../syntax/syntax";
+import { type Field, type Given, KnownReducer } from "../api/values";
 import { isValueOf } from "../api/writes";
 
 const OLD = "old value";
@@ -56,7 +58,7 @@ function kindOf(shapes: Set<Shape>, results: Alternative[]): ReducerKind {
   // A reducer that can also start afresh on a marker is not one that surely duplicates.
   const resets = results.some(({ path }) =>
     path.some(
-      ({ test }) => test.keys?.includes(NEW) && typeof test.equals === "string" && !test.subject.startsWith("typeof"),
+      ({ test }) => test.keys?.includes(NEW) && typeof test.equals === "string" && test.origin.kind !== "typeof",
     ),
   );
   return results.every(({ path }) => isPlain(path)) && !resets ? kind : "opaque";
@@ -73,7 +75,7 @@ function signatureFault(
   const [first, second] = syntax.parameters;
   if (variadic || !first || second) return undefined;
   // With no default the first write is stored as it is, so this can be meant, unless the name says otherwise.
-  if (keepsFirst && !/new|next|update|incoming|right|latest|value/i.test(m.textOf(first.target))) return undefined;
+  if (keepsFirst && !namesAnUpdate(m.textOf(first.target))) return undefined;
   return { kind: "wrong-arity", span, detail: "it takes one argument, the old value, so it never sees an update" };
 }
 
@@ -96,6 +98,7 @@ function classify(m: Machine, reducer: Given, { type, hasDefault }: Field, activ
     const args = [OLD, NEW].map((key) =>
       m.opaque(span, `it is the reducer's ${key}`, {
         subject: key,
+        origin: { kind: "input" },
         keys: [key],
         pure: true,
         place: { key, depth: "value" },

@@ -1,16 +1,16 @@
 // A router's result or a `goto`, as the nodes that it leads to.
+import { assume, decide, type Path, since, type Test, toConditions } from "../../interpreter/core/conditions";
+import type { Machine } from "../../interpreter/core/machine";
+import { isNullish, type Leaf, leavesOf, type List, type Opaque, unknownAt } from "../../interpreter/core/values";
+import { alternatives, settle } from "../../interpreter/operations/choices";
+import { elementOf, itemsOf, picksOneItem } from "../../interpreter/operations/collections";
+import { testOf, truthOf } from "../../interpreter/operations/operators";
 import type { Outcome, Span, Target } from "../../model/graph";
 import { spanOf } from "../../syntax/syntax";
-import { type RouterDraft } from "../api/builder";
-import { alternatives, leavesOf, settle } from "../../interpreter/operations/choices";
-import { elementOf, itemsOf, picksOneItem } from "../../interpreter/operations/collections";
-import { assume, decide, type Path, since, type Test, toConditions } from "../../interpreter/core/conditions";
-import { Command, Send } from "../api/values";
-import type { Machine } from "../../interpreter/core/machine";
+import type { RouterDraft } from "../api/builder";
 import { nameAt } from "../api/names";
-import { testOf, truthOf } from "../../interpreter/operations/operators";
+import { Command, Send } from "../api/values";
 import type { Reading, Result } from "./behaviour";
-import { isNullish, type Leaf, type List, type Opaque, unknownAt } from "../../interpreter/core/values";
 
 type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
 

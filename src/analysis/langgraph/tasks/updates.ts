@@ -1,20 +1,11 @@
 // A node's result, as outcomes.
-import { END, type Outcome, type Span, type Unknown } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
-import { callValue, plainCall } from "../../interpreter/execution/calls";
-import { alternatives, anyOf, leavesOf } from "../../interpreter/operations/choices";
-import { itemsOf } from "../../interpreter/operations/collections";
 import { since, toConditions } from "../../interpreter/core/conditions";
-import { Command, isMessage, Message, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
 import type { Machine } from "../../interpreter/core/machine";
-import { getMember } from "../../interpreter/operations/members";
-import { fromEntries } from "../../interpreter/operations/sequences";
-import { destinationsOf } from "./targets";
-import type { Reading, Result } from "./behaviour";
 import {
   type Call,
   isNullish,
   type Leaf,
+  leavesOf,
   type List,
   type ObjectValue,
   textOf,
@@ -22,7 +13,19 @@ import {
   unknownAt,
   type Value,
 } from "../../interpreter/core/values";
+import { callValue } from "../../interpreter/execution/calls";
+import { plainCall } from "../../interpreter/operations/arguments";
+import { alternatives, anyOf } from "../../interpreter/operations/choices";
+import { itemsOf } from "../../interpreter/operations/collections";
+import { getMember } from "../../interpreter/operations/members";
+import { fromEntries } from "../../interpreter/operations/sequences";
+import { END, type Outcome, type Span, type Unknown } from "../../model/graph";
+import { namesAHandoff } from "../../syntax/conventions";
+import { spanOf } from "../../syntax/syntax";
+import { Command, isMessage, Message, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
 import { typeOf, type Update, writesOf } from "../api/writes";
+import type { Reading, Result } from "./behaviour";
+import { destinationsOf } from "./targets";
 
 const UNKNOWN_RESULT = "What it returns is not known";
 
@@ -148,5 +151,5 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
 /** A package's tool is taken to return text, unless its name says that it hands over. */
 export function hasUnknownTools(m: Machine, { tools, span }: MessagesNode): boolean {
   const leaves = tools ? itemsOf(m, tools(), span).flatMap((item) => leavesOf(item.value)) : [];
-  return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || /hand_?off|transfer/i.test(tool.reason)));
+  return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || namesAHandoff(tool.madeBy ?? "")));
 }

@@ -1,13 +1,13 @@
-import { concatenate, lengthOf } from "../../interpreter/operations/collections";
 import type { FrontEnd } from "../../interpreter/core/front-end";
 import { constant } from "../../interpreter/core/values";
+import { concatenate, lengthOf } from "../../interpreter/operations/collections";
 import { globalValue } from "./builtins/globals";
-import { knownPackage } from "./langgraph/packages";
-import { lowerModule } from "./lowering/module";
 import { isSet } from "./builtins/maps";
 import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
-import { Resolver } from "./resolve";
 import { inheritedMember } from "./builtins/subclass";
+import { knownPackage } from "./langgraph/packages";
+import { lowerModule } from "./lowering/module";
+import { Resolver } from "./resolve";
 
 export const javascript: FrontEnd = {
   language: "javascript",

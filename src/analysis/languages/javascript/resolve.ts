@@ -1,22 +1,33 @@
 // Finds the source file behind an import, with nothing installed or built.
-import { posix } from "node:path";
+import { createPathsMatcher } from "get-tsconfig";
+import picomatch from "picomatch";
+import { type PathConditionsMap, resolveExports, resolveImports } from "resolve-pkg-maps";
+import { parseDocument } from "yaml";
 import { parse } from "jsonc-parser";
 import type { Resolution } from "../../interpreter/core/front-end";
 import type { Host } from "../../model/host";
+import { ancestorsOf, folderOf, join, relativeTo, resolvePath } from "../../model/paths";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 const SCRIPT = /(\.d)?\.[cm]?[jt]sx?$/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|types|src))?\//;
 const CONFIGS = ["tsconfig.json", "jsconfig.json", "tsconfig.app.json"];
+/** Real chains of `extends` are two or three long. The limit ends a circular one. */
 const DEEPEST_EXTENDS = 8;
+/** `**` is searched two levels deep, as in `packages/group/name`. Going deeper would list every source folder. */
+const EXTRA_GLOBSTAR_DEPTH = 1;
 
 type Json = Record<string, unknown>;
 
-interface Aliases {
+interface CompilerPaths {
   baseUrl?: string;
   paths?: unknown;
+  /** The folder of the configuration that gives `paths`. */
   folder: string;
 }
+
+/** Gives the paths that a specifier may stand for under one `tsconfig.json`. */
+type Aliases = (specifier: string) => string[];
 
 function asObject(value: unknown): Json {
   return typeof value === "object" && value !== null ? (value as Json) : {};
@@ -27,28 +38,35 @@ function strings(value: unknown): string[] {
   return typeof value === "string" ? [value] : Object.values(asObject(value)).flatMap(strings);
 }
 
-function ancestors(file: string): string[] {
-  const parts = file.split("/");
-  return parts.slice(1).map((_, index) => parts.slice(0, parts.length - 1 - index).join("/"));
+/** The libraries throw on a malformed configuration and on a name that it does not map. Neither is ours to report. */
+function unlessInvalid<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch {
+    return undefined;
+  }
 }
 
-/** Keeps the two slashes at the start of a network path, which `posix.join` would merge. */
-function join(folder: string, path: string): string {
-  return (folder.startsWith("//") ? "/" : "") + posix.join(`${folder}/`, path).replace(/\/$/, "");
+function aliasesOf({ baseUrl, paths, folder }: CompilerPaths): Aliases {
+  // Bundlers accept a target without its `./`, which the matcher refuses.
+  const targets = Object.entries(asObject(paths)).map(([name, list]) => [
+    name,
+    strings(list).map((path) => `./${path}`),
+  ]);
+  const config = { compilerOptions: { paths: Object.fromEntries(targets) as Record<string, string[]> } };
+  const match = unlessInvalid(() => createPathsMatcher({ path: join(baseUrl ?? folder, "tsconfig.json"), config }));
+  return (specifier) => [...(match?.(specifier) ?? []), ...(baseUrl ? [resolvePath(baseUrl, specifier)] : [])];
 }
 
-/** The targets of the pattern in `map` that fits `name` best, with its `*` filled in. */
-function mapped(map: unknown, name: string): string[] {
-  const patterns = asObject(map);
-  if (Object.hasOwn(patterns, name)) return strings(patterns[name]);
-  const [best] = Object.keys(patterns)
-    .map((pattern) => pattern.split("*"))
-    .filter(([prefix = "", suffix]) => suffix !== undefined && name.startsWith(prefix) && name.endsWith(suffix))
-    .sort(([a = ""], [b = ""]) => b.length - a.length);
-  if (!best) return [];
-  const [prefix = "", suffix = ""] = best;
-  const middle = name.slice(prefix.length, name.length - suffix.length);
-  return strings(patterns[best.join("*")]).map((target) => target.replaceAll("*", () => middle));
+function nestedKeys(value: unknown): string[] {
+  return Object.entries(asObject(value)).flatMap(([key, inner]) => [key, ...nestedKeys(inner)]);
+}
+
+/** Looks `name` up in a manifest's `exports` or `imports` under every condition, since any of them may lead to source. */
+function targetsIn(map: unknown, name: string, lookUp: typeof resolveImports): string[] {
+  return [...new Set([...nestedKeys(map).filter((key) => !/^[.#]/.test(key)), "default"])].flatMap(
+    (condition) => unlessInvalid(() => lookUp(map as PathConditionsMap, name, [condition, "node", "import"])) ?? [],
+  );
 }
 
 /** What is learnt about a project's layout holds for as long as its host does. */
@@ -61,13 +79,13 @@ export class Resolver {
   constructor(private readonly host: Host) {}
 
   resolve(specifier: string, from: string): Resolution {
-    const folder = from.slice(0, from.lastIndexOf("/"));
+    const folder = folderOf(from);
     const key = `${folder}\0${specifier}`;
     let resolution = this.resolved.get(key);
     if (!resolution) {
       const relative = /^\.\.?(\/|$)/.test(specifier);
       const file = relative
-        ? this.source(join(folder, specifier))
+        ? this.source(resolvePath(folder, specifier))
         : (this.aliased(specifier, folder) ?? this.inPackage(specifier, from));
       const isPackageName = /^(node:|npm:|jsr:|@[\w.-]+\/|\w)/.test(specifier) && !/^(src|app|lib)\//.test(specifier);
       resolution = file ? { file } : isPackageName ? "package" : "missing";
@@ -96,26 +114,26 @@ export class Resolver {
     return candidates.find((file) => this.host.isFile(file));
   }
 
-  private firstSource(folder: string, paths: string[]): string | undefined {
+  private firstSource(paths: string[]): string | undefined {
     for (const path of paths) {
-      const file = this.source(join(folder, path));
+      const file = this.source(path);
       if (file) return file;
     }
     return undefined;
   }
 
   /** `paths` and `baseUrl`, each with the folder that it is relative to, through `extends`. */
-  private compilerPaths(file: string, depth = 0): Partial<Aliases> {
+  private compilerPaths(file: string, depth = 0): Partial<CompilerPaths> {
     const config = depth < DEEPEST_EXTENDS ? this.read(file) : undefined;
     if (!config) return {};
-    const folder = posix.dirname(file);
+    const folder = folderOf(file);
     const inherited = strings(config.extends).map((parent) => {
-      const path = parent.startsWith(".") ? join(folder, parent) : this.packageFile(parent, file);
+      const path = parent.startsWith(".") ? resolvePath(folder, parent) : this.packageFile(parent, file);
       return path ? this.compilerPaths(path.endsWith(".json") ? path : `${path}.json`, depth + 1) : {};
     });
     const { baseUrl, paths } = asObject(config.compilerOptions);
     const own = {
-      ...(typeof baseUrl === "string" && { baseUrl: join(folder, baseUrl) }),
+      ...(typeof baseUrl === "string" && { baseUrl: resolvePath(folder, baseUrl) }),
       ...(paths !== undefined && { paths, folder }),
     };
     return [...inherited, own].reduce((merged, part) => ({ ...merged, ...part }));
@@ -125,57 +143,64 @@ export class Resolver {
   private aliasesIn(directory: string): Aliases[] {
     let aliases = this.aliases.get(directory);
     if (!aliases) {
-      aliases = ancestors(`${directory}/`)
-        .flatMap((folder) => CONFIGS.map((name) => ({ folder, ...this.compilerPaths(`${folder}/${name}`) })))
-        .filter(({ baseUrl, paths }) => baseUrl !== undefined || paths !== undefined);
+      aliases = [directory, ...ancestorsOf(directory)]
+        .flatMap((folder) => CONFIGS.map((name) => ({ folder, ...this.compilerPaths(join(folder, name)) })))
+        .filter(({ baseUrl, paths }) => baseUrl !== undefined || paths !== undefined)
+        .map(aliasesOf);
       this.aliases.set(directory, aliases);
     }
     return aliases;
   }
 
   private aliased(specifier: string, directory: string): string | undefined {
-    for (const { baseUrl, paths, folder } of this.aliasesIn(directory)) {
-      const file = this.firstSource(baseUrl ?? folder, [...mapped(paths, specifier), ...(baseUrl ? [specifier] : [])]);
-      if (file) return file;
-    }
-    return undefined;
+    return this.firstSource(this.aliasesIn(directory).flatMap((aliases) => aliases(specifier)));
+  }
+
+  /** The folders that a workspace's glob patterns match. A pattern that starts with `!` leaves folders out. */
+  private foldersMatching(root: string, patterns: string[]): string[] {
+    const scanned = patterns.map((pattern) => picomatch.scan(pattern.replace(/\/$/, "")));
+    const excluded = picomatch(
+      scanned.flatMap(({ negated, base, glob }) => (negated && [base, glob].filter(Boolean).join("/")) || []),
+    );
+    return scanned.flatMap(({ negated, base, glob }) => {
+      if (negated) return [];
+      const start = resolvePath(root, base);
+      if (!glob) return [start];
+      const depth = glob.split("/").length + (glob.includes("**") ? EXTRA_GLOBSTAR_DEPTH : 0);
+      const matches = picomatch(glob);
+      return this.pathsBelow(start, depth).filter(
+        (path) => matches(relativeTo(start, path)) && !excluded(relativeTo(root, path)),
+      );
+    });
+  }
+
+  private pathsBelow(folder: string, depth: number): string[] {
+    const names = depth > 0 ? this.host.list(folder).filter((name) => !/^(\.|node_modules$)/.test(name)) : [];
+    return names.map((name) => join(folder, name)).flatMap((path) => [path, ...this.pathsBelow(path, depth - 1)]);
   }
 
   /** The folder of each package in the workspace at `root`, by its name. */
   private packagesOf(root: string): Map<unknown, string> {
     const known = this.workspaces.get(root);
     if (known) return known;
-    const manifest = this.read(`${root}/package.json`);
-    const pnpm = this.host.isFile(`${root}/pnpm-workspace.yaml`)
-      ? this.host.readFile(`${root}/pnpm-workspace.yaml`)
-      : undefined;
-    const patterns = [
-      ...strings(manifest?.workspaces),
-      ...[...(pnpm ?? "").matchAll(/^\s*-\s*["']?([^"'\s]+)/gm)].map((match) => match[1] ?? ""),
-    ];
-    const children = (folder: string) =>
-      this.host
-        .list(folder)
-        .filter((name) => name !== "node_modules" && !name.includes("."))
-        .map((name) => `${folder}/${name}`);
-    const step = (folders: string[], part: string) =>
-      folders.flatMap((folder) => {
-        if (part === "**") return children(folder).flatMap((child) => [child, ...children(child)]);
-        return part.includes("*") ? children(folder) : join(folder, part);
-      });
-    const folders = [root, ...patterns.flatMap((pattern) => pattern.split("/").reduce(step, [root]))];
-    const packages = new Map(folders.map((folder) => [this.read(`${folder}/package.json`)?.name, folder]));
+    const { workspaces } = this.read(join(root, "package.json")) ?? {};
+    const pnpm = join(root, "pnpm-workspace.yaml");
+    const yaml =
+      this.host.isFile(pnpm) && unlessInvalid((): unknown => parseDocument(this.host.readFile(pnpm) ?? "").toJS());
+    const patterns = strings([asObject(workspaces).packages ?? workspaces, asObject(yaml).packages]);
+    const folders = [root, ...this.foldersMatching(root, patterns)];
+    const packages = new Map(folders.map((folder) => [this.read(join(folder, "package.json"))?.name, folder]));
     this.workspaces.set(root, packages);
     return packages;
   }
 
   private locate(specifier: string, from: string): { folder: string; subpath: string } | undefined {
     const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier) ?? [""];
-    for (const root of ancestors(from)) {
-      const manifest = this.read(`${root}/package.json`);
+    for (const root of ancestorsOf(from)) {
+      const manifest = this.read(join(root, "package.json"));
       const linked = asObject(manifest?.dependencies)[name];
       const local =
-        typeof linked === "string" && /^(file|link):/.test(linked) ? join(root, linked.slice(5)) : undefined;
+        typeof linked === "string" && /^(file|link):/.test(linked) ? resolvePath(root, linked.slice(5)) : undefined;
       const folder = local ?? this.packagesOf(root).get(name);
       if (folder) return { folder, subpath: `.${specifier.slice(name.length)}` };
     }
@@ -184,7 +209,7 @@ export class Resolver {
 
   private packageFile(specifier: string, from: string): string | undefined {
     const found = this.locate(specifier, from);
-    return found && join(found.folder, found.subpath);
+    return found && resolvePath(found.folder, found.subpath);
   }
 
   /** A package's manifest names its build output; the source lies at the same place under `src`. */
@@ -193,22 +218,26 @@ export class Resolver {
       target.replace(BUILD_FOLDER, "src/"),
       target.replace(BUILD_FOLDER, ""),
     ]);
-    return this.firstSource(folder, [...sources, ...targets]);
+    return this.firstSource([...sources, ...targets].map((path) => resolvePath(folder, path)));
   }
 
   private inPackage(specifier: string, from: string): string | undefined {
     if (specifier.startsWith("#")) {
-      const folder = ancestors(from).find((each) => this.read(`${each}/package.json`));
+      const folder = ancestorsOf(from).find((each) => this.read(join(each, "package.json")));
       return folder === undefined
         ? undefined
-        : this.unbuilt(folder, mapped(this.read(`${folder}/package.json`)?.imports, specifier));
+        : this.unbuilt(folder, targetsIn(this.read(join(folder, "package.json"))?.imports, specifier, resolveImports));
     }
     const found = this.locate(specifier, from);
     if (!found) return undefined;
     const { folder, subpath } = found;
-    const { exports, source, module, main } = this.read(`${folder}/package.json`) ?? {};
-    const hasSubpaths = Object.keys(asObject(exports)).some((key) => key.startsWith("."));
-    const entries = subpath === "." ? strings([hasSubpaths ? undefined : exports, source, module, main]) : [];
-    return this.unbuilt(folder, [...mapped(exports, subpath), ...entries, `src/${subpath}`, subpath]);
+    const { exports, source, module, main } = this.read(join(folder, "package.json")) ?? {};
+    const entries = subpath === "." ? strings([source, module, main]) : [];
+    return this.unbuilt(folder, [
+      ...targetsIn(exports, subpath.slice("./".length), resolveExports),
+      ...entries,
+      `src/${subpath}`,
+      subpath,
+    ]);
   }
 }

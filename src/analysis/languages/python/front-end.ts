@@ -1,20 +1,20 @@
 import type { FrontEnd, Resolution } from "../../interpreter/core/front-end";
 import type { Machine } from "../../interpreter/core/machine";
-import { importModule, resolveImport } from "../../interpreter/execution/modules";
-import { derive } from "../../interpreter/operations/operators";
 import { constant, Native, type Value } from "../../interpreter/core/values";
-import { folderOf } from "../../model/host";
+import { importModule, resolveImport } from "../../interpreter/execution/modules";
+import { derive } from "../../interpreter/operations/derive";
 import type { Span } from "../../model/graph";
+import { folderOf } from "../../model/paths";
 import { builtinValue } from "./builtins/builtins";
 import { instantiate } from "./builtins/classes";
 import { defineClass, enumProperty, noteForms } from "./builtins/enums";
-import { knownPackage } from "./langgraph/packages";
-import { lowerModule } from "./lowering/module";
 import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
+import { knownPackage } from "./langgraph/packages";
+import { functionName } from "./langgraph/signatures";
+import { lowerModule } from "./lowering/module";
+import { loadParser } from "./lowering/tree";
 import { failingImports } from "./missing-exports";
 import { type Found, Resolver } from "./resolve";
-import { functionName } from "./langgraph/signatures";
-import { loadParser } from "./lowering/tree";
 
 function resolutionOf(found: Found): Resolution {
   return "file" in found ? found : { value: new NamespacePackage(found.folder) };
@@ -32,7 +32,10 @@ class NamespacePackage extends Native {
   }
 
   override member(m: Machine, name: string, span: Span): Value {
-    return submodule(m, this.folder, name, span) ?? m.opaque(span, `the module \`${name}\` was not found`);
+    return (
+      submodule(m, this.folder, name, span) ??
+      m.opaque(span, `the module \`${name}\` was not found`, m.freshTest("missing"))
+    );
   }
 }
 

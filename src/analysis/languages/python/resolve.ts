@@ -1,9 +1,11 @@
 // Finds a module's file. What is on `sys.path` is not written down in most projects, so the likely roots are tried in turn.
-import { folderOf, type Host } from "../../model/host";
+import type { Host } from "../../model/host";
+import { ancestorsOf, folderOf, join, nameOf, resolvePath } from "../../model/paths";
 import { isWellKnown } from "./builtins/well-known";
 
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "langgraph.json", "requirements.txt", ".git"];
-const NOT_SOURCE = /\.|^(node_modules|venv|env|site-packages|__pycache__|build|dist|tests?|docs?)$/;
+const NOT_SOURCE =
+  /^\.|\.(py|egg-info|dist-info)$|^(node_modules|venv|env|site-packages|__pycache__|build|dist|tests?|docs?)$/;
 const MOST_LEVELS = 10;
 const MOST_OTHER_ROOTS = 200;
 
@@ -19,25 +21,26 @@ export class Resolver {
 
   /** The module that the dotted `parts` name below `root`. */
   private at(root: string, parts: string[]): Found | undefined {
-    const path = [root, ...parts].join("/");
+    const path = parts.reduce(join, root);
     if (this.host.isFile(`${path}/__init__.py`)) return { file: `${path}/__init__.py` };
     if (parts.length > 0 && this.host.isFile(`${path}.py`)) return { file: `${path}.py` };
     const holdsCode = (folder: string) => this.host.list(folder).some((name) => name.endsWith(".py"));
-    return holdsCode(path) || this.subfolders(path).some(holdsCode) ? { folder: path } : undefined;
+    return holdsCode(path) || this.subfolders(path).some((folder) => !nameOf(folder).includes(".") && holdsCode(folder))
+      ? { folder: path }
+      : undefined;
   }
 
   private subfolders(folder: string): string[] {
-    return this.host.list(folder).flatMap((name) => (NOT_SOURCE.test(name) ? [] : `${folder}/${name}`));
+    return this.host.list(folder).flatMap((name) => (NOT_SOURCE.test(name) ? [] : join(folder, name)));
   }
 
   /** The folders above a file, nearest first, as far as the top of its repository. */
   private ancestors(file: string): string[] {
-    const folders: string[] = [];
-    for (let folder = folderOf(file); folder && folders.length < MOST_LEVELS; folder = folderOf(folder)) {
-      folders.push(folder);
-      if (this.host.list(folder).includes(".git")) break;
-    }
-    return folders;
+    const folders = ancestorsOf(file)
+      .filter((folder) => folder !== "/")
+      .slice(0, MOST_LEVELS);
+    const top = folders.findIndex((folder) => this.host.list(folder).includes(".git"));
+    return top < 0 ? folders : folders.slice(0, top + 1);
   }
 
   /** Folders that are no packages, near the top of the project: `backend`, `libs/core`, `packages/core/src`. */
@@ -46,21 +49,22 @@ export class Resolver {
     const below = (folders: string[]) =>
       folders
         .flatMap((folder) => this.subfolders(folder))
+        .filter((path) => !nameOf(path).includes(".") || !this.host.isFile(path))
         .slice(0, MOST_OTHER_ROOTS)
         .filter((folder) => !this.isPackage(folder));
     const near = below(tops.slice(0, 2));
     const far = below(near);
-    return [...new Set([...near, ...far, ...far.map((folder) => `${folder}/src`)])];
+    return [...new Set([...near, ...far, ...far.map((folder) => join(folder, "src"))])];
   }
 
   /** A specifier is a dotted name, or else a submodule's path without its extension. */
   resolve(specifier: string, from: string): Found | undefined {
-    if (specifier.includes("/")) return this.at(folderOf(specifier), specifier.split("/").slice(-1));
+    if (specifier.includes("/")) return this.at(folderOf(specifier), [nameOf(specifier)]);
     const name = specifier.replace(/^\.+/, "");
     const parts = name ? name.split(".") : [];
     if (name !== specifier) {
       const levels = specifier.length - name.length;
-      return this.at(from.split("/").slice(0, -levels).join("/"), parts);
+      return this.at(resolvePath(from, "../".repeat(levels)), parts);
     }
     const matches = (roots: string[]) =>
       roots.flatMap((root) => {
@@ -70,7 +74,7 @@ export class Resolver {
         return found && !("file" in found && found.file === from) ? found : [];
       });
     const ancestors = this.ancestors(from);
-    const roots = ancestors.flatMap((folder) => (this.isPackage(folder) ? [] : [folder, `${folder}/src`]));
+    const roots = ancestors.flatMap((folder) => (this.isPackage(folder) ? [] : [folder, join(folder, "src")]));
     if (isWellKnown(name)) return matches(roots.slice(0, 1)).find((found) => "file" in found);
     // A script inside a package has its own folder on the path too.
     const near = matches([...roots, ...ancestors.filter((folder) => this.isPackage(folder))]);

@@ -1,23 +1,5 @@
 // The methods of arrays, on known lists and on unknown values alike.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { alternatives, anyOf, mapChoice } from "../../../interpreter/operations/choices";
-import {
-  anyItem,
-  elementOf,
-  forEach,
-  isCertain,
-  itemsOf,
-  knownItems,
-  unknownPosition,
-  visitItem,
-} from "../../../interpreter/operations/collections";
 import { since } from "../../../interpreter/core/conditions";
-import { append, noteChange, scramble } from "../../../interpreter/operations/in-place";
-import { forgetVariables } from "../../../interpreter/execution/loops";
-import { itemAt } from "../../../interpreter/operations/members";
-import { branch, derive, operate, question } from "../../../interpreter/operations/operators";
-import { selection, type Sequence, slice } from "../../../interpreter/operations/sequences";
-import { keysOf } from "../../../interpreter/operations/taint";
 import {
   type Call,
   constant,
@@ -29,6 +11,26 @@ import {
   UNDEFINED,
   type Value,
 } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { alternatives, anyOf, mapChoice } from "../../../interpreter/operations/choices";
+import {
+  anyItem,
+  elementOf,
+  forEach,
+  isCertain,
+  itemsOf,
+  knownItems,
+  unknownPosition,
+  visitItem,
+} from "../../../interpreter/operations/collections";
+import { derive } from "../../../interpreter/operations/derive";
+import { append, noteChange, scramble } from "../../../interpreter/operations/in-place";
+import { itemAt } from "../../../interpreter/operations/members";
+import { branch, operate, question } from "../../../interpreter/operations/operators";
+import { selection, type Sequence, slice } from "../../../interpreter/operations/sequences";
+import { keysOf } from "../../../interpreter/operations/taint";
+import { forgetVariables } from "../../../interpreter/operations/variables";
 import { assignedNames } from "../../../syntax/changes";
 import { copyInOrder, sortedValues } from "./ordering";
 

@@ -1,15 +1,4 @@
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { anyOf, only } from "../../../interpreter/operations/choices";
-import { concatenate, entryList, knownItems } from "../../../interpreter/operations/collections";
-import { deepCopy } from "../../../interpreter/operations/deep-copy";
-import { callBuiltIn, callUnknown } from "../../../interpreter/operations/unknown-calls";
-import { copyInto, noteChange } from "../../../interpreter/operations/in-place";
-import { identity, unary } from "../../../interpreter/operations/packages";
 import type { Machine } from "../../../interpreter/core/machine";
-import { getMember, setMember } from "../../../interpreter/operations/members";
-import { Module } from "../../../interpreter/execution/modules";
-import { derive, operate, truthOf } from "../../../interpreter/operations/operators";
-import { fromEntries } from "../../../interpreter/operations/sequences";
 import {
   builtin,
   type Call,
@@ -25,16 +14,27 @@ import {
   UNDEFINED,
   type Value,
 } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { Module } from "../../../interpreter/execution/modules";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { anyOf, only } from "../../../interpreter/operations/choices";
+import { concatenate, entryList, knownItems } from "../../../interpreter/operations/collections";
+import { deepCopy } from "../../../interpreter/operations/deep-copy";
+import { derive } from "../../../interpreter/operations/derive";
+import { copyInto, noteChange } from "../../../interpreter/operations/in-place";
+import { getMember, setMember } from "../../../interpreter/operations/members";
+import { operate, truthOf } from "../../../interpreter/operations/operators";
+import { identity, unary } from "../../../interpreter/operations/packages";
+import { fromEntries } from "../../../interpreter/operations/sequences";
+import { callBuiltIn, callUnknown } from "../../../interpreter/operations/unknown-calls";
 import type { Span } from "../../../model/graph";
-import { DECORATE, INSTANTIATE, IS_EXACTLY, REQUIRED } from "../lowering/expressions";
-import { DEFAULT_OF } from "../lowering/module";
+import { annotation } from "../langgraph/schemas";
+import { DECORATE, DEFAULT_OF, INSTANTIATE, IS_EXACTLY, REQUIRED } from "../lowering/source";
 import { newMap, newSet } from "./maps";
 import { callBuiltinMethod } from "./methods";
-import { annotation } from "../langgraph/schemas";
 import { instanceOf, isExactly, typeOf, withInstances } from "./type-tests";
 
 const MOST_SLOTS = 1000;
-const NEVER_RESOLVED = "the promise is never resolved";
 
 function assign(target: Leaf, { m, span, items }: Call): Value {
   const sources = items.slice(1).map(({ value }) => value);
@@ -114,13 +114,13 @@ function promise({ m, span, args: [executor = UNDEFINED] }: Call): Value {
   callValue(executor, plainCall(m, span, [resolve, builtin(() => UNDEFINED)]));
   const [first, second] = resolve.given;
   if (resolve.plain && first && !second) return first;
-  if (resolve.plain && !first) return m.opaque(span, NEVER_RESOLVED);
+  if (resolve.plain && !first) return m.opaque(span, "the promise is never resolved", { role: "never-resolved" });
   return derive(m, "promise", [m.listOf(span, resolve.given)], span, { reason: "it is the result of a promise" });
 }
 
 /** A promise that only rejects, as a timeout does, never gives the result. */
 function race(promises: Leaf, { m, span }: Call): Value {
-  const settles = (value: Value) => !(value.kind === "opaque" && value.reason === NEVER_RESOLVED);
+  const settles = (value: Value) => !(value.kind === "opaque" && value.role === "never-resolved");
   const values = knownItems(m, promises, span)?.filter(settles);
   return values?.length ? anyOf(m, values) : derive(m, "race", [promises], span);
 }
@@ -145,6 +145,7 @@ class Process extends Native {
     if (key !== "exit")
       return m.opaque(span, "it comes from the environment", {
         subject: `process.${key}`,
+        origin: { kind: "input" },
         library: true,
         pure: key === "env",
       });

@@ -1,21 +1,22 @@
 // `Map` and `Set`, as the tables that graphs are built from. What a node or reducer keeps in one stays unknown.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { leavesOf } from "../../../interpreter/operations/choices";
-import { entryList, forEach, knownItems } from "../../../interpreter/operations/collections";
-import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
-import { scramble } from "../../../interpreter/operations/in-place";
-import { getComputed, setMember } from "../../../interpreter/operations/members";
-import { operate } from "../../../interpreter/operations/operators";
-import { fromEntries } from "../../../interpreter/operations/sequences";
 import {
   type Call,
   DELETED,
   type Leaf,
+  leavesOf,
   type ObjectValue,
   textOf,
   UNDEFINED,
   type Value,
 } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { entryList, forEach, knownItems } from "../../../interpreter/operations/collections";
+import { scramble } from "../../../interpreter/operations/in-place";
+import { getComputed, setMember } from "../../../interpreter/operations/members";
+import { operate } from "../../../interpreter/operations/operators";
+import { fromEntries } from "../../../interpreter/operations/sequences";
+import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
 
 export function newMap(pairs: Leaf, call: Call): Value {
   return call.m.activity.kind === "task" ? callBuiltIn(call) : Object.assign(fromEntries(pairs, call), { isMap: true });

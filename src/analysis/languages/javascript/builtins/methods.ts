@@ -1,12 +1,7 @@
 // The built-in methods of strings, promises and functions, and which value gets which.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { knownItems } from "../../../interpreter/operations/collections";
-import { callUnknown } from "../../../interpreter/operations/unknown-calls";
-import { noteChange, scramble } from "../../../interpreter/operations/in-place";
-import { branch, derive, operate } from "../../../interpreter/operations/operators";
 import {
-  Builtin,
   builtin,
+  Builtin,
   type Call,
   constant,
   type FunctionValue,
@@ -15,6 +10,13 @@ import {
   UNDEFINED,
   type Value,
 } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { knownItems } from "../../../interpreter/operations/collections";
+import { derive } from "../../../interpreter/operations/derive";
+import { noteChange, scramble } from "../../../interpreter/operations/in-place";
+import { branch, operate } from "../../../interpreter/operations/operators";
+import { callUnknown } from "../../../interpreter/operations/unknown-calls";
 import { callBack, SEQUENCE_METHODS } from "./array-methods";
 import { callMapMethod, callSetMethod, isSet } from "./maps";
 import { callInherited } from "./subclass";

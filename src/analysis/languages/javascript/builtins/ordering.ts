@@ -1,8 +1,9 @@
 // Sorting and reversing. Graphs are wired from the order of a list, so it is either exact or unknown.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
+import { type Call, textOf, type Value } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
 import { knownItems } from "../../../interpreter/operations/collections";
 import { reordered, selection, type Sequence } from "../../../interpreter/operations/sequences";
-import { type Call, textOf, type Value } from "../../../interpreter/core/values";
 
 /** The values in the order that the call's comparator gives them, if every comparison is known. */
 export function sortedValues(values: Value[], { m, span, args: [comparator] }: Call): Value[] | undefined {

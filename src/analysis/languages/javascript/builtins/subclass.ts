@@ -1,11 +1,11 @@
 // An instance of a subclass of `StateGraph` or `Command` keeps what that class makes, and hands it the methods that it inherits.
-import type { Span } from "../../../model/graph";
-import { callMethod, callValue } from "../../../interpreter/execution/calls";
-import { readVariable } from "../../../interpreter/core/scope";
-import { getMember } from "../../../interpreter/operations/members";
-import { classMember, lineage, Super } from "../../../interpreter/execution/classes";
 import type { Machine } from "../../../interpreter/core/machine";
 import type { Call, Leaf, Value } from "../../../interpreter/core/values";
+import { callMethod, callValue } from "../../../interpreter/execution/calls";
+import { classMember, lineage, Super } from "../../../interpreter/operations/class-members";
+import { getMember } from "../../../interpreter/operations/members";
+import { readVariable } from "../../../interpreter/operations/variables";
+import type { Span } from "../../../model/graph";
 import { stateGraph } from "../langgraph/state-graph";
 
 /** The library's classes whose subclasses are followed. */

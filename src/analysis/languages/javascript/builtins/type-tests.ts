@@ -1,8 +1,4 @@
 // `typeof`, `instanceof` and `=== null`. Wrappers ask these of what a node returns, so both answers must not stay open.
-import { mapChoice } from "../../../interpreter/operations/choices";
-import { lineage } from "../../../interpreter/execution/classes";
-import { unary } from "../../../interpreter/operations/packages";
-import { askMessageClass, derive, operate } from "../../../interpreter/operations/operators";
 import {
   builtin,
   type Call,
@@ -13,6 +9,12 @@ import {
   UNDEFINED,
   type Value,
 } from "../../../interpreter/core/values";
+import { mapChoice } from "../../../interpreter/operations/choices";
+import { lineage } from "../../../interpreter/operations/class-members";
+import { derive } from "../../../interpreter/operations/derive";
+import { operate } from "../../../interpreter/operations/operators";
+import { unary } from "../../../interpreter/operations/packages";
+import { askMessageClass } from "../../../langgraph/api/values";
 
 export interface Instances {
   /** `undefined` where it cannot be told. */

@@ -1,6 +1,11 @@
 // The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+import type { Machine } from "../../../interpreter/core/machine";
+import { builtin, type Call, constant, UNDEFINED, type Value } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
 import { deferredArgument } from "../../../interpreter/execution/expressions";
+import { getMember, option } from "../../../interpreter/operations/members";
+import { type Export, Package } from "../../../interpreter/operations/packages";
+import { fromEntries } from "../../../interpreter/operations/sequences";
 import {
   argument,
   Command,
@@ -13,14 +18,12 @@ import {
   PARENT,
   Runnable,
   Send,
+  toolsCondition,
 } from "../../../langgraph/api/values";
-import { type Export, Package, toolsCondition } from "../../../interpreter/operations/packages";
-import type { Machine } from "../../../interpreter/core/machine";
-import { getMember, option } from "../../../interpreter/operations/members";
-import { fromEntries } from "../../../interpreter/operations/sequences";
 import { runMessagesNode } from "../../../langgraph/tasks/updates";
-import { builtin, type Call, constant, UNDEFINED, type Value } from "../../../interpreter/core/values";
 import { END, START } from "../../../model/graph";
+import { extensible } from "../builtins/subclass";
+import { instanceOf, type Instances, withInstances } from "../builtins/type-tests";
 import {
   annotation,
   CHANNELS,
@@ -32,8 +35,6 @@ import {
   untrackedValue,
 } from "./schemas";
 import { stateGraph } from "./state-graph";
-import { extensible } from "../builtins/subclass";
-import { instanceOf, type Instances, withInstances } from "../builtins/type-tests";
 import { registry, withLangGraph, zod, ZodType } from "./zod";
 
 const KEEPS_RUNNABLE = new Set(["withConfig", "withRetry", "withListeners"]);

@@ -1,6 +1,20 @@
 // State declared with `Annotation`, `StateSchema` or the old `channels`, and any of them read as a `Schema`.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { leavesOf, only } from "../../../interpreter/operations/choices";
+import type { Machine } from "../../../interpreter/core/machine";
+import {
+  builtin,
+  type Call,
+  isNullish,
+  type Leaf,
+  leavesOf,
+  Native,
+  UNDEFINED,
+  unknownAt,
+  type Value,
+} from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { only } from "../../../interpreter/operations/choices";
+import { option } from "../../../interpreter/operations/members";
 import { isEmpty } from "../../../langgraph/api/compiled";
 import {
   argument,
@@ -11,18 +25,6 @@ import {
   messagesReducer,
   type Schema,
 } from "../../../langgraph/api/values";
-import type { Machine } from "../../../interpreter/core/machine";
-import { option } from "../../../interpreter/operations/members";
-import {
-  builtin,
-  type Call,
-  isNullish,
-  type Leaf,
-  Native,
-  UNDEFINED,
-  unknownAt,
-  type Value,
-} from "../../../interpreter/core/values";
 import { typeOf } from "../../../langgraph/api/writes";
 import type { Channel, ReducerFault, ReducerKind, Span, ValueType } from "../../../model/graph";
 import { describe, spanOf } from "../../../syntax/syntax";

@@ -1,23 +1,15 @@
 // `StateGraph` and its compiled form, in the spellings of LangGraph.js from 0.2 on.
-import { Builder, type NodeOptions, type Schemas } from "../../../langgraph/api/builder";
-import { only } from "../../../interpreter/operations/choices";
-import { entryList, forEach, isCertain, itemsOf } from "../../../interpreter/operations/collections";
-import { Compiled } from "../../../langgraph/api/compiled";
-import { evaluate } from "../../../interpreter/execution/expressions";
-import { argument, type Given } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
+import { builtin, type Call, textOf, UNDEFINED, type Value } from "../../../interpreter/core/values";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { only } from "../../../interpreter/operations/choices";
+import { entryList, forEach } from "../../../interpreter/operations/collections";
 import { option } from "../../../interpreter/operations/members";
 import { partsOf } from "../../../interpreter/operations/sequences";
-import {
-  builtin,
-  type Call,
-  constant,
-  textOf,
-  UNDEFINED,
-  unknownAt,
-  type Value,
-} from "../../../interpreter/core/values";
-import { END, type Span, START } from "../../../model/graph";
+import { Builder, type NodeOptions, type Schemas } from "../../../langgraph/api/builder";
+import { Compiled } from "../../../langgraph/api/compiled";
+import { argument, type Given, impliedName } from "../../../langgraph/api/values";
+import { END, START } from "../../../model/graph";
 import { isSchema, keysIn, schemaOf } from "./schemas";
 
 const STREAMS = new Set(["stream", "streamEvents", "streamLog", "batch"]);
@@ -40,51 +32,26 @@ function declaredResults(m: Machine, action: Given | undefined): string[] | unde
 }
 
 class GraphBuilder extends Builder {
-  override member(m: Machine, key: string, span: Span): Value {
-    const assigned = this.assigned.get(key);
-    if (assigned) return assigned;
-    if (key === "compile") return builtin((call) => this.compile(call));
-    const nodes = key === "nodes" && this.nodeTable(m, span);
-    if (nodes) return nodes;
-    if (key === "channels" || key === "nodes" || key === "edges") return m.opaque(span, "it is a part of the builder");
-    return builtin((call) => {
-      this.add(key, call);
-      return this;
-    });
-  }
-
-  private add(method: string, call: Call): void {
-    const { m, site } = call;
-    const [first, second, third] = [0, 1, 2].map((index) => argument(call, index));
-    const fixed = (name: string): Given => ({ value: constant(name), span: site });
-    switch (method) {
-      case "addNode":
-        if (first && !second) return this.addAll(call, first, false);
-        return this.addNode(call, first, second, this.nodeOptions(call, third));
-      case "addSequence":
-        return this.addAll(call, first ?? fixed(""), true);
-      case "addEdge":
-        return this.addEdge(call, first, second);
-      case "setEntryPoint":
-        return this.addEdge(call, fixed(START), first);
-      case "setFinishPoint":
-        return this.addEdge(call, first, fixed(END));
-      case "addConditionalEdges": {
-        const parts =
-          first?.value.kind === "object"
-            ? ["source", "path", "pathMap"].map((key) => option(m, first.value, key, first.span))
-            : undefined;
-        const [from, action, pathMap] = parts ?? [first, second, third];
-        return this.addRouter(call, from, action, { pathMap, declared: declaredResults(m, action) });
-      }
-      case "setNodeDefaults":
-        return this.setDefaultHandler(call, this.nodeOptions(call, first).onError);
-      case "validate":
-        return;
-      default:
-        this.escape(unknownAt(site, `The builder's method \`${method}\` is not known`));
-    }
-  }
+  protected readonly fields = /^(channels|nodes|edges)$/;
+  protected readonly methods: Record<string, (call: Call) => unknown> = {
+    addNode: (call) => {
+      const [first, second, third] = [0, 1, 2].map((index) => argument(call, index));
+      if (first && !second) this.addAll(call, first, false);
+      else this.addNode(call, first, second, this.nodeOptions(call, third));
+    },
+    addSequence: (call) => this.addAll(call, argument(call, 0) ?? impliedName(call, ""), true),
+    addEdge: (call) => this.addEdge(call, argument(call, 0), argument(call, 1)),
+    setEntryPoint: (call) => this.addEdge(call, impliedName(call, START), argument(call, 0)),
+    setFinishPoint: (call) => this.addEdge(call, argument(call, 0), impliedName(call, END)),
+    addConditionalEdges: (call) => {
+      const first = argument(call, 0);
+      const [from, action, pathMap] = ["source", "path", "pathMap"].map((key, index) =>
+        first?.value.kind === "object" ? option(call.m, first.value, key, first.span) : argument(call, index),
+      );
+      this.addRouter(call, from, action, { pathMap, declared: declaredResults(call.m, action) });
+    },
+    setNodeDefaults: (call) => this.setDefaultHandler(call, this.nodeOptions(call, argument(call, 0)).onError),
+  };
 
   private nodeOptions({ m }: Call, given: Given | undefined): NodeOptions {
     if (!given) return {};
@@ -105,19 +72,17 @@ class GraphBuilder extends Builder {
     const { m } = call;
     const list =
       value.kind === "object" ? entryList(m, value, span, (key, action) => m.listOf(span, [key, action])) : value;
-    if (inSequence && !itemsOf(m, list, span).every(isCertain))
-      this.escape(unknownAt(span, "The order of the sequence is not known", list));
-    let previous: Given | undefined;
-    forEach(m, list, span, (tuple) => {
+    const addItem = (tuple: Value) => {
       const parts = partsOf(m, tuple, span);
       const [name, action, options] = parts.map((part) => ({ value: part, span }));
       this.addNode(call, name, action, this.nodeOptions(call, options));
-      if (inSequence && previous) this.addEdge(call, previous, name);
-      previous = name;
-    });
+      return name;
+    };
+    if (inSequence) this.addSequence(call, { value: list, span }, addItem);
+    else forEach(m, list, span, addItem);
   }
 
-  private compile(call: Call): Value {
+  protected compile(call: Call): Value {
     const { m, site } = call;
     const [checkpointer, ...pauses] = ["checkpointer", "interruptBefore", "interruptAfter"].map((key) =>
       option(m, call.args[0] ?? call.more, key, site),

@@ -1,12 +1,5 @@
 // zod 3 and 4, as far as they declare state. LangGraph ties a reducer to one schema object, so a wrapper loses it.
-import { plainCall } from "../../../interpreter/execution/calls";
-import { only, replaceLeaves } from "../../../interpreter/operations/choices";
-import { itemsOf } from "../../../interpreter/operations/collections";
-import { copyInto } from "../../../interpreter/operations/in-place";
-import { argument, type Field, type Given } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
-import { option } from "../../../interpreter/operations/members";
-import { fromEntries } from "../../../interpreter/operations/sequences";
 import {
   builtin,
   type Call,
@@ -17,6 +10,13 @@ import {
   unknownAt,
   type Value,
 } from "../../../interpreter/core/values";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { only, replaceLeaves } from "../../../interpreter/operations/choices";
+import { itemsOf } from "../../../interpreter/operations/collections";
+import { copyInto } from "../../../interpreter/operations/in-place";
+import { option } from "../../../interpreter/operations/members";
+import { fromEntries } from "../../../interpreter/operations/sequences";
+import { argument, type Field, type Given } from "../../../langgraph/api/values";
 import type { Span, ValueType } from "../../../model/graph";
 import { spanOf } from "../../../syntax/syntax";
 import { ignoredReducer, TypeValue } from "./schemas";

@@ -3,7 +3,6 @@ import type { Span } from "../../../model/graph";
 import type {
   CallExpression,
   Expression,
-  NameExpression,
   Operator,
   Pattern,
   Primitive,
@@ -11,46 +10,10 @@ import type {
   Spread,
 } from "../../../syntax/syntax";
 import { lowerClass, lowerFunction } from "./functions";
-import type { Jump } from "./jumps";
+import { INSTANTIATE, IS_EXACTLY, literal, member, named, REQUIRED, type Source } from "./source";
 import { lowerType } from "./types";
 
 const { SyntaxKind: Kind } = ts;
-
-/** The file that is being lowered. */
-export class Source {
-  readonly calls: CallExpression[] = [];
-  /** Type aliases, by name, wherever in the file they are declared. */
-  readonly aliases = new Map<string, ts.TypeNode>();
-  /** The `var` names of the function that is being lowered. */
-  hoisted: NameExpression[] = [];
-  /** The enclosing loops, switches and labelled blocks, each with the jumps that leave it for one further out. */
-  readonly breakables: { label?: string; leaving: Jump[] }[] = [];
-  /** The `super(…)` calls, each with the class that it constructs. */
-  readonly superCalls: { base: Expression; span: Span }[] = [];
-  /** What the class that is being lowered extends. */
-  base?: Expression;
-
-  constructor(
-    readonly file: string,
-    readonly tree: ts.SourceFile,
-  ) {}
-
-  span(node: ts.Node): Span {
-    return { file: this.file, start: Math.min(node.getStart(this.tree), node.end), end: node.end };
-  }
-}
-
-export function named(name: string, { file, start, end }: Span): NameExpression {
-  return { kind: "name", file, start, end, name };
-}
-
-export function literal(value: Primitive, { file, start, end }: Span): Expression {
-  return { kind: "constant", file, start, end, value };
-}
-
-export function member(object: Expression, key: string, { file, start, end }: Span): Expression & { kind: "member" } {
-  return { kind: "member", file, start, end, object, key: literal(key, { file, start, end }) };
-}
 
 const ARITHMETIC: Partial<Record<string, Operator>> = { "+": "+", "-": "-", "*": "*", "%": "%", in: "in" };
 const LOGICAL: Partial<Record<string, "and" | "or" | "nullish">> = { "&&": "and", "||": "or", "??": "nullish" };
@@ -285,12 +248,3 @@ export function lowerExpression(source: Source, node: ts.Expression, name?: stri
   node.forEachChild(collect);
   return { kind: "opaque", ...span, parts };
 }
-
-/** The global that `Annotation<T>`, with no call, is lowered to a call of. */
-export const INSTANTIATE = "<instantiate>";
-/** The global that gives what `require` makes of a module. */
-export const REQUIRED = "<required>";
-/** The global that `=== null` and `=== undefined` are lowered to a call of. */
-export const IS_EXACTLY = "<is exactly>";
-/** The global that applies a decorator to a method. */
-export const DECORATE = "<decorate>";

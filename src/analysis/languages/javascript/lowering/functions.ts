@@ -3,15 +3,17 @@ import { namesIn } from "../../../syntax/changes";
 import {
   type ClassExpression,
   type ClassMember,
+  describe,
   type Expression,
   type FunctionExpression,
   type Parameter,
   type Pattern,
   setterOf,
+  spanOf,
   type Statement,
 } from "../../../syntax/syntax";
-import { describe, spanOf } from "../../../syntax/syntax";
-import { DECORATE, lowerExpression, lowerKey, member, named, type Source } from "./expressions";
+import { lowerExpression, lowerKey } from "./expressions";
+import { DECORATE, member, named, type Source } from "./source";
 import { lowerBody } from "./statements";
 import { lowerType } from "./types";
 

@@ -1,12 +1,7 @@
 // A labelled jump becomes a flag and a plain `break`. After each loop or switch that it leaves, the flag jumps again.
 import type { Span } from "../../../model/graph";
 import type { Statement } from "../../../syntax/syntax";
-import { literal, named, type Source } from "./expressions";
-
-export interface Jump {
-  kind: "break" | "continue";
-  label?: string;
-}
+import { type Jump, literal, named, type Source } from "./source";
 
 function flagOf(source: Source, { kind, label }: Jump, span: Span) {
   return named(`<${kind} ${label} ${source.breakables.length}>`, span);

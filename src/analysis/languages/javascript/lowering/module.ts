@@ -3,14 +3,12 @@ import type { Span } from "../../../model/graph";
 import { namesIn } from "../../../syntax/changes";
 import { possibleConstructions } from "../../../syntax/constructions";
 import { type Expression, type ModuleSyntax, spanOf, type Statement } from "../../../syntax/syntax";
-import { literal, lowerExpression, member, named, Source } from "./expressions";
+import { lowerExpression } from "./expressions";
 import { hasModifier, lowerPattern } from "./functions";
+import { DEFAULT_OF, literal, member, named, Source } from "./source";
 import { declare, DEFAULT, lowerBody } from "./statements";
 
 const { SyntaxKind: Kind } = ts;
-
-/** The global that a default import is lowered to a call of, since a CommonJS module is its own default. */
-export const DEFAULT_OF = "<default>";
 
 function importOf(source: Source, specifier: ts.Expression): Expression {
   return {

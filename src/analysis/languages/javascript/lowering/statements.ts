@@ -2,9 +2,10 @@ import { ts } from "ts-morph";
 import type { Span } from "../../../model/graph";
 import { namesIn } from "../../../syntax/changes";
 import { type Expression, type Property, spanOf, type Statement } from "../../../syntax/syntax";
-import { literal, lowerExpression, lowerKey, lowerTarget, member, named, type Source } from "./expressions";
+import { lowerExpression, lowerKey, lowerTarget } from "./expressions";
 import { hasModifier, lowerClass, lowerFunction, lowerPattern } from "./functions";
 import { lowerBreakable, lowerJump } from "./jumps";
+import { literal, member, named, type Source } from "./source";
 
 const { SyntaxKind: Kind } = ts;
 

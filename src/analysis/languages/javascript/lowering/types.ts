@@ -2,7 +2,7 @@
 import { ts } from "ts-morph";
 import type { ValueType } from "../../../model/graph";
 import type { Expression, Hint } from "../../../syntax/syntax";
-import { literal, member, named, type Source } from "./expressions";
+import { literal, member, named, type Source } from "./source";
 
 const { SyntaxKind: Kind } = ts;
 const DEEPEST_ALIAS = 8;

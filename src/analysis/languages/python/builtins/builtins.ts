@@ -1,23 +1,5 @@
 // The names that need no import.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { choice, guarded, only } from "../../../interpreter/operations/choices";
-import { lineage } from "../../../interpreter/execution/classes";
-import {
-  anyItem,
-  concatenate,
-  itemsOf,
-  knownItems,
-  lengthOf,
-  unknownPosition,
-  visitItem,
-} from "../../../interpreter/operations/collections";
-import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
-import { Command, isMessage, isMessageOf, MESSAGE_FIELDS, Send } from "../../../langgraph/api/values";
-import { unary } from "../../../interpreter/operations/packages";
 import type { Machine } from "../../../interpreter/core/machine";
-import { setMember } from "../../../interpreter/operations/members";
-import { askMessageClass, derive, truthOf } from "../../../interpreter/operations/operators";
-import { reordered, selection } from "../../../interpreter/operations/sequences";
 import {
   builtin,
   type Call,
@@ -29,12 +11,32 @@ import {
   TRUE,
   type Value,
 } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { choice, guarded, only } from "../../../interpreter/operations/choices";
+import { lineage } from "../../../interpreter/operations/class-members";
+import {
+  anyItem,
+  concatenate,
+  itemsOf,
+  knownItems,
+  lengthOf,
+  unknownPosition,
+  visitItem,
+} from "../../../interpreter/operations/collections";
+import { derive } from "../../../interpreter/operations/derive";
+import { setMember } from "../../../interpreter/operations/members";
+import { truthOf } from "../../../interpreter/operations/operators";
+import { unary } from "../../../interpreter/operations/packages";
+import { reordered, selection } from "../../../interpreter/operations/sequences";
+import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
+import { askMessageClass, Command, isMessage, isMessageOf, MESSAGE_FIELDS, Send } from "../../../langgraph/api/values";
 import { typeOf } from "../../../langgraph/api/writes";
 import type { ValueType } from "../../../model/graph";
+import { BuiltinReducer } from "../langgraph/reducers";
+import { UNBOUND } from "../lowering/variables";
 import { lookUp, makeDict, NONE } from "./collections";
 import { INTRINSICS, toText } from "./intrinsics";
-import { UNBOUND } from "../lowering/variables";
-import { BuiltinReducer } from "../langgraph/reducers";
 import { isType, Type } from "./types";
 
 const LONGEST_RANGE = 1000;

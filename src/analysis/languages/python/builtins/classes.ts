@@ -1,11 +1,4 @@
 // The kinds of class that Python's library gives a meaning: typed dictionaries and records.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { classMember, lineage } from "../../../interpreter/execution/classes";
-import { evaluate } from "../../../interpreter/execution/expressions";
-import { copyInto } from "../../../interpreter/operations/in-place";
-import type { DeclaredKey } from "../../../langgraph/api/values";
-import { unary } from "../../../interpreter/operations/packages";
-import { option } from "../../../interpreter/operations/members";
 import {
   builtin,
   type Call,
@@ -16,6 +9,14 @@ import {
   type ObjectValue,
   type Value,
 } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { classMember, lineage } from "../../../interpreter/operations/class-members";
+import { copyInto } from "../../../interpreter/operations/in-place";
+import { option } from "../../../interpreter/operations/members";
+import { unary } from "../../../interpreter/operations/packages";
+import type { DeclaredKey } from "../../../langgraph/api/values";
 import type { Unknown } from "../../../model/graph";
 import type { ClassMember } from "../../../syntax/syntax";
 import { makeDict } from "./collections";

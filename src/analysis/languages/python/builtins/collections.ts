@@ -1,21 +1,23 @@
 // Python's operations on lists and dictionaries.
-import { choice, leavesOf, mapChoice, replaceLeaves } from "../../../interpreter/operations/choices";
-import { isEmpty } from "../../../langgraph/api/compiled";
-import { concatenate, itemsOf } from "../../../interpreter/operations/collections";
-import { append, copyInto, noteChange } from "../../../interpreter/operations/in-place";
 import type { Machine } from "../../../interpreter/core/machine";
-import { getComputed } from "../../../interpreter/operations/members";
-import { derive, operate } from "../../../interpreter/operations/operators";
-import { fromEntries } from "../../../interpreter/operations/sequences";
 import {
   type Call,
-  type Constant,
   constant,
+  type Constant,
   isNullish,
   type Leaf,
+  leavesOf,
   type ObjectValue,
   type Value,
 } from "../../../interpreter/core/values";
+import { choice, mapChoice, replaceLeaves } from "../../../interpreter/operations/choices";
+import { concatenate, itemsOf } from "../../../interpreter/operations/collections";
+import { derive } from "../../../interpreter/operations/derive";
+import { append, copyInto, noteChange } from "../../../interpreter/operations/in-place";
+import { getComputed } from "../../../interpreter/operations/members";
+import { operate } from "../../../interpreter/operations/operators";
+import { fromEntries } from "../../../interpreter/operations/sequences";
+import { isEmpty } from "../../../langgraph/api/compiled";
 import type { Span } from "../../../model/graph";
 
 export const NONE = constant(null);

@@ -1,17 +1,17 @@
 // A member of an enum stands for its value.
-import { only, replaceLeaves } from "../../../interpreter/operations/choices";
-import { classMember, lineage } from "../../../interpreter/execution/classes";
-import { evaluate } from "../../../interpreter/execution/expressions";
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   type Call,
   type ClassValue,
-  type Constant,
   constant,
+  type Constant,
   Native,
   usedAt,
   type Value,
 } from "../../../interpreter/core/values";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { only, replaceLeaves } from "../../../interpreter/operations/choices";
+import { classMember, lineage } from "../../../interpreter/operations/class-members";
 import type { Graph, Name, Span } from "../../../model/graph";
 import { inherits } from "./classes";
 import { Type } from "./types";

@@ -1,20 +1,18 @@
 // The operations that lowering turns into calls.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
-import { only } from "../../../interpreter/operations/choices";
-import type { Given } from "../../../langgraph/api/values";
-import { unary } from "../../../interpreter/operations/packages";
-import { getComputed } from "../../../interpreter/operations/members";
-import { chainRole } from "../../../langgraph/api/chat-models";
-import { derive } from "../../../interpreter/operations/operators";
-import { selection, slice } from "../../../interpreter/operations/sequences";
 import { builtin, type Call, constant, isNullish, type Leaf, type Value } from "../../../interpreter/core/values";
-import { addInPlace, isPrintable, NONE, union, unionInPlace } from "./collections";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
+import { only } from "../../../interpreter/operations/choices";
+import { derive } from "../../../interpreter/operations/derive";
+import { getComputed } from "../../../interpreter/operations/members";
+import { unary } from "../../../interpreter/operations/packages";
+import { selection, slice } from "../../../interpreter/operations/sequences";
+import { chainRole } from "../../../langgraph/api/chat-models";
+import type { Given } from "../../../langgraph/api/values";
+import { namesTransparentDecorator } from "../../../syntax/conventions";
 import type { Intrinsic } from "../lowering/source";
+import { addInPlace, isPrintable, NONE, union, unionInPlace } from "./collections";
 import { LAZY_ALIAS, Type, UNION } from "./types";
-
-/** By convention, the decorators of libraries that observe, retry or cache a function and hand back its result. */
-const TRANSPARENT =
-  /trac(e|k)|observe|span|instrument|monitor|profile|\blog|timed?\b|timer|retry|backoff|on_exception|cache|memo|\bop\b|beartype|typechecked|validate_|abstractmethod|override|final|deprecated/i;
 
 function givens({ args, more, spans, span }: Call): Given[] {
   return [...args, ...(more ? [more] : [])].map((value, index) => ({ value, span: spans[index] ?? span }));
@@ -26,7 +24,7 @@ function decorate(decorator: Leaf, call: Call): Value {
   if (target.kind === "function") target.isWrapped = true;
   if (decorator.kind === "opaque") {
     const [name = ""] = m.textOf(span).split("(");
-    if (target.kind === "class" || (decorator.library && TRANSPARENT.test(name))) return target;
+    if (target.kind === "class" || (decorator.library && namesTransparentDecorator(name))) return target;
     return m.opaque(span, `it is wrapped by \`${name}\`, which is not followed`);
   }
 

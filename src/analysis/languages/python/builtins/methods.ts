@@ -1,23 +1,23 @@
 // The methods of lists, dictionaries, strings and Pydantic models.
-import { leavesOf } from "../../../interpreter/operations/choices";
-import { classMember } from "../../../interpreter/execution/classes";
-import { anyItem, entryList, itemsOf, knownItems } from "../../../interpreter/operations/collections";
-import { deepCopy } from "../../../interpreter/operations/deep-copy";
-import { callUnknown, escape } from "../../../interpreter/operations/unknown-calls";
-import { append, copyInto, noteChange, scramble } from "../../../interpreter/operations/in-place";
-import { setMember } from "../../../interpreter/operations/members";
-import { derive } from "../../../interpreter/operations/operators";
-import type { Sequence } from "../../../interpreter/operations/sequences";
 import {
   type Call,
   constant,
   DELETED,
   type Leaf,
+  leavesOf,
   type ObjectValue,
   type Opaque,
   textOf,
   type Value,
 } from "../../../interpreter/core/values";
+import { classMember } from "../../../interpreter/operations/class-members";
+import { anyItem, entryList, itemsOf, knownItems } from "../../../interpreter/operations/collections";
+import { deepCopy } from "../../../interpreter/operations/deep-copy";
+import { derive } from "../../../interpreter/operations/derive";
+import { append, copyInto, noteChange, scramble } from "../../../interpreter/operations/in-place";
+import { setMember } from "../../../interpreter/operations/members";
+import type { Sequence } from "../../../interpreter/operations/sequences";
+import { callUnknown, escape } from "../../../interpreter/operations/unknown-calls";
 import { isPrintable, lookUp, NONE, shallowCopy, updateDict } from "./collections";
 
 export const MUTATORS = new Set(

@@ -1,6 +1,6 @@
-import { argument, type Given } from "../../../langgraph/api/values";
-import { option } from "../../../interpreter/operations/members";
 import { type Call, isNullish } from "../../../interpreter/core/values";
+import { option } from "../../../interpreter/operations/members";
+import { argument, type Given } from "../../../langgraph/api/values";
 
 /** A keyword argument, unless it is absent or `None`. */
 export function keyword({ m, named, site }: Call, name: string): Given | undefined {

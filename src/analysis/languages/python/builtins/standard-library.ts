@@ -1,22 +1,24 @@
 // The parts of Python's own library, and of Pydantic, that graphs are written with.
-import { callValue, plainCall } from "../../../interpreter/execution/calls";
+import type { Machine } from "../../../interpreter/core/machine";
+import { builtin, type Call, constant, type Leaf, TRUE, type Value } from "../../../interpreter/core/values";
+import { callValue } from "../../../interpreter/execution/calls";
+import { plainCall } from "../../../interpreter/operations/arguments";
 import { concatenate } from "../../../interpreter/operations/collections";
 import { deepCopy } from "../../../interpreter/operations/deep-copy";
-import { callUnknown } from "../../../interpreter/operations/unknown-calls";
+import { derive } from "../../../interpreter/operations/derive";
 import { copyInto } from "../../../interpreter/operations/in-place";
-import { type Export, identity, unary } from "../../../interpreter/operations/packages";
-import type { Machine } from "../../../interpreter/core/machine";
 import { getMember, setMember } from "../../../interpreter/operations/members";
-import { derive, operate } from "../../../interpreter/operations/operators";
+import { operate } from "../../../interpreter/operations/operators";
+import { type Export, identity, unary } from "../../../interpreter/operations/packages";
 import { slice } from "../../../interpreter/operations/sequences";
-import { builtin, type Call, constant, type Leaf, TRUE, type Value } from "../../../interpreter/core/values";
+import { callUnknown } from "../../../interpreter/operations/unknown-calls";
 import type { Span } from "../../../model/graph";
-import { DICT, exit, LIST, SET, TUPLE, zip } from "./builtins";
-import { AUTO } from "./enums";
-import { dataclass, field } from "./classes";
-import { addInPlace, lookUp, NONE, shallowCopy, union, unionInPlace } from "./collections";
 import { BuiltinReducer } from "../langgraph/reducers";
 import { typedDict } from "../langgraph/schemas";
+import { DICT, exit, LIST, SET, TUPLE, zip } from "./builtins";
+import { dataclass, field } from "./classes";
+import { addInPlace, lookUp, NONE, shallowCopy, union, unionInPlace } from "./collections";
+import { AUTO } from "./enums";
 import { literalsOf, Type, UNION } from "./types";
 
 function types(names: string): Record<string, Type> {
@@ -88,7 +90,11 @@ const iscoroutinefunction = unary((action, { m, span }) =>
 );
 
 function environ(m: Machine, span: Span): Value {
-  return m.opaque(span, "it comes from the environment", { subject: "<environ>", pure: true });
+  return m.opaque(span, "it comes from the environment", {
+    subject: "<environ>",
+    origin: { kind: "input" },
+    pure: true,
+  });
 }
 
 const ABSTRACT = {

@@ -1,8 +1,8 @@
 // Types are values in Python, so an annotation is evaluated like any other expression and then read here.
-import { only } from "../../../interpreter/operations/choices";
-import type { Given } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
 import { type Call, isNullish, type Leaf, Native, type Value } from "../../../interpreter/core/values";
+import { only } from "../../../interpreter/operations/choices";
+import type { Given } from "../../../langgraph/api/values";
 import type { ValueType } from "../../../model/graph";
 import { isWellKnown } from "./well-known";
 
@@ -75,6 +75,7 @@ export function literalsOf(m: Machine, type: Leaf | undefined): Value[] | undefi
 /** Whether a type was not found, and so may be an alias with a reducer, or a schema. */
 export function isUnresolved(type: Leaf | undefined): boolean {
   if (type?.kind !== "opaque") return type === undefined;
-  const module = /^<(.*?)>/.exec(type.subject)?.[1];
-  return !type.library || (module !== undefined && !isWellKnown(module));
+  let root = type.origin;
+  while (root.kind === "member") [root] = root.operands;
+  return !type.library || root.kind === "global" || (root.kind === "package" && !isWellKnown(root.specifier));
 }

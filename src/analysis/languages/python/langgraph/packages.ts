@@ -1,5 +1,8 @@
 // The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+import type { Machine } from "../../../interpreter/core/machine";
+import { builtin, type Call, constant, textOf, type Value } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
+import { type Export, Package, unary } from "../../../interpreter/operations/packages";
 import {
   Command,
   interrupt,
@@ -10,20 +13,18 @@ import {
   PARENT,
   Runnable,
   Send,
+  toolsCondition,
 } from "../../../langgraph/api/values";
-import { type Export, Package, toolsCondition, unary } from "../../../interpreter/operations/packages";
-import type { Machine } from "../../../interpreter/core/machine";
 import { runMessagesNode } from "../../../langgraph/tasks/updates";
-import { builtin, type Call, constant, textOf, type Value } from "../../../interpreter/core/values";
 import { END, type Span, START } from "../../../model/graph";
 import { NONE } from "../builtins/collections";
-import { MISSING_EXPORTS } from "../missing-exports";
 import { keyword, parameter } from "../builtins/parameters";
+import { STANDARD_LIBRARY, transparent } from "../builtins/standard-library";
+import { Type } from "../builtins/types";
+import { MISSING_EXPORTS } from "../missing-exports";
 import { ChannelClass, MissingExport } from "./reducers";
 import { messagesSchema } from "./schemas";
-import { STANDARD_LIBRARY, transparent } from "../builtins/standard-library";
 import { stateGraph } from "./state-graph";
-import { Type } from "../builtins/types";
 
 const KEEPS_RUNNABLE = /^with_(config|retry|listeners|types)$/;
 const INVOKES = /^a?invoke$/;

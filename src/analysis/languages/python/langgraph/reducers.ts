@@ -1,9 +1,9 @@
 // What LangGraph makes of the items of `Annotated`. Only the last one can be a reducer, and it needs two parameters.
 import { counted } from "../../../../common/wording";
-import { only } from "../../../interpreter/operations/choices";
-import { type Field, type Given, KnownReducer } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
 import { type Call, type FunctionValue, type Leaf, Native, textOf, type Value } from "../../../interpreter/core/values";
+import { only } from "../../../interpreter/operations/choices";
+import { type Field, type Given, KnownReducer } from "../../../langgraph/api/values";
 import type { ReducerFault, ReducerKind, Span, ValueType } from "../../../model/graph";
 import { spanOf } from "../../../syntax/syntax";
 import { isType, Type } from "../builtins/types";

@@ -1,9 +1,4 @@
 // A class's annotations, as the keys of a state.
-import { only } from "../../../interpreter/operations/choices";
-import { lineage } from "../../../interpreter/execution/classes";
-import { isEmpty } from "../../../langgraph/api/compiled";
-import { evaluate } from "../../../interpreter/execution/expressions";
-import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   type Call,
@@ -13,11 +8,16 @@ import {
   unknownAt,
   type Value,
 } from "../../../interpreter/core/values";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { only } from "../../../interpreter/operations/choices";
+import { lineage } from "../../../interpreter/operations/class-members";
+import { isEmpty } from "../../../langgraph/api/compiled";
+import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../../../langgraph/api/values";
 import type { Span } from "../../../model/graph";
 import { type ClassMember, spanOf } from "../../../syntax/syntax";
 import { DictSchema, hasMethods, inherits, isRecord, isTypedDict, NO_DEFAULT } from "../builtins/classes";
-import { BuiltinReducer, type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "../builtins/types";
+import { BuiltinReducer, type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
 
 /** The type that is left without `Annotated`, and what nested uses of it say, innermost first. */
 function annotated(m: Machine, type: Leaf | undefined): { base: Leaf | undefined; metadata: Given[] } {

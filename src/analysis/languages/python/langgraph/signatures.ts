@@ -1,10 +1,5 @@
 // What LangGraph learns by looking at a node's or router's function: its name, its input schema and where it leads.
-import { only, replaceLeaves } from "../../../interpreter/operations/choices";
-import { classMember, lineage } from "../../../interpreter/execution/classes";
-import { evaluate } from "../../../interpreter/execution/expressions";
-import { type Given, Runnable, type Schema } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
-import { getMember } from "../../../interpreter/operations/members";
 import {
   constant,
   type FunctionValue,
@@ -13,9 +8,14 @@ import {
   unknownAt,
   type Value,
 } from "../../../interpreter/core/values";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { only, replaceLeaves } from "../../../interpreter/operations/choices";
+import { classMember, lineage } from "../../../interpreter/operations/class-members";
+import { getMember } from "../../../interpreter/operations/members";
+import { type Given, Runnable, type Schema } from "../../../langgraph/api/values";
 import type { Expression } from "../../../syntax/syntax";
-import { declaredBy } from "./schemas";
 import { argumentsOf, isType, isUnresolved, literalsOf, membersOf } from "../builtins/types";
+import { declaredBy } from "./schemas";
 
 export function functionName({ wraps, syntax, preset }: FunctionValue): string {
   return preset && !wraps ? "partial" : ((wraps?.syntax ?? syntax).name ?? "<lambda>");

@@ -1,21 +1,20 @@
 // `StateGraph` and its compiled form, in the spellings of Python's LangGraph from 0.2 on.
-import { Builder, type Schemas } from "../../../langgraph/api/builder";
-import { forEach, isCertain, itemsOf } from "../../../interpreter/operations/collections";
-import { Compiled } from "../../../langgraph/api/compiled";
-import type { Given, Schema } from "../../../langgraph/api/values";
 import type { Machine } from "../../../interpreter/core/machine";
+import { builtin, type Call, constant, type Item, unknownAt, type Value } from "../../../interpreter/core/values";
+import { itemsOf } from "../../../interpreter/operations/collections";
 import { question } from "../../../interpreter/operations/operators";
 import { partsOf } from "../../../interpreter/operations/sequences";
-import { builtin, type Call, constant, type Item, unknownAt, type Value } from "../../../interpreter/core/values";
+import { Builder, type Schemas } from "../../../langgraph/api/builder";
+import { Compiled } from "../../../langgraph/api/compiled";
+import { type Given, impliedName, type Schema } from "../../../langgraph/api/values";
 import { END, type Span, START } from "../../../model/graph";
 import { spanOf } from "../../../syntax/syntax";
 import { keyword, parameter } from "../builtins/parameters";
+import { Type } from "../builtins/types";
 import { schemaOf } from "./schemas";
 import { callable, inferredName, Signature } from "./signatures";
-import { Type } from "../builtins/types";
 
 const RUNS = /^a?(invoke|stream|stream_events|stream_log|batch)$/;
-const PARTS = /^(channels|nodes|edges|branches|schemas|\w+_schema)$/;
 
 class CompiledGraph extends Compiled {
   name: Value = constant("LangGraph");
@@ -60,42 +59,17 @@ function handlerOf(call: Call): Given | undefined {
 }
 
 class GraphBuilder extends Builder {
-  override member(m: Machine, key: string, span: Span): Value {
-    const assigned = this.assigned.get(key);
-    if (assigned) return assigned;
-    if (key === "compile") return builtin((call) => this.compile(call));
-    const nodes = key === "nodes" && this.nodeTable(m, span);
-    if (nodes) return nodes;
-    if (PARTS.test(key)) return m.opaque(span, "it is a part of the builder");
-    return builtin((call) => {
-      this.add(key, call);
-      return this;
-    });
-  }
-
-  private add(method: string, call: Call): void {
-    const fixed = (name: string): Given => ({ value: constant(name), span: call.site });
-    switch (method) {
-      case "add_node":
-        return void this.addOne(call, parameter(call, 0, "node"), parameter(call, 1, "action"));
-      case "add_sequence":
-        return this.addSequence(call, parameter(call, 0, "nodes") ?? fixed(""));
-      case "add_edge":
-        return this.addEdge(call, parameter(call, 0, "start_key"), parameter(call, 1, "end_key"));
-      case "set_entry_point":
-        return this.addEdge(call, fixed(START), parameter(call, 0, "key"));
-      case "set_finish_point":
-        return this.addEdge(call, parameter(call, 0, "key"), fixed(END));
-      case "add_conditional_edges":
-        return this.addBranch(call, parameter(call, 0, "source"), 1);
-      case "set_conditional_entry_point":
-        return this.addBranch(call, fixed(START), 0);
-      case "set_node_defaults":
-        return this.setDefaultHandler(call, handlerOf(call));
-      default:
-        if (method !== "validate") this.escape(unknownAt(call.site, `The builder's method \`${method}\` is not known`));
-    }
-  }
+  protected readonly fields = /^(channels|nodes|edges|branches|schemas|\w+_schema)$/;
+  protected readonly methods: Record<string, (call: Call) => unknown> = {
+    add_node: (call) => this.addOne(call, parameter(call, 0, "node"), parameter(call, 1, "action")),
+    add_sequence: (call) => this.addAll(call, parameter(call, 0, "nodes") ?? impliedName(call, "")),
+    add_edge: (call) => this.addEdge(call, parameter(call, 0, "start_key"), parameter(call, 1, "end_key")),
+    set_entry_point: (call) => this.addEdge(call, impliedName(call, START), parameter(call, 0, "key")),
+    set_finish_point: (call) => this.addEdge(call, parameter(call, 0, "key"), impliedName(call, END)),
+    add_conditional_edges: (call) => this.addBranch(call, parameter(call, 0, "source"), 1),
+    set_conditional_entry_point: (call) => this.addBranch(call, impliedName(call, START), 0),
+    set_node_defaults: (call) => this.setDefaultHandler(call, handlerOf(call)),
+  };
 
   private inputOf(schema: Schema | undefined): Schema | undefined {
     const { state, input, output } = this.schemas;
@@ -124,20 +98,16 @@ class GraphBuilder extends Builder {
     return name;
   }
 
-  private addSequence(call: Call, { value, span }: Given): void {
+  private addAll(call: Call, { value, span }: Given): void {
     const { m } = call;
     const items: (Item & { span?: Span })[] = itemsOf(m, value, span);
-    if (!items.every(isCertain)) this.escape(unknownAt(span, "The order of the sequence is not known", value));
-    let previous: Given | undefined;
-    forEach(m, value, span, (item) => {
+    this.addSequence(call, { value, span }, (item) => {
       const place = items.find((each) => each.value === item)?.span ?? span;
       const [first, second] = (item.kind === "list" ? partsOf(m, item, span) : [item]).map((part) => ({
         value: part,
         span: place,
       }));
-      const name = this.addOne(call, first, second);
-      if (previous) this.addEdge(call, previous, name);
-      previous = name;
+      return this.addOne(call, first, second);
     });
   }
 
@@ -159,7 +129,7 @@ class GraphBuilder extends Builder {
     });
   }
 
-  private compile(call: Call): Value {
+  protected compile(call: Call): Value {
     const pauses = [keyword(call, "interrupt_before"), keyword(call, "interrupt_after")];
     const compiled = new CompiledGraph(this, call, parameter(call, 0, "checkpointer")?.value, pauses);
     compiled.name = keyword(call, "name")?.value ?? compiled.name;

@@ -8,10 +8,10 @@ import {
   spanOf,
   type Statement,
 } from "../../../syntax/syntax";
-import { child, descendants, hasToken, type Node, SCOPES } from "./tree";
 import { isKeyword, lowerAnnotation, lowerExpression, lowerReturned } from "./expressions";
 import { intrinsic, member, named, type Source } from "./source";
 import { lowerBlock } from "./statements";
+import { child, descendants, hasToken, type Node, SCOPES } from "./tree";
 import { Variables } from "./variables";
 
 const GETTER = /^(\w+\.)?(cached_)?property$/;

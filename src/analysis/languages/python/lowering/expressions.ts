@@ -1,10 +1,10 @@
-import type { CallExpression, Expression, Pattern, Property, Spread, Statement } from "../../../syntax/syntax";
 import type { Span } from "../../../model/graph";
-import { child, childrenIn, type Node, parse, type Range } from "./tree";
+import type { CallExpression, Expression, Pattern, Property, Spread, Statement } from "../../../syntax/syntax";
 import { lowerFunction } from "./definitions";
 import { lowerAssignment, lowerComparison, lowerOperation } from "./operators";
 import { assignment, intrinsic, literal, member, named, opaque, type Source } from "./source";
 import { lowerString } from "./strings";
+import { child, childrenIn, type Node, parse, type Range } from "./tree";
 
 /** Outside annotations, a subscript is taken for a type's arguments if what it follows is named like a type. */
 const TYPE_NAME = /(^|\.)([A-Z][a-z]\w*|list|dict|set|frozenset|tuple|type)$/;

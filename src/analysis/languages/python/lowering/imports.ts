@@ -1,7 +1,7 @@
 import type { Expression, Statement } from "../../../syntax/syntax";
 import { MISSING_EXPORTS } from "../missing-exports";
-import { child, childrenIn, type Node } from "./tree";
 import { assignment, member, named, type Source } from "./source";
+import { child, childrenIn, type Node } from "./tree";
 
 export const IMPORTS = /^import_(from_)?statement$/;
 

@@ -1,9 +1,9 @@
 // `match` becomes a chain of `if`s. Patterns of values are followed, and any other may match or not.
 import type { Expression, Statement } from "../../../syntax/syntax";
-import { child, descendants, hasToken, type Node } from "./tree";
 import { lowerExpression, lowerFields, lowerTarget } from "./expressions";
 import { assignment, literal, member, named, opaque, type Source } from "./source";
 import { lowerBlock } from "./statements";
+import { child, descendants, hasToken, type Node } from "./tree";
 
 const LITERALS = /^(string|concatenated_string|integer|float|true|false|none)$/;
 

@@ -1,8 +1,8 @@
-import { type Expression, type ModuleSyntax, spanOf } from "../../../syntax/syntax";
 import { possibleConstructions } from "../../../syntax/constructions";
-import { parse } from "./tree";
+import { type Expression, type ModuleSyntax, spanOf } from "../../../syntax/syntax";
 import { Source } from "./source";
 import { lowerBlock } from "./statements";
+import { parse } from "./tree";
 
 function isConstructor(source: Source, callee: Expression): boolean {
   if (callee.kind === "name") return source.constructors.has(callee.name);

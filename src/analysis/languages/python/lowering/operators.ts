@@ -1,9 +1,9 @@
 import type { Span } from "../../../model/graph";
 import type { Expression, Operator } from "../../../syntax/syntax";
-import { child, type Node } from "./tree";
 import { lowerExpression, lowerTarget } from "./expressions";
 import { intrinsic, opaque, type Source } from "./source";
 import { lowerFormatted } from "./strings";
+import { child, type Node } from "./tree";
 
 const ARITHMETIC = new Set(["+", "-", "*", "%"]);
 

@@ -1,10 +1,10 @@
 import type { Statement } from "../../../syntax/syntax";
-import { child, descendants, type Node, SCOPES } from "./tree";
 import { lowerDefinition } from "./definitions";
 import { lowerExpression, lowerFields, lowerReturned, lowerTarget } from "./expressions";
 import { importedBy, IMPORTS, lowerImport } from "./imports";
 import { lowerMatch } from "./match";
 import { assignment, intrinsic, named, opaque, type Source } from "./source";
+import { child, descendants, type Node, SCOPES } from "./tree";
 
 const LOOPS_AND_SCOPES = /^(for_statement|while_statement|function_definition|class_definition)$/;
 

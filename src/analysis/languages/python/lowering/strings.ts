@@ -1,8 +1,8 @@
 import type { Span } from "../../../model/graph";
 import type { Expression } from "../../../syntax/syntax";
-import { child, hasToken, type Node } from "./tree";
 import { lowerExpression } from "./expressions";
 import { intrinsic, literal, opaque, type Source } from "./source";
+import { child, hasToken, type Node } from "./tree";
 
 const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|[0-7]{1,3}|[^])/g;
 const ESCAPED: Record<string, string> = {

@@ -1,0 +1,45 @@
+// Unknown values that are computed from other values.
+import type { Span } from "../../model/graph";
+import type { Origin } from "../../model/origin";
+import type { Machine } from "../core/machine";
+import type { Constant, Opaque, Value } from "../core/values";
+import { keysOf } from "./taint";
+
+export const LONGEST_TEXT = 2000;
+
+const ORIGIN_KINDS = new Map<string, "typeof" | "contains" | "equals">([
+  ["typeof", "typeof"],
+  ["in", "contains"],
+  ["equals", "equals"],
+]);
+
+/** The result of an operation without side effects: the same operands give the same subject. */
+export function derive(
+  m: Machine,
+  operation: string,
+  operands: Value[],
+  span: Span,
+  details?: Partial<Opaque>,
+): Opaque {
+  const unknown = operands.find((operand) => operand.kind === "opaque");
+  const result = m.opaque(span, unknown?.reason ?? "it is computed while the program runs", {
+    keys: keysOf(m, operands),
+    ...details,
+  });
+  const subjects = operands.map((operand) => {
+    if (operand.kind === "constant") return JSON.stringify(operand.value) ?? "undefined";
+    return operand.kind === "opaque" ? operand.subject : undefined;
+  });
+  const subject = `${operation}(${subjects.join(",")})`;
+  if (subjects.includes(undefined) || subject.length > LONGEST_TEXT) return result;
+  result.subject = subject;
+  const origins = operands.map((operand): Origin =>
+    operand.kind === "opaque" ? operand.origin : { kind: "constant", value: (operand as Constant).value },
+  );
+  result.origin =
+    operation === "length"
+      ? { kind: operation, of: subjects[0]!, operands: origins }
+      : { kind: ORIGIN_KINDS.get(operation) ?? "operation", operands: origins };
+  result.pure = operands.every((operand) => operand.kind !== "opaque" || operand.pure);
+  return result;
+}

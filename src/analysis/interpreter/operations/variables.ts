@@ -1,0 +1,91 @@
+// Reads and assigns variables, allowing for other code that may have assigned them in the meantime.
+import { CHANGING, type Span } from "../../model/graph";
+import { changesIn } from "../../syntax/changes";
+import { since } from "../core/conditions";
+import { Activity, type Machine } from "../core/machine";
+import { Provenance } from "../core/provenance";
+import { announce, type Binding, type Scope } from "../core/scope";
+import { type Leaf, leavesOf, UNDEFINED, usedAt, type Value } from "../core/values";
+import { choice, guarded, replaceLeaves, settle, widen } from "./choices";
+import { keysOf } from "./taint";
+
+/** Plain data, as against the functions, instances and library objects that a program is wired from. */
+function isData(value: Leaf): boolean {
+  return value.kind === "constant" || value.kind === "list" || (value.kind === "object" && !value.class);
+}
+
+/** `value` as it may be after other code has had its turn. */
+export function staled(m: Machine, value: Value, name: string, span: Span): Value {
+  const unknown = m.opaque(span, `\`${name}\` changes while the program runs`, m.freshTest("changing"));
+  unknown.subject = CHANGING + unknown.subject;
+  return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
+}
+
+function force(m: Machine, { module }: Scope, binding: Binding, pending: () => Value, name: string, span: Span): void {
+  const { birth } = binding;
+  binding.pending = undefined;
+  binding.value = m.opaque(span, `\`${name}\` is defined in terms of itself`);
+  // It belongs to the code that declared it, not to whichever node happens to read it first.
+  const activity = birth.activity === m.activity ? birth.activity : new Activity("import", birth.path);
+  binding.provenance = new Provenance([module.syntax.file]);
+  binding.value =
+    m.gathering(binding.provenance, () => m.attempt(activity, () => m.on(birth.path, pending))) ??
+    m.opaque(span, `\`${name}\` is too large to follow`);
+}
+
+export function readVariable(m: Machine, scope: Scope, name: string, span: Span): Value | undefined {
+  const owner = scope.owner(name);
+  const binding = owner?.bindings.get(name);
+  if (!owner || !binding) return undefined;
+  if (binding.pending) force(m, owner, binding, binding.pending, name, span);
+  const value = settle(binding.value, m.path);
+  m.provenance.add(binding.provenance);
+  if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
+    if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return staled(m, value, name, span);
+  }
+  // A module's constant has many uses, so a finding about one of them belongs where it is used.
+  return value.kind === "constant" && !owner.parent ? usedAt(value, span) : value;
+}
+
+export function writeVariable(m: Machine, scope: Scope, name: string, value: Value, span: Span): void {
+  const owner = scope.owner(name) ?? scope.module.scope;
+  const binding = owner.bindings.get(name);
+  if (!binding) return owner.declare(m, name, value);
+  const guard = since(binding.birth.path, m.path);
+  const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
+  const settled = binding.setBy === m.activity && !binding.pending;
+  binding.value = guarded(guard, value, settled ? binding.value : old);
+  binding.value = widen(m, binding.value, span);
+  binding.pending = undefined;
+  binding.setBy = m.activity;
+  binding.provenance.add(m.provenance);
+  announce(value, name, !owner.parent);
+}
+
+/**
+ * Lets variables that a loop assigns hold what an earlier round left in them. The function that it returns takes
+ * that stand-in out again: by then each variable also holds whatever a round can assign.
+ */
+export function forgetVariables(m: Machine, names: Set<string>, scope: Scope, span: Span): () => void {
+  const restores = [...names].flatMap((name) => {
+    const binding = scope.owner(name)?.bindings.get(name);
+    if (!binding || binding.pending || leavesOf(binding.value).every(({ kind }) => kind === "native")) return [];
+    const before = binding.value;
+    const round: { left: Leaf[] } = { left: [] };
+    const earlier = m.opaque(span, `\`${name}\` changes in a loop`, {
+      keys: keysOf(m, [before]),
+      role: "earlier-round",
+      earlier: { round },
+    });
+    binding.value = choice(m.freshTest(), before, earlier);
+    return () => {
+      round.left = leavesOf(binding.value);
+      binding.value = widen(
+        m,
+        replaceLeaves(binding.value, (leaf) => (leaf === earlier ? before : leaf)),
+        span,
+      );
+    };
+  });
+  return () => restores.forEach((restore) => restore());
+}

@@ -1,0 +1,29 @@
+// Connects the interpreter to the model of LangGraph.
+import type { Domain, Machine } from "../../interpreter/core/machine";
+import { unknownAt } from "../../interpreter/core/values";
+import { memo } from "../../model/weak-memo";
+import type { Builder } from "./builder";
+import { fromModel, roleOfMade } from "./chat-models";
+
+/** Every builder that has been constructed on a machine, in order. */
+export const buildersOf = memo<Machine, [], Builder[]>(() => []);
+
+export const langGraph: Domain = {
+  roleOfMade,
+  methodResult: fromModel,
+
+  callSkipped({ syntax }, call, why) {
+    const { m } = call;
+    if (m.activity.kind === "task" || !m.frontEnd.building.test(m.textOf(syntax))) return;
+    const unknown = unknownAt(call.site, `\`${syntax.name ?? call.name}\` may add to the graph, but ${why}`);
+    for (const builder of buildersOf(m)) if (builder.compilations.length === 0) builder.escape(unknown);
+  },
+
+  cutShort(m, activity, span) {
+    for (const builder of buildersOf(m)) {
+      if (builder.birth.activity !== activity) continue;
+      builder.cutShort = true;
+      builder.escape(unknownAt(span, "The code is too large to follow to its end"));
+    }
+  },
+};

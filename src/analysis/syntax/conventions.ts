@@ -1,0 +1,52 @@
+// Every guess that the checker makes from a name alone, for code that it cannot read. Each matches whole words, so
+// that `logGraph` logs and `loginFlow` does not.
+
+/** Tests a name as lower-case words: `this.logGraph` and `this.log_graph` both become "this.log graph". */
+function inWords(pattern: RegExp): (name: string) => boolean {
+  return (name) => pattern.test(name.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|_+/g, " ").toLowerCase());
+}
+
+/** A function that only shows its arguments. A level counts only on its own: `errorRoutes(builder)` may add nodes. */
+export const namesLogging = inWords(
+  /(^|\.) ?((console|log(ger|ging)?)\.|(debug|info|warn(ing)?|error|trace)$|(log(?! (in|out)\b)|print(f|ln)?|display|draw)\b[^.]*$)/,
+);
+
+/** A function that sends or stores its arguments, and leaves them as they are. */
+export const namesPassingOn = inWords(
+  /(^|\.)(emit|write(ln)?|send|push|append|add|save|put|a?invoke|a?stream)\b[^.]*$/,
+);
+
+/** A package's function that changes its argument in place, as lodash's `merge` does. */
+export const namesChangeInPlace = inWords(
+  /(^|\.)(merge|assign|defaults|extend|set|unset|update|pull|remove|shuffle)( with| in| deep)?$/,
+);
+
+/** A test framework's function, whose callback is a test. */
+export const namesATest = (name: string) => /^(describe|suite|it|test)\b/.test(name);
+
+/** A package's decorator that observes, retries or caches a function, and returns the function's own result. */
+export const namesTransparentDecorator = inWords(
+  /\b((dd|lang)?trac(e[dr]?|eable|eloop|ing)|track(ed|er|ing)?|observed?|span|instrument(ed)?|monitor(ed)?|profile[dr]?|log(ged|ger|ging|fire)?|time[dr]?|retry(able|ing)?|backoff|on exception|(aio)?cache(d|able|tools)?|memo(i[sz]ed?)?|op|beartype|typechecked|validate|abstractmethod|overrides?|final|deprecated)\b/,
+);
+
+/** A class or factory of chat models, in any provider's package. */
+export const namesChatModel = (name: string) =>
+  /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/.test(
+    name,
+  );
+
+export const namesTextParser = (name: string) => /^Str(ing)?OutputParser$/.test(name);
+
+/** A package's function that makes a tool which passes control to another agent. */
+export const namesAHandoff = inWords(/\b(hand ?offs?|transfer)\b/);
+
+/** A reducer's parameter that is meant to be the update, not the old value. */
+export const namesAnUpdate = inWords(/\b(new(er|est)?|next|update[ds]?|incoming|right|latest|values?)\b/);
+
+const namesState = inWords(/\bstate\b|^\{/);
+const namesUserInput = inWords(/\bstr(ing)?$|\b(question|query|prompt|text|req|request|id)s?\b/);
+
+/** Whether a function whose first parameter is written so, with its type, may be a node. One that takes text is not. */
+export function namesNodeParameter(written: string): boolean {
+  return namesState(written) || !namesUserInput(written);
+}
