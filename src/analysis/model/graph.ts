@@ -66,6 +66,8 @@ export interface ReducerFault {
   meant?: ReducerKind | "max" | "min";
   /** The reducer is sound, and only has to stand where LangGraph looks. */
   isMisplaced?: boolean;
+  /** The reducer is imported under this name from a module that does not export it. */
+  missingImport?: string;
   /** The right form, as a sentence, where there is more to say than the kind does. */
   advice?: string;
 }

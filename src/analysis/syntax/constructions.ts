@@ -1,5 +1,6 @@
 // A project may export `StateGraph` again under a name of its own. Only evaluation can tell which call that is.
-import { type CallExpression, describe, type ModuleSyntax, spanOf } from "./syntax";
+import { spanOf } from "../model/span";
+import { type CallExpression, describe, type ModuleSyntax } from "./syntax";
 
 /** Other graph libraries add nodes too, but have no entry. */
 const ENTRY = /\bSTART\b|__start__|\.add(Edge|_edge)\([A-Z]{2,},|\.(setEntryPoint|set_entry_point)\(/;

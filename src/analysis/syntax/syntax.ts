@@ -149,14 +149,6 @@ export interface ModuleSyntax {
   errors: Span[];
 }
 
-export function spanOf({ file, start, end }: Span): Span {
-  return { file, start, end };
-}
-
-export function contains(outer: Span, inner: Span): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
-}
-
 /** The dotted name of an expression, as far as it has one, for messages. */
 export function describe(expression: Expression): string {
   if (expression.kind === "name") return expression.name;

@@ -1,13 +1,8 @@
 // What an expression may evaluate to, without running it.
 import type { Span, Unknown, ValueType } from "../../model/graph";
 import type { Origin } from "../../model/origin";
-import {
-  type CallExpression,
-  type ClassExpression,
-  type FunctionExpression,
-  type Primitive,
-  spanOf,
-} from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
+import type { CallExpression, ClassExpression, FunctionExpression, Primitive } from "../../syntax/syntax";
 import type { Path, Test } from "./conditions";
 import type { Activity, Machine } from "./machine";
 import type { Provenance } from "./provenance";

@@ -1,5 +1,6 @@
+import { contains } from "../../model/span";
 import { nodeCount } from "../../syntax/changes";
-import { contains, type FunctionExpression, type Parameter } from "../../syntax/syntax";
+import type { FunctionExpression, Parameter } from "../../syntax/syntax";
 import { since } from "../core/conditions";
 import type { Frame, Return } from "../core/machine";
 import type { Scope } from "../core/scope";

@@ -1,6 +1,6 @@
 // Changes to a list or an object in place. One that reaches the state is noted as a mutation.
 import type { Span } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 import { contradicts, type Path, since, unsettled } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import { ABSENT, type Item, type Leaf, type ObjectValue, type Opaque, type Rest, type Value } from "../core/values";

@@ -1,7 +1,8 @@
 import type { Span } from "../../model/graph";
 import type { Origin } from "../../model/origin";
+import { spanOf } from "../../model/span";
 import { changesIn } from "../../syntax/changes";
-import { setterOf, spanOf } from "../../syntax/syntax";
+import { setterOf } from "../../syntax/syntax";
 import { since } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import { announce } from "../core/scope";

@@ -14,7 +14,7 @@ import {
 import { alternatives } from "../../interpreter/operations/choices";
 import { forEach, isCertain, itemsOf, knownItems } from "../../interpreter/operations/collections";
 import type { Condition, Edge, Name, Router, Span, Unknown } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 import type { Compiled } from "./compiled";
 import { buildersOf } from "./domain";
 import { nameAt, readPathMap } from "./names";

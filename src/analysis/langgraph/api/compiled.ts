@@ -2,7 +2,7 @@ import type { Frame, Machine } from "../../interpreter/core/machine";
 import { type Birth, type Call, leavesOf, Native, type Value } from "../../interpreter/core/values";
 import { escape } from "../../interpreter/operations/unknown-calls";
 import type { Compilation } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 import type { Builder } from "./builder";
 import { isFedBack, type Turn, turnOf } from "./fed-back";
 import type { Given } from "./values";

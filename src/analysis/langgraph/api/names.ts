@@ -4,7 +4,7 @@ import { type Leaf, textOf, unknownAt, type Value } from "../../interpreter/core
 import { alternatives } from "../../interpreter/operations/choices";
 import { itemsOf } from "../../interpreter/operations/collections";
 import type { Name, Router, Span, Unknown } from "../../model/graph";
-import { contains, spanOf } from "../../syntax/syntax";
+import { contains, spanOf } from "../../model/span";
 
 /** A name is reported at its literal if that is part of the use, and otherwise at the use. */
 export function nameAt(value: Leaf, use: Span, within: Span = use): Name | undefined {

@@ -26,7 +26,7 @@ import {
   type Unknown,
   type ValueType,
 } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 
 /** A value with the place where it is given. */
 export type Given = Pick<Entry, "value" | "span">;

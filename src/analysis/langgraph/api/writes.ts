@@ -19,7 +19,7 @@ import { alternatives, replaceLeaves } from "../../interpreter/operations/choice
 import { isCertain, itemsOf } from "../../interpreter/operations/collections";
 import { keysOf } from "../../interpreter/operations/taint";
 import type { Span, Unknown, ValueType, Write } from "../../model/graph";
-import { contains, spanOf } from "../../syntax/syntax";
+import { contains, spanOf } from "../../model/span";
 import { isMessage, Message, messageClassOf, Overwrite } from "./values";
 
 const MOST_CONDITIONS = 4;

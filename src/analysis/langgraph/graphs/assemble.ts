@@ -15,7 +15,7 @@ import type {
   ValueType,
   Write,
 } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 import type { Builder, NodeDraft, RouterDraft } from "../api/builder";
 import { Compiled } from "../api/compiled";
 import { buildersOf } from "../api/domain";

@@ -6,8 +6,9 @@ import { runWhole } from "../../interpreter/execution/modules";
 import { blindCall } from "../../interpreter/operations/arguments";
 import { classMember } from "../../interpreter/operations/class-members";
 import type { Span } from "../../model/graph";
+import { contains } from "../../model/span";
 import { namesNodeParameter } from "../../syntax/conventions";
-import { contains, type FunctionExpression } from "../../syntax/syntax";
+import type { FunctionExpression } from "../../syntax/syntax";
 
 const MOST_CALLERS = 3;
 

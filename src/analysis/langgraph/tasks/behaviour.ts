@@ -17,7 +17,7 @@ import { alternatives } from "../../interpreter/operations/choices";
 import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
 import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
 import { findOrigin } from "../../model/origin";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 import { type Given, Runnable } from "../api/values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */

@@ -8,8 +8,9 @@ import { type Alternative, alternatives, only } from "../../interpreter/operatio
 import { itemsOf } from "../../interpreter/operations/collections";
 import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
 import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../../model/graph";
+import { spanOf } from "../../model/span";
 import { namesAnUpdate } from "../../syntax/conventions";
-import { type FunctionExpression, spanOf } from "../../syntax/syntax";
+import type { FunctionExpression } from "../../syntax/syntax";
 import { type Field, type Given, KnownReducer } from "../api/values";
 import { isValueOf } from "../api/writes";
 

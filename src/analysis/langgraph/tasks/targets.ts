@@ -6,7 +6,7 @@ import { alternatives, settle } from "../../interpreter/operations/choices";
 import { elementOf, itemsOf, picksOneItem } from "../../interpreter/operations/collections";
 import { testOf, truthOf } from "../../interpreter/operations/operators";
 import type { Outcome, Span, Target } from "../../model/graph";
-import { spanOf } from "../../syntax/syntax";
+import { spanOf } from "../../model/span";
 import type { RouterDraft } from "../api/builder";
 import { nameAt } from "../api/names";
 import { Command, Send } from "../api/values";

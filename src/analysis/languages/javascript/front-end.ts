@@ -9,12 +9,11 @@ import { knownPackage } from "./langgraph/packages";
 import { lowerModule } from "./lowering/module";
 import { Resolver } from "./resolve";
 
-export const javascript: FrontEnd = {
+export const javascript: Omit<FrontEnd, "files"> = {
   language: "javascript",
   emptyIsFalse: false,
   falseIsNoUpdate: true,
   building: /\bStateGraph\b|\.(addNode|addEdge|addConditionalEdges|addSequence|setEntryPoint|setFinishPoint|compile)\(/,
-  files: /\.[cm]?[jt]sx?$/i,
   constructorName: "constructor",
   mutators: MUTATORS,
   lower: lowerModule,

@@ -39,13 +39,12 @@ class NamespacePackage extends Native {
   }
 }
 
-const python: FrontEnd = {
+const python: Omit<FrontEnd, "files"> = {
   language: "python",
   emptyIsFalse: true,
   falseIsNoUpdate: false,
   building:
     /\bStateGraph\b|\.(add_(node|edge|conditional_edges|sequence)|set_(conditional_)?(entry|finish)_point|(?<!\bre\.)compile)\(/,
-  files: /\.py$/i,
   constructorName: "__init__",
   callName: "__call__",
   injected: ["config", "runtime", "store", "writer", "previous", "error"],
@@ -86,7 +85,7 @@ const python: FrontEnd = {
   },
 };
 
-export async function loadPython(): Promise<FrontEnd> {
+export async function loadPython(): Promise<Omit<FrontEnd, "files">> {
   await loadParser();
   return python;
 }

@@ -27,7 +27,8 @@ import {
 } from "../../../langgraph/api/values";
 import { typeOf } from "../../../langgraph/api/writes";
 import type { Channel, ReducerFault, ReducerKind, Span, ValueType } from "../../../model/graph";
-import { describe, spanOf } from "../../../syntax/syntax";
+import { spanOf } from "../../../model/span";
+import { describe } from "../../../syntax/syntax";
 
 /** The declaration of one key. */
 export class FieldValue extends Native {

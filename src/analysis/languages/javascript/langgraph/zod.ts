@@ -18,7 +18,7 @@ import { option } from "../../../interpreter/operations/members";
 import { fromEntries } from "../../../interpreter/operations/sequences";
 import { argument, type Field, type Given } from "../../../langgraph/api/values";
 import type { Span, ValueType } from "../../../model/graph";
-import { spanOf } from "../../../syntax/syntax";
+import { spanOf } from "../../../model/span";
 import { ignoredReducer, TypeValue } from "./schemas";
 
 const TYPES: Partial<Record<string, ValueType>> = {

@@ -1,4 +1,5 @@
 import { ts } from "ts-morph";
+import { spanOf } from "../../../model/span";
 import { namesIn } from "../../../syntax/changes";
 import {
   type ClassExpression,
@@ -9,7 +10,6 @@ import {
   type Parameter,
   type Pattern,
   setterOf,
-  spanOf,
   type Statement,
 } from "../../../syntax/syntax";
 import { lowerExpression, lowerKey } from "./expressions";

@@ -1,8 +1,9 @@
 import { ts } from "ts-morph";
 import type { Span } from "../../../model/graph";
+import { spanOf } from "../../../model/span";
 import { namesIn } from "../../../syntax/changes";
 import { possibleConstructions } from "../../../syntax/constructions";
-import { type Expression, type ModuleSyntax, spanOf, type Statement } from "../../../syntax/syntax";
+import type { Expression, ModuleSyntax, Statement } from "../../../syntax/syntax";
 import { lowerExpression } from "./expressions";
 import { hasModifier, lowerPattern } from "./functions";
 import { DEFAULT_OF, literal, member, named, Source } from "./source";

@@ -1,7 +1,8 @@
 import { ts } from "ts-morph";
 import type { Span } from "../../../model/graph";
+import { spanOf } from "../../../model/span";
 import { namesIn } from "../../../syntax/changes";
-import { type Expression, type Property, spanOf, type Statement } from "../../../syntax/syntax";
+import type { Expression, Property, Statement } from "../../../syntax/syntax";
 import { lowerExpression, lowerKey, lowerTarget } from "./expressions";
 import { hasModifier, lowerClass, lowerFunction, lowerPattern } from "./functions";
 import { lowerBreakable, lowerJump } from "./jumps";

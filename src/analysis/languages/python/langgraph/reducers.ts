@@ -5,7 +5,7 @@ import { type Call, type FunctionValue, type Leaf, Native, textOf, type Value } 
 import { only } from "../../../interpreter/operations/choices";
 import { type Field, type Given, KnownReducer } from "../../../langgraph/api/values";
 import type { ReducerFault, ReducerKind, Span, ValueType } from "../../../model/graph";
-import { spanOf } from "../../../syntax/syntax";
+import { spanOf } from "../../../model/span";
 import { isType, Type } from "../builtins/types";
 
 /** A function of Python's own that gets written as a reducer. */
@@ -122,7 +122,7 @@ function faultOf(action: Leaf, holder: Holder): Fault | undefined {
   if (isType(action, "list", "dict", "set", "tuple", "int", "str")) return builtinFault(action.name, holder);
   if (action instanceof MissingExport) {
     const detail = `\`${action.module}\` has no \`${action.name}\`, so the import throws ImportError`;
-    return { kind: "throws", detail, ...rightForm(action.name, holder) };
+    return { kind: "throws", detail, missingImport: action.name, ...rightForm(action.name, holder) };
   }
   if (action.kind !== "function") return undefined;
   if (action.syntax.async)

@@ -8,7 +8,7 @@ import { Builder, type Schemas } from "../../../langgraph/api/builder";
 import { Compiled } from "../../../langgraph/api/compiled";
 import { type Given, impliedName, type Schema } from "../../../langgraph/api/values";
 import { END, type Span, START } from "../../../model/graph";
-import { spanOf } from "../../../syntax/syntax";
+import { spanOf } from "../../../model/span";
 import { keyword, parameter } from "../builtins/parameters";
 import { Type } from "../builtins/types";
 import { schemaOf } from "./schemas";

@@ -1,11 +1,11 @@
 // Functions and classes, with their decorators.
+import { spanOf } from "../../../model/span";
 import {
   type ClassMember,
   type Expression,
   type FunctionExpression,
   type Parameter,
   setterOf,
-  spanOf,
   type Statement,
 } from "../../../syntax/syntax";
 import { isKeyword, lowerAnnotation, lowerExpression, lowerReturned } from "./expressions";

@@ -1,5 +1,6 @@
+import { spanOf } from "../../../model/span";
 import { possibleConstructions } from "../../../syntax/constructions";
-import { type Expression, type ModuleSyntax, spanOf } from "../../../syntax/syntax";
+import type { Expression, ModuleSyntax } from "../../../syntax/syntax";
 import { Source } from "./source";
 import { lowerBlock } from "./statements";
 import { parse } from "./tree";

@@ -1,6 +1,7 @@
 // A Python variable belongs to its whole function, while the shared syntax has a scope for each block.
 import type { Span } from "../../../model/graph";
-import { type Expression, type NameExpression, spanOf, type Statement } from "../../../syntax/syntax";
+import { spanOf } from "../../../model/span";
+import type { Expression, NameExpression, Statement } from "../../../syntax/syntax";
 
 /** The global that a variable holds before it is first assigned. */
 export const UNBOUND = "<unbound>";
