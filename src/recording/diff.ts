@@ -1,4 +1,5 @@
 import { diffArrays, diffWordsWithSpace } from "diff";
+import { commonLength } from "../common/common-length";
 import type { Ref } from "../runtime/protocol";
 import { equal } from "./values/equal";
 import { isConversation, readMessage } from "./values/messages";
@@ -154,12 +155,4 @@ function diffTexts(before: string, after: string): Diff {
     { change: "same", text: before.slice(before.length - tail) },
   ];
   return { kind: "text", changes: changes.filter(({ text }) => text) };
-}
-
-/** How far, up to `most`, two texts agree. Comparing blocks is far quicker than comparing characters. */
-function commonLength(most: number, agree: (from: number, to: number) => boolean): number {
-  let length = 0;
-  for (let size = 1 << 20; size >= 1; size >>= 2)
-    while (length + size <= most && agree(length, length + size)) length += size;
-  return length;
 }

@@ -1,4 +1,5 @@
 import { taskOf, type Step } from "../model";
+import { identical } from "../values/equal";
 import { code, listed, nodeSource, reducerSource, type Explanation } from "./explanation";
 
 export function* mutations(step: Step): Generator<Explanation> {
@@ -35,9 +36,11 @@ export function* mutations(step: Step): Generator<Explanation> {
   }
 }
 
-/** Whether the only task that could have changed `channel` also wrote it, with no reducer to merge the change twice. */
+/** Whether the only task that could have changed `channel` also wrote it, and no reducer merged the change twice. */
 function isReplacedBy(step: Step, channel: string, tasks: string[]): boolean {
+  const merge = step.channels.find(({ name }) => name === channel);
+  const update = merge?.updates[0];
+  if (!update || tasks.length !== 1 || update.task !== tasks[0]) return false;
   const hasReducer = step.run.graph.channels.find(({ name }) => name === channel)?.merge !== "none";
-  const writer = step.channels.find(({ name }) => name === channel)?.updates[0]?.task;
-  return !hasReducer && tasks.length === 1 && writer === tasks[0];
+  return !hasReducer || identical(update.value, merge.result);
 }

@@ -19,7 +19,7 @@ export function* droppedKeys(task: Task): Generator<Explanation> {
     yield {
       kind: "dropped-key",
       level: "warning",
-      message: `${cause}, so LangGraph dropped it. Declare the key, or mend its name.`,
+      message: `${cause}, so LangGraph dropped it. Declare the key, or fix its name.`,
       channel: key,
       task: task.id,
       source: nodeSource(task.step, task.node),
@@ -50,7 +50,8 @@ export function* skippedReducer(step: Step, { name, updates }: ChannelMerge): Ge
 
 export function* duplicateAppends(recording: Recording, step: Step, channel: ChannelMerge): Generator<Explanation> {
   const { values } = recording;
-  const { name, old, updates, result } = channel;
+  const { name, updates, result } = channel;
+  const old = valueAtMerge(step, channel);
   if (!isFilledList(values, old)) return;
   for (const [index, update] of updates.entries()) {
     if (update.skipped || !isFilledList(values, update.value) || values.size(update.value) < values.size(old)) continue;
@@ -77,7 +78,8 @@ export function* duplicateAppends(recording: Recording, step: Step, channel: Cha
 
 export function* replacedList(recording: Recording, step: Step, channel: ChannelMerge): Generator<Explanation> {
   const { values } = recording;
-  const { name, old, updates, result } = channel;
+  const { name, updates, result } = channel;
+  const old = valueAtMerge(step, channel);
   if (!isFilledList(values, old) || !isFilledList(values, result)) return;
   if (step.run.graph.channels.find((shape) => shape.name === name)?.merge !== "none") return;
   const task = taskOf(step, updates[0]?.task);
@@ -97,6 +99,13 @@ export function* replacedList(recording: Recording, step: Step, channel: Channel
     task: task.id,
     source: nodeSource(step, task.node),
   };
+}
+
+/** What the updates were merged into: the old value, unless it was changed in place while the tasks ran. */
+function valueAtMerge({ mutations }: Step, { name, old }: ChannelMerge): Ref | undefined {
+  // A reducer's change that names no task was found after the merge.
+  const earlier = mutations.filter(({ by, tasks }) => by === "task" || tasks.length > 0);
+  return earlier.findLast(({ channel, value }) => channel === name && value !== undefined)?.value ?? old;
 }
 
 function isFilledList(values: Values, ref: Ref | undefined): ref is [number] {

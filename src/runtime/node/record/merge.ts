@@ -1,4 +1,4 @@
-import type { ChannelMerge, Failure, Update } from "../../protocol";
+import type { ChannelMerge, Failure, Ref, Update } from "../../protocol";
 import { EMPTY, hasMessagesReducer, mergeKind, readChannel } from "../seam/channels";
 import type { Channel } from "../seam/internals";
 import { isFailure } from "../seam/signals";
@@ -7,8 +7,12 @@ import { wasMutated, type State } from "./state";
 import type { TaskRecord } from "./tasks";
 import type { Captured } from "../values/encoder";
 import { field } from "../values/reflect";
+import { Comparison } from "../values/snapshot";
 
 const OVERWRITE = "__overwrite__";
+
+/** Results of LangGraph's messages reducer. All their messages have ids, so that reducer changes none of them again. */
+const mergedMessages = new WeakSet<Captured>();
 
 /** The value inside an `Overwrite`, or `EMPTY` if `update` is none. */
 function overwriteValue(update: unknown): unknown {
@@ -44,8 +48,10 @@ export class ChannelMerging {
   failed = true;
 
   private readonly channel: Channel;
-  private readonly keepsItems: boolean;
-  private readonly old: Captured | undefined;
+  private readonly isMessagesReducer: boolean;
+  private readonly old: Ref | undefined;
+  /** What the channel holds as the merge starts: the old value, with the changes that nodes made in place. */
+  private readonly start: Captured | undefined;
   private readonly updates: Update[];
   private readonly sent: Captured[];
   private current: Captured | undefined;
@@ -58,14 +64,15 @@ export class ChannelMerging {
     writers: (string | undefined)[],
   ) {
     this.channel = state.channels.get(name) as Channel;
-    this.keepsItems = hasMessagesReducer(this.channel);
-    this.current = this.old = state.values.get(name);
-    const comparison = state.comparison();
-    const replaces = mergeKind(this.channel) === "none";
-    this.sent = values.map((value) => state.encoder.capture(value, replaces ? this.old : undefined, comparison));
+    this.isMessagesReducer = hasMessagesReducer(this.channel);
+    this.old = state.oldValue(name);
+    this.current = this.start = state.values.get(name);
+    const comparison = new Comparison();
+    // An update is often the old value with a few changes, with or without a reducer.
+    this.sent = values.map((value) => state.encoder.capture(value, this.start, comparison));
     this.updates = this.sent.map(({ ref }, index) => ({ task: writers[index], value: ref }));
     const [first] = this.sent;
-    if (mergeKind(this.channel) === "each" && !this.old && first && readChannel(this.channel) === EMPTY) {
+    if (mergeKind(this.channel) === "each" && !this.start && first && readChannel(this.channel) === EMPTY) {
       this.skip("first-write", first);
     }
   }
@@ -75,11 +82,12 @@ export class ChannelMerging {
     if (!entry || !Object.is(update, this.sent[this.next]?.value)) return;
     this.next++;
     const before = this.current;
-    // An update that became the value is not trusted: its messages are yet to be given their ids.
-    const isTrusted = this.keepsItems && !this.updates[0]?.skipped;
-    const comparison = this.state.comparison(isTrusted ? before?.part : undefined);
-    const changed = !isTrusted && before && !comparison.unchanged(before.value, before.part) && wasMutated(before);
+    // Skipping a second look inside every message halves the cost of recording a conversation.
+    const isVerified = before && mergedMessages.has(before) && this.isMessagesReducer;
+    const comparison = new Comparison({ verified: isVerified ? before.part : undefined });
+    const changed = !isVerified && before && !comparison.unchanged(before.value, before.part) && wasMutated(before);
     this.current = this.state.encoder.capture(result, before, comparison);
+    if (this.isMessagesReducer) mergedMessages.add(this.current);
     entry.result = this.current.ref;
     if (changed && this.state.encoder.capture(before.value, before).ref !== before.ref) this.noteMutation([entry]);
   }
@@ -93,19 +101,17 @@ export class ChannelMerging {
 
     const value = readChannel(this.channel);
     const isCurrent = kind !== "batch" && this.current && Object.is(value, this.current.value);
-    const result = isCurrent
-      ? this.state.set(this.name, this.current)
-      : this.state.refresh(this.name, this.current, this.state.comparison());
+    const result = isCurrent ? this.state.set(this.name, this.current) : this.state.refresh(this.name, this.current);
     if (kind === "none") for (const update of this.updates) update.result = update.value;
     this.current = result;
   }
 
   /** Nothing where LangGraph only told the channel that a step has passed, and it kept its value. */
   report(error: Failure | undefined): ChannelMerge | undefined {
-    const { name, updates } = this;
-    if (this.failed) return { name, old: this.old?.ref, updates, error: error ?? { name: "Error", message: "" } };
-    if (updates.length === 0 && this.current?.ref === this.old?.ref) return undefined;
-    return { name, old: this.old?.ref, updates, result: this.current?.ref };
+    const { name, old, updates } = this;
+    if (this.failed) return { name, old, updates, error: error ?? { name: "Error", message: "" } };
+    if (updates.length === 0 && this.current?.ref === this.start?.ref) return undefined;
+    return { name, old, updates, result: this.current?.ref };
   }
 
   private skip(reason: Update["skipped"], written: Captured): void {
@@ -133,7 +139,7 @@ export class ChannelMerging {
     const isOverwrite = this.sent.map(({ value }) => overwriteValue(value) !== EMPTY);
     if (isOverwrite.includes(true)) {
       this.updates.forEach((update, index) => (update.skipped = isOverwrite[index] ? "overwrite" : "after-overwrite"));
-    } else if (this.old && !this.state.comparison().unchanged(this.old.value, this.old.part) && wasMutated(this.old)) {
+    } else if (this.start && wasMutated(this.start)) {
       this.noteMutation(this.updates);
     }
   }

@@ -2,31 +2,17 @@ import type { Ref } from "../../protocol";
 import { EMPTY, readChannel } from "../seam/channels";
 import type { Channel } from "../seam/internals";
 import type { Captured, Encoder } from "../values/encoder";
-import { Comparison, type Part, type Snapshot, type Span } from "../values/snapshot";
-
-/**
- * Looking inside every item in every step costs steps × items. So once a run has looked inside `allowance` items of
- * long lists, each step looks only inside the newest, and some of the rest in turn.
- */
-export const LONG_LIST = { items: 100, allowance: 50_000, newest: 20, inTurn: 40 };
+import { Comparison } from "../values/snapshot";
 
 export interface Mutation {
   channel: string;
   value: Ref;
-  /** Found in an item that is not checked in every step, so it may have been made in an earlier one. */
-  isLate: boolean;
 }
 
 /** A run's state channels, each with its value as the debugger last saw it. */
 export class State {
   readonly values = new Map<string, Captured>();
-  /** The user is stepping, so nothing is left for later. */
-  isInView = false;
-  /** Whether some comparison has left items for later since the whole state was compared. */
-  hasPutOff = false;
-  private isThorough = true;
-  private allowance = LONG_LIST.allowance;
-  private sweeps = 0;
+  private atStepStart: Map<string, Ref> | undefined;
 
   constructor(
     readonly encoder: Encoder,
@@ -51,48 +37,31 @@ export class State {
 
   refreshAll(): [string, Ref][] {
     for (const name of this.channels.keys()) this.refresh(name);
-    return [...this.values].map(([name, { ref }]) => [name, ref]);
+    return this.refs();
   }
 
-  /** For a value just merged. `untouched` is a list whose items are known to be as they were. */
-  comparison(untouched?: Part): Comparison {
-    return new Comparison({ spans: (list) => (list === untouched ? [] : [this.alwaysChecked(list)]) });
+  /** A superstep is planned, and none of its nodes has run yet. */
+  startStep(): void {
+    this.atStepStart = new Map(this.refs());
   }
 
-  /** The channels whose values the superstep's tasks have changed in place. */
+  /** The value before the superstep's nodes ran, whatever they have done to it since. */
+  oldValue(name: string): Ref | undefined {
+    return this.atStepStart ? this.atStepStart.get(name) : this.values.get(name)?.ref;
+  }
+
+  /** Compares all of the state with what was sent, and sends the channels that have changed in place. */
   findMutations(): Mutation[] {
-    this.isThorough = this.isInView || this.allowance > 0;
-    const turn = this.sweeps++;
-    const spans = (list: Snapshot): Span[] => {
-      const newest = this.alwaysChecked(list);
-      if (list.length > LONG_LIST.items && !this.isInView) this.allowance -= list.length;
-      const start = (turn % Math.ceil(newest[0] / LONG_LIST.inTurn)) * LONG_LIST.inTurn;
-      return newest[0] > 0 ? [[start, start + LONG_LIST.inTurn], newest] : [newest];
-    };
-    return this.sweep(new Comparison({ spans }));
-  }
-
-  /** The same, with no item left for later. */
-  findAllMutations(): Mutation[] {
-    const found = this.sweep(new Comparison());
-    this.hasPutOff = false;
-    return found;
-  }
-
-  private sweep(comparison: Comparison): Mutation[] {
+    const comparison = new Comparison();
     const changed = [...this.values].filter(([, { value, part }]) => !comparison.unchanged(value, part));
     return changed.flatMap(([channel, before]) => {
-      const isMutated = wasMutated(before);
-      const isLate = this.comparison().unchanged(before.value, before.part);
-      const value = this.refresh(channel)?.ref;
-      return isMutated && value !== undefined && value !== before.ref ? { channel, value, isLate } : [];
+      const value = this.refresh(channel, before, comparison)?.ref;
+      return value !== undefined && value !== before.ref && wasMutated(before) ? { channel, value } : [];
     });
   }
 
-  private alwaysChecked({ length }: Snapshot): Span {
-    if (this.isThorough || length <= LONG_LIST.items) return [0, length];
-    this.hasPutOff = true;
-    return [length - LONG_LIST.newest, length];
+  private refs(): [string, Ref][] {
+    return [...this.values].map(([name, { ref }]) => [name, ref]);
   }
 }
 

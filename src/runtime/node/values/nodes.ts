@@ -1,43 +1,47 @@
-import type { Ref, ValueNode } from "../../protocol";
+import type { Copy, Ref, ValueNode } from "../../protocol";
+import { findCopies, findTextCopies, type Delta, type Entries } from "./copies";
+import { Recent } from "./recent";
 import type { Container, Form } from "./reflect";
 import { refOf, Snapshot, type Part } from "./snapshot";
 
+/** A shorter text is written where it is used: a node and the references to it would save little. */
 const INLINE_CHARACTERS = 64;
+/** A longer text is sent as several nodes, so that no line of the protocol grows without bound. */
 const PIECE_CHARACTERS = 1 << 20;
-const REMEMBERED_CHARACTERS = 16 << 20;
-/** An object with no more keys than this is sent whole, so that equal ones become one node. */
-const SMALL_OBJECT = 16;
+/** A container with no more entries than this is as short whole as it is with copies. */
+const SMALL_CONTAINER = 16;
+/** Up to this many entries, a container is looked up by its whole content, so that equal ones become one node. */
+const SHARED_CONTAINER = 256;
+/** The memory of one entry, in characters of a text. */
+const ENTRY_CHARACTERS = 8;
 
-/** A map that forgets what was not used lately, so that a long-lived server does not grow without end. */
-class Recent {
-  private young = new Map<string, Ref>();
-  private old = new Map<string, Ref>();
-  private characters = 0;
-
-  obtain(key: string, make: () => Ref): Ref {
-    let ref = this.young.get(key);
-    if (ref !== undefined) return ref;
-    ref = this.old.get(key) ?? make();
-    if (this.characters > REMEMBERED_CHARACTERS)
-      [this.old, this.young, this.characters] = [this.young, new Map<string, Ref>(), 0];
-    this.characters += key.length + INLINE_CHARACTERS;
-    this.young.set(key, ref);
-    return ref;
-  }
+/** A node that was sent, with all of its content. */
+interface Sent<Content> {
+  ref: [number];
+  content: Content;
 }
 
-/** Writes value nodes: an equal node only once, and a changed value as its difference from the one before. */
+type ContainerKind = "list" | "set" | "map" | "object";
+type ContainerContent = Entries & { kind: ContainerKind; container: Container };
+
+/** Writes value nodes: an equal node only once, and a changed value as its difference from an earlier one. */
 export class NodeWriter {
   private count = 0;
-  private readonly nodes = new Recent();
-  private readonly texts = new Recent();
+  private readonly nodes = new Recent<string, [number]>();
+  private readonly texts = new Recent<string, [number]>();
+  // A value often has no known predecessor: a checkpointer made it anew, or it moved to another channel or graph.
+  // The latest value that began or ended alike is then the likeliest base.
+  private readonly containersByEnd = new Recent<unknown, Sent<ContainerContent>>();
+  private readonly textsByEnd = new Recent<unknown, Sent<string>>();
+  /** These are no base for the next version, since they differ from the text that they stand for. */
+  private readonly cutTexts = new WeakSet<object>();
   private readonly empties = new Map<Form, Snapshot>();
 
   constructor(private readonly send: (json: string) => void) {}
 
-  node(node: ValueNode): Ref {
+  node(node: ValueNode): [number] {
     const json = JSON.stringify(node);
-    return this.nodes.obtain(json, () => this.write(json));
+    return this.nodes.getOrMake(json, () => this.write(json));
   }
 
   /** Every message holds several empty lists and objects, so they all share one snapshot. */
@@ -45,7 +49,7 @@ export class NodeWriter {
     let snapshot = this.empties.get(container.form);
     if (!snapshot) {
       this.empties.set(container.form, (snapshot = new Snapshot(container, [], [], 0, 0)));
-      snapshot.ref = this.container(snapshot, undefined, 0);
+      snapshot.ref = this.container(snapshot, undefined);
     }
     return snapshot;
   }
@@ -54,62 +58,98 @@ export class NodeWriter {
     return this.node({ kind: "truncated", reason });
   }
 
+  cutText(text: string, length: number): Ref {
+    const ref = this.text(`${text.slice(0, length)}… (truncated: ${text.length - length} more characters)`);
+    if (Array.isArray(ref)) this.cutTexts.add(ref);
+    return ref;
+  }
+
+  /** `before` is the value that `text` probably replaces, and `beforePart` what was sent for it. */
   text(text: string, before?: unknown, beforePart?: Part): Ref {
     if (text.length <= INLINE_CHARACTERS) return text;
-    return this.texts.obtain(text, () => {
-      const grew = typeof before === "string" && Array.isArray(beforePart) && startsWith(text, before);
-      let ref = grew ? beforePart : undefined;
-      for (let start = grew ? before.length : 0; start < text.length; start += PIECE_CHARACTERS) {
-        const piece: ValueNode = { kind: "text", base: ref?.[0], text: text.slice(start, start + PIECE_CHARACTERS) };
-        ref = this.write(JSON.stringify(piece));
-      }
-      return ref ?? text;
+    return this.texts.getOrMake(text, () => {
+      const ends = [text.slice(0, INLINE_CHARACTERS), text.slice(-INLINE_CHARACTERS)];
+      const isSent = typeof before === "string" && Array.isArray(beforePart) && !this.cutTexts.has(beforePart);
+      const bases = [
+        isSent ? { ref: beforePart, content: before } : undefined,
+        ...ends.map((end) => this.textsByEnd.get(end)),
+      ];
+      const best = smallestDelta(bases, INLINE_CHARACTERS, (base) => findTextCopies(base, text));
+      const ref =
+        best && best.delta.ownLength <= PIECE_CHARACTERS ? this.writeTextDelta(text, best) : this.writeText(text);
+      for (const end of ends) this.textsByEnd.set(end, { ref, content: text }, text.length);
+      return ref;
     });
   }
 
-  /** `known`: how many leading parts are already known to be those of `base`. */
-  container(snapshot: Snapshot, base: Snapshot | undefined, known: number): Ref {
-    const { form, type } = snapshot.container;
-    const whole = base && base.container.type === type && base.length === base.total ? base : undefined;
-    if (form === "object") return this.object(snapshot, whole);
-    if (form !== "date") return this.sequence(snapshot, whole, whole ? known : 0);
-    const date = new Date(snapshot.held[0] as number);
-    return this.node({ kind: "atom", type: "Date", text: Number.isNaN(+date) ? "Invalid Date" : date.toISOString() });
+  /** `before` is the container that `snapshot` probably replaces. */
+  container(snapshot: Snapshot, before: Snapshot | undefined): Ref {
+    const content = this.contentOf(snapshot);
+    if (content.keys.length <= SMALL_CONTAINER) return this.node(containerNode(content));
+    const write = () => this.writeContainer(content, before);
+    return content.keys.length <= SHARED_CONTAINER
+      ? this.nodes.getOrMake(JSON.stringify(containerNode(content)), write)
+      : write();
   }
 
-  private sequence({ container, parts, length, total }: Snapshot, base: Snapshot | undefined, known: number): Ref {
-    const { form, type } = container;
-    const width = form === "map" ? 2 : 1;
-    let keep = known;
-    while (base && keep < Math.min(length, base.length) && sameRef(parts[keep], base.parts[keep])) keep++;
-    if (base && keep === total && keep === base.length) return base.ref;
-    keep -= keep % width;
-
-    const items = parts.slice(keep, length).map((part) => refOf(part ?? null));
-    if (length < total) items.push(this.truncated(`${(total - length) / width} more items`));
-    const shared = keep > 0 ? { base: idOf(base), keep: keep / width } : undefined;
-    if (form === "set") return this.node({ kind: "set", type: type ?? "Set", ...shared, items });
-    if (form !== "map") return this.node({ kind: "list", type, ...shared, items });
-    const entries: [Ref, Ref][] = [];
-    for (let index = 0; index < items.length; index += 2)
-      entries.push([items[index] ?? null, items[index + 1] ?? null]);
-    return this.node({ kind: "map", type: type ?? "Map", ...shared, entries });
+  private writeContainer(content: ContainerContent, before: Snapshot | undefined): [number] {
+    const { keys, values, kind, container } = content;
+    const ends = [keys[0], keys.at(-1)];
+    const bases = [
+      before && { ref: before.ref as [number], content: this.contentOf(before) },
+      ...ends.map((end) => this.containersByEnd.get(end)),
+    ].filter((base) => base?.content.kind === kind);
+    const best = smallestDelta(bases, SMALL_CONTAINER, (base) => findCopies(base, content));
+    let ref: [number];
+    if (!best) {
+      ref = this.write(JSON.stringify(containerNode(content)));
+    } else if (
+      isWholeCopy(best.delta, best.base.content.keys.length) &&
+      best.base.content.container.type === container.type
+    ) {
+      ref = best.base.ref;
+    } else {
+      const own = (refs: Ref[]) => best.delta.own.flatMap(([start, end]) => refs.slice(start, end));
+      const rest = { ...content, keys: own(keys), values: values && own(values) };
+      ref = this.node(containerNode(rest, best.base.ref[0], best.delta.copies));
+    }
+    for (const end of ends) this.containersByEnd.set(end, { ref, content }, keys.length * ENTRY_CHARACTERS);
+    return ref;
   }
 
-  private object({ container, keys, parts, length, total }: Snapshot, before: Snapshot | undefined): Ref {
-    const extendsBefore = (base: Snapshot) =>
-      base.keys.every(
-        (key, index) => key === keys[index] && (parts[index] === undefined) === (base.parts[index] === undefined),
-      );
-    const base = before && length > SMALL_OBJECT && extendsBefore(before) ? before : undefined;
-    const entries: [string, Ref][] = [];
-    keys.forEach((key, index) => {
+  private contentOf({ container, keys: names, parts, length, total }: Snapshot): ContainerContent {
+    const { form } = container;
+    const kind = form === "object" || form === "map" || form === "set" ? form : "list";
+    const keys: Ref[] = [];
+    const values: Ref[] = [];
+    for (let index = 0; index < length; index++) {
       const part = parts[index];
-      if (part !== undefined && !sameRef(part, base?.parts[index])) entries.push([key, refOf(part)]);
-    });
-    if (length < total) entries.push(["…", this.truncated(`${total - length} more keys`)]);
-    if (base && entries.length === 0) return base.ref;
-    return this.node({ kind: "object", type: container.type, role: container.role, base: idOf(base), entries });
+      if (part === undefined) continue;
+      if (kind === "object") keys.push(names[index]!);
+      (kind === "object" || (kind === "map" && index % 2 === 1) ? values : keys).push(refOf(part));
+    }
+    if (length < total && kind === "object") {
+      keys.push("…");
+      values.push(this.truncated(`${total - length} more keys`));
+    } else if (length < total) {
+      keys.push(this.truncated(`${(total - length) / (kind === "map" ? 2 : 1)} more items`));
+    }
+    return { kind, container, keys, values: kind === "object" || kind === "map" ? values : undefined };
+  }
+
+  private writeTextDelta(text: string, { base, delta }: Choice<string>): [number] {
+    const own = delta.own.map(([start, end]) => text.slice(start, end)).join("");
+    if (isWholeCopy(delta, base.content.length)) return base.ref;
+    return this.node({ kind: "text", base: base.ref[0], copies: delta.copies, text: own });
+  }
+
+  private writeText(text: string): [number] {
+    let ref: [number] | undefined;
+    for (let start = 0; !ref || start < text.length; start += PIECE_CHARACTERS) {
+      const piece: ValueNode = { kind: "text", base: ref?.[0], text: text.slice(start, start + PIECE_CHARACTERS) };
+      ref = this.write(JSON.stringify(piece));
+    }
+    return ref;
   }
 
   private write(json: string): [number] {
@@ -118,10 +158,37 @@ export class NodeWriter {
   }
 }
 
-/** Many times quicker than the method on long texts. */
-const startsWith = (text: string, start: string) => text.slice(0, start.length) === start;
+interface Choice<Content> {
+  base: Sent<Content>;
+  delta: Delta;
+}
 
-const idOf = (snapshot: Snapshot | undefined) => (snapshot?.ref as [number] | undefined)?.[0];
+/** The base that leaves least to send, or the first that leaves no more than `enough`. Nothing if none helps. */
+function smallestDelta<Content>(
+  bases: (Sent<Content> | undefined)[],
+  enough: number,
+  compare: (base: Content) => Delta,
+): Choice<Content> | undefined {
+  const cost = ({ ownLength, copies }: Delta) => ownLength + copies.length;
+  let best: Choice<Content> | undefined;
+  for (const [index, base] of bases.entries()) {
+    if (!base || bases.findIndex((other) => other?.ref === base.ref) < index) continue;
+    const delta = compare(base.content);
+    if (delta.copies.length > 0 && (!best || cost(delta) < cost(best.delta))) best = { base, delta };
+    if (best && cost(best.delta) <= enough) break;
+  }
+  return best;
+}
 
-const sameRef = (a: Part | undefined, b: Part | undefined) =>
-  a !== undefined && b !== undefined && refOf(a) === refOf(b);
+function isWholeCopy({ copies, ownLength }: Delta, baseLength: number): boolean {
+  return ownLength === 0 && copies.length === 1 && copies[0]![2] - copies[0]![1] === baseLength;
+}
+
+function containerNode({ kind, container, keys, values }: ContainerContent, base?: number, copies?: Copy[]): ValueNode {
+  const { type, role } = container;
+  if (kind === "list") return { kind, type, base, copies, items: keys };
+  if (kind === "set") return { kind, type: type ?? "Set", base, copies, items: keys };
+  const entries = keys.map((key, index): [Ref, Ref] => [key, values?.[index] ?? null]);
+  if (kind === "map") return { kind, type: type ?? "Map", base, copies, entries };
+  return { kind, type, role, base, copies, entries: entries as [string, Ref][] };
+}

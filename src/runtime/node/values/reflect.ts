@@ -1,13 +1,20 @@
 // Reads the program's values without running any of its code: no getter, proxy trap or `toJSON`.
 import { types } from "node:util";
 import { PROBE_VARIABLE, type MessageRole } from "../../protocol";
+import { slotOf, type Slot } from "./builtins";
 
-export type Form = "list" | "typed" | "set" | "map" | "date" | "object";
+/** `slot`: a date, URL or query, whose one item is the value in its internal slot. */
+export type Form = "list" | "typed" | "set" | "map" | "slot" | "object";
+
+/** Stands for a property that must not be read. */
+export const UNREAD = Symbol("unread");
 
 export interface Container {
   form: Form;
   type?: string;
   role?: MessageRole;
+  slot?: Slot;
+  isError?: boolean;
 }
 
 export interface Atom {
@@ -17,6 +24,28 @@ export interface Atom {
 
 /** Fields that give away a model client, or another live service that may hold credentials. */
 const SERVICE_FIELDS = ["lc_runnable", "apiKey", "authToken", "credentials", "caller", "_options", "_events"];
+/** Built-ins whose content is in no field, so that showing their fields would make them look empty. */
+const SEALED = [
+  types.isAnyArrayBuffer,
+  types.isDataView,
+  types.isPromise,
+  types.isWeakMap,
+  types.isWeakSet,
+  types.isGeneratorObject,
+  types.isMapIterator,
+  types.isSetIterator,
+  types.isBoxedPrimitive,
+];
+const SEALED_CLASSES = new Set([
+  "Headers",
+  "FormData",
+  "Blob",
+  "File",
+  "Request",
+  "Response",
+  "ReadableStream",
+  "WeakRef",
+]);
 const ROLES: Record<string, MessageRole> = {
   human: "human",
   ai: "ai",
@@ -34,9 +63,26 @@ export const messageClasses = new Map<string, MessageClass>();
 
 export const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
-/** Unlike a property descriptor, it allocates nothing. */
-export const getterOf = (Object.prototype as { __lookupGetter__: (this: object, key: PropertyKey) => unknown })
+/** For an array's items, this is four times as quick as a property descriptor. */
+const getterOf = (Object.prototype as { __lookupGetter__: (this: object, key: PropertyKey) => unknown })
   .__lookupGetter__;
+
+export function readItem(items: ArrayLike<unknown>, index: number): unknown {
+  return getterOf.call(items, index) ? UNREAD : items[index];
+}
+
+/** `key` must be one of `keysOf(owner)`. */
+export function readField(owner: object, key: string): unknown {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, key)!;
+  return descriptor.value === undefined && descriptor.get ? UNREAD : descriptor.value;
+}
+
+/** The own enumerable keys, and an error's message, which is not enumerable. */
+export function keysOf(owner: object, { isError }: Container): string[] {
+  const keys = Object.keys(owner);
+  if (isError && Object.hasOwn(owner, "message") && !keys.includes("message")) keys.push("message");
+  return keys;
+}
 
 /** An own data property. */
 export function field(owner: unknown, key: PropertyKey): unknown {
@@ -98,14 +144,13 @@ function describeInstance(value: object, type: string): Container | Atom {
   if (isComponent || SERVICE_FIELDS.some((key) => Object.hasOwn(value, key))) return { type, text: "(not recorded)" };
   if (types.isMap(value)) return { form: "map", type };
   if (types.isSet(value)) return { form: "set", type };
-  if (types.isDate(value)) return { form: "date", type };
+  const slot = slotOf(value);
+  if (slot) return { form: "slot", type, slot };
   if (types.isTypedArray(value)) return { form: "typed", type };
   if (types.isRegExp(value)) return { type, text: patternText(value) };
-  if (types.isAnyArrayBuffer(value) || types.isPromise(value) || types.isWeakMap(value) || types.isWeakSet(value)) {
-    return { type, text: "(not read)" };
-  }
-  if (value instanceof URL) return { type, text: Reflect.get(URL.prototype, "href", value) };
-  return { form: "object", type };
+  if (types.isNativeError(value)) return { form: "object", type, isError: true };
+  const isSealed = SEALED.some((is) => is(value)) || (SEALED_CLASSES.has(type) && Object.keys(value).length === 0);
+  return isSealed ? { type, text: "(not read)" } : { form: "object", type };
 }
 
 function patternText(pattern: RegExp): string {
@@ -117,17 +162,33 @@ function patternText(pattern: RegExp): string {
 }
 
 function messageRole(message: object): MessageRole {
-  // Before @langchain/core 1.0 a message has no `type` field, only this method of the library's.
-  const type = field(message, "type") ?? (message as { _getType?: () => string })._getType?.();
+  const type = field(message, "type") ?? declaredType(message);
   return (typeof type === "string" && Object.hasOwn(ROLES, type) && ROLES[type]) || "other";
 }
 
+/** Before @langchain/core 1.0 a message has only a method that returns its type. A subclass may override it, so it is read, not called. */
+function declaredType(message: object): string | undefined {
+  for (const prototype of prototypes(message)) {
+    const method = field(prototype, "_getType");
+    const type = typeof method === "function" && /return\s*["'`](\w+)/.exec(Function.prototype.toString.call(method));
+    if (type) return type[1];
+  }
+  return undefined;
+}
+
 /** The items of anything but an object, in order. A map's keys and values alternate. */
-export function itemsOf(value: object, form: Form): ArrayLike<unknown> {
+export function itemsOf(value: object, { form, slot }: Container): ArrayLike<unknown> {
+  if (slot) return [slot.read(value)];
   if (form === "set") return Array.from<unknown>(Set.prototype.values.call(value));
-  if (form === "map") return Array.from<unknown[]>(Map.prototype.entries.call(value)).flat();
-  if (form === "date") return [Date.prototype.getTime.call(value)];
-  return value as ArrayLike<unknown>;
+  if (form !== "map") return value as ArrayLike<unknown>;
+  const items: unknown[] = [];
+  Map.prototype.forEach.call(value, (item, key) => items.push(key, item));
+  return items;
+}
+
+/** For a plain array or object. */
+export function isEmpty(live: object, form: Form): boolean {
+  return (form === "list" ? (live as unknown[]) : Object.keys(live)).length === 0;
 }
 
 export function countOf(items: ArrayLike<unknown>, form: Form): number {
