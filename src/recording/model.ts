@@ -123,11 +123,13 @@ export function taskOf(step: Step, id: string | undefined): Task | undefined {
   return id === undefined ? undefined : byId.get(id);
 }
 
-/** Whether anything of `step` has happened: it was merged, or one of its tasks failed, interrupted or was cancelled. */
+/** Whether anything of `step` has happened: it was merged, or one of its tasks ended without a merge to follow. */
 export function hasRun(step: Step): boolean {
-  return (
-    step.status !== "planned" || step.tasks.some((task) => task.error || task.cancelled || task.interrupts?.length)
-  );
+  return step.status !== "planned" || step.tasks.some(endedEarly);
+}
+
+function endedEarly({ error, cancelled, interrupts, parentUpdate }: Task): boolean {
+  return Boolean(error || cancelled || interrupts?.length || parentUpdate);
 }
 
 /** The superstep before `step`. Before a fork's first, that is one of the run that was rewound. */

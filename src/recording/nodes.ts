@@ -16,6 +16,11 @@ export function nodeName(node: string): string {
   return node === START ? "START" : node === END ? "END" : printable(node);
 }
 
+/** The subject of a sentence about a router. `label` writes the node's name. */
+export function routerName(node: string, label: (node: string) => string = printable): string {
+  return `The router after ${node === START ? "START" : label(node)}`;
+}
+
 /** Reads `plan + search ×3`. */
 export function nodeList(tasks: Task[]): string {
   return atMost(countedNodes(tasks, nodeName)).join(" + ");

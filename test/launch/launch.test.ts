@@ -22,7 +22,7 @@ async function start(files: Record<string, string>, options: object, host: Parti
 }
 
 test.each([
-  ["throw new TypeError('no key')", 1, /^main\.cjs threw before it invoked a graph: TypeError: no key\nMend that/],
+  ["throw new TypeError('no key')", 1, /^main\.cjs threw before it invoked a graph: TypeError: no key\nFix that/],
   ["require('./gone')", 1, /threw before it invoked a graph: Error: Cannot find module '\.\/gone'/],
   ["process.exit(3)", 3, /^main\.cjs exited with status 3 before it invoked a graph/],
   ["process.kill(process.pid, 'SIGKILL')", 137, /^main\.cjs was ended by SIGKILL/],

@@ -27,6 +27,7 @@ export interface Explanation {
   source?: SourcePosition;
 }
 
+// A longer list makes the sentence hard to read, so the rest are counted.
 const MOST_NAMES = 5;
 
 export function code(name: string): string {

@@ -1,5 +1,6 @@
 import type { Step } from "../model";
 import type { Recording } from "../recording";
+import { lostAssignments } from "./assignments";
 import { changesBetweenRuns } from "./between-runs";
 import type { Explanation } from "./explanation";
 import { mutations } from "./mutations";
@@ -13,6 +14,7 @@ export function explain(recording: Recording, step: Step): Explanation[] {
   const all = [
     ...changesBetweenRuns(recording, step),
     ...step.tasks.flatMap((task) => [...droppedKeys(task), ...unknownTargets(task), ...gotoBesideEdge(task)]),
+    ...step.tasks.flatMap((task) => [...lostAssignments(recording, task)]),
     ...mutations(step),
     ...step.channels.flatMap((channel) => [
       ...skippedReducer(step, channel),
@@ -21,6 +23,6 @@ export function explain(recording: Recording, step: Step): Explanation[] {
     ]),
     ...recursionLimit(step),
   ];
-  const said = new Set<string>();
-  return all.filter(({ message }) => !said.has(message) && said.add(message));
+  const seen = new Set<string>();
+  return all.filter(({ message }) => !seen.has(message) && seen.add(message));
 }

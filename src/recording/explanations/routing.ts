@@ -1,4 +1,5 @@
-import { END, START, type Step, type Task } from "../model";
+import { END, type Step, type Task } from "../model";
+import { routerName } from "../nodes";
 import { code, listed, nodeSource, type Explanation } from "./explanation";
 
 export function* unknownTargets(task: Task): Generator<Explanation> {
@@ -6,8 +7,7 @@ export function* unknownTargets(task: Task): Generator<Explanation> {
     const graph = parent ? task.step.run.parent?.run.graph : task.step.run.graph;
     if (!graph || node === END || graph.nodes.some(({ name }) => name === node)) continue;
     const router = by === "route" ? graph.routers.find(({ from }) => from === task.node) : undefined;
-    const subject =
-      by === "route" ? `The router after ${task.node === START ? "START" : code(task.node)}` : code(task.node);
+    const subject = by === "route" ? routerName(task.node, code) : code(task.node);
     const advice = node === "END" ? "Use the constant END, not the string." : "Name one of its nodes, or END.";
     yield {
       kind: "unknown-goto",
@@ -54,7 +54,7 @@ export function* recursionLimit(step: Step): Generator<Explanation> {
   const steps = run.steps.slice(0, step.index + 1);
   const labels = steps.map(({ tasks }) => [...new Set(tasks.map(({ node }) => code(node)))].sort().join(" + "));
   const period = cycleLength(labels);
-  // Told from the place where the run entered it.
+  // The cycle is listed from the node at which the run entered it.
   let entry = labels.length - period;
   while (period > 0 && entry > 0 && labels[entry - 1] === labels[entry - 1 + period]) entry--;
   const cycle = labels.slice(entry, entry + period);

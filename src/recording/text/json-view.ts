@@ -1,7 +1,7 @@
 import { printableJson } from "../../common/printable";
 import type { ChannelMerge, Failure, Ref } from "../../runtime/protocol";
 import { explain } from "../explanations";
-import { hasRun, taskOf, type Run, type Step } from "../model";
+import { hasRun, taskOf, type Run, type Step, type Task } from "../model";
 import type { Recording } from "../recording";
 import { toJson } from "../values/json";
 import { jsonPieces, LazyList } from "./json-pieces";
@@ -17,26 +17,36 @@ export function* jsonView(recording: Recording, only?: number): Generator<string
     const { id, graph, namespace, parent, forkOf, thread, status, error } = run;
     const steps = run.steps.filter((step) => hasRun(step) && (only === undefined || step.number === only));
     const head = { id, graph: graph.name, namespace, parent: parent?.run.id, forkOf: forkOf?.run.id, thread };
-    return { ...head, steps: new LazyList(steps, stepView), status, error: errorText(error) };
+    const resume = run.resume && { value: json(run.resume.value) };
+    return { ...head, resume, steps: new LazyList(steps, stepView), status, error: errorText(error) };
   }
 
   function stepView(step: Step): object {
-    const tasks = step.tasks.map(({ id, node, argument, error, interrupts }) => ({
-      id,
-      node,
-      argument: json(argument),
-      error: errorText(error),
-      interrupts: unlessEmpty(interrupts?.map(json)),
-    }));
     return {
       step: step.number,
-      tasks,
+      tasks: new LazyList(step.tasks, taskView),
       channels: new LazyList(step.channels, (channel) => channelView(step, channel)),
       provisional: step.status === "provisional" || undefined,
       edits: unlessEmpty(
         step.edits.map(({ channel, old, value }) => ({ channel, old: json(old), value: json(value) })),
       ),
       explanations: unlessEmpty(explain(recording, step)),
+    };
+  }
+
+  function taskView(task: Task): object {
+    return {
+      id: task.id,
+      node: task.node,
+      status: task.status,
+      ms: task.milliseconds,
+      argument: json(task.argument),
+      routes: unlessEmpty(task.routes?.map(json)),
+      parentUpdate: task.parentUpdate && Object.fromEntries(task.parentUpdate.map(([key, ref]) => [key, json(ref)])),
+      error: errorText(task.error),
+      failedIn: task.failedIn,
+      interrupts: unlessEmpty(task.interrupts?.map(json)),
+      answers: unlessEmpty(task.answers?.map(json)),
     };
   }
 

@@ -6,7 +6,15 @@ import { hasRun, type Change, type Run, type RunStatus, type Step } from "../mod
 import type { Recording } from "../recording";
 import { preview } from "../values/preview";
 import { printable } from "../../common/printable";
-import { channelLines, explanationLines, failureText, taskLines, taskList, type Layout } from "./step-lines";
+import {
+  channelLines,
+  explanationLines,
+  failureText,
+  routeLines,
+  taskLines,
+  taskList,
+  type Layout,
+} from "./step-lines";
 
 export interface PrintOptions {
   write(text: string): void;
@@ -17,9 +25,13 @@ export interface PrintOptions {
   step?: number;
 }
 
+// For output that is no terminal: as wide as a line of code.
 const DEFAULT_WIDTH = 120;
+// In less room a preview shows next to nothing, so a narrow terminal wraps instead.
 const LEAST_WIDTH = 60;
+// With `--step` the user wants the values, though not megabytes of them.
 const ONE_STEP_WIDTH = 1000;
+// A graph that invokes itself would otherwise be indented off the screen.
 const DEEPEST_INDENT = 8;
 
 const ENDINGS: Record<RunStatus, string> = {
@@ -84,15 +96,18 @@ class Printer {
   private introduce(run: Run): void {
     if (this.introduced.has(run)) return;
     this.introduced.add(run);
-    const { bold, dim } = this.layout.colors;
-    const { id, graph, parent, forkOf, thread } = run;
+    const { values } = this.recording;
+    const { bold, dim, yellow } = this.layout.colors;
+    const { id, graph, parent, forkOf, thread, resume } = run;
     const facts = [
       parent && `in ${parent.task?.node ?? "a task"} of ${parent.run.id}`,
       forkOf && `again from superstep ${forkOf.step} of ${forkOf.run.id}`,
       !parent && thread !== undefined && `thread ${thread}`,
     ].filter(Boolean);
     const details = facts.length > 0 ? dim(` (${printable(facts.join(", "))})`) : "";
-    this.print(run, [bold(`${id} ${printable(graph.name)}`) + details]);
+    const value = resume?.value === undefined ? "" : ` with ${preview(values, resume.value, this.layout.width)}`;
+    const resumed = resume ? ` ${yellow("resumed")}${value}` : "";
+    this.print(run, [bold(`${id} ${printable(graph.name)}`) + details + resumed]);
   }
 
   private printStep(step: Step): void {
@@ -105,11 +120,13 @@ class Printer {
     const body = [
       ...taskLines(values, step, this.layout),
       ...step.channels.flatMap((channel) => channelLines(values, step, channel, this.layout)),
-      ...this.newExplanations(step),
     ];
+    const routes = routeLines(values, step, this.layout);
+    const explanations = this.newExplanations(step);
+    if (body.length + explanations.length === 0) body.push(dim("no channel written"));
     this.print(step.run, [
       `${dim(step.run.id)} ${bold(`superstep ${step.number}:`)} ${taskList(step)}${provisional}`,
-      ...(body.length > 0 ? body : [dim("no channel written")]).map((line) => `  ${line}`),
+      ...[...body, ...routes, ...explanations].map((line) => `  ${line}`),
     ]);
   }
 
@@ -121,10 +138,10 @@ class Printer {
   }
 
   private newExplanations(step: Step): string[] {
-    const said = this.printed.get(step);
-    if (!said) return [];
+    const shown = this.printed.get(step);
+    if (!shown) return [];
     return explain(this.recording, step)
-      .filter(({ message }) => !said.has(message) && said.add(message))
+      .filter(({ message }) => !shown.has(message) && shown.add(message))
       .flatMap((explanation) => explanationLines(explanation, this.layout));
   }
 
@@ -137,8 +154,8 @@ class Printer {
       last && !hasRun(last)
         ? ` ${status === "lost" ? "superstep" : "before superstep"} ${last.number} (${taskList(last)})`
         : "";
-    const toldAbove = last?.status === "failed" || status === "recursion-limit";
-    const cause = error && !toldAbove ? `: ${failureText(error, this.layout)}` : "";
+    const isShownAbove = last?.status === "failed" || status === "recursion-limit";
+    const cause = error && !isShownAbove ? `: ${failureText(error, this.layout)}` : "";
     const joins = status === "done" ? run.joins : [];
     this.print(run, [
       paint(`${run.id} ${ENDINGS[status]}`) + pending + cause,

@@ -1,11 +1,14 @@
 import type { createColors } from "picocolors";
-import type { ChannelMerge, Failure, SourcePosition } from "../../runtime/protocol";
+import type { ChannelMerge, Failure, Ref, SourcePosition } from "../../runtime/protocol";
 import { diff } from "../diff";
 import type { Explanation } from "../explanations";
-import { START, taskOf, type Step } from "../model";
+import { START, taskOf, type Step, type Task } from "../model";
+import { countedNodes, nodeName, routerName } from "../nodes";
 import { preview } from "../values/preview";
 import { printable } from "../../common/printable";
 import type { Values } from "../values/store";
+
+type Paint = (text: string) => string;
 
 export interface Layout {
   colors: ReturnType<typeof createColors>;
@@ -16,9 +19,12 @@ export interface Layout {
   place(source: SourcePosition): string;
 }
 
-const FIRST_UPDATES = 8;
-const LAST_UPDATES = 2;
+// A fan-out of a thousand Sends would bury the step. Its first and last lines show the pattern and where it ended.
+const FIRST_LINES = 8;
+const LAST_LINES = 2;
+// One long node name must not push every value to the right.
 const LONGEST_LABEL = 24;
+// A list whose preview is cut at this width is too long to compare by eye, so its changes are counted.
 const SHORT_LIST = 80;
 
 function nodeLabel(node: string | undefined): string {
@@ -27,36 +33,80 @@ function nodeLabel(node: string | undefined): string {
 
 /** "a, b, worker ×20". */
 export function taskList({ tasks }: Step): string {
-  const counts = new Map<string, number>();
-  for (const { node } of tasks) counts.set(node, (counts.get(node) ?? 0) + 1);
-  return [...counts].map(([node, count]) => nodeLabel(node) + (count > 1 ? ` ×${count}` : "")).join(", ");
+  return countedNodes(tasks, nodeLabel).join(", ");
 }
 
+/** What comes before a step's merges: the payloads of its Sends, and how tasks ended if not with an update. */
 export function taskLines(values: Values, { tasks }: Step, layout: Layout): string[] {
-  const { red, yellow } = layout.colors;
-  const lines = tasks.flatMap(({ node, error, interrupts = [] }) => [
-    ...(error ? [`${red(`${nodeLabel(node)} failed:`)} ${failureText(error, layout)}`] : []),
-    ...interrupts.map(
-      (payload) => `${yellow(`${nodeLabel(node)} interrupted:`)} ${preview(values, payload, layout.width)}`,
-    ),
-  ]);
-  return [...new Set(lines)];
+  const { cyan, dim, yellow } = layout.colors;
+  const sends = tasks.filter(({ causes }) => causes.some(({ kind }) => kind === "send"));
+  const cancelled = tasks.filter(({ status }) => status === "cancelled");
+  const payload = ({ node, argument }: Task): string =>
+    valueLine(values, cyan, `${nodeLabel(node)} was sent:`, argument, layout);
+  return [
+    ...shortened(sends, payload, "Sends", layout),
+    ...new Set(tasks.flatMap((task) => endingLines(values, task, layout))),
+    ...(cancelled.length > 0 ? [`${yellow("cancelled:")} ${dim(countedNodes(cancelled, nodeLabel).join(", "))}`] : []),
+  ];
+}
+
+/** What the routers returned. Tasks whose routers agree share a line. */
+export function routeLines(values: Values, { tasks }: Step, layout: Layout): string[] {
+  const lines = tasks.flatMap(({ node, routes = [], failedIn }) =>
+    failedIn ? [] : routes.map((route) => routeLine(values, node, route, layout)),
+  );
+  return shortened([...new Set(lines)], (line) => line, "routes", layout);
+}
+
+function routeLine(values: Values, node: string, route: Ref, layout: Layout): string {
+  return valueLine(values, layout.colors.dim, `${routerName(node)} returned:`, route, layout);
+}
+
+function endingLines(values: Values, task: Task, layout: Layout): string[] {
+  const { cyan, red, yellow } = layout.colors;
+  const { node, error, failedIn, interrupts = [], answers = [], routes = [], parentUpdate } = task;
+  const name = nodeLabel(node);
+  const line = (paint: Paint, label: string, value: Ref): string => valueLine(values, paint, label, value, layout);
+  return [
+    ...interrupts.map((question) => line(yellow, `${name} interrupted:`, question)),
+    ...answers.map((answer) => line(yellow, `${name} was resumed with:`, answer)),
+    ...(failedIn ? routes.map((route) => routeLine(values, node, route, layout)) : []),
+    ...(error ? [`${red(`${failedIn ? routerName(node) : name} failed:`)} ${failureText(error, layout)}`] : []),
+    ...(parentUpdate ? [cyan(`${name} left for the parent graph${parentTargets(task)}`)] : []),
+    ...(parentUpdate ?? []).map(([key, value]) => line(cyan, `  ${printable(key)}:`, value)),
+  ];
+}
+
+function parentTargets({ goto = [] }: Task): string {
+  const targets = new Set(goto.filter(({ parent }) => parent).map(({ node }) => nodeName(node)));
+  return targets.size > 0 ? `, to ${[...targets].join(", ")}` : "";
+}
+
+function valueLine(values: Values, paint: Paint, label: string, value: Ref | undefined, layout: Layout): string {
+  return `${paint(label)} ${preview(values, value, Math.max(layout.width - label.length, layout.width >> 1))}`;
+}
+
+/** A line for each item. Unless the layout is complete, a count stands for the middle of a long list. */
+function shortened<Item>(items: Item[], line: (item: Item) => string, noun: string, layout: Layout): string[] {
+  const hidden = layout.complete ? 0 : items.length - FIRST_LINES - LAST_LINES;
+  if (hidden <= 1) return items.map(line);
+  const count = layout.colors.dim(`… ${hidden} more ${noun}`);
+  return items.toSpliced(FIRST_LINES, hidden).map(line).toSpliced(FIRST_LINES, 0, count);
 }
 
 export function channelLines(values: Values, step: Step, channel: ChannelMerge, layout: Layout): string[] {
   const { bold, cyan, dim, green, red } = layout.colors;
   const shape = step.run.graph.channels.find(({ name }) => name === channel.name);
   const reducer = shape?.merge === "none" ? "no reducer" : printable(shape?.reducer?.name ?? "");
-  const hidden = layout.complete ? 0 : channel.updates.length - FIRST_UPDATES - LAST_UPDATES;
-  const updates = hidden > 1 ? channel.updates.toSpliced(FIRST_UPDATES, hidden) : channel.updates;
+  const hidden = layout.complete ? 0 : channel.updates.length - FIRST_LINES - LAST_LINES;
+  const updates = hidden > 1 ? channel.updates.toSpliced(FIRST_LINES, hidden) : channel.updates;
   const writers = updates.map(({ task }) => nodeLabel(taskOf(step, task)?.node));
   const labelWidth = Math.min(
     LONGEST_LABEL,
     writers.reduce((most, { length }) => Math.max(most, length), "result".length),
   );
   const room = layout.width - labelWidth - 4;
-  const row = (paint: (text: string) => string, label: string, text: string): string =>
-    `  ${paint(label.padEnd(labelWidth))}  ${text}`;
+  const row = (paint: Paint, label: string, text: string): string => `  ${paint(label.padEnd(labelWidth))}  ${text}`;
 
   const updateRows = updates.map(({ value, result }, index) => {
     // With one update, the result below says the same.
@@ -64,7 +114,7 @@ export function channelLines(values: Values, step: Step, channel: ChannelMerge, 
     const given = preview(values, value, Math.floor(room / 2));
     return row(cyan, writers[index]!, `${given} ${dim("→")} ${preview(values, result, room - given.length - 3)}`);
   });
-  if (hidden > 1) updateRows.splice(FIRST_UPDATES, 0, dim(`  … ${hidden} more updates`));
+  if (hidden > 1) updateRows.splice(FIRST_LINES, 0, dim(`  … ${hidden} more updates`));
   const summary = channel.error ? "" : changeSummary(values, channel);
   return [
     bold(printable(channel.name)) + (reducer && dim(` (${reducer})`)),

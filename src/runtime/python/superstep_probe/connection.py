@@ -1,22 +1,27 @@
 """The socket to the debugger."""
 
 import _socket
-import json
-import os
-import threading
-import time
+from _socket import AF_INET, IPPROTO_TCP, SHUT_WR, SOCK_STREAM, TCP_NODELAY
 from collections.abc import Callable
+from typing import cast
 
+from .environment import EnvironmentWatch
 from .protocol import PROTOCOL_VERSION, Message
+from .unpatched import System, from_json
+from .unpatched import to_json as to_json
 
+# A large value is sent in parts of about this size, so that the probe never holds all of its text.
 FLUSH_CHARACTERS = 1 << 20
+# Long enough for a busy editor. After that the program runs unobserved rather than never.
 WELCOME_SECONDS = 30
+# The debugger only has to read what is left in the socket's buffer. A frozen one must not keep the process alive.
+GOODBYE_SECONDS = 5
+# Steps that follow each other faster than this are too quick to watch, so they may arrive late.
 QUICK_STEP_SECONDS = 0.05
+# A run with fewer quick steps than this is cheap anyway, and each of its steps is sent at once.
 MANY_STEPS = 100
 # Linux then gathers writes for up to 200 ms, and still delivers them if the process is killed.
 GATHER = getattr(_socket, "MSG_MORE", 0)
-
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Connection:
@@ -24,24 +29,27 @@ class Connection:
 
     def __init__(self, address: str) -> None:
         port, secret = address.split(":")
-        # The plain socket type, because servers and test tools replace the usual one to forbid or defer its calls.
-        self._socket = _socket.socket(_socket.AF_INET, _socket.SOCK_STREAM)
+        self._socket = System.Socket(AF_INET, SOCK_STREAM)
         self._received = bytearray()
         self._lines: list[str] = []
         self._nodes: list[str] = []
         self._characters = 0
-        self._passed_at = 0.0
+        self._last_step_at = 0.0
         self._quick_steps = 0
+        self._is_shut_down = False
+        # None until `hello` has been sent, which must be the first line.
+        self._environment: EnvironmentWatch | None = None
         self.mode = "record"
         try:
             self._socket.settimeout(WELCOME_SECONDS)
-            self._socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+            self._socket.setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
             self._socket.connect(("127.0.0.1", int(port)))
         except OSError:
             self.close()
-        hello = {"type": "hello", "protocol": PROTOCOL_VERSION, "secret": secret, "pid": os.getpid()}
+        hello = {"type": "hello", "protocol": PROTOCOL_VERSION, "secret": secret, "pid": System.process_id()}
         self.send({**hello, "language": "python"})
         self.flush()
+        self._environment = EnvironmentWatch()
         welcome = self._receive()
         if welcome:
             self.mode = welcome["mode"]
@@ -50,7 +58,7 @@ class Connection:
             self.close()
 
     def send(self, event: Message) -> None:
-        self._close_nodes()
+        self._queue_nodes()
         self._lines.append(to_json(event))
 
     def send_node(self, node: str) -> None:
@@ -61,37 +69,53 @@ class Connection:
 
     def flush_step(self) -> None:
         """As `flush`, but many quick steps do not each wake the debugger, which costs as much as they do."""
-        previous, self._passed_at = self._passed_at, time.monotonic()
-        is_quick = self._passed_at - previous < QUICK_STEP_SECONDS
+        previous, self._last_step_at = self._last_step_at, System.seconds()
+        is_quick = self._last_step_at - previous < QUICK_STEP_SECONDS
         self._quick_steps += is_quick
         self.flush(GATHER if is_quick and self._quick_steps > MANY_STEPS else 0)
 
     def flush(self, flags: int = 0) -> None:
-        self._close_nodes()
+        self._queue_nodes()
         lines, self._lines, self._characters = self._lines, [], 0
         if lines and self.mode != "closed":
+            # The debugger must know a secret before it meets a value that holds it.
+            lines[:0] = map(to_json, self._environment.changes() if self._environment else ())
             try:
                 self._socket.sendall("\n".join([*lines, ""]).encode(), flags)
             except OSError:
                 self.close()
 
-    def listen(self, obey: Callable[[Message], None], closed: Callable[[], None]) -> None:
+    def listen(self, handle: Callable[[Message], None], closed: Callable[[], None]) -> None:
         def read() -> None:
             while command := self._receive():
-                obey(command)
-            self.close()
-            closed()
+                handle(command)
+            # After `shut_down` the process is ending, and a stopped run must not go on.
+            if not self._is_shut_down:
+                self.close()
+                closed()
 
-        thread = threading.Thread(target=read, name="superstep", daemon=True)
-        # With these, debugpy lets the thread run while the program is at a line breakpoint.
-        vars(thread).update(pydev_do_not_trace=True, is_pydev_daemon_thread=True)
-        thread.start()
+        System.start_thread(read, ())
+
+    def shut_down(self) -> None:
+        """Waits until the debugger has read everything. Windows discards unsent data when a process just exits."""
+        self.flush()
+        self._is_shut_down = True
+        try:
+            self._socket.settimeout(GOODBYE_SECONDS)
+            self._socket.shutdown(SHUT_WR)
+            while self._socket.recv(FLUSH_CHARACTERS):
+                pass
+        except OSError:
+            # The debugger has gone already, so nothing is left to deliver.
+            pass
+        self.close()
 
     def close(self) -> None:
+        """Closes this process's handle only. A forked child's parent goes on using the socket."""
         self.mode = "closed"
         self._socket.close()
 
-    def _close_nodes(self) -> None:
+    def _queue_nodes(self) -> None:
         if self._nodes:
             nodes, self._nodes = self._nodes, []
             self._lines.append(f'{{"type":"values","nodes":[{",".join(nodes)}]}}')
@@ -99,12 +123,12 @@ class Connection:
     def _receive(self) -> Message | None:
         while (end := self._received.find(b"\n")) < 0:
             try:
-                chunk = self._socket.recv(1 << 20)
+                chunk = self._socket.recv(FLUSH_CHARACTERS)
             except OSError:
                 return None
             if not chunk:
                 return None
             self._received += chunk
-        command: Message = json.loads(self._received[:end])
+        command = cast(Message, from_json(self._received[:end].decode()))
         del self._received[: end + 1]
         return command

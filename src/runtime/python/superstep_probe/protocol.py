@@ -4,7 +4,6 @@ from typing import Any, TypeAlias
 
 PROTOCOL_VERSION = 1
 PROBE_VARIABLE = "SUPERSTEP_PROBE"
-LINES_VARIABLE = "SUPERSTEP_LINES"
 
 Json: TypeAlias = Any
 Message: TypeAlias = dict[str, Json]

@@ -9,7 +9,6 @@ import importlib
 import importlib.util
 import inspect
 import json
-import os
 import pprint
 import sys
 import uuid
@@ -17,10 +16,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import session
+from . import probe
 from .protocol import Message, Refusal
 from .seam.internals import Pregel, is_a
-from .startup import FOLDER_VARIABLE, leave_note
+from .seam.shape import has_async_node
+from .startup import leave_note
+from .unpatched import Launch
 
 
 def import_file(file: Path) -> ModuleType:
@@ -91,8 +92,7 @@ def runs_async(graph: Pregel) -> bool:
     """An async run takes any node. But some savers have no async form, and before 3.11 it cannot `interrupt()`."""
     if is_a(graph.checkpointer, "SqliteSaver") or is_a(graph.checkpointer, "PostgresSaver"):
         return False
-    has_async_node = any(getattr(node.bound, "func", True) is None for node in graph.nodes.values())
-    return has_async_node or sys.version_info[:2] >= (3, 11)
+    return has_async_node(graph) or sys.version_info[:2] >= (3, 11)
 
 
 async def run_turns(value: object, invocation: Message) -> None:
@@ -106,7 +106,7 @@ async def run_turns(value: object, invocation: Message) -> None:
                 "graph, a StateGraph, an agent, or a function that returns one."
             )
         supply_memory(graph)
-        session.drive(graph, name)
+        probe.drive(graph, name)
         options = {"config": config, "context": invocation.get("context")}
         turn = {"input": invocation.get("input", {})}
         while "input" in turn:
@@ -115,11 +115,11 @@ async def run_turns(value: object, invocation: Message) -> None:
             else:
                 result = await asyncio.to_thread(graph.invoke, turn["input"], **options)
             print(pprint.pformat(result, width=120, sort_dicts=False), flush=True)
-            turn = await asyncio.to_thread(session.next_turn)
+            turn = await asyncio.to_thread(probe.next_turn)
 
 
 def main() -> None:
-    invocation = json.loads(Path(os.environ[FOLDER_VARIABLE], "invocation.json").read_bytes())
+    invocation = json.loads(Path(Launch.folder or "", "invocation.json").read_bytes())
     file = Path(invocation["file"])
     sys.path[1:1] = sys.argv[1:]
     sys.argv[:] = [str(file)]

@@ -2,20 +2,24 @@
 
 import functools
 import os
-import traceback
 from types import CodeType, FunctionType, MethodType
 
 from .protocol import Message, present
+from .seam.internals import frames_of, is_failure
 
 LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep)
 PACKAGE_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
+# Far more decorators than any function has. The limit only ends a `__wrapped__` that refers to itself.
 MOST_WRAPPERS = 20
+# LangGraph quotes an invalid update in full, which can be the whole state.
 LONGEST_MESSAGE = 10_000
 
 
 def _position(file: str, line: int | None) -> Message | None:
     is_library = file.startswith(LIBRARY_FOLDERS) or any(folder in file for folder in PACKAGE_FOLDERS)
-    return {"file": file, "line": line, "column": 1} if line and os.path.isabs(file) and not is_library else None
+    # A test may have replaced `os.path`.
+    is_absolute = file.startswith(("/", "\\\\")) or file[1:3] in (":/", ":\\")
+    return {"file": file, "line": line, "column": 1} if line and is_absolute and not is_library else None
 
 
 def _unwrap(function: object) -> object:
@@ -56,16 +60,20 @@ def name_of(function: object) -> str:
     return str(name).strip("<>")
 
 
+def failure_of(error: BaseException | None) -> Message | None:
+    """None for a cancellation, and for the exceptions that LangGraph uses as signals."""
+    return describe_failure(error) if error is not None and is_failure(error) else None
+
+
 def describe_failure(error: BaseException) -> Message:
     name = type(error).__name__
     try:
         message = str(error)
     except Exception:
         message = ""
-    # LangGraph quotes an invalid update in full.
     if len(message) > LONGEST_MESSAGE:
         message = f"{message[:LONGEST_MESSAGE]}… (truncated)"
-    places = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    places = [(frame.f_code, line) for frame, line in frames_of(error)]
     positions = [_position(code.co_filename, line) for code, line in places]
     frames = [f'  File "{code.co_filename}", line {line}, in {code.co_name}' for code, line in places]
     stack = "\n".join(["Traceback (most recent call last):", *frames, f"{name}: {message}"])

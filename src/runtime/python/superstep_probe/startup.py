@@ -1,13 +1,14 @@
 """Waits for the program to import LangGraph.
 
-Nothing is imported here that Python has not loaded already: the program may have modules with the same names.
+No module of the standard library is imported here that a module of the program could hide.
 """
 
 from __future__ import annotations
 
 import atexit
-import os
 import sys
+
+from .unpatched import Launch, System, to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,30 +16,29 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
 
-FOLDER_VARIABLE = "SUPERSTEP_LAUNCH"
 ENGINE = "langgraph.pregel"
+# The message only has to name the error, whose full text Python has printed already.
 LONGEST_MESSAGE = 2000
 
 
 def watch_imports() -> None:
     leave_note(type="preloaded")
     sys.meta_path.insert(0, _Finder())
+    # Registered first, so they run after the program's own exit handlers, which may still invoke a graph.
+    atexit.register(_disconnect)
     atexit.register(_note_uncaught_error)
 
 
 def leave_note(**note: str) -> None:
     """Tells the launcher how far this process got, in case it never runs a graph."""
-    line = ",".join(f'"{key}":"{_escaped(text)}"' for key, text in note.items())
+    if not Launch.folder:
+        return
     try:
-        with open(os.path.join(os.environ[FOLDER_VARIABLE], "notes.jsonl"), "ab") as notes:
-            notes.write(f"{{{line}}}\n".encode(errors="replace"))
-    except (KeyError, OSError):
+        with System.File(f"{Launch.folder}/notes.jsonl", "a") as notes:
+            notes.write(f"{to_json(note)}\n".encode())
+    except OSError:
         # A process may outlive its launch, and must not fail for that.
         pass
-
-
-def _escaped(text: str) -> str:
-    return "".join(f"\\u{ord(mark):04x}" if mark < " " or mark in '"\\' else mark for mark in text)
 
 
 class _Finder:
@@ -75,7 +75,7 @@ def _attach_once_loaded(spec: ModuleSpec) -> None:
 def _attach(engine: ModuleType) -> None:
     file = engine.__file__ or ENGINE
     try:
-        from . import session
+        from . import probe
         from .hooks.install import install
     except Exception as error:
         # One of the program's own modules may hide one of the standard library's.
@@ -84,10 +84,10 @@ def _attach(engine: ModuleType) -> None:
     try:
         install(engine)
     except Exception:
-        session.engine_unknown(file)
+        probe.engine_unknown(file)
     else:
         leave_note(type="loaded", file=file)
-        session.engine_loaded()
+        probe.engine_loaded()
 
 
 def _note_missing_langgraph() -> None:
@@ -96,6 +96,11 @@ def _note_missing_langgraph() -> None:
         message=f"LangGraph is not installed for the interpreter {sys.executable}. Install it there with "
         '"python -m pip install langgraph", or set "python" to the interpreter of the environment that has it.',
     )
+
+
+def _disconnect() -> None:
+    if probe := sys.modules.get(f"{__package__}.probe"):
+        probe.process_ending()
 
 
 def _note_uncaught_error() -> None:

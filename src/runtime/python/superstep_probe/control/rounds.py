@@ -4,10 +4,11 @@ The loop is `while tick(): run the tasks; merge`, and only the tasks' part can w
 end, at a failed merge, or again after a change, the loop is sent through a round that has no tasks and no merge.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ..record.run import Run
 from ..seam import steering
+from ..seam.internals import NO_TASKS, Task, tasks_of
 from ..seam.unseen import unseen
 
 
@@ -16,11 +17,11 @@ class Rounds:
         # False in an empty round.
         self.has_tasks = False
         self.count = 0
-        # What the loop raised as it merged or planned. It is held back until the stop that shows it is over.
+        # What the loop raised as it merged or planned. The error is raised once the stop that shows it is over.
         self.error: Exception | None = None
         self._run = run
         self._is_over = False
-        self._set_aside: object = None
+        self._set_aside: Mapping[str, Task] = NO_TASKS
         # The request that is answered once the loop has planned again.
         self._replanning: int | None = None
 
@@ -41,13 +42,15 @@ class Rounds:
             self._run.session.reply(request)
         if not self.has_tasks:
             self._is_over = True
-            self._set_aside, loop.tasks = getattr(loop, "tasks", {}), {}
+            self._set_aside = {} if tasks_of(loop) is NO_TASKS else tasks_of(loop)
+            steering.replace_tasks(loop, {})
         return True
 
     def begin(self) -> None:
         """LangGraph has taken the round's tasks, so an empty round can give the loop its own back."""
         if not self.has_tasks:
-            self._run.loop.tasks = self._set_aside
+            steering.replace_tasks(self._run.loop, self._set_aside)
+            self._set_aside = NO_TASKS
 
     def merge(self, merge: Callable[[], None]) -> None:
         try:

@@ -1,5 +1,7 @@
 """Holds a run at its stops until the debugger lets it go."""
 
+import functools
+from asyncio import Future, get_running_loop
 from collections.abc import Callable, Iterator
 
 from .. import line_debugger
@@ -8,15 +10,15 @@ from ..record.clock import Clock
 from ..record.run import Run
 from ..record.tasks import TaskRecord
 from ..seam import steering
-from ..seam.internals import interrupts_of, is_failure, is_interrupt
-from ..seam.shape import first_source
+from ..seam.internals import Abandoned, interrupts_of, is_failure, is_interrupt, is_out_of_steps
+from ..seam.shape import source_of_task
 from ..seam.unseen import unseen
 from ..seam.wrapping import wrap_node
 from ..sources import describe_failure
 from .edits import Changes
 from .rounds import Rounds
 from .thread import Thread
-from .waiting import Abandoned, Stop
+from .waiting import Stop
 
 RESUME = {"type": "resume"}
 ABANDON = {"type": "abandon"}
@@ -41,6 +43,7 @@ class Stops:
         self._is_running_tasks = False
         # A rewind that waits for the superstep's tasks to unwind.
         self._rewinding: Message | None = None
+        self._wake_reader: Callable[[], object] = _do_nothing
 
     def due(self) -> Iterator[Stop]:
         """The stop of this round, before its tasks. Then raises the error that ends the run, unless it was undone."""
@@ -48,10 +51,10 @@ class Stops:
         rounds.begin()
         if rounds.error:
             yield from filter(None, [self.for_error(rounds.error)])
-        elif run.loop.status == "out_of_steps":
+        elif is_out_of_steps(run.loop):
             yield Stop(self, "exception", error=RECURSION_FAILURE)
         elif not (rounds.has_tasks and run.is_merging_input):
-            passes = self.thread.passes({record.task.name for record in run.tasks.values()}, run.written)
+            passes = self.thread.passes({record.node for record in run.tasks.values()}, run.written)
             run.guard(self._changes.history.keep)
             if not passes:
                 yield Stop(self, "step" if rounds.has_tasks else "end")
@@ -71,9 +74,26 @@ class Stops:
                 raise Abandoned
             return bool(command and self._attempt(self._rewind, command))
 
+    async def hold_stream(self) -> None:
+        """Waits while a subgraph or a task is stopped, so that the stream's reader does not overtake the run."""
+        loop = get_running_loop()
+        while True:
+            woken = loop.create_future()
+            with self.run.session.lock:
+                # A failure is shown at once, whatever is stopped beside it.
+                if not self._has_stop() or any(record.failed for record in self.run.tasks.values()):
+                    return
+                self._wake_reader = functools.partial(loop.call_soon_threadsafe, _settle, woken)
+            try:
+                await woken
+            finally:
+                self._wake_reader = _do_nothing
+
     def for_error(self, error: Exception) -> Stop | None:
         if is_interrupt(error):
-            return Stop(self, "interrupt") if _is_news(error, is_own=error is self.rounds.error) else None
+            # `interrupt_before` and `interrupt_after` come from the loop. From a task, a subgraph has shown them.
+            is_new = self.thread.mark_shown(error) if interrupts_of(error) else error is self.rounds.error
+            return Stop(self, "interrupt") if is_new else None
         if not is_failure(error):
             return None
         self.run.guard(self.run.tasks_failed, error)
@@ -81,15 +101,20 @@ class Stops:
 
     def for_call(self, record: TaskRecord) -> Stop | None:
         """The stop before a task of the functional API, which no boundary comes before."""
-        if not record.is_call or self.thread.passes([record.task.name]):
+        if not record.is_call or self.thread.passes([record.node]):
             return None
-        return Stop(self, "call", record, source=self.run.guard(first_source, record.task.proc))
+        return Stop(self, "call", record, source=self.run.guard(source_of_task, record.task))
 
     def for_question(self, record: TaskRecord, error: Exception) -> Stop | None:
-        if not (self.thread.is_driven and interrupts_of(error) and _is_news(error)):
+        if not (self.thread.is_driven and self.thread.mark_shown(error)):
             return None
         self.run.guard(self.run.task_ended, record, error)
         return Stop(self, "interrupt", record)
+
+    def run_again(self, record: TaskRecord, question: Exception) -> None:
+        """The task's `question` was answered, so its node runs again from the first line."""
+        self.thread.forget_shown(question)
+        self.run.guard(record.started)
 
     def handle(self, command: Message) -> bool:
         """Passes `command` to the run. False if it is not stopped."""
@@ -109,8 +134,9 @@ class Stops:
 
     def enter(self, stop: Stop) -> None:
         with self.run.session.lock:
-            for clock in self._clocks(stop):
-                clock.hold()
+            stop.clocks = self._clocks(stop)
+            for clock in stop.clocks:
+                clock.pause()
             self._queue.append(stop)
             self.thread.stopped += 1
             if self._is_abandoned(stop):
@@ -122,11 +148,13 @@ class Stops:
 
     def leave(self, stop: Stop, *, aborted: bool) -> None:
         with self.run.session.lock:
-            for clock in self._clocks(stop):
-                clock.release()
+            for clock in stop.clocks:
+                clock.resume()
             was_shown = stop is self._queue[0]
             self._queue.remove(stop)
             self.thread.stopped -= 1
+            for stops in self.thread.stops.values():
+                stops._wake_reader()
             if aborted:
                 self.run.session.problem(ABORTED)
             if was_shown and self._queue and not self._is_abandoned(self._queue[0]):
@@ -155,12 +183,13 @@ class Stops:
                 return None
 
     def _clocks(self, stop: Stop) -> list[Clock]:
-        tasks = list(stop.held)
-        outer = self.run.parent
-        while outer:
-            tasks.append(outer)
-            outer = outer.run.parent
-        return [self.run.clock, *(clock for task in tasks for clock in (task.clock, task.run.clock))]
+        """Those of this run, of the tasks that wait for it or for the stop's task, and of those tasks' runs."""
+        clocks = [self.run.clock]
+        held = stop.task or self.run.parent
+        while held:
+            clocks += [held.run.clock, *(other.clock for other in held.run.tasks.values() if other.waits_for(held))]
+            held = held.run.parent
+        return clocks
 
     def _announce(self, stop: Stop) -> None:
         self.run.send("stop", reason=stop.reason, **present(task=stop.task and stop.task.id, **stop.details))
@@ -178,6 +207,7 @@ class Stops:
         if not (stop.task and stop.reason == "interrupt"):
             raise Refusal("This run is not waiting for an answer from the debugger.")
         steering.supply_answer(stop.task.task, command["value"])
+        self.run.guard(stop.task.answered, command["value"])
         self.run.session.reply(command["request"])
         return True
 
@@ -196,8 +226,12 @@ class Stops:
         self._abandon_tasks()
 
     def _inner(self, record: TaskRecord) -> list["Stops"]:
-        """Those of the graphs that this task has invoked, while they last."""
-        return [run.stops for run in record.runs if run.stops]
+        """The stops of the graphs that this task has invoked, while they run."""
+        return [stops for run, stops in self.thread.stops.items() if run.parent is record]
+
+    def _has_stop(self) -> bool:
+        inner = (stops for run, stops in self.thread.stops.items() if run.parent and run.parent.run is self.run)
+        return bool(self._queue) or any(stops._has_stop() for stops in inner)
 
     def _busy_node(self) -> str | None:
         """A node, here or in a subgraph, that has not finished and is not held at a stop."""
@@ -209,7 +243,7 @@ class Stops:
                 continue
             inner = self._inner(record)
             if not (inner and all(stops._queue or stops._is_running_tasks for stops in inner)):
-                return str(record.task.name)
+                return record.node
             if busy := next(filter(None, (stops._busy_node() for stops in inner)), None):
                 return busy
         return None
@@ -226,16 +260,10 @@ class Stops:
         return any(record and steering.is_abandoned(record.task) for record in (self.run.parent, stop and stop.task))
 
 
-# The latest interrupts that the user has seen already, in the subgraph that raised them.
-_shown: list[object] = []
-MOST_SHOWN = 1000
+def _do_nothing() -> None:
+    return None
 
 
-def _is_news(interrupt: Exception, *, is_own: bool = False) -> bool:
-    marks = interrupts_of(interrupt)
-    if not marks:
-        # `interrupt_before` and `interrupt_after` come from the loop. From a task, a subgraph has shown them.
-        return is_own
-    fresh = [mark for mark in marks if not any(mark is seen for seen in _shown)]
-    _shown[:] = [*_shown, *fresh][-MOST_SHOWN:]
-    return bool(fresh)
+def _settle(future: "Future[None]") -> None:
+    if not future.done():
+        future.set_result(None)

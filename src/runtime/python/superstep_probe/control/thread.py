@@ -1,6 +1,14 @@
+from __future__ import annotations
+
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from ..protocol import Message
+from ..seam.internals import interrupts_of
+
+if TYPE_CHECKING:
+    from ..record.run import Run
+    from .stops import Stops
 
 
 class Thread:
@@ -13,6 +21,21 @@ class Thread:
         self.until = until
         # How many stops its runs are at.
         self.stopped = 0
+        # For each of its runs that has not ended.
+        self.stops: dict[Run, Stops] = {}
+        # The interrupts that the user has seen in the subgraph that raised them, by id. They pass through each parent.
+        self._shown: dict[int, object] = {}
+
+    def mark_shown(self, error: Exception) -> bool:
+        """Returns false if the user has already seen every interrupt in `error`."""
+        count = len(self._shown)
+        self._shown.update((id(interrupt), interrupt) for interrupt in interrupts_of(error))
+        return len(self._shown) > count
+
+    def forget_shown(self, error: Exception) -> None:
+        """An answered interrupt goes no further, and its value is the program's to release."""
+        for interrupt in interrupts_of(error):
+            self._shown.pop(id(interrupt), None)
 
     def passes(self, nodes: Collection[str] = (), channels: Collection[str] = ()) -> bool:
         """Whether a run goes by the place before `nodes` and after writes to `channels` without a stop."""

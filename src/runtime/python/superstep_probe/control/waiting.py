@@ -1,17 +1,15 @@
 """A stop, at which a thread or an asyncio task waits for the debugger."""
 
-import asyncio
-import queue
+from asyncio import CancelledError, Queue, get_running_loop
 from collections.abc import Callable
+from queue import SimpleQueue
 from typing import Any, Protocol
 
 from .. import line_debugger
 from ..protocol import Message
+from ..record.clock import Clock
 from ..record.tasks import TaskRecord
-
-
-class Abandoned(BaseException):
-    """Unwinds a task whose superstep Restart Frame undoes. As it is no `Exception`, nothing retries or handles it."""
+from ..unpatched import System
 
 
 class Keeper(Protocol):
@@ -34,14 +32,14 @@ class Stop:
         # The task that waits here, in the middle of a superstep.
         self.task = task
         self.details = details
-        # That task, and those that may have called it.
-        self.held = [other for other in list(task.run.tasks.values()) if other.waits_for(task)] if task else []
+        # The clocks that are paused for as long as this stop lasts.
+        self.clocks: list[Clock] = []
         # Called from any thread, once the run is waiting.
         self.deliver: Callable[[Message], Any] = lambda _: None
         self._keeper = keeper
 
     def wait(self) -> bool:
-        inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        inbox: SimpleQueue[Message] = System.Queue()
         self.deliver = inbox.put
         outcome = None
         self._keeper.enter(self)
@@ -54,15 +52,15 @@ class Stop:
         return outcome
 
     async def wait_async(self) -> bool:
-        inbox: asyncio.Queue[Message] = asyncio.Queue()
-        loop = asyncio.get_running_loop()
+        inbox: Queue[Message] = Queue()
+        loop = get_running_loop()
         self.deliver = lambda command: loop.call_soon_threadsafe(inbox.put_nowait, command)
         outcome, is_cancelled = None, False
         self._keeper.enter(self)
         try:
             while outcome is None:
                 outcome = self._keeper.obey(self, await inbox.get())
-        except asyncio.CancelledError:
+        except CancelledError:
             is_cancelled = True
             raise
         finally:

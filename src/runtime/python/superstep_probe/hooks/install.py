@@ -15,10 +15,14 @@ from . import tasks as task_hooks
 
 def install(engine: ModuleType) -> None:
     """Raises, with nothing changed, if LangGraph does not have the shape that the hooks need."""
+    graphs = sys.modules[f"{engine.__name__}.main"]
     loops, runners, retries, reads, writes = (
         sys.modules[f"{engine.__name__}._{name}"] for name in ("loop", "runner", "retry", "read", "write")
     )
     needed = [
+        (graphs.Pregel, "_defaults", loop_hooks.on_prepare, ()),
+        (loops.SyncPregelLoop, "__enter__", loop_hooks.on_enter, ()),
+        (loops.AsyncPregelLoop, "__aenter__", loop_hooks.on_async_enter, ()),
         (loops.PregelLoop, "__init__", loop_hooks.on_create, ()),
         (loops.PregelLoop, "_first", loop_hooks.on_first, ()),
         (loops.PregelLoop, "tick", loop_hooks.on_tick, ()),
@@ -34,6 +38,8 @@ def install(engine: ModuleType) -> None:
         (reads.ChannelRead, "do_read", task_hooks.on_read, ("config", "fresh")),
         (writes.ChannelWrite, "do_write", task_hooks.on_write, ("config", "writes")),
     ]
+    if hasattr(graphs, "_coerce_context"):
+        needed.append((graphs, "_coerce_context", loop_hooks.on_prepare, ()))
     for owner, name, _, parameters in needed:
         if not set(parameters) <= inspect.signature(getattr(owner, name)).parameters.keys():
             raise TypeError(f"{name} has other parameters")

@@ -5,28 +5,67 @@ import sys
 from types import FrameType
 from typing import Any
 
-from .. import session
+from .. import probe
 from ..record.run import Run
-from ..seam.internals import Loop, Original, is_a
+from ..seam.internals import Loop, Original, Pregel, is_a
 from ..seam.unseen import unseen
+from . import routers
+
+
+def _calling_graph() -> Pregel | None:
+    """A loop is not told its graph, but the graph's own `stream` is what creates it."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame and not is_a(frame.f_locals.get("self"), "Pregel"):
+        frame = frame.f_back
+    return frame and frame.f_locals["self"]
+
+
+def on_prepare(original: Original) -> Original:
+    """For a function that checks a call's config or context before its loop is made."""
+
+    def prepare(*args: Any, **kwargs: Any) -> Any:
+        with unseen:
+            try:
+                return original(*args, **kwargs)
+            except Exception as error:
+                if pregel := _calling_graph():
+                    probe.call_failed(pregel, None, error)
+                raise
+
+    return prepare
 
 
 def on_create(original: Original) -> Original:
+    prepare = on_prepare(original)
+
     def create(loop: Loop, *args: Any, **kwargs: Any) -> None:
+        routers.install()
         with unseen:
-            original(loop, *args, **kwargs)
-        # The loop is not told its graph, but the graph's own `stream` is what creates it.
-        frame: FrameType | None = sys._getframe(1)
-        while frame and not is_a(frame.f_locals.get("self"), "Pregel"):
-            frame = frame.f_back
-        loop.superstep_graph = frame and frame.f_locals["self"]
+            prepare(loop, *args, **kwargs)
+        loop.superstep_graph = _calling_graph()
 
     return create
 
 
+def on_enter(original: Original) -> Original:
+    def enter(loop: Loop) -> Any:
+        with unseen, _Starting(loop):
+            return original(loop)
+
+    return enter
+
+
+def on_async_enter(original: Original) -> Original:
+    async def enter(loop: Loop) -> Any:
+        with unseen, _Starting(loop):
+            return await original(loop)
+
+    return enter
+
+
 def on_first(original: Original) -> Original:
     def first(loop: Loop, *args: Any, **kwargs: Any) -> Any:
-        run = session.watch(loop.superstep_graph, loop)
+        run = probe.watch(loop.__dict__.pop("superstep_graph"), loop)
         with unseen:
             if not run:
                 return original(loop, *args, **kwargs)
@@ -51,10 +90,11 @@ def on_tick(original: Original) -> Original:
             run.guard(run.planned)
 
     def tick(loop: Loop) -> Any:
-        run = session.run_of(loop)
+        run = probe.run_of(loop)
+        stops = probe.stops_of(run)
         with unseen:
-            if run and run.stops:
-                return run.stops.rounds.tick(functools.partial(recorded, run))
+            if stops:
+                return stops.rounds.tick(functools.partial(recorded, stops.run))
             return recorded(run) if run else original(loop)
 
     return tick
@@ -62,16 +102,16 @@ def on_tick(original: Original) -> Original:
 
 def on_after_tick(original: Original) -> Original:
     def after_tick(loop: Loop) -> Any:
-        run = session.run_of(loop)
+        stops = probe.stops_of(probe.run_of(loop))
         with unseen:
-            return run.stops.rounds.merge(functools.partial(original, loop)) if run and run.stops else original(loop)
+            return stops.rounds.merge(functools.partial(original, loop)) if stops else original(loop)
 
     return after_tick
 
 
 def on_apply_writes(original: Original) -> Original:
     def apply_writes(checkpoint: Any, channels: Any, tasks: Any, *args: Any, **kwargs: Any) -> Any:
-        run = session.run_of(channels)
+        run = probe.run_of(channels)
         tasks = list(tasks)
         watched = run.guard(run.begin_merge, tasks) if run else None
         with unseen:
@@ -90,7 +130,7 @@ def on_apply_writes(original: Original) -> Original:
 
 def on_exit(original: Original) -> Original:
     def leave(loop: Loop, kind: object, error: BaseException | None, traceback: object) -> Any:
-        with unseen, _Ending(session.run_of(loop), error):
+        with unseen, _Ending(probe.run_of(loop), error):
             return original(loop, kind, error, traceback)
 
     return leave
@@ -98,10 +138,24 @@ def on_exit(original: Original) -> Original:
 
 def on_async_exit(original: Original) -> Original:
     async def leave(loop: Loop, kind: object, error: BaseException | None, traceback: object) -> Any:
-        with unseen, _Ending(session.run_of(loop), error):
+        with unseen, _Ending(probe.run_of(loop), error):
             return await original(loop, kind, error, traceback)
 
     return leave
+
+
+class _Starting:
+    """Reports a call whose checkpoint could not be loaded. `on_first` takes the graph away once there is a run."""
+
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, Exception) and (pregel := vars(self._loop).get("superstep_graph")):
+            probe.call_failed(pregel, self._loop, error)
 
 
 class _Ending:

@@ -1,25 +1,23 @@
 """Wrappers for the functions with which LangGraph runs a superstep's tasks."""
 
-import sys
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Any
 
-from .. import session
+from .. import probe
 from ..control.stops import Stops
-from ..control.waiting import Abandoned
-from ..record.run import Run
 from ..record.tasks import TaskRecord
 from ..seam import timeouts
-from ..seam.internals import CONF, TASK_ID, Original, Task
+from ..seam.internals import Abandoned, Original, Task, task_id_of
 from ..seam.steering import is_abandoned
 from ..seam.unseen import unseen
 
 
-def _run_of_step(options: dict[str, Any]) -> Run | None:
-    run = session.run_of(getattr(options.get("schedule_task"), "__self__", None))
+def _begin_step(options: dict[str, Any]) -> Stops | None:
+    run = probe.run_of(getattr(options.get("schedule_task"), "__self__", None))
     if run:
         run.guard(run.before_tasks)
-    return run
+    return probe.stops_of(run)
 
 
 def on_run_step(original: Original) -> Original:
@@ -44,8 +42,8 @@ def on_run_step(original: Original) -> Original:
                 stops.end_tasks()
 
     def tick(runner: Any, tasks: Any, **options: Any) -> Any:
-        run = _run_of_step(options)
-        return stepped(run.stops, runner, tasks, **options) if run and run.stops else original(runner, tasks, **options)
+        stops = _begin_step(options)
+        return stepped(stops, runner, tasks, **options) if stops else original(runner, tasks, **options)
 
     return tick
 
@@ -64,6 +62,8 @@ def on_run_async_step(original: Original) -> Original:
             stops.begin_tasks()
             try:
                 async for _ in timeouts.limit_async_step(rounds, stops.run.clock, seconds) if seconds else rounds:
+                    if stops.thread.stopped:
+                        await stops.hold_stream()
                     yield
             except Exception as error:
                 if not (stops.end_tasks() or ((failed := stops.for_error(error)) and await failed.wait_async())):
@@ -72,75 +72,86 @@ def on_run_async_step(original: Original) -> Original:
                 stops.end_tasks()
 
     def tick(runner: Any, tasks: Any, **options: Any) -> Any:
-        run = _run_of_step(options)
-        return stepped(run.stops, runner, tasks, **options) if run and run.stops else original(runner, tasks, **options)
+        stops = _begin_step(options)
+        return stepped(stops, runner, tasks, **options) if stops else original(runner, tasks, **options)
 
     return tick
 
 
 def on_run_task(original: Original) -> Original:
     def run_task(task: Task, *args: Any, **kwargs: Any) -> Any:
-        record = session.task_started(task)
-        stops = record and record.run.stops
-        with unseen:
+        record = probe.task_started(task)
+        stops = probe.stops_of(record.run) if record else None
+        with unseen, _Running(record):
             if not (record and stops):
                 return original(task, *args, **kwargs)
-            with _Unwinding(record):
-                if call := stops.for_call(record):
-                    call.wait()
-                while not is_abandoned(task):
-                    try:
-                        return original(task, *args, **kwargs)
-                    except Exception as error:
-                        if not ((question := stops.for_question(record, error)) and question.wait()):
-                            raise
-                    record.reported = False
-                raise Abandoned
+            if call := stops.for_call(record):
+                call.wait()
+            while not is_abandoned(task):
+                try:
+                    return original(task, *args, **kwargs)
+                except Exception as error:
+                    if not ((question := stops.for_question(record, error)) and question.wait()):
+                        raise
+                    stops.run_again(record, error)
+            raise Abandoned
 
     return run_task
 
 
 def on_run_async_task(original: Original) -> Original:
     async def run_task(task: Task, *args: Any, **kwargs: Any) -> Any:
-        record = session.task_started(task)
-        stops = record and record.run.stops
-        with unseen:
+        record = probe.task_started(task)
+        stops = probe.stops_of(record.run) if record else None
+        with unseen, _Running(record):
             if not (record and stops):
                 return await original(task, *args, **kwargs)
             timeouts.task_clock.set(record.clock)
-            with _Unwinding(record):
-                if call := stops.for_call(record):
-                    await call.wait_async()
-                while not is_abandoned(task):
-                    try:
-                        return await original(task, *args, **kwargs)
-                    except Exception as error:
-                        if not ((question := stops.for_question(record, error)) and await question.wait_async()):
-                            raise
-                    record.reported = False
-                raise Abandoned
+            if call := stops.for_call(record):
+                await call.wait_async()
+            while not is_abandoned(task):
+                try:
+                    return await original(task, *args, **kwargs)
+                except Exception as error:
+                    if not ((question := stops.for_question(record, error)) and await question.wait_async()):
+                        raise
+                    stops.run_again(record, error)
+            raise Abandoned
 
     return run_task
 
 
-class _Unwinding:
-    """LangGraph is shown an abandoned task as one that has finished. A call's caller must be unwound too."""
+class _Running:
+    """Marks the code that it surrounds as a task's, for `probe.running_task`, and notes how the task stopped."""
 
-    def __init__(self, record: TaskRecord) -> None:
+    def __init__(self, record: TaskRecord | None) -> None:
         self._record = record
 
     def __enter__(self) -> None:
-        return None
+        self._token = probe.running_task_id.set(self._record.task.id if self._record else None)
 
-    def __exit__(self, *_: object) -> bool:
-        return is_abandoned(self._record.task) and not self._record.is_call
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        # The garbage collector closes a dropped coroutine in some other context, which has nothing to reset.
+        with suppress(ValueError):
+            probe.running_task_id.reset(self._token)
+        record = self._record
+        if not record:
+            return False
+        if is_abandoned(record.task):
+            # LangGraph is shown an abandoned task as one that has finished. A call's caller must be unwound too.
+            return not record.is_call
+        record.stopped()
+        if error is not None and not isinstance(error, Exception):
+            # For a superstep's only task, LangGraph lets such an error pass with no call of `commit`.
+            record.run.guard(record.run.task_ended, record, error)
+        return False
 
 
 def on_commit(original: Original) -> Original:
     def commit(runner: Any, task: Task, exception: BaseException | None) -> Any:
         if is_abandoned(task):
             return None
-        if record := session.record_of(task.id):
+        if record := probe.record_of(task.id):
             record.run.guard(record.run.task_ended, record, exception)
         with unseen:
             return original(runner, task, exception)
@@ -153,8 +164,8 @@ def on_read(original: Original) -> Original:
         with unseen:
             state = original(config, **options)
         # Only a router reads afresh, to see its own node's update.
-        if options.get("fresh") and (record := session.record_of(config[CONF].get(TASK_ID))):
-            record.run.guard(record.router_given, state, sys._getframe(1))
+        if options.get("fresh") and (record := probe.record_of(task_id_of(config))):
+            record.run.guard(record.router_given, state)
         return state
 
     return do_read
@@ -165,9 +176,9 @@ def on_write(original: Original) -> Original:
         # The node's return value is seen only here, before the keys that no schema declares are dropped.
         mapper = getattr(writes[0], "mapper", None) if writes else None
         if getattr(mapper, "__name__", None) in ("_get_updates", "_get_root"):
-            record = session.record_of(config[CONF].get(TASK_ID))
+            record = probe.record_of(task_id_of(config))
             if record:
-                record.returned = writes[0].value
+                record.node_returned(writes[0].value)
         with unseen:
             return original(config, writes, *args, **kwargs)
 

@@ -1,29 +1,42 @@
+from __future__ import annotations
+
 import math
-import time
+
+from ..unpatched import System
 
 
 class Clock:
-    """Seconds that pass only while nothing holds it, so that time at a stop counts for no duration or timeout."""
+    """Seconds that pass only while neither this clock nor `base` is paused, so that time at a stop does not count."""
 
-    def __init__(self) -> None:
-        self._holds = 0
-        self._held_since = 0.0
-        self._held_for = 0.0
-        self._released_at = -math.inf
+    def __init__(self, base: Clock | None) -> None:
+        self._base = base
+        self._pauses = 0
+        self._paused_since = 0.0
+        self._paused_for = 0.0
+        self._resumed_at = -math.inf
 
     def now(self) -> float:
-        return (self._held_since if self._holds else time.monotonic()) - self._held_for
+        return (self._paused_since if self._pauses else self._base_now()) - self._paused_for
 
-    def hold(self) -> None:
-        if not self._holds:
-            self._held_since = time.monotonic()
-        self._holds += 1
+    def pause(self) -> None:
+        if not self._pauses:
+            self._paused_since = self._base_now()
+        self._pauses += 1
 
-    def release(self) -> None:
-        if self._holds == 1:
-            self._released_at = time.monotonic()
-            self._held_for += self._released_at - self._held_since
-        self._holds -= 1
+    def resume(self) -> None:
+        if self._pauses == 1:
+            self._resumed_at = System.seconds()
+            self._paused_for += self._base_now() - self._paused_since
+        self._pauses -= 1
 
-    def was_held_within(self, seconds: float) -> bool:
-        return self._holds > 0 or time.monotonic() - self._released_at < seconds
+    def was_paused_within(self, seconds: float) -> bool:
+        if self._pauses or System.seconds() - self._resumed_at < seconds:
+            return True
+        return self._base is not None and self._base.was_paused_within(seconds)
+
+    def _base_now(self) -> float:
+        return self._base.now() if self._base else System.seconds()
+
+
+# Paused at a line breakpoint, which stops every thread.
+process_clock = Clock(None)

@@ -4,42 +4,59 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, TypeVar
 
+from ..connection import Connection
 from ..protocol import Json, Message, present
 from ..seam import internals, outcome
 from ..seam.causes import Causes
 from ..seam.channels import WatchedChannel, WatchedTask, merge_kind, state_channels, watch_reducer
-from ..seam.internals import START, Loop, Pregel, Task, is_failure
-from ..seam.shape import subgraph_of
+from ..seam.internals import START, Loop, Pregel, Task
 from ..seam.unseen import unseen
-from ..sources import describe_failure
+from ..sources import describe_failure, failure_of
+from ..values.encoder import Encoder
 from . import mutations
-from .clock import Clock
+from .clock import Clock, process_clock
 from .merge import ChannelMerge
 from .state import Mutation, State
 from .tasks import TaskRecord
 
-if TYPE_CHECKING:
-    from ..control.stops import Stops
-    from ..session import Session
-
 Result = TypeVar("Result")
 
 
+class RunHost(Protocol):
+    """What a run needs of the session that it belongs to."""
+
+    connection: Connection
+    encoder: Encoder
+    lock: AbstractContextManager[Any]
+    running: dict[str, TaskRecord]
+
+    def next_run_id(self) -> int: ...
+
+    def reply(self, request: int, **details: Json) -> None: ...
+
+    def problem(self, message: str) -> None: ...
+
+    def fault(self, error: Exception) -> None: ...
+
+    def forget(self, run: Run) -> None: ...
+
+
 class Run:
-    def __init__(self, session: Session, pregel: Pregel, loop: Loop, graph: int, parent: TaskRecord | None) -> None:
+    def __init__(self, session: RunHost, pregel: Pregel, loop: Loop, graph: int, parent: TaskRecord | None) -> None:
         self.session = session
         self.pregel = pregel
         self.loop = loop
         self.parent = parent
         self.id = 0
-        self.clock = Clock()
-        self.state = State(session.encoder, state_channels(pregel), loop.channels)
+        self.clock = Clock(process_clock)
+        self.channels = internals.channels_of(loop)
+        self.state = State(session.encoder, state_channels(pregel), self.channels)
         self.causes = Causes(pregel, loop)
         # The tasks of the step that is planned or running, by LangGraph's ids.
         self.tasks: dict[str, TaskRecord] = {}
-        self.stops: Stops | None = None
         self.is_exiting = False
         # The channels that the latest merge wrote.
         self.written: list[str] = []
@@ -47,7 +64,7 @@ class Run:
         self._is_broken = False
         self._task_count = 0
         self._step = 0
-        self._planned: object = None
+        self._planned: object = internals.NO_TASKS
         self._applied: dict[int, Task] = {}
         self._merges: list[ChannelMerge] = []
         self._mutations: list[Mutation] = []
@@ -58,7 +75,7 @@ class Run:
 
     @property
     def is_merging_input(self) -> bool:
-        return len(self.tasks) == 1 and next(iter(self.tasks.values())).task.name == START
+        return len(self.tasks) == 1 and next(iter(self.tasks.values())).node == START
 
     def guard(self, record: Callable[..., Result], *args: Any) -> Result | None:
         """A fault in the probe ends the recording of this run, and nothing else."""
@@ -79,7 +96,10 @@ class Run:
         self.id = self.session.next_run_id()
         parent = self.parent and {"run": self.parent.run.id, "task": self.parent.id}
         links = present(parent=parent, forkOf=fork_of, thread=internals.thread_of(self.loop))
-        self.send("run", graph=self._graph, namespace=self.loop.checkpoint_ns, **links, state=self.state.refresh_all())
+        if not fork_of and (resume := internals.resumption_of(self.loop)) is not None:
+            links["resume"] = {key: self.state.encoder.capture(value).ref for key, value in resume.items()}
+        namespace = internals.namespace_of(self.loop)
+        self.send("run", graph=self._graph, namespace=namespace, **links, state=self.state.refresh_all())
 
     def input_applied(self, error: BaseException | None) -> None:
         """A Command given as input updates the channels directly, in no step of its own."""
@@ -87,7 +107,7 @@ class Run:
         if not channels:
             return
         self._task_count += 1
-        task, step = f"t{self._task_count}", self.loop.step - 1
+        task, step = f"t{self._task_count}", internals.step_of(self.loop) - 1
         for update in (update for channel in channels for update in channel["updates"]):
             update["task"] = task
         planned = {"id": task, "node": START, "causes": [{"kind": "input", "from": []}]}
@@ -96,10 +116,10 @@ class Run:
         self.send("merge", step=step, channels=channels)
 
     def planned(self) -> None:
-        tasks = getattr(self.loop, "tasks", None)
-        if tasks is self._planned or tasks is None:
+        tasks = internals.tasks_of(self.loop)
+        if tasks is self._planned:
             return
-        self._planned, self._step = tasks, self.loop.step
+        self._planned, self._step = tasks, internals.step_of(self.loop)
         self.drop_tasks()
         for task in tasks.values():
             self._register(task, self.causes.of(task))
@@ -127,34 +147,21 @@ class Run:
     def task_ended(self, record: TaskRecord, error: BaseException | None) -> None:
         if record.reported:
             return
-        record.reported = True
-        task, capture = record.task, self.state.encoder.capture
-        # A subgraph is handed its parent's whole state, and hands back its own: keys are meant to fall away there.
-        outer = self.parent and self.parent.run.pregel
-        neighbour = outer if task.name == START else subgraph_of(self.pregel, task.name)
-        dropped = [] if error else outcome.undeclared(self.pregel, record.returned, neighbour)
-        record.destinations = (
-            []
-            if error and not internals.is_a(error, "ParentCommand")
-            else outcome.destinations(self.pregel, task, record.returned)
-        )
-        details = present(
-            dropped=[(key, capture(value).ref) for key, value in dropped],
-            goto=record.destinations,
-            error=_failure(error),
-            interrupts=[capture(interrupt.value).ref for interrupt in internals.interrupts_of(error)],
-        )
-        self.send("task", task=record.id, milliseconds=record.milliseconds, **details)
-        lost = [] if error else record.lost_changes()
+        event, lost = record.end(error)
+        self.send("task", task=record.id, **event)
         self._send_blames(
             ({"channel": name, "by": "task", "tasks": [record.id], "lost": True} for name in lost), self._step
         )
-        preview = outcome.failed_preview(error, self.loop.channels) if error else None
+        preview = outcome.failed_preview(error, self.channels) if error else None
         if preview and preview[0] in self.state.names:
             self._merges.append(ChannelMerge(self.state, *preview, [record.id] * len(preview[1])))
 
     def tasks_failed(self, error: BaseException | None) -> None:
         """Shows what a step that was never merged did to the state, and the merges that failed for its routers."""
+        for record in self.tasks.values():
+            # Its writes come from a cache, or from before the run was resumed.
+            if not record.ran and internals.writes_of(record.task):
+                self.task_ended(record, None)
         self._find_mutations()
         self._send_mutations()
         if channels := self._reports(error):
@@ -163,20 +170,20 @@ class Run:
     def begin_merge(self, tasks: Iterable[Task]) -> tuple[dict[str, Any], list[WatchedTask]]:
         """Gives the channels and tasks to hand to LangGraph in place of its own."""
         for record in self.tasks.values():
-            if record.task.writes:
+            if internals.writes_of(record.task):
                 self.task_ended(record, None)
         if self.tasks:
             # An error handler has dealt with any merge that failed for a router.
             self._merges = []
         self._find_mutations()
         self._applied = {}
-        channels = dict(self.loop.channels)
+        channels = dict(self.channels)
         for name in self.state.names:
             channels[name] = WatchedChannel(channels[name], functools.partial(self._update, name))
         return channels, [WatchedTask(task, self._applied) for task in tasks]
 
     def end_merge(self, error: BaseException | None) -> None:
-        if self._planned is None:
+        if self._planned is internals.NO_TASKS:
             return
         self._send_mutations()
         had_mutation = any(merge.mutated_for is not None for merge in self._merges)
@@ -188,13 +195,17 @@ class Run:
             self._send_blames(mutations.unblamed(self.state, "reducer"), self._step)
         records = [self.tasks[task.id] for task in self._applied.values() if task.id in self.tasks]
         self.causes = self.causes.after([(record.task, record.destinations) for record in records])
+        # The tasks hold the state that they were given, which the program may have dropped in this merge.
+        self._applied = {}
         self.drop_tasks()
 
     def end(self, error: BaseException | None) -> None:
         self.guard(self.tasks_failed, error)
         with self.session.lock:
             self.drop_tasks()
-            self.send("end", status=internals.end_status(self.loop, error), **present(error=_failure(error)))
+            status = internals.status_of(self.loop, error, has_parent=self.parent is not None)
+            failure = describe_failure(error) if error is not None and status == "error" else None
+            self.send("end", status=status, **present(error=failure))
             self.session.forget(self)
 
     def _register(self, task: Task, causes: list[Message]) -> TaskRecord:
@@ -205,7 +216,7 @@ class Run:
         return record
 
     def _update(self, name: str, values: Sequence[object]) -> bool:
-        channel = self.loop.channels[name]
+        channel = self.channels[name]
         merge = self.guard(self._begin_update, name, values) if values or merge_kind(channel) != "each" else None
         is_reduced = merge and merge.kind == "each"
         unwatch = watch_reducer(channel, functools.partial(self.guard, merge.reduced)) if merge and is_reduced else None
@@ -226,7 +237,7 @@ class Run:
         writes = [
             (self.tasks.get(getattr(task, "id", "")), value)
             for task in tasks
-            for key, value in task.writes
+            for key, value in internals.writes_of(task)
             if key == name
         ]
         # A guess could blame the wrong node.
@@ -240,7 +251,7 @@ class Run:
 
     def _reports(self, error: BaseException | None) -> list[Message]:
         merges, self._merges = self._merges, []
-        failure = _failure(error)
+        failure = failure_of(error)
         return [report for merge in merges if (report := merge.report(failure))]
 
     def _find_mutations(self) -> None:
@@ -254,7 +265,3 @@ class Run:
     def _send_blames(self, blames: Iterable[Message], step: int) -> None:
         for blame in blames:
             self.send("mutation", step=step, **blame)
-
-
-def _failure(error: BaseException | None) -> Message | None:
-    return describe_failure(error) if error is not None and is_failure(error) else None

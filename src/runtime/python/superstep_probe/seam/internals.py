@@ -1,7 +1,9 @@
-"""LangGraph's private names, and the exceptions that it uses as signals."""
+"""LangGraph's private names, accessors for its loops and tasks, and the exceptions that it uses as signals."""
 
 import sys
-from collections.abc import Callable
+from asyncio import CancelledError
+from collections.abc import Callable, Iterator, Mapping
+from types import FrameType
 from typing import Any, TypeAlias
 
 # The probe never imports a LangGraph of its own, so these have no types to check against.
@@ -19,6 +21,12 @@ PULL = "__pregel_pull"
 SENDS = "__pregel_tasks"
 CONF = "configurable"
 TASK_ID = "__pregel_task_id"
+RESUMING = "__pregel_resuming"
+NO_TASKS: Mapping[str, Task] = {}
+
+
+class Abandoned(BaseException):
+    """Unwinds a task whose superstep Restart Frame undoes. As it is no `Exception`, nothing retries or handles it."""
 
 
 def is_a(value: object, name: str) -> bool:
@@ -30,8 +38,24 @@ def is_interrupt(error: BaseException | None) -> bool:
     return is_a(error, "GraphInterrupt")
 
 
+def is_cancellation(error: BaseException | None) -> bool:
+    """Whether `error` stops code from outside, with no fault in that code."""
+    if error is None or isinstance(error, Exception):
+        # LangGraph makes this one, and never raises it, for a task that was still waiting for a thread.
+        return type(error).__name__ == "CancelledError" and error is not None and error.__traceback__ is None
+    return isinstance(error, (CancelledError, GeneratorExit, KeyboardInterrupt, SystemExit, Abandoned))
+
+
 def is_failure(error: BaseException | None) -> bool:
-    return isinstance(error, Exception) and not is_a(error, "GraphBubbleUp")
+    return error is not None and not is_cancellation(error) and not is_a(error, "GraphBubbleUp")
+
+
+def frames_of(error: BaseException | None) -> Iterator[tuple[FrameType, int]]:
+    """The frames that `error` has passed through, outermost first, each with its line."""
+    traceback = None if error is None else error.__traceback__
+    while traceback:
+        yield traceback.tb_frame, traceback.tb_lineno
+        traceback = traceback.tb_next
 
 
 def interrupts_of(error: BaseException | None) -> list[Any]:
@@ -49,10 +73,75 @@ def builder_of(pregel: Pregel) -> Any:
     return getattr(pregel, "builder", None)
 
 
-def parent_task_id(loop: Loop) -> str:
-    """A graph that a node invokes on a thread of its own is not told the task, but LangChain's context still has it."""
-    ambient = sys.modules["langchain_core.runnables.config"].var_child_runnable_config.get() or {}
-    return str(loop.config[CONF].get(TASK_ID) or ambient.get(CONF, {}).get(TASK_ID))
+def task_id_of(config: Mapping[str, Any]) -> str | None:
+    task_id: str | None = config.get(CONF, {}).get(TASK_ID)
+    return task_id
+
+
+def parent_task_of(loop: Loop) -> str | None:
+    """None also for a graph that a node invokes on a thread of its own, which is not told the task."""
+    return task_id_of(loop.config)
+
+
+def ambient_task_id() -> str | None:
+    """The task whose config LangChain has put in the context. A runnable that is passed a config does so anywhere."""
+    return task_id_of(sys.modules["langchain_core.runnables.config"].var_child_runnable_config.get() or {})
+
+
+def step_of(loop: Loop) -> int:
+    step: int = loop.step
+    return step
+
+
+def channels_of(loop: Loop) -> dict[str, Channel]:
+    channels: dict[str, Channel] = loop.channels
+    return channels
+
+
+def tasks_of(loop: Loop) -> Mapping[str, Task]:
+    """The planned tasks by their ids. Each planning makes a new dict."""
+    return getattr(loop, "tasks", NO_TASKS)
+
+
+def namespace_of(loop: Loop) -> list[str]:
+    return list(loop.checkpoint_ns)
+
+
+def is_out_of_steps(loop: Loop) -> bool:
+    return bool(loop.status == "out_of_steps")
+
+
+def resumption_of(loop: Loop) -> dict[str, object] | None:
+    """Before the input is applied: None for new input, otherwise the `value` that `Command.resume` gives, if any."""
+    is_command = is_a(loop.input, "Command")
+    if is_command and loop.input.resume is not None:
+        return {"value": loop.input.resume}
+    is_asked = loop.config[CONF].get(RESUMING, loop.input is None or is_command)
+    return {} if is_asked and loop.checkpoint["channel_versions"] else None
+
+
+def reads_state(task: Task) -> bool:
+    """False for a task that is handed an argument: a Send's, a call of the functional API, or an error handler."""
+    return bool(task.path[0] == PULL)
+
+
+def input_of(task: Task) -> object:
+    return task.input
+
+
+def writes_of(task: Task) -> list[tuple[str, object]]:
+    return list(task.writes)
+
+
+def led_to_call(task: Task, call: Task) -> bool:
+    """Whether `task` made this call of the functional API, directly or through other calls."""
+    # The second item of a call's path is its caller's path.
+    path = call.path
+    while len(path) > 1 and isinstance(path[1], tuple):
+        path = path[1]
+        if path == task.path:
+            return True
+    return False
 
 
 def thread_of(loop: Loop) -> str | None:
@@ -60,11 +149,12 @@ def thread_of(loop: Loop) -> str | None:
     return None if thread is None else str(thread)
 
 
-def end_status(loop: Loop, error: BaseException | None) -> str:
+def status_of(loop: Loop, error: BaseException | None, *, has_parent: bool) -> str:
+    """The status of a run that ends with `error`."""
     if is_interrupt(error) or loop.status == "draining" or is_a(error, "GraphDrained"):
         return "interrupted"
-    if is_failure(error):
+    if is_failure(error) or (is_a(error, "ParentCommand") and not has_parent):
         return "error"
-    if error is not None and not isinstance(error, Exception):
-        return "aborted"
-    return "recursion-limit" if loop.status == "out_of_steps" else "done"
+    if is_cancellation(error):
+        return "cancelled" if has_parent and isinstance(error, CancelledError) else "aborted"
+    return "recursion-limit" if is_out_of_steps(loop) else "done"

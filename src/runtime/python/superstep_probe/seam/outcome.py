@@ -1,14 +1,15 @@
 """What a task's return value, writes and error say beyond its updates."""
 
 import itertools
-import traceback
 from collections import Counter
 from types import FrameType
 from typing import Any
 
 from ..protocol import Message, present
 from ..values.kinds import fields, kind_of
-from .internals import BRANCH, END, ROOT, SENDS, Pregel, Task, builder_of, is_a
+from .internals import BRANCH, END, ROOT, SENDS, Pregel, Task, builder_of, frames_of, is_a, task_id_of
+
+ROUTER_MODULE = "langgraph.graph._branch"
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -46,6 +47,16 @@ def _entries(update: object) -> list[tuple[Any, object]]:
     if kind.role:
         return [(key, value) for key, value in found if key == "content"]
     return [(key, value) for key, value in found if kind.form == "dict" or not (value is None or key.startswith("_"))]
+
+
+def parent_update(error: BaseException | None) -> list[tuple[str, object]] | None:
+    """The update of the Command with which a task leaves for the parent graph. None if it does not leave."""
+    if error is None or not is_a(error, "ParentCommand"):
+        return None
+    update = error.args[0].update
+    # A graph whose state is one value takes any update whole.
+    is_whole = type(update) in (list, str, int, float) and update and not _entries(update)
+    return [(ROOT, update)] if is_whole else [(str(key), value) for key, value in _entries(update)]
 
 
 def call_arguments(task: Task) -> object:
@@ -107,9 +118,20 @@ def destinations(pregel: Pregel, task: Task, returned: object) -> list[Message]:
     return found
 
 
+def failed_in_router(error: BaseException | None, task: Task) -> bool:
+    """False for a subgraph's router, and where the state that the router was to read could not be made."""
+    return any(
+        frame.f_code.co_name in ("_route", "_aroute")
+        and frame.f_globals.get("__name__") == ROUTER_MODULE
+        and "value" in frame.f_locals
+        and task_id_of(frame.f_locals["config"]) == task.id
+        for frame, _ in frames_of(error)
+    )
+
+
 def failed_preview(error: BaseException, channels: object) -> tuple[str, list[object]] | None:
     """A router reads copies of the channels with its node's writes merged. Gives the merge that failed there."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    frames = [frame for frame, _ in frames_of(error)]
     for outer, inner in itertools.pairwise(frames):
         if (outer.f_code.co_name, inner.f_code.co_name) == ("local_read", "update"):
             name = outer.f_locals.get("k")

@@ -5,7 +5,7 @@ from typing import Any
 from ..protocol import Message, present
 from ..sources import name_of, source_of
 from .channels import merge_kind, reducer_of, state_channels
-from .internals import Loop, Pregel, builder_of, is_a
+from .internals import Loop, Pregel, Task, builder_of, is_a
 
 
 def graph_name(pregel: Pregel) -> str | None:
@@ -37,6 +37,14 @@ def functions_of(runnable: Any) -> list[object]:
 
 def first_source(runnable: Any) -> Message | None:
     return next(filter(None, map(source_of, functions_of(runnable))), None)
+
+
+def source_of_task(task: Task) -> Message | None:
+    return first_source(task.proc)
+
+
+def has_async_node(pregel: Pregel) -> bool:
+    return any(getattr(node.bound, "func", True) is None for node in pregel.nodes.values())
 
 
 def subgraph_of(pregel: Pregel, node: str) -> Pregel | None:

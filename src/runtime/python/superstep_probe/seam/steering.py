@@ -3,12 +3,12 @@
 import asyncio
 import concurrent.futures
 import copy
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ..protocol import Refusal
 from .channels import holds_one_value, write_channel
-from .internals import CONF, PULL, Loop, Pregel, Task, is_a
+from .internals import CONF, PULL, RESUMING, Loop, Pregel, Task, is_a
 
 # These number a channel's versions with a random part, so those of a fork never meet those that are stored.
 SAFE_SAVERS = {"InMemorySaver", "SqliteSaver", "AsyncSqliteSaver", "PostgresSaver", "AsyncPostgresSaver"}
@@ -33,7 +33,7 @@ class Bookmark:
             write_channel(loop.channels[name], value)
         for name in loop.checkpoint["channel_versions"]:
             _store_whole(loop, name)
-        _forgive_failed_tasks(loop)
+        _ignore_task_errors(loop)
         _store_and_plan_again(loop, "fork")
 
 
@@ -96,7 +96,7 @@ def supply_answer(task: Task, answer: object) -> None:
     scratchpad.resume.append(answer)
     for counter in ("interrupt_counter", "call_counter", "subgraph_counter"):
         object.__setattr__(scratchpad, counter, type(getattr(scratchpad, counter))())
-    configurable["__pregel_resuming"] = True
+    configurable[RESUMING] = True
 
 
 def abandon(task: Task) -> None:
@@ -106,6 +106,10 @@ def abandon(task: Task) -> None:
 
 def is_abandoned(task: Task) -> bool:
     return ABANDONED in task.config
+
+
+def replace_tasks(loop: Loop, tasks: Mapping[str, Task]) -> None:
+    loop.tasks = tasks
 
 
 def allow_empty_round(loop: Loop) -> None:
@@ -144,7 +148,7 @@ def _emit_values(loop: Loop) -> None:
         loop._emit("values", lambda: iter([values[keys] if isinstance(keys, str) else values]))
 
 
-def _forgive_failed_tasks(loop: Loop) -> None:
+def _ignore_task_errors(loop: Loop) -> None:
     """As the run exits, its executor would raise the errors of the step that is being undone."""
     submitted = getattr(getattr(loop.submit, "__self__", None), "tasks", {})
     for future, (cancel, _) in list(submitted.items()):

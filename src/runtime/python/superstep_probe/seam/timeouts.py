@@ -1,6 +1,7 @@
 """LangGraph's step and node timeouts, on clocks that stand still while a run is stopped."""
 
 import asyncio
+from asyncio import ensure_future, sleep, wait
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
@@ -9,6 +10,7 @@ from ..record.clock import Clock
 
 # LangGraph runs tasks in another way when a step has a timeout, so it is given one that never comes.
 NEVER = 1e6
+# A paused clock is read again after this many seconds at the least, so that waiting for it takes little CPU time.
 LEAST_WAIT = 0.01
 
 task_clock: ContextVar[Clock | None] = ContextVar("superstep_task_clock", default=None)
@@ -26,10 +28,10 @@ def limit_step(rounds: Iterator[None], clock: Clock, seconds: float) -> Iterator
 async def limit_async_step(rounds: AsyncIterator[None], clock: Clock, seconds: float) -> AsyncIterator[None]:
     deadline = clock.now() + seconds
     while True:
-        coming = asyncio.ensure_future(anext(rounds, False))
+        coming = ensure_future(anext(rounds, False))
         try:
             while not coming.done() and clock.now() <= deadline:
-                await asyncio.wait([coming], timeout=max(deadline - clock.now(), LEAST_WAIT))
+                await wait([coming], timeout=max(deadline - clock.now(), LEAST_WAIT))
             if not coming.done():
                 raise asyncio.TimeoutError("Timed out")
         finally:
@@ -45,7 +47,7 @@ def hold_run_timeout(watchdog: Callable[[float], Awaitable[None]]) -> Callable[[
         if clock:
             deadline = clock.now() + seconds
             while clock.now() < deadline:
-                await asyncio.sleep(max(deadline - clock.now(), LEAST_WAIT))
+                await sleep(max(deadline - clock.now(), LEAST_WAIT))
         await watchdog(0 if clock else seconds)
 
     return held
@@ -58,8 +60,8 @@ def hold_idle_timeout(watchdog: Callable[[Any, float], Awaitable[None]]) -> Call
             try:
                 return await watchdog(scope, seconds)
             except TimeoutError:
-                if not (clock and clock.was_held_within(seconds)):
+                if not (clock and clock.was_paused_within(seconds)):
                     raise
-            await asyncio.sleep(LEAST_WAIT)
+            await sleep(LEAST_WAIT)
 
     return held
