@@ -1,9 +1,18 @@
+// The formatters are made on first use, because loading their locale data would slow the start of every command.
+let plurals: Intl.PluralRules | undefined;
+const lists: Partial<Record<Conjunction, Intl.ListFormat>> = {};
+
+export type Conjunction = "and" | "or";
+
 export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+  plurals ??= new Intl.PluralRules("en");
+  return `${count} ${noun}${plurals.select(count) === "one" ? "" : "s"}`;
 }
 
 /** "a, b and c", or with more than `most` items "a, b and 7 more". */
-export function series(items: string[], conjunction: string, most: number): string {
+export function series(items: string[], conjunction: Conjunction, most: number): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+  // British English puts no comma before the conjunction.
+  lists[conjunction] ??= new Intl.ListFormat("en-GB", { type: conjunction === "or" ? "disjunction" : "conjunction" });
+  return lists[conjunction].format(shown);
 }

@@ -2,8 +2,6 @@
 import type { Language, ReducerKind, ValueType } from "../model/graph";
 import type { Place } from "../model/span";
 
-export type { Place };
-
 export interface PreviewNode {
   name: string;
   /** Its function, or the call that adds it where that is unknown. */

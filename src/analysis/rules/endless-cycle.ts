@@ -42,7 +42,8 @@ export const endlessCycle = defineRule({
 });
 
 function staysInGraph({ nodes, ways }: Station): boolean {
-  const stops = (node: GraphNode): boolean => Boolean(node.exits || node.unknownTools) || interruptsOf(node).length > 0;
+  const stops = (node: GraphNode): boolean =>
+    Boolean(node.exits || node.skippedHelper || node.unknownTools) || interruptsOf(node).length > 0;
   return !nodes.some(stops) && ways.every(({ leaves, outcome }) => !leaves && !outcome.unknownTargets);
 }
 
@@ -50,7 +51,9 @@ function staysInGraph({ nodes, ways }: Station): boolean {
 function forced({ edges, ways, routers }: Station, trapped: Map<string, Station>): Name[] {
   const inside = edges.filter(({ to, when }) => trapped.has(to.text) && when.length === 0).map(({ to }) => to);
   if (inside.length > 0) return inside;
-  const always = routers.filter(({ router }) => router.when.length === 0 && !router.exits).map(({ ways }) => ways);
+  const always = routers
+    .filter(({ router }) => router.when.length === 0 && !router.exits && !router.skippedHelper)
+    .map(({ ways }) => ways);
   const step = ({ targets, outcome }: Way): Name | undefined =>
     outcome.assumed
       ? undefined

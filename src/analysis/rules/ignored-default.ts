@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import { setReducer } from "./support/proposals";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
@@ -11,7 +12,7 @@ export const ignoredDefault = defineRule({
       const span = channel.ignoredDefault;
       if (!span) return [];
       const key = named(channel.name.text);
-      if (graph.language === "python") {
+      if (ENGINES[graph.language].ignoresDefault === "with-reducer") {
         // An instance of the schema as input brings its defaults along.
         const calls = graph.compilations.flatMap(({ invocations }) => invocations);
         if (calls.length > 0 && calls.every(({ inputKeys }) => inputKeys?.includes(channel.name.text))) return [];

@@ -59,8 +59,7 @@ function declared(graph: Graph, channel: Channel): Report[] {
 /** With no default, LangGraph.js stores the first write without calling the reducer. */
 function withoutStart(graph: Graph, channel: Channel): Report[] {
   const { name, reducer, type, hasDefault, style } = channel;
-  if (graph.language !== "javascript" || reducer.kind !== "append" || hasDefault || reducer.faults.length > 0)
-    return [];
+  if (reducer.kind !== "append" || hasDefault || reducer.faults.length > 0) return [];
   const writes = writesTo(graph, name.text).filter(({ via }) => via === "own");
   const isItem = (write: Write) => write.type === "string" || write.type === "number" || write.type === "object";
   const mayBeGiven = graph.compilations.some(
@@ -85,11 +84,10 @@ function withoutStart(graph: Graph, channel: Channel): Report[] {
 function failingImports({ failingImports = [], channels }: Graph): Report[] {
   const faults = channels.flatMap(({ reducer }) => reducer.faults);
   return failingImports.flatMap(({ name, module }): Report | [] => {
-    const problem = `\`${module}\` has no ${named(name.text)}`;
-    if (faults.some(({ detail }) => detail.startsWith(problem))) return [];
+    if (faults.some(({ missingImport }) => missingImport === name.text)) return [];
     const right = name.text === "add_messages" ? "Import `add_messages` from `langgraph.graph`" : "Use `operator.add`";
     return {
-      message: `${problem}, so the import throws ImportError. ${right}.`,
+      message: `${named(module)} has no ${named(name.text)}, so the import throws ImportError. ${right}.`,
       span: name.span,
       fixes: [
         { title: right, preferred: true, removesErrorFrom: "import", intents: [{ kind: "correct-import", name }] },

@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import type { Graph, GraphNode, Outcome } from "../model/graph";
 import type { Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
@@ -21,9 +22,7 @@ export function isPlainCommand({ command, writes }: Outcome, { graph, channels }
 }
 
 function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undefined {
-  const python = graph.language === "python";
-  const goto = (target: string): string =>
-    python ? `\`Command(goto=${target})\`` : `\`new Command({ goto: ${target} })\``;
+  const { gotoCode, updateCode, objectNoun } = ENGINES[graph.language];
   const returns = (what: string, rest: string, fixes?: FixProposal[]): Report => ({
     message: `${named(node.name.text)} returns ${what}, ${rest}`,
     span: outcome.span,
@@ -31,8 +30,7 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
   });
   const throws = "which is no update, so LangGraph throws InvalidUpdateError.";
   const chat = graph.channels.find(({ type, name }) => type === "messages" || name.text === "messages")?.name.text;
-  const update = (value: string): string =>
-    python ? `\`{"${chat ?? "messages"}": ${value}}\`` : `\`{ ${chat ?? "messages"}: ${value} }\``;
+  const update = (value: string): string => updateCode(chat ?? "messages", value);
   const wrap: FixProposal[] = chat
     ? [
         {
@@ -45,11 +43,15 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
 
   switch (outcome.invalid?.kind) {
     case "end":
-      return returns("END", `${throws} Return ${goto("END")}, or END from a router.`, endByGoto(graph, node, outcome));
+      return returns(
+        "END",
+        `${throws} Return ${gotoCode("END")}, or END from a router.`,
+        endByGoto(graph, node, outcome),
+      );
     case "string":
       return returns(
         "a string",
-        `${throws} Return the keys to update. To choose the next node, use a router or ${goto("name")}.`,
+        `${throws} Return the keys to update. To choose the next node, use a router or ${gotoCode("name")}.`,
       );
     case "messages":
       return returns("a list of messages", `${throws} Return ${update("messages")}.`, wrap);
@@ -58,18 +60,17 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
     case "list":
       return returns(
         "a list with no Command in it",
-        `${throws} Return the keys to update, and put any Sends in ${goto("sends")}.`,
+        `${throws} Return the keys to update, and put any Sends in ${gotoCode("sends")}.`,
       );
     case "coroutine":
       return returns("a coroutine", `${throws} Make the node async, and await the call.`);
     case "other":
       return returns("a value", `${throws} Return the keys to update, a Command, or nothing.`);
-    default:
+    case "command":
+    case "nothing":
+    case undefined:
       return isPlainCommand(outcome, wiringOf(graph))
-        ? returns(
-            `a plain ${python ? "dict" : "object"} with \`goto\``,
-            `which LangGraph drops silently. Return ${goto("name")}.`,
-          )
+        ? returns(`a plain ${objectNoun} with \`goto\``, `which LangGraph drops silently. Return ${gotoCode("name")}.`)
         : undefined;
   }
 }

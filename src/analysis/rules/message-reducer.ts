@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import { setReducer, writesTo } from "./support/proposals";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
@@ -16,7 +17,7 @@ export const messageReducer = defineRule({
       )
         return [];
       const key = named(channel.name.text);
-      const reducer = graph.language === "python" ? "`add_messages`" : "`messagesStateReducer`";
+      const reducer = ENGINES[graph.language].messagesReducer;
       const declared = channel.reducer.span ?? channel.name.span;
       const failing = writes.filter(({ messages }) => messages === "removal" || messages === "edit");
       const fixes = [setReducer(graph, channel, "messages", failing.length > 0)];

@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import type { Graph, GraphNode, Span } from "../model/graph";
 import { sameSpan } from "../model/span";
 import { reachable } from "../schedule/paths";
@@ -25,7 +26,7 @@ export const missingCheckpointer = defineRule({
         ? `${named(node.name.text)} calls interrupt, but the graph`
         : "The graph is set to interrupt, but";
       const effect =
-        node && graph.language === "javascript"
+        node && ENGINES[graph.language].interruptThrowsWithoutCheckpointer
           ? "LangGraph throws GraphValueError there"
           : "the run stops there and cannot be resumed";
       const nests = ({ nodes }: Graph): boolean =>

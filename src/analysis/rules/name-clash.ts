@@ -1,18 +1,8 @@
-import { END, type Graph, type GraphNode, type Language, START } from "../model/graph";
+import { ENGINES } from "../model/engines";
+import type { Graph, GraphNode } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { waysOf, wiringOf } from "../schedule/wiring";
 import { defineRule, type FixProposal, type Report } from "./support/rule";
-
-const PYTHON_INTERNAL = [
-  ...["__interrupt__", "__input__", "__resume__", "__error__", "__no_writes__"],
-  ...["checkpoint_id", "checkpoint_ns", "checkpoint_map", "configurable"],
-];
-
-const RESERVED: Record<Language, string[]> = {
-  // LangGraph.js looks names up with `in`, which finds what every object inherits.
-  javascript: [START, END, "__interrupt__", ...Object.getOwnPropertyNames(Object.prototype)],
-  python: [START, END, ...PYTHON_INTERNAL],
-};
 
 export const nameClash = defineRule({
   id: "name-clash",
@@ -21,7 +11,7 @@ export const nameClash = defineRule({
   check: (graph) => [
     ...graph.nodes.flatMap((node) => clash(graph, node) ?? []),
     ...graph.channels
-      .filter(({ name }) => graph.language === "python" && PYTHON_INTERNAL.includes(name.text))
+      .filter(({ name }) => ENGINES[graph.language].reservedKeys.includes(name.text))
       .map(({ name }) => ({
         message: `LangGraph keeps the name \`${name.text}\` for itself, so the graph does not compile. Rename the key.`,
         span: name.span,
@@ -37,7 +27,8 @@ function clash(graph: Graph, node: GraphNode): Report | undefined {
     span,
     about: text,
   });
-  if (RESERVED[graph.language].includes(text)) return report(`LangGraph keeps the name \`${text}\` for itself`);
+  if (ENGINES[graph.language].reservedNodeNames.includes(text))
+    return report(`LangGraph keeps the name \`${text}\` for itself`);
   const character = /[:|]/.exec(text)?.[0];
   if (character) return report(`A node's name cannot contain \`${character}\``);
 
@@ -53,7 +44,7 @@ function clash(graph: Graph, node: GraphNode): Report | undefined {
   }
 
   const channel = channels.get(text);
-  if (graph.language !== "javascript" || !channel || channel.private) return undefined;
+  if (ENGINES[graph.language].nodeMayBeNamedLikeKey || !channel || channel.private) return undefined;
   return {
     ...report(`\`${text}\` is also a state key`),
     related: [{ span: channel.name.span, message: "The key is declared here." }],

@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model/graph";
 import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
@@ -56,7 +57,7 @@ function advice(graph: Graph, owner: GraphNode | Router, key: string): string {
   if (!("name" in owner)) return "A router cannot update the state: do it in a node.";
   const { kind } = wiringOf(graph).channels.get(key)?.reducer ?? {};
   const value = kind === "append" || kind === "messages" ? "[item]" : "value";
-  return `Return \`${graph.language === "python" ? `{"${key}": ${value}}` : `{ ${key}: ${value} }`}\` instead.`;
+  return `Return ${ENGINES[graph.language].updateCode(key, value)} instead.`;
 }
 
 function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): Verdict {

@@ -1,4 +1,5 @@
 import type { Graph, Name, Write } from "../model/graph";
+import { hasOrigin } from "../model/origin";
 import { spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
 import { allWays, type Wiring } from "../schedule/stations";
@@ -44,7 +45,7 @@ const storedWrites = memo((graph: Graph) => {
 
 /** Whether the key is written only if its name passes a test, as when an update is cut down to the state's keys. */
 function isFiltered({ key, when }: Write): boolean {
-  return when.some(({ subject }) => subject.includes(JSON.stringify(key.text)));
+  return when.some(({ origin }) => hasOrigin(origin, (part) => part.kind === "constant" && part.value === key.text));
 }
 
 function droppedWrites(wiring: Wiring): Report[] {

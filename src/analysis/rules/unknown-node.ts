@@ -1,6 +1,6 @@
+import { ENGINES } from "../model/engines";
 import {
   type Behaviour,
-  CHANGING,
   type Condition,
   END,
   type Graph,
@@ -11,6 +11,7 @@ import {
   START,
   type Target,
 } from "../model/graph";
+import { hasOrigin } from "../model/origin";
 import { contains, spanId } from "../model/span";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../model/weak-memo";
@@ -84,7 +85,7 @@ function declared(graph: Graph): Report[] {
   return [
     ...graph.edges.flatMap(({ from, to, join, call }) => [
       ...check(call, from, "This edge starts at", START),
-      ...check(call, [to], "This edge leads to", join && graph.language === "javascript" ? undefined : END),
+      ...check(call, [to], "This edge leads to", join && !ENGINES[graph.language].joinMayLeadToEnd ? undefined : END),
     ]),
     ...graph.routers.flatMap(({ from, pathMap = [], call }) => [
       ...check(call, [from], "This router follows", START),
@@ -106,11 +107,11 @@ function removingError(report: Report): Report {
 }
 
 function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: string): Report[] {
-  const ends = `that branch ends ${graph.language === "python" ? "with only a line in the log" : "silently"}`;
+  const ends = `that branch ends ${ENGINES[graph.language].unknownNodeEnds}`;
   return targets
     .filter(({ node, send }) => !isNode(graph, node, send ? undefined : END))
     .map(({ node, send }) => {
-      const throws = send && (graph.language === "javascript" || node.text === END);
+      const throws = send && (ENGINES[graph.language].sendToUnknownNodeThrows || node.text === END);
       const effect = throws ? "LangGraph throws InvalidUpdateError" : ends;
       return {
         ...noSuchNode(graph, node, send ? "This Send goes to" : use, effect),
@@ -121,7 +122,7 @@ function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: stri
 
 /** The setting that turns a route on may also be the one that adds its node. */
 function followsSetting(when: Condition[]): boolean {
-  return when.some(({ subject }) => subject.includes(`${CHANGING}#`));
+  return when.some(({ origin }) => hasOrigin(origin, ({ kind }) => kind === "changing"));
 }
 
 function gotos(graph: Graph): Report[] {
@@ -135,7 +136,7 @@ function gotos(graph: Graph): Report[] {
 
 function routes(graph: Graph, router: Router): Report[] {
   const subject = `The router of ${named(router.from.text)}`;
-  const throws = graph.language === "python" ? "LangGraph throws" : 'LangGraph throws "unknown or null destination"';
+  const { onNoRoute, onUnmappedRoute } = ENGINES[graph.language];
   const faultsOf = ({ span, invalid, assumed, targets }: Outcome): Report[] => {
     if (invalid?.kind === "command") {
       return [
@@ -147,7 +148,12 @@ function routes(graph: Graph, router: Router): Report[] {
     }
     // Several tests in a row may cover every case, so that the end of the function is never reached.
     if (invalid?.kind === "nothing" && (!invalid.implicit || router.outcomes.length <= 2)) {
-      return [{ span, message: `${subject} can return nothing, and then ${throws}. Return a node's name or END.` }];
+      return [
+        {
+          span,
+          message: `${subject} can return nothing, and then LangGraph ${onNoRoute}. Return a node's name or END.`,
+        },
+      ];
     }
     if (assumed) return [];
     const labels = (router.pathMap ?? router.unknownPathMap) ? targets.filter(({ send }) => !send) : [];
@@ -161,7 +167,7 @@ function routes(graph: Graph, router: Router): Report[] {
             graph,
             router,
             node,
-            `${subject} can return ${named(node.text)}, which its path map does not list, and then ${throws}${graph.language === "python" ? " KeyError" : ""}.`,
+            `${subject} can return ${named(node.text)}, which its path map does not list, and then LangGraph ${onUnmappedRoute}.`,
           ),
         ),
     ];

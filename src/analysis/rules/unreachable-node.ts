@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import { END, type Graph, type GraphNode } from "../model/graph";
 import { sameSpan } from "../model/span";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
@@ -64,7 +65,7 @@ function runs(graph: Graph, { name, call }: GraphNode): boolean {
 }
 
 function noEntry(graph: Graph, refused: GraphNode[]): Report {
-  const fails = graph.language === "python" || refused.length > 0;
+  const fails = ENGINES[graph.language].needsEntry || refused.length > 0;
   const first = refused[0] ?? graph.nodes[0]!;
   return {
     message: `The graph has no edge from START, so ${fails ? "it does not compile" : "no node runs and it returns its input"}. Add an edge from START to the first node.`,

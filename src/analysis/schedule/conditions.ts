@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import type { Condition } from "../model/graph";
 import { ALWAYS, type Formula, type Logic, NEVER, not } from "./bdd";
 import { groupBy } from "../model/weak-memo";
@@ -58,7 +59,8 @@ function samples(tests: Condition[]): Constant[] {
   }
   const points = [0, ...numbers].sort((a, b) => a - b);
   const near = points.flatMap((point, i) => [point - 1, point, point + 1, (point + (points[i + 1] ?? point)) / 2]);
-  const isCount = /^length\(|\.size$/.test(tests[0]!.subject);
+  const { origin } = tests[0]!;
+  const isCount = origin?.kind === "length" || (origin?.kind === "member" && origin.key === "size");
   return [...constants, ...near.filter((n) => !isCount || (Number.isInteger(n) && n >= 0))];
 }
 
@@ -78,7 +80,7 @@ export function compatible(conditions: Condition[]): boolean {
 export class Conditions {
   private readonly subjects = new Map<string, Subject>();
   private readonly keys: Set<string>;
-  private readonly alike: (condition: Condition) => Condition;
+  private readonly normalize: (condition: Condition) => Condition;
   private readonly built = new Map<string, Value>();
 
   constructor(
@@ -94,15 +96,17 @@ export class Conditions {
         ...way.updates.flatMap(({ write, produced }) => produced ?? write.when),
       ]);
     this.keys = new Set(running.flatMap(({ keys = [] }) => keys));
-    const tested = new Set(running.map(({ subject }) => subject));
-    // In Python, a collection is true exactly when its length is.
-    this.alike = (condition) => {
-      const subject = `length(${condition.subject})`;
-      const isLength = graph.language === "python" && sameTest(condition, TRUTH) && tested.has(subject);
-      return isLength ? { ...condition, subject, key: undefined } : condition;
+    const lengths = new Map(
+      running.flatMap(({ subject, origin }) => (origin?.kind === "length" ? [[origin.of, { subject, origin }]] : [])),
+    );
+    // Where an empty collection is false, `if items` and `if len(items)` are the same test.
+    this.normalize = (condition) => {
+      const isTruth = ENGINES[graph.language].emptyCollectionIsFalse && sameTest(condition, TRUTH);
+      const length = isTruth && lengths.get(condition.subject);
+      return length ? { ...condition, ...length, key: undefined } : condition;
     };
-    const fixed = new Set(building.map(this.alike).map(({ subject }) => subject));
-    for (const [name, all] of groupBy([...building, ...running].map(this.alike), ({ subject }) => subject)) {
+    const fixed = new Set(building.map(this.normalize).map(({ subject }) => subject));
+    for (const [name, all] of groupBy([...building, ...running].map(this.normalize), ({ subject }) => subject)) {
       const tests = all.filter((test, i) => all.findIndex((other) => sameTest(test, other)) === i);
       this.subjects.set(name, { tests, cases: casesOf(tests), fixed: fixed.has(name) });
     }
@@ -124,7 +128,7 @@ export class Conditions {
       const passed = value[subject.tests.findIndex((other) => sameTest(condition, other))]!;
       return condition.holds ? passed : not(passed);
     };
-    return (conditions) => this.logic.all(conditions.map(this.alike).map(test));
+    return (conditions) => this.logic.all(conditions.map(this.normalize).map(test));
   }
 
   private valueAt(state: Moment, condition: Condition, place: number): Value {

@@ -3,7 +3,7 @@ import { sameSpan, touches } from "../model/span";
 import type { Texts } from "./texts";
 import type { Report, Workspace } from "./workspace";
 
-/** Stops fixes that keep undoing each other. Fixes that all touch one place need a pass each, so this is generous. */
+/** Stops fixes that keep causing new findings. Fixes that all touch one place need a pass each, so this is generous. */
 const MAX_PASSES = 1000;
 
 export interface Fixed {
@@ -50,6 +50,7 @@ export function identityOf({ rule, span, message }: Finding): string {
 export async function applyFixes(workspace: Workspace, options: FixOptions): Promise<Fixed> {
   const fixed: Fixed = { texts: new Map(), count: 0, report: await workspace.check() };
   const rejected = new Set<string>();
+  const seenTexts = new Set<string>();
   let oneAtATime = false;
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
@@ -60,6 +61,12 @@ export async function applyFixes(workspace: Workspace, options: FixOptions): Pro
     const edits = batch.flatMap((candidate) => candidate.edits);
     const before = new Map(edits.map(({ span }) => [span.file, workspace.texts.readFile(span.file) ?? ""]));
     const after = edited(before, edits);
+    for (const entry of before) seenTexts.add(entry.join("\n"));
+    if ([...after].every((entry) => seenTexts.has(entry.join("\n")))) {
+      // These fixes undo earlier ones, as when two graphs share a router and need different names from it.
+      for (const { identity } of batch) rejected.add(identity);
+      continue;
+    }
     for (const [file, text] of after) workspace.setText(file, text);
     const report = await workspace.check();
     const [had, has] = [tally(fixed.report), tally(report)];

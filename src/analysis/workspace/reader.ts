@@ -1,6 +1,5 @@
-import { discoverGraphs } from "../langgraph/graphs/discover";
+import { readGraphs } from "../langgraph/graphs/discover";
 import { type FrontEnd, type Import, resolvesAlike } from "../interpreter/core/front-end";
-import { Machine } from "../interpreter/core/machine";
 import { languageOf, loadLanguage } from "../languages/registry";
 import type { Fixer } from "../model/editing";
 import type { Host } from "../model/host";
@@ -88,7 +87,7 @@ export class GraphReader {
     };
     const syntax = load(file);
     if (typeof syntax === "string") throw new Error(`The file ${syntax}.`);
-    const graphs = discoverGraphs(new Machine(frontEnd, { host, load, resolve }, file), syntax);
+    const graphs = readGraphs(frontEnd, { host, load, resolve }, syntax);
     return { graphs, consulted, imports };
   }
 

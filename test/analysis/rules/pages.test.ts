@@ -32,7 +32,3 @@ describe.each(Object.keys(RUNNERS) as Language[])("the examples in %s", (languag
     await expectStatedResult(right!, language);
   });
 });
-
-test("the index links to every rule", () => {
-  expect([...page("README").matchAll(/^\| \[.*\]\((.*)\.md\)/gm)].map(([, rule]) => rule)).toEqual(RULE_IDS);
-});

@@ -62,3 +62,7 @@ test("a fix that is not safe is applied only on request", async () => {
   expect(await fixed("badA;", () => [edit(0, 3, "ok")], { safe: false })).toEqual([undefined, 0]);
   expect(await fixed("badA;", () => [edit(0, 3, "ok")], { safe: false, unsafe: true })).toEqual(["okA;", 1]);
 });
+
+test("a fix that would undo an earlier one is not made", async () => {
+  expect(await fixed("badA;", (word) => [edit(0, 4, word === "badA" ? "badB" : "badA")])).toEqual(["badB;", 1]);
+});

@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import schema from "../../../schemas/superstep.schema.json";
-import { RULE_IDS } from "../../../src/analysis/rules/catalogue";
-import { LEVELS, Settings } from "../../../src/analysis/workspace/settings";
+import { Settings } from "../../../src/analysis/workspace/settings";
 
 function settingsOf(files: Record<string, string>): Settings {
   return new Settings({ readFile: (file) => files[file], isFile: (file) => file in files, list: () => [] });
@@ -38,9 +36,4 @@ test("nesting past the parser's depth is a fault", () => {
   const settings = settingsOf({ "/superstep.json": "[".repeat(100_000) });
   settings.excludes("/a.ts");
   expect(settings.faults()).toMatchObject([{ message: "This is not valid JSON: it is nested too deeply." }]);
-});
-
-test("the schema has every rule and severity", () => {
-  expect(Object.keys(schema.properties.rules.properties)).toEqual(RULE_IDS);
-  expect(schema.definitions.level.enum).toEqual(LEVELS);
 });

@@ -1,3 +1,4 @@
+import { ENGINES } from "../../model/engines";
 import type { Graph, GraphNode, Unknown } from "../../model/graph";
 import { hasComputedGoto } from "../../schedule/wiring";
 
@@ -20,7 +21,7 @@ export function computedGoto({ ends, outcomes }: GraphNode): Unknown | undefined
 
 /** The nodes that LangGraph.js refuses to compile. It asks only whether anything names a node as its target. */
 export function refusedNodes(graph: Graph): GraphNode[] {
-  if (graph.language !== "javascript" || !isFinished(graph)) return [];
+  if (!ENGINES[graph.language].checksReachability || !isFinished(graph)) return [];
   if (graph.routers.some(({ unknownPathMap }) => unknownPathMap) || graph.nodes.some(({ handler }) => handler))
     return [];
   const targets = [

@@ -1,4 +1,5 @@
 // Remedies that more than one rule offers.
+import { ENGINES } from "../../model/engines";
 import { contains, sameSpan } from "../../model/span";
 import { groupBy, memo } from "../../model/weak-memo";
 import {
@@ -50,7 +51,10 @@ export function suitableReducers(graph: Graph, channel: Channel): Reducer[] {
       return ["sum", "replace"];
     case "object":
       return ["merge", "replace"];
-    default:
+    case "string":
+    case "boolean":
+    case "other":
+    case undefined:
       return ["replace"];
   }
 }
@@ -113,7 +117,9 @@ export function declareEnds(graph: Graph, node: GraphNode, targets: string[]): E
   const ends = [...new Set(targets)].filter(
     (target) => (target === END || stations.has(target)) && !node.ends?.some(({ text }) => text === target),
   );
-  return graph.language === "javascript" && ends.some((end) => end !== END) ? [{ kind: "add-ends", node, ends }] : [];
+  return ENGINES[graph.language].checksReachability && ends.some((end) => end !== END)
+    ? [{ kind: "add-ends", node, ends }]
+    : [];
 }
 
 /** Removes the node's one static edge, and has the returns that relied on it go there by `goto`. */

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { series } from "../../../common/wording";
+import { type Conjunction, series } from "../../../common/wording";
 import { END, START } from "../../model/graph";
 
 const MOST_NAMED = 4;
@@ -10,7 +10,7 @@ export function named(name: string): string {
 }
 
 /** `a`, `b` and `c`. */
-export function listed(names: Iterable<string>, conjunction = "and"): string {
+export function listed(names: Iterable<string>, conjunction: Conjunction = "and"): string {
   return series([...new Set(names)].map(named), conjunction, MOST_NAMED);
 }
 

@@ -98,7 +98,9 @@ export function setReducer(source: Source, { channel, reducer }: IntentOf<"set-r
       return inStateSchema(source, change);
     case "zod":
       return [...imports, ...inZod(source, change)];
-    default:
+    case "python":
+    case "record":
+    case "built-in":
       throw new UnsupportedSource();
   }
 }

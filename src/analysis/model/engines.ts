@@ -1,0 +1,73 @@
+import { END, type Language, START } from "./graph";
+
+/** How the two implementations of LangGraph differ, and how messages write code for each. */
+interface Engine {
+  /** Compiling fails for a node that no edge, path map or `ends` names. */
+  checksReachability: boolean;
+  /** Compiling fails without an edge from START. */
+  needsEntry: boolean;
+  joinMayLeadToEnd: boolean;
+  nodeMayBeNamedLikeKey: boolean;
+  reservedNodeNames: string[];
+  reservedKeys: string[];
+  ignoresDefault: "with-reducer" | "without-reducer";
+  interruptThrowsWithoutCheckpointer: boolean;
+  sendToUnknownNodeThrows: boolean;
+  emptyCollectionIsFalse: boolean;
+  /** Completes "that branch ends …", for a destination that is no node. */
+  unknownNodeEnds: string;
+  /** Complete "LangGraph …", for a router's result. */
+  onNoRoute: string;
+  onUnmappedRoute: string;
+  objectNoun: string;
+  messagesReducer: string;
+  gotoCode: (target: string) => string;
+  updateCode: (key: string, value: string) => string;
+}
+
+const PYTHON_INTERNAL = [
+  ...["__interrupt__", "__input__", "__resume__", "__error__", "__no_writes__"],
+  ...["checkpoint_id", "checkpoint_ns", "checkpoint_map", "configurable"],
+];
+
+export const ENGINES: Record<Language, Engine> = {
+  javascript: {
+    checksReachability: true,
+    needsEntry: false,
+    joinMayLeadToEnd: false,
+    nodeMayBeNamedLikeKey: false,
+    // LangGraph.js looks names up with `in`, which finds what every object inherits.
+    reservedNodeNames: [START, END, "__interrupt__", ...Object.getOwnPropertyNames(Object.prototype)],
+    reservedKeys: [],
+    ignoresDefault: "without-reducer",
+    interruptThrowsWithoutCheckpointer: true,
+    sendToUnknownNodeThrows: true,
+    emptyCollectionIsFalse: false,
+    unknownNodeEnds: "silently",
+    onNoRoute: 'throws "unknown or null destination"',
+    onUnmappedRoute: 'throws "unknown or null destination"',
+    objectNoun: "object",
+    messagesReducer: "`messagesStateReducer`",
+    gotoCode: (target) => `\`new Command({ goto: ${target} })\``,
+    updateCode: (key, value) => `\`{ ${key}: ${value} }\``,
+  },
+  python: {
+    checksReachability: false,
+    needsEntry: true,
+    joinMayLeadToEnd: true,
+    nodeMayBeNamedLikeKey: true,
+    reservedNodeNames: [START, END, ...PYTHON_INTERNAL],
+    reservedKeys: PYTHON_INTERNAL,
+    ignoresDefault: "with-reducer",
+    interruptThrowsWithoutCheckpointer: false,
+    sendToUnknownNodeThrows: false,
+    emptyCollectionIsFalse: true,
+    unknownNodeEnds: "with only a line in the log",
+    onNoRoute: "throws",
+    onUnmappedRoute: "throws KeyError",
+    objectNoun: "dict",
+    messagesReducer: "`add_messages`",
+    gotoCode: (target) => `\`Command(goto=${target})\``,
+    updateCode: (key, value) => `\`{"${key}": ${value}}\``,
+  },
+};
