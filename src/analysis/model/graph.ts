@@ -1,4 +1,4 @@
-// What the evaluator learns from source text. All of it is plain data: the schedule and the rules see no syntax.
+// What the interpreter learns from source text. All of it is plain data: the schedule and the rules see no syntax.
 import type { Origin } from "./origin";
 
 export const START = "__start__";
@@ -16,7 +16,7 @@ export interface Span {
   end: number;
 }
 
-/** A part that could not be followed. It silences the claims that depend on it, and the user can see it. */
+/** A part that could not be followed. Findings that depend on it are not reported, and the user sees the reason. */
 export interface Unknown {
   span: Span;
   reason: string;
@@ -26,9 +26,9 @@ export interface Unknown {
 export interface Name {
   text: string;
   span: Span;
-  /** How a node's name is written, where that shows and LangGraph tells the two apart. */
+  /** Whether a node's name is written as an enum member or a string, in graphs where LangGraph tells the two apart. */
   form?: "enum" | "string";
-  /** Where its text is written, if that is elsewhere, as in a constant. */
+  /** Where the name's text is written, if that is elsewhere, as in a constant. */
   literal?: Span;
 }
 
@@ -50,7 +50,7 @@ export interface Condition {
   key?: string;
   /** The state keys that the subject is made from, when it depends on nothing else. */
   keys?: string[];
-  /** The subject is whether something in those keys is a message of this class. */
+  /** The subject is the test whether something in `keys` is a message of this class. */
   messageClass?: string;
 }
 
@@ -68,7 +68,7 @@ export interface ReducerFault {
   isMisplaced?: boolean;
   /** The reducer is imported under this name from a module that does not export it. */
   missingImport?: string;
-  /** The right form, as a sentence, where there is more to say than the kind does. */
+  /** How to write the reducer correctly, as a sentence, if `kind` alone does not say. */
   advice?: string;
 }
 
@@ -81,11 +81,11 @@ export interface Channel {
   reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */
   ignoredDefault?: Span;
-  /** Its type is a class or an interface, and no collection. */
+  /** The key's type is a class or an interface, not a collection. */
   holdsInstance?: boolean;
-  /** It starts with a value. */
+  /** The key starts with a value. */
   hasDefault?: boolean;
-  /** That value is not empty or zero. */
+  /** The key's first value is not empty or zero. */
   startsWithItems?: boolean;
   input: boolean;
   output: boolean;
@@ -110,14 +110,14 @@ export interface Write {
   /** The number of items, where the value is a list written out in the source. */
   items?: number;
   constant?: string | number | boolean | null;
-  /** The constants that it can be, where it can be nothing else. */
+  /** Every constant that the value can be, if it can be nothing else. */
   oneOf?: (string | number | boolean | null)[];
   type?: ValueType;
   messages?: "new" | "edit" | "removal";
-  /** The classes of its messages, where it holds nothing else. */
+  /** The classes of the value's messages, if it holds nothing else. */
   messageClasses?: string[];
   overwrite: boolean;
-  /** Which item it comes from, where a node returns a list. Writes of one key in one item exclude each other. */
+  /** Which item the write comes from, if a node returns a list. Writes of one key in one item exclude each other. */
   item?: number;
   /** The write happens only when these hold, as with a conditional spread. */
   when: Condition[];
@@ -168,7 +168,7 @@ export interface Mutation {
    * which collections have, and so do clients and stores.
    */
   kind: "assign" | "nested" | "method";
-  /** It sorts a list or takes from it, as code that only means to read may do. */
+  /** The change sorts a list or takes from it, as code that only means to read may do. */
   addsNothing?: boolean;
 }
 
@@ -181,7 +181,7 @@ export interface Behaviour {
   readsUnknown: boolean;
   mutations: Mutation[];
   interrupts: Span[];
-  /** It may throw on purpose or end the process. */
+  /** The function may throw on purpose or end the process. */
   exits?: boolean;
   /** The first call of a project function that was not entered. That function may interrupt, throw or mutate unseen. */
   skippedHelper?: Unknown;
@@ -189,14 +189,14 @@ export interface Behaviour {
 
 export interface GraphNode extends Behaviour {
   name: Name;
-  /** The call that adds it. */
+  /** The call that adds the node. */
   call: Span;
   ends?: Name[];
   defer: boolean;
   subgraph?: Graph;
-  /** It runs tools that are not known, and a tool may return a `Command`. */
+  /** The node runs tools that are not known, and a tool may return a `Command`. */
   unknownTools?: boolean;
-  /** The node that runs in its place when it throws. */
+  /** The node that runs instead when this one throws. */
   handler?: string;
   when: Condition[];
 }
@@ -213,7 +213,7 @@ export interface Edge {
 export interface Router extends Behaviour {
   from: Name;
   pathMap?: { label: Name; node: Name }[];
-  /** It has a path map that could not be read in full. */
+  /** The router has a path map that could not be read in full. */
   unknownPathMap?: Unknown;
   call: Span;
   when: Condition[];
@@ -240,7 +240,7 @@ export interface Graph {
   language: Language;
   /** The `StateGraph` construction. */
   span: Span;
-  /** The name under which its module exports it, or a function that makes it. */
+  /** The name under which the module exports the graph, or a function that makes the graph. */
   exportedAs?: string;
   channels: Channel[];
   nodes: GraphNode[];

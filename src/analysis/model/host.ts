@@ -1,4 +1,4 @@
-/** The analysis reads files only through this. Paths are absolute, with `/`. */
+/** The analysis reads files only through this interface. Paths are absolute, with `/`. */
 export interface Host {
   /** The decoded text with no byte-order mark, or the editor's unsaved text. */
   readFile(file: string): string | undefined;

@@ -1,4 +1,4 @@
-/** Keeps what `compute` gives for as long as its first argument lives, which must determine any others. */
+/** Caches the result of `compute` for as long as its first argument lives. That argument must determine the others. */
 export function memo<K extends object, R extends unknown[], V>(
   compute: (key: K, ...rest: R) => V,
 ): (key: K, ...rest: R) => V {

@@ -60,7 +60,9 @@ export interface ChangeVocabulary {
   mutators: ReadonlySet<string>;
 }
 
-/** What may have changed by the time a function runs, whoever has called the module's other functions. */
+/**
+ * The variables and properties that a module's functions can change, and that may so differ whenever a function runs.
+ */
 export const changesIn = memo((module: ModuleSyntax, vocabulary: ChangeVocabulary): Changes => {
   const changes: Changes = { variables: new Set(), properties: new Set() };
   const functions: FunctionExpression[] = [];

@@ -1,8 +1,9 @@
-// A project may export `StateGraph` again under a name of its own. Only evaluation can tell which call that is.
+// Finds, from text alone, the files and calls that may construct a graph. A project may re-export `StateGraph` under
+// another name, and only evaluation can tell which call that is.
 import { spanOf } from "../model/span";
 import { type CallExpression, describe, type ModuleSyntax } from "./syntax";
 
-/** Other graph libraries add nodes too, but have no entry. */
+/** Matches a graph's entry point. Other graph libraries have `addNode` and `compile` too, but no entry point. */
 const ENTRY = /\bSTART\b|__start__|\.add(Edge|_edge)\([A-Z]{2,},|\.(setEntryPoint|set_entry_point)\(/;
 
 function buildsAndCompiles(text: string): boolean {

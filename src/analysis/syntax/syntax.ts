@@ -1,4 +1,4 @@
-// The small syntax that every language is lowered to. It is plain data, and each node is its own span.
+// The small syntax that every language is lowered (translated) to. Nodes are plain data, and each is also a `Span`.
 import type { FailingImport, Span, ValueType } from "../model/graph";
 
 export type Primitive = string | number | boolean | null | undefined;
@@ -21,19 +21,19 @@ export type CallExpression = Node<
     /** Keyword arguments. */
     named?: (Property | Spread)[];
     constructs?: boolean;
-    /** Its result is returned with no `await`, in a language that does not await what is returned. */
+    /** The call's result is returned with no `await`, in a language that does not await what is returned. */
     unawaited?: boolean;
     /** The first type argument. */
     hint?: Hint;
   }
 >;
 
-/** What a type says, in a language whose types are not expressions. */
+/** A type annotation, in a language whose types are not expressions. */
 export type Hint = Node<
   "hint",
   {
     type: ValueType;
-    /** The name that it refers to, which may be a class. */
+    /** The name that the type refers to, which may be a class. */
     reference?: Expression;
     /** The members of a union made of constants alone. */
     constants?: Expression[];
@@ -44,7 +44,7 @@ export interface Parameter {
   target: Pattern;
   fallback?: Expression;
   annotation?: Expression;
-  /** It collects the remaining positional or keyword arguments. */
+  /** The parameter collects the remaining positional or keyword arguments. */
   collects?: "positional" | "named";
   namedOnly?: boolean;
 }
@@ -114,7 +114,7 @@ export type Pattern =
   | Node<"list-pattern", { items: (PatternPart | undefined)[]; rest?: Pattern }>
   | Node<"object-pattern", { entries: (PatternPart & { key: Expression })[]; rest?: Pattern }>;
 
-/** Front ends hoist: a name that is in force before its statement is declared at the top of its scope. */
+/** Front ends hoist declarations: a name that can be used before its statement is declared at the top of its scope. */
 export type Statement =
   /** `lazy`: the value is evaluated when the name is first read, as for an import. */
   | Node<"declare", { target: Pattern; value?: Expression; lazy?: boolean }>

@@ -1,12 +1,13 @@
+// Tracks what is known about unknown values along one path through the code.
 import type { Condition } from "../../model/graph";
 import type { Origin } from "../../model/origin";
 
-/** A question about a value that is not known. */
+/** A yes-or-no question about an unknown value, such as whether it equals "a". */
 export interface Test extends Omit<Condition, "holds"> {
   origin: Origin;
-  /** For a compound test: the ways in which it holds, and those in which it fails. */
+  /** For a test made with "and" and "or": the paths on which it is true, and those on which it is false. */
   cases?: { yes: Path[]; no: Path[] };
-  /** It holds in the body of a `try` that catches errors. */
+  /** The test is true inside the body of a `try` that catches errors. */
   isAttempt?: boolean;
 }
 
@@ -15,11 +16,13 @@ export interface Fact {
   holds: boolean;
 }
 
-/** What is known to be so at a point in the code. */
+/** The facts that must be true for execution to reach a point in the code. */
 export type Path = readonly Fact[];
 
-const MOST_EXPANSIONS = 32;
+/** Cases multiply with each compound test. Five either-or tests fit, and further ones stay unsplit. */
+const MAX_EXPANSIONS = 32;
 
+/** The answer to `test` that follows from a single fact on `path`, if any. */
 function lookUp(test: Test, path: Path): boolean | undefined {
   for (const { test: known, holds } of path) {
     if (known.subject !== test.subject) continue;
@@ -60,16 +63,16 @@ export function assume(path: Path, test: Test, holds: boolean): Path {
   if (!test.cases) return [...path, fact];
   const [first = [], ...others] = casesOf(fact, path);
   const common = first.filter((part) => others.every((facts) => lookUp(part.test, facts) === part.holds));
-  return [...path, fact, ...unsettled(common, path)];
+  return [...path, fact, ...factsNotImplied(common, path)];
 }
 
-/** Those of `facts` that `path` does not already imply. */
-export function unsettled(facts: Path, path: Path): Path {
+/** The `facts` that do not already follow from `path`. */
+export function factsNotImplied(facts: Path, path: Path): Path {
   return facts.filter(({ test, holds }) => decide(test, path) !== holds);
 }
 
-/** What has been assumed on `path` since `earlier`. */
-export function since(earlier: Path, path: Path): Path {
+/** The facts that `path` has gained since `earlier`. */
+export function factsSince(earlier: Path, path: Path): Path {
   let shared = 0;
   while (shared < earlier.length && earlier[shared] === path[shared]) shared++;
   return path.slice(shared);
@@ -81,9 +84,9 @@ export function expand(path: Path): Path[] {
   for (const fact of path) {
     if (!fact.test.cases) continue;
     const split = expanded.flatMap((known) =>
-      casesOf(fact, known).map((more) => [...known, ...unsettled(more, known)]),
+      casesOf(fact, known).map((more) => [...known, ...factsNotImplied(more, known)]),
     );
-    expanded = split.length <= MOST_EXPANSIONS ? split : expanded.map((known) => [...known, fact]);
+    expanded = split.length <= MAX_EXPANSIONS ? split : expanded.map((known) => [...known, fact]);
   }
   return expanded;
 }

@@ -22,11 +22,12 @@ function destinationOf({ resolution }: Import): string {
   return "file" in resolution ? resolution.file : "built in";
 }
 
+/** Whether an import still leads where it did. */
 export function resolvesAlike(before: Import, now: Import): boolean {
   return before === now || destinationOf(before) === destinationOf(now);
 }
 
-/** All that the evaluator needs to know about a language and its LangGraph API. */
+/** Everything that the interpreter needs to know about a language and its LangGraph API. */
 export interface FrontEnd extends ChangeVocabulary {
   language: "javascript" | "python";
   /** Empty lists and objects are false. */
@@ -35,7 +36,7 @@ export interface FrontEnd extends ChangeVocabulary {
   falseIsNoUpdate: boolean;
   /** Matches code that may add to a builder or compile it. */
   building: RegExp;
-  /** Matches the names of its source files. */
+  /** Matches the names of the language's source files. */
   files: RegExp;
   /** The method that makes an object callable. */
   callName?: string;
@@ -43,18 +44,18 @@ export interface FrontEnd extends ChangeVocabulary {
   injected?: string[];
 
   lower(file: string, text: string): ModuleSyntax;
-  /** It may keep whatever `host` tells it: a new one is made when any of that changes. */
+  /** The resolver may cache what `host` returns, since a new resolver is made when any of that changes. */
   resolver(host: Host): Resolver;
   global(name: string): Value | undefined;
   /** Calls a built-in method. `undefined` leaves the call to the receiver's own members. */
   method(receiver: Leaf, name: string, call: Call): Value | undefined;
   /** Reads a built-in property, such as a list's length. */
   property?(m: Machine, receiver: Leaf, name: string, span: Span): Value | undefined;
-  /** May put something else in the place of a class, such as an enum or a schema. */
+  /** Lets the language replace a class with another value, such as an enum or a schema. */
   defineClass?(m: Machine, value: ClassValue): Value;
   /** Makes an instance of a class whose constructor the language provides. */
   instantiate?(value: ClassValue, call: Call): ObjectValue | undefined;
-  /** Adds to an assembled graph what only the language can tell. */
+  /** Adds language-specific details to an assembled graph. */
   finish?(m: Machine, graph: Graph): void;
   /** What a module gives for a name that it does not define, such as a submodule. */
   missingExport?(m: Machine, file: string, name: string, span: Span): Value | undefined;

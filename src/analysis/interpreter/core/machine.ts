@@ -6,28 +6,44 @@ import { assume, type Path, type Test } from "./conditions";
 import type { FrontEnd, Import } from "./front-end";
 import { Provenance } from "./provenance";
 import type { ModuleScope, Scope } from "./scope";
-import type { Birth, Call, ClassValue, FunctionValue, Item, List, Native, ObjectValue, Opaque, Value } from "./values";
+import type {
+  Call,
+  ClassValue,
+  Creation,
+  FunctionValue,
+  Item,
+  List,
+  Native,
+  ObjectValue,
+  Opaque,
+  Value,
+} from "./values";
 
-/** Steps of evaluation, for one activity and for all the graphs of a file. */
-const MOST_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
+/**
+ * Evaluation steps allowed for one task, for any other activity, and for all the graphs of a file. The limits count
+ * steps, not time, so that results are the same on every machine. They leave room for a graph of thousands of nodes,
+ * yet end a runaway evaluation before the editor seems to hang. A task gets less because a graph has many.
+ */
+const MAX_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
 
 export class TooMuchWork extends Error {}
 
 export interface Return {
-  /** What has been assumed since the function was entered. An earlier return takes precedence. */
+  /** The facts gained since the function was entered. An earlier return takes precedence. */
   when: Path;
   value: Value;
   span: Span;
 }
 
+/** One function call in progress. */
 export interface Frame {
   function?: FunctionExpression;
-  /** The scope in which that function was made. */
+  /** The scope in which `function` was defined. */
   closure?: Scope;
   caller?: Frame;
   depth: number;
   base: Path;
-  /** Its result or its effects are what is being asked for, so its calls are always followed. */
+  /** The call's result or effects are the very thing being analysed, so the calls that it makes are always entered. */
   primary: boolean;
   returns: Return[];
   breaks: number;
@@ -40,8 +56,8 @@ export interface Frame {
  */
 export class Activity {
   work = 0;
-  /** The amount of work past which helpers of helpers are no longer followed. */
-  allowance = 0;
+  /** Once `work` passes this, helpers that other helpers call are skipped. */
+  helperWorkLimit = 0;
   frame: Frame;
   /** The unknown collections that are being looped over. */
   loops: Value[] = [];
@@ -50,24 +66,24 @@ export class Activity {
   readsUnknown = false;
   readonly mutations: Mutation[] = [];
   /** State keys whose lists have had items added in place, with the path on which that happened. */
-  readonly grown = new Map<string, Path>();
+  readonly appendedKeys = new Map<string, Path>();
   readonly interrupts: Span[] = [];
-  /** The compiled graphs that it runs. */
+  /** The compiled graphs that this activity invokes. */
   readonly invoked = new Set<Native>();
   /** Each `return state`, in whichever function. */
   readonly stateReturns: { span: Span; path: Path }[] = [];
   exits = false;
   /** Large helpers that seem not to affect the outcome are not entered. */
-  hasty = false;
+  maySkipHelpers = false;
   /** The first call of a project function that was not entered. */
   skippedHelper?: Unknown;
-  /** What it found depends on more than its function's source: on another graph, or on the work that was left. */
-  circumstantial = false;
+  /** The result depends on more than the function's source: on another graph, or on how much work was left. */
+  isUncacheable = false;
   types?: ReadonlyMap<string, ValueType>;
   stateClass?: ClassValue;
   /** The graph that a compiled value runs. */
   graphOf?: (compiled: Native) => Graph | undefined;
-  /** It may itself be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */
+  /** The running function may be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */
   mayBeNode = false;
 
   constructor(
@@ -108,12 +124,12 @@ export interface Domain {
 export class Machine {
   path: Path = [];
   activity = new Activity("entry");
-  /** Gathers what the code that is running reads. */
+  /** Collects the files and imports that the running code reads. */
   provenance = new Provenance();
   readonly modules = new Map<string, ModuleScope & Native>();
-  /** The file that is being read, and those that were run because they use its graphs. */
-  readonly entries: Set<string>;
-  /** The functions and classes that the entries have defined so far, and the functions that have run. */
+  /** The file that is being read, and the files that were run because they import its graphs. */
+  readonly entryFiles: Set<string>;
+  /** The functions and classes that the entry files have defined so far, and the functions that have run. */
   readonly defined = new Map<Span, FunctionValue | ClassValue>();
   readonly called = new Set<FunctionExpression>();
   /** The latest instance of each class. */
@@ -128,17 +144,18 @@ export class Machine {
     readonly interpreter: Interpreter = undefined!,
     readonly domain: Domain = undefined!,
   ) {
-    this.entries = new Set([file]);
+    this.entryFiles = new Set([file]);
   }
 
+  /** Counts work, and throws `TooMuchWork` past a limit. */
   spend(steps: number): void {
-    // Each step may look through the path.
+    // A step may search the path, so steps cost more on a long one: twice as much with 16 facts.
     const cost = steps * (1 + this.path.length / 16);
     this.work += cost;
     this.activity.work += cost;
     if (this.attempts === 0) return;
-    const most = this.activity.kind === "task" ? MOST_WORK.task : MOST_WORK.other;
-    if (this.activity.work > most || this.work > MOST_WORK.file) throw new TooMuchWork();
+    const most = this.activity.kind === "task" ? MAX_WORK.task : MAX_WORK.other;
+    if (this.activity.work > most || this.work > MAX_WORK.file) throw new TooMuchWork();
   }
 
   private attempts = 0;
@@ -163,7 +180,8 @@ export class Machine {
     }
   }
 
-  gathering<T>(provenance: Provenance, run: () => T): T {
+  /** Runs `run`, and collects what it reads in `provenance`. */
+  withProvenance<T>(provenance: Provenance, run: () => T): T {
     const outer = this.provenance;
     this.provenance = provenance;
     try {
@@ -173,7 +191,8 @@ export class Machine {
     }
   }
 
-  on<T>(path: Path, run: () => T): T {
+  /** Runs `run` with `path` as the current path. */
+  onPath<T>(path: Path, run: () => T): T {
     const outer = this.path;
     this.path = path;
     const result = run();
@@ -186,7 +205,7 @@ export class Machine {
     const { activity } = this;
     const outer = activity.loops;
     activity.loops = [...outer, collection];
-    const result = this.on(assume(this.path, this.freshTest(), true), run);
+    const result = this.onPath(assume(this.path, this.freshTest(), true), run);
     activity.loops = outer;
     return result;
   }
@@ -197,13 +216,13 @@ export class Machine {
     return { subject: `#${id}`, origin: { kind, id } };
   }
 
-  birth(): Birth {
+  creation(): Creation {
     return { path: this.path, activity: this.activity, loops: this.activity.loops.length, provenance: this.provenance };
   }
 
-  /** A list or an object that set-up code changes depends from then on on what that code has read. */
-  changes({ birth }: List | ObjectValue): void {
-    if (this.activity.kind !== "task") birth.provenance.add(this.provenance);
+  /** Records that set-up code changes a collection, which from then on depends on all that this code has read. */
+  recordChange({ creation }: List | ObjectValue): void {
+    if (this.activity.kind !== "task") creation.provenance.add(this.provenance);
   }
 
   opaque(span: Span, reason: string, details?: Partial<Opaque>): Opaque {
@@ -212,7 +231,7 @@ export class Machine {
   }
 
   list(span: Span, items: Item[] = []): List {
-    return { kind: "list", span, birth: this.birth(), items };
+    return { kind: "list", span, creation: this.creation(), items };
   }
 
   listOf(span: Span, values: Value[]): List {
@@ -224,7 +243,7 @@ export class Machine {
 
   object(span: Span, values: Record<string, Value> = {}): ObjectValue {
     const entries = new Map(Object.entries(values).map(([key, value]) => [key, { value, key: span, span }]));
-    return { kind: "object", span, birth: this.birth(), entries, rest: [] };
+    return { kind: "object", span, creation: this.creation(), entries, rest: [] };
   }
 
   /** The source text of a span in a module that has been loaded. */

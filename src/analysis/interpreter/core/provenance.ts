@@ -1,4 +1,4 @@
 import type { Import } from "./front-end";
 
-/** What a value was computed from: files, imports, and the values of other computations. */
+/** The files and imports that a value was computed from. A cached result is valid until one of them changes. */
 export class Provenance extends Set<string | Import | Provenance> {}

@@ -1,15 +1,16 @@
+// Variables and the scopes that hold them.
 import type { Span } from "../../model/graph";
 import type { ModuleSyntax } from "../../syntax/syntax";
 import type { Activity, Machine } from "./machine";
 import { Provenance } from "./provenance";
-import { type Birth, leavesOf, type Value } from "./values";
+import { type Creation, leavesOf, type Value } from "./values";
 
 export interface Binding {
   value: Value;
-  birth: Birth;
-  /** Gives the value when it is first read. */
+  creation: Creation;
+  /** Computes the value when the variable is first read. */
   pending?: () => Value;
-  /** The activity that last set it. */
+  /** The activity that last assigned the variable. */
   setBy: Activity;
   provenance: Provenance;
 }
@@ -22,12 +23,12 @@ export interface ModuleScope {
   /** Every declaration is evaluated in order. In other modules, a declaration is evaluated when it is first read. */
   readonly eager: boolean;
   /** Looks for `name` in the modules that this one imports or exports with `*`. */
-  starred(m: Machine, name: string, span: Span): Value | undefined;
+  starExport(m: Machine, name: string, span: Span): Value | undefined;
 }
 
 export class Scope {
   readonly bindings = new Map<string, Binding>();
-  /** It holds a class's shared members. */
+  /** The scope holds the methods and static fields of a class. */
   isClass = false;
 
   constructor(
@@ -50,12 +51,13 @@ export class Scope {
       !this.parent && value.kind === "function" && value.scope === this && value.syntax.name === name;
     const provenance =
       isDeclaration && !value.preset && !value.self ? new Provenance([value.syntax.file]) : m.provenance;
-    this.bindings.set(name, { value, birth: m.birth(), pending, setBy: m.activity, provenance });
-    announce(value, name, !this.parent);
+    this.bindings.set(name, { value, creation: m.creation(), pending, setBy: m.activity, provenance });
+    notifyStored(value, name, !this.parent);
   }
 }
 
-export function announce(value: Value, name: string, atTopLevel: boolean): void {
+/** Tells a library object the name of the variable that now holds it, which is how a graph gets its name. */
+export function notifyStored(value: Value, name: string, atTopLevel: boolean): void {
   if (value.kind !== "native" && value.kind !== "choice") return;
   for (const leaf of leavesOf(value)) if (leaf.kind === "native") leaf.storedAs?.(name, atTopLevel);
 }

@@ -1,4 +1,4 @@
-// What an expression may evaluate to, without running it.
+// The values of the interpreter. Each describes what an expression may evaluate to when the program really runs.
 import type { Span, Unknown, ValueType } from "../../model/graph";
 import type { Origin } from "../../model/origin";
 import { spanOf } from "../../model/span";
@@ -12,22 +12,26 @@ export interface Constant {
   kind: "constant";
   value: Primitive;
   span?: Span;
-  /** The literal that it comes from, however it has been passed on since. */
+  /** The literal that the constant comes from, however it has been passed on since. */
   literal?: Span;
-  /** Nothing says `undefined`: a function ran off its end, or a table has no such key. Types may rule that out. */
+  /**
+   * The source has no explicit `undefined`: a function ran off its end, or a table lacks the key. Types may rule that
+   * out.
+   */
   implicit?: boolean;
-  /** A variable has not been assigned, as far as the evaluator can tell. */
+  /** A variable has not been assigned, as far as the interpreter can tell. */
   unset?: boolean;
 }
 
+/** A value that depends on an unknown test. Nested choices form a decision tree. */
 export interface Choice {
   kind: "choice";
   test: Test;
   yes: Value;
   no: Value;
-  /** The number of ways through it, contradictory ones included. */
+  /** The number of paths through the tree, contradictory ones included. */
   size: number;
-  /** Filled in when first asked for. */
+  /** Cached by `leavesOf`. */
   leaves?: Leaf[];
   branches?: number;
 }
@@ -40,33 +44,36 @@ export interface Nothing {
 /** Stands for every key in `Opaque.keys`. */
 export const WHOLE_STATE = "*";
 
+/** A value that is not known, with whatever is known about it. */
 export interface Opaque {
   kind: "opaque";
-  /** Equal subjects are equal values. */
+  /** Only an identity: values with the same subject are equal. Facts about the value are in `origin`. */
   subject: string;
   origin: Origin;
   span: Span;
-  /** Why it is not known, as a sentence without its full stop. */
+  /** Why the value is not known, as a sentence for the user without its full stop. */
   reason: string;
-  /** The state keys that it may be made from. */
+  /** The state keys that the value may be computed from. */
   keys: readonly string[];
-  /** It depends on those keys alone. */
+  /** The value depends on `keys` and on nothing else. */
   pure?: boolean;
-  /** It is a key's value itself, something inside that value, or a new collection of things inside it. */
+  /**
+   * The value's place in the state: a key's value itself, something inside it, or a new collection of things inside it.
+   */
   place?: { key: string; depth: "value" | "inside" | "copy" };
-  /** It is in a deep copy of the state, so a change to it changes nothing else. */
+  /** The value is part of a deep copy of the state, so changing it does not change the state. */
   detached?: boolean;
-  /** The operands, where it is a sum or a concatenation. */
+  /** The operands, if the value is a sum or a concatenation. */
   terms?: Value[];
   type?: ValueType;
   truthy?: boolean;
-  /** It is neither `null` nor `undefined`. */
+  /** The value is neither `null` nor `undefined`. */
   present?: boolean;
   /** Keys that the value certainly has, such as the `content` of a message. */
   knownKeys?: ReadonlySet<string>;
   /** The function or class whose call returned the value, as the source names it. */
   madeBy?: string;
-  /** It comes from a package or the platform, not from the project. */
+  /** The value comes from a package or the platform, not from the project. */
   library?: boolean;
   role?:
     | "state"
@@ -79,41 +86,44 @@ export interface Opaque {
     | "message"
     | "coroutine"
     | "never-resolved";
-  /** It is what a compiled graph returns for this input, or one `key` of that. */
+  /** The value is what a compiled graph returns for `input`, or one `key` of that result. */
   run?: { graph: Native; input: Value; thread?: Leaf; key?: string };
-  /** It is what an earlier round of a loop left in a variable, or one `key` of that. The round fills in `left`. */
+  /**
+   * The value is what an earlier round of a loop left in a variable, or one `key` of that. The round fills in `left`.
+   */
   earlier?: { round: { left: Leaf[] }; key?: string };
-  /** It is the answer to whether something is a message of this class. */
+  /** The value is the result of testing whether something is a message of this class. */
   messageClass?: string;
-  /** It is `value`, or `fallback` where that is missing. */
+  /** The value is `value`, or `fallback` if that is missing. */
   defaulted?: { value: Opaque; fallback: Primitive };
-  /** It is this value, as JSON. */
+  /** The value is the JSON text of this other value. */
   serialised?: Leaf;
-  /** It is a property that this function computes at each read. */
+  /** The value is a property that this function computes at each read. */
   getter?: FunctionValue;
 }
 
-/** Where a mutable thing was made. A change to it is conditional on what has been assumed since. */
-export interface Birth {
+/** When a variable or collection was created. A later change to it is conditional on the facts gained since then. */
+export interface Creation {
   path: Path;
   activity: Activity;
   loops: number;
   provenance: Provenance;
 }
 
+/** An item of a list, which is present when the facts in `when` hold. */
 export interface Item {
   value: Value;
   when: Path;
   /** `value` is an unknown list, whose items stand here. */
   spread?: boolean;
-  /** It stands for any number of items: one for each in this unknown collection. */
+  /** The item stands for any number of items: one for each in this unknown collection. */
   each?: Value;
 }
 
 export interface List {
   kind: "list";
   span: Span;
-  birth: Birth;
+  creation: Creation;
   items: Item[];
 }
 
@@ -137,19 +147,19 @@ export interface Rest {
 export interface ObjectValue {
   kind: "object";
   span: Span;
-  birth: Birth;
+  creation: Creation;
   entries: Map<string, Entry>;
   rest: Rest[];
   class?: ClassValue;
-  /** What the constructor of a library's class, which its own class extends, made of it. */
+  /** For an instance of a subclass of a library's class: what the library's constructor returned. */
   base?: Value;
-  /** No known code made it, so it may really be of a subclass. */
-  isBlind?: boolean;
-  /** It is the very object that a node or router was given. */
+  /** No known code constructed the object, so its real class may be a subclass. */
+  mayBeSubclass?: boolean;
+  /** The object is the very state that a node or router was given. */
   isState?: boolean;
-  /** It is a map, so a loop over it gets pairs, where an object gives its keys. */
+  /** The object is a `Map`, so a loop over it gets pairs, not keys. */
   isMap?: boolean;
-  /** Its class only declares fields, so a node may return it as an update. */
+  /** The object's class only declares fields, so a node may return the object as an update. */
   isRecord?: boolean;
 }
 
@@ -161,11 +171,11 @@ export interface FunctionValue {
   owner?: ClassValue;
   /** Arguments that come before those of any call. */
   preset?: { args: Value[]; named?: ObjectValue };
-  /** The function whose name and signature it has taken over. */
+  /** The function whose name and signature this one has copied, as with `functools.wraps`. */
   wraps?: FunctionValue;
-  /** What has been assigned to it, such as a new name. */
+  /** Properties that have been assigned to the function, such as a new name. */
   attributes?: ObjectValue;
-  /** A wrapper stands in for it, so its result is likely to be the wrapper's. */
+  /** A decorator wraps the function, so the wrapper probably returns this function's result. */
   isWrapped?: boolean;
 }
 
@@ -177,6 +187,7 @@ export interface ClassValue {
   bases: Value[];
 }
 
+/** A call with its evaluated arguments. */
 export interface Call {
   m: Machine;
   span: Span;
@@ -191,9 +202,9 @@ export interface Call {
   more?: Opaque;
   /** All the positional arguments, those that are uncertain included. */
   items: Item[];
-  /** The caller is not known, so only their annotations say anything about the parameters. */
-  blind?: boolean;
-  /** What becomes of the result. */
+  /** The caller is not known, so only the parameters' annotations say anything about the arguments. */
+  hasUnknownCaller?: boolean;
+  /** What the caller does with the result. */
   use?: "returned" | "discarded";
   syntax?: CallExpression;
   scope?: Scope;
@@ -202,24 +213,24 @@ export interface Call {
 /** Something that a language or a library provides. A member that it does not give is unknown. */
 export abstract class Native {
   readonly kind = "native";
-  /** It is equal to nothing but itself. */
+  /** The value equals nothing but itself. */
   readonly isUnique?: boolean;
   /** Keys that the value certainly has. */
   declare readonly knownKeys?: ReadonlySet<string>;
   member?(m: Machine, key: string, span: Span): Value | undefined;
   call?(call: Call): Value;
-  /** How many of a call's arguments bear on a graph. The others are not evaluated. */
+  /** How many of a call's arguments matter to a graph. The others are not evaluated. */
   declare arity?: number;
   assign?(m: Machine, key: string, value: Value): void;
-  /** It has been stored in a variable or property of this name. */
+  /** Called when the value is stored in a variable or property. */
   storedAs?(name: string, atTopLevel: boolean): void;
-  /** It has been passed to code that is not followed. */
+  /** Called when the value is passed to code that is not followed. */
   escape?(unknown: Unknown): void;
-  /** The values that it holds. */
+  /** The values that this one holds. */
   parts?(): Value[];
-  /** Its members, where they can be listed or spread. */
+  /** The members, for a value that can be listed or spread like an object. */
   asObject?(m: Machine, span: Span): Value;
-  /** What a loop over it gets. */
+  /** The items that a loop over the value gets. */
   items?(): Value[];
 }
 
@@ -250,7 +261,7 @@ export function textOf(value: Value | undefined): string | undefined {
   return value?.kind === "constant" && typeof value.value === "string" ? value.value : undefined;
 }
 
-/** Why `value` is of no use at `span`: its own reason where it has one. */
+/** Tells the user that `what` is unknown at `span`, adding the reason of `value` if it has one. */
 export function unknownAt(span: Span, what: string, value?: Value): Unknown {
   return { span: spanOf(span), reason: value?.kind === "opaque" ? `${what}: ${value.reason}.` : `${what}.` };
 }

@@ -1,7 +1,8 @@
+// Calls functions and methods, and decides which helpers are worth entering.
 import { contains } from "../../model/span";
 import { nodeCount } from "../../syntax/changes";
 import type { FunctionExpression, Parameter } from "../../syntax/syntax";
-import { since } from "../core/conditions";
+import { factsSince } from "../core/conditions";
 import type { Frame, Return } from "../core/machine";
 import type { Scope } from "../core/scope";
 import {
@@ -19,17 +20,24 @@ import { Super } from "../operations/class-members";
 import { elementOf } from "../operations/collections";
 import { copyInto } from "../operations/in-place";
 import { getMember, option } from "../operations/members";
-import { callUnknown, escape, skipCall } from "../operations/unknown-calls";
+import { callUnknown, passToUnknownCode, skipCall } from "../operations/unknown-calls";
 import { instantiate, typedInstance } from "./classes";
 import { bind, withFallback } from "./patterns";
 import { runBlock } from "./statements";
 
-const DEEPEST_CALL = 40;
-const DEEPEST_RECURSION = { task: 1, other: 12 };
-/** Steps for a helper's own helpers: what they compute rarely decides which keys are written. */
+/** Deeper than hand-written code nests, yet shallow enough for the interpreter's own stack. */
+const MAX_CALL_DEPTH = 40;
+/**
+ * A task recurses on unknown state, so more levels show nothing new. Set-up code may walk a tree written in the source.
+ */
+const MAX_RECURSION = { task: 1, other: 12 };
+/**
+ * Steps for the helpers that a helper calls: enough for a few short functions. What they compute rarely decides which
+ * keys are written. The quick first pass gets a fifth, and a call whose result is returned five times as much.
+ */
 const HELPER_WORK = 1000;
 /** In syntax nodes: about eight lines of code, which cost too little to be worth skipping. */
-const SMALL_HELPER = 50;
+const SMALL_HELPER_NODES = 50;
 
 export function callValue(callee: Value, call: Call): Value {
   return mapChoice(call.m, callee, call.span, (leaf) => {
@@ -57,11 +65,13 @@ function isStub({ body }: FunctionExpression): boolean {
   });
 }
 
-/** Whether the method that really runs, while a graph is built, is one of a subclass that is not known. */
+/** Whether the method that really runs while a graph is built belongs to an unknown subclass. */
 function isAbstract(instance: ObjectValue, name: string, { m, span }: Call): boolean {
   if (!instance.class || m.activity.kind === "task" || instance.entries.has(name)) return false;
   const method = getMember(m, instance, name, span);
-  return method.kind === "opaque" || (method.kind === "function" && Boolean(instance.isBlind) && isStub(method.syntax));
+  return (
+    method.kind === "opaque" || (method.kind === "function" && Boolean(instance.mayBeSubclass) && isStub(method.syntax))
+  );
 }
 
 export function callMethod(receiver: Value, name: string, call: Call, optional = false): Value {
@@ -73,7 +83,7 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
     if (!builtIn && leaf.kind === "object" && isAbstract(leaf, name, call)) {
       // A subclass's method may do anything to the object's builder.
       const fields = [...leaf.entries.values()].flatMap(({ value }) => leavesOf(value));
-      escape(
+      passToUnknownCode(
         call,
         fields.filter((field) => field.kind === "native"),
         false,
@@ -88,7 +98,8 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
   });
 }
 
-function collected({ collects }: Parameter, args: Value[], call: Call, taken: Set<string>): Value {
+/** The value of a rest parameter, `*args` or `**kwargs`. */
+function restArguments({ collects }: Parameter, args: Value[], call: Call, taken: Set<string>): Value {
   const { m, span, more, named } = call;
   if (collects === "positional") {
     const list = m.listOf(span, args.splice(0));
@@ -96,7 +107,7 @@ function collected({ collects }: Parameter, args: Value[], call: Call, taken: Se
     return list;
   }
   const object = m.object(span);
-  copyInto(m, object, named ?? (call.blind && more ? more : UNDEFINED), span);
+  copyInto(m, object, named ?? (call.hasUnknownCaller && more ? more : UNDEFINED), span);
   for (const name of taken) object.entries.delete(name);
   return object;
 }
@@ -117,13 +128,13 @@ function bindParameters({ syntax, self, owner }: FunctionValue, call: Call, scop
   const taken = new Set<string>();
   for (const parameter of syntax.parameters) {
     const { target, fallback } = parameter;
-    let value = parameter.collects ? collected(parameter, args, call, taken) : undefined;
+    let value = parameter.collects ? restArguments(parameter, args, call, taken) : undefined;
     if (!parameter.namedOnly) value ??= args.shift();
     if (!value && call.named && target.kind === "name") {
       value = (option(m, call.named, target.name, span) ?? call.named.entries.get(target.name))?.value;
       taken.add(target.name);
     }
-    if (!value && call.blind) {
+    if (!value && call.hasUnknownCaller) {
       const reason = `${target.kind === "name" ? `\`${target.name}\`` : "it"} is a parameter`;
       value = typedInstance(m, parameter, scope, target) ?? m.opaque(target, reason);
     }
@@ -156,7 +167,7 @@ export function returnsOf(callee: FunctionValue, call: Call, primary = true): Re
   if (runBlock(m, syntax.body, scope)) {
     const span = { file: syntax.file, start: syntax.end - 1, end: syntax.end };
     frame.returns.push({
-      when: since(path, m.path),
+      when: factsSince(path, m.path),
       value: { kind: "constant", value: undefined, implicit: true },
       span,
     });
@@ -173,24 +184,26 @@ export function resultOf(returns: Pick<Return, "when" | "value">[]): Value {
   return returns.reduceRight<Value>((later, { when, value }) => guarded(when, value, later), NEVER);
 }
 
-/** One wrapper that is applied twice makes two functions of the same syntax, and neither calls itself. */
+/**
+ * How often `callee` is on the call stack. Closures are compared too, since a wrapper applied twice is not recursion.
+ */
 function activeCalls(frame: Frame | undefined, callee: FunctionValue): number {
   return frame
     ? activeCalls(frame.caller, callee) + Number(frame.function === callee.syntax && frame.closure === callee.scope)
     : 0;
 }
 
-/** Whether a helper is likely to bear on what a node writes or where it leads. */
-function seemsToMatter({ syntax }: FunctionValue, { m, args, syntax: written }: Call): boolean {
-  if (!written || nodeCount(syntax) <= SMALL_HELPER) return true;
+/** Whether a helper is likely to affect what a node writes or where it leads. */
+function mayAffectOutcome({ syntax }: FunctionValue, { m, args, syntax: written }: Call): boolean {
+  if (!written || nodeCount(syntax) <= SMALL_HELPER_NODES) return true;
   const isShared = (value: Value, index: number) =>
-    "birth" in value && value.birth.activity === m.activity && written.args[index]?.kind === "name";
+    "creation" in value && value.creation.activity === m.activity && written.args[index]?.kind === "name";
   if (args.some((value, index) => isShared(value, index) || (value.kind === "object" && value.isState))) return true;
   return /\b(interrupt|Command|Send|RemoveMessage|Overwrite)\b/.test(m.textOf(syntax));
 }
 
 /** Why a function cannot be followed at all. */
-export function obstacleIn({ syntax, scope }: FunctionValue): string | undefined {
+export function whyNotFollowable({ syntax, scope }: FunctionValue): string | undefined {
   if (syntax.generator) return "is a generator";
   return scope.module.syntax.errors.some(({ start }) => syntax.start <= start && start <= syntax.end)
     ? "has a syntax error"
@@ -203,16 +216,16 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   const { frame } = activity;
   const { syntax } = callee;
   const inTask = activity.kind === "task";
-  const obstacle = obstacleIn(callee);
+  const obstacle = whyNotFollowable(callee);
   if (obstacle) return skipCall(callee, call, obstacle);
   // Under a condition, the caller may have made sure that the function is not async.
   if (syntax.async && call.syntax?.unawaited && inTask && frame.depth === 1 && m.path.length === 0) {
     return m.opaque(call.span, `\`${call.name}\` is not awaited`, { role: "coroutine" });
   }
   // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
-  const deepest = inTask || m.path.length > 0 ? DEEPEST_RECURSION.task : DEEPEST_RECURSION.other;
+  const deepest = inTask || m.path.length > 0 ? MAX_RECURSION.task : MAX_RECURSION.other;
   if (activeCalls(frame, callee) >= deepest + Number(!frame.function || frame.function !== syntax)) {
-    // A node that starts over, as after an answer that it cannot use, returns in one of its other ways.
+    // A node that retries by calling itself ends through one of its other returns, so this one adds no outcome.
     const isGiven = (value: Value) => value.kind === "opaque" || (value.kind === "object" && value.isState);
     const startsOver =
       inTask &&
@@ -223,22 +236,23 @@ function callFunction(callee: FunctionValue, call: Call): Value {
       call.args.every(isGiven);
     return startsOver && call.args[0]?.kind === "object" ? NEVER : skipCall(callee, call, "calls itself");
   }
-  if (frame.depth >= DEEPEST_CALL) return skipCall(callee, call, "is too many calls deep");
+  if (frame.depth >= MAX_CALL_DEPTH) return skipCall(callee, call, "is too many calls deep");
   const returned = call.use === "returned";
   const builds = !inTask && callee.scope.module.eager;
   // A nested function may change the variables of the one that calls it.
   const nested = frame.function !== undefined && contains(frame.function, syntax);
-  if (frame.primary) activity.allowance = activity.work + (activity.hasty ? HELPER_WORK / 5 : HELPER_WORK);
+  if (frame.primary)
+    activity.helperWorkLimit = activity.work + (activity.maySkipHelpers ? HELPER_WORK / 5 : HELPER_WORK);
   else if (
     !builds &&
     !nested &&
-    (inTask || nodeCount(syntax) > SMALL_HELPER) &&
-    activity.work > activity.allowance + (returned && !activity.hasty ? 4 * HELPER_WORK : 0)
+    (inTask || nodeCount(syntax) > SMALL_HELPER_NODES) &&
+    activity.work > activity.helperWorkLimit + (returned && !activity.maySkipHelpers ? 4 * HELPER_WORK : 0)
   ) {
     return skipCall(callee, call, "is too many calls deep");
   }
   const primary = builds || (frame.primary && (returned || Boolean(callee.isWrapped)));
-  if (activity.hasty && !primary && !nested && !seemsToMatter(callee, call)) {
+  if (activity.maySkipHelpers && !primary && !nested && !mayAffectOutcome(callee, call)) {
     return skipCall(callee, call, "is not followed");
   }
   const result = resultOf(returnsOf(callee, call, primary));

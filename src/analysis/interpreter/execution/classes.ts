@@ -1,13 +1,14 @@
+// Defines classes and constructs their instances.
 import type { Span } from "../../model/graph";
 import type { ClassExpression, Parameter } from "../../syntax/syntax";
 import { Activity, type Machine } from "../core/machine";
 import type { Scope } from "../core/scope";
 import { type Call, type ClassValue, constant, Native, type ObjectValue, UNDEFINED, type Value } from "../core/values";
-import { blindCall } from "../operations/arguments";
-import { only } from "../operations/choices";
+import { callFromUnknownCode } from "../operations/arguments";
+import { singleValue } from "../operations/choices";
 import { classMember, lineage, memberName } from "../operations/class-members";
 import { getMember, setMember } from "../operations/members";
-import { escape } from "../operations/unknown-calls";
+import { passToUnknownCode } from "../operations/unknown-calls";
 
 export function defineClass(m: Machine, syntax: ClassExpression, outer: Scope): Value {
   const scope = outer.child();
@@ -19,7 +20,7 @@ export function defineClass(m: Machine, syntax: ClassExpression, outer: Scope): 
     if (role === "field" || !expression) continue;
     scope.declare(m, memberName(name.name), UNDEFINED, () => m.interpreter.evaluate(m, expression, scope));
   }
-  if (m.entries.has(syntax.file)) m.defined.set(syntax, value);
+  if (m.entryFiles.has(syntax.file)) m.defined.set(syntax, value);
   return m.frontEnd.defineClass?.(m, value) ?? value;
 }
 
@@ -29,7 +30,7 @@ export function instantiate(value: ClassValue, call: Call): ObjectValue {
   if (provided) return (m.instances.set(value, provided), provided);
   const instance = m.object(span);
   instance.class = value;
-  instance.isBlind = call.blind;
+  instance.mayBeSubclass = call.hasUnknownCaller;
   m.instances.set(value, instance);
   for (const { syntax, scope: outer } of lineage(value).reverse()) {
     const scope = outer.child();
@@ -44,12 +45,12 @@ export function instantiate(value: ClassValue, call: Call): ObjectValue {
   }
   const initialise = classMember(m, value, m.frontEnd.constructorName, instance, span);
   if (initialise) m.interpreter.callValue(initialise, { ...call, use: "discarded" });
-  else escape(call, call.args, false);
+  else passToUnknownCode(call, call.args, false);
   return instance;
 }
 
-/** An instance that other code made, as with dependency injection. It is constructed when it is first used. */
-class Injected extends Native {
+/** An instance that other code made, as with dependency injection. Its constructor runs when a member is first read. */
+class InjectedInstance extends Native {
   private instance?: Value;
 
   constructor(
@@ -62,7 +63,8 @@ class Injected extends Native {
   override member(m: Machine, key: string, span: Span): Value {
     if (!this.instance) {
       this.instance = this.unknown;
-      this.instance = m.attempt(new Activity("import"), () => instantiateBlindly(m, this.type)) ?? this.unknown;
+      this.instance =
+        m.attempt(new Activity("import"), () => instantiateWithUnknownArguments(m, this.type)) ?? this.unknown;
     }
     return getMember(m, this.instance, key, span);
   }
@@ -77,12 +79,12 @@ export function typedInstance(
 ): Value | undefined {
   const reference = annotation?.kind === "hint" ? annotation.reference : annotation;
   if (reference?.kind !== "name" || !scope.owner(reference.name)) return undefined;
-  const type = only(m, m.interpreter.evaluate(m, reference, scope));
+  const type = singleValue(m, m.interpreter.evaluate(m, reference, scope));
   if (type?.kind !== "class") return undefined;
-  return new Injected(type, m.opaque(span, `\`${reference.name}\` is made elsewhere`));
+  return new InjectedInstance(type, m.opaque(span, `\`${reference.name}\` is made elsewhere`));
 }
 
 /** An instance made from arguments that are not known. */
-export function instantiateBlindly(m: Machine, value: ClassValue): ObjectValue {
-  return instantiate(value, blindCall(m, value.syntax));
+export function instantiateWithUnknownArguments(m: Machine, value: ClassValue): ObjectValue {
+  return instantiate(value, callFromUnknownCode(m, value.syntax));
 }

@@ -1,3 +1,4 @@
+// Evaluates expressions.
 import type { Span } from "../../model/graph";
 import {
   type CallExpression,
@@ -41,7 +42,7 @@ function readName(m: Machine, expression: NameExpression, scope: Scope): Value {
   const { module } = scope;
   const value =
     readVariable(m, scope, name, expression) ??
-    (module.syntax.exports === "all" ? module.starred(m, name, expression) : undefined) ??
+    (module.syntax.exports === "all" ? module.starExport(m, name, expression) : undefined) ??
     m.frontEnd.global(name);
   return (
     value ??
@@ -125,7 +126,9 @@ function evaluateCall(m: Machine, last: CallExpression, scope: Scope, use: Call[
   return value;
 }
 
-/** The first argument of a call whose `arity` is 0. An import that nothing has read yet is left unread until it is needed. */
+/**
+ * Evaluates the first argument of a call whose `arity` is 0. An import that is still unloaded is loaded only on demand.
+ */
 export function deferredArgument({ m, args: [given], syntax, scope }: Call): (() => Value) | undefined {
   if (given) return () => given;
   const [argument] = syntax?.args ?? [];
@@ -155,7 +158,7 @@ function evaluateLogical(
   const other = () => evaluate(m, right, scope, use);
   if (operator === "or") return branch(m, left, () => left, other);
   if (operator === "and") {
-    // What is false adds nothing to a spread, whatever else it is.
+    // An unknown left side is false on this branch, so spreading it adds nothing.
     const falsy = replaceLeaves(left, (leaf) =>
       leaf.kind === "opaque" ? { kind: "constant", value: false, implicit: true } : leaf,
     );
@@ -189,7 +192,7 @@ export function evaluate(m: Machine, expression: Expression, scope: Scope, use?:
       return evaluateCall(m, expression, scope, use);
     case "function": {
       const value: FunctionValue = { kind: "function", syntax: expression, scope };
-      if (m.entries.has(expression.file) && !m.defined.has(expression)) m.defined.set(expression, value);
+      if (m.entryFiles.has(expression.file) && !m.defined.has(expression)) m.defined.set(expression, value);
       return value;
     }
     case "class":
@@ -219,7 +222,7 @@ export function evaluate(m: Machine, expression: Expression, scope: Scope, use?:
       return TRUE;
     case "sequence": {
       const inner = scope.child();
-      return m.on(m.path, () =>
+      return m.onPath(m.path, () =>
         runBlock(m, expression.body, inner) ? evaluate(m, expression.result, inner, use) : NEVER,
       );
     }

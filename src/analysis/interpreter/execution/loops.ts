@@ -1,4 +1,4 @@
-// A loop over something known is unrolled. Any other runs once, standing for every round.
+// A loop over something known is unrolled. The body of any other loop runs once, standing for every round.
 import { assignedNames } from "../../syntax/changes";
 import type { Statement } from "../../syntax/syntax";
 import { assume } from "../core/conditions";
@@ -6,17 +6,21 @@ import type { Machine } from "../core/machine";
 import type { Scope } from "../core/scope";
 import { UNDEFINED } from "../core/values";
 import { isCertain, itemsOf, visitItem } from "../operations/collections";
-import { question } from "../operations/operators";
+import { toCondition } from "../operations/operators";
 import { forgetVariables } from "../operations/variables";
 import { bind } from "./patterns";
 
-const MOST_ROUNDS = { task: 64, other: 2000 };
+/**
+ * Rounds of a `while` that are unrolled. Set-up code may add a node in each, while a task's later rounds add nothing
+ * new.
+ */
+const MAX_ROUNDS = { task: 64, other: 2000 };
 
 /** Keeps track of how the rounds of one loop end. */
 class Rounds {
   private readonly base;
   private broke = false;
-  /** No way leads to another round. */
+  /** No path leads to another round. */
   over = false;
   /** The last round may have left the loop. */
   mayHaveLeft = false;
@@ -25,7 +29,7 @@ class Rounds {
     this.base = m.path;
   }
 
-  /** Runs one round. `certain`: it runs exactly once, on the current path. */
+  /** Runs one round. `certain`: the round runs exactly once, on the current path. */
   run(certain: boolean, body: () => boolean): void {
     const { m } = this;
     const { frame } = m.activity;
@@ -75,10 +79,10 @@ export function runWhile(m: Machine, loop: Statement & { kind: "while" }, outer:
   const { test, body, update } = loop;
   const rounds = new Rounds(m);
   const endless = !test || (test.kind === "constant" && Boolean(test.value));
-  const most = m.activity.kind === "task" ? MOST_ROUNDS.task : MOST_ROUNDS.other;
+  const most = m.activity.kind === "task" ? MAX_ROUNDS.task : MAX_ROUNDS.other;
   let scope = outer;
   for (let count = 0; !endless && count < most; count++) {
-    const asked = question(m, m.interpreter.evaluate(m, test, scope));
+    const asked = toCondition(m, m.interpreter.evaluate(m, test, scope));
     if (asked === false) return rounds.finish();
     if (asked !== true || rounds.mayHaveLeft) break;
     rounds.run(true, () => m.interpreter.runBlock(m, body, scope.child()));

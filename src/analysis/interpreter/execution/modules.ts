@@ -1,3 +1,4 @@
+// Loads the project's modules, and resolves imports to their values.
 import type { Span } from "../../model/graph";
 import { memo } from "../../model/weak-memo";
 import type { ModuleSyntax } from "../../syntax/syntax";
@@ -25,7 +26,7 @@ export class Module extends Native implements ModuleScope {
     readonly syntax: ModuleSyntax,
   ) {
     super();
-    this.eager = m.entries.has(syntax.file) || mayBuild(syntax, m.frontEnd);
+    this.eager = m.entryFiles.has(syntax.file) || mayBuild(syntax, m.frontEnd);
   }
 
   override member(m: Machine, name: string, span: Span): Value {
@@ -59,11 +60,11 @@ export class Module extends Native implements ModuleScope {
     const { exports, starExports, value } = this.syntax;
     if (exports === "all" || value || seen.has(this)) return undefined;
     seen.add(this);
-    const starred = starExports.map((expression) => {
+    const starExport = starExports.map((expression) => {
       const source = m.interpreter.evaluate(m, expression, this.scope);
       return source instanceof Module ? source.exportedNames(m, seen)?.filter((name) => name !== "default") : undefined;
     });
-    return starred.every((names) => names !== undefined) ? [...exports.keys(), ...starred.flat()] : undefined;
+    return starExport.every((names) => names !== undefined) ? [...exports.keys(), ...starExport.flat()] : undefined;
   }
 
   exported(m: Machine, name: string, span: Span): Value | undefined {
@@ -75,14 +76,14 @@ export class Module extends Native implements ModuleScope {
       const own = exports === "all" ? readVariable(m, this.scope, name, span) : undefined;
       const value = expression
         ? m.interpreter.evaluate(m, expression, this.scope)
-        : (own ?? this.starred(m, name, span));
+        : (own ?? this.starExport(m, name, span));
       return value?.kind === "constant" ? usedAt(value, span) : value;
     } finally {
       this.searching.delete(name);
     }
   }
 
-  starred(m: Machine, name: string, span: Span): Value | undefined {
+  starExport(m: Machine, name: string, span: Span): Value | undefined {
     for (const expression of this.syntax.starExports) {
       const source = m.interpreter.evaluate(m, expression, this.scope);
       let value: Value | undefined;
@@ -98,14 +99,14 @@ export class Module extends Native implements ModuleScope {
 export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
   const module = new Module(m, syntax);
   m.modules.set(syntax.file, module);
-  const activity = new Activity(m.entries.has(syntax.file) ? "entry" : "import");
-  const run = () => m.gathering(new Provenance([syntax.file]), () => runBlock(m, syntax.body, module.scope));
-  runWhole(m, activity, { file: syntax.file, start: 0, end: 0 }, run);
+  const activity = new Activity(m.entryFiles.has(syntax.file) ? "entry" : "import");
+  const run = () => m.withProvenance(new Provenance([syntax.file]), () => runBlock(m, syntax.body, module.scope));
+  runBuildingCode(m, activity, { file: syntax.file, start: 0, end: 0 }, run);
   return module;
 }
 
-/** Runs code that may build graphs. If it cannot be followed to its end, those graphs may lack parts. */
-export function runWhole(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
+/** Runs code that may build graphs. If it reaches the work limit, those graphs are marked as incomplete. */
+export function runBuildingCode(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
   if (!m.attempt(activity, () => [run()])) m.domain.cutShort(m, activity, span);
 }
 

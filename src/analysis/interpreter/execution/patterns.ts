@@ -1,3 +1,4 @@
+// Assignment and destructuring.
 import type { Span } from "../../model/graph";
 import type { Expression, Pattern } from "../../syntax/syntax";
 import type { Machine } from "../core/machine";

@@ -1,19 +1,20 @@
+// Runs statements. Both arms of an unknown branch run, each on its own path.
 import { assignedNames } from "../../syntax/changes";
 import type { Expression, Statement } from "../../syntax/syntax";
-import { assume, type Path, since } from "../core/conditions";
+import { assume, factsSince, type Path } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import type { Scope } from "../core/scope";
 import { constant, leavesOf, UNDEFINED, type Value } from "../core/values";
 import { anyOf } from "../operations/choices";
 import { LAST_ROUND } from "../operations/collections";
-import { question } from "../operations/operators";
+import { toCondition } from "../operations/operators";
 import { writeVariable } from "../operations/variables";
 import { runEach, runWhile } from "./loops";
 import { bind } from "./patterns";
 
 const UNSET: Value = { ...UNDEFINED, unset: true };
 
-/** Runs statements, and tells whether their end can be reached. It leaves the path on which it is reached. */
+/** Runs statements, and returns whether their end can be reached. Leaves `m.path` at the path that reaches the end. */
 export function runBlock(m: Machine, statements: Statement[], scope: Scope): boolean {
   const { activity } = m;
   const { loops } = activity;
@@ -25,26 +26,26 @@ export function runBlock(m: Machine, statements: Statement[], scope: Scope): boo
 
 type Arm = [path: Path, body: Statement[], prepare?: () => void];
 
-/** Runs blocks of which exactly one really runs, each on its own path, and joins those that reach their end. */
+/** Runs alternative blocks, each on its own path, and joins the paths that reach their end. */
 function runArms(m: Machine, arms: Arm[], scope: Scope): boolean {
   const base = m.path;
   const { frame } = m.activity;
   const jumps = frame.breaks + frame.continues;
   const returns = frame.returns.length;
   const ends = arms.flatMap(([path, body, prepare]) =>
-    m.on(path, () => {
+    m.onPath(path, () => {
       prepare?.();
       return runBlock(m, body, scope.child()) ? [m.path] : [];
     }),
   );
   const [first, second] = ends;
   if (first && !second) m.path = first;
-  // Some ways through the arms have jumped, and no conjunction says which.
+  // Some paths left by `break` or `continue`. No list of facts describes the rest, so a new unknown test does.
   else if (frame.breaks + frame.continues > jumps) m.path = assume(base, m.freshTest(), true);
   else if (second && frame.returns.length > returns && m.activity.kind !== "task") {
     // What is built from here on is not part of a graph that has been returned already.
-    const yes = ends.map((end) => since(base, end));
-    const no = frame.returns.slice(returns).map(({ when }) => since(base, [...frame.base, ...when]));
+    const yes = ends.map((end) => factsSince(base, end));
+    const no = frame.returns.slice(returns).map(({ when }) => factsSince(base, [...frame.base, ...when]));
     m.path = assume(base, { ...m.freshTest(), cases: { yes, no } }, true);
   }
   return ends.length > 0;
@@ -73,7 +74,7 @@ function runTry(m: Machine, statement: Statement & { kind: "try" }, scope: Scope
   const reachesEnd = runArms(m, arms, scope);
   // A `return` in the cleanup takes precedence over those of the body.
   const pending = returns.splice(before);
-  if (!m.on(base, () => runBlock(m, cleanup, scope.child()))) return false;
+  if (!m.onPath(base, () => runBlock(m, cleanup, scope.child()))) return false;
   returns.push(...pending);
   return reachesEnd;
 }
@@ -109,7 +110,7 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
         );
         if (isParameter) m.activity.stateReturns.push({ span: returned, path: m.path });
       }
-      frame.returns.push({ when: since(frame.base, m.path), value, span: statement.value ?? statement });
+      frame.returns.push({ when: factsSince(frame.base, m.path), value, span: statement.value ?? statement });
       return false;
     }
     case "throw":
@@ -122,7 +123,7 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
       frame.continues++;
       return false;
     case "if": {
-      const asked = question(m, m.interpreter.evaluate(m, statement.test, scope));
+      const asked = toCondition(m, m.interpreter.evaluate(m, statement.test, scope));
       if (typeof asked === "boolean") return runBlock(m, asked ? statement.then : statement.otherwise, scope.child());
       const arm = (holds: boolean, body: Statement[]): Arm => [assume(m.path, asked.test, holds), body];
       return runArms(m, [arm(asked.holds, statement.then), arm(!asked.holds, statement.otherwise)], scope);

@@ -7,14 +7,18 @@ import { keysOf } from "./taint";
 
 export interface Alternative {
   value: Leaf;
-  /** The path that it was asked for, and what leads from there to this value. */
+  /** The path that was passed in, plus the facts that lead to this value. */
   path: Path;
 }
 
-const MOST_ALTERNATIVES = 512;
-const MOST_FOLLOWED = 48;
-const LARGEST_PRECISE = 12;
-const MOST_KEPT = 200;
+/** Paths double with each test. Nine independent tests are listed exactly; past that, conditions are dropped. */
+const MAX_ALTERNATIVES = 512;
+/** Each alternative that is followed reruns an operation, perhaps a whole call, so this limit is far lower. */
+const MAX_FOLLOWED = 48;
+/** Trees up to this size, a few nested `if`s, are never simplified: that would lose more than it saves. */
+const MAX_EXACT_SIZE = 12;
+/** Distinct values that a stored tree keeps. High, because each may be a node's name from a large table. */
+const MAX_STORED_VALUES = 200;
 const TOO_MANY = "it has too many possible values";
 
 export function choice(test: Test, yes: Value, no: Value): Value {
@@ -33,17 +37,17 @@ function isVague(leaf: Leaf): leaf is Opaque {
   return !leaf.terms?.some((term) => term.kind === "opaque" && term.place);
 }
 
-/** Keeps a stored tree small. It forgets first the unknown values' differences, then conditions, and last the values. */
+/** Keeps a stored tree small. First merges its unknown values, then drops its conditions, and last its known values. */
 export function widen(m: Machine, value: Value, span: Span): Value {
-  if (value.kind !== "choice" || value.size <= LARGEST_PRECISE) return value;
+  if (value.kind !== "choice" || value.size <= MAX_EXACT_SIZE) return value;
   const leaves = leavesOf(value);
   const branches = value.branches ?? 0;
   m.spend(branches >> 2);
   const isDropped =
-    leaves.length > MOST_KEPT ? (leaf: Leaf) => leaf.kind !== "absent" && leaf.kind !== "deleted" : isVague;
+    leaves.length > MAX_STORED_VALUES ? (leaf: Leaf) => leaf.kind !== "absent" && leaf.kind !== "deleted" : isVague;
   const dropped = leaves.filter(isDropped);
   const [first] = dropped;
-  if (!first && branches <= 2 * MOST_KEPT) return value;
+  if (!first && branches <= 2 * MAX_STORED_VALUES) return value;
   const kept = new Map(
     leaves.filter((leaf) => !isDropped(leaf)).map((leaf) => [leaf.kind === "constant" ? leaf.value : leaf, leaf]),
   );
@@ -59,8 +63,8 @@ export function guarded(facts: Path, value: Value, otherwise: Value): Value {
   );
 }
 
-/** Steps past the tests at the top of `value` that `path` settles. */
-export function settle(value: Value, path: Path): Value {
+/** Skips the tests at the top of `value` whose answers follow from `path`. */
+export function narrow(value: Value, path: Path): Value {
   while (value.kind === "choice") {
     const answer = decide(value.test, path);
     if (answer === undefined) break;
@@ -74,7 +78,7 @@ function enumerate(value: Value, path: Path, most: number): Alternative[] | unde
   const pending = [{ value, path }];
   for (let next = pending.pop(), visits = 0; next; next = pending.pop()) {
     if (++visits > 2 * most) return undefined;
-    const node = settle(next.value, next.path);
+    const node = narrow(next.value, next.path);
     if (node.kind === "choice") {
       pending.push({ value: node.no, path: assume(next.path, node.test, false) });
       pending.push({ value: node.yes, path: assume(next.path, node.test, true) });
@@ -95,13 +99,13 @@ export function anyOf(m: Machine, values: Value[]): Value {
 /** The values that `value` can have on `path`. Past a limit, the values are kept and their conditions forgotten. */
 export function alternatives(m: Machine, value: Value, path: Path = m.path): Alternative[] {
   if (value.kind !== "choice" && value.kind !== "never") return (m.spend(1), [{ value, path }]);
-  const found = enumerate(value, path, MOST_ALTERNATIVES) ?? enumerate(anyOf(m, leavesOf(value)), path, Infinity) ?? [];
+  const found = enumerate(value, path, MAX_ALTERNATIVES) ?? enumerate(anyOf(m, leavesOf(value)), path, Infinity) ?? [];
   m.spend(found.length);
   return found;
 }
 
 /** The one value that `value` can have here, if there is only one. */
-export function only(m: Machine, value: Value): Leaf | undefined {
+export function singleValue(m: Machine, value: Value): Leaf | undefined {
   if (value.kind !== "choice") return value;
   const [first, ...others] = alternatives(m, value);
   return others.every((other) => other.value === first?.value) ? first?.value : undefined;
@@ -111,7 +115,7 @@ export function only(m: Machine, value: Value): Leaf | undefined {
 export function fork(m: Machine, test: Test, yes: () => Value, no: () => Value): Value {
   const answer = decide(test, m.path);
   if (answer !== undefined) return answer ? yes() : no();
-  return choice(test, m.on(assume(m.path, test, true), yes), m.on(assume(m.path, test, false), no));
+  return choice(test, m.onPath(assume(m.path, test, true), yes), m.onPath(assume(m.path, test, false), no));
 }
 
 /** Applies `change` to each alternative, on its own path. */
@@ -131,10 +135,10 @@ function mapTree(m: Machine, value: Value, span: Span, change: (leaf: Leaf) => V
       () => visit(node.no),
     );
   };
-  m.spend(Math.min(sizeOf(value) - 1, MOST_FOLLOWED));
-  if (sizeOf(value) <= MOST_FOLLOWED || enumerate(value, m.path, MOST_FOLLOWED)) return visit(value);
+  m.spend(Math.min(sizeOf(value) - 1, MAX_FOLLOWED));
+  if (sizeOf(value) <= MAX_FOLLOWED || enumerate(value, m.path, MAX_FOLLOWED)) return visit(value);
   const leaves = leavesOf(value);
-  if (leaves.length <= MOST_FOLLOWED) return visit(anyOf(m, leaves));
+  if (leaves.length <= MAX_FOLLOWED) return visit(anyOf(m, leaves));
   return change(m.opaque(span, TOO_MANY, { keys: keysOf(m, [value]) }));
 }
 

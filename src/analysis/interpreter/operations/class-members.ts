@@ -4,7 +4,7 @@ import { changesIn } from "../../syntax/changes";
 import type { Machine } from "../core/machine";
 import { type ClassValue, Native, type Value } from "../core/values";
 import { plainCall } from "./arguments";
-import { readVariable, staled, writeVariable } from "./variables";
+import { forgetMutableData, readVariable, writeVariable } from "./variables";
 
 /** Members share the class's scope under names that no variable can have. */
 export function memberName(name: string): string {
@@ -28,7 +28,7 @@ function findMember(m: Machine, classes: ClassValue[], key: string, self: Value,
       owner.scope.bindings.get(memberName(key))?.setBy === m.activity &&
       m.activity.kind !== "task" &&
       m.activity.loops.length === 0;
-    return !isCurrent && changes.properties.has(key) ? staled(m, value, key, span) : value;
+    return !isCurrent && changes.properties.has(key) ? forgetMutableData(m, value, key, span) : value;
   }
   const { receiver } = value.syntax;
   if (!receiver || value.self || (receiver === "first" && self.kind === "class")) return value;

@@ -1,6 +1,6 @@
-// Lists and objects: what front ends build their languages' methods from.
+// Operations on lists and objects, from which the front ends build their languages' methods.
 import type { Span } from "../../model/graph";
-import { contradicts, since, type Test, unsettled } from "../core/conditions";
+import { contradicts, factsNotImplied, factsSince, type Test } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import {
   constant,
@@ -21,22 +21,22 @@ const FILLED_ELSEWHERE = "other modules may fill it";
 /** Stands for a loop's collection in code that ends with `break`, and so runs at most once. */
 export const LAST_ROUND: Value = { kind: "constant", value: undefined };
 
-/** A module's empty collection, when a graph is built from it, is a registry that other modules fill as they load. */
+/** Whether `value` is an empty collection of an imported module. That is usually a registry that other modules fill. */
 function isFilledElsewhere(m: Machine, value: Leaf): boolean {
   if ((value.kind !== "list" && value.kind !== "object") || m.activity.kind === "task") return false;
   const size = value.kind === "list" ? value.items.length : value.entries.size + value.rest.length;
   return (
     size === 0 &&
-    value.birth.activity.kind === "import" &&
+    value.creation.activity.kind === "import" &&
     value.span.file !== m.file &&
-    value.birth.activity !== m.activity
+    value.creation.activity !== m.activity
   );
 }
 
 /** The items of anything that can be looped over. What is not a known list is one spread item. */
 export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
   return alternatives(m, value).flatMap(({ value: leaf, path }): Item[] => {
-    const when = since(m.path, path);
+    const when = factsSince(m.path, path);
     if (isNullish(leaf)) return [];
     if (isFilledElsewhere(m, leaf)) return [{ value: m.opaque(span, FILLED_ELSEWHERE), when, spread: true }];
     if (leaf.kind === "native" && leaf.items) return leaf.items().map((item) => ({ value: item, when }));
@@ -50,7 +50,7 @@ export function itemsOf(m: Machine, value: Value, span: Span): Item[] {
     m.spend(list.items.reduce((steps, item) => steps + 1 + item.when.length, 0));
     return list.items
       .filter((item) => !contradicts(item.when, path))
-      .map((item) => ({ ...item, when: [...when, ...unsettled(item.when, path)] }));
+      .map((item) => ({ ...item, when: [...when, ...factsNotImplied(item.when, path)] }));
   });
 }
 
@@ -61,6 +61,7 @@ export function knownItems(m: Machine, value: Value, span: Span): Value[] | unde
   return items.every(isCertain) ? items.map((item) => item.value) : undefined;
 }
 
+/** Whether the item is present exactly once. */
 export function isCertain(item: Item): boolean {
   return item.when.length === 0 && !item.spread && !item.each;
 }
@@ -76,7 +77,7 @@ export function lengthOf(m: Machine, value: Leaf, span: Span): Value {
   if (value.kind === "constant" && typeof value.value === "string") return constant(value.value.length, span);
   const items = knownItems(m, value, span);
   // An empty list from outside a loop may have been filled by an earlier round.
-  if (items && value.kind === "list" && value.birth.loops >= m.activity.loops.length)
+  if (items && value.kind === "list" && value.creation.loops >= m.activity.loops.length)
     return constant(items.length, span);
   return derive(m, "length", [value], span, { role: "length", type: "number" });
 }
@@ -99,9 +100,9 @@ export function anyItem(m: Machine, list: Value, span: Span): Value {
   return values.length > 0 ? anyOf(m, values) : m.opaque(span, "the list is filled elsewhere");
 }
 
-/** Runs `visit` for one item, where it is present, and as a loop if it stands for many. */
+/** Runs `visit` for one item, on the path where the item is present, and as a loop if the item stands for many. */
 export function visitItem<T>(m: Machine, item: Item, span: Span, visit: (value: Value) => T): T {
-  return m.on([...m.path, ...item.when], () => {
+  return m.onPath([...m.path, ...item.when], () => {
     if (item.spread) return m.repeatedly(item.value, () => visit(elementOf(m, item.value, span)));
     return item.each ? m.repeatedly(item.each, () => visit(item.value)) : visit(item.value);
   });
@@ -141,7 +142,7 @@ export function entryList(m: Machine, object: Value, span: Span, make: (key: Val
       }
       for (const { value, path } of alternatives(m, entry.value)) {
         if (value.kind !== "absent" && value.kind !== "deleted")
-          items.push({ value: make(key, value), when: since(m.path, path) });
+          items.push({ value: make(key, value), when: factsSince(m.path, path) });
       }
     }
     for (const { source, when } of leaf.rest) {

@@ -6,7 +6,10 @@ import { concatenate } from "./collections";
 import { derive } from "./derive";
 import { copyInto } from "./in-place";
 
-const DEEPEST = 4;
+/**
+ * Rules look only at keys and their items, so deeper levels may be unknown. The limit also ends a circular structure.
+ */
+const MAX_COPY_DEPTH = 4;
 
 function detached(value: Opaque): Opaque {
   return value.role === "state" || value.place ? { ...value, detached: true } : value;
@@ -20,7 +23,7 @@ export function deepCopy(m: Machine, value: Leaf, span: Span, depth = 0): Value 
     return isList ? concatenate(m, [detached(value)], span) : detached(value);
   }
   if (value.kind !== "list" && value.kind !== "object") return value;
-  if (depth > DEEPEST) return derive(m, "copy", [value], span, { reason: "it is a deep copy" });
+  if (depth > MAX_COPY_DEPTH) return derive(m, "copy", [value], span, { reason: "it is a deep copy" });
   m.spend(1);
   if (value.kind === "list") {
     const { items } = concatenate(m, [value], span);

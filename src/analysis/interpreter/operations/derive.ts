@@ -5,7 +5,10 @@ import type { Machine } from "../core/machine";
 import type { Constant, Opaque, Value } from "../core/values";
 import { keysOf } from "./taint";
 
-export const LONGEST_TEXT = 2000;
+/**
+ * In characters, for a subject or a computed string. Both can double in each round of a loop, and no name is so long.
+ */
+export const MAX_TEXT_LENGTH = 2000;
 
 const ORIGIN_KINDS = new Map<string, "typeof" | "contains" | "equals">([
   ["typeof", "typeof"],
@@ -13,7 +16,7 @@ const ORIGIN_KINDS = new Map<string, "typeof" | "contains" | "equals">([
   ["equals", "equals"],
 ]);
 
-/** The result of an operation without side effects: the same operands give the same subject. */
+/** The unknown result of an operation without side effects. The same operands give the same subject. */
 export function derive(
   m: Machine,
   operation: string,
@@ -31,7 +34,7 @@ export function derive(
     return operand.kind === "opaque" ? operand.subject : undefined;
   });
   const subject = `${operation}(${subjects.join(",")})`;
-  if (subjects.includes(undefined) || subject.length > LONGEST_TEXT) return result;
+  if (subjects.includes(undefined) || subject.length > MAX_TEXT_LENGTH) return result;
   result.subject = subject;
   const origins = operands.map((operand): Origin =>
     operand.kind === "opaque" ? operand.origin : { kind: "constant", value: (operand as Constant).value },

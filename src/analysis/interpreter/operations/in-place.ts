@@ -1,7 +1,7 @@
-// Changes to a list or an object in place. One that reaches the state is noted as a mutation.
+// Changes to a list or an object in place. A change that reaches the state is recorded as a mutation.
 import type { Span } from "../../model/graph";
 import { spanOf } from "../../model/span";
-import { contradicts, type Path, since, unsettled } from "../core/conditions";
+import { contradicts, factsNotImplied, factsSince, type Path } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import { ABSENT, type Item, type Leaf, type ObjectValue, type Opaque, type Rest, type Value } from "../core/values";
 import { alternatives, anyOf, guarded, replaceLeaves, widen } from "./choices";
@@ -9,12 +9,14 @@ import { elementOf, LAST_ROUND } from "./collections";
 import { derive } from "./derive";
 import { keysOf } from "./taint";
 
-const MOST_VAGUE = 12;
+/** Unknown parts that a collection keeps apart. Literals rarely have more, and loops would add them without end. */
+const MAX_UNKNOWN_PARTS = 12;
 
+/** Methods that change a collection, but that clients and stores have too. */
 const COMMON_METHOD = /^(add|set|delete|remove|update|insert|clear)$/;
 
-/** Notes a change inside `target`, which matters if it is part of the state. */
-export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[] = [], method = ""): void {
+/** Records a change inside `target`, as a mutation if `target` is part of the state. */
+export function recordChangeInside(m: Machine, target: Opaque, span: Span, added: Value[] = [], method = ""): void {
   const { place } = target;
   if (place && place.depth !== "copy" && !target.detached)
     m.activity.mutations.push({
@@ -23,16 +25,16 @@ export function noteChange(m: Machine, target: Opaque, span: Span, added: Value[
       kind: place.depth === "value" && COMMON_METHOD.test(method) ? "method" : "nested",
       addsNothing: /^(sort|reverse|pop|shift|splice)$/.test(method) || undefined,
     });
-  // What was asked of it before may now have another answer.
+  // Earlier tests of the value may now have another answer, so the value gets a new identity.
   else if (!target.library) Object.assign(target, m.freshTest(), { keys: keysOf(m, [target, ...added]), pure: false });
 }
 
-/** Many items that each stand for any number become one that stands for them all. */
-function condensed(m: Machine, items: Item[], span: Span): Item[] {
+/** Merges the items that each stand for any number of items into one, once there are too many. */
+function mergeRepeatedItems(m: Machine, items: Item[], span: Span): Item[] {
   const isVague = ({ value, spread, each }: Item) =>
     spread ? value.kind === "opaque" && !value.place : each !== undefined;
   const vague = items.filter(isVague);
-  if (vague.length <= MOST_VAGUE) return items;
+  if (vague.length <= MAX_UNKNOWN_PARTS) return items;
   const values = vague.map(({ value, spread }) => (spread ? elementOf(m, value, span) : value));
   const each = derive(m, "items", [m.list(span, vague)], span);
   return [...items.filter((item) => !isVague(item)), { value: widen(m, anyOf(m, values), span), when: [], each }];
@@ -42,30 +44,30 @@ function condensed(m: Machine, items: Item[], span: Span): Item[] {
 export function append(m: Machine, target: Leaf, items: Item[], span: Span, atStart = false): void {
   if (target.kind === "opaque") {
     const values = items.map((item) => item.value);
-    noteChange(m, target, span, values);
-    if (target.place?.depth === "value") m.activity.grown.set(target.place.key, m.path);
+    recordChangeInside(m, target, span, values);
+    if (target.place?.depth === "value") m.activity.appendedKeys.set(target.place.key, m.path);
   }
   if (target.kind !== "list") return;
-  const { birth } = target;
-  if (m.activity.kind === "task" && birth.activity !== m.activity) return scramble(m, target, span);
-  const guard = since(birth.path, m.path);
-  const each = m.activity.loops.slice(birth.loops).findLast((loop) => loop !== LAST_ROUND);
+  const { creation } = target;
+  if (m.activity.kind === "task" && creation.activity !== m.activity) return forgetContents(m, target, span);
+  const guard = factsSince(creation.path, m.path);
+  const each = m.activity.loops.slice(creation.loops).findLast((loop) => loop !== LAST_ROUND);
   const added = items.map((item): Item => ({ ...item, when: [...guard, ...item.when], each: item.each ?? each }));
-  m.changes(target);
-  target.items = condensed(m, atStart ? added.concat(target.items) : target.items.concat(added), span);
+  m.recordChange(target);
+  target.items = mergeRepeatedItems(m, atStart ? added.concat(target.items) : target.items.concat(added), span);
   m.spend(target.items.length >> 4);
 }
 
-/** A change in place that is not followed: the collection's contents are unknown from here on. */
-export function scramble(
+/** Makes a collection's contents unknown, after a change in place that is not followed. */
+export function forgetContents(
   m: Machine,
   target: Leaf,
   span: Span,
   reason = "it is changed in a way that is not followed",
 ): void {
-  if (target.kind === "opaque") return noteChange(m, target, span);
+  if (target.kind === "opaque") return recordChangeInside(m, target, span);
   if (target.kind !== "list" && target.kind !== "object") return;
-  m.changes(target);
+  m.recordChange(target);
   const source = m.opaque(span, reason, { keys: keysOf(m, [target]) });
   if (target.kind === "list") target.items = [{ value: source, when: [], spread: true }];
   else addRest(m, target, source, [], span);
@@ -85,11 +87,11 @@ function addRest(m: Machine, target: ObjectValue, source: Opaque, when: Path, sp
 }
 
 export function addUnknownEntries(m: Machine, target: ObjectValue, { source, when, span }: Rest): void {
-  m.changes(target);
-  // Past a few, unknown sources are not told apart.
+  m.recordChange(target);
+  // Past the limit, unknown sources are merged into one.
   const isVague = (other: Opaque) => !other.role && !other.place && !other.run;
   const vague = target.rest.filter((rest) => isVague(rest.source));
-  if (vague.length < MOST_VAGUE || !isVague(source)) {
+  if (vague.length < MAX_UNKNOWN_PARTS || !isVague(source)) {
     target.rest = [...target.rest, { source, when, span }];
     return;
   }
@@ -99,13 +101,13 @@ export function addUnknownEntries(m: Machine, target: ObjectValue, { source, whe
 
 /** Copies the entries of `source` into `target`, as a spread does. */
 export function copyInto(m: Machine, target: ObjectValue, source: Value, span: Span): void {
-  m.changes(target);
+  m.recordChange(target);
   for (const { value, path } of alternatives(m, source)) {
-    const when = since(target.birth.path, path);
+    const when = factsSince(target.creation.path, path);
     if (value.kind === "constant") continue;
     if (value.kind === "native" && value.asObject) {
       const members = value.asObject(m, span);
-      m.on(path, () => copyInto(m, target, members, span));
+      m.onPath(path, () => copyInto(m, target, members, span));
       continue;
     }
     if (value.kind !== "object") {
@@ -115,7 +117,7 @@ export function copyInto(m: Machine, target: ObjectValue, source: Value, span: S
     for (const rest of value.rest) {
       m.spend(1 + rest.when.length);
       if (contradicts(rest.when, path)) continue;
-      addRest(m, target, rest.source, [...when, ...unsettled(rest.when, path)], value.isState ? span : rest.span);
+      addRest(m, target, rest.source, [...when, ...factsNotImplied(rest.when, path)], value.isState ? span : rest.span);
     }
     m.spend(value.entries.size);
     for (const [key, entry] of [...value.entries]) {

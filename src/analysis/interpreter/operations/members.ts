@@ -1,11 +1,12 @@
+// Reads and assigns the members of any value: `a.b`, `a[b]` and `a.b = c`.
 import type { Span } from "../../model/graph";
 import type { Origin } from "../../model/origin";
 import { spanOf } from "../../model/span";
 import { changesIn } from "../../syntax/changes";
 import { setterOf } from "../../syntax/syntax";
-import { since } from "../core/conditions";
+import { factsSince } from "../core/conditions";
 import type { Machine } from "../core/machine";
-import { announce } from "../core/scope";
+import { notifyStored } from "../core/scope";
 import {
   ABSENT,
   constant,
@@ -23,14 +24,14 @@ import {
   type Value,
 } from "../core/values";
 import { plainCall } from "./arguments";
-import { anyOf, choice, guarded, mapChoice, replaceLeaves, settle, widen } from "./choices";
+import { anyOf, choice, guarded, mapChoice, narrow, replaceLeaves, widen } from "./choices";
 import { classMember, setClassMember } from "./class-members";
 import { anyItem, isCertain, itemsOf, knownItems } from "./collections";
 import { derive } from "./derive";
-import { addUnknownEntries, noteChange, scramble } from "./in-place";
+import { addUnknownEntries, forgetContents, recordChangeInside } from "./in-place";
 import { testOf } from "./operators";
 import { keysOf } from "./taint";
-import { staled } from "./variables";
+import { forgetMutableData } from "./variables";
 
 function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaque {
   const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
@@ -92,7 +93,7 @@ function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Va
 function objectMember(m: Machine, object: ObjectValue, key: string, span: Span): Value {
   const entry = object.entries.get(key);
   if (!entry) return inherited(m, object, key, span);
-  const value = replaceLeaves(settle(entry.value, m.path), (leaf) => {
+  const value = replaceLeaves(narrow(entry.value, m.path), (leaf) => {
     if (leaf.kind === "absent") return inherited(m, object, key, span);
     if (leaf.kind === "opaque" && leaf.getter)
       return m.interpreter.callValue({ ...leaf.getter, self: object }, plainCall(m, span, []));
@@ -100,16 +101,16 @@ function objectMember(m: Machine, object: ObjectValue, key: string, span: Span):
     return leaf.kind === "deleted" ? UNDEFINED : leaf;
   });
   const home = m.modules.get(entry.key.file);
-  if (object.birth.activity === m.activity) {
+  if (object.creation.activity === m.activity) {
     // An earlier round of a loop may have set it.
-    const isOutsideLoop = object.birth.loops < m.activity.loops.length;
+    const isOutsideLoop = object.creation.loops < m.activity.loops.length;
     if (!isOutsideLoop || !home || !changesIn(home.syntax, m.frontEnd).properties.has(key)) return value;
     const earlier = m.opaque(span, `\`${key}\` changes in a loop`);
     return replaceLeaves(value, (leaf) => (leaf.kind === "constant" ? earlier : leaf));
   }
   const mayChange = home && (object.class || m.activity.kind === "task");
   if (mayChange && entry.setBy !== m.activity && changesIn(home.syntax, m.frontEnd).properties.has(key)) {
-    return staled(m, value, key, span);
+    return forgetMutableData(m, value, key, span);
   }
   return value;
 }
@@ -176,11 +177,12 @@ export function getComputed(m: Machine, owner: Value, key: Value, span: Span, op
 function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): void {
   const old = object.entries.get(key);
   let { value } = entry;
-  // Other tasks see the change too, in an order that is not known.
-  if (m.activity.kind === "task" && object.birth.activity !== m.activity) value = staled(m, value, key, entry.span);
-  announce(value, key, false);
-  value = widen(m, guarded(since(object.birth.path, m.path), value, old?.value ?? ABSENT), entry.span);
-  m.changes(object);
+  // The object outlives this task, so other tasks may assign it too, in any order.
+  if (m.activity.kind === "task" && object.creation.activity !== m.activity)
+    value = forgetMutableData(m, value, key, entry.span);
+  notifyStored(value, key, false);
+  value = widen(m, guarded(factsSince(object.creation.path, m.path), value, old?.value ?? ABSENT), entry.span);
+  m.recordChange(object);
   object.entries.set(key, { ...entry, value, setBy: m.activity });
 }
 
@@ -189,19 +191,19 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
   if (owner.kind === "opaque") {
     const unknown = unknownAt(span, "The builder is stored where other code can reach it");
     for (const leaf of leavesOf(entry.value)) if (leaf.kind === "native") leaf.escape?.(unknown);
-    return noteChange(m, owner, span, [entry.value]);
+    return recordChangeInside(m, owner, span, [entry.value]);
   }
   if (owner.kind === "list") {
-    const values = since(owner.birth.path, m.path).length === 0 && knownItems(m, owner, span);
-    if (!values || !name || !Object.hasOwn(values, name) || name === "length") return scramble(m, owner, span);
-    m.changes(owner);
+    const values = factsSince(owner.creation.path, m.path).length === 0 && knownItems(m, owner, span);
+    if (!values || !name || !Object.hasOwn(values, name) || name === "length") return forgetContents(m, owner, span);
+    m.recordChange(owner);
     owner.items = values.with(Number(name), entry.value).map((value) => ({ value, when: [] }));
   } else if (name === undefined) {
     if (owner.kind !== "object") return;
     const source = derive(m, "entry", [key, entry.value], entry.key, {
       reason: "a key is computed while the program runs",
     });
-    addUnknownEntries(m, owner, { source, when: since(owner.birth.path, m.path), span: entry.key });
+    addUnknownEntries(m, owner, { source, when: factsSince(owner.creation.path, m.path), span: entry.key });
   } else if (owner.kind === "object") {
     const setter = owner.class && classMember(m, owner.class, setterOf(name), owner, span);
     if (setter) return void m.interpreter.callValue(setter, plainCall(m, span, [entry.value]));

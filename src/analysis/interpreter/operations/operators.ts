@@ -1,16 +1,25 @@
+// Truth, comparison and arithmetic, on known and unknown values.
 import type { Span } from "../../model/graph";
 import type { Origin } from "../../model/origin";
 import type { Operator, Primitive } from "../../syntax/syntax";
-import { type Path, since, type Test } from "../core/conditions";
+import { factsSince, type Path, type Test } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import { constant, FALSE, isNullish, type Leaf, leavesOf, type Opaque, textOf, TRUE, type Value } from "../core/values";
 import { alternatives, choice, fork, guarded, mapChoice, replaceLeaves } from "./choices";
 import { concatenate, itemsOf } from "./collections";
-import { derive, LONGEST_TEXT } from "./derive";
+import { derive, MAX_TEXT_LENGTH } from "./derive";
 import { copyInto } from "./in-place";
 
-const MOST_CASES = 16;
-const MOST_COMBINATIONS = 24;
+/**
+ * Cases that a compound test keeps. Hand-written conditions have fewer, and each case is searched at every later test.
+ */
+const MAX_CASES = 16;
+/**
+ * Results that one operator may produce, since its operands' alternatives multiply. A comparison gets four times as
+ * many, because its results are only true or false.
+ */
+const MAX_COMBINATIONS = 24;
+/** The test whether `value` equals a constant or, without one, whether it is true. */
 export function testOf(value: Opaque, equals?: Primitive): Test {
   const { defaulted } = value;
   if (defaulted && (equals ?? null) !== null && equals !== defaulted.fallback) return testOf(defaulted.value, equals);
@@ -35,7 +44,7 @@ function truthOfLeaf(m: Machine, value: Leaf): Value {
   }
   if (!m.frontEnd.emptyIsFalse) return TRUE;
   if (value.kind === "list") {
-    if (value.birth.loops < m.activity.loops.length) return unknownBoolean(m);
+    if (value.creation.loops < m.activity.loops.length) return unknownBoolean(m);
     const filled = (item: (typeof value.items)[number]) => (item.spread ? truthOf(m, item.value) : TRUE);
     return value.items.reduce<Value>((others, item) => {
       const present = guarded(item.when, item.each ? unknownBoolean(m) : filled(item), FALSE);
@@ -57,23 +66,23 @@ export function negate(m: Machine, value: Value): Value {
   return replaceLeaves(truthOf(m, value), (leaf) => (leaf === TRUE ? FALSE : leaf === FALSE ? TRUE : leaf));
 }
 
-/** The truth of `value` here: known, or as one test and the answer to it that makes `value` true. */
-export function question(m: Machine, value: Value): boolean | { test: Test; holds: boolean } {
+/** Turns `value` into a condition: a known boolean, or a test with the answer that makes `value` true. */
+export function toCondition(m: Machine, value: Value): boolean | { test: Test; holds: boolean } {
   const yes: Path[] = [];
   const no: Path[] = [];
   for (const { value: leaf, path } of alternatives(m, truthOf(m, value))) {
-    (leaf === TRUE ? yes : no).push(since(m.path, path));
+    (leaf === TRUE ? yes : no).push(factsSince(m.path, path));
   }
   if (yes.length === 0 || no.length === 0) return yes.length > 0;
   if (yes.length === 1 && no.length === 1 && yes[0]?.length === 1 && yes[0][0]) return yes[0][0];
-  if (yes.length + no.length > MOST_CASES) return { test: m.freshTest(), holds: true };
+  if (yes.length + no.length > MAX_CASES) return { test: m.freshTest(), holds: true };
   const tests = [...yes, ...no].flat().map((fact) => fact.test);
   const subject = JSON.stringify(
     yes.map((facts) => facts.map(({ test, holds }) => [test.subject, test.equals, test.below, test.atMost, holds])),
   );
   const operands = yes.flat().flatMap(({ test }): Origin[] => [test.origin, { kind: "constant", value: test.equals }]);
   const identity: Test =
-    subject.length > LONGEST_TEXT ? m.freshTest() : { subject, origin: { kind: "compound", operands } };
+    subject.length > MAX_TEXT_LENGTH ? m.freshTest() : { subject, origin: { kind: "compound", operands } };
   const test: Test = { ...identity, cases: { yes, no } };
   if (tests.every(({ keys }) => keys)) test.keys = [...new Set(tests.flatMap(({ keys }) => keys ?? []))];
   return { test, holds: true };
@@ -81,7 +90,7 @@ export function question(m: Machine, value: Value): boolean | { test: Test; hold
 
 /** Runs `yes` where `value` is true and `no` where it is false. */
 export function branch(m: Machine, value: Value, yes: () => Value, no: () => Value): Value {
-  const asked = question(m, value);
+  const asked = toCondition(m, value);
   if (typeof asked === "boolean") return asked ? yes() : no();
   return asked.holds ? fork(m, asked.test, yes, no) : fork(m, asked.test, no, yes);
 }
@@ -120,14 +129,14 @@ function less(m: Machine, left: Leaf, right: Leaf, span: Span): Value {
 /** Whether `collection`, a list or an object's keys, has `item`. */
 function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
   if ("knownKeys" in collection && collection.knownKeys?.has(textOf(item) ?? "")) return TRUE;
-  const steady = "birth" in collection && collection.birth.loops >= m.activity.loops.length;
-  if (collection.kind === "list" && steady && collection.items.every(({ spread, each }) => !spread && !each)) {
+  const isSameEachRound = "creation" in collection && collection.creation.loops >= m.activity.loops.length;
+  if (collection.kind === "list" && isSameEachRound && collection.items.every(({ spread, each }) => !spread && !each)) {
     return collection.items.reduceRight<Value>((others, { value, when }) => {
       const found = guarded(when, operate(m, "equals", item, value, span), FALSE);
       return replaceLeaves(found, (leaf) => (leaf === FALSE ? others : leaf));
     }, FALSE);
   }
-  if (collection.kind === "object" && steady && !collection.class && collection.rest.length === 0) {
+  if (collection.kind === "object" && isSameEachRound && !collection.class && collection.rest.length === 0) {
     const items = [...collection.entries].map(([key, entry]) => ({ value: constant(key), entry: entry.value }));
     if (items.every(({ entry }) => entry.kind !== "choice" && entry.kind !== "deleted")) {
       const keys = items.map(({ value }) => value);
@@ -138,7 +147,7 @@ function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
     m.activity.reads.add(String(item.value));
   }
   const answer = derive(m, "in", [item, collection], span);
-  // A rule may ask whether a key's own name was tested.
+  // Keeps the constant in the origin, because a rule asks whether a key's own name was tested.
   if (item.kind === "constant" && answer.origin.kind === "fresh") {
     answer.subject = `in(${JSON.stringify(item.value)},${answer.subject})`;
     answer.origin = { kind: "contains", operands: [{ kind: "constant", value: item.value }, answer.origin] };
@@ -149,7 +158,7 @@ function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
 function calculate(operator: Operator, a: Primitive, b: Primitive): Primitive {
   if (operator === "+" && (typeof a === "string" || typeof b === "string")) {
     const text = `${a}${b}`;
-    return text.length <= LONGEST_TEXT ? text : undefined;
+    return text.length <= MAX_TEXT_LENGTH ? text : undefined;
   }
   if (typeof a !== "number" || typeof b !== "number") return undefined;
   return { "+": a + b, "-": a - b, "*": a * b, "%": a >= 0 && b > 0 ? a % b : undefined }[operator as string];
@@ -171,7 +180,7 @@ function arithmetic(m: Machine, operator: Operator, left: Leaf, right: Leaf, spa
   if (operator === "*" && left.kind === "list") {
     const items = itemsOf(m, left, span);
     const times = right.kind === "constant" ? Number(right.value) : NaN;
-    if (times * items.length <= MOST_COMBINATIONS)
+    if (times * items.length <= MAX_COMBINATIONS)
       return concatenate(
         m,
         Array.from({ length: times }, () => left),
@@ -189,13 +198,13 @@ function arithmetic(m: Machine, operator: Operator, left: Leaf, right: Leaf, spa
   const isText = (side: Leaf) =>
     side.kind === "opaque" ? side.type === "string" : side.kind === "constant" && typeof side.value === "string";
   const type = isText(left) || isText(right) ? "string" : undefined;
-  return derive(m, operator, [left, right], span, { terms: terms.slice(0, MOST_COMBINATIONS), type });
+  return derive(m, operator, [left, right], span, { terms: terms.slice(0, MAX_COMBINATIONS), type });
 }
 
 export function operate(m: Machine, operator: Operator, left: Value, right: Value, span: Span): Value {
   const compares = operator === "equals" || operator === "less" || operator === "in";
   if (left.kind === "choice" || right.kind === "choice") {
-    if (leavesOf(left).length * leavesOf(right).length > (compares ? MOST_COMBINATIONS * 4 : MOST_COMBINATIONS)) {
+    if (leavesOf(left).length * leavesOf(right).length > (compares ? MAX_COMBINATIONS * 4 : MAX_COMBINATIONS)) {
       return derive(m, operator, [left, right], span);
     }
   }

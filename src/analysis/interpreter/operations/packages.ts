@@ -1,10 +1,10 @@
-// The parts from which a front end describes a library.
+// The parts from which a front end describes a package.
 import type { Span } from "../../model/graph";
 import type { Machine } from "../core/machine";
 import { builtin, type Call, type Leaf, Native, UNDEFINED, type Value } from "../core/values";
 import { mapChoice } from "./choices";
 
-/** A function is given the place where the export is imported. */
+/** An export that is a function receives the place where it is imported. */
 export type Export = Value | ((m: Machine, span: Span) => Value);
 
 export class Package extends Native {

@@ -1,4 +1,4 @@
-// An edit leaves most code as it was. What was found out about a part is kept while the code that it read is.
+// Caches the analysis of a node, router or reducer until a file or import that it read changes.
 import type { Span } from "../../model/graph";
 import type { ModuleSyntax } from "../../syntax/syntax";
 import { type Import, resolvesAlike } from "../core/front-end";
@@ -11,7 +11,10 @@ interface Dependencies {
   imports: Import[];
 }
 
-const MOST_SETTINGS = 8;
+/**
+ * Results kept for one function. A function is rarely used in more graphs, and old keys would pile up during editing.
+ */
+const MAX_CACHE_KEYS = 8;
 
 function dependenciesOf(m: Machine, provenance: Provenance): Dependencies | undefined {
   const dependencies: Dependencies = { files: [], imports: [] };
@@ -28,36 +31,43 @@ function dependenciesOf(m: Machine, provenance: Provenance): Dependencies | unde
   return dependencies;
 }
 
-function stillHold({ sources }: Machine, { files, imports }: Dependencies): boolean {
+function areUnchanged({ sources }: Machine, { files, imports }: Dependencies): boolean {
   return (
     imports.every((before) => resolvesAlike(before, sources.resolve(before.specifier, before.from))) &&
     files.every(([file, before]) => sources.load(file) === before.deref())
   );
 }
 
-/** A module's own function, which has nothing captured that could differ the next time. */
-export function ownFunction(action: Value): Span | undefined {
+/**
+ * The syntax of a top-level function. Only those are cached, since they capture nothing that could differ next time.
+ */
+export function topLevelFunction(action: Value): Span | undefined {
   return action.kind === "function" && !action.scope.parent && !action.self && !action.preset
     ? action.syntax
     : undefined;
 }
 
-export class Memory<T> {
-  /** By syntax, then by setting. An edit makes new syntax, so old entries die. */
+export class ResultCache<T> {
+  /** By syntax, then by key. An edit makes new syntax, so old entries are garbage collected. */
   private readonly entries = new WeakMap<Span, Map<string, { result: T } & Dependencies>>();
 
-  /** What took fewer steps than `leastWork` is not worth its memory. */
-  constructor(private readonly leastWork = 100) {}
+  /** A result that took fewer than `minWork` steps is about as quick to recompute as to validate, so is not cached. */
+  constructor(private readonly minWork = 100) {}
 
   /**
-   * `setting` is all else that the result depends on, as text. Without it or `syntax`, nothing is kept.
-   * `run` tells whether its result depends on no more than those and the code that it read.
+   * `cacheKey` describes everything else that the result depends on. Without it or `syntax`, nothing is cached. `run`
+   * also returns whether its result depends only on those two and on the code that it read.
    */
-  recallOr(m: Machine, syntax: Span | undefined, setting: string | undefined, run: () => [T, lasts: boolean]): T {
-    if (!syntax || setting === undefined) return run()[0];
-    const settings = this.entries.get(syntax);
-    const known = settings?.get(setting);
-    if (known && stillHold(m, known)) {
+  getOrCompute(
+    m: Machine,
+    syntax: Span | undefined,
+    cacheKey: string | undefined,
+    run: () => [T, isCacheable: boolean],
+  ): T {
+    if (!syntax || cacheKey === undefined) return run()[0];
+    const byKey = this.entries.get(syntax);
+    const known = byKey?.get(cacheKey);
+    if (known && areUnchanged(m, known)) {
       for (const [file] of known.files) m.provenance.add(file);
       for (const found of known.imports) m.provenance.add(found);
       return known.result;
@@ -67,12 +77,12 @@ export class Memory<T> {
     const { size } = modules;
     const provenance = new Provenance();
     m.provenance.add(provenance);
-    const [result, lasts] = m.gathering(provenance, run);
-    const wasCostly = m.work - work >= this.leastWork || modules.size > size;
-    const dependencies = wasCostly && lasts && dependenciesOf(m, provenance);
+    const [result, isCacheable] = m.withProvenance(provenance, run);
+    const wasCostly = m.work - work >= this.minWork || modules.size > size;
+    const dependencies = wasCostly && isCacheable && dependenciesOf(m, provenance);
     if (dependencies) {
-      const others = [...(settings ?? [])].slice(1 - MOST_SETTINGS);
-      this.entries.set(syntax, new Map(others).set(setting, { result, ...dependencies }));
+      const others = [...(byKey ?? [])].slice(1 - MAX_CACHE_KEYS);
+      this.entries.set(syntax, new Map(others).set(cacheKey, { result, ...dependencies }));
     }
     return result;
   }

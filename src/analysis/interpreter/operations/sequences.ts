@@ -8,7 +8,7 @@ import { getMember, setMember } from "./members";
 
 export type Sequence = List | Opaque;
 
-/** Some of a list's items, in some order. */
+/** An unknown list with some of the items of `list`, in any order. */
 export function selection(list: Sequence, call: Call, operation: string): Opaque {
   const source = list.kind === "opaque" ? list : list.items.find(({ spread }) => spread)?.value;
   const place =
@@ -20,6 +20,7 @@ export function selection(list: Sequence, call: Call, operation: string): Opaque
   });
 }
 
+/** A list with the same items in an unknown order. */
 export function reordered(list: Sequence, call: Call): Value {
   if (list.kind !== "list") return selection(list, call, "sorted");
   const items = list.items.map((item) => ({ ...item, each: item.each ?? UNDEFINED }));
@@ -45,7 +46,7 @@ export function slice(list: Sequence, call: Call): Value {
   return values && !bounds.includes(NaN) ? m.listOf(span, values.slice(...bounds)) : selection(list, call, "slice");
 }
 
-/** The items of a tuple, or else what its first two may be. */
+/** The items of a tuple. For an unknown tuple, stand-ins for its first two. */
 export function partsOf(m: Machine, tuple: Value, span: Span): Value[] {
   return knownItems(m, tuple, span) ?? ["0", "1"].map((index) => getMember(m, tuple, index, span));
 }

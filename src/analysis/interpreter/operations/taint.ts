@@ -1,3 +1,4 @@
+// Finds which state keys a value may be computed from.
 import type { Machine } from "../core/machine";
 import { type Leaf, leavesOf, type Value } from "../core/values";
 
@@ -12,12 +13,12 @@ export function reachable(m: Machine, values: Value[]): Set<Leaf> {
   for (const value of found) {
     if (value.kind === "native") {
       value.parts?.().forEach(add);
-    } else if (value.kind === "list" && value.birth.activity === m.activity) {
+    } else if (value.kind === "list" && value.creation.activity === m.activity) {
       for (const item of value.items) {
         add(item.value);
         if (item.each) add(item.each);
       }
-    } else if (value.kind === "object" && value.birth.activity === m.activity) {
+    } else if (value.kind === "object" && value.creation.activity === m.activity) {
       if (value.base) add(value.base);
       for (const entry of value.entries.values()) add(entry.value);
       for (const rest of value.rest) add(rest.source);

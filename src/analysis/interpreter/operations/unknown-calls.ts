@@ -1,10 +1,10 @@
-// Calls that are not followed. Whatever they are given may be read, called or changed.
+// Calls that are not followed. Such a call may read, call or change any of its arguments.
 import { hasOrigin } from "../../model/origin";
 import { assignedNames } from "../../syntax/changes";
 import { namesATest, namesChangeInPlace, namesLogging, namesPassingOn } from "../../syntax/conventions";
 import { type Call, type FunctionValue, type Leaf, leavesOf, type Opaque, unknownAt, type Value } from "../core/values";
 import { plainCall } from "./arguments";
-import { scramble } from "./in-place";
+import { forgetContents } from "./in-place";
 import { keysOf, reachable } from "./taint";
 import { forgetVariables } from "./variables";
 
@@ -18,12 +18,12 @@ function argumentsOf(call: Call): Value[] {
   return call.named ? [...values, call.named] : values;
 }
 
-/** Calls a function that unknown code was given, as that code may: any number of times. */
+/** Runs a callback that was passed to unknown code, which may call it any number of times. */
 function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
   const { m, span } = call;
   const assigned = assignedNames(callback.syntax);
   for (const name of assigned) {
-    // What the variable held before may only be a placeholder, which the code waits to see replaced.
+    // The variable's earlier value may be a placeholder that the callback always replaces before it is read.
     const binding = callback.scope.owner(name)?.bindings.get(name);
     if (binding?.value.kind === "constant") binding.value = { ...binding.value, implicit: true };
   }
@@ -35,15 +35,15 @@ function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
   });
 }
 
-/** Tests and imported modules hand over much code that has nothing to do with a graph. */
+/** Tests and imported modules pass many callbacks that have nothing to do with a graph. Those are not run. */
 function isWorthCalling({ syntax }: FunctionValue, { m, name }: Call): boolean {
   const { kind } = m.activity;
   if (kind === "task" || (kind !== "import" && !namesATest(name))) return true;
   return m.frontEnd.building.test(m.textOf(syntax));
 }
 
-/** Hands `values` to unknown code, and gives the state keys that its result may be made from. */
-export function escape(call: Call, values: Value[], mayChange: boolean): string[] {
+/** Passes `values` to unknown code, and returns the state keys that the result may be computed from. */
+export function passToUnknownCode(call: Call, values: Value[], mayChange: boolean): string[] {
   const { m, span, name } = call;
   if (values.every((value) => value.kind === "constant")) return [];
   const results: Value[] = [];
@@ -61,8 +61,8 @@ export function escape(call: Call, values: Value[], mayChange: boolean): string[
   for (const value of mayChange ? values.flatMap(leavesOf) : []) {
     const isOwn =
       (value.kind === "list" || (value.kind === "object" && !value.class && !value.isState)) && value !== call.named;
-    if (isOwn && (m.activity.kind !== "task" || value.birth.activity === m.activity)) {
-      scramble(m, value, span, `it is passed to \`${name}\`, which may change it`);
+    if (isOwn && (m.activity.kind !== "task" || value.creation.activity === m.activity)) {
+      forgetContents(m, value, span, `it is passed to \`${name}\`, which may change it`);
     }
   }
   return keys;
@@ -75,7 +75,7 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
   const mayChange = known?.library
     ? namesChangeInPlace(name) && call.use === "discarded"
     : !constructs && !observes(name) && (call.use === "discarded" || !name.includes("."));
-  const keys = escape(call, argumentsOf(call), mayChange);
+  const keys = passToUnknownCode(call, argumentsOf(call), mayChange);
   const missing = known && !known.library && hasOrigin(known.origin, ({ kind }) => kind === "missing");
   return m.opaque(span, missing ? known.reason : `the result of \`${name}\` is not known`, {
     keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
@@ -87,14 +87,14 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
   });
 }
 
-/** Stands in for a function of the project that is not entered. */
+/** The result of a project function that is not entered. `why` completes a sentence that starts with its name. */
 export function skipCall(callee: FunctionValue, call: Call, why: string): Opaque {
   const { m, span } = call;
   const name = callee.syntax.name ?? call.name;
   m.domain.callSkipped(callee, call, why);
   m.activity.skippedHelper ??= unknownAt(call.site, `\`${name}\` ${why}`);
   const values = argumentsOf(call).filter((value) => value.kind !== "function");
-  const keys = escape(call, values, call.use === "discarded" && !observes(name));
+  const keys = passToUnknownCode(call, values, call.use === "discarded" && !observes(name));
   if (values.length < argumentsOf(call).length) m.activity.readsUnknown = true;
   return m.opaque(span, `\`${name}\` ${why}`, { keys });
 }

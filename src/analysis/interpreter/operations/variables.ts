@@ -1,35 +1,42 @@
 // Reads and assigns variables, allowing for other code that may have assigned them in the meantime.
 import { CHANGING, type Span } from "../../model/graph";
 import { changesIn } from "../../syntax/changes";
-import { since } from "../core/conditions";
+import { factsSince } from "../core/conditions";
 import { Activity, type Machine } from "../core/machine";
 import { Provenance } from "../core/provenance";
-import { announce, type Binding, type Scope } from "../core/scope";
+import { type Binding, notifyStored, type Scope } from "../core/scope";
 import { type Leaf, leavesOf, UNDEFINED, usedAt, type Value } from "../core/values";
-import { choice, guarded, replaceLeaves, settle, widen } from "./choices";
+import { choice, guarded, narrow, replaceLeaves, widen } from "./choices";
 import { keysOf } from "./taint";
 
-/** Plain data, as against the functions, instances and library objects that a program is wired from. */
+/** Whether `value` is plain data, not a function, an instance or a library object. */
 function isData(value: Leaf): boolean {
   return value.kind === "constant" || value.kind === "list" || (value.kind === "object" && !value.class);
 }
 
-/** `value` as it may be after other code has had its turn. */
-export function staled(m: Machine, value: Value, name: string, span: Span): Value {
+/** Replaces plain data with an unknown, because another function may reassign it. */
+export function forgetMutableData(m: Machine, value: Value, name: string, span: Span): Value {
   const unknown = m.opaque(span, `\`${name}\` changes while the program runs`, m.freshTest("changing"));
   unknown.subject = CHANGING + unknown.subject;
   return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
 }
 
-function force(m: Machine, { module }: Scope, binding: Binding, pending: () => Value, name: string, span: Span): void {
-  const { birth } = binding;
+function evaluateLazyBinding(
+  m: Machine,
+  { module }: Scope,
+  binding: Binding,
+  pending: () => Value,
+  name: string,
+  span: Span,
+): void {
+  const { creation } = binding;
   binding.pending = undefined;
   binding.value = m.opaque(span, `\`${name}\` is defined in terms of itself`);
-  // It belongs to the code that declared it, not to whichever node happens to read it first.
-  const activity = birth.activity === m.activity ? birth.activity : new Activity("import", birth.path);
+  // The value belongs to the code that declared it, not to whichever node happens to read it first.
+  const activity = creation.activity === m.activity ? creation.activity : new Activity("import", creation.path);
   binding.provenance = new Provenance([module.syntax.file]);
   binding.value =
-    m.gathering(binding.provenance, () => m.attempt(activity, () => m.on(birth.path, pending))) ??
+    m.withProvenance(binding.provenance, () => m.attempt(activity, () => m.onPath(creation.path, pending))) ??
     m.opaque(span, `\`${name}\` is too large to follow`);
 }
 
@@ -37,11 +44,11 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
   const owner = scope.owner(name);
   const binding = owner?.bindings.get(name);
   if (!owner || !binding) return undefined;
-  if (binding.pending) force(m, owner, binding, binding.pending, name, span);
-  const value = settle(binding.value, m.path);
+  if (binding.pending) evaluateLazyBinding(m, owner, binding, binding.pending, name, span);
+  const value = narrow(binding.value, m.path);
   m.provenance.add(binding.provenance);
   if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
-    if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return staled(m, value, name, span);
+    if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return forgetMutableData(m, value, name, span);
   }
   // A module's constant has many uses, so a finding about one of them belongs where it is used.
   return value.kind === "constant" && !owner.parent ? usedAt(value, span) : value;
@@ -51,7 +58,7 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   const owner = scope.owner(name) ?? scope.module.scope;
   const binding = owner.bindings.get(name);
   if (!binding) return owner.declare(m, name, value);
-  const guard = since(binding.birth.path, m.path);
+  const guard = factsSince(binding.creation.path, m.path);
   const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
   const settled = binding.setBy === m.activity && !binding.pending;
   binding.value = guarded(guard, value, settled ? binding.value : old);
@@ -59,12 +66,12 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   binding.pending = undefined;
   binding.setBy = m.activity;
   binding.provenance.add(m.provenance);
-  announce(value, name, !owner.parent);
+  notifyStored(value, name, !owner.parent);
 }
 
 /**
- * Lets variables that a loop assigns hold what an earlier round left in them. The function that it returns takes
- * that stand-in out again: by then each variable also holds whatever a round can assign.
+ * Before a loop's body runs, adds "whatever an earlier round left" to each variable that the loop assigns. The returned
+ * function removes that stand-in, since by then each variable holds all that a round can assign.
  */
 export function forgetVariables(m: Machine, names: Set<string>, scope: Scope, span: Span): () => void {
   const restores = [...names].flatMap((name) => {

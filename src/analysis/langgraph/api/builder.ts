@@ -1,10 +1,10 @@
-// What has been done to a `StateGraph`. Its functions are evaluated later, when the whole state is known.
-import { decide, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
+// Records the calls made on a `StateGraph`. Nodes and routers are analysed later, when the whole state is known.
+import { decide, factsNotImplied, factsSince, type Path, toConditions } from "../../interpreter/core/conditions";
 import type { Frame, Machine } from "../../interpreter/core/machine";
 import {
-  type Birth,
   builtin,
   type Call,
+  type Creation,
   isNullish,
   Native,
   textOf,
@@ -25,12 +25,12 @@ export interface NodeOptions {
   defer?: boolean;
   /** The node's own input schema. */
   input?: Schema;
-  /** What runs in its place when it throws. */
+  /** The function that runs instead when the node throws. */
   onError?: Given;
 }
 
 export interface NodeDraft extends Omit<NodeOptions, "ends" | "onError"> {
-  /** The node that `onError` has become. */
+  /** The name of the node that LangGraph makes of `onError`. */
   handler?: string;
   name: Name;
   action: Given;
@@ -41,7 +41,7 @@ export interface NodeDraft extends Omit<NodeOptions, "ends" | "onError"> {
 
 export interface RouterOptions {
   pathMap?: Given;
-  /** The results that its type allows. Unlike a path map, nothing enforces them. */
+  /** The results that the router's return type allows. Unlike a path map, nothing enforces them. */
   declared?: string[];
   input?: Schema;
 }
@@ -60,9 +60,9 @@ export interface Schemas {
 
 /** Front ends extend this with their language's methods. */
 export abstract class Builder extends Native {
-  readonly birth: Birth;
+  readonly creation: Creation;
   readonly span: Span;
-  /** The calls during which it was constructed, innermost first. */
+  /** The call stack when the builder was constructed. */
   readonly frame: Frame;
   readonly nodes: NodeDraft[] = [];
   readonly edges: (Omit<Edge, "when"> & { path: Path })[] = [];
@@ -71,23 +71,23 @@ export abstract class Builder extends Native {
   readonly unknown: Unknown[] = [];
   readonly complete = { nodes: true, edges: true };
   variable?: string;
-  /** What the code has put in the place of its methods. */
+  /** Members that the program has assigned, such as a replacement for `addNode`. */
   private readonly assigned = new Map<string, Value>();
-  /** The node that handles the errors of those that have no handler of their own. */
+  /** The node that handles errors for the nodes without a handler of their own. */
   defaultHandler?: string;
-  /** It is exported, and nothing in the project adds to it or compiles it. */
-  handedOver = false;
-  /** The code that built it was not followed to its end. */
+  /** The builder is exported and nothing in the project adds to it or compiles it, so a server compiles it as it is. */
+  isLeftToServer = false;
+  /** The code that built the graph was not followed to its end. */
   cutShort = false;
-  /** The first call that has added to it since it was compiled. */
-  lateCall?: Span;
+  /** The first call that added to the builder after its last `compile`. */
+  callAfterCompile?: Span;
 
   constructor(
     { m, span }: Call,
     readonly schemas: Schemas,
   ) {
     super();
-    this.birth = m.birth();
+    this.creation = m.creation();
     this.span = span;
     this.frame = m.activity.frame;
     buildersOf(m).push(this);
@@ -124,20 +124,22 @@ export abstract class Builder extends Native {
     this.unknown.push(unknown);
   }
 
-  /** Its nodes by name, as both languages keep them, if it is certain which there are. */
+  /** The value of `builder.nodes`, if it is certain which nodes there are. */
   private nodeTable(m: Machine, span: Span): Value | undefined {
-    if (!this.complete.nodes || this.nodes.some(({ path }) => unsettled(path, m.path).length > 0)) return undefined;
+    if (!this.complete.nodes || this.nodes.some(({ path }) => factsNotImplied(path, m.path).length > 0))
+      return undefined;
     const node = () => m.opaque(span, "it is a part of the builder", { truthy: true });
     return m.object(span, Object.fromEntries(this.nodes.map(({ name }) => [name.text, node()])));
   }
 
   /** A graph that has been compiled does not get what is added afterwards. */
   private noteAddition({ m, site }: Call): void {
-    const birth = this.compilations.at(-1)?.birth;
-    if (birth?.activity === m.activity && unsettled(birth.path, m.path).length === 0) this.lateCall ??= spanOf(site);
+    const creation = this.compilations.at(-1)?.creation;
+    if (creation?.activity === m.activity && factsNotImplied(creation.path, m.path).length === 0)
+      this.callAfterCompile ??= spanOf(site);
   }
 
-  /** Each name that `given` can be. One that is not known leaves `part` incomplete. */
+  /** Each name that `given` can be. An unknown name marks `part` of the graph as incomplete. */
   private names(call: Call, given: Given | undefined, part: "nodes" | "edges", path = call.m.path) {
     const what = part === "nodes" ? "A node's name is not known" : "An end of an edge is not known";
     const { value, span }: Given = given ?? { value: call.m.opaque(call.site, "it is missing"), span: call.site };
@@ -167,8 +169,8 @@ export abstract class Builder extends Native {
     const ends = options.ends && this.nameList(call, options.ends);
     action ??= { value: call.m.opaque(call.site, "it is missing"), span: call.site };
     for (const { name, path } of this.names(call, given, "nodes")) {
-      // LangGraph refuses a second node of one name, which is no fault where that one call is tried.
-      const isTried = since(this.birth.path, path).some(({ test }) => test.isAttempt);
+      // LangGraph throws on a second node of the same name. Inside a `try`, that is no fault and adds no node.
+      const isTried = factsSince(this.creation.path, path).some(({ test }) => test.isAttempt);
       if (isTried && this.nodes.some((node) => node.name.text === name.text && node.path.length < path.length))
         continue;
       const handler = onError && this.addHandler(call, `__error_handler__${name.text}`, onError, path);
@@ -236,19 +238,24 @@ export abstract class Builder extends Native {
         : [{ ...source, value: undefined }];
       for (const { value, path } of maps) {
         const span = options.pathMap?.span ?? site;
-        const map = value && !isNullish(value) ? m.on(path, () => readPathMap(m, value, span)) : {};
+        const map = value && !isNullish(value) ? m.onPath(path, () => readPathMap(m, value, span)) : {};
         const { declared, input } = options;
         this.routers.push({ from: source.name, action, declared, input, ...map, call: spanOf(site), path });
       }
     }
   }
 
-  /** Gives what has been assumed since the construction, with the answers that it implies to others' compound tests. */
+  /**
+   * Returns a function that turns a path into conditions: the facts gained since the builder was constructed, plus the
+   * answers that they imply to the compound tests of other nodes and edges.
+   */
   conditions(): (path: Path) => Condition[] {
-    const facts = [...this.nodes, ...this.edges, ...this.routers].flatMap(({ path }) => since(this.birth.path, path));
+    const facts = [...this.nodes, ...this.edges, ...this.routers].flatMap(({ path }) =>
+      factsSince(this.creation.path, path),
+    );
     const compound = [...new Set(facts.map(({ test }) => test).filter(({ cases }) => cases))];
     return (path) => {
-      const own = since(this.birth.path, path);
+      const own = factsSince(this.creation.path, path);
       const implied = compound.flatMap((test) => {
         const holds = own.some((fact) => fact.test === test) ? undefined : decide(test, path);
         return holds === undefined ? [] : { test, holds };

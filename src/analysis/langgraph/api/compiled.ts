@@ -1,6 +1,6 @@
 import type { Frame, Machine } from "../../interpreter/core/machine";
-import { type Birth, type Call, leavesOf, Native, type Value } from "../../interpreter/core/values";
-import { escape } from "../../interpreter/operations/unknown-calls";
+import { type Call, type Creation, leavesOf, Native, type Value } from "../../interpreter/core/values";
+import { passToUnknownCode } from "../../interpreter/operations/unknown-calls";
 import type { Compilation } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import type { Builder } from "./builder";
@@ -22,8 +22,8 @@ export function isEmpty(value: Value): boolean {
 
 /** The result of `compile`. Front ends extend this with their language's methods. */
 export abstract class Compiled extends Native {
-  readonly birth: Birth;
-  /** The calls during which it was compiled, innermost first. */
+  readonly creation: Creation;
+  /** The call stack when the graph was compiled. */
   readonly frame: Frame;
   private readonly compilation: Compilation;
   private readonly turns = new Map<Compilation["invocations"][number], Turn>();
@@ -49,10 +49,10 @@ export abstract class Compiled extends Native {
       invocations: [],
       usedAsSubgraph: false,
     };
-    this.birth = call.m.birth();
+    this.creation = call.m.creation();
     this.frame = call.m.activity.frame;
     builder.compilations.push(this);
-    builder.lateCall = undefined;
+    builder.callAfterCompile = undefined;
   }
 
   override storedAs(name: string, atTopLevel: boolean): void {
@@ -63,12 +63,12 @@ export abstract class Compiled extends Native {
     if (key === "checkpointer" && checkpointerOf(value) !== "no") this.compilation.checkpointer = checkpointerOf(value);
   }
 
-  /** Unknown code may give it a checkpointer. */
+  /** Unknown code may give the graph a checkpointer. */
   override escape(): void {
     if (this.compilation.checkpointer === "no") this.compilation.checkpointer = "unknown";
   }
 
-  /** What is done with it. Code that runs later still adds to this. */
+  /** How the graph is compiled and invoked. Code that runs later still adds to the returned object. */
   summary(): Compilation {
     const { state, output = state } = this.builder.schemas;
     const keys = output.keys.map(({ name }) => name);
@@ -83,7 +83,7 @@ export abstract class Compiled extends Native {
     const config = call.args[1] ?? call.named?.entries.get("config")?.value;
     const turn = input && kind !== "task" ? turnOf(m, this, input, config, span) : undefined;
     if (kind === "task") {
-      this.compilation.usedAsSubgraph = m.activity.circumstantial = true;
+      this.compilation.usedAsSubgraph = m.activity.isUncacheable = true;
       m.activity.invoked.add(this);
     } else if (!mayBeNode) {
       const entries = input?.kind === "object" && input.rest.length === 0 ? [...input.entries] : undefined;
@@ -98,7 +98,7 @@ export abstract class Compiled extends Native {
       this.compilation.invocations.push(invocation);
       if (turn) this.turns.set(invocation, turn);
     }
-    const keys = escape(
+    const keys = passToUnknownCode(
       call,
       [input, config].filter((value) => value !== undefined),
       false,

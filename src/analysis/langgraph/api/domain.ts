@@ -3,14 +3,14 @@ import type { Domain, Machine } from "../../interpreter/core/machine";
 import { unknownAt } from "../../interpreter/core/values";
 import { memo } from "../../model/weak-memo";
 import type { Builder } from "./builder";
-import { fromModel, roleOfMade } from "./chat-models";
+import { modelMethodResult, roleOfMade } from "./chat-models";
 
 /** Every builder that has been constructed on a machine, in order. */
 export const buildersOf = memo<Machine, [], Builder[]>(() => []);
 
 export const langGraph: Domain = {
   roleOfMade,
-  methodResult: fromModel,
+  methodResult: modelMethodResult,
 
   callSkipped({ syntax }, call, why) {
     const { m } = call;
@@ -21,7 +21,7 @@ export const langGraph: Domain = {
 
   cutShort(m, activity, span) {
     for (const builder of buildersOf(m)) {
-      if (builder.birth.activity !== activity) continue;
+      if (builder.creation.activity !== activity) continue;
       builder.cutShort = true;
       builder.escape(unknownAt(span, "The code is too large to follow to its end"));
     }

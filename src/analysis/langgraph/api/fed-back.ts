@@ -1,11 +1,11 @@
-// Whether a graph's input holds what its thread has kept from an earlier call.
+// Finds inputs that pass a graph its own earlier result, which the thread's checkpoint already holds.
 import type { Machine } from "../../interpreter/core/machine";
 import { type Leaf, leavesOf, type Native, type Value } from "../../interpreter/core/values";
-import { only } from "../../interpreter/operations/choices";
+import { singleValue } from "../../interpreter/operations/choices";
 import { option } from "../../interpreter/operations/members";
 import type { Span } from "../../model/graph";
 
-/** One call of a compiled graph. */
+/** One invocation of a compiled graph, like one turn of a conversation. */
 export interface Turn {
   graph: Native;
   input: Value;
@@ -17,10 +17,11 @@ export interface Turn {
 export function turnOf(m: Machine, graph: Native, input: Value, config: Value | undefined, span: Span): Turn {
   const configurable = option(m, config, "configurable", span)?.value;
   const id = option(m, configurable, "thread_id", span)?.value;
-  const thread = id && only(m, id);
+  const thread = id && singleValue(m, id);
   const loops = m.activity.loops.length;
-  const isSteady = thread?.kind === "constant" || (configurable?.kind === "object" && configurable.birth.loops < loops);
-  return { graph, input, thread, loops: isSteady ? loops : 0 };
+  const isSameEachRound =
+    thread?.kind === "constant" || (configurable?.kind === "object" && configurable.creation.loops < loops);
+  return { graph, input, thread, loops: isSameEachRound ? loops : 0 };
 }
 
 function isSameThread(a: Leaf | undefined, b: Leaf | undefined): boolean {
@@ -28,7 +29,7 @@ function isSameThread(a: Leaf | undefined, b: Leaf | undefined): boolean {
   return a?.kind === "opaque" && b?.kind === "opaque" ? a.subject === b.subject : a === b;
 }
 
-/** Whether `value` is a result on the turn's thread, or with a `key` that part of one. */
+/** Whether `value` is a result of the same graph on the same thread or, given a `key`, that key of such a result. */
 function isResult(turn: Turn, value: Leaf, key?: string): boolean {
   if (value.kind !== "opaque") return false;
   const { run, earlier } = value;
@@ -40,15 +41,15 @@ function isResult(turn: Turn, value: Leaf, key?: string): boolean {
 
 function holdsOldItems(turn: Turn, value: Leaf, key: string): boolean {
   if (value.kind !== "list") return isResult(turn, value, key);
-  // A list from before the loop that grows in it still has what the earlier rounds passed.
-  const growsInLoop = value.birth.loops < turn.loops && value.items.some(({ each }) => each);
+  // A list that is created before the loop and grows inside it still holds what earlier rounds passed in.
+  const growsInLoop = value.creation.loops < turn.loops && value.items.some(({ each }) => each);
   return (
     growsInLoop ||
     value.items.some((item) => item.spread && leavesOf(item.value).some((leaf) => isResult(turn, leaf, key)))
   );
 }
 
-/** Ask once the loops around the call have ended, since a round's result is known only then. */
+/** Call this only after the loops around the invocation have ended, since a round's result is not known before. */
 export function isFedBack(turn: Turn, key: string): boolean {
   return leavesOf(turn.input).some((input) => {
     if (input.kind !== "object") return isResult(turn, input);

@@ -1,4 +1,4 @@
-// Values, as the names of nodes.
+// Reads node names and path maps from values.
 import type { Machine } from "../../interpreter/core/machine";
 import { type Leaf, textOf, unknownAt, type Value } from "../../interpreter/core/values";
 import { alternatives } from "../../interpreter/operations/choices";
@@ -6,7 +6,7 @@ import { itemsOf } from "../../interpreter/operations/collections";
 import type { Name, Router, Span, Unknown } from "../../model/graph";
 import { contains, spanOf } from "../../model/span";
 
-/** A name is reported at its literal if that is part of the use, and otherwise at the use. */
+/** The name that `value` holds. Its span is the literal if that lies inside `within`, and otherwise `use`. */
 export function nameAt(value: Leaf, use: Span, within: Span = use): Name | undefined {
   const text = textOf(value);
   if (text === undefined || value.kind !== "constant") return undefined;

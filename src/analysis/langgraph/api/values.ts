@@ -1,4 +1,4 @@
-// LangGraph's things, as every language has them. Front ends make them from their own spellings.
+// LangGraph's classes and functions, independent of language. Each front end creates them from its own spellings.
 import type { Machine } from "../../interpreter/core/machine";
 import {
   builtin,
@@ -16,7 +16,7 @@ import { choice } from "../../interpreter/operations/choices";
 import { derive } from "../../interpreter/operations/derive";
 import { getMember } from "../../interpreter/operations/members";
 import { keysOf } from "../../interpreter/operations/taint";
-import { escape } from "../../interpreter/operations/unknown-calls";
+import { passToUnknownCode } from "../../interpreter/operations/unknown-calls";
 import {
   type Channel,
   END,
@@ -28,7 +28,7 @@ import {
 } from "../../model/graph";
 import { spanOf } from "../../model/span";
 
-/** A value with the place where it is given. */
+/** A value with the place where it is written. */
 export type Given = Pick<Entry, "value" | "span">;
 
 export function argument(call: Call, index: number): Given | undefined {
@@ -46,7 +46,7 @@ export class Command extends Native {
   constructor(
     readonly span: Span,
     readonly fields: { update?: Given; goto?: Given; graph?: Given; resume?: Given },
-    /** A tool has no other way to write to the state. */
+    /** A tool returned the command. Tools have no other way to write to the state, so it is never needless. */
     readonly fromTool = false,
   ) {
     super();
@@ -87,16 +87,16 @@ export class Overwrite extends Native {
   }
 }
 
-/** What every message has, and what code recognises one by. */
+/** The fields that every message has, and that code tests to recognise one. */
 export const MESSAGE_FIELDS = new Set(["content", "type", "additional_kwargs", "response_metadata"]);
 
 export class Message extends Native {
   override readonly knownKeys = MESSAGE_FIELDS;
-  /** Code has asked something of it that is not followed, and so may tell it from an update. */
+  /** Code has read some other member, and so may have told the message from an update in a way that is not followed. */
   isInspected = false;
 
   constructor(
-    /** The name of its class, where that is known. */
+    /** The name of the message's class, if known. */
     readonly className: string | undefined,
     private readonly contents: Value[],
     readonly id?: Value,
@@ -149,7 +149,7 @@ export class MessagesNode extends Native {
     /** Tools may return commands, which then are the node's. */
     readonly tools: (() => Value) | undefined,
     readonly key = "messages",
-    /** It hands back the messages that it was given as well. */
+    /** The node returns the messages that it was given as well as the new ones. */
     readonly returnsAll = false,
   ) {
     super();
@@ -173,7 +173,7 @@ export const messagesReducer = new KnownReducer("messages");
 export const interrupt = builtin((call) => {
   const { m, span, args } = call;
   m.activity.interrupts.push(spanOf(span));
-  escape(call, args, false);
+  passToUnknownCode(call, args, false);
   return m.opaque(span, "it is the answer to an interrupt");
 });
 
@@ -182,13 +182,13 @@ export interface Field {
   style: Channel["style"];
   type: ValueType;
   reducer?: Given;
-  /** Faults in how the reducer is declared. Those in what it does are found by evaluating it. */
+  /** Faults in how the reducer is declared. Faults in what it does are found later, by evaluating it. */
   faults?: ReducerFault[];
   ignoredDefault?: Span;
   holdsInstance?: boolean;
   hasDefault?: boolean;
   startsWithItems?: boolean;
-  /** Its reducer throws on an update that is no list. */
+  /** The key's reducer throws on an update that is not a list. */
   takesOnlyLists?: boolean;
   /** The declaration could not be read, so the key may have any reducer. */
   unknown?: Unknown;
@@ -202,7 +202,7 @@ export interface DeclaredKey extends Field {
 
 export interface Schema {
   keys: DeclaredKey[];
-  /** It may have other keys. */
+  /** Why the schema may have other keys too. */
   unknown?: Unknown;
   /** The state is one value with no keys, held in the channel of this name. */
   whole?: string;
@@ -210,8 +210,8 @@ export interface Schema {
   class?: ClassValue;
 }
 
-/** The open question whether `value` is a message of the class `name`. */
-export function askMessageClass(m: Machine, value: Leaf, name: string, span: Span): Opaque {
+/** The unknown result of testing whether `value` is a message of the class `name`. */
+export function messageClassTest(m: Machine, value: Leaf, name: string, span: Span): Opaque {
   return derive(m, `is${name}`, [value], span, { messageClass: name === "BaseMessage" ? undefined : name });
 }
 

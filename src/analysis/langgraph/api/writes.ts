@@ -1,5 +1,12 @@
-// An update, as the writes that it makes.
-import { assume, contradicts, type Path, since, toConditions, unsettled } from "../../interpreter/core/conditions";
+// Turns a node's update into one `Write` for each key, and works out how each value relates to the key's old one.
+import {
+  assume,
+  contradicts,
+  factsNotImplied,
+  factsSince,
+  type Path,
+  toConditions,
+} from "../../interpreter/core/conditions";
 import type { Machine } from "../../interpreter/core/machine";
 import {
   ABSENT,
@@ -22,11 +29,14 @@ import type { Span, Unknown, ValueType, Write } from "../../model/graph";
 import { contains, spanOf } from "../../model/span";
 import { isMessage, Message, messageClassOf, Overwrite } from "./values";
 
-const MOST_CONDITIONS = 4;
+/**
+ * Paths on which one key may be written. Each becomes a `Write` that rules compare with the others, so more are merged.
+ */
+const MAX_CONDITIONS = 4;
 
 type WriteOrigin = Write["origin"];
 
-/** Where a value has several origins, the first of these is the one that matters. */
+/** In order of precedence, for a value whose alternatives have different origins. */
 const ORIGINS: WriteOrigin[] = ["extended", "same", "subset", "derived", "unknown", "fresh"];
 
 export function isValueOf(value: Value, key: string): boolean {
@@ -38,8 +48,8 @@ function originByKeys(m: Machine, values: Value[], key: string): WriteOrigin {
   return keys.includes(key) ? "derived" : keys.includes(WHOLE_STATE) ? "unknown" : "fresh";
 }
 
-/** Whether `item` stands for several of the key's old items, as they were or as changed copies. */
-function bringsBack({ value, spread, each }: Item, key: string): boolean {
+/** Whether `item` stands for several of the key's old items, unchanged or as changed copies. */
+function returnsOldItems({ value, spread, each }: Item, key: string): boolean {
   const isOld = (part: Value) => part.kind === "opaque" && part.place?.key === key;
   if (spread) return value.kind === "opaque" && value.place?.depth === "copy" && isOld(value);
   return (
@@ -53,8 +63,10 @@ function bringsBack({ value, spread, each }: Item, key: string): boolean {
   );
 }
 
-/** Whether `value` is a subgraph's result for the key, to which it has appended the old items. */
-function comesBackLonger(m: Machine, { run }: Opaque, key: string): boolean {
+/**
+ * Whether the value is a subgraph's result for `key`, which holds the old items plus those that the subgraph appended.
+ */
+function isExtendedBySubgraph(m: Machine, { run }: Opaque, key: string): boolean {
   if (run?.key !== key || run.input.kind !== "object") return false;
   const given = run.input.entries.get(key)?.value;
   const passesOld = given ? isValueOf(given, key) : run.input.rest.some(({ source }) => source.role === "state");
@@ -64,8 +76,8 @@ function comesBackLonger(m: Machine, { run }: Opaque, key: string): boolean {
 
 function originOfItems(m: Machine, items: Item[], key: string): WriteOrigin {
   const old = items.filter((item) => item.spread && isValueOf(item.value, key));
-  if (old.length > 0) return items.length > old.length || m.activity.grown.has(key) ? "extended" : "same";
-  if (items.some((item) => bringsBack(item, key))) return "subset";
+  if (old.length > 0) return items.length > old.length || m.activity.appendedKeys.has(key) ? "extended" : "same";
+  if (items.some((item) => returnsOldItems(item, key))) return "subset";
   // An item that is only computed from the old list, such as a model's reply to it, is a new item.
   const carried = items.flatMap(({ value, spread, each }) => {
     if (spread || each) return each ? [value, each] : [value];
@@ -77,14 +89,14 @@ function originOfItems(m: Machine, items: Item[], key: string): WriteOrigin {
 function originOf(m: Machine, value: Leaf, key: string): WriteOrigin {
   if (value instanceof Overwrite) return strongest(leavesOf(value.value).map((leaf) => originOf(m, leaf, key)));
   if (value.kind === "list") return originOfItems(m, itemsOf(m, value, value.span), key);
-  if (isValueOf(value, key)) return m.activity.grown.has(key) ? "extended" : "same";
+  if (isValueOf(value, key)) return m.activity.appendedKeys.has(key) ? "extended" : "same";
   if (value.kind === "opaque" && value.terms?.some((term) => isValueOf(term, key))) return "extended";
   if (value.kind === "object" && value.rest.some(({ source }) => isValueOf(source, key))) {
     return value.entries.size > 0 || value.rest.length > 1 ? "extended" : "same";
   }
   if (isMessage(value)) return "fresh";
-  if (value.kind === "opaque" && comesBackLonger(m, value, key)) return "extended";
-  if (bringsBack({ value, when: [], spread: true }, key)) return "subset";
+  if (value.kind === "opaque" && isExtendedBySubgraph(m, value, key)) return "extended";
+  if (returnsOldItems({ value, when: [], spread: true }, key)) return "subset";
   const origin = originByKeys(m, [value], key);
   return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
 }
@@ -130,8 +142,8 @@ function messageClassesOf(leaves: Leaf[]): string[] | undefined {
 }
 
 /** Whether `path` has found the key's old value empty, and nothing has been added to it in place. */
-function isEmptyOn(m: Machine, path: Path, key: string): boolean {
-  if (m.activity.grown.has(key)) return false;
+function isKnownEmpty(m: Machine, path: Path, key: string): boolean {
+  if (m.activity.appendedKeys.has(key)) return false;
   return path.some(({ test, holds }) => {
     if (test.keys?.join() !== key) return false;
     if (test.key === key && test.equals === undefined) return (test.below ?? test.atMost) === undefined && !holds;
@@ -141,7 +153,8 @@ function isEmptyOn(m: Machine, path: Path, key: string): boolean {
   });
 }
 
-function shared<T>(values: (T | undefined)[]): T | undefined {
+/** The value that all of `values` are, if they are all the same. */
+function commonValue<T>(values: (T | undefined)[]): T | undefined {
   return values.every((value) => value === values[0]) ? values[0] : undefined;
 }
 
@@ -149,21 +162,21 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
   const values = alternatives(m, entry.value);
   const leaves = values.map(({ value }) => value);
   const counts = values.map(({ value, path }) => {
-    const items = value.kind === "list" ? m.on(path, () => itemsOf(m, value, value.span)) : undefined;
+    const items = value.kind === "list" ? m.onPath(path, () => itemsOf(m, value, value.span)) : undefined;
     return items?.every(isCertain) ? items.length : undefined;
   });
   const constants = leaves.map((leaf) => (leaf.kind === "constant" ? leaf.value : undefined));
-  const origins = values.map(({ value, path }) => m.on(path, () => originOf(m, value, key)));
+  const origins = values.map(({ value, path }) => m.onPath(path, () => originOf(m, value, key)));
   return {
     key: { text: key, span: spanOf(entry.key) },
     value: spanOf(entry.span),
     via: "own",
     origin: strongest(origins),
-    whileEmpty: values.every(({ path }, index) => origins[index] === "fresh" || isEmptyOn(m, path, key)),
-    items: shared(counts),
-    constant: shared(constants),
+    whileEmpty: values.every(({ path }, index) => origins[index] === "fresh" || isKnownEmpty(m, path, key)),
+    items: commonValue(counts),
+    constant: commonValue(constants),
     oneOf: constants.every((value) => value !== undefined) ? constants : undefined,
-    type: shared(leaves.map(typeOf)),
+    type: commonValue(leaves.map(typeOf)),
     messages: kindOfMessages(leaves, key),
     messageClasses: messageClassesOf(leaves),
     overwrite: leaves.some((leaf) => leaf instanceof Overwrite),
@@ -179,7 +192,7 @@ function pathsWhere(m: Machine, entry: Entry | undefined, state: Leaf): Path[] {
   const all = alternatives(m, presence);
   const paths = all.flatMap(({ value, path }) => (value === state ? [path] : []));
   if (paths.length === all.length) return all.length > 0 || state === TRUE ? [m.path] : [];
-  return paths.length <= MOST_CONDITIONS ? paths : [assume(m.path, m.freshTest(), true)];
+  return paths.length <= MAX_CONDITIONS ? paths : [assume(m.path, m.freshTest(), true)];
 }
 
 export interface Update {
@@ -195,11 +208,11 @@ function outputKeys(m: Machine, { run }: Opaque): string[] | undefined {
     : undefined;
 }
 
-/** The `return state` from which the whole state comes back through the expression at `span`. */
+/** The `return state` statement through which the expression at `span` returns the whole state. */
 function stateReturn(m: Machine, span: Span): Span {
   const returns = m.activity.stateReturns.filter(({ path }) => !contradicts(path, m.path));
   if (returns.some((other) => contains(other.span, span))) return span;
-  return (returns.findLast(({ path }) => unsettled(path, m.path).length === 0) ?? returns[0])?.span ?? span;
+  return (returns.findLast(({ path }) => factsNotImplied(path, m.path).length === 0) ?? returns[0])?.span ?? span;
 }
 
 /** `span` is the expression that gives the update. */
@@ -209,7 +222,7 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
   const result: Update = { writes: [] };
   for (const [key, entry] of entries) {
     for (const path of pathsWhere(m, entry, TRUE))
-      result.writes.push(m.on(path, () => ownWrite(m, key, entry, since(base, path))));
+      result.writes.push(m.onPath(path, () => ownWrite(m, key, entry, factsSince(base, path))));
   }
   const rests =
     update.kind === "object" && !update.isState
@@ -231,15 +244,17 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
     for (const key of keys ?? []) {
       if (result.writes.some((write) => write.via !== "own" && write.key.text === key && write.when.length === 0))
         continue;
-      for (const path of m.on([...base, ...unsettled(when, base)], () => pathsWhere(m, entries.get(key), ABSENT))) {
+      for (const path of m.onPath([...base, ...factsNotImplied(when, base)], () =>
+        pathsWhere(m, entries.get(key), ABSENT),
+      )) {
         result.writes.push({
           key: { text: key, span: spanOf(place) },
           value: spanOf(place),
           via: source.run ? "subgraph" : "whole-state",
-          origin: source.run ? "unknown" : m.activity.grown.has(key) ? "extended" : "same",
-          whileEmpty: isEmptyOn(m, path, key),
+          origin: source.run ? "unknown" : m.activity.appendedKeys.has(key) ? "extended" : "same",
+          whileEmpty: isKnownEmpty(m, path, key),
           overwrite: false,
-          when: toConditions(since(base, path)),
+          when: toConditions(factsSince(base, path)),
         });
       }
     }

@@ -1,9 +1,9 @@
-// A finished builder, as a `Graph`.
+// Turns a finished builder into a `Graph`, by analysing its schemas, nodes and routers.
 import type { Frame, Machine } from "../../interpreter/core/machine";
 import { Provenance } from "../../interpreter/core/provenance";
 import { type Native, unknownAt } from "../../interpreter/core/values";
-import { only } from "../../interpreter/operations/choices";
-import { Memory } from "../../interpreter/operations/result-cache";
+import { singleValue } from "../../interpreter/operations/choices";
+import { ResultCache } from "../../interpreter/operations/result-cache";
 import type {
   Behaviour,
   Channel,
@@ -21,9 +21,9 @@ import { Compiled } from "../api/compiled";
 import { buildersOf } from "../api/domain";
 import { type DeclaredKey, MessagesNode, type Schema } from "../api/values";
 import { behaviourOf } from "../tasks/behaviour";
-import { classifyReducer, refusedWrites } from "../tasks/reducers";
-import { labelsOf, readRouterResult, unreadRouter } from "../tasks/targets";
-import { hasUnknownTools, readNodeResult, runMessagesNode, unreadNode } from "../tasks/updates";
+import { classifyReducer, nonListWrites } from "../tasks/reducers";
+import { labelsOf, readRouterResult, unfollowedRouter } from "../tasks/targets";
+import { hasUnknownTools, readNodeResult, runMessagesNode, unfollowedNode } from "../tasks/updates";
 
 function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
   return new Map(keys.map(({ name, type }) => [name, type]));
@@ -38,10 +38,11 @@ function nameOf(builder: Builder): string {
   return builder.compilations.find(({ variable }) => variable)?.variable ?? functions[0] ?? builder.variable ?? "graph";
 }
 
-/** Until a builder is compiled, whoever gets it may add to it. */
-function whyUnfinished({ compilations, handedOver, lateCall, span }: Builder): Unknown | undefined {
-  if (lateCall) return unknownAt(lateCall, "This comes after the last `compile`, so the compiled graph lacks it");
-  if (compilations.length > 0 || handedOver) return undefined;
+/** Why the builder's nodes and edges may not be those of the graph that runs. */
+function whyUnfinished({ compilations, isLeftToServer, callAfterCompile, span }: Builder): Unknown | undefined {
+  if (callAfterCompile)
+    return unknownAt(callAfterCompile, "This comes after the last `compile`, so the compiled graph lacks it");
+  if (compilations.length > 0 || isLeftToServer) return undefined;
   return unknownAt(span, "No `compile` of this builder could be followed, so other code may add to it");
 }
 
@@ -69,18 +70,18 @@ function onWholeState<T extends Behaviour>(behaviour: T, channel: string | undef
   return { ...behaviour, outcomes, mutations: [] };
 }
 
-/** What importers can have done to a graph that another module builds at its top, if they added nothing to it. */
-function importedAs(m: Machine, builder: Builder): string | undefined {
-  const { span, birth, frame, nodes, edges, routers, compilations, complete, handedOver } = builder;
-  const isAtTop = birth.activity.kind === "import" && !frame.function && span.file !== m.file;
+/** The cache key for a graph that an imported module builds at its top level, if no other file has added to it. */
+function subgraphCacheKey(m: Machine, builder: Builder): string | undefined {
+  const { span, creation, frame, nodes, edges, routers, compilations, complete, isLeftToServer } = builder;
+  const isAtTop = creation.activity.kind === "import" && !frame.function && span.file !== m.file;
   const isOwn = [...nodes, ...edges, ...routers].every(({ call }) => call.file === span.file);
   const isOnlyOne = buildersOf(m).every((other) => other === builder || other.span !== span);
   if (!isAtTop || !isOwn || !isOnlyOne) return undefined;
   const uses = compilations.map((compiled) => [compiled.summary(), ...compiled.messageKeys]);
-  return JSON.stringify([nodes.length, edges.length, routers.length, complete, handedOver, uses]);
+  return JSON.stringify([nodes.length, edges.length, routers.length, complete, isLeftToServer, uses]);
 }
 
-const subgraphs = new Memory<Graph>(0);
+const subgraphs = new ResultCache<Graph>(0);
 
 /** Assembles each builder once, however many graphs have it as a subgraph. */
 export class Assembler {
@@ -94,9 +95,9 @@ export class Assembler {
     if (!this.graphs.has(builder)) {
       this.graphs.set(builder, undefined);
       const provenance = new Provenance();
-      const graph = m.gathering(provenance, () =>
-        subgraphs.recallOr(m, builder.span, importedAs(m, builder), () => {
-          m.provenance.add(builder.birth.provenance);
+      const graph = m.withProvenance(provenance, () =>
+        subgraphs.getOrCompute(m, builder.span, subgraphCacheKey(m, builder), () => {
+          m.provenance.add(builder.creation.provenance);
           const assembled = this.assemble(builder);
           m.frontEnd.finish?.(m, assembled);
           return [assembled, assembled.unknown.length === 0];
@@ -121,21 +122,23 @@ export class Assembler {
     const channels = [...declared.values()].map((key) => this.channel(key, builder));
 
     const conditionsOf = builder.conditions();
-    // Conditions that a node shares with the building are numbered anew each time.
-    const isFixed = [...builder.nodes, ...builder.edges, ...builder.routers].every(({ path }) => path.length === 0);
+    // A conditionally built graph is not cached, because its conditions are numbered anew on each reading.
+    const isUnconditional = [...builder.nodes, ...builder.edges, ...builder.routers].every(
+      ({ path }) => path.length === 0,
+    );
     const nodes = builder.nodes.map((draft) => ({
-      ...onWholeState(this.node(draft, state, isFixed), state.whole),
+      ...onWholeState(this.node(draft, state, isUnconditional), state.whole),
       handler: draft.handler ?? builder.defaultHandler,
       when: conditionsOf(draft.path),
     }));
     const routers = builder.routers.map((draft) => ({
-      ...onWholeState(this.router(draft, state, isFixed), state.whole),
+      ...onWholeState(this.router(draft, state, isUnconditional), state.whole),
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
     for (const channel of channels) {
       if (declared.get(channel.name.text)?.takesOnlyLists)
-        channel.reducer.faults.push(...refusedWrites(channel, outcomes));
+        channel.reducer.faults.push(...nonListWrites(channel, outcomes));
     }
     const errorIn = (file: string) => {
       const [error] = this.m.modules.get(file)?.syntax.errors ?? [];
@@ -199,19 +202,20 @@ export class Assembler {
     };
   }
 
-  private node(draft: NodeDraft, schema: Schema, isFixed: boolean): Omit<GraphNode, "when"> {
+  private node(draft: NodeDraft, schema: Schema, isUnconditional: boolean): Omit<GraphNode, "when"> {
     const types = typesOf(draft.input ?? schema);
     const { m } = this;
     const { name, call, ends, defer = false, action, path } = draft;
-    const direct = m.on(path, () => only(m, action.value));
-    // The graphs that the node's results come from, if each is run on the very state that the node was given.
+    const direct = m.onPath(path, () => singleValue(m, action.value));
+    // The subgraphs whose results the node returns. `undefined` stands for any result that is not a run on the node's
+    // state.
     const forwarded = new Set<Native | undefined>();
     const behaviour = behaviourOf(m, {
       action,
       path,
       types,
       stateClass: (draft.input ?? schema).class,
-      setting: isFixed ? "node" : undefined,
+      cacheKey: isUnconditional ? "node" : undefined,
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
       prebuilt: (value, run) => {
         if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
@@ -226,7 +230,7 @@ export class Assembler {
         );
         return readNodeResult(m, result);
       },
-      unread: (unknown) => unreadNode(m, unknown),
+      whenNotFollowed: (unknown) => unfollowedNode(m, unknown),
     });
     const [compiled] = forwarded.size === 1 ? forwarded : [direct];
     const subgraph = compiled instanceof Compiled ? this.graphOf(compiled.builder) : undefined;
@@ -234,11 +238,11 @@ export class Assembler {
       behaviour.reads = subgraph.channels.filter((channel) => channel.input).map((channel) => channel.name.text);
       behaviour.readsUnknown = !subgraph.complete.channels;
     }
-    const unknownTools = direct instanceof MessagesNode && m.on(path, () => hasUnknownTools(m, direct));
+    const unknownTools = direct instanceof MessagesNode && m.onPath(path, () => hasUnknownTools(m, direct));
     return { name, call, ends, defer, subgraph, unknownTools, ...behaviour };
   }
 
-  private router(draft: RouterDraft, schema: Schema, isFixed: boolean): Omit<Router, "when"> {
+  private router(draft: RouterDraft, schema: Schema, isUnconditional: boolean): Omit<Router, "when"> {
     const types = typesOf(schema);
     const { m } = this;
     const { from, call, pathMap, unknownPathMap, action, path } = draft;
@@ -247,9 +251,9 @@ export class Assembler {
       path,
       types,
       stateClass: (draft.input ?? schema).class,
-      setting: isFixed ? JSON.stringify(["router", labelsOf(draft)]) : undefined,
+      cacheKey: isUnconditional ? JSON.stringify(["router", labelsOf(draft)]) : undefined,
       read: (result) => readRouterResult(m, draft, result),
-      unread: (unknown) => unreadRouter(m, draft, unknown),
+      whenNotFollowed: (unknown) => unfollowedRouter(m, draft, unknown),
     });
     return { from, call, pathMap, unknownPathMap, ...behaviour };
   }

@@ -1,4 +1,4 @@
-// Finds the graphs of a file: runs the module, then whichever of its functions it takes to reach each construction.
+// Finds the graphs of a file. Runs the module, and then whichever functions are needed to reach each construction.
 import type { FrontEnd } from "../../interpreter/core/front-end";
 import { Activity, type Frame, Machine, type Sources } from "../../interpreter/core/machine";
 import { type Leaf, leavesOf, unknownAt } from "../../interpreter/core/values";
@@ -11,19 +11,22 @@ import { Builder } from "../api/builder";
 import { Compiled } from "../api/compiled";
 import { buildersOf, langGraph } from "../api/domain";
 import { Assembler } from "./assemble";
-import { findUsers, isServed, runUser } from "./importers";
-import { Explorer } from "./uncalled-functions";
+import { findImporters, isServed, runImporter } from "./importers";
+import { UncalledFunctions } from "./uncalled-functions";
 
-const MOST_VARIANTS = 8;
+/**
+ * Builds of one construction that are analysed. Each costs a whole graph, and a factory's later builds rarely differ.
+ */
+const MAX_VARIANTS = 8;
 
 /** A `StateGraph` construction in the source. */
 interface Site {
   span: Span;
   certain: boolean;
-  /** One for each time that it has run. */
+  /** One builder for each time that the construction has run. */
   builders: () => Builder[];
   exportedAs?: string;
-  /** The export through which other files can reach it: that one, or a class whose method makes it. */
+  /** The export through which other files reach the graph: `exportedAs`, or a class whose method makes the graph. */
   reachedAs?: string;
 }
 
@@ -32,7 +35,7 @@ interface Export {
   value: Leaf;
 }
 
-/** What a module exports of its own. An import that is exported again is left out, since reading it loads its module. */
+/** A module's own exports. Re-exports are left out, since reading one would load its module. */
 function exportsOf(m: Machine, module: Module): Export[] {
   const { exports } = module.syntax;
   const { bindings } = module.scope;
@@ -77,7 +80,7 @@ function unreached(m: Machine, span: Span): Graph {
   };
 }
 
-/** Everything but the numbering of subjects, and what is done with the graph once it is compiled. */
+/** Equal for graphs that differ only in the numbering of unknowns, or in how they are compiled and invoked. */
 function shapeOf({ channels, nodes, edges, routers }: Graph): string {
   return JSON.stringify([channels, nodes, edges, routers], (key, value: unknown) =>
     ["subject", "literal", "subgraph"].includes(key) || (key === "origin" && typeof value === "object")
@@ -86,7 +89,7 @@ function shapeOf({ channels, nodes, edges, routers }: Graph): string {
   );
 }
 
-/** One graph stands for a construction that ran several times: the one that is best understood. */
+/** Of the graphs from one construction, the one with the fewest unknowns. The other shapes become its variants. */
 function representative(graphs: Graph[]): Graph | undefined {
   if (graphs.length <= 1) return graphs[0];
   const shapes = new Map<string, Graph>();
@@ -101,7 +104,7 @@ function representative(graphs: Graph[]): Graph | undefined {
     : first;
 }
 
-/** Whether it pauses, may have no checkpointer, and is invoked elsewhere if at all. */
+/** Whether the graph interrupts, may have no checkpointer, and is not invoked by the code that has run so far. */
 function mayLackCheckpointer(graph: Graph): boolean {
   const pauses = ({ nodes }: Graph): boolean =>
     nodes.some(({ interrupts, subgraph }) => interrupts.length > 0 || (subgraph && pauses(subgraph)));
@@ -111,18 +114,19 @@ function mayLackCheckpointer(graph: Graph): boolean {
   );
 }
 
-/** The function with which the run that made it began. */
-function startOf({ frame }: Builder): Frame {
+/** The outermost call that was running when the builder was constructed. */
+function outermostFrame({ frame }: Builder): Frame {
   let outermost = frame;
   while (outermost.caller?.function) outermost = outermost.caller;
   return outermost;
 }
 
-/** It was built from arguments, or by an instance, that nobody gave. */
-function isBlind(builder: Builder): boolean {
-  const { function: start, closure } = startOf(builder);
+/** Whether the builder comes from a function or method that was run with unknown arguments, for want of a caller. */
+function hasUnknownArguments(builder: Builder): boolean {
+  const { function: start, closure } = outermostFrame(builder);
   return (
-    builder.birth.activity.kind === "call" && Boolean(start?.parameters.length || (start?.receiver && closure?.isClass))
+    builder.creation.activity.kind === "call" &&
+    Boolean(start?.parameters.length || (start?.receiver && closure?.isClass))
   );
 }
 
@@ -130,15 +134,15 @@ function preferring(builders: Builder[], isBetter: (builder: Builder) => boolean
   return builders.some(isBetter) ? builders.filter(isBetter) : builders;
 }
 
-/** Reaches each construction, and then each `compile`, with what the file itself has. */
-function buildAll(m: Machine, explorer: Explorer, sites: Site[]): void {
+/** Runs the file's uncalled functions until each construction, and then each `compile`, has been reached. */
+function buildAll(m: Machine, uncalled: UncalledFunctions, sites: Site[]): void {
   for (const site of sites) {
-    explorer.explore(
+    uncalled.runUntil(
       (span) => contains(span, site.span),
       () => site.builders().some(({ cutShort }) => !cutShort),
     );
   }
-  explorer.explore(
+  uncalled.runUntil(
     (span) => m.frontEnd.building.test(m.textOf(span)),
     () => !sites.some(isUnfinished),
   );
@@ -153,21 +157,24 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
   const assembler = new Assembler(m);
   const graphAt = ({ span, certain, builders, exportedAs }: Site) => {
     const whole = preferring(builders(), ({ cutShort }) => !cutShort);
-    const informed = preferring(whole, (builder) => !isBlind(builder) || startOf(builder).function?.file !== m.file);
-    const chosen = preferring(informed, (builder) => !isBlind(builder));
-    const graph = representative(chosen.slice(0, MOST_VARIANTS).flatMap((builder) => assembler.graphOf(builder) ?? []));
-    const unread =
-      chosen.length > MOST_VARIANTS
-        ? [unknownAt(span, `It is built ${chosen.length} times, and only the first ${MOST_VARIANTS} are read`)]
+    const withCallers = preferring(
+      whole,
+      (builder) => !hasUnknownArguments(builder) || outermostFrame(builder).function?.file !== m.file,
+    );
+    const chosen = preferring(withCallers, (builder) => !hasUnknownArguments(builder));
+    const graph = representative(chosen.slice(0, MAX_VARIANTS).flatMap((builder) => assembler.graphOf(builder) ?? []));
+    const overLimit =
+      chosen.length > MAX_VARIANTS
+        ? [unknownAt(span, `It is built ${chosen.length} times, and only the first ${MAX_VARIANTS} are read`)]
         : [];
-    if (graph) return { ...graph, unknown: [...graph.unknown, ...unread], exportedAs };
+    if (graph) return { ...graph, unknown: [...graph.unknown, ...overLimit], exportedAs };
     return certain ? unreached(m, span) : undefined;
   };
   return new Map(sites.map((site) => [site, graphAt(site)]));
 }
 
-/** Runs the files that import these graphs, and tells whether they built anything. */
-function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
+/** Runs the files that import these graphs, and returns whether those files added to or compiled any. */
+function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[]): boolean {
   const exported = sites.filter(({ reachedAs }) => reachedAs);
   if (exported.length === 0) return false;
   const builders = () => exported.flatMap((site) => site.builders());
@@ -176,16 +183,16 @@ function consultUsers(m: Machine, explorer: Explorer, sites: Site[]): boolean {
       .map((builder) => [builder.compilations.length, builder.nodes.length, builder.edges.length])
       .join();
   const before = progress();
-  const { users, exhaustive } = findUsers(
+  const { importers, exhaustive } = findImporters(
     m,
     exported.flatMap(({ reachedAs }) => reachedAs ?? []),
   );
-  // One user may import another.
-  for (const { file } of users) if (!m.modules.has(file)) m.entries.add(file);
-  for (const user of users) runUser(m, explorer, user);
-  // A builder that no file of the project compiles is for a server to compile as it is.
+  // All are marked as entry files before any runs, since one importer may import another.
+  for (const { file } of importers) if (!m.modules.has(file)) m.entryFiles.add(file);
+  for (const importer of importers) runImporter(m, uncalled, importer);
+  // An exported builder that no file of the project imports is meant for a server to compile as it is.
   const served = sites.flatMap((site) => (site.exportedAs ? site.builders() : []));
-  for (const builder of served) builder.handedOver ||= exhaustive && users.length === 0;
+  for (const builder of served) builder.isLeftToServer ||= exhaustive && importers.length === 0;
   return progress() !== before;
 }
 
@@ -196,25 +203,28 @@ export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleS
   if (syntax.constructions.length === 0) return [];
   const m = new Machine(frontEnd, sources, syntax.file, interpreter, langGraph);
   const module = loadModule(m, syntax);
-  const explorer = new Explorer(m);
+  const uncalled = new UncalledFunctions(m);
   const sites = syntax.constructions.map((site): Site => ({
     ...site,
     builders: () => buildersOf(m).filter(({ span }) => contains(span, site.span) && contains(site.span, span)),
   }));
-  buildAll(m, explorer, sites);
+  buildAll(m, uncalled, sites);
   const exports = exportsOf(m, module);
   for (const site of sites) {
     site.exportedAs = exportedName(exports, site.builders());
     site.reachedAs =
       site.exportedAs ?? exports.find(({ value }) => value.kind === "class" && contains(value.syntax, site.span))?.name;
   }
-  consultUsers(m, explorer, sites.filter(isUnfinished));
+  runImporters(m, uncalled, sites.filter(isUnfinished));
   let graphs = assembleAll(m, sites);
-  const needy = sites.filter((site) => {
+  const needImporters = sites.filter((site) => {
     const graph = graphs.get(site);
     if (!graph) return false;
-    return (graph.unknown.length > 0 && site.builders().every(isBlind)) || (mayLackCheckpointer(graph) && !isServed(m));
+    return (
+      (graph.unknown.length > 0 && site.builders().every(hasUnknownArguments)) ||
+      (mayLackCheckpointer(graph) && !isServed(m))
+    );
   });
-  if (consultUsers(m, explorer, needy)) graphs = assembleAll(m, sites);
+  if (runImporters(m, uncalled, needImporters)) graphs = assembleAll(m, sites);
   return [...graphs.values()].filter((graph) => graph !== undefined);
 }

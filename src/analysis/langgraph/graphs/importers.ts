@@ -1,37 +1,42 @@
-// The files that import a graph may finish it, give its factory arguments, or invoke it.
+// Finds and runs the files that import a graph. They may add to it, pass arguments to its factory, or invoke it.
 import type { Machine } from "../../interpreter/core/machine";
 import { loadModule } from "../../interpreter/execution/modules";
 import { ancestorsOf, folderOf, isWithin, join } from "../../model/paths";
 import { importsOf } from "../../syntax/changes";
 import type { ModuleSyntax } from "../../syntax/syntax";
-import type { Explorer } from "./uncalled-functions";
+import type { UncalledFunctions } from "./uncalled-functions";
 
 const PROJECT_FILES = ["package.json", "langgraph.json", "pyproject.toml", "requirements.txt"];
 const NOT_SOURCE = /^\.|^(node_modules|dist|build|out|coverage|venv|site-packages|__pycache__|tests?|__tests__)$/;
 const TEST_FILE = /\.(test|spec|d)\.|^test_|_test\./;
-const MOST_LEVELS = 6;
-const MOST_SEARCHED = 600;
-const MOST_USERS = 6;
+/** Folders above the graph's file that are searched: enough to reach the project's top from `src/a/b/c/d`. */
+const MAX_LEVELS = 6;
+/**
+ * Files and folders that are looked at. The search repeats after an edit, so it must stay short in a large repository.
+ */
+const MAX_SEARCHED = 600;
+/** Importers that are run. Each costs about as much as the graph's own file, and the nearest matter most. */
+const MAX_IMPORTERS = 6;
 const INVOKES = /\.a?(invoke|stream\w*)\(/;
 
-export interface User {
+export interface Importer {
   file: string;
-  /** Matches the names under which it may use the graph. */
+  /** Matches the names under which the file may use the graph. */
   mention: RegExp;
 }
 
-/** The source files of the project, those nearest to the graph's first. It ends with `undefined` if there are too many. */
-function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined, void, void> {
+/** The source files of the project, nearest to the graph's file first. Ends with `undefined` if there are too many. */
+function* nearbyFiles({ sources: { host }, frontEnd, file }: Machine): Generator<string | undefined, void, void> {
   const isProject = (folder: string) => PROJECT_FILES.some((name) => host.isFile(join(folder, name)));
   const seen = new Set<string>([file]);
   const tops = ancestorsOf(file).filter((folder) => folder !== "/");
-  for (const [level, top] of tops.slice(0, MOST_LEVELS).entries()) {
+  for (const [level, top] of tops.slice(0, MAX_LEVELS).entries()) {
     const folders = [top];
     for (const folder of folders) {
       for (const name of host.list(folder)) {
         const path = join(folder, name);
         if (seen.has(path)) continue;
-        if (seen.add(path).size > MOST_SEARCHED) return yield undefined;
+        if (seen.add(path).size > MAX_SEARCHED) return yield undefined;
         if (frontEnd.files.test(name) && !TEST_FILE.test(name)) yield path;
         else if (!NOT_SOURCE.test(name) && !(name.includes(".") && host.isFile(path))) folders.push(path);
       }
@@ -43,7 +48,7 @@ function* neighbours({ sources: { host }, frontEnd, file }: Machine): Generator<
   }
 }
 
-/** LangGraph's server invokes the graphs of its project, and gives them a checkpointer. */
+/** Whether the file is in a project of LangGraph's server, which invokes the graphs and gives them a checkpointer. */
 export function isServed(m: Machine): boolean {
   return ancestorsOf(m.file).some((folder) => m.sources.host.isFile(join(folder, "langgraph.json")));
 }
@@ -53,23 +58,23 @@ function anyWord(words: string[]): RegExp {
 }
 
 /** Finds, by their text, the files that may use the exports `names`. */
-export function findUsers(m: Machine, names: string[]): { users: User[]; exhaustive: boolean } {
+export function findImporters(m: Machine, names: string[]): { importers: Importer[]; exhaustive: boolean } {
   const [folder = "", name = ""] = m.file.split("/").slice(-2);
   const source = anyWord([name.replace(/\.\w+$/, ""), folder]);
   const mention = names.includes("default") ? /./ : anyWord(names);
-  const users: User[] = [];
-  for (const file of neighbours(m)) {
-    if (!file || users.length === MOST_USERS) return { users, exhaustive: false };
+  const importers: Importer[] = [];
+  for (const file of nearbyFiles(m)) {
+    if (!file || importers.length === MAX_IMPORTERS) return { importers, exhaustive: false };
     const text = m.sources.host.readFile(file);
     if (!text || !mention.test(text) || !source.test(text)) continue;
 
     const syntax = m.sources.load(file);
-    if (typeof syntax !== "string" && importsFrom(m, syntax)) users.push({ file, mention });
+    if (typeof syntax !== "string" && importsFrom(m, syntax)) importers.push({ file, mention });
   }
-  return { users, exhaustive: true };
+  return { importers, exhaustive: true };
 }
 
-/** Whether a module imports the graph's file, or a barrel beside it. */
+/** Whether a module imports the graph's file, or an index file that may re-export it. */
 function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   return importsOf(syntax).some((specifier) => {
     const { resolution } = m.sources.resolve(specifier, syntax.file);
@@ -79,11 +84,11 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   });
 }
 
-export function runUser(m: Machine, explorer: Explorer, { file, mention }: User): void {
+export function runImporter(m: Machine, uncalled: UncalledFunctions, { file, mention }: Importer): void {
   const syntax = m.sources.load(file);
-  if (typeof syntax === "string" || !m.entries.has(file)) return;
+  if (typeof syntax === "string" || !m.entryFiles.has(file)) return;
   if (!m.modules.has(file)) loadModule(m, syntax);
-  explorer.explore(
+  uncalled.runUntil(
     (span) => {
       const text = span.file === file ? m.textOf(span) : "";
       return mention.test(text) || m.frontEnd.building.test(text) || INVOKES.test(text);

@@ -1,16 +1,21 @@
+// A graph is often built in a function that its own file never calls, so such functions are run with unknown arguments.
 import { Activity, type Machine } from "../../interpreter/core/machine";
 import type { ClassValue, FunctionValue, ObjectValue, Value } from "../../interpreter/core/values";
 import { returnsOf } from "../../interpreter/execution/calls";
-import { instantiateBlindly } from "../../interpreter/execution/classes";
-import { runWhole } from "../../interpreter/execution/modules";
-import { blindCall } from "../../interpreter/operations/arguments";
+import { instantiateWithUnknownArguments } from "../../interpreter/execution/classes";
+import { runBuildingCode } from "../../interpreter/execution/modules";
+import { callFromUnknownCode } from "../../interpreter/operations/arguments";
 import { classMember } from "../../interpreter/operations/class-members";
 import type { Span } from "../../model/graph";
 import { contains } from "../../model/span";
 import { namesNodeParameter } from "../../syntax/conventions";
 import type { FunctionExpression } from "../../syntax/syntax";
 
-const MOST_CALLERS = 3;
+/**
+ * Levels of callers that are tried first, as in `main` → `createApp` → `buildGraph`. Each level searches every
+ * function.
+ */
+const MAX_CALLERS = 3;
 
 /** A function or method that no code has called yet, or a class that has not been instantiated. */
 interface Root {
@@ -20,7 +25,7 @@ interface Root {
 }
 
 /** Calls the functions of the entry files that nothing has called, with unknown arguments. */
-export class Explorer {
+export class UncalledFunctions {
   private readonly tried = new Set<Span>();
 
   constructor(private readonly m: Machine) {}
@@ -28,17 +33,18 @@ export class Explorer {
   private call(span: Span, find: () => Value | undefined): void {
     const { m } = this;
     const activity = new Activity("call");
-    runWhole(m, activity, span, () => {
+    runBuildingCode(m, activity, span, () => {
       const callee = find();
       if (callee?.kind !== "function") return;
       activity.mayBeNode = mayBeNode(m, callee.syntax);
-      returnsOf(callee, blindCall(m, span));
+      returnsOf(callee, callFromUnknownCode(m, span));
     });
   }
 
   private instanceOf(type: ClassValue): ObjectValue | undefined {
     const { m } = this;
-    if (!m.instances.has(type)) runWhole(m, new Activity("call"), type.syntax, () => instantiateBlindly(m, type));
+    if (!m.instances.has(type))
+      runBuildingCode(m, new Activity("call"), type.syntax, () => instantiateWithUnknownArguments(m, type));
     return m.instances.get(type);
   }
 
@@ -73,7 +79,7 @@ export class Explorer {
   private run(root: Root, done: () => boolean, depth = 0): void {
     this.tried.add(root.span);
     const mention = root.name && new RegExp(`(?<![\\w$])${root.name.replace(/\W/g, ".")}\\(`);
-    for (const caller of mention && depth < MOST_CALLERS ? this.roots() : []) {
+    for (const caller of mention && depth < MAX_CALLERS ? this.roots() : []) {
       if (contains(caller.span, root.span) || contains(root.span, caller.span) || this.tried.has(caller.span)) continue;
       if (mention && mention.test(this.m.textOf(caller.span)) && !done()) this.run(caller, done, depth + 1);
     }
@@ -81,7 +87,7 @@ export class Explorer {
   }
 
   /** Runs the functions that `wanted` picks, outermost first, until `done`. */
-  explore(wanted: (span: Span) => boolean, done: () => boolean): void {
+  runUntil(wanted: (span: Span) => boolean, done: () => boolean): void {
     while (!done()) {
       const root = this.roots().find(({ span }) => wanted(span));
       if (!root) return;
@@ -90,7 +96,7 @@ export class Explorer {
   }
 }
 
-/** A function that takes nothing, or takes a question, is no node. Any other may be one in a graph elsewhere. */
+/** Whether a function may be a node of a graph elsewhere, judging by its first parameter. */
 function mayBeNode(m: Machine, { parameters, receiver }: FunctionExpression): boolean {
   const first = parameters[receiver === "first" || receiver === "class" ? 1 : 0];
   if (!first) return false;

@@ -1,6 +1,6 @@
-// Runs a node's or router's function on a symbolic state.
+// Finds what a node or router does, by running its function on a state whose values are all unknown.
 import { distinct } from "../../../common/distinct";
-import { decide, expand, type Path, since, type Test, toConditions } from "../../interpreter/core/conditions";
+import { decide, expand, factsSince, type Path, type Test, toConditions } from "../../interpreter/core/conditions";
 import { Activity, type Machine } from "../../interpreter/core/machine";
 import {
   type Call,
@@ -11,10 +11,10 @@ import {
   type Value,
   WHOLE_STATE,
 } from "../../interpreter/core/values";
-import { callValue, obstacleIn, resultOf, returnsOf } from "../../interpreter/execution/calls";
+import { callValue, resultOf, returnsOf, whyNotFollowable } from "../../interpreter/execution/calls";
 import { plainCall } from "../../interpreter/operations/arguments";
 import { alternatives } from "../../interpreter/operations/choices";
-import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
+import { ResultCache, topLevelFunction } from "../../interpreter/operations/result-cache";
 import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
 import { findOrigin } from "../../model/origin";
 import { spanOf } from "../../model/span";
@@ -29,8 +29,8 @@ export interface Result {
   within: Span;
 }
 
-/** An outcome before its own conditions are known; `path` may go beyond the result's. */
-export type Reading = Omit<Outcome, "when" | "span"> & { path: Path };
+/** An outcome whose `path` has not yet been turned into conditions. */
+export type OutcomeDraft = Omit<Outcome, "when" | "span"> & { path: Path };
 
 export interface Task {
   action: Given;
@@ -38,17 +38,21 @@ export interface Task {
   types: ReadonlyMap<string, ValueType>;
   stateClass?: Activity["stateClass"];
   graphOf?: Activity["graphOf"];
-  /** All that `read` depends on, as text, where the behaviour may be used again. */
-  setting?: string;
+  /** Describes everything that `read` depends on. Without it, the behaviour is not cached. */
+  cacheKey?: string;
   /** Runs something other than a function, such as a prebuilt node. */
   prebuilt?(action: Leaf, call: Call): Value | undefined;
-  read(result: Result): Reading[];
+  read(result: Result): OutcomeDraft[];
   /** The outcomes of a function that could not be followed. */
-  unread(unknown: (what: string) => Unknown): Reading[];
+  whenNotFollowed(unknown: (what: string) => Unknown): OutcomeDraft[];
 }
 
-const MOST_OUTCOMES = 600;
-const MOST_CASES = 6;
+/** Leaves room for a router with a route to each of several hundred nodes. Past it, the schedule would be too slow. */
+const MAX_OUTCOMES = 600;
+/**
+ * Sets of conditions that are kept for one effect. Each becomes an outcome to schedule, so more are merged into one.
+ */
+const MAX_CASES = 6;
 
 function symbolicState(m: Machine, span: Span): ObjectValue {
   const source = m.opaque(span, "it is the whole state", {
@@ -61,8 +65,8 @@ function symbolicState(m: Machine, span: Span): ObjectValue {
 }
 
 /** What LangGraph gives a function after the state. */
-function injections(m: Machine, action: Leaf, span: Span, state: Value): Pick<Call, "args" | "more" | "named"> {
-  // Every task of a run gets the same, so their tests of it agree.
+function injectedArguments(m: Machine, action: Leaf, span: Span, state: Value): Pick<Call, "args" | "more" | "named"> {
+  // Every task of a run gets the same configuration, so their tests of it must agree.
   const given = (subject: string) =>
     m.opaque(span, "it comes from the run's configuration", {
       subject: `<${subject}>`,
@@ -80,12 +84,12 @@ function injections(m: Machine, action: Leaf, span: Span, state: Value): Pick<Ca
 
 function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path })[] {
   if (action instanceof Runnable) {
-    return alternatives(m, action.action).flatMap(({ value, path }) => m.on(path, () => resultsOf(m, task, value)));
+    return alternatives(m, action.action).flatMap(({ value, path }) => m.onPath(path, () => resultsOf(m, task, value)));
   }
   const { span } = task.action;
   const state = symbolicState(m, span);
-  const call: Call = { ...plainCall(m, span, [state]), ...injections(m, action, span, state), use: "returned" };
-  if (action.kind !== "function" || obstacleIn(action)) {
+  const call: Call = { ...plainCall(m, span, [state]), ...injectedArguments(m, action, span, state), use: "returned" };
+  if (action.kind !== "function" || whyNotFollowable(action)) {
     const result = task.prebuilt?.(action, call) ?? (action.kind === "opaque" ? action : callValue(action, call));
     if (action.kind === "opaque") m.activity.readsUnknown = true;
     return alternatives(m, result).map(({ value, path }) => ({ value, path, span, within: span }));
@@ -105,47 +109,51 @@ function sharedFacts([first = [], ...others]: Path[]): Path {
 }
 
 /**
- * Code decides many things that make no difference to what it returns. Readings with the same effect become one,
+ * Most branches make no difference to what a function returns. Drafts with the same effect are merged into one outcome
  * under the facts that they share, unless they differ in a few facts that other code can test too.
  */
-function outcomesOf(readings: (Reading & { span: Span })[], isShared: (test: Test) => boolean): Outcome[] {
+function outcomesOf(drafts: (OutcomeDraft & { span: Span })[], isShared: (test: Test) => boolean): Outcome[] {
   const effects = new Map<string, { effect: Omit<Outcome, "when">; paths: Path[] }>();
-  for (const { path, ...effect } of readings) {
+  for (const { path, ...effect } of drafts) {
     const key = JSON.stringify(effect);
     effects.set(key, { effect, paths: [...(effects.get(key)?.paths ?? []), path] });
   }
   return [...effects.values()].flatMap(({ effect, paths }) => {
     const cases = new Map<string, Path[]>();
-    for (const path of paths.length > MOST_CASES * MOST_CASES ? [sharedFacts(paths)] : paths.flatMap(expand)) {
+    for (const path of paths.length > MAX_CASES * MAX_CASES ? [sharedFacts(paths)] : paths.flatMap(expand)) {
       const key = JSON.stringify(toConditions(path.filter(({ test }) => isShared(test))));
       cases.set(key, [...(cases.get(key) ?? []), path]);
     }
-    const groups = cases.size > MOST_CASES ? [[...cases.values()].flat()] : [...cases.values()];
+    const groups = cases.size > MAX_CASES ? [[...cases.values()].flat()] : [...cases.values()];
     return groups.map((group) => ({ ...effect, when: toConditions(sharedFacts(group)) }));
   });
 }
 
-const behaviours = new Memory<Behaviour>();
+const behaviours = new ResultCache<Behaviour>();
 
 export function behaviourOf(m: Machine, task: Task): Behaviour {
-  const setting =
-    task.setting === undefined || task.stateClass ? undefined : JSON.stringify([task.setting, ...task.types]);
-  return behaviours.recallOr(m, ownFunction(task.action.value), setting, () => followAsFarAsNeeded(m, task));
+  const cacheKey =
+    task.cacheKey === undefined || task.stateClass ? undefined : JSON.stringify([task.cacheKey, ...task.types]);
+  return behaviours.getOrCompute(m, topLevelFunction(task.action.value), cacheKey, () => followInTwoPasses(m, task));
 }
 
-/** Most helpers call models and services. They are followed only if something stays unknown without them. */
-function followAsFarAsNeeded(m: Machine, task: Task): [Behaviour, lasts: boolean] {
-  const hasty = new Activity("task", task.path);
-  hasty.hasty = true;
-  const behaviour = follow(m, task, hasty);
+/**
+ * Most helpers only call models and services, so a first pass skips them. A second enters them if anything is unknown.
+ */
+function followInTwoPasses(m: Machine, task: Task): [Behaviour, isCacheable: boolean] {
+  const quick = new Activity("task", task.path);
+  quick.maySkipHelpers = true;
+  const behaviour = follow(m, task, quick);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
-  if (!hasty.skippedHelper || !behaviour.outcomes.some(isVague)) return [behaviour, !hasty.circumstantial];
+  if (!quick.skippedHelper || !behaviour.outcomes.some(isVague)) return [behaviour, !quick.isUncacheable];
   const thorough = new Activity("task", task.path);
-  return [follow(m, task, thorough), !thorough.circumstantial];
+  return [follow(m, task, thorough), !thorough.isUncacheable];
 }
 
-/** A command for the parent, from a graph that a node runs, ends the node and becomes its result. */
-function handedUp({ invoked, graphOf }: Activity): Outcome[] {
+/**
+ * When a graph that a node invokes returns a `Command` for its parent, that command ends the node and is its result.
+ */
+function commandsFromSubgraphs({ invoked, graphOf }: Activity): Outcome[] {
   const nodes = [...invoked].flatMap((compiled) => graphOf?.(compiled)?.nodes ?? []);
   return nodes
     .flatMap(({ outcomes }) => outcomes)
@@ -168,34 +176,36 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.graphOf = task.graphOf;
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
-  // A subject that was numbered before the task began may also decide how the graph is built.
+  // Other code can test the state too, and any unknown that was created before this task began.
   const isShared = ({ keys, origin }: Test) => {
     if (keys) return true;
     const numbered = findOrigin(origin, (part) => "id" in part);
     return !(numbered && "id" in numbered && numbered.id > firstSubject);
   };
-  const finish = (readings: Reading[], span: Span) =>
-    readings.map((reading) => ({ ...reading, span: spanOf(span), path: since(task.path, reading.path) }));
+  const finish = (drafts: OutcomeDraft[], span: Span) =>
+    drafts.map((draft) => ({ ...draft, span: spanOf(span), path: factsSince(task.path, draft.path) }));
   let outcomes = m.attempt(activity, () => {
-    const results = alternatives(m, action).flatMap(({ value, path }) => m.on(path, () => resultsOf(m, task, value)));
+    const results = alternatives(m, action).flatMap(({ value, path }) =>
+      m.onPath(path, () => resultsOf(m, task, value)),
+    );
     const found = results.flatMap((result) =>
       finish(
-        m.on(result.path, () => task.read(result)),
+        m.onPath(result.path, () => task.read(result)),
         result.span,
       ),
     );
     return outcomesOf(found, isShared);
   });
-  if (!outcomes?.length || outcomes.length > MOST_OUTCOMES) {
-    activity.circumstantial = true;
+  if (!outcomes?.length || outcomes.length > MAX_OUTCOMES) {
+    activity.isUncacheable = true;
     const reason = outcomes?.length === 0 ? "it always throws" : "its function is too large to follow";
-    const unread = m.attempt(new Activity("task", task.path), () =>
-      task.unread((what) => unknownAt(use, what, m.opaque(use, reason))),
+    const whenNotFollowed = m.attempt(new Activity("task", task.path), () =>
+      task.whenNotFollowed((what) => unknownAt(use, what, m.opaque(use, reason))),
     );
     activity.readsUnknown ||= outcomes === undefined;
-    outcomes = outcomesOf(finish(unread ?? [], use), isShared);
+    outcomes = outcomesOf(finish(whenNotFollowed ?? [], use), isShared);
   }
-  outcomes.push(...handedUp(activity));
+  outcomes.push(...commandsFromSubgraphs(activity));
   const inner = action instanceof Runnable ? action.action : action;
   return {
     span: spanOf(inner.kind === "function" ? inner.syntax : use),

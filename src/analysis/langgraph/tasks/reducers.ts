@@ -4,9 +4,9 @@ import { Activity, type Machine } from "../../interpreter/core/machine";
 import { isNullish, type Leaf, leavesOf, type Value } from "../../interpreter/core/values";
 import { callValue } from "../../interpreter/execution/calls";
 import { plainCall } from "../../interpreter/operations/arguments";
-import { type Alternative, alternatives, only } from "../../interpreter/operations/choices";
+import { type Alternative, alternatives, singleValue } from "../../interpreter/operations/choices";
 import { itemsOf } from "../../interpreter/operations/collections";
-import { Memory, ownFunction } from "../../interpreter/operations/result-cache";
+import { ResultCache, topLevelFunction } from "../../interpreter/operations/result-cache";
 import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import { namesAnUpdate } from "../../syntax/conventions";
@@ -17,10 +17,10 @@ import { isValueOf } from "../api/writes";
 const OLD = "old value";
 const NEW = "update";
 
-/** What one result is: a kind of merge, one of the two arguments, or a start afresh. */
+/** What one result of a reducer is: a kind of merge, one of the two arguments, an empty value, or a mistake. */
 type Shape = ReducerKind | "old" | "new" | "empty" | "nothing" | "length";
 
-/** A test of both arguments, or of something else, may be there to drop repeats. */
+/** Whether each test on `path` is about one argument alone. Any other test may be there to drop duplicates. */
 function isPlain(path: Path): boolean {
   return path.every(({ test }) => test.keys?.length === 1);
 }
@@ -28,7 +28,7 @@ function isPlain(path: Path): boolean {
 function shapeOf(m: Machine, value: Leaf, type: ValueType): Shape {
   if (value.kind === "constant")
     return value.value === undefined || (isNullish(value) && value.implicit) ? "nothing" : "empty";
-  if (isValueOf(value, OLD)) return m.activity.grown.has(OLD) ? "append" : "old";
+  if (isValueOf(value, OLD)) return m.activity.appendedKeys.has(OLD) ? "append" : "old";
   if (isValueOf(value, NEW)) return "new";
   const has = (values: Value[], key: string) =>
     values.some((each) => leavesOf(each).some((leaf) => isValueOf(leaf, key)));
@@ -56,7 +56,7 @@ function kindOf(shapes: Set<Shape>, results: Alternative[]): ReducerKind {
   if (!kind) return shapes.has("new") && results.every(({ path }) => isPlain(path)) ? "replace" : "opaque";
   if (merges.length > 1) return "opaque";
   if (kind !== "append" && kind !== "sum") return kind;
-  // A reducer that can also start afresh on a marker is not one that surely duplicates.
+  // A reducer that resets on a marker, such as "CLEAR", does not always keep the old items.
   const resets = results.some(({ path }) =>
     path.some(
       ({ test }) => test.keys?.includes(NEW) && typeof test.equals === "string" && test.origin.kind !== "typeof",
@@ -75,25 +75,25 @@ function signatureFault(
   const variadic = syntax.parameters.some(({ collects }) => collects) || m.textOf(syntax).includes("arguments");
   const [first, second] = syntax.parameters;
   if (variadic || !first || second) return undefined;
-  // With no default the first write is stored as it is, so this can be meant, unless the name says otherwise.
+  // With no default the first write is kept, which may be intended unless the parameter is named like an update.
   if (keepsFirst && !namesAnUpdate(m.textOf(first.target))) return undefined;
   return { kind: "wrong-arity", span, detail: "it takes one argument, the old value, so it never sees an update" };
 }
 
-const reducers = new Memory<Channel["reducer"]>();
+const reducers = new ResultCache<Channel["reducer"]>();
 
 export function classifyReducer(m: Machine, reducer: Given, field: Field): Channel["reducer"] {
-  const setting = JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault]);
-  return reducers.recallOr(m, ownFunction(reducer.value), setting, () => {
+  const cacheKey = JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault]);
+  return reducers.getOrCompute(m, topLevelFunction(reducer.value), cacheKey, () => {
     const activity = new Activity("task");
-    return [classify(m, reducer, field, activity), !activity.circumstantial];
+    return [classify(m, reducer, field, activity), !activity.isUncacheable];
   });
 }
 
 function classify(m: Machine, reducer: Given, { type, hasDefault }: Field, activity: Activity): Channel["reducer"] {
   const span = spanOf(reducer.span);
   const classified = m.attempt(activity, (): Omit<Channel["reducer"], "span"> | undefined => {
-    const action = only(m, reducer.value);
+    const action = singleValue(m, reducer.value);
     if (action instanceof KnownReducer) return { kind: action.reducerKind, faults: [] };
     if (!action || action.kind === "opaque") return undefined;
     const args = [OLD, NEW].map((key) =>
@@ -107,8 +107,8 @@ function classify(m: Machine, reducer: Given, { type, hasDefault }: Field, activ
       }),
     );
     const results = alternatives(m, callValue(action, { ...plainCall(m, span, args), use: "returned" }));
-    const shapes = new Set(results.map(({ value, path }) => m.on(path, () => shapeOf(m, value, type))));
-    const pushes = activity.grown.get(OLD);
+    const shapes = new Set(results.map(({ value, path }) => m.onPath(path, () => shapeOf(m, value, type))));
+    const pushes = activity.appendedKeys.get(OLD);
     // One test, the loop's own, comes with pushing the update's items one by one.
     const filters = pushes && pushes.filter(({ test }) => test.keys?.length !== 1).length > 1;
     const kind = filters || pushes?.some(({ test }) => test.keys?.length === 2) ? "opaque" : kindOf(shapes, results);
@@ -124,12 +124,12 @@ function classify(m: Machine, reducer: Given, { type, hasDefault }: Field, activ
     }
     return { kind: !fault || fault.kind === "mutates" ? kind : "opaque", faults: fault ? [{ ...fault, meant }] : [] };
   });
-  activity.circumstantial ||= !classified;
+  activity.isUncacheable ||= !classified;
   return { kind: "opaque", faults: [], ...classified, span };
 }
 
 /** The writes of a single value to a key whose reducer joins two lists. */
-export function refusedWrites({ name }: Channel, outcomes: Outcome[]): ReducerFault[] {
+export function nonListWrites({ name }: Channel, outcomes: Outcome[]): ReducerFault[] {
   const writes = outcomes.flatMap(({ writes, command }) => (command?.parent ? [] : writes));
   return writes.flatMap(({ key, value: span, type, constant, overwrite }): ReducerFault | [] => {
     const what = constant === null ? "None" : type === "string" || type === "number" ? `a ${type}` : undefined;

@@ -1,8 +1,8 @@
-// A router's result or a `goto`, as the nodes that it leads to.
-import { assume, decide, type Path, since, type Test, toConditions } from "../../interpreter/core/conditions";
+// Reads a router's result or a `goto` as the nodes that it leads to.
+import { assume, decide, factsSince, type Path, type Test, toConditions } from "../../interpreter/core/conditions";
 import type { Machine } from "../../interpreter/core/machine";
 import { isNullish, type Leaf, leavesOf, type List, type Opaque, unknownAt } from "../../interpreter/core/values";
-import { alternatives, settle } from "../../interpreter/operations/choices";
+import { alternatives, narrow } from "../../interpreter/operations/choices";
 import { elementOf, itemsOf, picksOneItem } from "../../interpreter/operations/collections";
 import { testOf, truthOf } from "../../interpreter/operations/operators";
 import type { Outcome, Span, Target } from "../../model/graph";
@@ -10,7 +10,7 @@ import { spanOf } from "../../model/span";
 import type { RouterDraft } from "../api/builder";
 import { nameAt } from "../api/names";
 import { Command, Send } from "../api/values";
-import type { Reading, Result } from "./behaviour";
+import type { OutcomeDraft, Result } from "./behaviour";
 
 type Destinations = Pick<Outcome, "targets" | "unknownTargets">;
 
@@ -27,7 +27,7 @@ function payloadOf({ payload }: Send, many: boolean, path: Path): NonNullable<Ta
     complete: objects.length === leaves.length && rests.length === 0,
     constants: Object.fromEntries(
       (leaves.length === 1 ? entries : []).flatMap(([key, entry]) => {
-        const value = settle(entry.value, path);
+        const value = narrow(entry.value, path);
         return value.kind === "constant" && value.value !== undefined ? [[key, value.value]] : [];
       }),
     ),
@@ -35,11 +35,11 @@ function payloadOf({ payload }: Send, many: boolean, path: Path): NonNullable<Ta
   };
 }
 
-/** The test by which a payload tells one `Send` of a loop from all the others. */
-function oddOneOut({ payload }: Send, path: Path): Test | undefined {
+/** A test in the payload that is true for only one `Send` of a loop, such as `index === 0`. */
+function singleItemTest({ payload }: Send, path: Path): Test | undefined {
   const entries = payload?.value.kind === "object" ? [...payload.value.entries.values()] : [];
   const tests = entries
-    .map(({ value }) => settle(value, path))
+    .map(({ value }) => narrow(value, path))
     .flatMap((value) => (value.kind === "choice" ? value.test : []));
   return tests.find(picksOneItem);
 }
@@ -50,8 +50,8 @@ export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span,
   const base = m.path;
   const add = (leaf: Leaf, path: Path, repeated: boolean): void => {
     const send = leaf instanceof Send ? leaf : undefined;
-    const odd = send && repeated && oddOneOut(send, path);
-    if (odd) return [true, false].forEach((holds) => add(send, assume(path, odd, holds), repeated));
+    const singleItem = send && repeated && singleItemTest(send, path);
+    if (singleItem) return [true, false].forEach((holds) => add(send, assume(path, singleItem, holds), repeated));
     const many = repeated && !path.some(({ test, holds }) => holds && picksOneItem(test));
     if (send?.payload && leavesOf(send.payload.value).some((payload) => payload instanceof Command))
       result.unknownTargets ??= unknownAt(
@@ -64,7 +64,7 @@ export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span,
         result.unknownTargets ??= unknownAt(send?.node.span ?? use, UNKNOWN_TARGET, named.value);
         continue;
       }
-      let when = since(base, named.path);
+      let when = factsSince(base, named.path);
       // What one round of a loop tests says nothing about the other rounds.
       if (repeated) when = [...when.filter(({ test }) => test.keys), ...(send ? [] : assume([], m.freshTest(), true))];
       result.targets.push({ node, parent, send: send && payloadOf(send, many, named.path), when: toConditions(when) });
@@ -79,7 +79,7 @@ export function destinationsOf(m: Machine, value: Leaf, use: Span, within: Span,
 }
 
 /** One outcome for each label that an unknown result can be. */
-function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span): Reading[] {
+function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span): OutcomeDraft[] {
   return labels.flatMap((text) => {
     const test = testOf(result, text);
     // `true` and `1` find their entries in a path map too, so the label is not always the value itself.
@@ -95,34 +95,34 @@ function assumedOutcomes(m: Machine, result: Opaque, labels: string[], use: Span
   });
 }
 
-/** The labels that a router is bound to, by its path map or its type. */
+/** The labels that a router can return, according to its path map or its return type. */
 export function labelsOf({ pathMap, unknownPathMap, declared }: RouterDraft): string[] | undefined {
   if (!pathMap || unknownPathMap) return declared;
   const labels = [...new Set(pathMap.map(({ label }) => label.text))];
   return declared ? labels.filter((label) => declared.includes(label)) : labels;
 }
 
-export function readRouterResult(m: Machine, router: RouterDraft, { value, span, within }: Result): Reading[] {
-  const reading: Reading = { path: m.path, writes: [], targets: [] };
+export function readRouterResult(m: Machine, router: RouterDraft, { value, span, within }: Result): OutcomeDraft[] {
+  const draft: OutcomeDraft = { path: m.path, writes: [], targets: [] };
   const labels = labelsOf(router);
   if (value.kind === "opaque" && value.type === "boolean") {
     return alternatives(m, truthOf(m, value)).flatMap(({ value, path }) =>
-      m.on(path, () => readRouterResult(m, router, { value, span, within })),
+      m.onPath(path, () => readRouterResult(m, router, { value, span, within })),
     );
   }
   if (value.kind === "opaque" && labels?.length) return assumedOutcomes(m, value, labels, span);
-  if (value instanceof Command) return [{ ...reading, invalid: { kind: "command" } }];
+  if (value instanceof Command) return [{ ...draft, invalid: { kind: "command" } }];
   if (value.kind === "constant" && typeof value.value !== "string") {
     // The cases that were tested may be all that the value's type allows.
     const last = m.path.at(-1);
     if (value.unset && last) return [];
     if (value.implicit && last && !last.holds && (last.test.equals !== undefined || last.test.cases)) return [];
-    if (isNullish(value)) return [{ ...reading, invalid: { kind: "nothing", implicit: value.implicit } }];
+    if (isNullish(value)) return [{ ...draft, invalid: { kind: "nothing", implicit: value.implicit } }];
     return [
-      { ...reading, targets: [{ node: { text: String(value.value), span: spanOf(span) }, parent: false, when: [] }] },
+      { ...draft, targets: [{ node: { text: String(value.value), span: spanOf(span) }, parent: false, when: [] }] },
     ];
   }
-  if (value.kind === "object" && !value.class) return [{ ...reading, invalid: { kind: "other" } }];
+  if (value.kind === "object" && !value.class) return [{ ...draft, invalid: { kind: "other" } }];
   const destinations = destinationsOf(m, value, span, within, false);
   if (value instanceof Send && value.node.value.kind === "opaque" && labels?.length) {
     const send = payloadOf(value, false, m.path);
@@ -132,11 +132,11 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
     }));
   }
   const { targets, unknownTargets } = destinations;
-  const gaps = value.kind === "list" && unknownTargets && labels ? gapsIn(m, value, span) : undefined;
-  if (!gaps || !labels) return [{ ...reading, ...destinations }];
+  const unknownItems = value.kind === "list" && unknownTargets && labels ? unknownItemsIn(m, value, span) : undefined;
+  if (!unknownItems || !labels) return [{ ...draft, ...destinations }];
   // An unknown item of a list may be any label that the list does not have already.
-  const possible = gaps.flatMap(({ item, path }) =>
-    m.on(path, () => {
+  const possible = unknownItems.flatMap(({ item, path }) =>
+    m.onPath(path, () => {
       const known = destinationsOf(m, value, span, within, false).targets;
       const others = labels.filter((label) => known.every(({ node }) => node.text !== label));
       return assumedOutcomes(m, item, others, span).map((outcome) => ({
@@ -145,26 +145,26 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
       }));
     }),
   );
-  return [{ ...reading, targets, assumed: true }, ...possible];
+  return [{ ...draft, targets, assumed: true }, ...possible];
 }
 
 /** The unknown items of a list, if nothing else in it is unknown. */
-function gapsIn(m: Machine, list: List, span: Span): { item: Opaque; path: Path }[] | undefined {
-  const gaps = [];
+function unknownItemsIn(m: Machine, list: List, span: Span): { item: Opaque; path: Path }[] | undefined {
+  const unknownItems = [];
   for (const { value, when, spread } of itemsOf(m, list, span)) {
     for (const { value: leaf, path } of alternatives(m, value, [...m.path, ...when])) {
       if (leaf instanceof Send) return undefined;
-      if (leaf.kind === "opaque") gaps.push({ item: spread ? elementOf(m, leaf, span) : leaf, path });
+      if (leaf.kind === "opaque") unknownItems.push({ item: spread ? elementOf(m, leaf, span) : leaf, path });
     }
   }
-  return gaps.length > 0 ? gaps : undefined;
+  return unknownItems.length > 0 ? unknownItems : undefined;
 }
 
-export function unreadRouter(
+export function unfollowedRouter(
   m: Machine,
   router: RouterDraft,
   unknown: (what: string) => Outcome["unknownTargets"],
-): Reading[] {
+): OutcomeDraft[] {
   const { span } = router.action;
   const labels = labelsOf(router);
   if (labels?.length) return assumedOutcomes(m, m.opaque(span, "its function is not followed"), labels, span);

@@ -1,5 +1,5 @@
-// A node's result, as outcomes.
-import { since, toConditions } from "../../interpreter/core/conditions";
+// Reads what a node returns as outcomes: writes, destinations, or an invalid result.
+import { factsSince, toConditions } from "../../interpreter/core/conditions";
 import type { Machine } from "../../interpreter/core/machine";
 import {
   type Call,
@@ -24,12 +24,12 @@ import { spanOf } from "../../model/span";
 import { namesAHandoff } from "../../syntax/conventions";
 import { Command, isMessage, Message, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
 import { typeOf, type Update, writesOf } from "../api/writes";
-import type { Reading, Result } from "./behaviour";
+import type { OutcomeDraft, Result } from "./behaviour";
 import { destinationsOf } from "./targets";
 
 const UNKNOWN_RESULT = "What it returns is not known";
 
-export function unreadNode(m: Machine, unknown: (what: string) => Unknown): Reading[] {
+export function unfollowedNode(m: Machine, unknown: (what: string) => Unknown): OutcomeDraft[] {
   const reason = unknown(UNKNOWN_RESULT);
   return [{ path: m.path, writes: [], targets: [], unknownWrites: reason, unknownTargets: reason }];
 }
@@ -46,7 +46,7 @@ function readUpdate(m: Machine, update: Leaf, span: Span): Update {
   return { writes: [], unknownWrites: unknownAt(span, "The keys that it writes are not known") };
 }
 
-function readCommand(m: Machine, command: Command, { within }: Result): Reading[] {
+function readCommand(m: Machine, command: Command, { within }: Result): OutcomeDraft[] {
   const { update, goto, graph, resume } = command.fields;
   const span = spanOf(command.span);
   const combinations = alternatives(m, graph?.value ?? UNDEFINED).flatMap((target) =>
@@ -60,7 +60,7 @@ function readCommand(m: Machine, command: Command, { within }: Result): Reading[
     ),
   );
   return combinations.map((each) =>
-    m.on(each.path, () => {
+    m.onPath(each.path, () => {
       const parent = textOf(each.graph) === PARENT;
       let destinations: Pick<Outcome, "targets" | "unknownTargets"> = { targets: [] };
       if (!parent && !isNullish(each.graph))
@@ -77,9 +77,9 @@ function readCommand(m: Machine, command: Command, { within }: Result): Reading[
 }
 
 /** A list is an update only if it holds a command. */
-function readList(m: Machine, list: List, result: Result): Reading {
+function readList(m: Machine, list: List, result: Result): OutcomeDraft {
   const base = m.path;
-  const whole: Reading = { path: base, writes: [], targets: [] };
+  const whole: OutcomeDraft = { path: base, writes: [], targets: [] };
   const items = itemsOf(m, list, result.span);
   const leaves = items.flatMap((item) => leavesOf(item.value));
   const unknown = leaves.find((leaf) => leaf.kind === "opaque" && !leaf.place && leaf.role !== "message");
@@ -88,8 +88,8 @@ function readList(m: Machine, list: List, result: Result): Reading {
   }
   for (const [index, item] of items.entries()) {
     for (const { value, path } of alternatives(m, item.value, [...base, ...item.when])) {
-      for (const part of m.on(path, () => readNodeResult(m, { ...result, value }))) {
-        const when = toConditions(since(base, part.path));
+      for (const part of m.onPath(path, () => readNodeResult(m, { ...result, value }))) {
+        const when = toConditions(factsSince(base, part.path));
         whole.writes.push(...part.writes.map((write) => ({ ...write, item: index, when: [...when, ...write.when] })));
         for (const target of part.targets) {
           const send = target.send && { ...target.send, many: target.send.many || Boolean(item.each) };
@@ -104,9 +104,9 @@ function readList(m: Machine, list: List, result: Result): Reading {
   return whole;
 }
 
-export function readNodeResult(m: Machine, result: Result): Reading[] {
+export function readNodeResult(m: Machine, result: Result): OutcomeDraft[] {
   const { value, span, within } = result;
-  const nothing: Reading = { path: m.path, writes: [], targets: [] };
+  const nothing: OutcomeDraft = { path: m.path, writes: [], targets: [] };
   if (value.kind === "object" && value.base instanceof Command) return readCommand(m, value.base, result);
   if (value instanceof Command) return readCommand(m, value, result);
   if (value instanceof Send) return [{ ...nothing, ...destinationsOf(m, value, span, within, false) }];
@@ -124,7 +124,7 @@ export function readNodeResult(m: Machine, result: Result): Reading[] {
   if (isUpdate(value) || (value.kind === "opaque" && value.run && !value.run.key)) {
     return [{ ...nothing, ...writesOf(m, value, span) }];
   }
-  return unreadNode(m, (what) => unknownAt(span, what, value));
+  return unfollowedNode(m, (what) => unknownAt(span, what, value));
 }
 
 /** What a prebuilt node returns: new messages, or a command that one of its tools returns. */
@@ -148,7 +148,9 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
   return anyOf(m, results);
 }
 
-/** A package's tool is taken to return text, unless its name says that it hands over. */
+/**
+ * Whether a tool that cannot be read may return a `Command`. A package's tool does so only if it is named as a handoff.
+ */
 export function hasUnknownTools(m: Machine, { tools, span }: MessagesNode): boolean {
   const leaves = tools ? itemsOf(m, tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || namesAHandoff(tool.madeBy ?? "")));

@@ -1,3 +1,4 @@
+// Tells the interpreter how JavaScript and TypeScript are parsed, resolved and run.
 import type { FrontEnd } from "../../interpreter/core/front-end";
 import { constant } from "../../interpreter/core/values";
 import { concatenate, lengthOf } from "../../interpreter/operations/collections";
@@ -7,7 +8,7 @@ import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
 import { inheritedMember } from "./builtins/subclass";
 import { knownPackage } from "./langgraph/packages";
 import { lowerModule } from "./lowering/module";
-import { Resolver } from "./resolve";
+import { ImportResolver } from "./resolve";
 
 export const javascript: Omit<FrontEnd, "files"> = {
   language: "javascript",
@@ -21,7 +22,7 @@ export const javascript: Omit<FrontEnd, "files"> = {
   method: callBuiltinMethod,
 
   resolver(host) {
-    const project = new Resolver(host);
+    const project = new ImportResolver(host);
     return (specifier, from) => {
       const value = knownPackage(specifier);
       return value ? { value } : project.resolve(specifier, from);

@@ -13,7 +13,7 @@ const SCRIPT = /(\.d)?\.[cm]?[jt]sx?$/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)(\/(esm|cjs|types|src))?\//;
 const CONFIGS = ["tsconfig.json", "jsconfig.json", "tsconfig.app.json"];
 /** Real chains of `extends` are two or three long. The limit ends a circular one. */
-const DEEPEST_EXTENDS = 8;
+const MAX_EXTENDS_DEPTH = 8;
 /** `**` is searched two levels deep, as in `packages/group/name`. Going deeper would list every source folder. */
 const EXTRA_GLOBSTAR_DEPTH = 1;
 
@@ -69,8 +69,8 @@ function targetsIn(map: unknown, name: string, lookUp: typeof resolveImports): s
   );
 }
 
-/** What is learnt about a project's layout holds for as long as its host does. */
-export class Resolver {
+/** Caches what it learns about a project's layout, so it must be replaced when the layout changes. */
+export class ImportResolver {
   private readonly json = new Map<string, Json | undefined>();
   private readonly workspaces = new Map<string, Map<unknown, string>>();
   private readonly aliases = new Map<string, Aliases[]>();
@@ -124,7 +124,7 @@ export class Resolver {
 
   /** `paths` and `baseUrl`, each with the folder that it is relative to, through `extends`. */
   private compilerPaths(file: string, depth = 0): Partial<CompilerPaths> {
-    const config = depth < DEEPEST_EXTENDS ? this.read(file) : undefined;
+    const config = depth < MAX_EXTENDS_DEPTH ? this.read(file) : undefined;
     if (!config) return {};
     const folder = folderOf(file);
     const inherited = strings(config.extends).map((parent) => {
@@ -213,7 +213,7 @@ export class Resolver {
   }
 
   /** A package's manifest names its build output; the source lies at the same place under `src`. */
-  private unbuilt(folder: string, targets: string[]): string | undefined {
+  private sourceOfOutput(folder: string, targets: string[]): string | undefined {
     const sources = targets.flatMap((target) => [
       target.replace(BUILD_FOLDER, "src/"),
       target.replace(BUILD_FOLDER, ""),
@@ -226,14 +226,17 @@ export class Resolver {
       const folder = ancestorsOf(from).find((each) => this.read(join(each, "package.json")));
       return folder === undefined
         ? undefined
-        : this.unbuilt(folder, targetsIn(this.read(join(folder, "package.json"))?.imports, specifier, resolveImports));
+        : this.sourceOfOutput(
+            folder,
+            targetsIn(this.read(join(folder, "package.json"))?.imports, specifier, resolveImports),
+          );
     }
     const found = this.locate(specifier, from);
     if (!found) return undefined;
     const { folder, subpath } = found;
     const { exports, source, module, main } = this.read(join(folder, "package.json")) ?? {};
     const entries = subpath === "." ? strings([source, module, main]) : [];
-    return this.unbuilt(folder, [
+    return this.sourceOfOutput(folder, [
       ...targetsIn(exports, subpath.slice("./".length), resolveExports),
       ...entries,
       `src/${subpath}`,

@@ -1,3 +1,4 @@
+// Tells the interpreter how Python is parsed, resolved and run.
 import type { FrontEnd, Resolution } from "../../interpreter/core/front-end";
 import type { Machine } from "../../interpreter/core/machine";
 import { constant, Native, type Value } from "../../interpreter/core/values";
@@ -7,14 +8,14 @@ import type { Span } from "../../model/graph";
 import { folderOf } from "../../model/paths";
 import { builtinValue } from "./builtins/builtins";
 import { instantiate } from "./builtins/classes";
-import { defineClass, enumProperty, noteForms } from "./builtins/enums";
+import { defineClass, enumProperty, recordNameForms } from "./builtins/enums";
 import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
 import { knownPackage } from "./langgraph/packages";
 import { functionName } from "./langgraph/signatures";
 import { lowerModule } from "./lowering/module";
 import { loadParser } from "./lowering/tree";
 import { failingImports } from "./missing-exports";
-import { type Found, Resolver } from "./resolve";
+import { type Found, ImportResolver } from "./resolve";
 
 function resolutionOf(found: Found): Resolution {
   return "file" in found ? found : { value: new NamespacePackage(found.folder) };
@@ -55,12 +56,12 @@ const python: Omit<FrontEnd, "files"> = {
   defineClass,
   instantiate,
   finish(m, graph) {
-    noteForms(m, graph);
+    recordNameForms(m, graph);
     graph.failingImports = failingImports(m, graph);
   },
 
   resolver(host) {
-    const project = new Resolver(host);
+    const project = new ImportResolver(host);
     return (specifier, from) => {
       const value = knownPackage(specifier);
       if (value) return { value };
@@ -72,7 +73,7 @@ const python: Omit<FrontEnd, "files"> = {
   property(m, receiver, name, span) {
     if (name === "__name__" && receiver.kind === "function") return constant(functionName(receiver), span);
     if (name === "__dict__" && receiver.kind === "object" && receiver.class) return { ...receiver, class: undefined };
-    if (name === "__class__" && receiver.kind === "object" && receiver.class && !receiver.isBlind)
+    if (name === "__class__" && receiver.kind === "object" && receiver.class && !receiver.mayBeSubclass)
       return receiver.class;
     if (name === "__name__" && receiver.kind === "class") return constant(receiver.syntax.name, span);
     if (name === "content" && receiver.kind === "opaque" && receiver.role === "message")

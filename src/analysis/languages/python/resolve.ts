@@ -6,13 +6,17 @@ import { isWellKnown } from "./builtins/well-known";
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "langgraph.json", "requirements.txt", ".git"];
 const NOT_SOURCE =
   /^\.|\.(py|egg-info|dist-info)$|^(node_modules|venv|env|site-packages|__pycache__|build|dist|tests?|docs?)$/;
-const MOST_LEVELS = 10;
-const MOST_OTHER_ROOTS = 200;
+/**
+ * Folders above a file that may be roots. Deeper than real packages nest; ends the search where there is no repository.
+ */
+const MAX_LEVELS = 10;
+/** Folders tried at each level below a project's top. Each is listed, so a folder of data must not stall the search. */
+const MAX_OTHER_ROOTS = 200;
 
 /** A `folder` is a package with no `__init__.py`. */
 export type Found = { file: string } | { folder: string };
 
-export class Resolver {
+export class ImportResolver {
   constructor(private readonly host: Host) {}
 
   private isPackage(folder: string): boolean {
@@ -38,19 +42,19 @@ export class Resolver {
   private ancestors(file: string): string[] {
     const folders = ancestorsOf(file)
       .filter((folder) => folder !== "/")
-      .slice(0, MOST_LEVELS);
+      .slice(0, MAX_LEVELS);
     const top = folders.findIndex((folder) => this.host.list(folder).includes(".git"));
     return top < 0 ? folders : folders.slice(0, top + 1);
   }
 
-  /** Folders that are no packages, near the top of the project: `backend`, `libs/core`, `packages/core/src`. */
+  /** Folders near the top of the project that are not packages: `backend`, `libs/core`, `packages/core/src`. */
   private otherRoots(ancestors: string[]): string[] {
     const tops = ancestors.filter((folder) => PROJECT_FILES.some((name) => this.host.list(folder).includes(name)));
     const below = (folders: string[]) =>
       folders
         .flatMap((folder) => this.subfolders(folder))
         .filter((path) => !nameOf(path).includes(".") || !this.host.isFile(path))
-        .slice(0, MOST_OTHER_ROOTS)
+        .slice(0, MAX_OTHER_ROOTS)
         .filter((folder) => !this.isPackage(folder));
     const near = below(tops.slice(0, 2));
     const far = below(near);

@@ -1,5 +1,5 @@
 // The methods of arrays, on known lists and on unknown values alike.
-import { since } from "../../../interpreter/core/conditions";
+import { factsSince } from "../../../interpreter/core/conditions";
 import {
   type Call,
   constant,
@@ -25,9 +25,9 @@ import {
   visitItem,
 } from "../../../interpreter/operations/collections";
 import { derive } from "../../../interpreter/operations/derive";
-import { append, noteChange, scramble } from "../../../interpreter/operations/in-place";
+import { append, forgetContents, recordChangeInside } from "../../../interpreter/operations/in-place";
 import { itemAt } from "../../../interpreter/operations/members";
-import { branch, operate, question } from "../../../interpreter/operations/operators";
+import { branch, operate, toCondition } from "../../../interpreter/operations/operators";
 import { selection, type Sequence, slice } from "../../../interpreter/operations/sequences";
 import { keysOf } from "../../../interpreter/operations/taint";
 import { forgetVariables } from "../../../interpreter/operations/variables";
@@ -46,7 +46,7 @@ export function callBack({ m, span, args: [callback = UNDEFINED] }: Call, args: 
 }
 
 /** The items of a list, each with what the callback gives for it. */
-function results(list: Sequence, call: Call): { item: Item; value: Value; result: Value }[] {
+function callbackResults(list: Sequence, call: Call): { item: Item; value: Value; result: Value }[] {
   const { m, span } = call;
   let counted = true;
   return itemsOf(m, list, span).map((item, position) => {
@@ -61,7 +61,7 @@ function results(list: Sequence, call: Call): { item: Item; value: Value; result
 }
 
 function mapped(list: Sequence, call: Call): Item[] {
-  return results(list, call).map(({ item, result }) => ({
+  return callbackResults(list, call).map(({ item, result }) => ({
     value: result,
     when: item.when,
     each: item.spread ? item.value : item.each,
@@ -72,21 +72,24 @@ function mapped(list: Sequence, call: Call): Item[] {
 function flattened({ m, span }: Call, items: Item[]): Item[] {
   return items.flatMap((item) =>
     alternatives(m, item.value, [...m.path, ...item.when]).flatMap(({ value, path }): Item[] => {
-      const when = since(m.path, path);
+      const when = factsSince(m.path, path);
       if (value.kind !== "list" && value.kind !== "opaque") return [{ ...item, value, when }];
       return m
-        .on(path, () => itemsOf(m, value, span))
+        .onPath(path, () => itemsOf(m, value, span))
         .map((inner) => ({ ...inner, when: [...when, ...inner.when], each: inner.each ?? item.each }));
     }),
   );
 }
 
+/**
+ * `find`, `some` and `every`: gives `found` for the first item whose callback returns `wanted`, or else `otherwise`.
+ */
 function search(list: Sequence, call: Call, found: (value: Value) => Value, otherwise: Value, wanted = true): Value {
   const { m, span } = call;
-  const tested = results(list, call);
+  const tested = callbackResults(list, call);
   if (
     !tested.every(({ item }) => isCertain(item)) ||
-    (list.kind === "list" && list.birth.loops < m.activity.loops.length)
+    (list.kind === "list" && list.creation.loops < m.activity.loops.length)
   ) {
     return otherwise === UNDEFINED
       ? anyOf(m, [anyItem(m, list, span), ...(list.kind === "list" ? [IMPLICIT] : [])])
@@ -106,31 +109,33 @@ function search(list: Sequence, call: Call, found: (value: Value) => Value, othe
 
 const IMPLICIT: Value = { kind: "constant", value: undefined, implicit: true };
 
-function grow(atStart: boolean) {
+function addingMethod(atStart: boolean) {
   return (list: Sequence, { m, span, items }: Call): Value => {
     append(m, list, items, span, atStart);
     return m.opaque(span, "it is a list's length", { role: "new-length", type: "number" });
   };
 }
 
-/** `exactly` makes the change to the items themselves, where they are known and it certainly happens once. */
-function change(
+/**
+ * A method that changes an array in place. `exactly` applies the change to known items, if it certainly happens once.
+ */
+function mutatingMethod(
   result: (list: Sequence, call: Call) => Value,
   exactly?: (items: Item[], list: List, call: Call) => Value | undefined,
 ) {
   return (list: Sequence, call: Call): Value => {
     const { activity, path } = call.m;
     if (exactly && list.kind === "list" && list.items.every(isCertain)) {
-      const { birth } = list;
-      const once = birth.activity === activity && birth.loops >= activity.loops.length;
-      const isExact = once && since(birth.path, path).length === 0;
-      if (isExact) call.m.changes(list);
+      const { creation } = list;
+      const once = creation.activity === activity && creation.loops >= activity.loops.length;
+      const isExact = once && factsSince(creation.path, path).length === 0;
+      if (isExact) call.m.recordChange(list);
       const exact = isExact && exactly((list.items = [...list.items]), list, call);
       if (exact) return exact;
     }
     const value = result(list, call);
-    if (list.kind === "opaque") noteChange(call.m, list, call.span, [], call.name.split(".").at(-1));
-    else scramble(call.m, list, call.span);
+    if (list.kind === "opaque") recordChangeInside(call.m, list, call.span, [], call.name.split(".").at(-1));
+    else forgetContents(call.m, list, call.span);
     return value;
   };
 }
@@ -146,7 +151,7 @@ function picksOne({ args: [callback] }: Call): boolean {
 }
 
 /** A `reduce` that adds to a list, in place or in a copy, for each item of an unknown one. */
-function gathered(list: Sequence, start: List, call: Call): Value {
+function reduceIntoList(list: Sequence, start: List, call: Call): Value {
   const { m, span } = call;
   const base = m.path;
   const added: Item[] = [];
@@ -154,25 +159,29 @@ function gathered(list: Sequence, start: List, call: Call): Value {
     const round = callBack(call, [start, value, index, list], true);
     for (const item of itemsOf(m, round, span)) {
       if (start.items.some((old) => old.value === item.value)) continue;
-      added.push({ ...item, when: [...since(base, m.path), ...item.when], each: item.each ?? m.activity.loops.at(-1) });
+      added.push({
+        ...item,
+        when: [...factsSince(base, m.path), ...item.when],
+        each: item.each ?? m.activity.loops.at(-1),
+      });
     }
   });
   return m.list(span, [...itemsOf(m, start, span), ...added]);
 }
 
 export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Value | undefined> = {
-  push: grow(false),
-  unshift: grow(true),
-  pop: change(
+  push: addingMethod(false),
+  unshift: addingMethod(true),
+  pop: mutatingMethod(
     (list, { m, span }) => anyItem(m, list, span),
     (items) => items.pop()?.value ?? IMPLICIT,
   ),
-  shift: change(
+  shift: mutatingMethod(
     (list, { m, span }) => anyItem(m, list, span),
     (items) => items.shift()?.value ?? IMPLICIT,
   ),
-  splice: change((list, call) => selection(list, call, "splice")),
-  sort: change(
+  splice: mutatingMethod((list, call) => selection(list, call, "splice")),
+  sort: mutatingMethod(
     (list) => list,
     (items, list, call) => {
       const sorted = sortedValues(
@@ -183,11 +192,11 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
       return sorted && list;
     },
   ),
-  reverse: change(
+  reverse: mutatingMethod(
     (list) => list,
     (items, list) => (items.reverse(), list),
   ),
-  fill: change((list) => list),
+  fill: mutatingMethod((list) => list),
   toSorted: copyInOrder(sortedValues),
   toReversed: copyInOrder((values) => values.toReversed()),
   concat(list, call) {
@@ -201,12 +210,12 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
   flat: (list, call) =>
     list.kind === "list" ? call.m.list(call.span, flattened(call, itemsOf(call.m, list, call.span))) : undefined,
   forEach(list, call) {
-    results(list, call);
+    callbackResults(list, call);
     return UNDEFINED;
   },
   filter(list, call) {
     const { m, span } = call;
-    const tested = results(list, call);
+    const tested = callbackResults(list, call);
     if (list.kind === "opaque")
       return picksOne(call)
         ? slice(list, { ...call, args: [constant(0), constant(1)] })
@@ -214,7 +223,7 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
     const kept = tested.flatMap(({ item, value, result }): Item[] => {
       if (item.spread)
         return [{ ...item, value: item.value.kind === "opaque" ? selection(item.value, call, "filter") : item.value }];
-      const asked = m.on([...m.path, ...item.when], () => question(m, result));
+      const asked = m.onPath([...m.path, ...item.when], () => toCondition(m, result));
       if (typeof asked === "boolean") return asked ? [item] : [];
       return [{ ...item, value, when: [...item.when, asked] }];
     });
@@ -246,7 +255,7 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
       return anyOf(m, rounds);
     }
     if (start?.kind === "list" && args[0]?.kind === "function" && /\bSend\b/.test(m.textOf(args[0].syntax)))
-      return gathered(list, start, call);
+      return reduceIntoList(list, start, call);
     const earlier =
       start?.kind === "native"
         ? start
@@ -268,8 +277,8 @@ export const SEQUENCE_METHODS: Record<string, (list: Sequence, call: Call) => Va
     );
   },
   indexOf(list, { m, span, args }) {
-    const isSteady = list.kind === "list" && list.birth.loops >= m.activity.loops.length;
-    const texts = isSteady ? knownItems(m, list, span)?.map(textOf) : undefined;
+    const isSameEachRound = list.kind === "list" && list.creation.loops >= m.activity.loops.length;
+    const texts = isSameEachRound ? knownItems(m, list, span)?.map(textOf) : undefined;
     if (!texts || texts.includes(undefined) || !args[0] || args.length > 1) return undefined;
     return mapChoice(m, args[0], span, (wanted) =>
       wanted.kind === "constant" ? constant(texts.indexOf(textOf(wanted))) : derive(m, "indexOf", [list, wanted], span),

@@ -1,3 +1,4 @@
+// JavaScript's global functions and objects, as far as graphs are written with them.
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   builtin,
@@ -17,11 +18,11 @@ import {
 import { callValue } from "../../../interpreter/execution/calls";
 import { Module } from "../../../interpreter/execution/modules";
 import { plainCall } from "../../../interpreter/operations/arguments";
-import { anyOf, only } from "../../../interpreter/operations/choices";
+import { anyOf, singleValue } from "../../../interpreter/operations/choices";
 import { concatenate, entryList, knownItems } from "../../../interpreter/operations/collections";
 import { deepCopy } from "../../../interpreter/operations/deep-copy";
 import { derive } from "../../../interpreter/operations/derive";
-import { copyInto, noteChange } from "../../../interpreter/operations/in-place";
+import { copyInto, recordChangeInside } from "../../../interpreter/operations/in-place";
 import { getMember, setMember } from "../../../interpreter/operations/members";
 import { operate, truthOf } from "../../../interpreter/operations/operators";
 import { identity, unary } from "../../../interpreter/operations/packages";
@@ -34,11 +35,14 @@ import { newMap, newSet } from "./maps";
 import { callBuiltinMethod } from "./methods";
 import { instanceOf, isExactly, typeOf, withInstances } from "./type-tests";
 
-const MOST_SLOTS = 1000;
+/**
+ * The longest `Array(n)` whose items are created one by one. Few graphs have more nodes, and a longer array is data.
+ */
+const MAX_ARRAY_LENGTH = 1000;
 
 function assign(target: Leaf, { m, span, items }: Call): Value {
   const sources = items.slice(1).map(({ value }) => value);
-  if (target.kind === "opaque") noteChange(m, target, span, sources);
+  if (target.kind === "opaque") recordChangeInside(m, target, span, sources);
   if (target.kind === "object") for (const source of sources) copyInto(m, target, source, span);
   if (target.kind === "function")
     for (const source of sources) copyInto(m, (target.attributes ??= m.object(span)), source, span);
@@ -61,7 +65,7 @@ function setProperty(target: Leaf, value: Value, { m, span, args: [, key = UNDEF
 
 function emptySlots({ m, span }: Call, length: Value): Leaf {
   const count = length.kind === "constant" ? Number(length.value) : NaN;
-  if (!(count <= MOST_SLOTS)) return concatenate(m, [derive(m, "range", [length], span)], span);
+  if (!(count <= MAX_ARRAY_LENGTH)) return concatenate(m, [derive(m, "range", [length], span)], span);
   return m.listOf(
     span,
     Array.from({ length: count }, () => UNDEFINED),
@@ -90,8 +94,8 @@ function arrayFrom(source: Leaf, call: Call): Value {
 /** The `resolve` of a promise. */
 class Resolve extends Native {
   readonly given: Value[] = [];
-  /** Every call of it is seen. */
-  plain = true;
+  /** Every call of the function is seen, because it has not been stored or passed to unknown code. */
+  isTracked = true;
   private stored = 0;
 
   override call({ args: [value = UNDEFINED] }: Call): Value {
@@ -100,11 +104,11 @@ class Resolve extends Native {
   }
 
   override escape(): void {
-    this.plain = false;
+    this.isTracked = false;
   }
 
   override storedAs(): void {
-    this.plain &&= ++this.stored === 1;
+    this.isTracked &&= ++this.stored === 1;
   }
 }
 
@@ -113,8 +117,8 @@ function promise({ m, span, args: [executor = UNDEFINED] }: Call): Value {
   const resolve = new Resolve();
   callValue(executor, plainCall(m, span, [resolve, builtin(() => UNDEFINED)]));
   const [first, second] = resolve.given;
-  if (resolve.plain && first && !second) return first;
-  if (resolve.plain && !first) return m.opaque(span, "the promise is never resolved", { role: "never-resolved" });
+  if (resolve.isTracked && first && !second) return first;
+  if (resolve.isTracked && !first) return m.opaque(span, "the promise is never resolved", { role: "never-resolved" });
   return derive(m, "promise", [m.listOf(span, resolve.given)], span, { reason: "it is the result of a promise" });
 }
 
@@ -139,7 +143,7 @@ function decorate({ m, span, args: [decorator = UNDEFINED, method = UNDEFINED] }
   return isNullish(result) ? method : result;
 }
 
-/** Its members are unknown, but the same for every reader. */
+/** Node's `process`. Its members are unknown, but two reads of one member are equal. */
 class Process extends Native {
   override member(m: Machine, key: string, span: Span): Value {
     if (key !== "exit")
@@ -205,7 +209,7 @@ const GLOBALS: Record<string, Value> = {
     stringify: builtin((call) => {
       const text = callBuiltIn(call);
       const [value, replacer] = call.args;
-      return { ...text, type: "string", serialised: value && !replacer ? only(call.m, value) : undefined };
+      return { ...text, type: "string", serialised: value && !replacer ? singleValue(call.m, value) : undefined };
     }),
     parse: unary((text, call) =>
       text.kind === "opaque" && text.serialised ? deepCopy(call.m, text.serialised, call.span) : callBuiltIn(call),

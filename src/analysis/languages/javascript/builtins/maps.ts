@@ -1,4 +1,4 @@
-// `Map` and `Set`, as the tables that graphs are built from. What a node or reducer keeps in one stays unknown.
+// `Map` and `Set`, as tables that graphs are built from. Inside a node or reducer, their contents are unknown.
 import {
   type Call,
   DELETED,
@@ -12,7 +12,7 @@ import {
 import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
 import { entryList, forEach, knownItems } from "../../../interpreter/operations/collections";
-import { scramble } from "../../../interpreter/operations/in-place";
+import { forgetContents } from "../../../interpreter/operations/in-place";
 import { getComputed, setMember } from "../../../interpreter/operations/members";
 import { operate } from "../../../interpreter/operations/operators";
 import { fromEntries } from "../../../interpreter/operations/sequences";
@@ -52,7 +52,7 @@ export function callSetMethod(set: ObjectValue, name: string, call: Call): Value
   const isName = leavesOf(first).every((leaf) => textOf(leaf) !== undefined);
   if (isName && name === "add") return callMapMethod(set, "set", { ...call, args: [first, first] });
   if (name === "has" || (isName && name === "delete")) return callMapMethod(set, name, call);
-  scramble(m, set, span);
+  forgetContents(m, set, span);
   return callBuiltIn(call);
 }
 
@@ -80,7 +80,7 @@ export function callMapMethod(map: ObjectValue, name: string, call: Call): Value
       );
       return UNDEFINED;
     default:
-      scramble(m, map, span);
+      forgetContents(m, map, span);
       return callBuiltIn(call);
   }
 }

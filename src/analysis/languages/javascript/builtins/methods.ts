@@ -1,4 +1,4 @@
-// The built-in methods of strings, promises and functions, and which value gets which.
+// The built-in methods of strings, promises and functions, and the choice of method for any receiver.
 import {
   builtin,
   Builtin,
@@ -14,7 +14,7 @@ import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
 import { knownItems } from "../../../interpreter/operations/collections";
 import { derive } from "../../../interpreter/operations/derive";
-import { noteChange, scramble } from "../../../interpreter/operations/in-place";
+import { forgetContents, recordChangeInside } from "../../../interpreter/operations/in-place";
 import { branch, operate } from "../../../interpreter/operations/operators";
 import { callUnknown } from "../../../interpreter/operations/unknown-calls";
 import { callBack, SEQUENCE_METHODS } from "./array-methods";
@@ -100,7 +100,7 @@ function functionMethod(callee: FunctionValue | Builtin, name: string, call: Cal
   return applied && withArguments(applied, call);
 }
 
-/** A promise is its value, so `then` calls back at once. */
+/** The interpreter treats a promise as its value, so `then` calls back at once. */
 function promiseMethod(value: Leaf, name: string, call: Call): Value | undefined {
   const { m, span } = call;
   if (call.args[0]?.kind !== "function") return name === "catch" || name === "finally" ? value : undefined;
@@ -139,8 +139,8 @@ export function callBuiltinMethod(receiver: Leaf, name: string, call: Call): Val
     if (fits && Object.hasOwn(SEQUENCE_METHODS, name)) result = SEQUENCE_METHODS[name]?.(receiver, call);
     else if (MUTATORS.has(name)) {
       result = callUnknown(receiver, call);
-      if (receiver.kind === "opaque") noteChange(m, receiver, span, args, name);
-      else scramble(m, receiver, span);
+      if (receiver.kind === "opaque") recordChangeInside(m, receiver, span, args, name);
+      else forgetContents(m, receiver, span);
     }
   }
   const isPure = PURE_METHODS.has(name) && receiver.kind !== "native" && args.every(({ kind }) => kind !== "function");

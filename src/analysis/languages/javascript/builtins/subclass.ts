@@ -1,4 +1,5 @@
-// An instance of a subclass of `StateGraph` or `Command` keeps what that class makes, and hands it the methods that it inherits.
+// Subclasses of `StateGraph` and `Command`. An instance holds the library's object in `base`, and forwards inherited
+// methods to it.
 import type { Machine } from "../../../interpreter/core/machine";
 import type { Call, Leaf, Value } from "../../../interpreter/core/values";
 import { callMethod, callValue } from "../../../interpreter/execution/calls";
@@ -11,7 +12,7 @@ import { stateGraph } from "../langgraph/state-graph";
 /** The library's classes whose subclasses are followed. */
 export const extensible = new Set<Value>([stateGraph]);
 
-/** What an instance has of its builder, and its own classes do not define. */
+/** A builder's method that an instance inherits, because its own classes do not define it. */
 export function inheritedMember(m: Machine, self: Leaf, name: string, span: Span): Value | undefined {
   if (self.kind !== "object" || !self.class || !self.base || self.entries.has(name)) return undefined;
   const isInherited = m.frontEnd.building.test(`.${name}(`) && !classMember(m, self.class, name, self, span);

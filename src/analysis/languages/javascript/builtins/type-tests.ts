@@ -1,4 +1,5 @@
-// `typeof`, `instanceof` and `=== null`. Wrappers ask these of what a node returns, so both answers must not stay open.
+// `typeof`, `instanceof` and `=== null`. Wrappers test a node's result with these, so an unknown answer would add
+// outcomes that cannot happen.
 import {
   builtin,
   type Call,
@@ -14,12 +15,12 @@ import { lineage } from "../../../interpreter/operations/class-members";
 import { derive } from "../../../interpreter/operations/derive";
 import { operate } from "../../../interpreter/operations/operators";
 import { unary } from "../../../interpreter/operations/packages";
-import { askMessageClass } from "../../../langgraph/api/values";
+import { messageClassTest } from "../../../langgraph/api/values";
 
 export interface Instances {
-  /** `undefined` where it cannot be told. */
+  /** Whether `value` is an instance, or `undefined` if that is not known. */
   test: (value: Leaf) => boolean | undefined;
-  /** The class's name, if it is one of messages. */
+  /** The class's name, if it is a message class. */
   message?: string;
 }
 
@@ -44,7 +45,7 @@ function isInstance(value: Leaf, type: Value): boolean | undefined {
   if (test) return test(value) ?? (mayBeAnything ? undefined : false);
   if (type.kind === "class" && value.kind !== "opaque")
     return value.kind === "object" && value.class !== undefined && lineage(value.class).includes(type);
-  // A promise is its value here, so anything may be one.
+  // The interpreter treats a promise as its value, so any value may be a `Promise`.
   return primitiveType(value) && type.kind !== "native" ? false : undefined;
 }
 
@@ -53,7 +54,7 @@ export function instanceOf({ m, span, args: [tested = UNDEFINED] }: Call, type: 
     const answer = isInstance(value, type);
     if (answer !== undefined) return answer ? TRUE : FALSE;
     const message = instances.get(type)?.message;
-    return message ? askMessageClass(m, value, message, span) : derive(m, "instanceof", [value, type], span);
+    return message ? messageClassTest(m, value, message, span) : derive(m, "instanceof", [value, type], span);
   });
 }
 
@@ -64,7 +65,7 @@ export const typeOf = unary((value, { m, span }) => {
   return type ? constant(type) : derive(m, "typeof", [value], span);
 });
 
-/** Unlike the evaluator's own equality, it tells `null` from `undefined`. */
+/** Strict equality, which unlike the interpreter's `equals` tells `null` from `undefined`. */
 export const isExactly = builtin(({ m, span, args: [tested = UNDEFINED, other = UNDEFINED] }) =>
   mapChoice(m, tested, span, (value) => {
     if (value.kind !== "constant" || other.kind !== "constant") return operate(m, "equals", value, other, span);

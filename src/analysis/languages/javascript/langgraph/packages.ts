@@ -1,4 +1,4 @@
-// The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+// The exports of LangGraph and LangChain that affect a graph, by the module that they are imported from.
 import type { Machine } from "../../../interpreter/core/machine";
 import { builtin, type Call, constant, UNDEFINED, type Value } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
@@ -102,7 +102,7 @@ const wrappedOption = builtin(
 );
 const unchanged = builtin(({ args: [action = UNDEFINED] }) => action);
 const toolNode = builtin((call) => new Prebuilt(call.span, deferredArgument(call)));
-// Tools are often dozens of modules, which are not needed while the graph is remembered.
+// The tools are evaluated on demand: they often span dozens of modules, which a cached graph does not need.
 toolNode.arity = 0;
 
 const MESSAGES: Record<string, Export> = {

@@ -1,4 +1,4 @@
-// State declared with `Annotation`, `StateSchema` or the old `channels`, and any of them read as a `Schema`.
+// Reads a `Schema` from state that is declared with `Annotation`, `StateSchema` or the old `channels`.
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   builtin,
@@ -13,7 +13,7 @@ import {
 } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
-import { only } from "../../../interpreter/operations/choices";
+import { singleValue } from "../../../interpreter/operations/choices";
 import { option } from "../../../interpreter/operations/members";
 import { isEmpty } from "../../../langgraph/api/compiled";
 import {
@@ -62,7 +62,7 @@ export function ignoredReducer(span: Span, detail: string): ReducerFault {
 
 /** What a `default` option starts the key as. */
 function initialValue(m: Machine, { value, span }: Given): Leaf | undefined {
-  return only(m, value.kind === "function" ? callValue(value, plainCall(m, span, [])) : value);
+  return singleValue(m, value.kind === "function" ? callValue(value, plainCall(m, span, [])) : value);
 }
 
 /** `{ reducer, default }`, as `Annotation` and the old `channels` take it. */
@@ -155,7 +155,7 @@ export function messagesField(span: Span): Field {
 }
 
 function fieldOf(m: Machine, style: Channel["style"], { value, span }: Given): Field {
-  const leaf = only(m, value);
+  const leaf = singleValue(m, value);
   if (leaf === annotation) return { style, type: "other" };
   if (leaf instanceof TypeValue && style === "state-schema") {
     const { reducer, ...plain } = leaf.field;
@@ -173,7 +173,7 @@ function fieldOf(m: Machine, style: Channel["style"], { value, span }: Given): F
 }
 
 export function keysIn(m: Machine, style: Channel["style"], { value, span }: Given): Schema {
-  const fields = only(m, value);
+  const fields = singleValue(m, value);
   if (fields?.kind !== "object" || fields.class)
     return { keys: [], unknown: unknownAt(span, "The state's keys are not known", fields) };
   const keys = [...fields.entries].flatMap(([name, entry]): DeclaredKey[] => {
@@ -193,7 +193,7 @@ export function isSchema(value: Leaf | undefined): boolean {
 
 export function schemaOf(m: Machine, given: Given): Schema {
   const { span } = given;
-  const value = only(m, given.value);
+  const value = singleValue(m, given.value);
   if (value instanceof SchemaValue) return keysIn(m, value.style, { value: value.fields, span });
   if (value instanceof TypeValue && value.shape) return keysIn(m, "zod", { value: value.shape, span });
   return keysIn(m, "annotation", given);

@@ -2,7 +2,7 @@
 import type { Machine } from "../../../interpreter/core/machine";
 import { builtin, type Call, textOf, UNDEFINED, type Value } from "../../../interpreter/core/values";
 import { evaluate } from "../../../interpreter/execution/expressions";
-import { only } from "../../../interpreter/operations/choices";
+import { singleValue } from "../../../interpreter/operations/choices";
 import { entryList, forEach } from "../../../interpreter/operations/collections";
 import { option } from "../../../interpreter/operations/members";
 import { partsOf } from "../../../interpreter/operations/sequences";
@@ -25,7 +25,7 @@ class CompiledGraph extends Compiled {
 
 /** The strings that a function's return type allows, where it lists them. */
 function declaredResults(m: Machine, action: Given | undefined): string[] | undefined {
-  const callee = action && only(m, action.value);
+  const callee = action && singleValue(m, action.value);
   if (callee?.kind !== "function" || callee.syntax.returns?.kind !== "hint") return undefined;
   const texts = callee.syntax.returns.constants?.map((expression) => textOf(evaluate(m, expression, callee.scope)));
   return texts?.every((text) => text !== undefined) ? texts : undefined;
@@ -95,14 +95,15 @@ function schemasOf(call: Call): Schemas {
   const { m } = call;
   const first = argument(call, 0) ?? { value: UNDEFINED, span: call.span };
   const own = (given: Given | undefined, ...keys: string[]) => {
-    const options = given && only(m, given.value);
+    const options = given && singleValue(m, given.value);
     const entry = keys.map((key) => (options?.kind === "object" ? options.entries.get(key) : undefined)).find(Boolean);
     return entry && entry.value.kind !== "constant" ? entry : undefined;
   };
   const channels = own(first, "channels");
   // A bare object of annotations may well have a key called `input`, whose value is then no schema.
   const parts = [own(first, "state", "stateSchema"), own(first, "input"), own(first, "output")];
-  const isOptions = parts.some((part) => part && isSchema(only(m, part.value))) || parts[0]?.value.kind === "opaque";
+  const isOptions =
+    parts.some((part) => part && isSchema(singleValue(m, part.value))) || parts[0]?.value.kind === "opaque";
   const [state, input, output] = isOptions
     ? parts
     : [first, own(argument(call, 1), "input"), own(argument(call, 1), "output")];

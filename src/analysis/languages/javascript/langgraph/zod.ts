@@ -11,7 +11,7 @@ import {
   type Value,
 } from "../../../interpreter/core/values";
 import { plainCall } from "../../../interpreter/operations/arguments";
-import { only, replaceLeaves } from "../../../interpreter/operations/choices";
+import { replaceLeaves, singleValue } from "../../../interpreter/operations/choices";
 import { itemsOf } from "../../../interpreter/operations/collections";
 import { copyInto } from "../../../interpreter/operations/in-place";
 import { option } from "../../../interpreter/operations/members";
@@ -107,7 +107,7 @@ function reshape(shape: Value, method: string, { m, span, site, args: [first] }:
   if (!["extend", "safeExtend", "merge", "pick", "omit", "partial", "required"].includes(method)) return undefined;
   const result = m.object(span);
   copyInto(m, result, shape, span);
-  const mask = first && only(m, first);
+  const mask = first && singleValue(m, first);
   if (method === "extend" || method === "safeExtend" || method === "merge") {
     copyInto(
       m,

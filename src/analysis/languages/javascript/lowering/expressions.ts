@@ -1,3 +1,4 @@
+// Lowers JavaScript's expressions to the shared syntax.
 import { ts } from "ts-morph";
 import type { Span } from "../../../model/graph";
 import type {

@@ -1,3 +1,4 @@
+// Lowers functions, classes and their parameters.
 import { ts } from "ts-morph";
 import { spanOf } from "../../../model/span";
 import { namesIn } from "../../../syntax/changes";

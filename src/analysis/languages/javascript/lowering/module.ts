@@ -1,3 +1,4 @@
+// Parses a file, and lowers it with its imports and exports.
 import { ts } from "ts-morph";
 import type { Span } from "../../../model/graph";
 import { spanOf } from "../../../model/span";
@@ -94,7 +95,7 @@ function constructorNames(body: Statement[]): Set<string> {
   return names;
 }
 
-/** The parser keeps its errors on the tree, though only a program, which is far slower to make, hands them out. */
+/** Reads the parser's errors from a private field. The public way needs a `Program`, which is far slower to create. */
 function syntaxErrors({ file, tree }: Source): Span[] {
   const { parseDiagnostics } = tree as ts.SourceFile & { parseDiagnostics: ts.DiagnosticWithLocation[] };
   return parseDiagnostics.map(({ start, length }) => ({ file, start, end: start + length }));

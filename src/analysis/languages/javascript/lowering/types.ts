@@ -5,7 +5,8 @@ import type { Expression, Hint } from "../../../syntax/syntax";
 import { literal, member, named, type Source } from "./source";
 
 const { SyntaxKind: Kind } = ts;
-const DEEPEST_ALIAS = 8;
+/** Real types nest a few levels deep. The limit ends a recursive alias. */
+const MAX_TYPE_DEPTH = 8;
 
 const KEYWORDS = new Map<ts.SyntaxKind, ValueType>([
   [Kind.StringKeyword, "string"],
@@ -32,7 +33,7 @@ function isMissing(node: ts.TypeNode): boolean {
 export function lowerType(source: Source, node: ts.TypeNode, depth = 0): Hint {
   const hint: Hint = { kind: "hint", ...source.span(node), type: KEYWORDS.get(node.kind) ?? "other" };
   const lower = (part: ts.TypeNode) => lowerType(source, part, depth + 1);
-  if (depth > DEEPEST_ALIAS) return hint;
+  if (depth > MAX_TYPE_DEPTH) return hint;
   if (ts.isParenthesizedTypeNode(node) || (ts.isTypeOperatorNode(node) && node.operator === Kind.ReadonlyKeyword))
     return lower(node.type);
   if (ts.isArrayTypeNode(node)) return { ...hint, type: listOf(source, node.elementType) };

@@ -1,4 +1,4 @@
-// The names that need no import.
+// Python's built-in functions and types.
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   builtin,
@@ -13,7 +13,7 @@ import {
 } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
-import { choice, guarded, only } from "../../../interpreter/operations/choices";
+import { choice, guarded, singleValue } from "../../../interpreter/operations/choices";
 import { lineage } from "../../../interpreter/operations/class-members";
 import {
   anyItem,
@@ -30,7 +30,7 @@ import { truthOf } from "../../../interpreter/operations/operators";
 import { unary } from "../../../interpreter/operations/packages";
 import { reordered, selection } from "../../../interpreter/operations/sequences";
 import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
-import { askMessageClass, Command, isMessage, isMessageOf, MESSAGE_FIELDS, Send } from "../../../langgraph/api/values";
+import { Command, isMessage, isMessageOf, MESSAGE_FIELDS, messageClassTest, Send } from "../../../langgraph/api/values";
 import { typeOf } from "../../../langgraph/api/writes";
 import type { ValueType } from "../../../model/graph";
 import { BuiltinReducer } from "../langgraph/reducers";
@@ -39,7 +39,8 @@ import { lookUp, makeDict, NONE } from "./collections";
 import { INTRINSICS, toText } from "./intrinsics";
 import { isType, Type } from "./types";
 
-const LONGEST_RANGE = 1000;
+/** The longest `range` whose items are created one by one. Few graphs have more nodes, and a longer range is data. */
+const MAX_RANGE_LENGTH = 1000;
 
 /** A function whose result depends on its arguments alone. */
 function pure(name: string, type?: ValueType): (call: Call) => Value {
@@ -58,7 +59,7 @@ export const exit = builtin(({ m }) => {
 
 const makeList = onFirst((items, { m, span }) => concatenate(m, [items], span));
 
-/** A set of known names is a list without repeats. Any other holds some of what it was given. */
+/** A set of known names is a list without repeats. Any other set is unknown. */
 const makeSet = onFirst((items, call) => {
   const { m, span } = call;
   const values = knownItems(m, items, span);
@@ -72,7 +73,7 @@ function range(call: Call): Value {
   const bounds = args.map((bound) => (bound.kind === "constant" ? Number(bound.value) : NaN));
   const [start = 0, end = NaN, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
   const length = Math.ceil((end - start) / step);
-  if (!(length <= LONGEST_RANGE) || call.more) return pure("range")(call);
+  if (!(length <= MAX_RANGE_LENGTH) || call.more) return pure("range")(call);
   return m.listOf(
     span,
     Array.from({ length }, (_, index) => constant(start + index * step, span)),
@@ -178,11 +179,11 @@ function isInstance(m: Machine, value: Leaf, type: Leaf | undefined): boolean | 
 }
 
 function isinstance(value: Leaf, { m, span, spans, args: [, types = NONE] }: Call): Value {
-  const answers = (knownItems(m, types, span) ?? [types]).map((type) => isInstance(m, value, only(m, type)));
+  const answers = (knownItems(m, types, span) ?? [types]).map((type) => isInstance(m, value, singleValue(m, type)));
   if (answers.includes(true)) return TRUE;
   if (!answers.includes(undefined)) return FALSE;
   const message = messageClassIn(types);
-  if (message) return truthOf(m, askMessageClass(m, value, message, span));
+  if (message) return truthOf(m, messageClassTest(m, value, message, span));
   return truthOf(m, derive(m, `isinstance:${m.textOf(spans[1] ?? span)}`, [value], span));
 }
 
@@ -220,7 +221,7 @@ const STR = new Type("str", "string", {
 });
 
 function classOf(value: Leaf, call: Call): Value {
-  if (value.kind === "object" && value.class && !value.isBlind) return value.class;
+  if (value.kind === "object" && value.class && !value.mayBeSubclass) return value.class;
   return [STR, DICT, LIST].find((type) => isInstance(call.m, value, type)) ?? pure("type")(call);
 }
 

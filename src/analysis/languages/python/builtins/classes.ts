@@ -1,4 +1,4 @@
-// The kinds of class that Python's library gives a meaning: typed dictionaries and records.
+// Classes that Python's libraries give a special meaning: typed dictionaries, dataclasses and Pydantic models.
 import {
   builtin,
   type Call,

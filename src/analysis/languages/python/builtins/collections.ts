@@ -13,7 +13,7 @@ import {
 import { choice, mapChoice, replaceLeaves } from "../../../interpreter/operations/choices";
 import { concatenate, itemsOf } from "../../../interpreter/operations/collections";
 import { derive } from "../../../interpreter/operations/derive";
-import { append, copyInto, noteChange } from "../../../interpreter/operations/in-place";
+import { append, copyInto, recordChangeInside } from "../../../interpreter/operations/in-place";
 import { getComputed } from "../../../interpreter/operations/members";
 import { operate } from "../../../interpreter/operations/operators";
 import { fromEntries } from "../../../interpreter/operations/sequences";
@@ -105,7 +105,7 @@ export function addInPlace(m: Machine, target: Value, added: Value, span: Span):
 export function unionInPlace(m: Machine, target: Value, added: Value, span: Span): Value {
   return mapChoice(m, target, span, (leaf) => {
     if (leaf.kind === "object") return (copyInto(m, leaf, added, span), leaf);
-    if (leaf.kind === "opaque" && isDict(leaf)) noteChange(m, leaf, span, [added]);
+    if (leaf.kind === "opaque" && isDict(leaf)) recordChangeInside(m, leaf, span, [added]);
     return union(m, leaf, added, span);
   });
 }

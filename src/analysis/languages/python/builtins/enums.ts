@@ -1,4 +1,4 @@
-// A member of an enum stands for its value.
+// Enums. The interpreter treats a member as its value.
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   type Call,
@@ -10,7 +10,7 @@ import {
   type Value,
 } from "../../../interpreter/core/values";
 import { evaluate } from "../../../interpreter/execution/expressions";
-import { only, replaceLeaves } from "../../../interpreter/operations/choices";
+import { replaceLeaves, singleValue } from "../../../interpreter/operations/choices";
 import { classMember, lineage } from "../../../interpreter/operations/class-members";
 import type { Graph, Name, Span } from "../../../model/graph";
 import { inherits } from "./classes";
@@ -48,7 +48,7 @@ export function defineClass(m: Machine, type: ClassValue): Value {
   if (!inherits(type, "Enum", "StrEnum")) return type;
   const values = new Map<string, Value>();
   for (const { name, value: expression } of type.syntax.members) {
-    const value = expression && only(m, evaluate(m, expression, type.scope));
+    const value = expression && singleValue(m, evaluate(m, expression, type.scope));
     if (!value || value.kind === "function" || name.name.startsWith("_")) continue;
     const automatic = inherits(type, "StrEnum") ? name.name.toLowerCase() : values.size + 1;
     values.set(
@@ -63,7 +63,7 @@ export function defineClass(m: Machine, type: ClassValue): Value {
   return made;
 }
 
-/** `value` and `name`. A constant's name is known where the enums so far agree on it. */
+/** A member's `value` or `name`. The name is known if every enum so far gives this value the same one. */
 export function enumProperty(m: Machine, member: Constant, property: string, span: Span): Value | undefined {
   if (property === "value") return usedAt(member, span);
   if (property !== "name") return undefined;
@@ -75,7 +75,7 @@ export function enumProperty(m: Machine, member: Constant, property: string, spa
 }
 
 /** Notes how a graph's names are written, where it may use a `(str, Enum)`, whose members do not print as their values. */
-export function noteForms(m: Machine, graph: Graph): void {
+export function recordNameForms(m: Machine, graph: Graph): void {
   const printsValue = ({ syntax }: ClassValue) =>
     syntax.members.some(({ name }) => /^__(str|format)__$/.test(name.name));
   const members = (defined.get(m) ?? [])

@@ -1,8 +1,8 @@
-// The operations that lowering turns into calls.
+// Python's operations that the shared syntax lacks. Lowering turns each into a call of one of these.
 import { builtin, type Call, constant, isNullish, type Leaf, type Value } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
-import { only } from "../../../interpreter/operations/choices";
+import { singleValue } from "../../../interpreter/operations/choices";
 import { derive } from "../../../interpreter/operations/derive";
 import { getComputed } from "../../../interpreter/operations/members";
 import { unary } from "../../../interpreter/operations/packages";
@@ -14,7 +14,7 @@ import type { Intrinsic } from "../lowering/source";
 import { addInPlace, isPrintable, NONE, union, unionInPlace } from "./collections";
 import { LAZY_ALIAS, Type, UNION } from "./types";
 
-function givens({ args, more, spans, span }: Call): Given[] {
+function argumentsWithSpans({ args, more, spans, span }: Call): Given[] {
   return [...args, ...(more ? [more] : [])].map((value, index) => ({ value, span: spans[index] ?? span }));
 }
 
@@ -29,7 +29,7 @@ function decorate(decorator: Leaf, call: Call): Value {
   }
 
   const result = callValue(decorator, { ...plainCall(m, span, [target]), use: "returned" });
-  // Whatever function takes a method's place gets the object as the method would have.
+  // A function that replaces a method receives `self` as the method would have.
   const receiver = target.kind === "function" ? target.syntax.receiver : undefined;
   return receiver && result.kind === "function" && !result.syntax.receiver
     ? { ...result, syntax: { ...result.syntax, receiver } }
@@ -39,7 +39,7 @@ function decorate(decorator: Leaf, call: Call): Value {
 function generic(head: Leaf, call: Call): Value {
   const { m, span } = call;
   // A generic alias is the same to LangGraph whatever its arguments.
-  if (head instanceof Type) return head.args.length > 0 ? head : head.of(givens(call).slice(1));
+  if (head instanceof Type) return head.args.length > 0 ? head : head.of(argumentsWithSpans(call).slice(1));
   const isTable =
     head.kind === "object" ||
     head.kind === "list" ||
@@ -64,11 +64,11 @@ export function toText(value: Leaf, { m, span }: Call): Value {
   return isPrintable(value) ? constant(String(value.value), span) : derive(m, "str", [value], span, { type: "string" });
 }
 
-function bar(call: Call): Value {
+function pipeOperator(call: Call): Value {
   const { m, span, args } = call;
   const [left = NONE, right = NONE] = args;
   const isType = (side: Leaf | undefined) => side && (side instanceof Type || side.kind === "class" || isNullish(side));
-  if (args.some((side) => isType(only(m, side)))) return UNION.of(givens(call));
+  if (args.some((side) => isType(singleValue(m, side)))) return UNION.of(argumentsWithSpans(call));
   // A chain, such as `prompt | model`, or a union of a library's classes.
   if (left.kind === "opaque" && left.library && right.kind !== "object")
     return derive(m, "|", args, span, { library: true, role: chainRole(right), reason: "it is a chain of runnables" });
@@ -79,11 +79,11 @@ export const INTRINSICS: Record<Intrinsic, Value> = {
   "<decorate>": unary(decorate),
   "<generic>": unary(generic),
   "<is-unknown>": unary(({ kind }) => constant(kind === "opaque")),
-  "<lazy-alias>": builtin((call) => LAZY_ALIAS.of(givens(call))),
-  "<module-name>": builtin(({ m, span }) => constant(m.entries.has(span.file) ? "__main__" : span.file)),
+  "<lazy-alias>": builtin((call) => LAZY_ALIAS.of(argumentsWithSpans(call))),
+  "<module-name>": builtin(({ m, span }) => constant(m.entryFiles.has(span.file) ? "__main__" : span.file)),
   "<slice>": unary(sliceOf),
   "<text>": unary(toText),
-  "<|>": builtin(bar),
+  "<|>": builtin(pipeOperator),
   "<+=>": builtin(({ m, span, args: [target = NONE, added = NONE] }) => addInPlace(m, target, added, span)),
   "<|=>": builtin(({ m, span, args: [target = NONE, added = NONE] }) => unionInPlace(m, target, added, span)),
 };

@@ -14,10 +14,10 @@ import { classMember } from "../../../interpreter/operations/class-members";
 import { anyItem, entryList, itemsOf, knownItems } from "../../../interpreter/operations/collections";
 import { deepCopy } from "../../../interpreter/operations/deep-copy";
 import { derive } from "../../../interpreter/operations/derive";
-import { append, copyInto, noteChange, scramble } from "../../../interpreter/operations/in-place";
+import { append, copyInto, forgetContents, recordChangeInside } from "../../../interpreter/operations/in-place";
 import { setMember } from "../../../interpreter/operations/members";
 import type { Sequence } from "../../../interpreter/operations/sequences";
-import { callUnknown, escape } from "../../../interpreter/operations/unknown-calls";
+import { callUnknown, passToUnknownCode } from "../../../interpreter/operations/unknown-calls";
 import { isPrintable, lookUp, NONE, shallowCopy, updateDict } from "./collections";
 
 export const MUTATORS = new Set(
@@ -53,7 +53,7 @@ const DICT_METHODS: Methods<ObjectValue> = {
     const changes = m.activity.mutations.length;
     const value = lookUp(m, dict, key, fallback, span);
     setMember(m, dict, key, { value: DELETED, key: spans[0] ?? span, span }, span);
-    // Taking a value out of the state's copy is a way to read it, not an attempt to change the state.
+    // A `pop` whose result is used is a way to read the key, not an attempt to change the state.
     if (dict.isState && use !== "discarded") m.activity.mutations.splice(changes);
     return value;
   },
@@ -62,8 +62,8 @@ const DICT_METHODS: Methods<ObjectValue> = {
     if (!dict.isState) setMember(m, dict, key, { value, key: spans[0] ?? span, span: spans[1] ?? span }, span);
     return value;
   },
-  clear: (dict, { m, span }) => (scramble(m, dict, span), NO_RESULT),
-  popitem: (dict, { m, span }) => (scramble(m, dict, span), m.opaque(span, "it is any entry")),
+  clear: (dict, { m, span }) => (forgetContents(m, dict, span), NO_RESULT),
+  popitem: (dict, { m, span }) => (forgetContents(m, dict, span), m.opaque(span, "it is any entry")),
 };
 
 function copyModel(model: ObjectValue, { m, span, named }: Call): Value {
@@ -156,7 +156,7 @@ function objectMethod(object: ObjectValue, name: string, call: Call): Value | un
   const result = apply(MODEL_METHODS, object, name, call) ?? apply(DICT_METHODS, object, name, call);
   if (result || !object.isState) return result;
   return m.opaque(span, `the state's method \`${name}\` is not followed`, {
-    keys: escape(call, [object, ...call.args], false),
+    keys: passToUnknownCode(call, [object, ...call.args], false),
   });
 }
 
@@ -165,8 +165,8 @@ function mutate(receiver: Sequence, name: string, call: Call): Value {
   const takes = /^(pop|setdefault)/.test(name);
   const isKnown = receiver.kind === "list" || (receiver.type ?? "other") !== "other";
   const result = takes ? anyItem(m, receiver, span) : isKnown ? NO_RESULT : callUnknown(receiver, call);
-  if (receiver.kind === "opaque") noteChange(m, receiver, span, args, name);
-  else scramble(m, receiver, span);
+  if (receiver.kind === "opaque") recordChangeInside(m, receiver, span, args, name);
+  else forgetContents(m, receiver, span);
   return result;
 }
 

@@ -168,7 +168,7 @@ export const STANDARD_LIBRARY: Record<string, Record<string, Export>> = {
     copy: unary((value, { m, span }) => shallowCopy(m, value, span)),
     deepcopy: unary((value, { m, span }) => deepCopy(m, value, span)),
   },
-  // A coroutine is its result, so these hand back what they are given.
+  // The interpreter treats a coroutine as its result, so these return their argument.
   asyncio: {
     iscoroutinefunction,
     run: identity,

@@ -1,7 +1,7 @@
 // Types are values in Python, so an annotation is evaluated like any other expression and then read here.
 import type { Machine } from "../../../interpreter/core/machine";
 import { type Call, isNullish, type Leaf, Native, type Value } from "../../../interpreter/core/values";
-import { only } from "../../../interpreter/operations/choices";
+import { singleValue } from "../../../interpreter/operations/choices";
 import type { Given } from "../../../langgraph/api/values";
 import type { ValueType } from "../../../model/graph";
 import { isWellKnown } from "./well-known";
@@ -35,7 +35,7 @@ export const UNION = new Type("Union");
 /** What a `type` statement binds. */
 export const LAZY_ALIAS = new Type("type");
 
-/** The types that say something about the one in their first argument. */
+/** Types that only qualify their first argument. */
 const WRAPPERS = new Set(["Annotated", "Required", "NotRequired", "ReadOnly", "Optional", "Final", "ClassVar", "type"]);
 
 export function isType(value: Value | undefined, ...names: string[]): value is Type & { name: string } {
@@ -43,7 +43,7 @@ export function isType(value: Value | undefined, ...names: string[]): value is T
 }
 
 export function argumentsOf(m: Machine, type: Type): (Leaf | undefined)[] {
-  return type.args.map(({ value }) => only(m, value));
+  return type.args.map(({ value }) => singleValue(m, value));
 }
 
 /** The alternatives of a union, apart from `None`. */
@@ -69,7 +69,7 @@ export function valueTypeOf(m: Machine, type: Leaf | undefined): ValueType {
 /** The constants that a `Literal` lists. */
 export function literalsOf(m: Machine, type: Leaf | undefined): Value[] | undefined {
   if (!isType(type, "Literal")) return undefined;
-  return type.args.flatMap(({ value }) => literalsOf(m, only(m, value)) ?? value);
+  return type.args.flatMap(({ value }) => literalsOf(m, singleValue(m, value)) ?? value);
 }
 
 /** Whether a type was not found, and so may be an alias with a reducer, or a schema. */

@@ -1,4 +1,4 @@
-// The exports of LangGraph and its neighbours that bear on a graph. They are recognised by their import.
+// The exports of LangGraph and LangChain that affect a graph, by the module that they are imported from.
 import type { Machine } from "../../../interpreter/core/machine";
 import { builtin, type Call, constant, textOf, type Value } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";

@@ -1,14 +1,14 @@
-// What LangGraph makes of the items of `Annotated`. Only the last one can be a reducer, and it needs two parameters.
+// Finds the reducer among the items of `Annotated`. LangGraph uses only the last item, which needs two parameters.
 import { counted } from "../../../../common/wording";
 import type { Machine } from "../../../interpreter/core/machine";
 import { type Call, type FunctionValue, type Leaf, Native, textOf, type Value } from "../../../interpreter/core/values";
-import { only } from "../../../interpreter/operations/choices";
+import { singleValue } from "../../../interpreter/operations/choices";
 import { type Field, type Given, KnownReducer } from "../../../langgraph/api/values";
 import type { ReducerFault, ReducerKind, Span, ValueType } from "../../../model/graph";
 import { spanOf } from "../../../model/span";
 import { isType, Type } from "../builtins/types";
 
-/** A function of Python's own that gets written as a reducer. */
+/** A built-in function that people write as a reducer, rightly or wrongly. */
 export class BuiltinReducer extends Native {
   constructor(
     readonly name: string,
@@ -57,30 +57,31 @@ const NAMES_A_REDUCER =
 type Fault = Omit<ReducerFault, "span">;
 
 /** The key's type, and the name of its class where that is built in. */
-export interface Holder {
+export interface KeyType {
   type: ValueType;
   name?: string;
 }
 
-function suitable({ type, name }: Holder): Pick<Fault, "meant" | "advice"> {
+/** The stock reducer that suits a key's type. */
+function reducerForType({ type, name }: KeyType): Pick<Fault, "meant" | "advice"> {
   if (type === "messages") return { meant: "messages", advice: "Use `add_messages`, from `langgraph.graph`." };
   if (type === "object" || name === "set") return { meant: "merge", advice: "Use `operator.or_`." };
   return { meant: type === "list" ? "append" : "sum", advice: "Use `operator.add`." };
 }
 
-/** The right form of what a wrong `word` asks for. */
-function rightForm(word: string, holder: Holder): Pick<Fault, "meant" | "advice"> {
+/** The reducer that a wrongly written `word` was meant to be. */
+function intendedReducer(word: string, keyType: KeyType): Pick<Fault, "meant" | "advice"> {
   if (word === "max") return { meant: word, advice: "Use `lambda old, new: max(old, new)`." };
   if (word === "min")
     return {
       meant: word,
       advice: "Use `lambda old, new: min(old, new)`, on an `Optional` type so that it does not start from 0.",
     };
-  return suitable(/add_?messages/i.test(word) ? { type: "messages" } : holder);
+  return reducerForType(/add_?messages/i.test(word) ? { type: "messages" } : keyType);
 }
 
-function builtinFault(name: string, holder: Holder): Fault | undefined {
-  const right = rightForm(name, holder);
+function builtinFault(name: string, keyType: KeyType): Fault | undefined {
+  const right = intendedReducer(name, keyType);
   if (name === "sum")
     return {
       kind: "throws",
@@ -98,9 +99,9 @@ function builtinFault(name: string, holder: Holder): Fault | undefined {
   }
   const joins = name.endsWith("or_") || name.endsWith("ior");
   const fails = joins
-    ? holder.name === "list" || holder.name === "str"
-    : holder.name === "dict" || holder.name === "set";
-  return fails ? { kind: "throws", detail: `\`${name}\` throws TypeError on a ${holder.name}`, ...right } : undefined;
+    ? keyType.name === "list" || keyType.name === "str"
+    : keyType.name === "dict" || keyType.name === "set";
+  return fails ? { kind: "throws", detail: `\`${name}\` throws TypeError on a ${keyType.name}`, ...right } : undefined;
 }
 
 /** The number of parameters that can be given by position, which is what LangGraph counts. */
@@ -117,12 +118,12 @@ function arityOf(action: FunctionValue): number {
   );
 }
 
-function faultOf(action: Leaf, holder: Holder): Fault | undefined {
-  if (action instanceof BuiltinReducer) return builtinFault(action.name, holder);
-  if (isType(action, "list", "dict", "set", "tuple", "int", "str")) return builtinFault(action.name, holder);
+function faultOf(action: Leaf, keyType: KeyType): Fault | undefined {
+  if (action instanceof BuiltinReducer) return builtinFault(action.name, keyType);
+  if (isType(action, "list", "dict", "set", "tuple", "int", "str")) return builtinFault(action.name, keyType);
   if (action instanceof MissingExport) {
     const detail = `\`${action.module}\` has no \`${action.name}\`, so the import throws ImportError`;
-    return { kind: "throws", detail, missingImport: action.name, ...rightForm(action.name, holder) };
+    return { kind: "throws", detail, missingImport: action.name, ...intendedReducer(action.name, keyType) };
   }
   if (action.kind !== "function") return undefined;
   if (action.syntax.async)
@@ -141,31 +142,31 @@ export function looksLikeReducer(value: Leaf | undefined): boolean {
 export function ignored(
   m: Machine,
   { value, span }: Given,
-  holder: Holder,
+  keyType: KeyType,
   why: string,
   advice: string,
 ): Pick<Field, "faults"> {
-  const action = only(m, value);
-  const isMisplaced = action !== undefined && !faultOf(action, holder);
+  const action = singleValue(m, value);
+  const isMisplaced = action !== undefined && !faultOf(action, keyType);
   const detail = `${why}, so each write replaces the value`;
   return { faults: [{ kind: "ignored", span: spanOf(span), detail, meant: "none", isMisplaced, advice }] };
 }
 
-export function reducerIn(m: Machine, metadata: Given[], holder: Holder): Pick<Field, "reducer" | "faults"> {
-  const items = metadata.map((given) => ({ ...given, leaf: only(m, given.value) }));
+export function reducerIn(m: Machine, metadata: Given[], keyType: KeyType): Pick<Field, "reducer" | "faults"> {
+  const items = metadata.map((given) => ({ ...given, leaf: singleValue(m, given.value) }));
   for (const { leaf, span } of items) if (leaf instanceof ChannelClass) return { reducer: leaf.reducerAt(span) };
   const last = items.at(-1);
   if (!last) return {};
   const { leaf, value } = last;
   const span = spanOf(last.span);
-  const fault = leaf && faultOf(leaf, holder);
+  const fault = leaf && faultOf(leaf, keyType);
   if (fault) return { reducer: { value: new KnownReducer("opaque"), span }, faults: [{ ...fault, span }] };
   const isData = leaf && (leaf instanceof Type || ["constant", "list", "object"].includes(leaf.kind));
   if (!isData) return { reducer: { value, span } };
   const earlier = items.findLast((item) => looksLikeReducer(item.leaf));
-  if (earlier) return ignored(m, earlier, holder, "only the last item of `Annotated` counts", "Put the reducer last.");
+  if (earlier) return ignored(m, earlier, keyType, "only the last item of `Annotated` counts", "Put the reducer last.");
   const word = textOf(leaf)?.trim() ?? "";
   if (!NAMES_A_REDUCER.test(word)) return {};
   const detail = "it is a string, which LangGraph ignores, so each write replaces the value";
-  return { faults: [{ kind: "ignored", span, detail, ...rightForm(word, holder) }] };
+  return { faults: [{ kind: "ignored", span, detail, ...intendedReducer(word, keyType) }] };
 }

@@ -1,4 +1,4 @@
-// A class's annotations, as the keys of a state.
+// Reads the keys of a state from a class's annotations.
 import type { Machine } from "../../../interpreter/core/machine";
 import {
   type Call,
@@ -9,7 +9,7 @@ import {
   type Value,
 } from "../../../interpreter/core/values";
 import { evaluate } from "../../../interpreter/execution/expressions";
-import { only } from "../../../interpreter/operations/choices";
+import { singleValue } from "../../../interpreter/operations/choices";
 import { lineage } from "../../../interpreter/operations/class-members";
 import { isEmpty } from "../../../langgraph/api/compiled";
 import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../../../langgraph/api/values";
@@ -18,9 +18,9 @@ import { spanOf } from "../../../model/span";
 import type { ClassMember } from "../../../syntax/syntax";
 import { DictSchema, hasMethods, inherits, isRecord, isTypedDict, NO_DEFAULT } from "../builtins/classes";
 import { argumentsOf, isType, isUnresolved, Type, unwrapped, valueTypeOf } from "../builtins/types";
-import { BuiltinReducer, type Holder, ignored, looksLikeReducer, reducerIn } from "./reducers";
+import { BuiltinReducer, ignored, type KeyType, looksLikeReducer, reducerIn } from "./reducers";
 
-/** The type that is left without `Annotated`, and what nested uses of it say, innermost first. */
+/** Splits `Annotated[base, …]` into its base type and its metadata. Nested metadata comes first. */
 function annotated(m: Machine, type: Leaf | undefined): { base: Leaf | undefined; metadata: Given[] } {
   if (!isType(type, "Annotated")) return { base: type, metadata: [] };
   const { base, metadata } = annotated(m, argumentsOf(m, type)[0]);
@@ -32,58 +32,58 @@ function withoutRequired(m: Machine, type: Leaf | undefined): Leaf | undefined {
 }
 
 /** A reducer inside some other type, where LangGraph does not look. */
-function hiddenReducer(m: Machine, type: Leaf | undefined, holder: Holder): Pick<Field, "faults"> {
+function hiddenReducer(m: Machine, type: Leaf | undefined, keyType: KeyType): Pick<Field, "faults"> {
   if (!(type instanceof Type)) return {};
   const inner = unwrapped(m, type) ?? (type.valueType === "list" ? argumentsOf(m, type)[0] : undefined);
-  const reducer = annotated(m, inner).metadata.findLast(({ value }) => looksLikeReducer(only(m, value)));
-  if (!reducer) return hiddenReducer(m, inner, holder);
+  const reducer = annotated(m, inner).metadata.findLast(({ value }) => looksLikeReducer(singleValue(m, value)));
+  if (!reducer) return hiddenReducer(m, inner, keyType);
   return type.name === "type"
     ? ignored(
         m,
         reducer,
-        holder,
+        keyType,
         "LangGraph does not look into a `type` statement",
         "Make the alias a plain assignment.",
       )
     : ignored(
         m,
         reducer,
-        holder,
+        keyType,
         `its \`Annotated\` is inside ${type.name === "Union" ? "a union" : `\`${type.name}\``}`,
         "Put `Annotated` outermost.",
       );
 }
 
 function fieldOf(m: Machine, { value, span }: Given): Field {
-  const declared = withoutRequired(m, only(m, value));
+  const declared = withoutRequired(m, singleValue(m, value));
   const { base, metadata } = annotated(m, declared);
   const plain = withoutRequired(m, base);
-  const holder: Holder = { type: valueTypeOf(m, plain), name: plain instanceof Type ? plain.name : undefined };
+  const keyType: KeyType = { type: valueTypeOf(m, plain), name: plain instanceof Type ? plain.name : undefined };
   const inner = (plain instanceof Type && unwrapped(m, plain)) || plain;
   const holdsInstance =
     inner?.kind === "opaque" ||
     isType(inner, "Any", "object") ||
     (inner?.kind === "class" && !inherits(inner, "TypedDict", "dict", "list", "set"));
-  const field: Field = { style: "python", type: holder.type, holdsInstance };
+  const field: Field = { style: "python", type: keyType.type, holdsInstance };
   if (isUnresolved(declared))
     return { ...field, unknown: unknownAt(span, "A key's type is not known, so it may have a reducer", declared) };
-  const own = reducerIn(m, metadata, holder);
-  if (!own.reducer) return { ...field, ...(own.faults ? own : hiddenReducer(m, plain, holder)) };
+  const own = reducerIn(m, metadata, keyType);
+  if (!own.reducer) return { ...field, ...(own.faults ? own : hiddenReducer(m, plain, keyType)) };
   // A key with a reducer starts as `T()`, if that call works.
   const hasDefault =
     plain instanceof Type && !unwrapped(m, plain) && (plain.valueType !== "other" || plain.name === "set");
   const { value: reducer } = own.reducer;
   const isPlus = reducer instanceof BuiltinReducer && /^operator\.(add|concat)$/.test(reducer.name);
-  return { ...field, ...own, hasDefault, takesOnlyLists: isPlus && hasDefault && holder.name === "list" };
+  return { ...field, ...own, hasDefault, takesOnlyLists: isPlus && hasDefault && keyType.name === "list" };
 }
 
 function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey | [] {
   const { scope } = owner;
   const { name, annotation, value } = member;
   const type = annotation && evaluate(m, annotation, scope);
-  if (!type || name.name === "__slots__" || isType(withoutRequired(m, only(m, type)), "Managed")) return [];
+  if (!type || name.name === "__slots__" || isType(withoutRequired(m, singleValue(m, type)), "Managed")) return [];
   const field = fieldOf(m, { value: type, span: annotation });
-  const initial = value && only(m, evaluate(m, value, scope));
+  const initial = value && singleValue(m, evaluate(m, value, scope));
   // A record that a node hands back writes its defaults too, except those of a model that are `None`.
   const isFilled =
     isRecord(owner) && initial && initial !== NO_DEFAULT && !(isNullish(initial) && inherits(owner, "BaseModel"));
@@ -103,7 +103,7 @@ function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey 
 function classSchema(m: Machine, type: ClassValue): Schema {
   // Of two bases that declare a key, a typed dictionary takes the last, and any other class the first.
   const inherited = (isTypedDict(type) ? type.bases : type.bases.toReversed()).map((value) => {
-    const base = only(m, value);
+    const base = singleValue(m, value);
     if (base instanceof Type) return { keys: [] };
     const { file, start } = type.syntax;
     const span = { file, start, end: start + `class ${type.syntax.name}`.length };
@@ -130,7 +130,7 @@ export function declaredBy(m: Machine, value: Leaf | undefined): Schema | undefi
 const ROOT = "__root__";
 
 export function schemaOf(m: Machine, given: Given): Schema {
-  const value = only(m, given.value);
+  const value = singleValue(m, given.value);
   if (value instanceof Type && value.name !== "TypedDict") {
     return {
       keys: [{ ...fieldOf(m, given), style: "built-in", name: ROOT, key: given.span, declaration: given.span }],
@@ -144,7 +144,7 @@ export function schemaOf(m: Machine, given: Given): Schema {
 
 /** `TypedDict("State", { … })`. */
 export function typedDict({ m, span, args, named }: Call): Value {
-  const fields = args[1] ? only(m, args[1]) : named;
+  const fields = args[1] ? singleValue(m, args[1]) : named;
   if (fields?.kind !== "object") return new DictSchema([], unknownAt(span, "The state's keys are not known", fields));
   const keys = [...fields.entries].flatMap(([name, entry]): DeclaredKey | [] => {
     if (isType(entry.value, "Managed") || (fields === named && name === "total")) return [];

@@ -9,7 +9,7 @@ import {
   type Value,
 } from "../../../interpreter/core/values";
 import { evaluate } from "../../../interpreter/execution/expressions";
-import { only, replaceLeaves } from "../../../interpreter/operations/choices";
+import { replaceLeaves, singleValue } from "../../../interpreter/operations/choices";
 import { classMember, lineage } from "../../../interpreter/operations/class-members";
 import { getMember } from "../../../interpreter/operations/members";
 import { type Given, Runnable, type Schema } from "../../../langgraph/api/values";
@@ -53,15 +53,15 @@ export class Signature {
     given: Given | undefined,
     isRouter: boolean,
   ) {
-    const outer = given && only(m, given.value);
-    const action = isRouter && outer instanceof Runnable ? only(m, outer.action) : outer;
+    const outer = given && singleValue(m, given.value);
+    const action = isRouter && outer instanceof Runnable ? singleValue(m, outer.action) : outer;
     if (action?.kind !== "function" || action.preset) return;
     this.action = action.wraps ?? action;
     this.isBound = action.self !== undefined || this.action.self !== undefined;
   }
 
   private typeOf(annotation: Expression | undefined): Leaf | undefined {
-    return annotation && this.action && only(this.m, evaluate(this.m, annotation, this.action.scope));
+    return annotation && this.action && singleValue(this.m, evaluate(this.m, annotation, this.action.scope));
   }
 
   private listed(type: Leaf | undefined): Given | undefined {
@@ -70,7 +70,7 @@ export class Signature {
     return span && values && { value: this.m.listOf(span, values), span };
   }
 
-  /** The schema that annotates its first parameter. One that is not found may have the `state`'s keys and more. */
+  /** The schema that annotates the first parameter. One that is not found may have the keys of `state` and more. */
   input(state: Schema): Schema | undefined {
     const annotation = this.action?.syntax.parameters[Number(this.isBound)]?.annotation;
     const type = this.typeOf(annotation);

@@ -2,7 +2,7 @@
 import type { Machine } from "../../../interpreter/core/machine";
 import { builtin, type Call, constant, type Item, unknownAt, type Value } from "../../../interpreter/core/values";
 import { itemsOf } from "../../../interpreter/operations/collections";
-import { question } from "../../../interpreter/operations/operators";
+import { toCondition } from "../../../interpreter/operations/operators";
 import { partsOf } from "../../../interpreter/operations/sequences";
 import { Builder, type Schemas } from "../../../langgraph/api/builder";
 import { Compiled } from "../../../langgraph/api/compiled";
@@ -38,7 +38,7 @@ class CompiledGraph extends Compiled {
 }
 
 /** LangGraph refuses a reducer for a key that an earlier schema has declared with none. */
-function after(earlier: (Schema | undefined)[], schema: Schema): Schema {
+function withReducerConflicts(earlier: (Schema | undefined)[], schema: Schema): Schema {
   const keys = schema.keys.map((key) => {
     const first = earlier.flatMap((each) => each?.keys ?? []).find(({ name }) => name === key.name);
     if (!key.reducer || key.reducer.value.kind === "opaque" || key.faults || !first || first.reducer || first.unknown)
@@ -73,7 +73,7 @@ class GraphBuilder extends Builder {
 
   private inputOf(schema: Schema | undefined): Schema | undefined {
     const { state, input, output } = this.schemas;
-    return schema && after([state, input, output], schema);
+    return schema && withReducerConflicts([state, input, output], schema);
   }
 
   /** With one argument, that is the function, and the node is named after it. */
@@ -85,7 +85,7 @@ class GraphBuilder extends Builder {
     const signature = new Signature(m, action, false);
     const input = keyword(call, "input_schema") ?? keyword(call, "input");
     const defer = keyword(call, "defer");
-    const defers = defer ? question(m, defer.value) : false;
+    const defers = defer ? toCondition(m, defer.value) : false;
     if (typeof defers !== "boolean")
       this.escape(unknownAt(defer!.span, "Whether the node is deferred is not known", defer!.value));
 
@@ -147,8 +147,8 @@ function schemasOf(call: Call): Schemas {
   );
   return {
     state,
-    input: input && after([state], schemaOf(m, input)),
-    output: output && after([state], schemaOf(m, output)),
+    input: input && withReducerConflicts([state], schemaOf(m, input)),
+    output: output && withReducerConflicts([state], schemaOf(m, output)),
   };
 }
 

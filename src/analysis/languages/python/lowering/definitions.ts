@@ -16,7 +16,7 @@ import { Variables } from "./variables";
 
 const GETTER = /^(\w+\.)?(cached_)?property$/;
 const BINDS = /^(static|class)method$/;
-/** A definition with one of these is not the one that a call or a read reaches. */
+/** Decorators whose definition no call or read ever reaches. */
 const SECONDARY = /(^|\.)overload$|\.deleter$/;
 const SETTER = /\.setter$/;
 

@@ -1,3 +1,4 @@
+// Lowers Python's expressions to the shared syntax.
 import type { Span } from "../../../model/graph";
 import type { CallExpression, Expression, Pattern, Property, Spread, Statement } from "../../../syntax/syntax";
 import { lowerFunction } from "./definitions";
@@ -180,7 +181,7 @@ function lowerName(source: Source, node: Node): Expression {
   return source.members?.has(name) ? member(named("this", span), name, span) : named(name, span);
 }
 
-/** Half-typed code may lack any part. That is unknown, at `around`. */
+/** Half-typed code may lack any part. A missing `node` becomes an unknown value at `around`. */
 export function lowerExpression(source: Source, node: Node): Expression;
 export function lowerExpression(source: Source, node: Node | undefined, around: Range): Expression;
 export function lowerExpression(source: Source, node: Node | undefined, around?: Range): Expression {

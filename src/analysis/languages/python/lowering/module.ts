@@ -1,3 +1,4 @@
+// Parses a file, lowers it, and finds its `StateGraph` constructions.
 import { spanOf } from "../../../model/span";
 import { possibleConstructions } from "../../../syntax/constructions";
 import type { Expression, ModuleSyntax } from "../../../syntax/syntax";

@@ -1,3 +1,4 @@
+// Lowers Python's statements to the shared syntax.
 import type { Statement } from "../../../syntax/syntax";
 import { lowerDefinition } from "./definitions";
 import { lowerExpression, lowerFields, lowerReturned, lowerTarget } from "./expressions";
@@ -65,7 +66,7 @@ function boundBy(source: Source, node: Node): string[] {
 function lowerTry(source: Source, node: Node): Statement[] {
   const clauses = (type: RegExp) => node.children.filter((each) => type.test(each.type));
   const statements = blockOf(node)?.children ?? [];
-  // An import that is tried is taken to succeed where it is found, so that a stand-in for it does not hide the real thing.
+  // An import in a `try` is assumed to succeed if its module is found, so that a fallback does not hide the real thing.
   const imports = statements.filter(({ type }) => IMPORTS.test(type));
   const imported = imports.flatMap((each) => boundBy(source, each));
   const lowerAll = (nodes: Node[]) => nodes.flatMap((each) => lowerStatement(source, each));

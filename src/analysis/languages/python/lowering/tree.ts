@@ -7,13 +7,13 @@ export interface Range {
 }
 
 export interface Node extends Range {
-  /** The grammar's name for it. A token's is its text. */
+  /** The grammar's name for the node. A token's type is its text. */
   type: string;
-  /** Its role in its parent. */
+  /** The node's role in its parent. */
   field?: string;
   parent?: Node;
   children: Node[];
-  /** Its own keywords, operators and punctuation. */
+  /** The node's own keywords, operators and punctuation. */
   tokens: Node[];
 }
 
