@@ -1,6 +1,6 @@
 // What a view in the same process, such as the inspector, can read from a debug session and ask of it.
 import type { Recording, Run, Step, Task } from "../recording";
-import type { Json, SourcePosition } from "../runtime/protocol";
+import type { Json, Ref, SourcePosition } from "../runtime/protocol";
 
 /** A place where a run can stop: between two supersteps, or in one that failed or was interrupted. */
 export interface Position {
@@ -15,12 +15,24 @@ export interface Position {
 }
 
 export interface StopInView extends Position {
+  /** Names the stop where this run waits, for an edit or an answer. Absent if the run is over. */
+  stopId?: number;
   /** The program is waiting at this very position, so values can be set. */
   live: boolean;
   /** It is live, at an interrupt that `answer` resumes. */
   answerable: boolean;
   /** Its run is waiting here or further on, so `restartAfter` can restore it. */
   restartable: boolean;
+}
+
+/** What an edit began with. */
+export interface Draft {
+  stopId: number;
+  channel: string;
+  /** Absent for an empty channel. */
+  value?: Ref;
+  /** The value as JSON, or empty where the user starts from nothing. */
+  text: string;
 }
 
 /**
@@ -47,16 +59,15 @@ export interface SessionControl {
    * Returns false, and changes nothing, while its run is going on or no run is stopped.
    */
   goTo(step: Step): boolean;
-  /** Replaces a channel's value at the stop in view, which must be live. */
-  setValue(channel: string, value: Json): Promise<void>;
+  /** Changes what `text` changes in the JSON that the user began with. Refused once its stop or value is gone. */
+  setValue(draft: Draft, text: string): Promise<void>;
   /** Restores the live run to the stop that `goTo(step)` shows, so that the later supersteps run again. */
   restartAfter(step: Step): Promise<void>;
-  /** Answers the interrupt at the stop in view. */
-  answer(value: Json): Promise<void>;
+  /** Whether the program still waits at that stop. */
+  isWaitingAt(stopId: number): boolean;
+  /** Answers the interrupt of that stop. Refused once it is over. */
+  answer(stopId: number, value: Json): Promise<void>;
 }
 
 export const RESTART_WARNING =
   "The nodes and tools after this point will run again. What they did outside the graph is not undone.";
-
-export const SECRETS_REMINDER =
-  "State may hold secrets or personal data: look through a recording before you share it.";

@@ -1,19 +1,28 @@
 import path from "node:path";
-import { Recording, type Step } from "../recording";
+import { identical, Recording, type Step } from "../recording";
 import { CUT_OFF_NOTICE } from "../recording/file/format";
 import { readRecording } from "../recording/file/reader";
 import { saveRecording } from "../recording/file/writer";
 import type { Json } from "../runtime/protocol";
 import type { Client } from "./client";
-import { type Position, RESTART_WARNING, type SessionControl, type SessionStatus, type StopInView } from "./control";
+import {
+  type Draft,
+  type Position,
+  RESTART_WARNING,
+  type SessionControl,
+  type SessionStatus,
+  type StopInView,
+} from "./control";
 import { messageOf } from "../common/message-of";
+import { parseLiteral } from "./editing/literals";
+import { patchFor, wholeValue } from "./editing/patches";
 import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
 import { Execution } from "./execution";
 import { parseOptions } from "../launch";
 import { Breakpoints } from "./stepping/breakpoints";
-import { positionOf } from "./stepping/positions";
-import type { Focus } from "./stepping/threads";
+import { positionOf, stateAt } from "./stepping/positions";
+import type { Thread } from "./stepping/thread";
 
 /** What lasts for a whole debug session, and the actions that both the protocol and the inspector offer. */
 export class Controller implements SessionControl {
@@ -51,7 +60,8 @@ export class Controller implements SessionControl {
     const { thread, position } = focus;
     const live = thread.isLive(position);
     const answerable = live && !!thread.live?.asking;
-    return { ...position, live, answerable, restartable: thread.restorable(position) !== undefined };
+    const restartable = thread.restorable(position) !== undefined;
+    return { ...position, stopId: thread.stopId, live, answerable, restartable };
   }
 
   onChange(listener: () => void): () => void {
@@ -85,22 +95,30 @@ export class Controller implements SessionControl {
     this.changed();
   }
 
-  /** Returns the file's full path. */
-  save(file: string): string {
+  /** Returns the file's full path, and what to tell the user about the secrets in it. */
+  save(file: string): { target: string; reminder: string } {
     const target = path.resolve(this.launched.options.cwd ?? "", file);
-    saveRecording(this.recording, target);
-    return target;
+    return { target, reminder: saveRecording(this.recording, target) };
   }
 
   goTo(step: Step): boolean {
     return this.recording.run(step.run.id) === step.run && !!this.execution?.navigator.goTo(step);
   }
 
-  async setValue(channel: string, value: Json, position?: Position): Promise<void> {
-    const at = position ?? this.focus().position;
-    const thread = this.launched.threads.of(at.run);
+  async setValue({ stopId, channel, value, text: shown }: Draft, text: string): Promise<void> {
+    const { recording } = this;
+    const position = this.waitingAt(stopId)?.live?.position;
+    if (!position || !identical(value, stateAt(recording, position).get(channel))) throw refusals.staleEdit();
+    const typed = parseLiteral(text);
+    const isNew = value === undefined || !shown;
+    const patch = isNew ? wholeValue(typed) : patchFor(recording.values, value, parseLiteral(shown), typed);
+    if (patch !== undefined) await this.setValueAt(position, channel, patch);
+  }
+
+  async setValueAt(position: Position, channel: string, patch: Json): Promise<void> {
+    const thread = this.launched.threads.of(position.run);
     if (!thread) throw refusals.notLive();
-    await thread.setValue(at, channel, value);
+    await thread.setValue(position, channel, patch);
     this.launched.threads.focus = { thread, position: thread.position };
     if (this.client.abilities.supportsInvalidatedEvent) {
       this.client.send("invalidated", { areas: ["variables"], threadId: thread.id });
@@ -122,15 +140,20 @@ export class Controller implements SessionControl {
     this.client.say(`${outer}The run is restored to the stop ${place}. ${RESTART_WARNING}`, "important");
   }
 
-  async answer(value: Json, threadId?: number): Promise<void> {
-    await (threadId === undefined ? this.focus().thread : this.launched.threads.get(threadId)).answer(value);
+  isWaitingAt(stopId: number): boolean {
+    return !!this.waitingAt(stopId);
+  }
+
+  async answer(stopId: number | undefined, value: Json): Promise<void> {
+    if (stopId === undefined) throw refusals.noInterrupt();
+    const thread = this.waitingAt(stopId);
+    if (!thread) throw refusals.staleAnswer();
+    await thread.answer(value);
     this.changed();
   }
 
-  private focus(): Focus {
-    const { focus } = this.launched.threads;
-    if (!focus) throw refusals.running();
-    return focus;
+  private waitingAt(stopId: number): Thread | undefined {
+    return this.execution?.threads.all.find((thread) => thread.stopId === stopId);
   }
 
   private async begin(configuration: ClientFeatures): Promise<void> {
@@ -141,6 +164,7 @@ export class Controller implements SessionControl {
       const options = { ...parseOptions(configuration), lineDebugging, prompts };
       const file = options.recording && path.resolve(options.cwd ?? "", options.recording);
       this.recording = file ? await readRecording(file) : new Recording();
+      this.recording.keepSecrets = !!options.keepSecrets;
       if (this.over) return;
       if (this.recording.cutOff) this.report(CUT_OFF_NOTICE);
       const host = { client, dist, breakpoints, configured, changed: () => this.changed(), report: this.report };

@@ -33,8 +33,19 @@ export const refusals = {
       "Values can be set only at the stop where the program is waiting. Step forward to it, or use Restart Frame " +
         "to bring the run back to this one.",
     ),
-  incomplete: (name: string): Refusal =>
-    refusal(`\`${name}\` is circular or too large to be recorded whole. Set the whole channel to a new value.`),
+  incomplete: (): Refusal =>
+    refusal("That would write back a part that is circular or too large to be recorded. Leave that part as it is."),
+  shortened: (): Refusal =>
+    refusal(
+      "That would write back a value that is shortened here (…), so nothing was changed. Expand it and set one part, " +
+        "or edit it in the state inspector. To type a new text that has an ellipsis, write it as \\u2026.",
+    ),
+  unreadable: (text: string): Refusal =>
+    refusal(`\`${text}\` is not a value, so nothing was changed. Put text in quotes, or expand this and set one part.`),
+  ambiguousKey: (name: string): Refusal => refusal(`Several keys read ${name}. Edit this in the state inspector.`),
+  staleEdit: (): Refusal =>
+    refusal("The run has moved on, or this value has changed, since you began the edit. Cancel it and edit again."),
+  staleAnswer: (): Refusal => refusal("The interrupt that this answer was for is over, so the answer was not sent."),
   notAValue: (reason: string): Refusal =>
     refusal(`Give the value as JSON, with text in quotes, or as an expression over the state. ${reason}`),
   finished: (): Refusal => refusal("That run is over, so it cannot be restored. Restart the program to run it again."),

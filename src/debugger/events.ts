@@ -15,9 +15,17 @@ export interface CustomEvents {
    * A line debugger is to attach to this process on loopback. Its runs wait until the client replies. Sent at most
    * once for each process, and only when there is a line breakpoint in its language or a Step Into needs it.
    */
-  "superstep/attach": { language: "javascript" | "python"; port: number; pid: number };
+  "superstep/attach": {
+    language: "javascript" | "python";
+    port: number;
+    pid: number;
+    /** JavaScript: the WebSocket address of Node's inspector. */
+    url?: string;
+    /** Python: goes in the arguments of the line debugger's `attach` request. */
+    token?: string;
+  };
   /** Follows the `stopped` event of an interrupt that the user can answer. If they decline, the run stays stopped. */
-  "superstep/interrupt": { threadId: number; node: string; payload: string };
+  "superstep/interrupt": { threadId: number; stopId: number; node: string; payload: string };
   /** The graph that the debugger invoked has returned, and the program waits for `superstep/turn`. */
   "superstep/idle": Record<string, never>;
 }
@@ -26,7 +34,8 @@ export interface CustomEvents {
 export interface CustomRequests {
   /** To be sent once the line debugger has its breakpoints, or with `error` if it could not attach. */
   "superstep/attached": { arguments: { pid: number; error?: string }; body: void };
-  "superstep/answer": { arguments: { threadId: number; value: Json }; body: void };
+  /** With the `stopId` of its interrupt, an answer that comes late or twice is refused, not given to the next one. */
+  "superstep/answer": { arguments: { threadId: number; stopId?: number; value: Json }; body: void };
   /** Invokes the graph again on the same thread. With no `input`, the program ends. */
   "superstep/turn": { arguments: { input?: Json }; body: void };
   /** Writes the recording so far. `reminder` is to be shown to the user. */

@@ -43,9 +43,9 @@ export class LineDebuggers {
 
   private async askClient(link: ProbeLink): Promise<boolean> {
     const { pid, language } = link;
-    const error = await link.listen().then((port) => {
+    const error = await link.listen().then(({ port }) => {
       const acknowledged = new Promise<string | undefined>((resolve) => this.acknowledgements.set(pid, resolve));
-      this.client.send("superstep/attach", { language, port, pid });
+      this.client.send("superstep/attach", { language, port: port!, pid });
       return acknowledged;
     }, messageOf);
     if (error === undefined) return true;

@@ -40,10 +40,9 @@ export class ProbeLink {
     this.probe.send({ type: "turn", input });
   }
 
-  /** It has no time limit: the process may be in a node that blocks, and has lines to stop at afterwards. */
-  async listen(): Promise<number> {
-    const { port } = await this.probe.request({ type: "listen" });
-    return port!;
+  /** Waits without a time limit: the process may be in a node that blocks, and has lines to stop at afterwards. */
+  listen(gate?: { port: number; token: string }): Promise<{ port?: number; url?: string }> {
+    return this.probe.request({ type: "listen", gate });
   }
 
   async answer(run: Run, value: Json): Promise<void> {

@@ -25,7 +25,7 @@ const GROUPS = [
 const ENDING = new Set(["terminate", "disconnect"]);
 
 /** An editor shows the failure of any other request by itself, in the place that asked. */
-const SHOWN_TO_USER = new Set(["launch", "restart", "restartFrame", "setVariable"]);
+const SHOWN_TO_USER = new Set(["launch", "restart", "restartFrame", "setVariable", "setExpression"]);
 
 /** The debug adapter. It runs on a pair of streams or inside an editor's own process, so it never exits the process. */
 export class GraphDebugSession extends DebugSession {

@@ -2,6 +2,7 @@
 import type {
   Activity,
   ChannelState,
+  Draft,
   Drawing,
   Filter,
   Line,
@@ -38,9 +39,9 @@ export interface RunRequests {
   graph(at: StepAddress): { drawing: Drawing; activity: Activity };
   /** Without a channel, the whole state. */
   copy(at: StepAddress, channel: string | null): void;
-  editableText(at: StepAddress, channel: string): string;
-  edit(channel: string, text: string): void;
-  answer(text: string): void;
+  beginEdit(at: StepAddress, channel: string): Draft;
+  edit(draft: Draft, text: string): void;
+  answer(stopId: number, text: string): void;
   runAgain(at: StepAddress): void;
   save(): void;
 }

@@ -1,8 +1,9 @@
 // What the page shows. Every part is bounded in size: the page asks for more as the user scrolls or opens it.
 import type { GraphPreview } from "../analysis/ide/preview-model";
+import type { Draft } from "../debugger/control";
 import type { MessageRole, Ref, SourcePosition } from "../runtime/protocol";
 
-export type { SourcePosition };
+export type { Draft, SourcePosition };
 
 export interface Page<Item> {
   items: Item[];
@@ -119,7 +120,8 @@ export interface StepView {
   outlook: string[];
   /** Nodes that nothing led to. */
   stranded: Note[];
-  can: { edit: boolean; runAgain: boolean; answer: boolean };
+  /** `answer` is the id of the stop whose interrupt waits for one. */
+  can: { edit: boolean; runAgain: boolean; answer?: number };
 }
 
 export type StepMark = "error" | "interrupt" | "edit" | "warning" | "note";

@@ -219,7 +219,8 @@ export type ProbeEvent =
   | { type: "idle" }
   /** Something that the user must be told, such as an internal shape that the probe does not know. */
   | { type: "problem"; message: string }
-  | { type: "reply"; request: number; error?: string; port?: number; url?: string };
+  /** `notRestored`: the values that a rewind had to leave as they are now, each as `path (Type)`. */
+  | { type: "reply"; request: number; error?: string; port?: number; url?: string; notRestored?: string[] };
 
 /** A command with `request` gets a `reply`. */
 export type ProbeCommand =
@@ -234,7 +235,7 @@ export type ProbeCommand =
   | { type: "resume"; run: number; into?: string; until?: Landmarks }
   /** Takes back every `until`, so that each run stops at its next boundary. */
   | { type: "brake" }
-  /** Gives `edit`, `plan`, the reply and a new `stop`. `value` may hold the `$type` objects of a recording's JSON. */
+  /** Gives `edit`, `plan`, the reply and a new `stop`. `value` may hold the `$type` objects of `patch.ts` and of a recording's JSON. */
   | { type: "set"; request: number; run: number; channel: string; value: Json }
   /** Gives a `run` with `forkOf`, `plan`, the reply and that run's `stop`. */
   | { type: "rewind"; request: number; run: number; step: number }

@@ -1,5 +1,5 @@
 import { printable } from "../../recording";
-import { channelNames } from "../views/expressions";
+import { channelNames } from "../stepping/positions";
 import type { Context, Handlers } from "./handlers";
 
 const LINE_MESSAGE =

@@ -1,9 +1,10 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { toJson } from "../../recording";
-import { type Position, SECRETS_REMINDER } from "../control";
+import type { Position } from "../control";
+import { describeLiteral, parseAnswer } from "../editing/literals";
 import { refusals } from "../errors";
 import { frontier } from "../stepping/positions";
-import { completionsAt, evaluateAt, parseLiteral } from "../views/expressions";
+import { completionsAt, evaluateAt } from "../views/expressions";
 import { valueRow } from "../views/rows";
 import { stateRows } from "../views/scopes";
 import type { Context, Handlers } from "./handlers";
@@ -24,17 +25,18 @@ export function consoleRequests({ client, controller }: Context): Handlers {
     [
       "answer",
       async (text, frameId) => {
-        const literal = parseLiteral(text);
-        const thread = frameId ? controller.launched.references.frames.get(frameId).thread : undefined;
-        await controller.answer(literal === undefined ? text : literal, thread?.id);
-        return "The run resumes with that answer.";
+        const { references, threads } = controller.launched;
+        const answer = parseAnswer(text);
+        await controller.answer(frameId ? references.frames.get(frameId).stopId : threads.focus?.thread.stopId, answer);
+        return `The run resumes with ${describeLiteral(answer)}.`;
       },
     ],
     [
       "save",
       (file) => {
         if (!file) throw refusals.needsFile();
-        return `Saved ${controller.save(file)}. ${SECRETS_REMINDER}`;
+        const { target, reminder } = controller.save(file);
+        return `Saved ${target}. ${reminder}`;
       },
     ],
   ]);

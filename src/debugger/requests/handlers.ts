@@ -37,6 +37,7 @@ interface Requests extends CustomRequests {
   scopes: Exchange<P.ScopesRequest, P.ScopesResponse>;
   variables: Exchange<P.VariablesRequest, P.VariablesResponse>;
   setVariable: Exchange<P.SetVariableRequest, P.SetVariableResponse>;
+  setExpression: Exchange<P.SetExpressionRequest, P.SetExpressionResponse>;
   evaluate: Exchange<P.EvaluateRequest, P.EvaluateResponse>;
   completions: Exchange<P.CompletionsRequest, P.CompletionsResponse>;
 }

@@ -1,5 +1,4 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { SECRETS_REMINDER } from "../control";
 import { refusals } from "../errors";
 import type { Context, Handlers } from "./handlers";
 
@@ -16,6 +15,7 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsRestartFrame: true,
   supportsExceptionInfoRequest: true,
   supportsSetVariable: true,
+  supportsSetExpression: true,
   supportsEvaluateForHovers: true,
   supportsClipboardContext: true,
   supportsCompletionsRequest: true,
@@ -37,11 +37,9 @@ export function lifecycleRequests({ client, controller }: Context): Handlers {
     terminate: () => controller.end(),
     disconnect: () => controller.end(),
     "superstep/attached": ({ pid, error }) => controller.launched.lineDebuggers.acknowledge(pid, error),
-    "superstep/answer": ({ threadId, value }) => controller.answer(value, threadId),
+    "superstep/answer": ({ threadId, stopId, value }) =>
+      controller.answer(stopId ?? controller.launched.threads.get(threadId).stopId, value),
     "superstep/turn": ({ input }) => controller.launched.turn(input),
-    "superstep/save"({ file }) {
-      controller.save(file);
-      return { reminder: SECRETS_REMINDER };
-    },
+    "superstep/save": ({ file }) => ({ reminder: controller.save(file).reminder }),
   };
 }

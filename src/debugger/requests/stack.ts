@@ -28,7 +28,7 @@ export function stackRequests({ client, controller }: Context): Handlers {
       const { threads, references, recording } = controller.launched;
       const thread = threads.get(threadId);
       const frames = callStack(thread.position).map((frame, level): DebugProtocol.StackFrame => ({
-        id: references.frames.add({ thread, position: frame.position }),
+        id: references.frames.add({ thread, position: frame.position, stopId: thread.stopId }),
         name: frameName(recording.values, frame),
         canRestart: thread.restorable(frame.position) !== undefined,
         ...locate(frame, level === 0 ? thread.stop?.failure : undefined),

@@ -3,7 +3,7 @@ import { type Expression, ExpressionError, holds, parseExpression, printable, ty
 import type { Landmarks, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { messageOf } from "../../common/message-of";
-import { channelNames, scopeAt } from "../views/expressions";
+import { channelNames, scopeAt } from "./positions";
 
 export interface BreakpointRequest {
   name: string;

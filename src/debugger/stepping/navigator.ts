@@ -1,9 +1,7 @@
-import type { Recording, Step, Task } from "../../recording";
+import { nodeList, nodeOf, type Recording, type Step, type Task } from "../../recording";
 import type { Client } from "../client";
 import type { Position } from "../control";
 import { refusals } from "../errors";
-import { nodeOf } from "../views/sources";
-import { nodeList } from "../views/wording";
 import type { Goal } from "./goals";
 import { itinerary } from "./itinerary";
 import { type Stop, stopAt, type StopPolicy } from "./policy";

@@ -64,6 +64,21 @@ export function stateAt(recording: Recording, { run, last, next }: Position): St
   return next ? recording.stateBefore(next) : last ? recording.stateAfter(last) : recording.latestState(run);
 }
 
+/** Every channel, those with no value too. */
+export function channelNames(recording: Recording, position: Position): string[] {
+  return [...new Set([...position.run.graph.channels.map(({ name }) => name), ...stateAt(recording, position).keys()])];
+}
+
+/** What an expression can name: the channels, and a Send's `argument` unless a channel is called that. */
+export function scopeAt(
+  recording: Recording,
+  position: Position,
+  argument = position.next?.tasks.find((task) => task.argument !== undefined)?.argument,
+): State {
+  const state = stateAt(recording, position);
+  return argument === undefined ? state : new Map([["argument", argument], ...state]);
+}
+
 export function failureAt({ run, last, halt }: Position): Failure | undefined {
   if (halt !== "exception") return undefined;
   return last?.channels.find(({ error }) => error)?.error ?? last?.tasks.find(({ error }) => error)?.error ?? run.error;

@@ -17,12 +17,17 @@ export interface ThreadHost {
   continued(thread: Thread): void;
 }
 
+/** Counts across threads and sessions, so that nothing meant for one stop can match another. */
+let lastStopId = 0;
+
 /** A top-level run with its subgraphs and forks. While it is stopped, none of them gets past its next boundary. */
 export class Thread {
   /** What the user is shown: the live position or an earlier one. Absent while it runs. */
   stop?: Stop;
   /** The arrival that stopped it. */
   live?: Arrival;
+  /** Names the stop where the program waits. An edit keeps it; an answer, a step or a Restart Frame ends it. */
+  stopId?: number;
   /** Its runs that have not ended. */
   readonly runs = new Set<Run>();
 
@@ -117,6 +122,7 @@ export class Thread {
     if (!target) throw refusals.finished();
     const fork = await this.change((link) => link.rewind(target.run, target.step));
     this.live = this.waiting.get(fork);
+    this.stopId = ++lastStopId;
     if (!this.live) return;
     // The inspector can ask for this too, and an editor keeps a stop's description until the thread has gone on.
     this.host.continued(this);
@@ -149,7 +155,7 @@ export class Thread {
   }
 
   private proceed(): void {
-    this.stop = this.live = undefined;
+    this.stop = this.live = this.stopId = undefined;
     this.settle();
   }
 
@@ -159,6 +165,7 @@ export class Thread {
       const stop = this.host.policy.judge(this.goal, arrival);
       if (stop) {
         this.live = arrival;
+        this.stopId = ++lastStopId;
         this.show(stop);
       } else this.release(run);
     }

@@ -88,7 +88,7 @@ export class Threads {
   }
 
   close(thread: Thread): void {
-    thread.stop = thread.live = undefined;
+    thread.stop = thread.live = thread.stopId = undefined;
     this.byRoot.delete(thread.root);
     this.host.client.send("thread", { reason: "exited", threadId: thread.id });
     this.host.changed();

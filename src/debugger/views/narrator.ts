@@ -1,10 +1,19 @@
-import { type Change, explain, previousStep, printable, type Recording, type Run, type Step } from "../../recording";
+import {
+  type Change,
+  explain,
+  nodeList,
+  previousStep,
+  printable,
+  type Recording,
+  type Run,
+  type Step,
+} from "../../recording";
 import type { Client } from "../client";
 import type { Stop } from "../stepping/policy";
 import { frontier } from "../stepping/positions";
 import type { Thread } from "../stepping/thread";
 import { sourceOfFrame, sourceOfTask } from "./sources";
-import { failureText, nodeList, question, runName, stepName, writesText } from "./wording";
+import { failureText, question, runName, stepName, writesText } from "./wording";
 
 /** Tells the client what happens to the runs: their stops, and in the Debug Console what the user should know. */
 export class Narrator {
@@ -45,7 +54,8 @@ export class Narrator {
       allThreadsStopped: this.options.playback,
       preserveFocusHint: aside,
     });
-    if (offersAnswer && this.options.prompts) this.client.send("superstep/interrupt", { threadId: thread.id, ...asks });
+    if (offersAnswer && this.options.prompts)
+      this.client.send("superstep/interrupt", { threadId: thread.id, stopId: thread.stopId!, ...asks });
   }
 
   ended(run: Run): void {

@@ -1,9 +1,8 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { printable, START } from "../../recording";
+import { nodeName, printable, START } from "../../recording";
 import type { GraphShape } from "../../runtime/protocol";
 import { refusals } from "../errors";
 import type { Frame } from "../stepping/positions";
-import { nodeName } from "./wording";
 
 const HEADING = [
   "An outline of the graph. It stands in for source that is a library's, or is not on this machine.",

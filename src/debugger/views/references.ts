@@ -21,7 +21,7 @@ export interface Container {
  * hold after the run goes on: views keep working while a line debugger has the process frozen.
  */
 export class References {
-  readonly frames = new Table<Focus>();
+  readonly frames = new Table<Focus & { stopId?: number }>();
   readonly containers = new Table<Container>();
   readonly locations = new Table<SourcePosition>();
 

@@ -32,6 +32,10 @@ const WIDTH = 120;
 /** Text is shown whole where it can be, since an editor offers what is shown as the start of an edit. */
 const TEXT_WIDTH = 10_000;
 
+export function previewWidth(values: Values, value: Ref | undefined): number {
+  return describe(values, value ?? null).kind === "string" ? TEXT_WIDTH : WIDTH;
+}
+
 export function rowsOf<Item>(items: readonly Item[], toRow: (item: Item) => Row): Rows {
   return { count: items.length, page: (start, count) => items.slice(start, start + count).map(toRow) };
 }
@@ -46,7 +50,7 @@ export function valueRow(values: Values, name: string, value: Ref | undefined, p
   const { kind, type, children: count } = describe(values, value);
   const row = {
     name,
-    text: preview(values, value, kind === "string" ? TEXT_WIDTH : WIDTH),
+    text: preview(values, value, previewWidth(values, value)),
     type: printable(type),
     path,
   };

@@ -1,12 +1,21 @@
-import { channelPath, explain, type Explanation, type Join, preview, printable, START, taskOf } from "../../recording";
+import {
+  channelPath,
+  explain,
+  type Explanation,
+  type Join,
+  nodeName,
+  preview,
+  printable,
+  START,
+  taskOf,
+} from "../../recording";
 import type { Recording, Step, Task, Values } from "../../recording";
 import type { ChannelMerge, Failure, Ref, Update } from "../../runtime/protocol";
 import type { Position } from "../control";
-import { stateAt } from "../stepping/positions";
-import { channelNames } from "./expressions";
+import { channelNames, stateAt } from "../stepping/positions";
 import { fixedRows, type Row, type Rows, rowsOf, valueRow } from "./rows";
 import { sourceOfReducer, sourceOfTask } from "./sources";
-import { causesText, failureText, nodeName, writerOf } from "./wording";
+import { causesText, failureText, writerOf } from "./wording";
 
 /** Each side of an arrow. */
 const HALF_WIDTH = 60;

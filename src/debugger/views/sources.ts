@@ -1,12 +1,6 @@
-import { type Step, type Task, taskOf } from "../../recording";
-import type { Failure, GraphShape, SourcePosition } from "../../runtime/protocol";
+import { nodeOf, type NodeShape, type Step, type Task, taskOf } from "../../recording";
+import type { Failure, SourcePosition } from "../../runtime/protocol";
 import type { Frame } from "../stepping/positions";
-
-type NodeShape = GraphShape["nodes"][number];
-
-export function nodeOf({ step, node }: Task): NodeShape | undefined {
-  return step.run.graph.nodes.find(({ name }) => name === node);
-}
 
 /** A subgraph that is added as it is has no function, so its first node stands for it. */
 export function sourceOfTask(task: Task | undefined): SourcePosition | undefined {

@@ -1,9 +1,9 @@
-import { END, preview, printable, type Run, START, type Step, type Task, taskOf, type Values } from "../../recording";
+import { atMost, nodeList, nodeName, preview, printable, taskOf } from "../../recording";
+import type { Run, Step, Task, Values } from "../../recording";
 import type { Cause, ChannelMerge, Failure } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Frame } from "../stepping/positions";
 
-const MOST_NAMES = 6;
 const PAYLOAD_WIDTH = 2000;
 const FRAME = /^ +(at .*:\d+\)?$|File ".*", line \d+)/;
 const LIBRARY = /[\\/](node_modules|(site|dist)-packages|superstep_probe)[\\/]|[ (]node:/;
@@ -19,21 +19,6 @@ const CAUSES: Record<Cause["kind"], (from: string) => string> = {
   call: (from) => `called by ${from}`,
   error: (from) => `error in ${from}`,
 };
-
-export function nodeName(node: string): string {
-  return node === START ? "START" : node === END ? "END" : printable(node);
-}
-
-/** Reads `plan + search ×3`. */
-export function nodeList(tasks: Task[]): string {
-  const counts = new Map<string, number>();
-  for (const { node } of tasks) counts.set(node, (counts.get(node) ?? 0) + 1);
-  return atMost([...counts].map(([node, count]) => nodeName(node) + (count > 1 ? ` ×${count}` : ""))).join(" + ");
-}
-
-export function atMost(parts: string[]): string[] {
-  return parts.length > MOST_NAMES ? [...parts.slice(0, MOST_NAMES), `${parts.length - MOST_NAMES} more`] : parts;
-}
 
 export function runName({ graph, id, thread }: Run): string {
   return printable(`${graph.name} (${id}${thread === undefined ? "" : `, thread ${thread}`})`);

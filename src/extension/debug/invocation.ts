@@ -1,8 +1,8 @@
 // Asks for the input, config and context of a graph that the debugger invokes.
 import * as vscode from "vscode";
 import { messageOf } from "../../common/message-of";
+import { describeLiteral, parseJson } from "../../debugger/editing/literals";
 import type { LaunchOptions } from "../../launch";
-import { parseJson } from "../../inspector/host/answers";
 import type { Json } from "../../runtime/protocol";
 import { plainText } from "../plain-text";
 
@@ -13,13 +13,18 @@ const SETTINGS = [
   { setting: "context", iconPath: new vscode.ThemeIcon("symbol-namespace"), tooltip: "Set context" },
 ] as const;
 
-export function refusalOf(parse: (text: string) => Json, text: string): string | undefined {
+/** The line under an input box: the type that `text` will be sent as, or why it cannot be sent. */
+export function validate(parse: (text: string) => Json, text: string): vscode.InputBoxValidationMessage {
+  const { Error: error, Info: info } = vscode.InputBoxValidationSeverity;
   try {
-    parse(text);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
+    return { message: `Enter sends ${describeLiteral(parse(text))}.`, severity: info };
+  } catch (cause) {
+    return { message: plainText(messageOf(cause)), severity: error };
   }
+}
+
+function isValid({ severity }: vscode.InputBoxValidationMessage): boolean {
+  return severity !== vscode.InputBoxValidationSeverity.Error;
 }
 
 /** Where the user most likely types: inside the first empty string. */
@@ -59,10 +64,15 @@ export function askForJson<Button extends vscode.QuickInputButton>(
   });
   return new Promise<Answer<Button> | undefined>((resolve) => {
     const finish = (button?: vscode.QuickInputButton): void => {
-      box.validationMessage = refusalOf(parseJson, box.value);
-      if (!box.validationMessage) resolve({ value: parseJson(box.value), button: button as Button | undefined });
+      box.validationMessage = validate(parseJson, box.value);
+      if (isValid(box.validationMessage))
+        resolve({ value: parseJson(box.value), button: button as Button | undefined });
     };
-    box.onDidChangeValue(() => (box.validationMessage = undefined));
+    box.onDidChangeValue((text) => {
+      // Unfinished text is no mistake until the user sends it.
+      const validation = validate(parseJson, text);
+      box.validationMessage = isValid(validation) ? validation : undefined;
+    });
     box.onDidAccept(() => finish());
     box.onDidTriggerButton(finish);
     box.onDidHide(() => resolve(undefined));

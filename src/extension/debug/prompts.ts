@@ -1,10 +1,10 @@
 // What a running graph asks of the user: an interrupt's answer, and the next turn.
 import * as vscode from "vscode";
 import type { SessionControl } from "../../debugger/control";
-import { parseAnswer } from "../../inspector/host/answers";
+import { parseAnswer } from "../../debugger/editing/literals";
 import type { Json } from "../../runtime/protocol";
 import { plainText } from "../plain-text";
-import { askForJson, refusalOf } from "./invocation";
+import { askForJson, validate } from "./invocation";
 import { onEvent, request } from "./protocol";
 import type { Sessions } from "./sessions";
 
@@ -23,20 +23,31 @@ async function askWhile<T>(
   }
 }
 
-async function answerInterrupt(control: SessionControl, title: string, payload?: string): Promise<Json | undefined> {
-  const options = {
+async function answerInterrupt(
+  control: SessionControl,
+  stopId: number,
+  title: string,
+  payload?: string,
+): Promise<void> {
+  const question = payload && plainText(payload);
+  const options: vscode.InputBoxOptions = {
     title,
-    prompt: payload && plainText(payload),
+    prompt: question,
     placeHolder: "JSON, or plain text",
     ignoreFocusOut: true,
-    validateInput: (text: string) => refusalOf(parseAnswer, text),
+    validateInput(text) {
+      if (!text) return undefined;
+      // This message takes the place of the prompt, so it repeats the question.
+      const { message, severity } = validate(parseAnswer, text);
+      return { message: question ? `${message} The question: ${question}` : message, severity };
+    },
   };
-  const text = await askWhile(
-    control,
-    () => control.stop?.answerable,
-    (over) => vscode.window.showInputBox(options, over),
-  );
-  return text === undefined ? undefined : parseAnswer(text);
+  const isOpen = (): boolean => control.isWaitingAt(stopId);
+  let text: string | undefined = "";
+  // An Enter that was meant for the prompt before finds this one empty, and must not answer it.
+  while (text === "" && isOpen())
+    text = await askWhile(control, isOpen, (over) => vscode.window.showInputBox(options, over));
+  if (text) await control.answer(stopId, parseAnswer(text));
 }
 
 async function offerTurn(session: vscode.DebugSession, control: SessionControl): Promise<void> {
@@ -52,10 +63,9 @@ async function offerTurn(session: vscode.DebugSession, control: SessionControl):
 
 export function registerPrompts(sessions: Sessions): vscode.Disposable {
   return vscode.Disposable.from(
-    onEvent("superstep/interrupt", async (session, { threadId, node, payload }) => {
+    onEvent("superstep/interrupt", async (session, { stopId, node, payload }) => {
       const control = sessions.controlOf(session);
-      const value = control && (await answerInterrupt(control, `Answer the interrupt in ${node}`, payload));
-      if (value !== undefined) await request(session, "superstep/answer", { threadId, value });
+      if (control) await answerInterrupt(control, stopId, `Answer the interrupt in ${node}`, payload);
     }),
     onEvent("superstep/idle", async (session) => {
       const control = sessions.controlOf(session);
@@ -65,8 +75,7 @@ export function registerPrompts(sessions: Sessions): vscode.Disposable {
       const control = sessions.controlOf(vscode.debug.activeDebugSession);
       if (!control?.stop?.answerable)
         return void vscode.window.showInformationMessage("No interrupt is waiting for an answer from the debugger.");
-      const value = await answerInterrupt(control, "Answer the interrupt");
-      if (value !== undefined) await control.answer(value);
+      await answerInterrupt(control, control.stop.stopId!, "Answer the interrupt");
     }),
   );
 }

@@ -1,6 +1,6 @@
 // What the page has the editor do.
 import * as vscode from "vscode";
-import { RESTART_WARNING, SECRETS_REMINDER } from "../../debugger/control";
+import { RESTART_WARNING } from "../../debugger/control";
 import type { RunEditor } from "../../inspector/host/run";
 import { FILE_EXTENSION } from "../../recording/file/format";
 import { saveRecording } from "../../recording/file/writer";
@@ -55,8 +55,8 @@ export const runEditor: RunEditor = {
       filters: { "Superstep recording": [FILE_EXTENSION.slice(1)] },
     });
     if (!uri) return;
-    saveRecording(recording, uri.fsPath);
-    void vscode.window.showWarningMessage(`Saved ${vscode.workspace.asRelativePath(uri)}. ${SECRETS_REMINDER}`);
+    const reminder = saveRecording(recording, uri.fsPath);
+    void vscode.window.showWarningMessage(`Saved ${vscode.workspace.asRelativePath(uri)}. ${reminder}`);
   },
 
   async confirmRunAgain() {

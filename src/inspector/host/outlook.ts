@@ -1,6 +1,5 @@
 // What follows a superstep, other than the tasks of the next.
-import { END, hasRun, type Recording, type Step } from "../../recording";
-import { nodeName } from "../edges";
+import { END, hasRun, nodeName, type Recording, type Step } from "../../recording";
 import type { Note } from "../view";
 import { RUN_STATUS } from "./names";
 

@@ -1,9 +1,11 @@
 // A recording as a page's subject: a saved one, or that of a debug session, which it follows and can act on.
 import type { SessionControl } from "../../debugger/control";
+import { parseAnswer } from "../../debugger/editing/literals";
+import { refusals } from "../../debugger/errors";
+import { stateAt } from "../../debugger/stepping/positions";
 import { Recording, type Step, toJson } from "../../recording";
 import type { Handlers, RunRequests } from "../messages";
 import type { Filter, StepAddress, View } from "../view";
-import { parseAnswer, parseJson } from "./answers";
 import { Cursor, isAt } from "./cursor";
 import { openParts } from "./differences";
 import { Drawings } from "./drawing";
@@ -87,7 +89,7 @@ export class RunSubject implements Subject {
       step: new StepReader(recording, step).view({
         edit: !!stop?.live && !stop.halt,
         runAgain: !!stop?.restartable && !stop.live && step.status === "merged",
-        answer: !!stop?.answerable,
+        answer: stop?.answerable ? stop.stopId : undefined,
       }),
       breakpoints,
       canSave: !!this.session,
@@ -121,12 +123,15 @@ export class RunSubject implements Subject {
         .filter(({ notes }) => which === "all" || notes.length === 0),
     graph: (at) => this.current.drawings.at(this.step(at)),
     copy: async (at, channel) => this.editor.copy(this.json(at, channel)),
-    editableText: (at, channel) => {
-      const text = this.json(at, channel);
-      return text.length > MOST_EDITABLE_CHARACTERS ? "" : text;
+    beginEdit: (at, channel) => {
+      const stop = this.session?.stop;
+      if (!isAt(stop, this.step(at)) || !stop.live) throw refusals.notLive();
+      const value = stateAt(this.recording, stop).get(channel);
+      const text = JSON.stringify(toJson(this.recording.values, value ?? null), null, 2);
+      return { stopId: stop.stopId!, channel, value, text: text.length > MOST_EDITABLE_CHARACTERS ? "" : text };
     },
-    edit: (channel, text) => this.session?.setValue(channel, parseJson(text)),
-    answer: (text) => this.session?.answer(parseAnswer(text)),
+    edit: (draft, text) => this.session?.setValue(draft, text),
+    answer: (stopId, text) => this.session?.answer(stopId, parseAnswer(text)),
     runAgain: async (at) => {
       const step = this.step(at);
       if (await this.editor.confirmRunAgain()) await this.session?.restartAfter(step);

@@ -1,7 +1,6 @@
 // One superstep, as the page shows it.
-import { equal, explain, type Recording, type Step, type Task, taskOf } from "../../recording";
+import { equal, explain, nodeName, type Recording, type Step, type Task, taskOf } from "../../recording";
 import type { Cause, ChannelMerge, Update } from "../../runtime/protocol";
-import { nodeName } from "../edges";
 import { scopesOf } from "../scopes";
 import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
 import { differenceOf, summarise } from "./differences";

@@ -1,5 +1,6 @@
 // One superstep: the tasks that ran, each channel's merge, and what runs next.
 import { type ReactNode, useState } from "react";
+import { parseAnswer } from "../../debugger/editing/literals";
 import type { ChannelChange, Shown, StepAddress, StepView, TaskView, UpdateView } from "../view";
 import { Channel, StateList } from "./channels";
 import { Disclosure, Icon, IconButton, Notes, Paged, SourceLink } from "./controls";
@@ -15,17 +16,20 @@ const FAILED: Shown = { kind: "absent", text: "none: the merge failed" };
 
 export function Changes({ step }: { step: StepView }): ReactNode {
   const [showUnchanged, setShowUnchanged] = useState(false);
+  const stopId = step.can.answer;
   const key = JSON.stringify([step.at, step.merged]);
   return (
     <>
       <Tasks key={key} at={step.at} which="ran" first={step.tasks} />
       <Notes notes={step.notes} />
-      {step.can.answer && (
+      {stopId !== undefined && (
         <JsonForm
+          key={stopId}
+          parse={parseAnswer}
           label="Answer to the interrupt"
-          hint="Text or JSON"
+          hint="Text or JSON."
           action="Resume"
-          submit={(text) => ask("answer", text)}
+          submit={(text) => ask("answer", stopId, text)}
         />
       )}
       {step.changes.map((change) => (

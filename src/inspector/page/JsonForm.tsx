@@ -1,4 +1,6 @@
-import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
+import { describeLiteral } from "../../debugger/editing/literals";
+import type { Json } from "../../runtime/protocol";
 import { Notes } from "./controls";
 
 interface JsonFormProps {
@@ -6,19 +8,28 @@ interface JsonFormProps {
   hint: string;
   action: string;
   initial?: string;
+  /** Reads the text as the host will, to tell the user what it sends. */
+  parse: (text: string) => Json;
   submit: (text: string) => Promise<void>;
   /** A form that can be cancelled was opened by the user, so it takes the focus. */
   cancel?: () => void;
 }
 
 /** A refusal is shown under the text, which stays as it was typed. */
-export function JsonForm({ label, hint, action, initial = "", submit, cancel }: JsonFormProps): ReactNode {
+export function JsonForm({ label, hint, action, initial = "", parse, submit, cancel }: JsonFormProps): ReactNode {
   const id = useId();
   const [text, setText] = useState(initial);
   const [refusal, setRefusal] = useState<string>();
+  const isSending = useRef(false);
+  const isEmpty = !text.trim();
   const send = () => {
+    // The second click of a double click comes while the first is on its way, or finds the next form still empty.
+    if (isSending.current || isEmpty) return;
+    isSending.current = true;
     setRefusal(undefined);
-    submit(text).catch((error: Error) => setRefusal(error.message));
+    submit(text)
+      .catch((error: Error) => setRefusal(error.message))
+      .finally(() => (isSending.current = false));
   };
   function onKeyDown(event: KeyboardEvent) {
     if (event.key === "Escape") cancel?.();
@@ -39,7 +50,7 @@ export function JsonForm({ label, hint, action, initial = "", submit, cancel }: 
       />
       <div role="alert">{refusal && <Notes notes={[{ severity: "error", text: refusal }]} />}</div>
       <div className="buttons">
-        <button className="button primary" onClick={send}>
+        <button className="button primary" aria-disabled={isEmpty} onClick={send}>
           {action}
         </button>
         {cancel && (
@@ -48,9 +59,19 @@ export function JsonForm({ label, hint, action, initial = "", submit, cancel }: 
           </button>
         )}
         <span id={`${id}-hint`} className="dim small">
-          {hint}
+          {whatIsSent(parse, text)} {hint}
         </span>
       </div>
     </div>
   );
+}
+
+/** Nothing while the text is unfinished. If the user sends it so, the refusal says what is wrong. */
+function whatIsSent(parse: JsonFormProps["parse"], text: string): ReactNode {
+  try {
+    const type = describeLiteral(parse(text));
+    return <b>Sends {type}.</b>;
+  } catch {
+    return null;
+  }
 }

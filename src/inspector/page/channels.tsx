@@ -1,5 +1,6 @@
 import { type ReactNode, useRef, useState } from "react";
-import type { ChannelHeading, Note, StepView } from "../view";
+import { parseLiteral } from "../../debugger/editing/literals";
+import type { ChannelHeading, Draft, Note, StepView } from "../view";
 import { Disclosure, IconButton, Notes, SourceLink } from "./controls";
 import { act, ask, reportFailure, useAnswer } from "./host";
 import { JsonForm } from "./JsonForm";
@@ -25,9 +26,9 @@ interface ChannelProps {
 export function Channel({ channel, step, children }: ChannelProps): ReactNode {
   const { name, reducer, scopes } = channel;
   const [open, setOpen] = useState(true);
-  const [draft, setDraft] = useState<string>();
+  const [draft, setDraft] = useState<Draft>();
   const actions = useRef<HTMLDivElement>(null);
-  const startEdit = () => void ask("editableText", step.at, name).then(setDraft, reportFailure);
+  const startEdit = () => void ask("beginEdit", step.at, name).then(setDraft, reportFailure);
   const endEdit = () => {
     setDraft(undefined);
     actions.current?.querySelector("button")?.focus();
@@ -58,11 +59,13 @@ export function Channel({ channel, step, children }: ChannelProps): ReactNode {
         <Notes notes={channel.notes} />
         {draft !== undefined && step.can.edit && (
           <JsonForm
+            key={JSON.stringify([draft.stopId, draft.value])}
             label={`New value of ${name}`}
-            hint="JSON. It replaces the value, without the reducer."
+            hint="JSON. The reducer is not called."
             action="Set value"
-            initial={draft}
-            submit={(text) => ask("edit", name, text).then(endEdit)}
+            initial={draft.text}
+            parse={parseLiteral}
+            submit={(text) => ask("edit", draft, text).then(endEdit)}
             cancel={endEdit}
           />
         )}

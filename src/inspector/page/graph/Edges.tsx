@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { edgeKey, nodeName } from "../../edges";
+import { nodeName } from "../../../recording/nodes";
+import { edgeKey } from "../../edges";
 import type { Activity, Drawing, EdgeKind } from "../../view";
 import { type Box, edgeLabel, type Layout, type Point, type Route } from "./layout";
 
