@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { graphOf, graphsOf, IMPORTS, printOutcomes, printShape, STATE } from "../support/reading";
+import { graphOf, graphsOf, IMPORTS, printOutcomes, printShape, STATE } from "../../support/reading";
 
 const HEAD = `${IMPORTS}import { lost } from "./lost";\n${STATE}const step = () => ({});\n`;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { printOutcomes, printShape } from "../../support/reading";
-import { pythonGraph, STATE } from "./reading";
+import { printOutcomes, printShape } from "../../../support/reading";
+import { pythonGraph, STATE } from "../reading";
 
 const NODES = `def a(state): return {}\ndef b(state): return {}\n`;
 

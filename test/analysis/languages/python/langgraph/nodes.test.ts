@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { printOutcomes } from "../../support/reading";
-import { pythonGraph, STATE } from "./reading";
+import { printOutcomes } from "../../../support/reading";
+import { pythonGraph, STATE } from "../reading";
 
 const BUILD = `StateGraph(State).add_node("node", node).compile()`;
 

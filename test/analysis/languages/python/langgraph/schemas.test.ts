@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { printChannels } from "../../support/reading";
-import { dedent } from "../../rules/support/check";
-import { RUNNERS } from "../../rules/support/run";
-import { IMPORTS, pythonGraph } from "./reading";
+import { printChannels } from "../../../support/reading";
+import { dedent } from "../../../rules/support/check";
+import { RUNNERS } from "../../../rules/support/run";
+import { IMPORTS, pythonGraph } from "../reading";
 
 const HELPERS = `
     from typing_extensions import ReadOnly

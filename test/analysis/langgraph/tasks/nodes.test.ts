@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { graphsOf, IMPORTS, printOutcomes, STATE } from "../support/reading";
+import { graphsOf, IMPORTS, printOutcomes, STATE } from "../../support/reading";
 
 async function nodeOf(action: string, before = "") {
   const source = `${IMPORTS}import { AIMessage, RemoveMessage } from "@langchain/core/messages";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { graphOf, IMPORTS, printOutcomes, STATE } from "../support/reading";
+import { graphOf, IMPORTS, printOutcomes, STATE } from "../../support/reading";
 
 // prettier-ignore
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { graphOf, IMPORTS, printChannels } from "../support/reading";
+import { graphOf, IMPORTS, printChannels } from "../../support/reading";
 
 // prettier-ignore
 test.each([

@@ -11,6 +11,14 @@ function graph(imports: string, state = "State"): string {
 test.each<[string, Record<string, string>]>([
   ["a sibling", { "app/main.py": graph("from state import State"), "app/state.py": STATE }],
   ["a relative import", { "a/b/main.py": graph("from ..state import State as S", "S"), "a/state.py": STATE }],
+  [
+    "a source folder with a dot",
+    {
+      "app/main.py": graph("from core.state import State"),
+      "pyproject.toml": "",
+      "libs/agent.core/src/core/state.py": STATE,
+    },
+  ],
   ["a relative module", { "a/main.py": graph("from . import state", "state.State"), "a/state.py": STATE }],
   [
     "a dotted import",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { graphOf, IMPORTS, printChannels, printOutcomes } from "../../support/reading";
+import { graphOf, IMPORTS, printChannels, printOutcomes } from "../../../support/reading";
 
 const HEAD = `${IMPORTS}import { z } from "zod"; import { lost } from "./lost";
   import { MessagesValue, MessagesZodMeta, MessagesZodState, UntrackedValue } from "@langchain/langgraph";
