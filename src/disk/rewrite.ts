@@ -36,7 +36,7 @@ export function rewrite(rewrites: Rewrite[]): void {
       drafts.set(draft, real);
       fs.writeFileSync(draft, mark + after);
       const { mode, uid, gid } = fs.statSync(real);
-      // Root, as in a container, would otherwise take the file over.
+      // When run as root, as in a container, the file would otherwise change its owner.
       if (process.getuid?.() === 0) fs.chownSync(draft, uid, gid);
       fs.chmodSync(draft, mode);
     }

@@ -2,7 +2,7 @@ import type { Finding } from "../analysis/model/finding";
 import { identityOf } from "../analysis/workspace/fixing";
 import type { Report, Workspace } from "../analysis/workspace/workspace";
 
-/** The pause in typing after which a check starts, in milliseconds. */
+/** The pause after which a check starts, in milliseconds: longer than the gap between keys, too short to notice. */
 const DEBOUNCE = 150;
 
 interface Listener {
@@ -10,13 +10,13 @@ interface Listener {
   failed(error: unknown): void;
 }
 
-/** Keeps a workspace's report up to date. Changes wait their turn, so that none lands in the middle of a check. */
+/** Keeps a workspace's report up to date. Changes are queued, so that none is applied in the middle of a check. */
 export class LiveCheck {
   private readonly changes: { apply: () => void; typedIn?: string }[] = [];
   private timer: NodeJS.Timeout | undefined;
   private turn: Promise<unknown> = Promise.resolve();
   private report: Report = { graphs: [], findings: [], skipped: [], settingsFaults: [] };
-  /** For each finding that is held back, the half-typed files that it came with. */
+  /** For each finding that is held back, the files with syntax errors that it waits for. */
   private held = new Map<string, string[]>();
 
   constructor(
@@ -27,7 +27,7 @@ export class LiveCheck {
   /** `typedIn` is the file, where the change is an edit in the editor. */
   change(apply: () => void, typedIn?: string): void {
     this.changes.push({ apply, typedIn });
-    // Only typing puts the check off: a build that keeps writing files must not.
+    // Only typing delays the check, or a build that keeps writing files would delay it for ever.
     if (!typedIn && this.changes.length > 1) return;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.checkNow(), DEBOUNCE);

@@ -7,7 +7,7 @@ import { hostPath } from "../disk/storage";
 
 /** Translates between the protocol's URIs and positions and the analysis's paths and offsets. */
 export class Locations {
-  /** Clients differ in what they escape, so a file is named as the client named it. */
+  /** The URI that the client used for each file, since clients differ in what they escape. */
   private readonly spellings = new Map<string, string>();
 
   constructor(private readonly texts: Texts) {}

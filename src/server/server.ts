@@ -131,7 +131,7 @@ function describeServer({ capabilities }: InitializeParams): InitializeResult {
   };
 }
 
-/** A graph that was not read again is the same object. Its findings can still change, with the settings. */
+/** The files whose graphs were read again, which makes new objects, or all files if any severity changed. */
 function changedFiles(before: Checked, after: Checked): string[] {
   const differing = new Set(before.graphs);
   for (const graph of after.graphs) if (!differing.delete(graph)) differing.add(graph);

@@ -18,7 +18,7 @@ export function toMermaid(graphs: GraphPreview[], title: (graph: GraphPreview) =
   return ["flowchart TD", ...lines.map(indent)].join("\n");
 }
 
-/** Ids are made up, so that no name can be taken for a keyword. */
+/** Ids are generated, because a node's own name could be a Mermaid keyword. */
 function drawing({ nodes, edges, unknown }: GraphPreview, prefix: string): string[] {
   const ids = new Map(nodes.map((node, index) => [node.name, `${prefix}_${index}`]));
   ids.set(START, `${prefix}_start`).set(END, `${prefix}_end`);
@@ -45,7 +45,7 @@ function indent(line: string): string {
   return `  ${line}`;
 }
 
-/** Mermaid reads Markdown, HTML and its own syntax in a label, so all punctuation but that inside a word is coded. */
+/** Mermaid reads Markdown, HTML and its own syntax in a label, so punctuation is escaped, except inside a word. */
 function quoted(text: string): string {
   const plain = /[\p{L}\p{M}\p{N}]+(?:[_./-][\p{L}\p{M}\p{N}]+)*| |(.)/gsu;
   const coded = text.replace(plain, (all, other?: string) => (other ? `#${other.codePointAt(0)};` : all));

@@ -69,7 +69,7 @@ interface KeyUse {
   graph: Graph;
   channel: Channel;
   span: Span;
-  /** False for a read, which is known by its spelling alone. */
+  /** False for a read, which is matched only by the word under the cursor. */
   certain: boolean;
 }
 
@@ -77,11 +77,11 @@ function keyAt(cursor: Cursor, graph: Graph, texts: Texts): KeyUse | undefined {
   const behaviours: Behaviour[] = [...graph.nodes, ...graph.routers];
   const writes = behaviours.flatMap(({ outcomes }) => outcomes.flatMap((outcome) => outcome.writes));
   const names = [...graph.channels.map(({ name }) => name), ...writes.map(({ key }) => key)];
-  // A key that comes with a spread or a built-in schema has a span that does not spell it.
-  const spelt = names.find(({ span, text }) => covers(span, cursor) && unquoted(texts.slice(span)) === text);
-  const name = spelt ?? readAt(cursor, behaviours, texts);
+  // A key from a spread or a built-in schema has a span whose text is not the key.
+  const written = names.find(({ span, text }) => covers(span, cursor) && unquoted(texts.slice(span)) === text);
+  const name = written ?? readAt(cursor, behaviours, texts);
   const channel = name && graph.channels.find((candidate) => candidate.name.text === name.text);
-  return channel && { graph, channel, span: name.span, certain: name === spelt };
+  return channel && { graph, channel, span: name.span, certain: name === written };
 }
 
 function readAt(cursor: Cursor, behaviours: Behaviour[], texts: Texts): Name | undefined {

@@ -5,6 +5,7 @@ import { distinct } from "../../common/distinct";
 import type { GraphPreview, PreviewEdge, PreviewNode, PreviewUnknown } from "./preview-model";
 import type { Texts } from "../workspace/texts";
 
+/** One line of a hover or a table. */
 const MAX_REDUCER_TEXT = 80;
 
 /** The graph as plain data to draw, with those of the workspace's `findings` that are about it. */

@@ -1,4 +1,4 @@
-// Rules say what to intent in these terms, and each language prints the edits.
+// A rule describes a fix in these terms, and each language's fixer turns them into text edits.
 import type { Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
 
 export type Reducer = "append" | "sum" | "merge" | "messages" | "replace";
@@ -10,17 +10,17 @@ export type EditIntent =
   | { kind: "move-reducer"; channel: Channel; reducer: Span }
   /** Python only. Replaces a reducer with one that calls `max` or `min`. */
   | { kind: "keep-extreme"; reducer: Span; extreme: "max" | "min" }
-  /** Python only. Imports the real thing in place of a name that does not exist. */
+  /** Python only. Replaces the import of a name that does not exist with the right one. */
   | { kind: "correct-import"; name: Name }
   /** Declares a key with no reducer, in the schema and the style of `after`. */
   | { kind: "declare-key"; after: Channel; key: string; type: ValueType }
-  /** Respells a node name or key where it is written out. END is spelt as the imported constant. */
+  /** Changes a node name or key where its text is written. END becomes the imported constant. */
   | { kind: "rename"; name: Name; to: string }
   /** Takes the key's old value out of `old + new`. Where the value is only the old one, drops the write. */
   | { kind: "only-new-items"; write: Write }
   /**
-   * Stops returning the whole state, if `outcome` does, and returns what `mutations` change in place of making them.
-   * The keys in `accumulating` take only what is added to them.
+   * Removes `mutations` and returns their changes as the update, in place of the whole state if `outcome` returns that.
+   * For the keys in `accumulating`, the update holds only what is added.
    */
   | { kind: "return-changes"; outcome: Outcome; mutations: Mutation[]; accumulating: string[] }
   /** Gathers what `mutations` change in a new object, wherever in `node` they are, and adds that to what it returns. */
@@ -32,7 +32,7 @@ export type EditIntent =
   /** Turns a returned message, or list of messages, into an update of `key`. */
   | { kind: "return-messages"; outcome: Outcome; key: string }
   | { kind: "unwrap-command"; outcome: Outcome }
-  /** `shared`: its call makes other edges too, in a loop or a sequence. */
+  /** `shared`: the same call makes other edges too, in a loop or a sequence. */
   | { kind: "remove-edge"; edge: Edge; shared: boolean }
   /** Replaces an edge from a list of sources with one edge from each. */
   | { kind: "split-join"; edge: Edge }
@@ -40,12 +40,12 @@ export type EditIntent =
   | { kind: "add-route"; router: Router; node: string }
   /** JavaScript only. */
   | { kind: "add-ends"; node: GraphNode; ends: string[] }
-  /** `shared`: its call adds other nodes too, in a loop. */
+  /** `shared`: the same call adds other nodes too, in a loop. */
   | { kind: "defer"; node: GraphNode; shared: boolean };
 
 export type IntentOf<Kind extends EditIntent["kind"]> = Extract<EditIntent, { kind: Kind }>;
 
-/** The place that a intent changes first. */
+/** The main place that an intent edits. */
 export function placeOf(intent: EditIntent): Span {
   if ("channel" in intent) return intent.channel.declaration;
   if ("after" in intent) return intent.after.declaration;

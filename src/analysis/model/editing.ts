@@ -1,12 +1,13 @@
-// What the printers of fixes share, whatever their language.
+// What the fixers of both languages share.
 import type { TextEdit } from "./finding";
 import type { Host } from "./host";
 import type { Span } from "./graph";
 import { type EditIntent, type IntentOf, placeOf } from "./edit-intent";
 
-/** Thrown where the source has a form that a intent does not know. */
+/** Thrown where the source has a form that a fix does not support. */
 export class UnsupportedSource extends Error {}
 
+/** Returns `value`, or gives up the fix if it is missing or false. */
 export function expected<T>(value: T | undefined | false): T {
   if (value === undefined || value === false) throw new UnsupportedSource();
   return value;
@@ -71,7 +72,10 @@ export class EditedText {
     return this.edit(at, at, text);
   }
 
-  /** A line break and the indentation of `at`, if only that stands before it on its line. */
+  /**
+   * A line break plus the indentation of `at`, if `at` starts its line. Looking back 200 characters covers any real
+   * indentation, and stays quick on minified code.
+   */
   breakBefore(at: number): string | undefined {
     const indentation = /(?:^|[\r\n])([ \t]*)$/.exec(this.text.slice(Math.max(0, at - 200), at))?.[1];
     return indentation === undefined ? undefined : this.newline + indentation;

@@ -23,7 +23,7 @@ export const duplicateAppend = defineRule({
   check: (graph) => {
     const wiring = wiringOf(graph);
     const inNodes = graph.nodes.flatMap((node) => {
-      if (node.subgraph) return handedBack(node, wiring);
+      if (node.subgraph) return returnedBySubgraph(node, wiring);
       const repeats = node.outcomes.flatMap((outcome) =>
         outcome.writes.flatMap((write): Repeat[] => {
           const channel = wiring.channels.get(write.key.text);
@@ -72,7 +72,7 @@ function accumulates({ reducer }: Channel): boolean {
   return reducer.kind === "append" || reducer.kind === "sum";
 }
 
-/** Whether the key can hold anything when the node is given it. `unseenInput` is assumed of a graph never called here. */
+/** Whether the key can have items when the node starts. `unseenInput` is the answer if the graph's input is unknown. */
 function receivesItems(node: GraphNode, channel: Channel, wiring: Wiring, unseenInput: boolean): boolean {
   const { graph, stations } = wiring;
   const key = channel.name.text;
@@ -161,7 +161,7 @@ function returnsState(graph: Graph, node: GraphNode, repeats: Repeat[]): Report 
   };
 }
 
-function handedBack(node: GraphNode, wiring: Wiring): Report[] {
+function returnedBySubgraph(node: GraphNode, wiring: Wiring): Report[] {
   const inner = wiringOf(node.subgraph!);
   const returns = wiring.stations.get(node.name.text)!.ways.some(({ updates }) => updates.some(({ echoed }) => echoed));
   const channels = wiring.graph.channels.filter((channel) => {

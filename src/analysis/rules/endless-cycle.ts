@@ -10,22 +10,23 @@ export const endlessCycle = defineRule({
   severity: "error",
   summary: "A cycle has no way out.",
   check: (graph) => {
-    // A cycle that stops for a person at every turn is a conversation, and may go on for ever.
+    // A cycle that interrupts at every turn is a conversation, and need not end.
     if (graph.compilations.some(({ staticInterrupts }) => staticInterrupts.length > 0)) return [];
     const wiring = wiringOf(graph);
     const trapped = new Map([...reachable(wiring)].filter(staysInGraph).map((station) => [station.name, station]));
     for (let size = Infinity; trapped.size < size;) {
       size = trapped.size;
-      for (const station of trapped.values()) if (forced(station, trapped).length === 0) trapped.delete(station.name);
+      for (const station of trapped.values())
+        if (unavoidableSteps(station, trapped).length === 0) trapped.delete(station.name);
     }
 
-    const next = (station: Station): Station => trapped.get(forced(station, trapped)[0]!.text)!;
+    const next = (station: Station): Station => trapped.get(unavoidableSteps(station, trapped)[0]!.text)!;
     const reported = new Set<Station>();
     return [...trapped.values()].flatMap((first): Report[] => {
       const cycle = [...reachedFrom([first], (station) => [next(station)])];
       if (next(cycle.at(-1)!) !== first || cycle.some((station) => reported.has(station))) return [];
       for (const station of cycle) reported.add(station);
-      const steps = cycle.map((station) => forced(station, trapped)[0]!);
+      const steps = cycle.map((station) => unavoidableSteps(station, trapped)[0]!);
       const isStatic = cycle.every(({ edges }, i) => edges.some(({ to }) => to === steps[i]));
       const advice = isStatic
         ? "A static edge is always followed, whatever else leads to END: replace one with a router that can return END."
@@ -44,11 +45,11 @@ export const endlessCycle = defineRule({
 function staysInGraph({ nodes, ways }: Station): boolean {
   const stops = (node: GraphNode): boolean =>
     Boolean(node.exits || node.skippedHelper || node.unknownTools) || interruptsOf(node).length > 0;
-  return !nodes.some(stops) && ways.every(({ leaves, outcome }) => !leaves && !outcome.unknownTargets);
+  return !nodes.some(stops) && ways.every(({ exitsToParent, outcome }) => !exitsToParent && !outcome.unknownTargets);
 }
 
 /** The steps into `trapped` that the station cannot avoid, or none if it can avoid them all. */
-function forced({ edges, ways, routers }: Station, trapped: Map<string, Station>): Name[] {
+function unavoidableSteps({ edges, ways, routers }: Station, trapped: Map<string, Station>): Name[] {
   const inside = edges.filter(({ to, when }) => trapped.has(to.text) && when.length === 0).map(({ to }) => to);
   if (inside.length > 0) return inside;
   const always = routers

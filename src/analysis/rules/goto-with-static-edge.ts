@@ -25,7 +25,7 @@ export const gotoWithStaticEdge = defineRule({
     const wiring = wiringOf(graph);
     return graph.nodes.flatMap((node) => {
       const station = wiring.stations.get(node.name.text)!;
-      const ways = [...waysOf(node), ...deducedWays(node, wiring)];
+      const ways = [...waysOf(node), ...inferredWays(node, wiring)];
       const overlaps = ways.flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
       const calls = new Set(overlaps.map(({ call }) => call));
       return [...calls].map((call) =>
@@ -39,8 +39,8 @@ export const gotoWithStaticEdge = defineRule({
   },
 });
 
-/** Where one computed goto is all that is unknown, it must lead to the nodes that nothing else leads to. */
-function deducedWays(node: GraphNode, wiring: Wiring): Way[] {
+/** A graph's only computed goto must lead to the nodes that nothing else leads to. */
+function inferredWays(node: GraphNode, wiring: Wiring): Way[] {
   const computed = computedGoto(node);
   if (!computed || !isFinished(wiring.graph)) return [];
   const stations = [...wiring.stations.values()];
@@ -56,7 +56,7 @@ function deducedWays(node: GraphNode, wiring: Wiring): Way[] {
 
 function overlapsOf(way: Way, { edges, routers }: Station, { stations }: Wiring): Overlap[] {
   const repeats = (name: string): boolean => way.targets.some(({ node, send }) => !send && node.text === name);
-  // A deferred node waits for the goto's branch, which is what it is for.
+  // An edge to a deferred node is deliberate: that node runs after the goto's branch.
   const rival = (name: string): boolean => stations.has(name) && !repeats(name) && !isDeferred(stations.get(name)!);
   const possible = (when: Condition[]): boolean => compatible([...way.when, ...when]);
   if (way.outcome.unknownTargets && !way.outcome.assumed) return [];
@@ -90,7 +90,7 @@ function report(graph: Graph, node: GraphNode, overlaps: Overlap[]): Report {
   const edge = graph.edges.find((edge) => edge.call === call);
   return {
     message: `${name} goes to ${goes} with goto, but ${also} is still followed, so ${result}. ${advice}`,
-    span: edge ? widen(edge.from[0]!.span, edge.to.span, call) : way.targets[0]!.node.span,
+    span: edge ? edgeSpan(edge.from[0]!.span, edge.to.span, call) : way.targets[0]!.node.span,
     about: `${name} ${to.join()}`,
     related: [
       ...(edge ? gotos.map(({ text, span }) => ({ span, message: `${name} goes to ${named(text)} here.` })) : []),
@@ -100,8 +100,8 @@ function report(graph: Graph, node: GraphNode, overlaps: Overlap[]): Report {
   };
 }
 
-/** The edge's two names. In a chain, the call itself may begin many lines above. */
-function widen(from: Span, to: Span, call: Span): Span {
+/** The span of the edge's two names, since a call in a chain may begin many lines above. */
+function edgeSpan(from: Span, to: Span, call: Span): Span {
   return contains(call, from) && contains(call, to) && from.start < to.start ? { ...from, end: to.end } : call;
 }
 

@@ -13,7 +13,7 @@ export const ignoredDefault = defineRule({
       if (!span) return [];
       const key = named(channel.name.text);
       if (ENGINES[graph.language].ignoresDefault === "with-reducer") {
-        // An instance of the schema as input brings its defaults along.
+        // An input that is an instance of the schema already has the defaults.
         const calls = graph.compilations.flatMap(({ invocations }) => invocations);
         if (calls.length > 0 && calls.every(({ inputKeys }) => inputKeys?.includes(channel.name.text))) return [];
         const message = `LangGraph ignores the default of ${key}: a key with a reducer starts as the empty value of its type. Pass the starting value in the input, or write it in the first node.`;

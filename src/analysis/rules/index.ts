@@ -20,6 +20,7 @@ export interface Checked {
   failures: { rule: RuleId; graph: Graph; error: unknown }[];
 }
 
+/** Runs every rule on one graph, without regard to the others. */
 const checkAlone = memo((graph: Graph) => {
   const reports: (Report & { rule: RuleId; severity: Severity })[] = [];
   const failures: Checked["failures"] = [];

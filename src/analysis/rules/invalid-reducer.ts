@@ -22,7 +22,7 @@ export const invalidReducer = defineRule({
   severity: "error",
   summary: "A reducer cannot work, is ignored, or doubles updates.",
   check: (graph) => [
-    ...graph.channels.flatMap((channel) => [...declared(graph, channel), ...withoutStart(graph, channel)]),
+    ...graph.channels.flatMap((channel) => [...declared(graph, channel), ...missingDefault(graph, channel)]),
     ...failingImports(graph),
   ],
 });
@@ -57,7 +57,7 @@ function declared(graph: Graph, channel: Channel): Report[] {
 }
 
 /** With no default, LangGraph.js stores the first write without calling the reducer. */
-function withoutStart(graph: Graph, channel: Channel): Report[] {
+function missingDefault(graph: Graph, channel: Channel): Report[] {
   const { name, reducer, type, hasDefault, style } = channel;
   if (reducer.kind !== "append" || hasDefault || reducer.faults.length > 0) return [];
   const writes = writesTo(graph, name.text).filter(({ via }) => via === "own");
@@ -80,7 +80,7 @@ function withoutStart(graph: Graph, channel: Channel): Report[] {
   ];
 }
 
-/** One that is used as a reducer is reported there. */
+/** Skips imports that are used as reducers, which `declared` reports. */
 function failingImports({ failingImports = [], channels }: Graph): Report[] {
   const faults = channels.flatMap(({ reducer }) => reducer.faults);
   return failingImports.flatMap(({ name, module }): Report | [] => {
@@ -112,7 +112,7 @@ function fixesFor(graph: Graph, channel: Channel, fault: ReducerFault): FixPropo
     return [{ title, intents: [{ kind: "keep-extreme", reducer: fault.span, extreme: fault.meant }] }];
   }
   if (fault.meant === "none") return [];
-  // What drops the reducer may lie outside the key's declaration, as `.partial()` does.
+  // The cause may be outside the key's declaration, as `.partial()` is, and then a new reducer is ignored too.
   if (fault.kind === "ignored" && !contains(channel.declaration, fault.span)) return [];
   const meant = fault.meant ?? channel.reducer.kind;
   if (meant !== "none" && meant !== "opaque") return [setReducer(graph, channel, meant, false)];

@@ -16,7 +16,7 @@ export const invalidReturn = defineRule({
       .flatMap((node) => node.outcomes.flatMap((outcome) => report(graph, node, outcome) ?? [])),
 });
 
-/** An object that has a Command's fields but is none. */
+/** Whether the node returns a plain object with `goto`, where a Command was meant. */
 export function isPlainCommand({ command, writes }: Outcome, { graph, channels }: Wiring): boolean {
   return !command && graph.complete.channels && !channels.has("goto") && writes.some(({ key }) => key.text === "goto");
 }

@@ -1,5 +1,5 @@
 import { waysOf } from "../schedule/wiring";
-import { computedGoto, refusedNodes } from "./support/compilation";
+import { computedGoto, uncompilableNodes } from "./support/compilation";
 import { declareEnds, hasOwnCall } from "./support/proposals";
 import { defineRule, type Report } from "./support/rule";
 import { listed, named } from "./support/wording";
@@ -9,7 +9,7 @@ export const missingEnds = defineRule({
   severity: "error",
   summary: "A node reached only by goto is not in ends.",
   check: (graph) => {
-    const refused = new Set(refusedNodes(graph).map(({ name }) => name.text));
+    const refused = new Set(uncompilableNodes(graph).map(({ name }) => name.text));
     const gotos = graph.nodes.flatMap(waysOf).flatMap(({ targets }) => targets.map(({ node }) => node.text));
     const unexplained = [...refused].filter((name) => !gotos.includes(name));
     return graph.nodes.flatMap((node): Report[] => {

@@ -59,16 +59,17 @@ function describe({ channel, writers, path, everyRun }: Clash): string {
 }
 
 function advice(writers: Writer[]): string {
-  const handedBack = writers.find(({ write, echo }) => echo && write.via !== "own");
-  if (!handedBack) return "Add a reducer, or let one node write it.";
-  const name = named(handedBack.task.station.name);
-  return handedBack.write.via === "subgraph"
+  const echoing = writers.find(({ write, echo }) => echo && write.via !== "own");
+  if (!echoing) return "Add a reducer, or let one node write it.";
+  const name = named(echoing.task.station.name);
+  return echoing.write.via === "subgraph"
     ? `The subgraph ${name} hands back every key that has a value: give it an output schema without this one.`
     : `${name} returns the whole state: return only the keys that change.`;
 }
 
 function fixesFor(graph: Graph, { channel, involved }: Clash): FixProposal[] {
-  // What a subgraph hands back would be added again, and to keep the last value is right only if none is new.
+  // A subgraph returns the old value, which appending would double. Keeping the last value is right only if no writer
+  // changes the key.
   const isHandedBack = involved.some(({ write, echo }) => echo && write.via === "subgraph");
   const keepsLast: Reducer[] = involved.every(({ echo }) => echo) ? ["replace"] : [];
   const reducers = (isHandedBack ? keepsLast : suitableReducers(graph, channel)).map((reducer) =>

@@ -32,8 +32,8 @@ function clash(graph: Graph, node: GraphNode): Report | undefined {
   const character = /[:|]/.exec(text)?.[0];
   if (character) return report(`A node's name cannot contain \`${character}\``);
 
-  const namesakes = stations.get(text)!.nodes;
-  const earlier = namesakes.slice(0, namesakes.indexOf(node)).find(({ when }) => compatible([...when, ...node.when]));
+  const sameName = stations.get(text)!.nodes;
+  const earlier = sameName.slice(0, sameName.indexOf(node)).find(({ when }) => compatible([...when, ...node.when]));
   // Two unrelated conditions may still exclude each other.
   if (
     earlier &&

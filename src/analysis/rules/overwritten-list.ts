@@ -36,7 +36,7 @@ export const overwrittenList = defineRule({
 
 function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Report | undefined {
   const key = channel.name.text;
-  // A list that is read before it is replaced has done its work. A conversation is read at every turn.
+  // Replacing a list after it was read loses nothing. A conversation is the exception: every turn reads it.
   const isChat = CONVERSATION.test(key) || channel.type === "messages" || additions.some(({ write }) => write.messages);
   const reads = ({ reads, readsUnknown }: Behaviour): boolean => !isChat && (readsUnknown || reads.includes(key));
   const nodeReads = ({ nodes }: Station): boolean => nodes.some((node) => node.subgraph ?? reads(node));
@@ -59,11 +59,11 @@ function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Rep
     if (second) return report(wiring, channel, first, second);
   }
   const [reply] = additions;
-  return reply && isChat && keepsThreads(wiring.graph, key) ? forgets(wiring, channel, reply) : undefined;
+  return reply && isChat && continuesThreads(wiring.graph, key) ? lostConversation(wiring, channel, reply) : undefined;
 }
 
-/** Whether the graph has a checkpointer, and a call gives it items for `key` that no earlier result has. */
-function keepsThreads({ compilations }: Graph, key: string): boolean {
+/** Whether the graph has a checkpointer, and a call passes only new items for `key`. */
+function continuesThreads({ compilations }: Graph, key: string): boolean {
   return compilations.some(
     ({ checkpointer, invocations }) =>
       checkpointer === "yes" &&
@@ -74,7 +74,7 @@ function keepsThreads({ compilations }: Graph, key: string): boolean {
   );
 }
 
-function forgets({ graph }: Wiring, channel: Channel, { station, write }: Addition): Report {
+function lostConversation({ graph }: Wiring, channel: Channel, { station, write }: Addition): Report {
   const key = named(channel.name.text);
   return {
     message: `${named(station.name)} returns only its own items for ${key}, which has no reducer, so the input's are lost and the checkpointer keeps no conversation. Add a reducer that appends.`,
@@ -98,7 +98,7 @@ function isNewItems({ via, origin, items, messages }: Write): boolean {
 }
 
 function report(wiring: Wiring, channel: Channel, first: Addition, second: Addition): Report {
-  // A cycle may mean to start each round with a list of its own.
+  // A cycle may start each round with a new list on purpose.
   const inCycle = downstream(wiring, second.station).has(first.station);
   const key = named(channel.name.text);
   const [earlier, later] = [named(first.station.name), named(second.station.name)];

@@ -11,12 +11,12 @@ export const stalledJoin = defineRule({
   otherSeverity: "info if only some routes stall",
   summary: "A join waits for sources that never all run.",
   check: (graph) =>
-    // The schedule has no runs in which a node fails.
+    // The schedule does not plan runs in which a node fails, so it misses the routes after an error handler.
     (graph.nodes.some(({ handler }) => handler) ? [] : stalledJoinsOf(graph)).map(({ edge, everyRun }) => {
       const node = wiringOf(graph).stations.get(edge.to.text)!.nodes[0]!;
       const name = named(edge.to.text);
       const sources = edge.from.map(({ text }) => text);
-      // Unless there are two that exclude each other, sources may arrive at different times.
+      // Two exclusive sources never both run. In any other case several may arrive, so the target must wait.
       const defer: EditIntent[] = (sources.length > 2 || !everyRun) && !node.defer ? [deferNode(graph, node)] : [];
       const title = `Use one edge from each source${defer.length > 0 ? `, and defer ${name}` : ""}`;
       const problem = everyRun

@@ -31,7 +31,7 @@ export const stateMutation = defineRule({
     ),
 });
 
-/** A store or a client in the state is there to be called. */
+/** Calling `add` or `update` on a store or a client in the state is normal use. */
 function isChange(graph: Graph, { key, kind }: Mutation): boolean {
   return kind !== "method" || !wiringOf(graph).channels.get(key)?.holdsInstance;
 }
@@ -70,7 +70,7 @@ function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): V
   }
   const wiring = wiringOf(graph);
   const station = wiring.stations.get(("name" in owner ? owner.name : owner.from).text);
-  // `state.turns += 1` in a cycle means to count, unlike a default that is filled in for the call.
+  // In a cycle, `state.turns += 1` is a counter that the node's own next turn needs.
   const counts = station && downstream(wiring, station).has(station) && wiring.channels.get(key)?.type === "number";
   const reader = behavioursOf(graph).find((other) => (other !== owner || counts) && other.reads.includes(key));
   const isResult = wiring.channels.get(key)?.output && !owner.reads.includes(key) && writesTo(graph, key).length === 0;

@@ -12,7 +12,7 @@ export const unevenJoin = defineRule({
   summary: "A join runs more than once because its branches differ in length.",
   check: (graph) => {
     const joins = unevenJoinsOf(graph);
-    // The second branch is then probably the edge that should not be there.
+    // A leftover static edge is the likely cause of the second branch, and is already reported.
     if (joins.length === 0 || gotoWithStaticEdge.check(graph).length > 0) return [];
     return joins.map(({ station, early, late }) => {
       const node = station.nodes[0]!;

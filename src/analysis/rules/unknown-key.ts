@@ -31,7 +31,7 @@ function ownWrites(wiring: Wiring): { node: string; write: Write; siblings: Writ
   );
 }
 
-/** One place writes several keys where they are computed. */
+/** Includes the key, because one computed key in the source can write several. */
 function writeId({ key }: Write): string {
   return `${spanId(key.span)} ${key.text}`;
 }
@@ -56,7 +56,7 @@ function droppedWrites(wiring: Wiring): Report[] {
       const key = write.key.text;
       const reader = behavioursOf(graph).find(({ reads }) => reads.includes(key));
       const taken = siblings.filter(({ via }) => via === "own").map(({ key }) => key.text);
-      const respelt = respell(
+      const corrected = suggestKey(
         write.key,
         [...channels.keys()].filter((other) => !taken.includes(other)),
         !reader,
@@ -73,11 +73,11 @@ function droppedWrites(wiring: Wiring): Report[] {
           ]
         : [];
       return {
-        message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${respelt.advice ?? "Declare the key, or remove the write."}`,
+        message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${corrected.advice ?? "Declare the key, or remove the write."}`,
         span: write.key.span,
         about: key,
         related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
-        fixes: reader ? [...declare, ...respelt.fixes] : [...respelt.fixes, ...declare],
+        fixes: reader ? [...declare, ...corrected.fixes] : [...corrected.fixes, ...declare],
         // A node that two graphs share may write a key for the other one.
         unless: reader ? undefined : (graphs) => graphs.some((other) => storedWrites(other).has(writeId(write))),
       };
@@ -94,7 +94,7 @@ function droppedPayloads({ stations }: Wiring): Report[] {
     return send.keys
       .filter((key) => isUndeclared(key, wiringOf(subgraph)))
       .map((key) => {
-        const { advice, fixes } = respell(
+        const { advice, fixes } = suggestKey(
           key,
           open.map(({ name }) => name.text),
           false,
@@ -110,7 +110,7 @@ function droppedPayloads({ stations }: Wiring): Report[] {
   });
 }
 
-function respell(name: Name, keys: string[], mayBePreferred: boolean): { advice?: string; fixes: FixProposal[] } {
+function suggestKey(name: Name, keys: string[], mayPrefer: boolean): { advice?: string; fixes: FixProposal[] } {
   const near = nearest(name.text, keys);
   if (!near) return { fixes: [] };
   return {
@@ -118,7 +118,7 @@ function respell(name: Name, keys: string[], mayBePreferred: boolean): { advice?
     fixes: [
       {
         title: `Change to ${named(near.name)}`,
-        preferred: mayBePreferred && near.certain,
+        preferred: mayPrefer && near.certain,
         intents: [{ kind: "rename", name, to: near.name }],
       },
     ],

@@ -37,7 +37,7 @@ function isNode(graph: Graph, { text }: Name, also?: string): boolean {
   return text === also || (text !== START && wiringOf(graph).stations.has(text));
 }
 
-/** What a destination that resembles no node may stand for: END, or the one node that nothing names. */
+/** Guesses what a name that resembles no node means: END, or the only node that nothing leads to. */
 function guess(graph: Graph, { text }: Name, also: string): { name: string; certain: boolean } | undefined {
   if (also !== END) return undefined;
   if (/^(finish(ed)?|done|stop|exit)$/i.test(text)) return { name: END, certain: false };
@@ -115,20 +115,20 @@ function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: stri
       const effect = throws ? "LangGraph throws InvalidUpdateError" : ends;
       return {
         ...noSuchNode(graph, node, send ? "This Send goes to" : use, effect),
-        unless: servesAnother(owner, node),
+        unless: isValidElsewhere(owner, node),
       };
     });
 }
 
-/** The setting that turns a route on may also be the one that adds its node. */
-function followsSetting(when: Condition[]): boolean {
+/** A setting that enables a route may also add the route's node. */
+function dependsOnSetting(when: Condition[]): boolean {
   return when.some(({ origin }) => hasOrigin(origin, ({ kind }) => kind === "changing"));
 }
 
 function gotos(graph: Graph): Report[] {
   return graph.nodes.flatMap((node) => {
     const targets = waysOf(node).flatMap(({ outcome, targets }) =>
-      outcome.assumed || followsSetting(outcome.when) ? [] : targets,
+      outcome.assumed || dependsOnSetting(outcome.when) ? [] : targets,
     );
     return badTargets(graph, node, targets, `${named(node.name.text)} goes to`);
   });
@@ -174,12 +174,12 @@ function routes(graph: Graph, router: Router): Report[] {
   };
   return router.outcomes.flatMap((outcome) => {
     const faults = faultsOf(outcome);
-    const isDead = () => followsSetting(outcome.when) || isRuledOut(graph, router, outcome.when);
-    return faults.length > 0 && isDead() ? [] : faults;
+    const isUnreachable = () => dependsOnSetting(outcome.when) || isRuledOut(graph, router, outcome.when);
+    return faults.length > 0 && isUnreachable() ? [] : faults;
   });
 }
 
-/** The answers that `condition` can get after a node has returned in this way, where that shows. */
+/** The possible results of the condition's test after the node returned in this way, if its update decides them. */
 function possibleAfter(
   { key, keys, subject, messageClass }: Condition,
   { updates }: Way,
@@ -219,7 +219,7 @@ function unmapped(graph: Graph, router: Router, label: Name, problem: string): R
     about: label.text,
     related: [{ span: router.pathMap![0]?.label.span ?? router.call, message: "The path map is here." }],
     fixes: [...(near ? [rename(label, { ...near, certain: near.certain && !exists })] : []), ...(exists ? [add] : [])],
-    unless: servesAnother(router, label),
+    unless: isValidElsewhere(router, label),
   };
 }
 
@@ -229,8 +229,8 @@ function accepts(graph: Graph, user: Behaviour | Router, name: Name): boolean {
   return !graph.complete.nodes || isNode(graph, name, END);
 }
 
-/** A function that is wired in twice may have a branch for each place. */
-function servesAnother(owner: Behaviour, name: Name): Report["unless"] {
+/** Withdraws the report if another use of the same function accepts the name. */
+function isValidElsewhere(owner: Behaviour, name: Name): Report["unless"] {
   const id = spanId(name.span);
   const returnsIt = ({ outcomes }: Behaviour): boolean =>
     outcomes.some(({ targets }) =>

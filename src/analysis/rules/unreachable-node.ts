@@ -4,7 +4,7 @@ import { sameSpan } from "../model/span";
 import { reachable, reachedFrom, successors } from "../schedule/paths";
 import { leadsAnywhere, type Station, type Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
-import { computedGoto, isFinished, refusedNodes } from "./support/compilation";
+import { computedGoto, isFinished, uncompilableNodes } from "./support/compilation";
 import { defineRule, type Report } from "./support/rule";
 import { unknownNode } from "./unknown-node";
 import { listed, named } from "./support/wording";
@@ -15,10 +15,10 @@ export const unreachableNode = defineRule({
   otherSeverity: "error if compiling fails",
   summary: "A node can never run, or the graph has no entry.",
   check: (graph) => {
-    // A wrong name leaves nodes stranded, and one finding is enough.
-    if (!isFinished(graph) || graph.nodes.length === 0 || namesNoNode(graph)) return [];
+    // A misspelt name makes nodes unreachable, and unknown-node already reports that.
+    if (!isFinished(graph) || graph.nodes.length === 0 || hasUnknownNode(graph)) return [];
     const wiring = wiringOf(graph);
-    const refused = refusedNodes(graph);
+    const refused = uncompilableNodes(graph);
     const { edges, joins, routers } = wiring.start;
     if (edges.length + joins.length + routers.length === 0) return [noEntry(graph, refused)];
 
@@ -34,7 +34,7 @@ export const unreachableNode = defineRule({
       leadsAnywhere(station) || station.nodes.some(({ unknownTools }) => unknownTools);
     if ([...reached].some(mayLeadAnywhere)) return reports;
 
-    // One finding for each stranded part, on the node where it begins.
+    // One finding for each unreachable part, on the node where the part begins.
     const stranded = [...wiring.stations.values()].filter((station) => !reached.has(station));
     const entered = new Set(stranded.flatMap(next));
     for (const station of stranded.sort((a, b) => Number(entered.has(a)) - Number(entered.has(b)))) {
@@ -54,7 +54,7 @@ export const unreachableNode = defineRule({
   },
 });
 
-function namesNoNode(graph: Graph): boolean {
+function hasUnknownNode(graph: Graph): boolean {
   return unknownNode.check(graph).some(({ unless, fixes }) => !unless || fixes?.length);
 }
 

@@ -11,8 +11,8 @@ export function not(formula: Formula): Formula {
 }
 
 interface Decision {
-  /** Decisions are tested in order of place, then of creation. */
-  place: number;
+  /** A diagram tests decisions in order of rank, then of id. */
+  rank: number;
   id: number;
 }
 
@@ -22,19 +22,22 @@ interface DiagramNode {
   yes: Formula;
 }
 
-class OutOfWork extends Error {}
+class WorkLimitExceeded extends Error {}
 
-/** Binary decision diagrams, so that equal functions are equal numbers and independent routers never multiply. */
+/**
+ * Binary decision diagrams. Equal formulas are equal numbers, and independent routers add to the size of a formula
+ * where listing the runs would multiply it.
+ */
 export class Logic {
   private readonly nodes: (DiagramNode | undefined)[] = [undefined];
   private readonly formulas = new TripleMap();
   private readonly conjunctions = new TripleMap();
   private decisions = 0;
-  private allowance = Infinity;
+  private workLeft = Infinity;
 
-  /** A new free decision. Those that depend on each other should have places close together. */
-  decide(place: number): Formula {
-    return this.node({ place, id: this.decisions++ }, NEVER, ALWAYS);
+  /** A new decision that can go either way. Formulas stay small if related decisions have ranks close together. */
+  decide(rank: number): Formula {
+    return this.node({ rank, id: this.decisions++ }, NEVER, ALWAYS);
   }
 
   and(a: Formula, b: Formula): Formula {
@@ -44,12 +47,12 @@ export class Logic {
     if (a > b) return this.and(b, a);
     let result = this.conjunctions.get(a, b, 0);
     if (result === undefined) {
-      if (--this.allowance < 0) throw new OutOfWork();
+      if (--this.workLeft < 0) throw new WorkLimitExceeded();
       const x = this.nodes[a >> 1]!.decision;
       const y = this.nodes[b >> 1]!.decision;
-      const top = (x.place - y.place || x.id - y.id) < 0 ? x : y;
-      const no = this.and(this.given(a, top, false), this.given(b, top, false));
-      result = this.node(top, no, this.and(this.given(a, top, true), this.given(b, top, true)));
+      const top = (x.rank - y.rank || x.id - y.id) < 0 ? x : y;
+      const no = this.and(this.restrict(a, top, false), this.restrict(b, top, false));
+      result = this.node(top, no, this.and(this.restrict(a, top, true), this.restrict(b, top, true)));
       this.conjunctions.add(a, b, 0, result);
     }
     return result;
@@ -71,7 +74,7 @@ export class Logic {
     return this.or(this.and(test, yes), this.and(not(test), no));
   }
 
-  /** For each count from 1 to `most`, when at least that many of `formulas` hold. */
+  /** For each count from 1 to `most`, the formula for "at least that many of `formulas` hold". */
   atLeast(formulas: Formula[], most: number): Formula[] {
     let counts = new Array<Formula>(most).fill(NEVER);
     for (const formula of formulas) {
@@ -81,47 +84,47 @@ export class Logic {
   }
 
   /** Picks exactly one of the options that are enabled, where any is. */
-  pick(enabled: Formula[], place: number): Formula[] {
+  pick(enabled: Formula[], rank: number): Formula[] {
     const later = enabled.map(() => NEVER);
     for (let i = enabled.length - 2; i >= 0; i--) later[i] = this.or(enabled[i + 1]!, later[i + 1]!);
     let open = ALWAYS;
     return enabled.map((option, i) => {
-      const taken = this.and(option, this.or(not(later[i]!), this.decide(place)));
+      const taken = this.and(option, this.or(not(later[i]!), this.decide(rank)));
       const picked = this.and(open, taken);
       open = this.and(open, not(taken));
       return picked;
     });
   }
 
-  /** One run in which `formula` holds, as a test of what else holds in that run. */
+  /** Picks one run in which `formula` holds. The function returned tells whether another formula holds in that run. */
   example(formula: Formula): (other: Formula) => boolean {
     const taken = new Set<Decision>();
     const follow = (start: Formula, answer: (at: Formula, decision: Decision) => boolean): boolean => {
       let at = start;
-      for (let node; (node = this.nodes[at >> 1]);) at = this.given(at, node.decision, answer(at, node.decision));
+      for (let node; (node = this.nodes[at >> 1]);) at = this.restrict(at, node.decision, answer(at, node.decision));
       return at === ALWAYS;
     };
     follow(formula, (at, decision) => {
-      if (this.given(at, decision, false) === NEVER) taken.add(decision);
+      if (this.restrict(at, decision, false) === NEVER) taken.add(decision);
       return taken.has(decision);
     });
     return (other) => follow(other, (_at, decision) => taken.has(decision));
   }
 
-  /** What `compute` gives, or nothing if that takes more than `work` operations. */
+  /** The result of `compute`, or undefined if it takes more than `work` operations. */
   within<T>(work: number, compute: () => T): T | undefined {
-    this.allowance = work;
+    this.workLeft = work;
     try {
       return compute();
     } catch (error) {
-      if (error instanceof OutOfWork) return undefined;
+      if (error instanceof WorkLimitExceeded) return undefined;
       throw error;
     } finally {
-      this.allowance = Infinity;
+      this.workLeft = Infinity;
     }
   }
 
-  private given(formula: Formula, decision: Decision, answer: boolean): Formula {
+  private restrict(formula: Formula, decision: Decision, answer: boolean): Formula {
     const node = this.nodes[formula >> 1];
     return node?.decision === decision ? (answer ? node.yes : node.no) ^ (formula & 1) : formula;
   }

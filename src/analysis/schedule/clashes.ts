@@ -1,16 +1,16 @@
 import type { Channel, Graph, Write } from "../model/graph";
 import { ALWAYS, type Formula, NEVER } from "./bdd";
 import { groupBy } from "../model/weak-memo";
-import { neighboursOf } from "./pairs";
-import { findInSchedule, type Schedule, type Task, WORK } from "./schedule";
+import { concurrentStations } from "./pairs";
+import { findInSchedule, type Schedule, type Task, WORK_LIMIT } from "./schedule";
 import type { Update, Wiring } from "./stations";
 import { wiringOf } from "./wiring";
-import { witness } from "./witness";
+import { describeRoute } from "./witness";
 
 export interface Writer {
   task: Task;
   write: Write;
-  /** The task only hands back the value that it was given. */
+  /** The task only returns the value that it was given. */
   echo: boolean;
 }
 
@@ -27,9 +27,9 @@ export interface Clash {
 
 export function clashesOf(graph: Graph): Clash[] {
   const wiring = wiringOf(graph);
-  const neighbours = neighboursOf(wiring);
+  const concurrent = concurrentStations(wiring);
   const updates = groupBy(
-    [...neighbours.keys()].flatMap((station) =>
+    [...concurrent.keys()].flatMap((station) =>
       station.ways.flatMap((way) => way.updates.map((update) => ({ station, way, update }))),
     ),
     ({ update }) => keyOf(update),
@@ -41,7 +41,7 @@ export function clashesOf(graph: Graph): Clash[] {
     const twiceInOneWay = [...groupBy(exclusive, ({ way }) => way).values()].some(
       (alike) => new Set(alike.map(({ update }) => update.write.item)).size > 1,
     );
-    if (!twiceInOneWay && ![...writers].some((a) => [...neighbours.get(a)!].some((b) => writers.has(b)))) return [];
+    if (!twiceInOneWay && ![...writers].some((a) => [...concurrent.get(a)!].some((b) => writers.has(b)))) return [];
     const filled = startsFilled(
       channel,
       wiring,
@@ -59,7 +59,7 @@ function excludesOthers({ write }: Update, { reducer }: Channel): boolean {
   return reducer.kind === "none" || write.overwrite;
 }
 
-/** Whether the key has a value before any node has run. With no call in sight, judged by how the nodes use it. */
+/** Whether the key has a value before any node runs. If the input is unknown, the nodes' use of the key decides. */
 function startsFilled(channel: Channel, { graph, start, stations }: Wiring, updates: Update[]): boolean {
   const key = channel.name.text;
   if (channel.hasDefault) return true;
@@ -100,9 +100,9 @@ function clashOn(
     .flat()
     .some(({ updates }) => updates.some(({ update }) => update.echoed && keyOf(update) === key));
 
-  const everyRun = logic.within(WORK, () => {
+  const everyRun = logic.within(WORK_LIMIT, () => {
     for (const tasks of steps) {
-      // One update has a key once, however loosely the conditions of its writes are known.
+      // One update writes a key at most once, even if the conditions of its writes seem to overlap.
       const updates = tasks.flatMap((task) => [...groupBy(writesOf(task), ({ write }) => write.item).values()]);
       const writers = updates.flat();
       const [written, twice] = logic.atLeast(
@@ -117,7 +117,7 @@ function clashOn(
         const together = updates.flatMap((writes) => writes.find(({ when }) => holds(when)) ?? []);
         first = {
           writers: together,
-          path: witness(
+          path: describeRoute(
             together.map(({ task }) => task),
             holds,
           ),

@@ -6,14 +6,14 @@ import { allWays, type Wiring } from "./stations";
 
 type Constant = NonNullable<Condition["equals"]> | null;
 
-/** What is known of a subject: for each of its tests, when that test passes. */
+/** For each test of a subject, the formula for the runs in which the test passes. */
 type Value = Formula[];
 
 interface Subject {
   tests: Condition[];
   /** The sets of test results that one value can give. */
   cases: boolean[][];
-  /** It was decided while the graph was built. */
+  /** The subject was tested while the graph was built, so it is the same throughout a run. */
   fixed: boolean;
 }
 
@@ -24,14 +24,14 @@ export interface Change {
   constant?: Constant;
 }
 
-/** The state at one moment, as far as conditions can tell. */
-export class Moment {
+/** The state as one task or router sees it: an earlier view plus changes. Only the results of tests are tracked. */
+export class StateView {
   readonly values = new Map<string, Value>();
 
   constructor(
-    readonly before?: Moment,
+    readonly before?: StateView,
     readonly changes: Change[] = [],
-    /** The unknown values that these changes bring. A router shares them with the superstep that follows. */
+    /** The unknown values that these changes write. A router and the next superstep must see the same ones. */
     readonly written = new Map<string, Value>(),
   ) {}
 }
@@ -116,24 +116,24 @@ export class Conditions {
     return this.keys.has(key);
   }
 
-  /** Tests conditions within one call of a function. Without `state`, the function is given something else. */
-  call(place: number, state?: Moment): (conditions: Condition[]) => Formula {
+  /** Gives a function that tests conditions within one call of a node or router. `state` is what that call reads. */
+  call(rank: number, state?: StateView): (conditions: Condition[]) => Formula {
     const local = new Map<string, Value>();
     const test = (condition: Condition): Formula => {
       const subject = this.subjects.get(condition.subject)!;
       const value =
         state && condition.keys && !subject.fixed
-          ? this.valueAt(state, condition, place)
-          : this.unknown(subject.fixed ? this.built : local, condition.subject, place);
+          ? this.valueAt(state, condition, rank)
+          : this.unknown(subject.fixed ? this.built : local, condition.subject, rank);
       const passed = value[subject.tests.findIndex((other) => sameTest(condition, other))]!;
       return condition.holds ? passed : not(passed);
     };
     return (conditions) => this.logic.all(conditions.map(this.normalize).map(test));
   }
 
-  private valueAt(state: Moment, condition: Condition, place: number): Value {
+  private valueAt(state: StateView, condition: Condition, rank: number): Value {
     const { subject, keys = [], key } = condition;
-    if (!state.before) return this.unknown(state.values, subject, place);
+    if (!state.before) return this.unknown(state.values, subject, rank);
     let value = state.values.get(subject);
     if (value) return value;
     const { logic } = this;
@@ -143,12 +143,12 @@ export class Conditions {
     value =
       kept === NEVER
         ? tests.map(() => NEVER)
-        : this.valueAt(state.before, condition, place).map((old) => logic.and(old, kept));
+        : this.valueAt(state.before, condition, rank).map((old) => logic.and(old, kept));
     for (const [constant, group] of groupBy(changes, (change) => (key === undefined ? undefined : change.constant))) {
       const when = logic.any(group.map(({ when }) => when));
       const next =
         constant === undefined
-          ? this.unknown(state.written, subject, place)
+          ? this.unknown(state.written, subject, rank)
           : tests.map((test) => (passes(test, constant) ? ALWAYS : NEVER));
       value = value.map((old, i) => logic.or(old, logic.and(when, next[i]!)));
     }
@@ -156,11 +156,11 @@ export class Conditions {
     return value;
   }
 
-  private unknown(values: Map<string, Value>, name: string, place: number): Value {
+  private unknown(values: Map<string, Value>, name: string, rank: number): Value {
     let value = values.get(name);
     if (!value) {
       const { tests, cases } = this.subjects.get(name)!;
-      const picked = this.logic.pick(new Array<Formula>(cases.length).fill(ALWAYS), place);
+      const picked = this.logic.pick(new Array<Formula>(cases.length).fill(ALWAYS), rank);
       value = tests.map((_test, i) => this.logic.any(picked.filter((_case, c) => cases[c]![i])));
       values.set(name, value);
     }

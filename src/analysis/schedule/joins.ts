@@ -1,12 +1,12 @@
 import type { Edge, Graph } from "../model/graph";
 import { type Formula, NEVER, not } from "./bdd";
 import { groupBy } from "../model/weak-memo";
-import { neighboursOf } from "./pairs";
+import { concurrentStations } from "./pairs";
 import { downstream, hasCycle, reachable, reachedFrom, successors } from "./paths";
-import { type Arrival, findInSchedule, type Schedule, scheduleOf, type Task, WORK } from "./schedule";
+import { type Arrival, findInSchedule, type Schedule, scheduleOf, type Task, WORK_LIMIT } from "./schedule";
 import { allWays, isDeferred, leadsAnywhere, type Station, type Way, type Wiring } from "./stations";
 import { wiringOf } from "./wiring";
-import { witness } from "./witness";
+import { describeRoute } from "./witness";
 
 /** A node that runs for one branch while another is still on its way, and then again for that one. */
 export interface UnevenJoin {
@@ -17,23 +17,24 @@ export interface UnevenJoin {
 
 export function unevenJoinsOf(graph: Graph): UnevenJoin[] {
   const wiring = wiringOf(graph);
-  const neighbours = neighboursOf(wiring);
+  const concurrent = concurrentStations(wiring);
   const stations = [...reachable(wiring)];
   const sources = groupBy(
     stations.flatMap((from) => successors(wiring, from).map((to) => ({ from, to }))),
     ({ to }) => to,
   );
   const joins = stations.flatMap((station) => {
-    if (neighbours.get(station)!.size === 0 || sources.get(station)?.length === 1 || isDeferred(station)) return [];
+    if (concurrent.get(station)!.size === 0 || sources.get(station)?.length === 1 || isDeferred(station)) return [];
     const upstream = reachedFrom([station], (to) => sources.get(to)?.map(({ from }) => from) ?? []);
     upstream.delete(station);
-    if (![...neighbours.get(station)!].some((other) => upstream.has(other))) return [];
+    if (![...concurrent.get(station)!].some((other) => upstream.has(other))) return [];
     return (
-      findInSchedule(graph, (schedule) => schedule.logic.within(WORK, () => unevenJoin(station, upstream, schedule))) ??
-      []
+      findInSchedule(graph, (schedule) =>
+        schedule.logic.within(WORK_LIMIT, () => unevenJoin(station, upstream, schedule)),
+      ) ?? []
     );
   });
-  // What follows an uneven join runs twice as well, and is mended with it.
+  // Nodes after an uneven join also run twice. Fixing the first join fixes them, so only that one is reported.
   joins.sort(
     (a, b) =>
       a.late.arrival.from.step - b.late.arrival.from.step || b.early.arrival.from.step - a.early.arrival.from.step,
@@ -73,7 +74,7 @@ function unevenJoin(station: Station, upstream: Set<Station>, { logic, steps }: 
         if (uneven === NEVER) continue;
         const holds = logic.example(uneven);
         const before = first.causes.find(({ from, when }) => from.station !== arrival.from.station && holds(when))!;
-        const pathTo = (last: Arrival): string => witness([{ ...task, causes: [last] }], holds);
+        const pathTo = (last: Arrival): string => describeRoute([{ ...task, causes: [last] }], holds);
         return { station, early: { arrival: before, path: pathTo(before) }, late: { arrival, path: pathTo(arrival) } };
       }
     }
@@ -81,17 +82,17 @@ function unevenJoin(station: Station, upstream: Set<Station>, { logic, steps }: 
   return undefined;
 }
 
-/** The joins whose sources can each run, but not all in some runs, or in any. */
+/** The joins that some runs never release, although each source can run. `everyRun`: no run releases it. */
 export function stalledJoinsOf(graph: Graph): { edge: Edge; everyRun: boolean }[] {
   const wiring = wiringOf(graph);
   const stations = reachable(wiring);
   if (!graph.complete.edges || !graph.complete.nodes || [...stations].some(leadsAnywhere)) return [];
-  const doubtful = [...stations].filter((station) => allWays(station).some((way) => mayBeList(way, wiring)));
+  const mayFanOut = [...stations].filter((station) => allWays(station).some((way) => mayBeList(way, wiring)));
 
   return graph.edges.flatMap((edge) => {
     const sources = edge.from.flatMap(({ text }) => wiring.stations.get(text) ?? []);
     if (!edge.join || !wiring.stations.has(edge.to.text) || sources.length < edge.from.length) return [];
-    if (doubtful.some((station) => sources.some((source) => downstream(wiring, station).has(source)))) return [];
+    if (mayFanOut.some((station) => sources.some((source) => downstream(wiring, station).has(source)))) return [];
     const { complete, released, waiting, steps } = scheduleOf(graph);
     const run = new Set(steps.flat().map(({ station }) => station));
     if (!complete || !sources.every((source) => run.has(source))) return [];
@@ -101,7 +102,7 @@ export function stalledJoinsOf(graph: Graph): { edge: Edge; everyRun: boolean }[
   });
 }
 
-/** A computed destination is planned as one node, which is certain only if it is a key that holds a string. */
+/** The schedule plans a computed destination as one node, but unless it is a string key it may be a list of several. */
 function mayBeList({ outcome, when }: Way, { channels }: Wiring): boolean {
   const isString = (key?: string): boolean => key !== undefined && channels.get(key)?.type === "string";
   return Boolean(outcome.assumed) && !when.some(({ key, equals }) => equals !== undefined && isString(key));

@@ -9,18 +9,18 @@ interface Start {
 }
 
 /**
- * For each station, those that might share a superstep with it, as if every condition could go either way and no join
- * waited. That is every real pair and some more, so most graphs are cleared by it without a schedule.
+ * For each station, the stations that might share a superstep with it. Ignoring conditions and the waiting of joins
+ * finds every real pair and some more, cheaply, so most graphs need no schedule.
  */
-export const neighboursOf = memo((wiring: Wiring): Map<Station, Set<Station>> => {
+export const concurrentStations = memo((wiring: Wiring): Map<Station, Set<Station>> => {
   const stations = [...reachable(wiring)];
-  const neighbours = new Map(stations.map((station) => [station, new Set<Station>()]));
+  const concurrent = new Map(stations.map((station) => [station, new Set<Station>()]));
   const pending: [Station, Station][] = [];
   const pair = (a: Start, b: Start): void => {
     // A node that is triggered twice by name runs once.
-    if ((a.station === b.station && !a.sent && !b.sent) || neighbours.get(a.station)!.has(b.station)) return;
-    neighbours.get(a.station)!.add(b.station);
-    neighbours.get(b.station)!.add(a.station);
+    if ((a.station === b.station && !a.sent && !b.sent) || concurrent.get(a.station)!.has(b.station)) return;
+    concurrent.get(a.station)!.add(b.station);
+    concurrent.get(b.station)!.add(a.station);
     pending.push([a.station, b.station]);
   };
   const pairAll = (these: Start[], those: Start[]): void => {
@@ -48,5 +48,5 @@ export const neighboursOf = memo((wiring: Wiring): Map<Station, Set<Station>> =>
   const deferred = stations.filter(isDeferred).map((station) => ({ station, sent: false }));
   pairAll(deferred, [...deferred, ...stations.flatMap(next).filter(({ sent }) => sent)]);
   for (const [a, b] of pending) pairAll(next(a), next(b));
-  return neighbours;
+  return concurrent;
 });

@@ -1,8 +1,8 @@
-// Questions that need only the arrows between nodes, whatever the conditions and the timing.
+// Reachability between nodes, ignoring conditions and timing.
 import { memo } from "../model/weak-memo";
 import { allWays, type Station, type Wiring } from "./stations";
 
-/** `starts` and all that `next` leads to from them, nearest first. */
+/** `starts` and everything reachable from them through `next`, nearest first. */
 export function reachedFrom<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
   const seen = new Set(starts);
   for (const item of seen) for (const following of next(item)) seen.add(following);
@@ -38,10 +38,10 @@ export function hasCycle(wiring: Wiring): boolean {
 }
 
 /**
- * Orders the decisions of each task so that a branch's lie together, one turn of a cycle after another. The size of
- * the formulas, and so the time taken, depends on nothing else as much.
+ * Ranks each task's decisions so that those of one branch are adjacent, and the turns of a cycle follow each other.
+ * This order has the largest effect on the size of the formulas, and so on the time taken.
  */
-export function placesOf(wiring: Wiring, horizon: number): (station: Station, step: number) => number {
+export function decisionRanks(wiring: Wiring, horizon: number): (station: Station, step: number) => number {
   const finished: Station[] = [];
   const seen = new Set<Station>();
   const visit = (station: Station): void => {

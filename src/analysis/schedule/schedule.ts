@@ -1,18 +1,22 @@
-// Plans supersteps as LangGraph does, for all runs at once: each task carries a formula that says in which it exists.
+// Plans supersteps as LangGraph does, for all runs at once. Each task's formula says in which runs the task exists.
 import type { Edge, Graph, Span, Target, Unknown } from "../model/graph";
-import { type Change, Conditions, Moment } from "./conditions";
+import { type Change, Conditions, StateView } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./bdd";
 import { groupBy, memo } from "../model/weak-memo";
-import { hasCycle, placesOf } from "./paths";
+import { hasCycle, decisionRanks } from "./paths";
 import { isDeferred, type Station, type Update, type Way, type Wiring } from "./stations";
 import { wiringOf } from "./wiring";
 
-/** Operations on formulas that planning, or one question about the plan, may take. */
-export const WORK = 300_000;
+/**
+ * The operations on formulas that planning, or one search of the plan, may take. Checks run while the user types, so a
+ * tangled graph is given up within a fraction of a second. `npm run bench -- schedule` measures that.
+ */
+export const WORK_LIMIT = 300_000;
 
-/** A cycle is followed to LangGraph.js's default recursion limit, or for twice as long as it brings new nodes. */
+/** A cycle is planned to LangGraph.js's default recursion limit, or to twice the step of the last new node if later. */
 const RECURSION_LIMIT = 25;
 
+/** An edge, route or Send that triggers a node in the runs where `when` holds. */
 export interface Arrival {
   from: Task;
   to: Station;
@@ -27,7 +31,7 @@ export interface Task {
   /** Started by a Send, so that it sees a payload in place of the state. */
   sent: boolean;
   runs: Formula;
-  /** What may have started it. */
+  /** The edges, routes and Sends that may have started the task. */
   causes: Arrival[];
   updates: { update: Update; produced: Formula; echoed: Formula }[];
 }
@@ -42,7 +46,7 @@ export interface Schedule {
   released: Set<Edge>;
   /** For each join, when each of its sources has run and is still waiting at the end. */
   waiting: Map<Edge, readonly Formula[]>;
-  /** False if the work ran out. The steps planned until then are still right. */
+  /** False if the work limit was reached. The steps planned until then are still right. */
   complete: boolean;
 }
 
@@ -56,26 +60,29 @@ interface Barrier {
 
 const ANY_SOURCE = "";
 
-const cutShort = new WeakMap<Graph, number>();
+const firstUnplannedStep = new WeakMap<Graph, number>();
 
 export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => {
-  const schedule = new Planner(wiringOf(graph)).plan(WORK);
+  const schedule = new Planner(wiringOf(graph)).plan(WORK_LIMIT);
   const planned = new Set(schedule.steps.flat().map(({ station }) => station));
-  // Once every node has been planned, what is left of a cycle is only more turns of it.
-  if (!schedule.complete && planned.size <= graph.nodes.length) cutShort.set(graph, schedule.steps.length);
+  // Once every node has been planned, only more turns of a cycle are missing, which is not worth reporting.
+  if (!schedule.complete && planned.size <= graph.nodes.length) firstUnplannedStep.set(graph, schedule.steps.length);
   return schedule;
 });
 
-/** The part of `graph` that a rule needed planned, but that the work did not reach. */
+/** An unknown for the supersteps that a rule needed, but that planning did not reach within the work limit. */
 export function unplanned(graph: Graph): Unknown[] {
-  const step = cutShort.get(graph);
+  const step = firstUnplannedStep.get(graph);
   if (step === undefined) return [];
   return [{ span: graph.span, reason: `Its routes are too tangled to plan from superstep ${step} on.` }];
 }
 
-const ATTEMPTS = [WORK / 20, WORK / 4].map((work) => memo((graph: Graph) => new Planner(wiringOf(graph)).plan(work)));
+/** Together these add under a third to the cost of a full plan, when they find nothing. */
+const ATTEMPTS = [WORK_LIMIT / 20, WORK_LIMIT / 4].map((work) =>
+  memo((graph: Graph) => new Planner(wiringOf(graph)).plan(work)),
+);
 
-/** What `search` finds in the schedule. A cycle is costly to plan, and most faults show in its first turns. */
+/** Runs `search` on the schedule. A cycle is costly to plan and most faults show early, so shorter plans come first. */
 export function findInSchedule<T>(graph: Graph, search: (schedule: Schedule) => T | undefined): T | undefined {
   if (!hasCycle(wiringOf(graph))) return search(scheduleOf(graph));
   for (const attempt of ATTEMPTS) {
@@ -90,20 +97,20 @@ class Planner {
   private readonly logic = new Logic();
   private readonly conditions: Conditions;
 
-  private readonly placeOf: (station: Station, step: number) => number;
-  /** Sends to one node are told apart up to this number: two can clash, and more can only fill a wider join. */
-  private readonly mostSends: number;
+  private readonly rankOf: (station: Station, step: number) => number;
+  /** Sends to one node are counted up to this number. Two are enough for a clash, and more matter only to a join. */
+  private readonly maxSends: number;
   private readonly barriers = new Map<Edge | Station, Barrier>();
   private readonly unfinished: Formula[] = [];
   private readonly released = new Set<Edge>();
-  private state = new Moment();
-  private next = new Moment();
+  private state = new StateView();
+  private next = new StateView();
   private arrivals: Arrival[] = [];
 
   constructor(private readonly wiring: Wiring) {
     this.conditions = new Conditions(this.logic, wiring);
-    this.placeOf = placesOf(wiring, Math.max(RECURSION_LIMIT, 2 * wiring.stations.size));
-    this.mostSends = Math.max(2, ...wiring.graph.edges.map(({ from }) => from.length));
+    this.rankOf = decisionRanks(wiring, Math.max(RECURSION_LIMIT, 2 * wiring.stations.size));
+    this.maxSends = Math.max(2, ...wiring.graph.edges.map(({ from }) => from.length));
   }
 
   plan(work: number): Schedule {
@@ -116,7 +123,7 @@ class Planner {
       while (tasks.length > 0 && steps.length <= horizon) {
         if (tasks.some(({ station }) => !planned.has(station))) horizon = Math.max(horizon, 2 * steps.length);
         for (const { station } of tasks) planned.add(station);
-        this.next = new Moment(this.state);
+        this.next = new StateView(this.state);
         this.arrivals = [];
         for (const task of tasks) this.run(task);
         steps.push(tasks);
@@ -135,8 +142,8 @@ class Planner {
   private run(task: Task): void {
     const { logic } = this;
     const { station, runs } = task;
-    const place = this.placeOf(station, task.step);
-    const holds = this.conditions.call(place, task.sent ? payloadOf(task) : this.state);
+    const rank = this.rankOf(station, task.step);
+    const holds = this.conditions.call(rank, task.sent ? payloadOf(task) : this.state);
     const picked = this.follow(task, station.ways, runs, holds);
     this.unfinished.push(logic.and(runs, not(logic.any(picked))));
 
@@ -157,15 +164,15 @@ class Planner {
       this.next.changes.push({ ...alike[0]!, when: logic.and(runs, logic.any(alike.map(({ when }) => when))) });
     }
 
-    const goesOn = logic.and(runs, logic.any(picked.filter((_picked, i) => !station.ways[i]!.leaves)));
+    const goesOn = logic.and(runs, logic.any(picked.filter((_picked, i) => !station.ways[i]!.exitsToParent)));
     for (const edge of [...station.edges, ...station.joins]) {
       const when = logic.and(goesOn, holds(edge.when));
       this.arrive({ from: task, when, span: edge.call }, edge.to.text, edge.join ? edge : undefined);
     }
     // A router sees its own node's update, and no other of this superstep.
-    const seen = new Moment(this.state, changes, this.next.written);
+    const seen = new StateView(this.state, changes, this.next.written);
     for (const { router, ways } of station.routers) {
-      this.follow(task, ways, logic.and(goesOn, holds(router.when)), this.conditions.call(place, seen));
+      this.follow(task, ways, logic.and(goesOn, holds(router.when)), this.conditions.call(rank, seen));
     }
   }
 
@@ -174,25 +181,25 @@ class Planner {
     return { key: write.key.text, when, constant: kind === "none" || kind === "replace" ? write.constant : undefined };
   }
 
-  /** Takes one of `ways` to its targets, and gives the formula for each being the one. */
+  /** Picks one of `ways` and triggers its targets. Returns, for each way, the formula for the runs that take it. */
   private follow(from: Task, ways: Way[], runs: Formula, holds: ReturnType<Conditions["call"]>): Formula[] {
     const { logic } = this;
     const enabled = ways.map((way) => holds(way.when));
-    const place = this.placeOf(from.station, from.step);
-    const picked = logic.pick(enabled, place);
+    const rank = this.rankOf(from.station, from.step);
+    const picked = logic.pick(enabled, rank);
     const named = new Map<string, { span: Span; taken: Formula }>();
     for (const [i, way] of ways.entries()) {
       // Where the items of lists are shared out among several Sends, any of them may get none.
       const sharedOut = way.targets.filter(({ send }) => send?.many).length > 1;
       for (const { node, when, send } of way.targets) {
-        const taken = logic.all([picked[i]!, holds(when), sharedOut && send?.many ? logic.decide(place) : ALWAYS]);
+        const taken = logic.all([picked[i]!, holds(when), sharedOut && send?.many ? logic.decide(rank) : ALWAYS]);
         const earlier = named.get(node.text);
         if (send) this.arrive({ from, when: logic.and(runs, taken), span: node.span, send }, node.text);
         else
           named.set(node.text, { span: earlier?.span ?? node.span, taken: logic.or(earlier?.taken ?? NEVER, taken) });
       }
     }
-    // Ways to one node are put together first, while their formulas are small.
+    // Combining the ways to one node before `runs` is added keeps the formulas small.
     for (const [name, { span, taken }] of named) this.arrive({ from, when: logic.and(runs, taken), span }, name);
     return picked;
   }
@@ -245,8 +252,8 @@ class Planner {
       decidingConstants(arrival).length > 0 ? arrival.send : arrival.to,
     ).values()) {
       const station = causes[0]!.to;
-      const each = causes.flatMap(({ when, send }) => new Array<Formula>(send?.many ? this.mostSends : 1).fill(when));
-      for (const runs of logic.atLeast(each, this.mostSends)) {
+      const each = causes.flatMap(({ when, send }) => new Array<Formula>(send?.many ? this.maxSends : 1).fill(when));
+      for (const runs of logic.atLeast(each, this.maxSends)) {
         if (runs !== NEVER) tasks.push({ station, step, sent: true, runs, causes, updates: [] });
       }
     }
@@ -262,6 +269,6 @@ function decidingConstants({ to, send }: Arrival): Change[] {
     .map(([key, constant]) => ({ key, constant, when: ALWAYS }));
 }
 
-function payloadOf({ causes }: Task): Moment {
-  return new Moment(new Moment(), decidingConstants(causes[0]!));
+function payloadOf({ causes }: Task): StateView {
+  return new StateView(new StateView(), decidingConstants(causes[0]!));
 }

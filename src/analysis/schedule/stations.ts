@@ -3,24 +3,24 @@ import type { Channel, Condition, Edge, Graph, GraphNode, Outcome, Router, Targe
 
 export interface Update {
   write: Write;
-  /** When the task gives the key a value of its own. Absent if it never does. */
+  /** The conditions under which the task writes a new value. Absent if it never does. */
   produced?: Condition[];
-  /** The task hands the key back whenever it was given a value for it. */
+  /** The task returns the key's old value, if there is one, as a node that returns the whole state does. */
   echoed: boolean;
 }
 
-/** An outcome as this graph sees it. */
+/** One way to leave a station: an outcome, with path maps applied and subgraphs seen from outside. */
 export interface Way {
   outcome: Outcome;
   when: Condition[];
   updates: Update[];
-  /** Node names, not labels. They may be END or name no node. */
+  /** Node names, not a path map's labels. A name may also be END, or match no node. */
   targets: Target[];
   /** `Command.PARENT`: the update and targets are the parent's, and no edge is followed. */
-  leaves: boolean;
+  exitsToParent: boolean;
 }
 
-/** A node, or START, with all that leads on from it. */
+/** A node, or START, with the edges and routers that leave it. */
 export interface Station {
   name: string;
   /** Several where the arms of an `if` add the same name. None for START. */
@@ -39,7 +39,7 @@ export interface Wiring {
 }
 
 export function toWay(outcome: Outcome): Way {
-  const leaves = Boolean(outcome.command?.parent) || outcome.targets.some((target) => target.parent);
+  const exitsToParent = Boolean(outcome.command?.parent) || outcome.targets.some((target) => target.parent);
   const updates = outcome.writes.map((write) =>
     write.via === "whole-state" && write.origin === "same"
       ? { write, echoed: true }
@@ -48,9 +48,9 @@ export function toWay(outcome: Outcome): Way {
   return {
     outcome,
     when: outcome.when,
-    leaves,
-    updates: leaves ? [] : updates,
-    targets: leaves ? [] : outcome.targets,
+    exitsToParent,
+    updates: exitsToParent ? [] : updates,
+    targets: exitsToParent ? [] : outcome.targets,
   };
 }
 
@@ -67,6 +67,6 @@ export function allWays(station: Station): Way[] {
 export function leadsAnywhere(station: Station): boolean {
   return (
     station.routers.some(({ router }) => router.unknownPathMap) ||
-    allWays(station).some((way) => way.outcome.unknownTargets && !way.leaves)
+    allWays(station).some((way) => way.outcome.unknownTargets && !way.exitsToParent)
   );
 }

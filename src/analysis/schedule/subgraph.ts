@@ -5,22 +5,22 @@ import { type Station, toWay, type Update, type Way, type Wiring } from "./stati
 /** A subgraph returns every output key that has a value, or leaves early through `Command.PARENT`. */
 export function subgraphWays(node: GraphNode, inner: Wiring): Way[] {
   const stations = [...reachable(inner)];
-  const exits = stations.flatMap(({ ways }) => ways).filter((way) => way.leaves);
+  const exits = stations.flatMap(({ ways }) => ways).filter((way) => way.exitsToParent);
   const ways = exits.map(({ outcome }) => toWay(inParent(outcome)));
   if (exits.length > 0 && !stations.some((station) => canFinish(station, inner))) return ways;
 
   const updates = outputs(node, inner, stations);
   const outcome: Outcome = { span: node.name.span, when: [], writes: updates.map(({ write }) => write), targets: [] };
-  // What is unknown inside may hold a `Command.PARENT`.
+  // An unknown destination inside the subgraph may be a `Command.PARENT`.
   outcome.unknownTargets = stations.flatMap(({ ways }) => ways).find((way) => way.outcome.unknownTargets)
     ?.outcome.unknownTargets;
-  return [{ outcome, when: [], updates, targets: [], leaves: false }, ...ways];
+  return [{ outcome, when: [], updates, targets: [], exitsToParent: false }, ...ways];
 }
 
 function inParent(outcome: Outcome): Outcome {
   return {
     ...outcome,
-    // The conditions speak of the subgraph's state.
+    // The conditions test the subgraph's state, not the parent's.
     when: [],
     command: undefined,
     targets: outcome.targets.map((target) => ({ ...target, parent: false })),
@@ -28,7 +28,7 @@ function inParent(outcome: Outcome): Outcome {
 }
 
 function canFinish({ ways, edges, routers }: Station, { stations }: Wiring): boolean {
-  const stops = (way: Way): boolean => !way.leaves && !way.targets.some(({ node }) => stations.has(node.text));
+  const stops = (way: Way): boolean => !way.exitsToParent && !way.targets.some(({ node }) => stations.has(node.text));
   return (
     ways.some(stops) && !edges.some(({ to }) => stations.has(to.text)) && routers.every(({ ways }) => ways.some(stops))
   );
@@ -47,7 +47,7 @@ function outputs({ name: { span } }: GraphNode, inner: Wiring, stations: Station
         hasDefault ||
         [...certain].some(
           ({ ways }) =>
-            ways.some(producing) && ways.every((way) => way.leaves || producing(way)?.produced?.length === 0),
+            ways.some(producing) && ways.every((way) => way.exitsToParent || producing(way)?.produced?.length === 0),
         );
       const sometimes = stations.some(({ ways }) => ways.some(producing));
       const write: Write = {

@@ -4,20 +4,21 @@ import { groupBy } from "../model/weak-memo";
 import { reachedFrom } from "./paths";
 import type { Task } from "./schedule";
 
-const MOST_STEPS = 8;
-const MOST_TASKS = 4;
+/** A route is part of a message, so longer ones are shortened to fit about one line. */
+const MAX_STEPS = 8;
+const MAX_TASKS = 4;
 
 /** The supersteps that lead to `tasks` in one run, such as `START → classify → refund + general`. */
-export function witness(tasks: Task[], holds: (formula: Formula) => boolean): string {
+export function describeRoute(tasks: Task[], holds: (formula: Formula) => boolean): string {
   const ancestors = reachedFrom(tasks, ({ causes }) =>
     causes.filter(({ when }) => holds(when)).map(({ from }) => from),
   );
   const inOrder = [...ancestors].sort((a, b) => a.step - b.step);
   const steps = [...groupBy(inOrder, ({ step }) => step).values()].map((step) => {
     const names = step.map(({ station }) => (station.name === START ? "START" : station.name));
-    return shorten(names, MOST_TASKS).join(" + ");
+    return shorten(names, MAX_TASKS).join(" + ");
   });
-  return shorten(steps, MOST_STEPS).join(" → ");
+  return shorten(steps, MAX_STEPS).join(" → ");
 }
 
 function shorten(parts: string[], most: number): string[] {

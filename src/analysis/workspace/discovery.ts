@@ -8,7 +8,7 @@ const GENERATED = /\.(d\.[cm]?ts|min\.[cm]?js)$/;
 const INSTALLED = new Set(["node_modules", "site-packages", ".venv", "venv", ".yarn", ".tox", ".nox"]);
 const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta/history"];
 const TOOL_OUTPUT = /^(\.(git|hg|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|langgraph_api)|__pycache__)$/;
-/** These are also plausible names for source folders. */
+/** Skipped only outside source folders, since source folders can have these names too. */
 const BUILD_OUTPUT = new Set(["dist", "build", "out", "coverage"]);
 
 /** Whether the file belongs to an installed package, and so is not the user's to change. */
@@ -42,10 +42,10 @@ export class Discovery {
       rules = this.rulesIn(folder, rules);
     }
     if (!this.storage.isFile(path)) return this.isListed(path, "folders") ? this.walk(path, rules) : [];
-    return this.takesFile(path, rules) && this.isListed(path, "files") ? [path] : [];
+    return this.includesFile(path, rules) && this.isListed(path, "files") ? [path] : [];
   }
 
-  /** A link is not, and neither is the old spelling of a name on a disk that ignores case. */
+  /** Whether the parent folder lists this exact name. False for a link, and for a name in the wrong case. */
   private isListed(path: string, kind: keyof Entries): boolean {
     return path === this.root || this.storage.entries(parentOf(path)!)[kind].includes(nameOf(path));
   }
@@ -56,12 +56,12 @@ export class Discovery {
     const rules = this.rulesIn(folder, outer, [...files, ...folders]);
     const paths = (names: string[]): string[] => names.sort().map((name) => join(folder, name));
     return [
-      ...paths(files).filter((file) => this.takesFile(file, rules)),
+      ...paths(files).filter((file) => this.includesFile(file, rules)),
       ...paths(folders).flatMap((child) => this.walk(child, rules)),
     ];
   }
 
-  private takesFile(file: string, rules: GitRules): boolean {
+  private includesFile(file: string, rules: GitRules): boolean {
     if (!languageOf(file) || GENERATED.test(file)) return false;
     return !isIgnored(rules, file, "") && !this.settings.excludes(file);
   }

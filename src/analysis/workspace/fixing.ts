@@ -38,7 +38,7 @@ export function editsOf(fix: Fix, texts: Texts): TextEdit[] {
   }
 }
 
-/** What stays the same about a finding while the text around it moves. */
+/** Identifies a finding across edits, which move its span. */
 export function identityOf({ rule, span, message }: Finding): string {
   return `${rule}\n${span.file}\n${message}`;
 }

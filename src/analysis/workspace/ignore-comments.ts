@@ -3,7 +3,7 @@ import type { Finding, Fix, TextEdit } from "../model/finding";
 import type { Texts } from "./texts";
 
 const MARKER = "superstep-ignore";
-/** The ids are parted by commas or spaces. A reason may follow, after `--` or any other punctuation. */
+/** Rule ids are separated by commas or spaces. A reason may follow, after `--` or any other punctuation. */
 const COMMENT = new RegExp(`(?://|/\\*|#|^\\s*\\*).*?${MARKER}:?((?:[\\s,]+[a-z][a-z-]*)+)`);
 
 function ignoredRules(line: string): string[] {
@@ -35,7 +35,7 @@ function ignoreEdits({ rule, span }: Finding, texts: Texts): TextEdit[] {
   const [above, own] = [texts.line(file, line - 1), texts.line(file, line)];
   const python = languageOf(file) === "python";
 
-  // A second comment line would push the first one out of reach.
+  // An ignore comment covers only the next line, so the rule is added to the existing comment.
   if (ignoredRules(above).length) {
     return insert(line - 1, above.indexOf(MARKER) + MARKER.length + Number(above.includes(`${MARKER}:`)), ` ${rule},`);
   }

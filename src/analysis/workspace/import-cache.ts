@@ -1,13 +1,13 @@
 import type { FrontEnd, Import, Resolver } from "../interpreter/core/front-end";
 import type { Host } from "../model/host";
 
-function kept<K, V>(values: Map<K, V>, key: K, compute: (key: K) => V): V {
+function getOrCompute<K, V>(values: Map<K, V>, key: K, compute: (key: K) => V): V {
   let value = values.get(key);
   if (value === undefined) values.set(key, (value = compute(key)));
   return value;
 }
 
-/** Where a project's imports lead. Editing code changes none of it, so it is worked out once for all graphs. */
+/** Caches where imports resolve to, for all graphs, until a file appears or goes or a configuration changes. */
 export class ImportCache {
   private readonly configurations = new Set<string>();
   private readonly existing = new Map<string, boolean>();
@@ -19,14 +19,14 @@ export class ImportCache {
   constructor(private readonly host: Host) {}
 
   resolve(frontEnd: FrontEnd, specifier: string, from: string): Import {
-    const known = kept(this.imports, from, () => new Map<string, Import>());
-    return kept(known, specifier, () => {
-      const resolver = kept(this.resolvers, frontEnd, () => frontEnd.resolver(this.notingHost()));
+    const known = getOrCompute(this.imports, from, () => new Map<string, Import>());
+    return getOrCompute(known, specifier, () => {
+      const resolver = getOrCompute(this.resolvers, frontEnd, () => frontEnd.resolver(this.trackingHost()));
       return { specifier, from, resolution: resolver(specifier, from) };
     });
   }
 
-  /** Whether the change at `path` contradicts anything that was learnt. */
+  /** Whether the change at `path` contradicts anything in the cache. */
   isOutdatedBy(path: string): boolean {
     if (this.configurations.has(path)) return true;
     if (this.existing.has(path) && this.existing.get(path) !== this.host.isFile(path)) return true;
@@ -39,12 +39,12 @@ export class ImportCache {
     return false;
   }
 
-  private notingHost(): Host {
+  private trackingHost(): Host {
     const { host } = this;
     return {
       readFile: (file) => (this.configurations.add(file), host.readFile(file)),
-      isFile: (file) => kept(this.existing, file, () => host.isFile(file)),
-      list: (folder) => kept(this.listings, folder, () => host.list(folder)),
+      isFile: (file) => getOrCompute(this.existing, file, () => host.isFile(file)),
+      list: (folder) => getOrCompute(this.listings, folder, () => host.list(folder)),
     };
   }
 }

@@ -8,13 +8,14 @@ import type { Graph, Language } from "../model/graph";
 import { mayConstructGraph } from "../syntax/constructions";
 import type { ModuleSyntax } from "../syntax/syntax";
 
-/** In characters of source. Lowered, they take some twenty bytes each. */
-const LARGEST_FILE = 2_000_000;
-const MOST_CACHED = 2_500_000;
+/** Parsed syntax takes about 20 bytes for each character, so this is 40 MB. Larger files are generated code. */
+const MAX_PARSED_CHARACTERS = 2_000_000;
+/** About 50 MB of syntax: room for the largest file and some of its imports. */
+const MAX_CACHED_CHARACTERS = 2_500_000;
 
-interface Reading {
+interface FileGraphs {
   graphs: Graph[];
-  /** The files and folders that were read for them. */
+  /** The files and folders that were read to find the graphs. */
   consulted: Set<string>;
   imports: Set<Import>;
 }
@@ -24,7 +25,7 @@ export class GraphReader {
   /** The least recently used come first. A string says why the file has no syntax. */
   private readonly modules = new Map<string, ModuleSyntax | string>();
   private cached = 0;
-  private readonly readings = new Map<string, Reading>();
+  private readonly results = new Map<string, FileGraphs>();
   private readonly fixers = new Map<Language, Fixer>();
   private importCache: ImportCache;
 
@@ -38,13 +39,13 @@ export class GraphReader {
     if (!language || !mayConstructGraph(this.host.readFile(file) ?? "")) return [];
     const { frontEnd, fixer } = await loadLanguage(language);
     this.fixers.set(language, fixer);
-    const known = this.readings.get(file);
-    const holds = (before: Import) =>
+    const known = this.results.get(file);
+    const isUnchanged = (before: Import) =>
       resolvesAlike(before, this.importCache.resolve(frontEnd, before.specifier, before.from));
-    if (known && [...known.imports].every(holds)) return known.graphs;
-    const reading = this.read(file, frontEnd);
-    this.readings.set(file, reading);
-    return reading.graphs;
+    if (known && [...known.imports].every(isUnchanged)) return known.graphs;
+    const result = this.read(file, frontEnd);
+    this.results.set(file, result);
+    return result.graphs;
   }
 
   /** `language` must be that of a graph from `graphsIn`, which has loaded it. */
@@ -61,25 +62,25 @@ export class GraphReader {
   invalidate(file: string): string[] {
     this.forget(file);
     const folder = file.slice(0, file.lastIndexOf("/"));
-    const stale = [...this.readings].flatMap(([path, { consulted }]) =>
+    const stale = [...this.results].flatMap(([path, { consulted }]) =>
       consulted.has(file) || consulted.has(folder) ? path : [],
     );
-    for (const path of stale) this.readings.delete(path);
-    const moved = this.importCache.isOutdatedBy(file);
-    if (moved) this.importCache = new ImportCache(this.host);
-    return [...new Set([file, ...stale, ...(moved ? this.readings.keys() : [])])];
+    for (const path of stale) this.results.delete(path);
+    const importsChanged = this.importCache.isOutdatedBy(file);
+    if (importsChanged) this.importCache = new ImportCache(this.host);
+    return [...new Set([file, ...stale, ...(importsChanged ? this.results.keys() : [])])];
   }
 
-  private read(file: string, frontEnd: FrontEnd): Reading {
+  private read(file: string, frontEnd: FrontEnd): FileGraphs {
     const consulted = new Set<string>();
     const imports = new Set<Import>();
-    const note = (path: string) => (consulted.add(path), path);
+    const track = (path: string) => (consulted.add(path), path);
     const host: Host = {
-      readFile: (path) => this.host.readFile(note(path)),
-      isFile: (path) => this.host.isFile(note(path)),
-      list: (folder) => this.host.list(note(folder)),
+      readFile: (path) => this.host.readFile(track(path)),
+      isFile: (path) => this.host.isFile(track(path)),
+      list: (folder) => this.host.list(track(folder)),
     };
-    const load = (path: string) => this.load(note(path), frontEnd);
+    const load = (path: string) => this.load(track(path), frontEnd);
     const resolve = (specifier: string, from: string) => {
       const found = this.importCache.resolve(frontEnd, specifier, from);
       imports.add(found);
@@ -101,7 +102,7 @@ export class GraphReader {
     const syntax = this.modules.get(file) ?? this.lower(file, frontEnd);
     this.forget(file);
     for (const oldest of this.modules.keys()) {
-      if (this.cached <= MOST_CACHED) break;
+      if (this.cached <= MAX_CACHED_CHARACTERS) break;
       this.forget(oldest);
     }
     this.modules.set(file, syntax);
@@ -112,8 +113,8 @@ export class GraphReader {
   private lower(file: string, frontEnd: FrontEnd): ModuleSyntax | string {
     const text = this.host.readFile(file);
     if (text === undefined) return "could not be read";
-    if (text.length > LARGEST_FILE)
-      return `is larger than the limit of ${LARGEST_FILE.toLocaleString("en")} characters`;
+    if (text.length > MAX_PARSED_CHARACTERS)
+      return `is larger than the limit of ${MAX_PARSED_CHARACTERS.toLocaleString("en")} characters`;
     try {
       return frontEnd.lower(file, text);
     } catch (error) {

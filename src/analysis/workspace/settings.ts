@@ -38,7 +38,7 @@ export class Settings {
     return settings?.exclude.some((matches) => matches(relativeTo(settings.folder, path))) ?? false;
   }
 
-  /** What is wrong in the files consulted so far. A faulty entry is left out, and the others count. */
+  /** The faults in the settings files read so far. A faulty entry is ignored, and the others still apply. */
   faults(): SettingsFault[] {
     return [...new Set(this.byFolder.values())].flatMap((settings) => settings?.faults ?? []);
   }
@@ -96,7 +96,7 @@ function parseSettings(folder: string, text: string): SettingsFile {
   return settings;
 }
 
-/** As in .gitignore, a pattern with no `/` inside matches at any depth, and a folder takes its contents along. */
+/** As in .gitignore, a pattern with no `/` inside matches at any depth, and matching a folder matches its contents. */
 function matcher(pattern: string): picomatch.Matcher {
   const trimmed = pattern.replaceAll("\\", "/").replace(/\/+$/, "");
   const glob = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;

@@ -4,7 +4,9 @@ import type { Host } from "../model/host";
 import type { Span } from "../model/graph";
 import type { Place } from "../model/span";
 
-/** Larger files are refused, in bytes on disk or characters in an editor. */
+/**
+ * In bytes on disk, or characters in an editor. Larger files are bundles or data, and reading them slows each check.
+ */
 export const MAX_FILE_SIZE = 5_000_000;
 
 export class FileTooLarge extends Error {
@@ -18,18 +20,18 @@ export interface Entries {
   folders: string[];
 }
 
-/** The disk. It throws for a file or folder that exists but cannot be read. */
+/** Access to the disk. Throws for a file or folder that exists but cannot be read. */
 export interface Storage extends Host {
   /** A folder's own files and folders. Links are left out, as git does not follow them either. */
   entries(folder: string): Entries;
 }
 
-/** The text that the analysis sees: unsaved where there is any, and kept so that offsets stay true to it. */
+/** The files as the analysis sees them, with unsaved edits. Texts are cached so that spans into them stay valid. */
 export class Texts implements Storage {
   /** Why each file or folder that exists could not be read. */
   readonly unreadable = new Map<string, string>();
   private readonly unsaved = new Map<string, string>();
-  private readonly kept = new Map<string, TextDocument | undefined>();
+  private readonly cache = new Map<string, TextDocument | undefined>();
 
   constructor(private readonly storage: Storage) {}
 
@@ -54,22 +56,22 @@ export class Texts implements Storage {
     }
   }
 
-  /** Without `text`, the disk counts again. */
+  /** Without `text`, the file is read from the disk again. */
   setUnsaved(file: string, text: string | undefined): void {
     if (text === undefined) this.unsaved.delete(file);
     else this.unsaved.set(file, text);
   }
 
-  isKept(file: string): boolean {
-    return this.kept.has(file);
+  isCached(file: string): boolean {
+    return this.cache.has(file);
   }
 
-  keptFiles(): string[] {
-    return [...this.kept.keys()];
+  cachedFiles(): string[] {
+    return [...this.cache.keys()];
   }
 
   forget(file: string): void {
-    this.kept.delete(file);
+    this.cache.delete(file);
     this.unreadable.delete(file);
   }
 
@@ -90,7 +92,7 @@ export class Texts implements Storage {
     return this.document(file)?.offsetAt({ line: line - 1, character: column - 1 }) ?? 0;
   }
 
-  /** Without its line ending; empty where there is no such line. */
+  /** The text of a line without its ending, or "" if there is no such line. */
   line(file: string, line: number): string {
     if (line < 1) return "";
     const span = { file, start: this.offset(file, line, 1), end: this.offset(file, line + 1, 1) };
@@ -102,11 +104,11 @@ export class Texts implements Storage {
   }
 
   private document(file: string): TextDocument | undefined {
-    if (!this.kept.has(file)) {
+    if (!this.cache.has(file)) {
       const text = this.read(file);
-      this.kept.set(file, text === undefined ? undefined : TextDocument.create(file, "", 0, text));
+      this.cache.set(file, text === undefined ? undefined : TextDocument.create(file, "", 0, text));
     }
-    return this.kept.get(file);
+    return this.cache.get(file);
   }
 
   private read(file: string): string | undefined {

@@ -25,14 +25,14 @@ export interface Report {
   settingsFaults: SettingsFault[];
 }
 
-/** A set of source files, checked again after each change with only the work that the change calls for. */
+/** A set of source files. After a change, `check` repeats only the work that the change affects. */
 export class Workspace {
   readonly texts: Texts;
   private readonly reader: GraphReader;
   private settings: Settings;
   private folders: Discovery[] = [];
   private folderPaths: string[] = [];
-  /** Files that were asked for by name or are open, which count wherever they lie. */
+  /** Files that are named on the command line or open in the editor. These are checked even outside the folders. */
   private readonly named = new Set<string>();
   private sources = new Set<string>();
   private needsDiscovery = false;
@@ -55,7 +55,7 @@ export class Workspace {
     this.needsDiscovery = true;
   }
 
-  /** Adds or withdraws a file that counts even where git ignores it. Only `exclude` keeps it out. */
+  /** Adds or removes a file that is checked even if git ignores it. Only `exclude` keeps such a file out. */
   setNamed(file: string, named: boolean): void {
     if (named === this.named.has(file)) return;
     if (named) this.named.add(file);
@@ -65,14 +65,14 @@ export class Workspace {
 
   /** Puts `text` in place of what the disk holds, or with `undefined` goes back to the disk. */
   setText(file: string, text: string | undefined): void {
-    const unchanged = text !== undefined && this.texts.isKept(file) && this.texts.readFile(file) === text;
+    const unchanged = text !== undefined && this.texts.isCached(file) && this.texts.readFile(file) === text;
     this.texts.setUnsaved(file, text);
     if (!unchanged) this.invalidate(file);
   }
 
   /** A file or folder was created, changed or deleted. */
   changedOnDisk(path: string): void {
-    const affected = this.texts.isFile(path) ? [] : [...this.texts.keptFiles(), ...this.sources];
+    const affected = this.texts.isFile(path) ? [] : [...this.texts.cachedFiles(), ...this.sources];
     for (const file of new Set([path, ...affected.filter((file) => isWithin(path, file))])) this.invalidate(file);
     this.rediscover(path);
   }
@@ -90,7 +90,7 @@ export class Workspace {
     return this.reader.parses(file);
   }
 
-  /** Nothing may be changed until the report is there. */
+  /** The caller must not change the workspace until the promise settles. */
   async check(): Promise<Report> {
     const { graphs, findings, failures } = checkGraphs(await this.readGraphs(), this.texts, this.reader.fixerFor);
     const reasons = [...this.texts.unreadable, ...this.failures];
@@ -117,7 +117,7 @@ export class Workspace {
   }
 
   private async read(file: string): Promise<void> {
-    const neededElsewhere = this.texts.isKept(file);
+    const neededElsewhere = this.texts.isCached(file);
     try {
       const graphs = await this.reader.graphsIn(file);
       if (graphs.length) this.graphs.set(file, graphs);
@@ -146,19 +146,19 @@ export class Workspace {
     this.folders = this.folderPaths.map((folder) => new Discovery(folder, this.texts, this.settings));
     const found = this.folders.flatMap((folder) => folder.sourcesAt(folder.root));
     const before = this.sources;
-    this.sources = new Set([...found, ...[...this.named].filter((file) => this.takesNamed(file))]);
+    this.sources = new Set([...found, ...[...this.named].filter((file) => this.includesNamed(file))]);
     for (const file of before) if (!this.sources.has(file)) this.stale.add(file);
     for (const file of this.sources) if (!before.has(file)) this.stale.add(file);
   }
 
-  /** Settles again whether the files at or below `path` are sources. */
+  /** Decides again whether the files at or below `path` are sources. */
   private rediscover(path: string): void {
     if (this.needsDiscovery) return;
     const isFile = this.texts.isFile(path);
     const before = isFile ? [path] : [...this.sources].filter((file) => isWithin(path, file));
     const found = new Set(this.folders.flatMap((folder) => folder.sourcesAt(path)));
     for (const file of new Set([...before, ...found])) {
-      const isSource = found.has(file) || this.takesNamed(file);
+      const isSource = found.has(file) || this.includesNamed(file);
       if (isSource === this.sources.has(file)) continue;
       if (isSource) this.sources.add(file);
       else this.sources.delete(file);
@@ -167,7 +167,7 @@ export class Workspace {
     }
   }
 
-  private takesNamed(file: string): boolean {
+  private includesNamed(file: string): boolean {
     return this.named.has(file) && languageOf(file) !== undefined && !this.settings.excludes(file);
   }
 }

@@ -9,12 +9,15 @@ import { printable } from "../../common/printable";
 import { disk, hostPath } from "../../disk/storage";
 import { warn } from "../output";
 
-/** As output names a file: relative to the working directory, with `/`. */
+/** A file's name in the output: relative to the working directory, with `/`. */
 export function shown(file: string): string {
   return path.relative(".", file).replaceAll(path.sep, "/") || ".";
 }
 
-/** Checks the paths given on the command line. Throws where the result would not be the one that was asked for. */
+/**
+ * Checks the paths given on the command line. Throws for a bad path or bad settings, which would make the result
+ * misleading.
+ */
 export async function checkPaths(paths: string[]): Promise<{ workspace: Workspace; report: Report }> {
   const workspace = new Workspace(disk);
   const folders = paths.filter(isFolder);
@@ -27,7 +30,7 @@ export async function checkPaths(paths: string[]): Promise<{ workspace: Workspac
     return `${shown(span.file)}:${line}:${column}: ${message}`;
   });
   for (const { file, reason } of report.skipped) {
-    // Among other files it is only reported, so that it does not silence them.
+    // An unreadable file is an error only if it is all that was named. Otherwise the other files are still checked.
     const alone = !report.graphs.length && paths.every((given) => hostPath(given) === file);
     if (alone) faults.push(`${shown(file)} cannot be checked. ${reason}`);
     else if (nameOf(file) === SETTINGS_FILE) faults.push(`${shown(file)} cannot be used. ${reason}`);
@@ -38,7 +41,7 @@ export async function checkPaths(paths: string[]): Promise<{ workspace: Workspac
   return { workspace, report };
 }
 
-/** Throws for what is neither a folder nor a source file. */
+/** Throws for a path that is neither a folder nor a source file. */
 function isFolder(given: string): boolean {
   const name = printable(given) || '""';
   let stats;

@@ -8,7 +8,9 @@ import { printable } from "../../common/printable";
 import { shown } from "./paths";
 import { fixAdvice, type Result, summary } from "./result";
 
+/** Wider than formatted code, so only minified or generated lines are cut. */
 const MAX_LINE = 200;
+/** For each graph. More would bury the findings. */
 const MAX_UNKNOWNS = 3;
 
 const colors = picocolors.createColors(terminalOptions(process.stdout).color);

@@ -2,7 +2,7 @@ import { ENGINES } from "../../model/engines";
 import type { Graph, GraphNode, Unknown } from "../../model/graph";
 import { hasComputedGoto } from "../../schedule/wiring";
 
-/** Whether every node and edge is known and the building is over, as it is not in half-typed code. */
+/** Whether every node and edge is known, and the graph is compiled. Half-typed code is not. */
 export function isFinished({ complete, compilations }: Graph): boolean {
   return complete.nodes && complete.edges && compilations.length > 0;
 }
@@ -19,8 +19,8 @@ export function computedGoto({ ends, outcomes }: GraphNode): Unknown | undefined
   return ends ? undefined : outcomes.find(hasComputedGoto)?.unknownTargets;
 }
 
-/** The nodes that LangGraph.js refuses to compile. It asks only whether anything names a node as its target. */
-export function refusedNodes(graph: Graph): GraphNode[] {
+/** The nodes for which LangGraph.js throws UnreachableNodeError: those that nothing names as a target. */
+export function uncompilableNodes(graph: Graph): GraphNode[] {
   if (!ENGINES[graph.language].checksReachability || !isFinished(graph)) return [];
   if (graph.routers.some(({ unknownPathMap }) => unknownPathMap) || graph.nodes.some(({ handler }) => handler))
     return [];

@@ -5,7 +5,9 @@ import { named } from "./wording";
 
 const FORMS = { enum: "a member of a `(str, Enum)`", string: "a plain string" };
 
-/** LangGraph names a node's trigger by printing its name, and such a member does not print as its value. */
+/**
+ * LangGraph builds a node's trigger from its formatted name, and a `(str, Enum)` member does not format as its value.
+ */
 export function mismatchedForms(graph: Graph): Report[] {
   const routes = graph.routers.flatMap(({ pathMap, unknownPathMap, outcomes }): Name[] => {
     const targets = outcomes.flatMap(({ targets }) => targets).filter(({ send }) => !send);

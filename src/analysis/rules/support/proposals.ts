@@ -1,4 +1,4 @@
-// Remedies that more than one rule offers.
+// Fixes that more than one rule proposes.
 import { ENGINES } from "../../model/engines";
 import { contains, sameSpan } from "../../model/span";
 import { groupBy, memo } from "../../model/weak-memo";
@@ -60,7 +60,7 @@ export function suitableReducers(graph: Graph, channel: Channel): Reducer[] {
 }
 
 export function setReducer(graph: Graph, channel: Channel, reducer: Reducer, preferred: boolean): FixProposal {
-  // Nodes that rebuilt the value themselves would now have it doubled.
+  // Nodes that return old plus new must stop doing so, or the new reducer doubles the old value.
   const rebuilt = writesTo(graph, channel.name.text).filter(
     ({ via, origin, overwrite }) =>
       (reducer === "append" || reducer === "sum") && via === "own" && origin === "extended" && !overwrite,
@@ -103,9 +103,9 @@ export function deferNode(graph: Graph, node: GraphNode): EditIntent {
   return { kind: "defer", node, shared: !hasOwnCall(node, graph.nodes) };
 }
 
-/** A call in a loop or a shorthand makes several parts, so that it cannot be changed for one of them. */
+/** Whether the call adds only this node or edge. One in a loop or a sequence cannot be edited for a single part. */
 export function hasOwnCall(part: Edge | GraphNode, parts: (Edge | GraphNode)[]): boolean {
-  // Nodes that one object adds can be taken out of it.
+  // In `addNode({ a, b })`, each node counts as having its own call, since the fix can move it out.
   const place = (of: Edge | GraphNode): Span =>
     "name" in of && contains(of.call, of.name.span) ? of.name.span : of.call;
   return parts.every((other) => other === part || !sameSpan(place(other), place(part)));
@@ -132,8 +132,8 @@ export function routeByGotoAlone(graph: Graph, node: GraphNode): EditIntent[] | 
   const ways = waysOf(node);
   const relying = ways
     .filter(
-      ({ targets, leaves, outcome }) =>
-        targets.length === 0 && !leaves && !outcome.invalid && !hasComputedGoto(outcome),
+      ({ targets, exitsToParent, outcome }) =>
+        targets.length === 0 && !exitsToParent && !outcome.invalid && !hasComputedGoto(outcome),
     )
     .map(({ outcome }) => outcome);
   if (relying.some((outcome) => outcome.unknownTargets)) return undefined;

@@ -2,7 +2,8 @@ import { distance } from "fastest-levenshtein";
 import { type Conjunction, series } from "../../../common/wording";
 import { END, START } from "../../model/graph";
 
-const MOST_NAMED = 4;
+/** More names than this make a message hard to read, so the rest are counted. */
+const MAX_NAMES = 4;
 
 /** A node or key as messages show it. */
 export function named(name: string): string {
@@ -11,14 +12,17 @@ export function named(name: string): string {
 
 /** `a`, `b` and `c`. */
 export function listed(names: Iterable<string>, conjunction: Conjunction = "and"): string {
-  return series([...new Set(names)].map(named), conjunction, MOST_NAMED);
+  return series([...new Set(names)].map(named), conjunction, MAX_NAMES);
 }
 
 function isShortFor(short: string, long: string): boolean {
   return short.length >= 3 && long.startsWith(short);
 }
 
-/** The candidate that `name` is probably a misspelling of. It is `certain` if it is very near, and alone in that. */
+/**
+ * The candidate that `name` probably misspells. `certain` means very near, with no other candidate as near. A typo
+ * changes up to a third of the letters, or two in a short name. A certain one changes up to a sixth, and no digits.
+ */
 export function nearest(name: string, candidates: string[]): { name: string; certain: boolean } | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, "");
   const ranked = [...new Set(candidates)]

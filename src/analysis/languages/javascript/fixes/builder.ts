@@ -40,7 +40,7 @@ function dotOf({ expression }: ReturnType<Source["call"]>): number {
   return expression.getChildAt(1).getStart();
 }
 
-/** The argument of a call in a loop that differs from round to round. */
+/** The text of an argument that is a variable, as in a call that a loop repeats. */
 function variableAt(call: ts.CallExpression, index: number): string {
   const argument = unwrap(expected(call.arguments[index]));
   return expected((ts.isIdentifier(argument) || ts.isPropertyAccessExpression(argument)) && argument).getText();
@@ -134,8 +134,8 @@ function optionsOf(
   return [tuple ?? call, options && expected(ts.isObjectLiteralExpression(options) && options)];
 }
 
-/** Only a node that is added by a call of its own can have options. */
-function addApart(source: Source, call: ts.CallExpression, { name }: GraphNode, option: string): TextEdit[] {
+/** Moves a node out of `addNode({ … })`, where it cannot have options. */
+function addInOwnCall(source: Source, call: ts.CallExpression, { name }: GraphNode, option: string): TextEdit[] {
   const nodes = expected(call.arguments.find(ts.isObjectLiteralExpression));
   const entry = expected(property(nodes, name.text));
   const action = ts.isPropertyAssignment(entry)
@@ -150,16 +150,16 @@ function addApart(source: Source, call: ts.CallExpression, { name }: GraphNode, 
 function setOption(source: Source, node: GraphNode, name: string, value: string): TextEdit[] {
   const [call, options] = optionsOf(source, node);
   const option = `${name}: ${value}`;
-  if (ts.isCallExpression(call) && call.arguments.length === 1) return addApart(source, call, node, option);
+  if (ts.isCallExpression(call) && call.arguments.length === 1) return addInOwnCall(source, call, node, option);
   if (!options) return source.append(call, [`{ ${option} }`]);
   const old = property(options, name);
   return old ? [source.replace(old, option)] : source.append(options, [option]);
 }
 
 export function addEnds(source: Source, { node, ends }: IntentOf<"add-ends">): TextEdit[] {
-  const spelt = ends.map((end) => nodeName(source, end));
-  const names = spelt.map(([name]) => name);
-  const imports = spelt.flatMap(([, edits]) => edits);
+  const written = ends.map((end) => nodeName(source, end));
+  const names = written.map(([name]) => name);
+  const imports = written.flatMap(([, edits]) => edits);
   const [, options] = optionsOf(source, node);
   const old = options && property(options, "ends");
   if (!old) return [...imports, ...setOption(source, node, "ends", `[${names.join(", ")}]`)];

@@ -40,7 +40,7 @@ function isList(bindings: ts.Node): bindings is ts.NamedImports | ts.ObjectBindi
   return ts.isNamedImports(bindings) || ts.isObjectBindingPattern(bindings);
 }
 
-/** How the file spells the export `name` of `module`, if it can already. */
+/** The expression by which the file refers to the export `name` of `module`, if it imports that. */
 export function spellingOf(source: Source, name: string, module = LANGGRAPH): string | undefined {
   const all = bindingsFrom(source, module);
   const named = all
@@ -56,7 +56,7 @@ export function spellingOf(source: Source, name: string, module = LANGGRAPH): st
   return namespace && (namespace === name ? name : `${namespace}.${name}`);
 }
 
-/** How to spell the export `name` of `module`, and the edits that import it. */
+/** An expression for the export `name` of `module`, and the edits that import it. */
 export function imported(source: Source, name: string, module = LANGGRAPH): [string, TextEdit[]] {
   const spelling = spellingOf(source, name, module);
   if (spelling) return [spelling, []];

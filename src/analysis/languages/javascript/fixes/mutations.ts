@@ -9,7 +9,7 @@ import { commandOptions, replaceReturned, returned } from "./returns";
 import { descendants, isIdentifierName, property, Source, unwrap } from "./source";
 import { isBinary, isMember, isMethodCall, isOld, isParameter } from "./updates";
 
-/** What an update must hold to do what `statement` does to the key. */
+/** The value to return for `key` that has the same effect as `statement`. */
 function asValue(statement: ts.ExpressionStatement, key: string, accumulates: boolean): string | undefined {
   const change = statement.expression;
   if (isMethodCall(change, "push") && isMember(change.expression.expression, key)) {

@@ -164,7 +164,7 @@ function isCallOf(
   );
 }
 
-/** The field's zod schema without whatever gave it, or failed to give it, a reducer; and its default. */
+/** The field's default, and its zod schema without any working or faulty reducer. */
 function bareSchema(source: Source, field: ts.Expression): { schema: string; initial?: string } {
   const initialIn = (meta?: ts.Expression): string | undefined => {
     const object = meta && unwrap(meta);

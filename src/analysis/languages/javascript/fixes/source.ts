@@ -127,7 +127,7 @@ export class Source extends EditedText {
     const gap = this.breakBefore(last.getStart()) ?? " ";
     const added = gap + texts.join(`,${gap}`);
     const after = items.hasTrailingComma ? items.end : last.end;
-    // A comment at the end of the line stays with the item that it speaks of.
+    // A comment at the end of the line stays with its item.
     const comment = gap === " " ? 0 : (/^[ \t]*\/\/.*/.exec(this.text.slice(after))?.[0].length ?? 0);
     if (items.hasTrailingComma) return [this.insert(after + comment, `${added},`)];
     return [this.edit(after, after + comment, `,${this.text.slice(after, after + comment)}${added}`)];

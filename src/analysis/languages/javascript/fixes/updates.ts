@@ -62,7 +62,7 @@ function withoutOld(
   key: string,
 ): { old: ts.Expression; edit: TextEdit } | undefined {
   if (ts.isArrayLiteralExpression(value)) {
-    // With items before the old ones, the order is meant, and appending cannot give it.
+    // New items before the old ones are a deliberate order, which appending cannot give.
     const [first] = value.elements;
     return first && ts.isSpreadElement(first) && isOld(source, first.expression, key)
       ? { old: first.expression, edit: source.removeItem(first) }

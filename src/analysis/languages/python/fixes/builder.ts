@@ -31,7 +31,7 @@ function ownStatement({ call, receiver }: MethodCall): Node | undefined {
   return unwrap(receiver).type !== "call" && call.parent?.type === "expression_statement" ? call.parent : undefined;
 }
 
-/** The argument of a call in a loop that differs from round to round. */
+/** The text of an argument that is a variable, as in a call that a loop repeats. */
 function variable(source: Source, argument: Node | undefined): string {
   return source.textOf(expected(argument && /^(identifier|attribute|subscript)$/.test(argument.type) && argument));
 }

@@ -61,7 +61,7 @@ export function findImport(source: Source, local: string, use: number): Imported
   return importsBefore(source, use).findLast((each) => each.local === local);
 }
 
-/** `use` is where the name is needed. `replaced` is an import that is to go. */
+/** An expression for `name` at the offset `use`, and the edits that import it and remove the import `replaced`. */
 export function imported(source: Source, name: keyof typeof HOMES, use: number, replaced?: Imported): Spelling {
   const module = HOMES[name];
   const all = importsBefore(source, use).filter(({ node }) => node !== replaced?.node);

@@ -9,7 +9,7 @@ import { commandArguments, type Exit, exitOf, isNoUpdate, returnInstead } from "
 import { enclosing, Source } from "./source";
 import { accessOf, isParameter, oldValue, operatorOf, withoutOld } from "./updates";
 
-/** What an update must hold to do what `change` does to the key. */
+/** The value to return for `key` that has the same effect as `change`. */
 function asValue(source: Source, change: Node, key: string, accumulates: boolean): string | undefined {
   const call = source.methodCall(change);
   const target = call?.receiver ?? child(change, "left");
@@ -95,7 +95,7 @@ export function returnChanges(
   return [...edits, fields.length > 0 ? source.replace(spread, fields.join(gap)) : source.removeItem(spread)];
 }
 
-/** The key's value after changes that stay where they are. One that may not happen may leave the key unset. */
+/** An expression that reads the changed key. After a conditional change the key may be unset, so that uses `get`. */
 function readOf(source: Source, state: Node, [change]: Mutation[]): string {
   const { key, span } = expected(change);
   const name = source.textOf(state);

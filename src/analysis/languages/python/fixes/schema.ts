@@ -47,7 +47,7 @@ function annotatedAround(source: Source, item: Node): (Subscript & { node: Node 
   return node && form?.items.slice(1).some((each) => unwrap(each) === item) ? { ...form, node } : undefined;
 }
 
-/** Puts another reducer in the place of one, with the import of a name that does not exist. */
+/** Replaces a reducer. If the old one was imported from a module that lacks it, that import is removed too. */
 function replaceReducer(source: Source, old: Node, reducer: Reducer): TextEdit[] {
   const type = expected(annotatedAround(source, old)?.items[0]);
   const origin = old.type === "identifier" ? findImport(source, source.nameOf(old), old.start) : undefined;

@@ -93,7 +93,7 @@ export class Source extends EditedText {
         : undefined;
   }
 
-  /** `head` is without its module. */
+  /** Splits `head[items]`, and drops the module from `head`. */
   subscript(node: Node | undefined): Subscript | undefined {
     const [first, second] = node?.children ?? [];
     const head = this.textOf(first).replace(/^(\w+\.)+/, "");
@@ -162,7 +162,7 @@ export class Source extends EditedText {
     const added = gap + texts.join(`,${gap}`);
     const comma = this.commaAfter(last);
     const after = (comma ?? last).end;
-    // A comment at the end of the line stays with the item that it speaks of.
+    // A comment at the end of the line stays with its item.
     const end = gap === " " ? after : this.pastComment(after);
     return [comma ? this.insert(end, `${added},`) : this.edit(after, end, `,${this.text.slice(after, end)}${added}`)];
   }

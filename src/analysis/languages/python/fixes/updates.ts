@@ -22,7 +22,7 @@ export function accessOf(source: Source, node: Node | undefined): { state: Node;
   return state && key !== undefined && isParameter(source, state) ? { state, key } : undefined;
 }
 
-/** What a copy is made of: `list(x)`, `x.copy()` or `x[:]`. */
+/** The `x` of `list(x)`, `x.copy()` or `x[:]`. */
 function copied(source: Source, node: Node): Node | undefined {
   const [first, second] = node.children;
   if (node.type === "subscript") return source.textOf(second) === ":" ? first : undefined;
@@ -32,6 +32,7 @@ function copied(source: Source, node: Node): Node | undefined {
 
 /** The read of the key's old value, where the expression is that, a variable taken from it or a copy of it. */
 export function oldValue(source: Source, expression: Node | undefined, key: string, depth = 0): Node | undefined {
+  // Real code copies a list once or twice. The limit ends a circle such as `a = list(a)`.
   if (!expression || depth > 4) return undefined;
   const node = source.resolve(expression);
   if (accessOf(source, node)?.key === key) return node;
@@ -42,7 +43,7 @@ export function oldValue(source: Source, expression: Node | undefined, key: stri
 export function withoutOld(source: Source, value: Node, key: string): { old: Node; edit: TextEdit } | undefined {
   const [left, right] = value.children;
   if (value.type === "list") {
-    // With items before the old ones, the order is meant, and appending cannot give it.
+    // New items before the old ones are a deliberate order, which appending cannot give.
     const old = left?.type === "list_splat" ? oldValue(source, left.children[0], key) : undefined;
     return old && { old, edit: source.removeItem(left!) };
   }
