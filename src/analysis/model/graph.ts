@@ -4,9 +4,6 @@ import type { Origin } from "./origin";
 export const START = "__start__";
 export const END = "__end__";
 
-/** Marks the subject of a value that code may have changed since the graph was built from it. */
-export const CHANGING = "changing";
-
 export type Language = "javascript" | "python";
 
 /** UTF-16 offsets into the text that the host gave for `file`, an absolute path with `/`. */

@@ -141,8 +141,8 @@ export class Machine {
     readonly frontEnd: FrontEnd,
     readonly sources: Sources,
     readonly file: string,
-    readonly interpreter: Interpreter = undefined!,
-    readonly domain: Domain = undefined!,
+    readonly interpreter: Interpreter,
+    readonly domain: Domain,
   ) {
     this.entryFiles = new Set([file]);
   }

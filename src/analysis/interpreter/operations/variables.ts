@@ -1,5 +1,5 @@
 // Reads and assigns variables, allowing for other code that may have assigned them in the meantime.
-import { CHANGING, type Span } from "../../model/graph";
+import type { Span } from "../../model/graph";
 import { changesIn } from "../../syntax/changes";
 import { factsSince } from "../core/conditions";
 import { Activity, type Machine } from "../core/machine";
@@ -17,7 +17,7 @@ function isData(value: Leaf): boolean {
 /** Replaces plain data with an unknown, because another function may reassign it. */
 export function forgetMutableData(m: Machine, value: Value, name: string, span: Span): Value {
   const unknown = m.opaque(span, `\`${name}\` changes while the program runs`, m.freshTest("changing"));
-  unknown.subject = CHANGING + unknown.subject;
+
   return replaceLeaves(value, (leaf) => (isData(leaf) ? unknown : leaf));
 }
 

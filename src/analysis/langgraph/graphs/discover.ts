@@ -196,8 +196,6 @@ function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[]): b
   return progress() !== before;
 }
 
-export const discoverGraphs = (m: Machine, syntax: ModuleSyntax) => readGraphs(m.frontEnd, m.sources, syntax);
-
 /** One graph for each `StateGraph` construction in the module. */
 export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleSyntax): Graph[] {
   if (syntax.constructions.length === 0) return [];
