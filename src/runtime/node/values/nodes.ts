@@ -95,10 +95,14 @@ export class NodeWriter {
   private writeContainer(content: ContainerContent, before: Snapshot | undefined): [number] {
     const { keys, values, kind, container } = content;
     const ends = [keys[0], keys.at(-1)];
-    const bases = [
-      before && { ref: before.ref as [number], content: this.contentOf(before) },
-      ...ends.map((end) => this.containersByEnd.get(end)),
-    ].filter((base) => base?.content.kind === kind);
+    const alike = ends.map((end) => this.containersByEnd.get(end));
+    const replaced =
+      before &&
+      (alike.find((base) => base?.ref === before.ref) ?? {
+        ref: before.ref as [number],
+        content: this.contentOf(before),
+      });
+    const bases = [replaced, ...alike].filter((base) => base?.content.kind === kind);
     const best = smallestDelta(bases, SMALL_CONTAINER, (base) => findCopies(base, content));
     let ref: [number];
     if (!best) {
