@@ -105,6 +105,11 @@ export function functionName(value: unknown): string {
   return typeof name === "string" ? name : "";
 }
 
+/** The source of a function or class; empty for anything else. */
+export function sourceText(value: unknown): string {
+  return typeof value === "function" ? Function.prototype.toString.call(value) : "";
+}
+
 export function describePrimitive(value: unknown): Atom {
   if (typeof value === "function") return { type: "function", text: functionName(value) || "(anonymous)" };
   return { type: typeof value, text: Object.is(value, -0) ? "-0" : String(value) };
@@ -166,11 +171,13 @@ function messageRole(message: object): MessageRole {
   return (typeof type === "string" && Object.hasOwn(ROLES, type) && ROLES[type]) || "other";
 }
 
-/** Before @langchain/core 1.0 a message has only a method that returns its type. A subclass may override it, so it is read, not called. */
+/**
+ * Before @langchain/core 1.0 a message has no `type` field, only a method that returns a constant. The method may be
+ * the user's own, so its source is read instead of calling it.
+ */
 function declaredType(message: object): string | undefined {
   for (const prototype of prototypes(message)) {
-    const method = field(prototype, "_getType");
-    const type = typeof method === "function" && /return\s*["'`](\w+)/.exec(Function.prototype.toString.call(method));
+    const type = /return\s*["'`](\w+)/.exec(sourceText(field(prototype, "_getType")));
     if (type) return type[1];
   }
   return undefined;

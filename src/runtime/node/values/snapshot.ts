@@ -116,20 +116,31 @@ export function restore(live: unknown, part: Part | undefined, comparison = new 
   held.forEach((item, index) => restore(item, part.parts[index], comparison));
 }
 
-function refill(live: object, { container: { form, slot }, keys }: Snapshot, held: unknown[]): void {
+function refill(live: object, { container, keys }: Snapshot, held: unknown[]): void {
+  const { form, slot } = container;
   if (slot) {
     slot.write(live, held[0] as never);
   } else if (form === "set") {
-    (live as Set<unknown>).clear();
-    for (const item of held) (live as Set<unknown>).add(item);
+    Set.prototype.clear.call(live);
+    for (const item of held) Set.prototype.add.call(live, item);
   } else if (form === "map") {
-    (live as Map<unknown, unknown>).clear();
-    for (let index = 0; index < held.length; index += 2)
-      (live as Map<unknown, unknown>).set(held[index], held[index + 1]);
+    Map.prototype.clear.call(live);
+    for (let index = 0; index < held.length; index += 2) Map.prototype.set.call(live, held[index], held[index + 1]);
   } else {
     if (form === "list") Reflect.set(live, "length", held.length);
-    const kept = new Set(keys);
-    if (form === "object") for (const key of Object.keys(live)) if (!kept.has(key)) Reflect.deleteProperty(live, key);
     held.forEach((item, index) => item !== UNREAD && Reflect.set(live, keys[index] ?? index, item));
+    if (form === "object") restoreKeys(live, container, keys);
+  }
+}
+
+/** Removes the keys that were added, and puts those that had been deleted back in their places. */
+function restoreKeys(live: object, container: Container, keys: string[]): void {
+  const kept = new Set(keys);
+  for (const key of keysOf(live, container)) if (!kept.has(key)) Reflect.deleteProperty(live, key);
+  const isInOrder = keysOf(live, container).every((key, index) => key === keys[index]);
+  if (isInOrder || !Object.isExtensible(live)) return;
+  for (const key of keys) {
+    const descriptor = Object.getOwnPropertyDescriptor(live, key);
+    if (descriptor && Reflect.deleteProperty(live, key)) Object.defineProperty(live, key, descriptor);
   }
 }

@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Recording, toJson } from "../../../../src/recording";
 import { Encoder, LIMITS, type Captured } from "../../../../src/runtime/node/values/encoder";
+import { notRestored } from "../../../../src/runtime/node/values/not-restored";
+import { describe as describeValue } from "../../../../src/runtime/node/values/reflect";
 import { revive } from "../../../../src/runtime/node/values/revive";
 import { restore } from "../../../../src/runtime/node/values/snapshot";
 import { PROBE_VARIABLE } from "../../../../src/runtime/protocol";
@@ -38,6 +40,9 @@ describe("a value", () => {
     ["dates", [new Date(0), new Date(NaN)], [atom("Date", "1970-01-01T00:00:00.000Z"), atom("Date", "Invalid Date")]],
     ["a pattern", /a+/gi, atom("RegExp", "/a+/gi")],
     ["a URL", new URL("https://example.com/a"), atom("URL", "https://example.com/a")],
+    ["a query", new URLSearchParams("a=1&a=2"), atom("URLSearchParams", "a=1&a=2")],
+    ["a copy of a URL's fields", Object.create(URL.prototype), { $type: "URL" }],
+    ["headers", new Headers({ a: "1" }), atom("Headers", "(not read)")],
     ["a Map", new Map([[[1], [2]]]), { $type: "Map", entries: [[[1], [2]]] }],
     ["a Set", new Set(["a"]), { $type: "Set", items: ["a"] }],
     ["a typed array", new Float32Array([0.5]), { $type: "Float32Array", items: [0.5] }],
@@ -84,17 +89,30 @@ describe("a value", () => {
     expect(json(first)).toMatchObject({ 0: { a: { $type: "getter" } }, 6: { $type: "Proxy" } });
   });
 
-  it("does not call a getter that has taken the place of recorded data", () => {
+  it("has the role of a message without a call to its methods", () => {
+    class Reply {
+      lc_namespace = ["langchain_core", "messages"];
+      _getType() {
+        expect.unreachable("the program's code ran");
+        return "ai";
+      }
+    }
+    expect(describeValue(new Reply())).toMatchObject({ type: "Reply", role: "ai" });
+  });
+
+  it.each([0, 500])("does not call a getter that has taken the place of data, after %i other items", (length) => {
     const getter = { get: () => expect.unreachable("the program's code ran") };
     const value = { list: [1], object: { a: 1 } };
+    const list = [...Array(length).keys(), value, 1];
     const { encoder, json } = wire();
-    const first = encoder.capture(value);
+    const first = encoder.capture(list);
     Object.defineProperty(value.list, 0, getter);
     Object.defineProperty(value.object, "a", getter);
-    expect(json(encoder.capture(value, first))).toMatchObject({
-      list: [{ $type: "getter" }],
-      object: { a: { $type: "getter" } },
-    });
+    Object.defineProperty(list, length + 1, getter);
+    expect(json(encoder.capture(list, first)).slice(length)).toMatchObject([
+      { list: [{ $type: "getter" }], object: { a: { $type: "getter" } } },
+      { $type: "getter" },
+    ]);
   });
 
   it("can hold cycles, each counted from where it is met", () => {
@@ -143,6 +161,22 @@ describe("a value that changes", () => {
     ["an object", {}, (old: object, index) => ({ ...old, [`k${index}`]: item(index) })],
     ["a Map", new Map(), (old: Map<number, string>, index) => new Map(old).set(index, item(index))],
     ["a Set", new Set(), (old: Set<string>, index) => new Set(old).add(item(index))],
+    [
+      "a Map that loses keys",
+      new Map(),
+      (old: Map<number, string>, index) => (old.delete(index - 150), old.set(index, item(index))),
+    ],
+    [
+      "a Set that loses items",
+      new Set(),
+      (old: Set<string>, index) => (old.delete(item(index - 150)), old.add(item(index))),
+    ],
+    ["a list of dates, at its start", [], (old: Date[], index) => [new Date(index), ...old]],
+    [
+      "a list inside an item that is replaced",
+      [{ log: [] }],
+      ([{ log }]: { log: string[] }[], index) => [{ log: [...log, item(index)] }],
+    ],
     ["a text", "", (old: string, index) => old + item(index)],
   ])("sends only what was added to %s", (_, start, grow) => {
     const { encoder, sent, json, show } = wire();
@@ -152,6 +186,64 @@ describe("a value that changes", () => {
     expect(sent.characters).toBeLessThan(300 * 300);
     expect(json(captured)).toEqual(wire().show(captured.value));
     expect(show(captured.value)).toEqual(json(captured));
+  });
+
+  it.each<[string, (index: number) => unknown]>([
+    ["a list", (index) => Array.from({ length: index }, (_, at) => ({ at }))],
+    ["a text", (index) => Array.from({ length: index }, (_, at) => item(at)).join("")],
+  ])("sends only what was added to %s that is made anew, as by a checkpointer", (_, make) => {
+    const { sent, encoder, show } = wire();
+    for (let index = 0; index < 200; index++) encoder.capture(make(index));
+    expect(sent.characters).toBeLessThan(200 * 250);
+    expect(show(make(200))).toEqual(make(200));
+  });
+
+  it.each<[string, () => object, (value) => unknown]>([
+    ["a URL", () => new URL("https://example.com/?page=1"), (url) => url.searchParams.set("page", "2")],
+    ["a query", () => new URLSearchParams("a=1&b=2&a=3"), (query) => query.delete("a")],
+    ["an empty query", () => new URLSearchParams(), (query) => query.append("a", "1")],
+    ["a date", () => new Date(0), (date) => date.setFullYear(2000)],
+    ["a typed array", () => new Float64Array(3), (numbers) => (numbers[1] = -0)],
+    ["a Buffer", () => Buffer.from("abc"), (bytes) => bytes.write("x")],
+    ["a Map", () => new Map([["a", 1]]), (map) => map.set("a", 2)],
+    ["an empty Set", () => new Set(), (set) => set.add(1)],
+    ["an error", () => new Error("first"), (error) => (error.message = "second")],
+    ["the order of keys", () => ({ a: 1, b: 2 }), (object) => (delete object.a, (object.a = 1))],
+  ])("is seen and undone where it is %s, changed in place", (_, make, change) => {
+    const { encoder, json } = wire();
+    const text = (value: unknown) => JSON.stringify(wire().show(value));
+    const list = [make(), ...Array(200).keys()];
+    const [before, first] = [text(list), encoder.capture(list)];
+    change(list[0]);
+    expect(text(list)).not.toBe(before);
+    expect(JSON.stringify(json(encoder.capture([...list], first)))).toBe(text(list));
+    restore(list, first.part);
+    expect([text(list), notRestored("x", list, first.part)]).toEqual([before, []]);
+  });
+
+  it("names the parts that could not be put back", () => {
+    class Counter {
+      #count = 0;
+      next() {
+        return this.#count++;
+      }
+    }
+    const value = {
+      counter: new Counter(),
+      point: new Point(),
+      list: [new ArrayBuffer(1), /a/],
+      frozen: { n: 1 },
+      self: {},
+    };
+    value.self = value;
+    const { part } = wire().encoder.capture(value);
+    Object.freeze(Object.assign(value.frozen, { n: 2 }));
+    restore(value, part);
+    expect(notRestored("x", value, part)).toEqual([
+      "x.counter (Counter)",
+      "x.list[0] (ArrayBuffer)",
+      "x.frozen (Object)",
+    ]);
   });
 
   it("stays what it was at each time, and can be put back", () => {

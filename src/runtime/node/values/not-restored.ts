@@ -1,0 +1,54 @@
+import { types } from "node:util";
+import { describe, field, isObject, prototypes, sourceText, type Container } from "./reflect";
+import { Comparison, Snapshot, type Part } from "./snapshot";
+
+/** More would not be read in a message. */
+const MOST_LISTED = 10;
+
+const PRIVATE_FIELD_WRITE = /this\.#[\w$]+\s*(?:[-+*/|&?]*=(?!=)|\+\+|--|[.[])|(?:\+\+|--)this\.#/;
+
+/**
+ * After `restore`, the parts of `value` that may still hold a later change, each as `path (Type)`: those that a
+ * snapshot cannot see into, and those that refused to be written. `name` starts each path.
+ */
+export function notRestored(name: string, value: unknown, part: Part): string[] {
+  const found: string[] = [];
+  const seen = new Set<object>();
+  const comparison = new Comparison();
+
+  function visit(path: string, live: unknown, snapshot: Part | undefined): void {
+    if (!isObject(live) || seen.has(live) || found.length >= MOST_LISTED) return;
+    seen.add(live);
+    const described = describe(live);
+    const label = `${path} (${described.type ?? (Array.isArray(live) ? "Array" : "Object")})`;
+    if (!(snapshot instanceof Snapshot)) {
+      if (canChange(live)) found.push(label);
+      return;
+    }
+    const { container, held, parts, length, total } = snapshot;
+    const known = found.length;
+    for (let index = 0; index < length; index++) {
+      if (isObject(held[index])) visit(path + stepTo(snapshot, index), held[index], parts[index]);
+    }
+    const refused = found.length === known && !comparison.unchanged(live, snapshot);
+    if (refused || length < total || hasPrivateFields(live, container)) found.push(label);
+  }
+
+  visit(name, value, part);
+  return found.slice(0, MOST_LISTED);
+}
+
+function canChange(value: object): boolean {
+  if (types.isRegExp(value)) return field(value, "lastIndex") !== 0;
+  return !types.isPromise(value) && !types.isBoxedPrimitive(value);
+}
+
+/** Private fields cannot be listed, so only the source of a class tells that it changes some. */
+function hasPrivateFields(value: object, { type, slot, role }: Container): boolean {
+  if (type === undefined || slot || role) return false;
+  return prototypes(value).some((prototype) => PRIVATE_FIELD_WRITE.test(sourceText(field(prototype, "constructor"))));
+}
+
+function stepTo({ container: { form }, keys }: Snapshot, index: number): string {
+  return form === "object" ? `.${keys[index]}` : `[${form === "map" ? index >> 1 : index}]`;
+}
