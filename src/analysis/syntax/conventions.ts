@@ -22,7 +22,7 @@ export const namesChangeInPlace = inWords(
 );
 
 /** A test framework's function, whose callback is a test. */
-export const namesATest = (name: string) => /^(describe|suite|it|test)\b/.test(name);
+export const namesATest = (name: string): boolean => /^(describe|suite|it|test)\b/.test(name);
 
 /** A package's decorator that observes, retries or caches a function, and returns the function's own result. */
 export const namesTransparentDecorator = inWords(
@@ -30,12 +30,12 @@ export const namesTransparentDecorator = inWords(
 );
 
 /** A class or factory of chat models, in any provider's package. */
-export const namesChatModel = (name: string) =>
+export const namesChatModel = (name: string): boolean =>
   /^((Azure)?Chat(?!Prompt|Message|Completion|Generation|Result)[A-Z]\w*|\w*Fake\w*ChatModel|initChatModel|init_chat_model)$/.test(
     name,
   );
 
-export const namesTextParser = (name: string) => /^Str(ing)?OutputParser$/.test(name);
+export const namesTextParser = (name: string): boolean => /^Str(ing)?OutputParser$/.test(name);
 
 /** A package's function that makes a tool which passes control to another agent. */
 export const namesAHandoff = inWords(/\b(hand ?offs?|transfer)\b/);
