@@ -133,6 +133,56 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(explained(played)).toEqual(["goto-and-edge"]);
     });
 
+    test("a router's result is recorded, and its fault is not its node's", async () => {
+      const played = await compare("wrong_route");
+      const [outer, inner] = played.recording.runs.map(({ steps }) => steps[1]!.tasks[0]!);
+      expect(inner).toMatchObject({ status: "failed", failedIn: "router", routes: ["nowhere"] });
+      expect(outer).toMatchObject({ status: "failed", failedIn: undefined });
+      expect((await compare("raising_preview")).all("task").at(-1)!.failedIn).toBeUndefined();
+    });
+
+    test.runIf(manner === "async")("tasks and subgraphs beside a failed task are cancelled", async () => {
+      const played = await compare("one_fails");
+      const tasks = played.recording.runs.map(({ steps }) =>
+        steps[1]!.tasks.map(({ node, status, error }) => [node, status, error?.name]),
+      );
+      expect(tasks[0]!.slice(0, 2)).toEqual([
+        ["bad", "failed", "ValueError"],
+        ["inner", "cancelled", undefined],
+      ]);
+      expect(tasks[1]).toEqual([["wait", "cancelled", undefined]]);
+      expect(statuses(played)).toEqual(["graph error", "inner cancelled"]);
+    });
+
+    test("a node that raises what is no Exception, as pytest.fail does, has failed", async () => {
+      const [run] = (await compare("fails_without_exception")).recording.runs;
+      expect([run!.status, run!.steps[1]!.tasks[0]!.status]).toEqual(["error", "failed"]);
+    });
+
+    test("a call that LangGraph refuses is a run that failed", async () => {
+      const { recording, calls } = await compare("refused_calls");
+      expect(calls).toHaveLength(5);
+      expect(recording.runs.map(({ status, error }) => `${status} ${error?.name}`).sort()).toEqual(
+        calls.map((name) => `error ${name}`),
+      );
+    });
+
+    test("an assignment beside another returned value is explained only if it is lost", async () => {
+      const { recording } = await compare("assigned_and_returned");
+      const levels = recording.runs[0]!.steps.map((step) => explain(recording, step).map(({ level }) => level));
+      expect(levels).toEqual([[], ["warning"], [], ["note"], []]);
+    });
+
+    test("a stream's reader does not overtake a stopped run", async () => {
+      const plain = await alone!.play("read_in_order", manner);
+      const held = await stepped!.play("read_in_order", manner, () => sleep(5));
+      expect(held.result).toEqual(plain.result);
+    });
+
+    test("objects that the program drops are released when they would be without the probe", async () => {
+      expect((await compare("released")).result).toContainEqual(["state"]);
+    });
+
     test("a route to END is recorded", async () => {
       const { steps } = (await compare("assigning_router")).recording.runs[0]!;
       expect(steps.at(-1)!.tasks[0]!.goto).toEqual([{ node: "__end__", by: "route" }]);
@@ -158,7 +208,10 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
         "inner in inner",
       ]);
       expect(played.plans()).toContain("3 after: goto inner");
-      expect(played.recording.runs[2]!.steps.at(-1)).toMatchObject({ status: "merged", tasks: [{ node: "up" }] });
+      expect(played.recording.runs[2]!.steps.at(-1)).toMatchObject({
+        status: "merged",
+        tasks: [{ node: "up", parentUpdate: [["x", "!"]] }],
+      });
       expect(played.recording.runs[0]!.graph.nodes.slice(0, 2)).toMatchObject([
         { subgraph: { name: "called" } },
         { source: { file: expect.stringMatching(/scenes\.py$/) } },
@@ -229,6 +282,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
         status: "provisional",
         tasks: [{ interrupts: ["Which?"] }, {}],
       });
+      expect(played.recording.runs.map(({ resume }) => resume)).toEqual([undefined, { value: "tea" }]);
       expect(played.merges(1)[0]).toBe("0 x: empty | __start__ 1 > 1 = 1");
       expect(reasons(await compare("paused"))).toBe("step interrupt step interrupt step end");
     });
@@ -337,6 +391,14 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       (limit: number): OnStop =>
       (_, { next }) =>
         next === "a" && sleep(limit * 1.5);
+
+    newest("time at a subgraph's stop counts for none of the tasks that led to it", async () => {
+      await withGrowingLimit(async (limit) => {
+        const played = await steer("graph_in_nested_call", (_, { next }) => next === "i" && sleep(limit));
+        expect(played.recording.runs[0]!.steps[0]!.tasks).toHaveLength(3);
+        expect(Math.max(...played.all("task").map(({ milliseconds }) => milliseconds))).toBeLessThan(limit);
+      });
+    });
 
     newest("time at a stop does not count towards a step's timeout, and other time does", async () => {
       await withGrowingLimit(async (limit) => {
