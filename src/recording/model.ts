@@ -56,7 +56,7 @@ export interface Run {
 
 export interface Step {
   run: Run;
-  /** Its place in `run.steps`. */
+  /** The place in `run.steps`. */
   index: number;
   /** LangGraph's own number, which goes on counting across the turns of a thread. */
   number: number;

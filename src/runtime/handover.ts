@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Json } from "./protocol";
 
-/** Holds the folder's path. It also marks every process of the launch. */
+/** Holds the folder's path. The variable also marks every process of the launch. */
 export const FOLDER_VARIABLE = "SUPERSTEP_LAUNCH";
 
 /** Holds the `Invocation`, where the debugger is to invoke a graph itself. */

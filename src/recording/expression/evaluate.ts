@@ -6,7 +6,7 @@ import { preview } from "../values/preview";
 import type { Values } from "../values/store";
 import { ExpressionError, type Expression, type Operation } from "./parse";
 
-/** A list written in the expression. It is not in the recording, so it can be compared but not shown. */
+/** A list written in the expression. Such a list is not in the recording, so it can be compared but not shown. */
 class WrittenList {
   constructor(readonly items: Operand[]) {}
 }

@@ -38,10 +38,11 @@ const BINARY = {
 export type Operation = (typeof BINARY)[keyof typeof BINARY] | "not" | "len" | "startsWith" | "endsWith";
 
 const ORDERINGS = ["<", "<=", ">", ">="];
+// Parsing and evaluating are recursive, and no expression of this length can overflow the stack.
 const MAX_LENGTH = 2000;
 
 // Python's `not` binds more loosely than a comparison, which jsep's unary operators cannot. So it is parsed as a
-// binary operator with this for its left operand. It takes no text, so jsep must be sure to see the operator next.
+// binary operator with this for its left operand. The operand takes no text, so jsep must be sure to see the operator next.
 const BEFORE_NOT = { type: "BeforeNot" };
 jsep.hooks.add("gobble-token", function (environment) {
   if (/^not[ \t\r\n(!["'-]/.test(this.expr.slice(this.index))) environment.node = BEFORE_NOT;

@@ -1,5 +1,6 @@
 // JSON text in pieces, so that neither a long list nor one huge value is ever held as a whole text.
 
+// The size of a pipe's buffer: few writes, and little held in memory.
 const PIECE_LENGTH = 1 << 16;
 
 /** A list whose items are made only as they are written, one on a line. */
@@ -52,7 +53,7 @@ function* partsOf(value: unknown): Generator<string> {
   }
 }
 
-/** Roughly how much of `room` the value's text leaves. It stops counting when none is left. */
+/** Roughly how much of `room` the value's text leaves. Counting stops when none is left. */
 function roomAfter(value: unknown, room: number): number {
   if (typeof value === "string") return room - value.length - 2;
   if (typeof value !== "object" || value === null) return room - 8;

@@ -7,7 +7,7 @@ import { toJson } from "../values/json";
 import { jsonPieces, LazyList } from "./json-pieces";
 
 /**
- * The text of `show --format json`, in pieces. It spells every value out wherever it occurs, so the whole can be far
+ * The text of `show --format json`, in pieces. Every value is spelt out wherever it occurs, so the whole can be far
  * larger than the recording. `only` is the number of the one superstep to list.
  */
 export function* jsonView(recording: Recording, only?: number): Generator<string> {

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { StreamMessageReader, StreamMessageWriter } from "vscode-languageserver-protocol/node";
 import { connect, lineInView } from "../../debugger/support";
 import { pythons } from "../../support/python";
+import { sleep, withGrowingLimit } from "../node/support/debugged";
 import { agent, pythonProject } from "./support/project";
 
 const lineOf = (text: string) => agent.split("\n").findIndex((line) => line.includes(text)) + 1;
@@ -37,8 +38,9 @@ async function attach(port: number, file: string, lines: number[]) {
   await attached;
   return {
     /** Waits for the next stop, continues from it and says where it was. */
-    async pass(): Promise<string> {
+    async pass(milliseconds = 0): Promise<string> {
       const { threadId } = await next(stops);
+      await sleep(milliseconds);
       const [top] = (await request("stackTrace", { threadId })).stackFrames;
       await request("continue", { threadId });
       return `${top.name}:${top.line}`;
@@ -94,6 +96,23 @@ print(tools.invoke({"messages": [call]})["messages"][-1].content)
     "",
   ]);
 });
+
+test("time at a line breakpoint does not count towards a step's timeout", () =>
+  withGrowingLimit(async (limit) => {
+    const cwd = pythonProject({
+      "main.py": `import asyncio\nfrom agent import *\ngraph = chain(awaited).compile()\ngraph.step_timeout = ${limit / 1000}\nprint(asyncio.run(graph.ainvoke({})))`,
+    });
+    const lines = { file: path.join(cwd, "agent.py"), line: lineOf('word = "awaited"') + 1 };
+    const client = connect();
+    const options = { program: path.join(cwd, "main.py"), python: await pythons.newest(), cwd, lineDebugging: true };
+    await client.launch({ ...options, stopOnEntry: false }, { lines });
+    const { body } = await client.event("superstep/attach");
+    const debugpy = await attach(body.port, lines.file, [lines.line]);
+    await client.request("superstep/attached", { pid: body.pid });
+    await debugpy.pass(limit * 1.5);
+    await client.event("terminated");
+    expect(client.output("stdout")).toBe("{'log': ['awaited']}\n");
+  }, 800));
 
 test("without debugpy, supersteps still stop and the user is told how to get it", async () => {
   const cwd = pythonProject({});

@@ -1,1 +1,1 @@
-"""Superstep's probe. It runs inside the user's process and needs only the standard library."""
+"""Superstep's probe, which runs inside the user's process and needs only the standard library."""

@@ -1,7 +1,6 @@
 """Finds the environment variables that the debugger has not been told of, so that it can redact their secrets."""
 
 import os
-from os import fsdecode
 
 from .protocol import Message
 
@@ -18,8 +17,13 @@ class EnvironmentWatch:
             return []
         told, self._told = self._told, dict.copy(current)
         changed = [
-            (fsdecode(name), fsdecode(value))
+            (_text(name), _text(value))
             for name, value in self._told.items()
             if told.get(name) != value and isinstance(value, (str, bytes))
         ]
         return [{"type": "environment", "variables": changed}] if changed else []
+
+
+def _text(value: str | bytes) -> str:
+    """As `os.fsdecode`, which calls functions that a test may have replaced."""
+    return value if isinstance(value, str) else value.decode(errors="surrogateescape")

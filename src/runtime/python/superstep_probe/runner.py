@@ -45,7 +45,7 @@ def import_file(file: Path) -> ModuleType:
         sys.path.insert(0, str(first))
     if is_named:
         return importlib.import_module(".".join(parts))
-    # Its name has a dot in it, or is taken by another module.
+    # The file's name has a dot in it, or is taken by another module.
     spec = importlib.util.spec_from_file_location("__graph__", file)
     if not (spec and spec.loader):
         raise Refusal(f'{file.name} is not a Python file. Set "program" to the file that exports the graph.')

@@ -160,7 +160,7 @@ class Stops:
             if was_shown and self._queue and not self._is_abandoned(self._queue[0]):
                 self._announce(self._queue[0])
 
-    def obey(self, stop: Stop, command: Message) -> bool | None:
+    def carry_out(self, stop: Stop, command: Message) -> bool | None:
         if command is ABANDON:
             raise Abandoned
         if command["type"] == "resume":

@@ -12,10 +12,10 @@ from ..record.tasks import TaskRecord
 from ..unpatched import System
 
 
-class Keeper(Protocol):
+class StopOwner(Protocol):
     def enter(self, stop: "Stop") -> None: ...
 
-    def obey(self, stop: "Stop", command: Message) -> bool | None:
+    def carry_out(self, stop: "Stop", command: Message) -> bool | None:
         """None if the run stays at this stop."""
 
     def leave(self, stop: "Stop", *, aborted: bool) -> None: ...
@@ -27,7 +27,9 @@ class Stop:
     A wait gives True if the run does not go on as it would have: it is to plan again, or its interrupt was answered.
     """
 
-    def __init__(self, keeper: Keeper, reason: str, task: TaskRecord | None = None, **details: Message | None) -> None:
+    def __init__(
+        self, owner: StopOwner, reason: str, task: TaskRecord | None = None, **details: Message | None
+    ) -> None:
         self.reason = reason
         # The task that waits here, in the middle of a superstep.
         self.task = task
@@ -36,18 +38,18 @@ class Stop:
         self.clocks: list[Clock] = []
         # Called from any thread, once the run is waiting.
         self.deliver: Callable[[Message], Any] = lambda _: None
-        self._keeper = keeper
+        self._owner = owner
 
     def wait(self) -> bool:
         inbox: SimpleQueue[Message] = System.Queue()
         self.deliver = inbox.put
         outcome = None
-        self._keeper.enter(self)
+        self._owner.enter(self)
         try:
             while outcome is None:
-                outcome = self._keeper.obey(self, inbox.get())
+                outcome = self._owner.carry_out(self, inbox.get())
         finally:
-            self._keeper.leave(self, aborted=False)
+            self._owner.leave(self, aborted=False)
         line_debugger.trace_this_thread()
         return outcome
 
@@ -56,14 +58,14 @@ class Stop:
         loop = get_running_loop()
         self.deliver = lambda command: loop.call_soon_threadsafe(inbox.put_nowait, command)
         outcome, is_cancelled = None, False
-        self._keeper.enter(self)
+        self._owner.enter(self)
         try:
             while outcome is None:
-                outcome = self._keeper.obey(self, await inbox.get())
+                outcome = self._owner.carry_out(self, await inbox.get())
         except CancelledError:
             is_cancelled = True
             raise
         finally:
-            self._keeper.leave(self, aborted=is_cancelled)
+            self._owner.leave(self, aborted=is_cancelled)
         line_debugger.trace_this_thread()
         return outcome

@@ -149,7 +149,7 @@ class Run:
             return
         event, lost = record.end(error)
         self.send("task", task=record.id, **event)
-        self._send_blames(
+        self._send_mutation_events(
             ({"channel": name, "by": "task", "tasks": [record.id], "lost": True} for name in lost), self._step
         )
         preview = outcome.failed_preview(error, self.channels) if error else None
@@ -159,7 +159,7 @@ class Run:
     def tasks_failed(self, error: BaseException | None) -> None:
         """Shows what a step that was never merged did to the state, and the merges that failed for its routers."""
         for record in self.tasks.values():
-            # Its writes come from a cache, or from before the run was resumed.
+            # Such a task's writes come from a cache, or from before the run was resumed.
             if not record.ran and internals.writes_of(record.task):
                 self.task_ended(record, None)
         self._find_mutations()
@@ -192,7 +192,7 @@ class Run:
         self.written = [channel["name"] for channel in channels]
         # Another channel may hold the very object that a reducer changed.
         if had_mutation and not error:
-            self._send_blames(mutations.unblamed(self.state, "reducer"), self._step)
+            self._send_mutation_events(mutations.unblamed(self.state, "reducer"), self._step)
         records = [self.tasks[task.id] for task in self._applied.values() if task.id in self.tasks]
         self.causes = self.causes.after([(record.task, record.destinations) for record in records])
         # The tasks hold the state that they were given, which the program may have dropped in this merge.
@@ -260,8 +260,8 @@ class Run:
 
     def _send_mutations(self) -> None:
         found, self._mutations = self._mutations, []
-        self._send_blames(mutations.blame(found, self.tasks.values(), self._merges), self._step)
+        self._send_mutation_events(mutations.blame(found, self.tasks.values(), self._merges), self._step)
 
-    def _send_blames(self, blames: Iterable[Message], step: int) -> None:
-        for blame in blames:
-            self.send("mutation", step=step, **blame)
+    def _send_mutation_events(self, events: Iterable[Message], step: int) -> None:
+        for event in events:
+            self.send("mutation", step=step, **event)

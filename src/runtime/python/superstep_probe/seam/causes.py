@@ -9,7 +9,7 @@ from .outcome import static_targets
 
 
 class Causes(NamedTuple):
-    """It never changes, so a rewind can go back to an earlier one."""
+    """An instance never changes, so a rewind can go back to an earlier one."""
 
     pregel: Pregel
     loop: Loop

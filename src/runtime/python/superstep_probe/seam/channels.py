@@ -88,7 +88,7 @@ def watch_reducer(channel: Channel, reduced: Callable[[object, object, bool], No
 
 
 class StandIn:
-    """Passes for `original` where LangGraph applies writes. Its channels and tasks take no new attributes."""
+    """A proxy for `original` where LangGraph applies writes, as channels and tasks take no new attributes."""
 
     def __init__(self, original: Any) -> None:
         self._original = original
