@@ -1,6 +1,6 @@
 // What the launcher and the user's processes leave for each other, in a private folder that lasts for one launch.
-import fs from "node:fs";
 import path from "node:path";
+import { fs, globals } from "./node/originals";
 import type { Json } from "./protocol";
 
 /** Holds the folder's path. The variable also marks every process of the launch. */
@@ -34,10 +34,12 @@ export function readInvocation(): Invocation {
   return JSON.parse(fs.readFileSync(path.join(process.env[FOLDER_VARIABLE]!, INVOCATION_FILE), "utf8")) as Invocation;
 }
 
+/** Found at the start, because a test may change the environment or mock `path`. */
+const notesFile = process.env[FOLDER_VARIABLE] && path.join(process.env[FOLDER_VARIABLE], NOTES_FILE);
+
 export function leaveNote(note: Note): void {
-  const folder = process.env[FOLDER_VARIABLE];
   try {
-    if (folder) fs.appendFileSync(path.join(folder, NOTES_FILE), `${JSON.stringify(note)}\n`);
+    if (notesFile) fs.appendFileSync(notesFile, `${globals.JSON.stringify(note)}\n`);
   } catch {
     // A process may outlive its launch, and must not fail for that.
   }

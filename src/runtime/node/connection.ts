@@ -1,16 +1,14 @@
-import { performance } from "node:perf_hooks";
-import timers from "node:timers";
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
 import { PROTOCOL_VERSION, type ProbeCommand, type ProbeEvent } from "../protocol";
+import { EnvironmentWatch } from "./environment";
 import { relay, type RelayData } from "./relay";
 
+/** A busy editor may take seconds to answer. Past this, whatever holds the port is taken not to be Superstep. */
 const WELCOME_TIMEOUT = 20_000;
+/** The other end closes as soon as it has read everything. One that is stuck must not keep the program from exiting. */
+const CLOSE_TIMEOUT = 2000;
+/** Events are written once this much has gathered, so that one huge step does not hold them all in memory. */
 const BATCH_CHARACTERS = 1 << 20;
-/** Before a superstep, the program waits for its events to be written, but not once so many have been this quick. */
-const QUICK = { steps: 100, milliseconds: 50 };
-const MOST_BATCHES_UNDER_WAY = 100;
-// Taken now, because a test that is being debugged may install fake timers later.
-const { setImmediate } = timers;
 
 /**
  * The probe's end of the socket. Writes are synchronous: waiting for the event loop would reorder the program's own
@@ -20,10 +18,11 @@ export class Connection {
   mode: "record" | "step" | "closed" = "record";
   onCommand?: (command: ProbeCommand) => void;
   onClose?: () => void;
+  /** The last chance to send events. */
+  onExit?: () => void;
 
   private readonly messages: MessagePort;
   private readonly progress = new Int32Array(new SharedArrayBuffer(4));
-  private readonly urgent = new Int32Array(new SharedArrayBuffer(4));
   private readonly arrivals = new Int32Array(new SharedArrayBuffer(4));
   private isWelcomed = false;
   private expected = 0;
@@ -31,16 +30,15 @@ export class Connection {
   private nodes = "";
   private flushScheduled = false;
   private holds = 0;
-  private passedAt = 0;
-  private quickSteps = 0;
+  private readonly environment = new EnvironmentWatch();
 
   /** `address` is the value of `PROBE_VARIABLE`. Events can be sent at once, while the relay's thread starts. */
   constructor(address: string) {
     const [port, secret = ""] = address.split(":");
     const { port1, port2 } = new MessageChannel();
     this.messages = port1;
-    const { progress, urgent, arrivals } = this;
-    const workerData: RelayData = { port: Number(port), messages: port2, progress, urgent, arrivals };
+    const { progress, arrivals } = this;
+    const workerData: RelayData = { port: Number(port), messages: port2, progress, arrivals };
     const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads"))`;
     // The relay gets none of the program's preloads, and leaves its standard streams alone.
     const apart = { env: {}, execArgv: [], stdout: true, stderr: true };
@@ -59,10 +57,10 @@ export class Connection {
 
     port1.on("message", (line: string) => this.receive(line)).on("close", () => this.close());
     port1.unref();
-    process.on("exit", () => this.flush());
+    process.on("exit", () => this.shutDown());
   }
 
-  /** Only then is `mode` known. If nothing answers, the connection is closed. */
+  /** Waits until `mode` is known. If nothing answers, the connection is closed. */
   awaitWelcome(): void {
     if (!this.isWelcomed) this.blockUntil(() => this.isWelcomed, WELCOME_TIMEOUT);
   }
@@ -76,7 +74,7 @@ export class Connection {
     this.flushScheduled = true;
     setImmediate(() => {
       this.flushScheduled = false;
-      this.pass();
+      this.flush();
     });
   }
 
@@ -88,21 +86,10 @@ export class Connection {
 
   /** Returns once the operating system has everything that was sent. */
   flush(timeout = Infinity): void {
-    Atomics.store(this.urgent, 0, 1);
-    Atomics.notify(this.urgent, 0);
     this.post();
-    this.waitForRelay(0, timeout);
-  }
-
-  /** As `flush`, but it does not wait where steps are so quick that waiting has become a cost. */
-  pass(): void {
-    const isQuick = performance.now() - this.passedAt < QUICK.milliseconds;
-    if (isQuick && ++this.quickSteps > QUICK.steps) {
-      Atomics.store(this.urgent, 0, 0);
-      this.post();
-      this.waitForRelay(MOST_BATCHES_UNDER_WAY);
-    } else this.flush();
-    this.passedAt = performance.now();
+    for (let done; this.mode !== "closed" && (done = Atomics.load(this.progress, 0)) < this.expected;) {
+      if (done < 0 || Atomics.wait(this.progress, 0, done, timeout) === "timed-out") this.close();
+    }
   }
 
   /** Takes the commands that have come, without waiting for the event loop. */
@@ -137,14 +124,20 @@ export class Connection {
     const batch = this.lines;
     this.lines = "";
     if (!batch || this.mode === "closed") return;
-    this.messages.postMessage(batch);
+    // Nothing may come before `hello`.
+    const isFirst = this.expected === 0;
+    this.messages.postMessage(isFirst ? batch : this.environment.changes() + batch);
     this.expected++;
   }
 
-  private waitForRelay(underWay: number, timeout = Infinity): void {
-    for (let done; this.mode !== "closed" && (done = Atomics.load(this.progress, 0)) < this.expected - underWay;) {
-      if (done < 0 || Atomics.wait(this.progress, 0, done, timeout) === "timed-out") this.close();
-    }
+  /** Waits until the other end has read everything. Windows resets a socket that is left open, and drops unread data. */
+  private shutDown(): void {
+    this.onExit?.();
+    this.flush();
+    if (this.mode === "closed") return;
+    this.mode = "closed";
+    this.messages.postMessage(null);
+    Atomics.wait(this.progress, 0, this.expected, CLOSE_TIMEOUT);
   }
 
   private endValues(): void {

@@ -1,17 +1,26 @@
-// The probe's entry. Nothing here throws: whatever goes wrong, the program runs as it would alone.
+// The probe's entry, which runs with the globals and modules of originals.ts.
+// Nothing here throws: whatever goes wrong, the program runs as it would alone.
 import { LINES_VARIABLE, PROBE_VARIABLE } from "../protocol";
 import { Connection } from "./connection";
-import { checkSeam, type Pregel } from "./seam/internals";
+import { hookGraphCalls } from "./hooks/graph-calls";
+import { checkSeam } from "./seam/internals";
+import { identityOf } from "./seam/shape";
 import { driven, Session, type Turn } from "./session";
 
 let session: Session | null | undefined;
+let environment: NodeJS.ProcessEnv = {};
+
+/** Gives the probe the environment variables with which the process started. */
+export function configure(startedWith: NodeJS.ProcessEnv): void {
+  environment = startedWith;
+}
 
 function connected(): Session | undefined {
   if (session === undefined) {
-    const address = process.env[PROBE_VARIABLE];
+    const address = environment[PROBE_VARIABLE];
     try {
       session = address ? new Session(new Connection(address)) : null;
-      if (process.env[LINES_VARIABLE]) session?.awaitLineDebugger();
+      if (environment[LINES_VARIABLE]) session?.awaitLineDebugger();
     } catch {
       session = null;
     }
@@ -22,6 +31,15 @@ function connected(): Session | undefined {
 /** Connects before the first run, so that a line debugger can stop in the code that leads up to it. */
 export function connect(): void {
   connected();
+}
+
+/** Called at the top of a graph's `stream` and `streamEvents`. */
+export function prepare(graph: object): void {
+  try {
+    hookGraphCalls(graph, connected);
+  } catch (error) {
+    connected()?.fault(error);
+  }
 }
 
 /** Called at the top of `Pregel#_runLoop`, with its `this` and argument. */
@@ -42,11 +60,10 @@ export function attach(pregel: object, params: unknown): void {
 
 /** Marks a compiled graph as one that the debugger invokes, so that its interrupts are answered in the debugger. */
 export function drive(graph: object, name?: string): void {
-  const { nodes } = graph as Partial<Pregel>;
-  if (nodes) driven.set(nodes, name);
+  driven.set(identityOf(graph), name);
 }
 
-/** Waits for the input of another turn. Nothing means that the program is to end. */
+/** Waits for the input of another turn. Undefined means that the program is to end. */
 export function nextTurn(): Promise<Turn> {
   return connected()?.nextTurn() ?? Promise.resolve(undefined);
 }

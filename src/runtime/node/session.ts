@@ -1,39 +1,50 @@
 import type { Json, Landmarks, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
-import { listen } from "./v8";
-import { Run, type Parent } from "./record/run";
+import { openInspector } from "./v8";
+import { Run, type RunHost } from "./record/run";
+import { findRunningTask, runningTasks, type RunningTask } from "./record/running-tasks";
+import type { CallWatcher } from "./hooks/graph-calls";
 import { installHooks } from "./hooks/install";
-import type { Pregel, Seam } from "./seam/internals";
-import { graphName, graphShape } from "./seam/shape";
+import type { Config, Pregel, Seam } from "./seam/internals";
+import { configOf, servedNameOf, threadOf } from "./seam/loop";
+import { graphName, graphShape, identityOf } from "./seam/shape";
 import { describeFailure } from "./sources";
-import { Stops } from "./control/stops";
+import { Stops, type StopsHost } from "./control/stops";
+import { isServer } from "./control/waiting";
 import { Thread } from "./control/thread";
 import { Encoder } from "./values/encoder";
 
 export type Turn = { input: Json } | undefined;
 
-/** The graphs that the debugger invokes itself, with their names. Keyed by `nodes`, which `withConfig` keeps. */
+/** The graphs that the debugger invokes itself, with their names. Keyed by `identityOf`. */
 export const driven = new WeakMap<object, string | undefined>();
 
 /** All the runs of one thread of the program, over one connection. */
-export class Session {
+export class Session implements RunHost, StopsHost, CallWatcher {
   readonly encoder: Encoder;
-  /** By LangGraph's task id, which a graph that the task invokes finds in its config. */
-  readonly running = new Map<string, Parent>();
 
   private runCount = 0;
   private hasBegun = false;
   /** For the top-level runs that are yet to start. */
   private until: Landmarks | undefined;
-  private readonly graphsByNodes = new WeakMap<object, Map<string, number>>();
+  private readonly graphsByIdentity = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
   private readonly stoppable = new Map<Run, Stops>();
   private readonly told = new Set<string>();
+  /** The loop of each run, and the abort signal that LangGraph made for its call. */
+  private readonly watched = new WeakSet<object>();
   private takeTurn: ((turn: Turn) => void) | undefined;
 
   constructor(readonly connection: Connection) {
     this.encoder = new Encoder((json) => connection.sendNode(json));
     connection.onCommand = (command) => this.obey(command);
+    connection.onExit = () => {
+      for (const { run } of runningTasks.values()) {
+        if (!run.isUnderCancelledTask) continue;
+        run.endTasks(undefined);
+        run.guard(() => run.end("cancelled", undefined));
+      }
+    };
     connection.onClose = () => {
       for (const stops of this.stoppable.values()) stops.release();
       this.takeTurn?.(undefined);
@@ -42,24 +53,49 @@ export class Session {
 
   /** Holds the whole program until a line debugger has attached, if one is to. */
   awaitLineDebugger(): void {
-    this.connection.awaitWelcome();
-    if (this.connection.mode !== "step") return;
+    if (!this.isStepping()) return;
     this.connection.send({ type: "loaded" });
     this.connection.blockUntil(() => this.hasBegun);
   }
 
   watch(seam: Seam): void {
-    const { pregel, loop } = seam;
-    const { configurable, metadata } = loop.config;
-    const parentTask = configurable?.__pregel_task_id ?? metadata?.langgraph_checkpoint_ns?.split(":").at(-1);
-    const parent = this.running.get(parentTask ?? "");
-    const name =
-      driven.get(pregel.nodes) ?? graphName(pregel) ?? parent?.record.task.name ?? metadata?.graph_id ?? "graph";
-    const run = new Run(this, seam, this.graphId(pregel, name), parent);
+    // After an edit or a rewind, the probe itself starts the same loop again.
+    if (this.watched.has(seam.loop)) return;
+    const config = configOf(seam);
+    this.watched.add(seam.loop);
+    if (config.signal) this.watched.add(config.signal);
+    const parent = findRunningTask(config);
+    const run = new Run(this, seam, this.graphId(seam.pregel, config, parent), parent);
     // Only now, since finding the graph's sources takes as long as connecting, and the two can go on side by side.
     this.connection.awaitWelcome();
     run.announce();
     installHooks(run, this.connection.mode === "step" ? this.stopsFor(run) : undefined);
+  }
+
+  /** Records a call that threw before its loop started, as a run with no superstep. */
+  callFailed(pregel: Pregel, config: Config, error: unknown): void {
+    if (config.signal && this.watched.has(config.signal)) return;
+    try {
+      const running = findRunningTask(config);
+      const parent = running && { run: running.run.id, task: running.record.id };
+      const graph = this.graphId(pregel, config, running);
+      const run = this.nextRunId();
+      this.connection.awaitWelcome();
+      this.connection.send({ type: "run", run, graph, namespace: [], parent, thread: threadOf(config), state: [] });
+      this.connection.send({ type: "end", run, status: "error", error: describeFailure(error) });
+      this.connection.flush();
+    } catch (fault) {
+      this.fault(fault);
+    }
+  }
+
+  isStepping(): boolean {
+    this.connection.awaitWelcome();
+    return this.connection.mode === "step";
+  }
+
+  hasOtherWork(thread: Thread): boolean {
+    return [...this.stoppable.values()].some((stops) => stops.thread !== thread) || isServer();
   }
 
   nextRunId(): number {
@@ -67,8 +103,7 @@ export class Session {
   }
 
   nextTurn(): Promise<Turn> {
-    this.connection.awaitWelcome();
-    if (this.connection.mode !== "step") return Promise.resolve(undefined);
+    if (!this.isStepping()) return Promise.resolve(undefined);
     this.connection.send({ type: "idle" });
     return this.connection.hold(new Promise((resolve) => (this.takeTurn = resolve)));
   }
@@ -92,8 +127,8 @@ export class Session {
 
   private stopsFor(run: Run): Stops {
     const outer = run.parent && this.stoppable.get(run.parent.run);
-    const thread = outer?.thread ?? new Thread(driven.has(run.seam.pregel.nodes), this.until);
-    const stops = new Stops(run, this.connection, thread);
+    const thread = outer?.thread ?? new Thread(driven.has(identityOf(run.seam.pregel)), this.until);
+    const stops = new Stops(run, this, thread);
     this.stoppable.set(run, stops);
     outer?.step.inner.add(stops.step);
     run.onEnd = () => {
@@ -105,9 +140,12 @@ export class Session {
   }
 
   /** A server may build the same graph anew for every request. */
-  private graphId(pregel: Pregel, name: string): number {
-    const byName = this.graphsByNodes.get(pregel.nodes) ?? new Map<string, number>();
-    this.graphsByNodes.set(pregel.nodes, byName);
+  private graphId(pregel: Pregel, config: Config, parent: RunningTask | undefined): number {
+    const identity = identityOf(pregel);
+    const name =
+      driven.get(identity) ?? graphName(pregel) ?? parent?.record.task.name ?? servedNameOf(config) ?? "graph";
+    const byName = this.graphsByIdentity.get(identity) ?? new Map<string, number>();
+    this.graphsByIdentity.set(identity, byName);
     let graph = byName.get(name);
     if (graph !== undefined) return graph;
     const shape = graphShape(pregel, name);
@@ -143,7 +181,7 @@ export class Session {
 
   private listen(request: number): void {
     try {
-      this.connection.send({ type: "reply", request, port: listen() });
+      this.connection.send({ type: "reply", request, ...openInspector() });
     } catch (error) {
       const reason = describeFailure(error).message;
       this.connection.send({ type: "reply", request, error: `Node could not open its inspector: ${reason}` });

@@ -4,11 +4,9 @@ import { once } from "node:events";
 import path from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, it } from "vitest";
-import { launch, parseOptions, type ProbeConnection } from "../../../src/launch";
-import { PROBE_VARIABLE, type ProbeEvent } from "../../../src/runtime/protocol";
-import { makeProject, root, run } from "../../support/project";
-
-const dist = path.join(root, "dist");
+import { PROBE_VARIABLE } from "../../../src/runtime/protocol";
+import { makeProject, run } from "../../support/project";
+import { debug, dist, type OnEvent } from "./support/launched";
 
 const GRAPH = `const { Annotation, Send, StateGraph } = require("@langchain/langgraph");
 const State = Annotation.Root({ log: Annotation({ reducer: (a, b) => a.concat(b), default: () => [] }) });
@@ -18,22 +16,6 @@ const build = (second) => new StateGraph(State)
   .addEdge("__start__", "first")
   .addEdge("first", "second");
 `;
-
-type OnEvent = (event: ProbeEvent, probe: ProbeConnection) => unknown;
-
-async function debug(folder: string, program: string, onEvent?: OnEvent) {
-  const seen = { events: [] as ProbeEvent[], stdout: "", stderr: "" };
-  const started = await launch(parseOptions({ program: path.join(folder, program), cwd: folder }), {
-    dist,
-    mode: onEvent ? "step" : "record",
-    onOutput: (stream, text) => void (seen[stream] += text),
-    onProbe: (probe) => void probe.on("event", (event) => (seen.events.push(event), onEvent?.(event, probe))),
-  });
-  const exit = await started.exited.finally(() => started.stop());
-  const all = <Type extends ProbeEvent["type"]>(type: Type) =>
-    seen.events.filter((event): event is Extract<ProbeEvent, { type: Type }> => event.type === type);
-  return { ...seen, ...exit, all };
-}
 
 const debugCode = (code: string, onEvent?: OnEvent) =>
   debug(makeProject({ "main.cjs": GRAPH + code }), "main.cjs", onEvent);
@@ -71,6 +53,20 @@ describe("the probe's connection", () => {
     const traced = await debugCode(`build(() => process.kill(process.pid, "SIGKILL")).compile().invoke({});`);
     expect(traced.all("merge").map(({ step }) => step)).toEqual([0, 1]);
     expect(traced.all("plan").at(-1)?.tasks).toMatchObject([{ node: "second" }]);
+  });
+
+  it("has sent every step when the program is killed after many quick ones", async () => {
+    const traced = await debugCode(`let count = 0;
+      new StateGraph(State).addNode("a", () => (++count === 300 && process.kill(process.pid, "SIGKILL"), { log: [count] }))
+        .addEdge("__start__", "a").addEdge("a", "a").compile().invoke({}, { recursionLimit: 999 });`);
+    expect(traced.all("merge").at(-1)?.step).toBe(299);
+  });
+
+  it("ends a cancelled task's subgraph as cancelled when the program dies before that ends", async () => {
+    const traced = await debugCode(`let fail;
+      build(build(() => new Promise(() => fail(new Error("broken")))).compile())
+        .addNode("bad", () => new Promise((_, reject) => (fail = reject))).addEdge("first", "bad").compile().invoke({});`);
+    expect(traced.all("end").map(({ status }) => status)).toEqual(["error", "cancelled"]);
   });
 
   it("keeps a stopped program alive, and lets it crash as it would alone", async () => {

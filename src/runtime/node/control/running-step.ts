@@ -1,18 +1,21 @@
 import { allowListeners } from "./aborts";
 import type { Run } from "../record/run";
+import { signalOf } from "../seam/loop";
 import type { Task } from "../seam/internals";
 import type { TaskRecord } from "../record/tasks";
 
 /** The tasks of a run's superstep while they run, which Restart Frame can leave unfinished. */
 export class RunningStep {
-  /** Those of the graphs that the tasks have invoked, while these last. */
+  /** The steps of the subgraphs that the tasks have invoked, while those run. */
   readonly inner = new Set<RunningStep>();
   /** The tasks that wait at a stop of their own. */
   readonly held = new Set<TaskRecord>();
-  /** None of their code runs any more. */
+  /** The tasks that a rewind left behind. None of their code runs any more. */
   readonly abandoned = new WeakSet<Task>();
   /** Whether the run is at a stop. */
   isStopped = false;
+  /** Whether a task of this superstep has thrown. */
+  hasError = false;
 
   private endWait: (() => void) | undefined;
 
@@ -22,18 +25,22 @@ export class RunningStep {
     return this.endWait !== undefined;
   }
 
-  /** Settles as `running` does, with `recover` to catch its error, or at `leave`. */
-  wait(running: Promise<void>, recover: (error: unknown) => Promise<void>): Promise<void> {
-    return new Promise((resolve) => {
-      const end = (outcome?: () => Promise<void>) => {
+  /**
+   * Settles as the promise of `start` does, or at `leave`. LangGraph calls `allEnded` just before it settles that
+   * promise. Resolving then, and not in a listener, adds no turn of the microtask queue.
+   */
+  runTasks(start: (allEnded: () => void) => Promise<void>): Promise<void> {
+    this.hasError = false;
+    return new Promise((resolve, reject) => {
+      const end = (settle: () => void = resolve) => {
         if (this.endWait !== end) return;
         this.endWait = undefined;
-        resolve(outcome?.());
+        settle();
       };
       this.endWait = end;
-      running.then(
+      start(() => this.hasError || end()).then(
         () => end(),
-        (error: unknown) => end(() => recover(error)),
+        (error: Error) => end(() => reject(error)),
       );
     });
   }
@@ -64,7 +71,7 @@ export class RunningStep {
       clock.cancelAll();
     }
     this.run.clock.cancelAll();
-    allowListeners(this.run.seam.loop.config.signal);
+    allowListeners(signalOf(this.run.seam));
     for (const step of this.inner) {
       step.abandonTasks();
       step.run.abandon();

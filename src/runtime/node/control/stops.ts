@@ -5,13 +5,29 @@ import type { Connection } from "../connection";
 import type { Run } from "../record/run";
 import { RunningStep } from "./running-step";
 import type { Runnable } from "../seam/internals";
+import { signalOf, statusOf } from "../seam/loop";
 import { interruptsOf, isInterrupt, isQuestion } from "../seam/signals";
 import { supplyAnswer } from "../seam/steering";
 import { describeFailure } from "../sources";
 import type { TaskRecord } from "../record/tasks";
+import { Clock } from "../record/clock";
+import { holdClocks, rootOf } from "./waiting";
+import { StreamGate } from "./stream-gate";
 import type { Thread } from "./thread";
 
 export type RunCommand = Extract<ProbeCommand, { run: number }>;
+
+/**
+ * How a place to stop was left. True if the run does not go on as it would have: it is to plan again, or its interrupt
+ * was answered. A promise only if the run waits while the rest of the program goes on.
+ */
+export type Outcome = boolean | Promise<boolean>;
+
+export interface StopsHost {
+  readonly connection: Connection;
+  /** Whether the process has work besides this thread's, which must go on during a stop. */
+  hasOtherWork(thread: Thread): boolean;
+}
 
 interface Stop {
   reason: StopReason;
@@ -27,6 +43,11 @@ const ABORTED =
   "The application aborted this run while it was stopped: its own signal or timeout fired, or it stopped reading " +
   "the stream. The run ends when you continue. If a timeout did it, raise or remove that while you debug.";
 
+const RECURSION_LIMIT = {
+  name: "GraphRecursionError",
+  message: "The run reached its recursion limit without hitting a stop condition.",
+};
+
 /** Interrupts that the user has seen already, in the subgraph that raised them. */
 const shown = new WeakSet<object>();
 
@@ -38,21 +59,26 @@ export class Stops {
 
   private readonly changes: Changes;
   private receive: ((command: RunCommand | undefined) => void) | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly connection: Connection;
+  private readonly gate = StreamGate.current();
+  /** Parallel tasks can stop at the same time, and a run has one stop at a time. */
+  private queue: Promise<unknown> | undefined;
   private abortReported = false;
 
   constructor(
     readonly run: Run,
-    private readonly connection: Connection,
+    private readonly host: StopsHost,
     readonly thread: Thread,
   ) {
+    this.connection = host.connection;
     this.step = new RunningStep(run);
-    this.changes = new Changes(run, this.step, connection);
+    this.changes = new Changes(run, this.step, host.connection);
   }
 
   /** False if the run is not stopped. */
   handle(command: RunCommand): boolean {
     const { receive } = this;
+    this.thread.commands++;
     if (receive) receive(command);
     else if (command.type === "rewind" && this.step.isUnderWay) this.obey(command, { reason: "step" });
     else return false;
@@ -61,36 +87,35 @@ export class Stops {
 
   release(): void {
     this.receive?.(undefined);
+    if (this.thread.stopped === 0) this.gate?.open();
   }
 
-  // While a run passes its boundaries, these two add one turn of the microtask queue each, the least that can be held.
-  // With `await` they would add many, and the reader of a stream would overtake the next superstep.
   tick(tick: () => Promise<boolean>): Promise<boolean> {
     // A run of quick steps may never yield to the event loop, which would deliver a Pause.
     this.connection.poll();
-    return this.changes.plan(tick).then(
-      (more) => {
-        const stop = !(more && this.run.isMergingInput) && this.stopBetweenSteps(more);
-        return stop ? stop.then((again) => (again ? this.tick(tick) : more)) : more;
-      },
-      async (error: unknown) => {
-        if (await this.stopFor(error)) return this.tick(tick);
-        throw error;
-      },
-    );
+    return this.changes.plan(tick);
   }
 
-  runTasks(running: Promise<void>): Promise<void> {
-    return this.step.wait(running, async (error) => {
-      if (!isInterrupt(error)) this.run.guard(() => this.run.tasksFailed(error));
-      if (!(await this.stopFor(error))) throw error;
-    });
+  /** The stop after a superstep is planned. */
+  beforeStep(): Outcome {
+    return !this.run.isMergingInput && this.stopBetweenSteps("step");
   }
 
-  /** The stop before a task of the functional API, which no boundary comes before. Nothing if the run passes it. */
-  beforeCall(record: TaskRecord, locate: () => SourcePosition | undefined): Promise<unknown> | undefined {
+  /** The stop after the last merge, or at the error that ends the run. `fromTasks`: the running tasks threw it. */
+  beforeEnd(error: unknown, fromTasks: boolean): Outcome {
+    const { run } = this;
+    if (error === undefined || statusOf(run.seam) === "draining") return this.stopBetweenSteps("end");
+    if (isInterrupt(error)) return markShown(error) && this.stop({ reason: "interrupt" });
+    if (fromTasks) run.guard(() => run.tasksFailed(error));
+    const status = run.statusAfter(error);
+    if (status === "recursion-limit") return this.stop({ reason: "exception", error: RECURSION_LIMIT });
+    return status === "error" && this.stop({ reason: "exception", error: describeFailure(error) });
+  }
+
+  /** The stop before a task of the functional API, which no boundary comes before. */
+  beforeCall(record: TaskRecord, locate: () => SourcePosition | undefined): Outcome {
     this.connection.poll();
-    if (this.thread.passes([record.task.name])) return undefined;
+    if (this.thread.passes([record.task.name])) return false;
     return this.stop({ reason: "call", record, source: this.run.guard(locate) });
   }
 
@@ -102,84 +127,94 @@ export class Stops {
         try {
           return await invoke(input, config);
         } catch (interrupt) {
-          if (!isQuestion(interrupt) || !isNews(interrupt)) throw interrupt;
-          const answer = (value: Json) => (config = supplyAnswer(record.task, config, value));
+          if (!isQuestion(interrupt) || !markShown(interrupt)) throw interrupt;
+          const answer = (value: Json) => {
+            config = supplyAnswer(record.task, config, value);
+            record.answers.push(value);
+          };
           if (!(await this.stop({ reason: "interrupt", record, question: { interrupt, answer } }))) throw interrupt;
         }
       }
     };
   }
 
-  private stopBetweenSteps(more: boolean): Promise<boolean> | false {
+  private stopBetweenSteps(reason: "step" | "end"): Outcome {
     const { run } = this;
-    const { status } = run.seam.loop;
-    if (status === "out_of_steps") {
-      const message = "The run reached its recursion limit without hitting a stop condition.";
-      return this.stop({ reason: "exception", error: { name: "GraphRecursionError", message } });
-    }
+    if (statusOf(run.seam) !== "draining") this.changes.keep();
     const nodes = [...run.tasks.keys()].map(({ name }) => name);
-    const passes = this.thread.passes(nodes, run.written);
-    if (more || status === "done") this.changes.keep();
-    return !passes && this.stop({ reason: more ? "step" : "end" });
+    if (!this.thread.passes(nodes, run.written)) return this.stop({ reason });
+    // The gate is still closed if the stop before this one ended with a rewind.
+    this.gate?.open();
+    return false;
   }
 
-  private async stopFor(error: unknown): Promise<boolean> {
-    if (isInterrupt(error)) return isNews(error) && this.stop({ reason: "interrupt" });
-    return this.run.statusAfter(error) === "error" && this.stop({ reason: "exception", error: describeFailure(error) });
-  }
-
-  /** True if the run does not go on as it would have: it is to plan again, or its interrupt was answered. */
-  private async stop(stop: Stop): Promise<boolean> {
+  private stop(stop: Stop): Outcome {
     const { record, question } = stop;
     const isAbandoned = () => this.run.isAbandoned || (record && this.step.abandoned.has(record.task));
     if (record) this.step.held.add(record);
-    // Parallel tasks can stop at the same time, and a run has one stop at a time.
-    const stopped = this.queue.then(async () => {
+    const releaseClocks = holdClocks(this.run, record);
+    const serve = () => {
       if (isAbandoned()) return false;
-      if (record && question) this.run.guard(() => this.run.taskEnded(record.task, question.interrupt));
-      const clocks = record ? [...this.run.tasks.values()].filter((other) => other.waitsFor(record)) : [];
-      const releases = [...clocks, this.run].map(({ clock }) => clock.hold());
-      let root = this.run;
-      for (; root.parent; root = root.parent.run) {
-        releases.push(root.parent.record.clock.hold(), root.parent.run.clock.hold());
-      }
-      releases.push(onAbort(root.seam.loop.config.signal, () => this.reportAbort()));
-      try {
-        return await this.serve(stop);
-      } finally {
-        for (const release of releases) release();
-      }
+      if (record && question) this.run.guard(() => this.run.taskEnded(record, question.interrupt));
+      return this.serve(stop);
+    };
+    const leave = (isChanged: boolean): Outcome => {
+      releaseClocks();
+      if (record) this.step.held.delete(record);
+      if (!isChanged || question) this.gate?.open();
+      // Returning or throwing would run the rest of the node.
+      return isAbandoned() ? new Promise(() => {}) : isChanged;
+    };
+    const served = this.queue ? this.queue.then(serve) : serve();
+    if (served !== false) this.gate?.close();
+    if (typeof served === "boolean") return leave(served);
+    this.queue = served;
+    return served.then((isChanged) => {
+      if (this.queue === served) this.queue = undefined;
+      return leave(isChanged);
     });
-    this.queue = stopped;
-    const outcome = await stopped;
-    if (record) this.step.held.delete(record);
-    // Returning or throwing would run the rest of the node.
-    return isAbandoned() ? new Promise(() => {}) : outcome;
   }
 
-  private serve(stop: Stop): Promise<boolean> | boolean {
-    if (!this.run.isWatched || this.run.hasEnded) return false;
-    this.thread.stopped++;
+  private serve(stop: Stop): Outcome {
+    const { run, thread, connection } = this;
+    if (!run.isWatched || run.hasEnded) return false;
+    thread.stopped++;
     this.step.isStopped = true;
+    let outcome: boolean | undefined;
     const served = new Promise<boolean>((resolve) => {
       this.receive = (command) => {
-        const outcome = command ? this.obey(command, stop) : false;
+        outcome = command ? this.obey(command, stop) : false;
         if (outcome === undefined) return;
         this.receive = undefined;
-        this.thread.stopped--;
+        thread.stopped--;
         this.step.isStopped = false;
         resolve(outcome);
       };
     });
     this.announce(stop);
-    return this.connection.hold(served);
+    if (this.gate && thread.stopped === 1 && !this.host.hasOtherWork(thread)) this.block(() => outcome !== undefined);
+    if (outcome !== undefined) return outcome;
+    return connection.hold(served.finally(onAbort(signalOf(rootOf(run).seam), () => this.reportAbort())));
+  }
+
+  /**
+   * Holds the whole program, as a line debugger does, which alone keeps the order of a reader that waits for timers.
+   * Any command ends the block: one that is refused, such as a rewind while a node runs, may need the program to go on.
+   */
+  private block(isOver: () => boolean): void {
+    const { commands } = this.thread;
+    Clock.holdAll(() => this.connection.blockUntil(() => isOver() || this.thread.commands > commands));
+    const signal = signalOf(rootOf(this.run).seam);
+    // A timeout that ran out meanwhile fires with the next timers.
+    const reportTimeout = () => (signal?.reason as Error | undefined)?.name === "TimeoutError" && this.reportAbort();
+    if (!signal?.aborted) setTimeout(reportTimeout).unref();
   }
 
   private announce({ reason, error, record, source }: Stop): void {
     this.connection.send({ type: "stop", run: this.run.id, reason, error, task: record?.id, source });
   }
 
-  /** Nothing if the run stays at this stop. */
+  /** Undefined if the run stays at this stop. */
   private obey(command: RunCommand, stop: Stop): boolean | undefined {
     this.thread.until = "until" in command ? command.until : undefined;
     if (command.type === "resume") {
@@ -203,7 +238,7 @@ export class Stops {
   }
 
   private set(command: Extract<RunCommand, { type: "set" }>, stop: Stop): true | undefined {
-    if (stop.reason !== "step" && this.run.seam.loop.status !== "done") {
+    if (stop.reason !== "step" && statusOf(this.run.seam) !== "done") {
       throw new Error("A value can be set only between supersteps. Use Restart Frame to go back to such a stop.");
     }
     if (this.changes.set(command)) return true;
@@ -217,7 +252,8 @@ export class Stops {
   }
 }
 
-function isNews(interrupt: unknown): boolean {
+/** Returns false if the user has already seen this interrupt. */
+function markShown(interrupt: unknown): boolean {
   const marks = interruptsOf(interrupt).length > 0 ? interruptsOf(interrupt) : [interrupt as object];
   const isNew = marks.some((mark) => !shown.has(mark));
   for (const mark of marks) shown.add(mark);

@@ -4,6 +4,8 @@ import type { Landmarks } from "../../protocol";
 export class Thread {
   /** How many of its runs are at a stop. */
   stopped = 0;
+  /** How many commands its runs have been given. */
+  commands = 0;
 
   constructor(
     /** The debugger invoked the graph, so no code of the application's is waiting for its interrupts. */

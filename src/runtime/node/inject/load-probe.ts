@@ -1,7 +1,25 @@
-import { createRequire } from "node:module";
+// The probe is a bundle of its own, so that a process which runs no graph never compiles it.
+import path from "node:path";
+import { prepareBundle } from "../originals";
 import type * as Probe from "../probe";
 
-/** The probe is a bundle of its own, so that the preload and the runner share one, and other processes never load it. */
-export function loadProbe(): typeof Probe {
-  return createRequire(__filename)("./node-probe.js") as typeof Probe;
+/** The preload leaves its loader here, so that the runner gets the same probe. */
+const LOADER = Symbol.for("superstep.loadProbe");
+
+/** The modules of Node's whose functions the probe calls and a test may mock. */
+const NEEDED = ["node:path", "node:url", "node:util", "node:worker_threads"];
+
+function createLoader(): () => typeof Probe {
+  const load = prepareBundle<typeof Probe>(path.join(__dirname, "node-probe.js"), NEEDED);
+  // A test may empty the environment before its first run.
+  const environment = { ...process.env };
+  const value = () => {
+    const probe = load();
+    probe.configure(environment);
+    return probe;
+  };
+  Reflect.defineProperty(globalThis, LOADER, { value, configurable: true });
+  return value;
 }
+
+export const loadProbe = (Reflect.get(globalThis, LOADER) as (() => typeof Probe) | undefined) ?? createLoader();

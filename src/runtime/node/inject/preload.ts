@@ -7,12 +7,17 @@ import { LINES_VARIABLE, PROBE_VARIABLE } from "../../protocol";
 import { rewriteImported } from "./imports";
 import { loadProbe } from "./load-probe";
 import { describeThrown } from "./thrown";
-import { HOOK, LOADED_HOOK, rewrite } from "./rewrite";
+import { CALL_HOOK, HOOK, LOADED_HOOK, MARK, rewrite } from "./rewrite";
 
 function defineHooks(scope: object): void {
   const value = (pregel: never, params: never): void => loadProbe().attach(pregel, params);
   Reflect.defineProperty(scope, HOOK, { value, configurable: true });
+  Reflect.defineProperty(scope, CALL_HOOK, { value: graphCalled, configurable: true });
   Reflect.defineProperty(scope, LOADED_HOOK, { value: engineLoaded, configurable: true });
+}
+
+function graphCalled(receiver: unknown): void {
+  if (typeof receiver === "object" && receiver && MARK in receiver) loadProbe().prepare(receiver);
 }
 
 function engineLoaded(unknownFile?: string): void {

@@ -1,7 +1,10 @@
-import { performance } from "node:perf_hooks";
-import timers from "node:timers";
+/** How often a timer that is due looks whether its clock runs again. Short enough not to be noticed after a stop. */
+const RETRY_MILLISECONDS = 5;
 
-const { setTimeout, clearTimeout } = timers;
+/** The time for which the whole program has been held at stops. */
+let blockedFor = 0;
+const unblockListeners = new Set<() => void>();
+const programTime = () => performance.now() - blockedFor;
 
 /** Time that stands still while the debugger holds a run. */
 export class Clock {
@@ -10,19 +13,33 @@ export class Clock {
   private heldFor = 0;
   private readonly cancels = new Set<() => void>();
 
+  /** Stops every clock while `block` holds the whole program. */
+  static holdAll(block: () => void): void {
+    const start = performance.now();
+    block();
+    blockedFor += performance.now() - start;
+    for (const listener of unblockListeners) listener();
+  }
+
+  /** Calls `listener` after each `holdAll`, before any timer fires. The result removes it. */
+  static afterHoldAll(listener: () => void): () => void {
+    unblockListeners.add(listener);
+    return () => unblockListeners.delete(listener);
+  }
+
   get isHeld(): boolean {
     return this.holds > 0;
   }
 
   now(): number {
-    return (this.isHeld ? this.heldSince : performance.now()) - this.heldFor;
+    return (this.isHeld ? this.heldSince : programTime()) - this.heldFor;
   }
 
-  /** The result lets it run on. */
+  /** Stops the clock. The result starts it again. */
   hold(): () => void {
-    if (this.holds++ === 0) this.heldSince = performance.now();
+    if (this.holds++ === 0) this.heldSince = programTime();
     return () => {
-      if (--this.holds === 0) this.heldFor += performance.now() - this.heldSince;
+      if (--this.holds === 0) this.heldFor += programTime() - this.heldSince;
     };
   }
 
@@ -31,7 +48,10 @@ export class Clock {
     const due = this.now() + milliseconds;
     let timer: NodeJS.Timeout;
     const wait = () => {
-      timer = setTimeout(() => (this.isHeld || this.now() < due ? wait() : call()), Math.max(due - this.now(), 5));
+      timer = setTimeout(
+        () => (this.isHeld || this.now() < due ? wait() : call()),
+        Math.max(due - this.now(), RETRY_MILLISECONDS),
+      );
       if (!keepAlive) timer.unref();
     };
     wait();

@@ -1,21 +1,27 @@
-import type { Cause, ProbeEvent } from "../../protocol";
+import type { Cause, ProbeEvent, Ref } from "../../protocol";
 import { Clock } from "./clock";
 import { ChannelMerging, reportMerges, writersOf } from "./merge";
 import { type Blame, blameMutations, unblamedMutations } from "./mutations";
 import { Causes } from "../seam/causes";
-import { stateChannels } from "../seam/channels";
-import { PULL, START, type Channel, type Seam, type Task } from "../seam/internals";
-import { destinations, droppedKeys } from "../seam/outcome";
-import { interruptsOf, isFailure, isInterrupt, parentCommandOf } from "../seam/signals";
-import type { Session } from "../session";
+import { liveChannels } from "../seam/channels";
+import { START, type Seam, type Task } from "../seam/internals";
+import * as loop from "../seam/loop";
+import { isAbortOf, isFailure, isInterrupt } from "../seam/signals";
+import type { Connection } from "../connection";
 import { describeFailure } from "../sources";
+import type { Encoder } from "../values/encoder";
+import { runningTasks, type RunningTask } from "./running-tasks";
 import { State, type Mutation } from "./state";
+import { taskOutcome } from "./task-outcome";
 import { TaskRecord } from "./tasks";
-import { field } from "../values/reflect";
 
-export interface Parent {
-  run: Run;
-  record: TaskRecord;
+/** What all runs in a process share. */
+export interface RunHost {
+  readonly connection: Connection;
+  readonly encoder: Encoder;
+  nextRunId(): number;
+  /** Tells the user of a fault in the probe. */
+  fault(error: unknown): void;
 }
 
 type EndStatus = Extract<ProbeEvent, { type: "end" }>["status"];
@@ -44,19 +50,23 @@ export class Run {
   private failedPreviews: { name: string; values: unknown[] }[] = [];
 
   constructor(
-    private readonly session: Session,
+    private readonly host: RunHost,
     readonly seam: Seam,
     private readonly graph: number,
-    readonly parent: Parent | undefined,
+    readonly parent: RunningTask | undefined,
   ) {
-    const channels = stateChannels(seam.pregel).map((name) => [name, seam.loop.channels[name] as Channel] as const);
-    this.state = new State(session.encoder, new Map(channels));
+    this.state = new State(host.encoder, liveChannels(seam));
     this.causes = new Causes(seam);
-    this.planned = seam.loop.tasks;
+    this.planned = loop.planOf(seam);
   }
 
   get isWatched(): boolean {
-    return !this.broken && !this.isAbandoned && this.session.connection.mode !== "closed";
+    return !this.broken && !this.isAbandoned && this.host.connection.mode !== "closed";
+  }
+
+  /** LangGraph may let such a subgraph run on, but nothing waits for its result. */
+  get isUnderCancelledTask(): boolean {
+    return this.parent !== undefined && (this.parent.record.isCancelled || this.parent.run.isUnderCancelledTask);
   }
 
   /** A fault in the probe ends the recording of this run, and nothing else. */
@@ -72,27 +82,28 @@ export class Run {
 
   fault(error: unknown): void {
     this.broken = true;
-    this.session.fault(error);
+    this.host.fault(error);
   }
 
   announce(forkOf?: { run: number; step: number }): void {
-    const { checkpointNamespace, config } = this.seam.loop;
-    this.id = this.session.nextRunId();
+    const resume = forkOf ? undefined : loop.resumeOf(this.seam);
+    this.id = this.host.nextRunId();
     this.send({
       type: "run",
       run: this.id,
       graph: this.graph,
-      namespace: checkpointNamespace.filter(Boolean),
+      namespace: loop.namespaceOf(this.seam),
       parent: this.parent && { run: this.parent.run.id, task: this.parent.record.id },
       forkOf,
-      thread: config.configurable?.thread_id?.toString(),
+      thread: loop.threadOf(loop.configOf(this.seam)),
+      resume: resume && { value: resume.value === undefined ? undefined : this.capture(resume.value) },
       state: this.state.refreshAll(),
     });
   }
 
   /** The planned tasks will not run, or have run in a step that is being undone. */
   dropTasks(): void {
-    for (const task of this.tasks.keys()) this.session.running.delete(task.id);
+    for (const task of this.tasks.keys()) runningTasks.delete(task.id);
     this.tasks.clear();
     this.failedPreviews = [];
   }
@@ -111,36 +122,26 @@ export class Run {
 
   /** The program's code is about to run, and may never return or may end the process. */
   beforeTasks(): void {
-    if (!this.isMergingInput) this.session.connection.pass();
+    if (!this.isMergingInput) this.host.connection.flush();
   }
 
   get isMergingInput(): boolean {
     return this.tasks.size === 1 && this.tasks.keys().next().value?.name === START;
   }
 
-  taskEnded(task: Task, error: unknown): void {
-    const record = this.tasks.get(task);
-    if (!record || record.reported) return;
-    const { pregel } = this.seam;
-    const capture = (value: unknown) => this.state.encoder.capture(value).ref;
-    const isNode = error === undefined && !record.isCall;
-    const dropped = isNode ? droppedKeys(pregel, task, record.returned, this.parent?.run.seam.pregel) : [];
-    const interrupts = interruptsOf(error).map((interrupt) => capture(field(interrupt, "value")));
+  /** Whether the task ends with `error`, or without having started, only because LangGraph has cancelled it. */
+  isCancellation(record: TaskRecord, error: unknown): boolean {
+    const signal = loop.taskSignalOf(this.seam);
+    return error === undefined ? !record.ran && signal?.aborted === true : isAbortOf(signal, error);
+  }
+
+  taskEnded(record: TaskRecord, error: unknown): void {
+    if (record.reported || !this.tasks.has(record.task)) return;
     record.reported = true;
-    if (error !== undefined) record.measure();
-    const leavesGraph = parentCommandOf(error) !== undefined;
-    record.destinations =
-      error === undefined || leavesGraph ? destinations(pregel, task, record.returned, leavesGraph) : [];
-    this.send({
-      type: "task",
-      run: this.id,
-      task: record.id,
-      milliseconds: record.milliseconds,
-      dropped: dropped.length > 0 ? dropped.map(([key, value]) => [key, capture(value)]) : undefined,
-      goto: record.destinations.length > 0 ? record.destinations : undefined,
-      error: isFailure(error) ? describeFailure(error) : undefined,
-      interrupts: interrupts.length > 0 ? interrupts : undefined,
-    });
+    record.measure();
+    const context = { pregel: this.seam.pregel, parent: this.parent?.run.seam.pregel, capture: this.capture };
+    const outcome = taskOutcome(record, error, context);
+    this.send({ type: "task", run: this.id, task: record.id, milliseconds: record.milliseconds, ...outcome });
     const lost = [...record.lostAssignments()].filter((channel) => this.state.has(channel));
     this.sendBlames(lost.map((channel) => ({ channel, by: "task", tasks: [record.id], lost: true })));
   }
@@ -152,6 +153,12 @@ export class Run {
   /** Shows what a step that failed before its merge did to the state, and which merges its routers found failing. */
   tasksFailed(error: unknown): void {
     this.beforeMerge();
+    // After an abort or a step timeout, LangGraph leaves the running tasks behind and never commits them.
+    for (const record of this.tasks.values()) {
+      if (!record.ran || record.reported) continue;
+      record.isCancelled = true;
+      this.taskEnded(record, undefined);
+    }
     const failure = describeFailure(error);
     const channels = this.failedPreviews.splice(0).flatMap(({ name, values }) => {
       const writers = [...this.tasks.values()].map((record) => writersOf(name, values, [record]));
@@ -164,7 +171,9 @@ export class Run {
   }
 
   beforeMerge(): void {
-    for (const { task, writes } of this.tasks.values()) if (writes.length > 0) this.taskEnded(task, undefined);
+    // These tasks have their writes from a cache or an earlier run.
+    for (const record of this.tasks.values())
+      if (!record.ran && record.writes.length > 0) this.taskEnded(record, undefined);
     if ([...this.tasks.values()].some((record) => record.ran)) this.mutations.push(...this.state.findMutations());
     this.applied = undefined;
   }
@@ -180,22 +189,23 @@ export class Run {
 
   /** LangGraph has ticked: it merged the finished step's writes and, unless the run ends here, planned the next. */
   afterMerge(error?: unknown): void {
-    const { loop } = this.seam;
+    const plan = loop.planOf(this.seam);
     if (this.tasks.size === 0) this.sendInputMerge(error);
-    else if (this.applied || loop.step > this.step) {
+    else if (this.applied || loop.stepOf(this.seam) > this.step) {
       this.sendMerge(error);
       this.causes = this.causes.after(this.applied ?? [...this.tasks.values()]);
       if (!isFailure(error)) this.dropTasks();
     }
-    if (loop.tasks === this.planned) return;
-    this.planned = loop.tasks;
-    this.step = loop.step;
+    if (plan === this.planned) return;
+    this.planned = plan;
+    this.step = loop.stepOf(this.seam);
     this.dropTasks();
-    for (const task of Object.values(loop.tasks)) this.register(task, this.causes.of(task));
+    for (const task of Object.values(plan)) this.register(task, this.causes.of(task));
     this.sendPlan();
   }
 
-  end(error: unknown): void {
+  /** LangGraph has left its loop. */
+  endTasks(error: unknown): void {
     this.guard(() => {
       if (this.merges.length > 0) this.sendMerge(undefined, true);
       else this.tasksFailed(error);
@@ -203,9 +213,12 @@ export class Run {
     this.dropTasks();
     this.hasEnded = true;
     this.onEnd?.();
-    const failure = isFailure(error) ? describeFailure(error) : undefined;
-    this.send({ type: "end", run: this.id, status: this.statusAfter(error), error: failure });
-    if (!this.parent) this.session.connection.pass();
+  }
+
+  end(status: EndStatus, error: unknown): void {
+    const failure = isFailure(error) && status !== "cancelled" ? describeFailure(error) : undefined;
+    this.send({ type: "end", run: this.id, status, error: failure });
+    if (!this.parent) this.host.connection.flush();
   }
 
   /** An outer run goes back, and this one is left where it stands for good. */
@@ -217,20 +230,24 @@ export class Run {
   }
 
   statusAfter(error: unknown): EndStatus {
-    const { status, config } = this.seam.loop;
+    const status = loop.statusOf(this.seam);
+    if (this.isUnderCancelledTask) return "cancelled";
     if (isInterrupt(error) || status === "draining") return "interrupted";
     if (!isFailure(error)) return "done";
-    if (status === "out_of_steps") return "recursion-limit";
-    return config.signal?.aborted ? "aborted" : "error";
+    if (status === "recursion-limit") return status;
+    if (!loop.signalOf(this.seam)?.aborted) return "error";
+    return this.parent && loop.taskSignalOf(this.parent.run.seam)?.aborted ? "cancelled" : "aborted";
   }
 
+  private readonly capture = (value: unknown): Ref => this.host.encoder.capture(value).ref;
+
   private register(task: Task, causes: Cause[]): TaskRecord {
-    const hasArgument = task.path?.[0] !== PULL && causes[0]?.kind !== "error";
-    const argument = hasArgument ? this.state.encoder.capture(task.input).ref : undefined;
-    const hasRouter = this.seam.pregel.builder?.branches[task.name] !== undefined;
+    const hasArgument = !loop.readsState(task) && causes[0]?.kind !== "error";
+    const argument = hasArgument ? this.capture(task.input) : undefined;
+    const hasRouter = loop.hasRouter(this.seam, task.name);
     const record = new TaskRecord(`t${++this.taskCount}`, task, causes, argument, hasRouter);
     this.tasks.set(task, record);
-    this.session.running.set(task.id, { run: this, record });
+    runningTasks.set(task.id, { run: this, record });
     return record;
   }
 
@@ -239,7 +256,7 @@ export class Run {
     const channels = reportMerges(this.merges.splice(0), error);
     if (channels.length === 0) return;
     const id = `t${++this.taskCount}`;
-    const step = this.seam.loop.step - 1;
+    const step = loop.stepOf(this.seam) - 1;
     for (const update of channels.flatMap(({ updates }) => updates)) update.task = id;
     const tasks = [{ id, node: START, causes: [{ kind: "input" as const, from: [] }] }];
     this.send({ type: "plan", run: this.id, step, tasks, joins: [] });
@@ -266,6 +283,6 @@ export class Run {
   }
 
   private send(event: ProbeEvent): void {
-    this.session.connection.send(event);
+    this.host.connection.send(event);
   }
 }

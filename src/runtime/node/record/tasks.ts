@@ -1,6 +1,7 @@
 import type { Cause, PlannedTask } from "../../protocol";
 import { Clock } from "./clock";
-import { PULL, type Task, type Write } from "../seam/internals";
+import type { Task, Write } from "../seam/internals";
+import { readsState, watchWrites } from "../seam/loop";
 import type { Destination } from "../seam/outcome";
 import { parentCommandOf } from "../seam/signals";
 import { fields } from "../values/reflect";
@@ -16,6 +17,12 @@ export class TaskRecord {
   /** The latest call of the node. */
   attempt?: Promise<unknown>;
   returned: unknown;
+  /** The calls of the node's routers in that attempt, and what they returned. */
+  routings: Promise<unknown>[] = [];
+  routes: unknown[] = [];
+  /** What the user answered to the task's interrupts in the debugger. */
+  readonly answers: unknown[] = [];
+  isCancelled = false;
   milliseconds = 0;
   ran = false;
   reported = false;
@@ -31,19 +38,14 @@ export class TaskRecord {
     readonly argument: PlannedTask["argument"],
     readonly hasRouter: boolean,
   ) {
-    this.writes = task.writes;
-    const get = () => {
-      this.lastRead = ++reads;
-      return this.writes;
-    };
-    Object.defineProperty(task, "writes", { get, enumerable: true });
+    this.writes = watchWrites(task, () => (this.lastRead = ++reads));
   }
 
   get planned(): PlannedTask {
     return { id: this.id, node: this.task.name, causes: this.causes, argument: this.argument };
   }
 
-  /** Whether it is a task of the functional API. */
+  /** Whether the task is one of the functional API. */
   get isCall(): boolean {
     return this.causes[0]?.kind === "call";
   }
@@ -57,13 +59,14 @@ export class TaskRecord {
   started(): void {
     this.ran = true;
     this.reported = false;
+    this.routings = [];
+    this.routes = [];
     this.start ??= this.clock.now();
-    if (this.task.path?.[0] === PULL) this.given ??= new Map(fields(this.task.input));
+    if (readsState(this.task)) this.given ??= new Map(fields(this.task.input));
   }
 
   settled(result: unknown, error: unknown): void {
     this.returned = parentCommandOf(error) ?? result;
-    this.measure();
   }
 
   measure(): void {
@@ -82,12 +85,24 @@ export class TaskRecord {
 
   /** The keys that the node assigned on the state it was given and did not return, and those that a router assigned. */
   lostAssignments(): Set<string> {
-    const byNode = this.given ? assigned(this.task.input, this.given) : [];
-    const byRouters = this.routerStates.flatMap(({ state, given }) => assigned(state, given));
+    const byNode = this.assignedByNode().map(([key]) => key);
+    const byRouters = this.routerStates.flatMap(({ state, given }) => assigned(state, given).map(([key]) => key));
     return new Set([...byNode.filter((key) => !this.writes.some(([channel]) => channel === key)), ...byRouters]);
+  }
+
+  /** What the node assigned on the state it was given, for the keys that it wrote with another value. */
+  replacedAssignments(): [string, unknown][] {
+    return this.assignedByNode().filter(([key, value]) => {
+      const written = this.writes.filter(([channel]) => channel === key);
+      return written.length > 0 && !written.some(([, update]) => Object.is(update, value));
+    });
+  }
+
+  private assignedByNode(): [string, unknown][] {
+    return this.given ? assigned(this.task.input, this.given) : [];
   }
 }
 
-function assigned(state: unknown, given: Map<string, unknown>): string[] {
-  return fields(state).flatMap(([key, value]) => (Object.is(value, given.get(key)) ? [] : key));
+function assigned(state: unknown, given: Map<string, unknown>): [string, unknown][] {
+  return fields(state).filter(([key, value]) => !Object.is(value, given.get(key)));
 }

@@ -1,7 +1,7 @@
 import type { ChannelShape } from "../../protocol";
 import { sourceOf } from "../sources";
 import { functionName } from "../values/reflect";
-import { SENDS, START, type Channel, type Pregel } from "./internals";
+import { SENDS, START, type Channel, type Pregel, type Seam } from "./internals";
 
 export const EMPTY = Symbol("empty");
 
@@ -13,6 +13,11 @@ export function stateChannels({ builder, channels }: Pregel): string[] {
     (name) =>
       typeof channels[name]?.update === "function" && name !== START && name !== SENDS && !/^(branch|join):/.test(name),
   );
+}
+
+/** The run's own instances of those channels, by name. */
+export function liveChannels({ pregel, loop }: Seam): Map<string, Channel> {
+  return new Map(stateChannels(pregel).map((name) => [name, loop.channels[name] as Channel]));
 }
 
 export function mergeKind(channel: Channel): ChannelShape["merge"] {

@@ -1,5 +1,5 @@
 // Every private part of LangGraph that the probe relies on, and the check that they are there.
-// The files beside this one use nothing else, and change only the instances that belong to one run.
+// Only seam/ and hooks/ read these parts. Other files ask through accessors, such as those in loop.ts.
 import { isObject } from "../values/reflect";
 
 export const START = "__start__";
@@ -35,7 +35,7 @@ export interface Config {
   configurable?: {
     thread_id?: string | number;
     __pregel_task_id?: string;
-    __pregel_read?: (...selection: unknown[]) => unknown;
+    __pregel_abort_signals?: { composedAbortSignal?: AbortSignal };
     __pregel_resuming?: boolean;
     __pregel_scratchpad?: {
       resume: unknown[];
@@ -80,6 +80,11 @@ export interface Loop {
   tasks: Record<string, Task>;
   channels: Record<string, Channel>;
   checkpointNamespace: string[];
+  input?: unknown;
+  checkpoint?: Checkpoint;
+  /** The checkpointer's writes that are under way or have failed. */
+  checkpointerPromises?: Iterable<Promise<unknown>>;
+  _matchCachedWrites?: () => Promise<unknown>;
   tick: (params: unknown) => Promise<boolean>;
   finishAndHandleError: (error?: unknown) => Promise<boolean>;
   acceptPush?: (caller: Task, ...rest: unknown[]) => unknown;
@@ -103,15 +108,22 @@ export interface SteerableLoop extends Loop {
 }
 
 export interface Runner {
-  tick: (options?: { timeout?: number }) => Promise<void>;
+  tick: (options?: { timeout?: number; onStepWrite?: (...written: unknown[]) => void }) => Promise<void>;
   _commit: (task: Task, error?: unknown) => void;
+}
+
+/** A router with its path map. */
+export interface Branch {
+  path?: Runnable;
+  ends?: Record<string, string>;
+  _route?: (input: unknown, config: Config, ...rest: unknown[]) => Promise<unknown>;
 }
 
 export interface Builder {
   nodes: Record<string, { runnable: Runnable; ends?: string[]; defer?: boolean; subgraphs?: Pregel[] }>;
   edges: Set<[string, string]>;
   waitingEdges?: Set<[string[], string]>;
-  branches: Record<string, Record<string, { path?: Runnable; ends?: Record<string, string> }>>;
+  branches: Record<string, Record<string, Branch>>;
   channels?: Record<string, unknown>;
   _schemaDefinition?: object;
   _inputDefinition?: object;
@@ -131,6 +143,8 @@ export interface Seam {
   pregel: Pregel;
   loop: Loop;
   runner: Runner;
+  /** Runs `Pregel#_runLoop` again with the same loop. */
+  restart: () => Promise<unknown>;
 }
 
 const OBSERVED = {
@@ -170,7 +184,8 @@ function missing(root: unknown, expected: Record<string, string>): string[] {
 /** The arguments of `Pregel#_runLoop` if they have the known shape, and otherwise the names of what is missing. */
 export function checkSeam(pregel: unknown, params: unknown): Seam | string[] {
   const { loop, runner } = (params ?? {}) as Partial<Seam>;
-  const seam = { pregel, loop, runner };
+  const restart = () => (pregel as { _runLoop(params: unknown): Promise<unknown> })._runLoop(params);
+  const seam = { pregel, loop, runner, restart };
   const absent = missing(seam, OBSERVED);
   return absent.length > 0 ? absent : (seam as Seam);
 }

@@ -9,6 +9,12 @@ export type Destination = NonNullable<Extract<ProbeEvent, { type: "task" }>["got
 const isCommand = (value: unknown) => field(value, "lg_name") === "Command";
 const listOf = (value: unknown) => (Array.isArray(value) ? fields(value).map(([, item]) => item) : [value]);
 
+/** A Command's update, which may be an object or a list of pairs. */
+export function updateOf(command: unknown): [string, unknown][] {
+  const update = field(command, "update");
+  return Array.isArray(update) ? (update as [string, unknown][]) : fields(update);
+}
+
 /** The keys of a returned update that no schema declares. `parent` is the graph that invoked this one. */
 export function droppedKeys(
   pregel: Pregel,
@@ -24,9 +30,7 @@ export function droppedKeys(
   return listOf(returned)
     .flatMap((item) => {
       if (!isCommand(item)) return fields(item);
-      if (field(item, "graph") === "__parent__") return [];
-      const update = field(item, "update");
-      return Array.isArray(update) ? (update as [string, unknown][]) : fields(update);
+      return field(item, "graph") === "__parent__" ? [] : updateOf(item);
     })
     .filter(([key, value]) => value !== undefined && !isDeclared(key) && !/^(lc_|__)/.test(key));
 }

@@ -9,6 +9,11 @@ export function graphName({ name, config }: Pregel): string | undefined {
   return name && name !== "LangGraph" ? name : config?.runName;
 }
 
+/** Identifies a compiled graph. The copies that `withConfig` makes share it. */
+export function identityOf(graph: object): object {
+  return (graph as Partial<Pregel>).nodes ?? graph;
+}
+
 /** The user's function inside the runnables that LangGraph wraps around it. A `ToolNode` has one for each tool. */
 export function functionsOf(runnable: Runnable | undefined): unknown[] {
   if (!runnable) return [];

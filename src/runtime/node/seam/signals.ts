@@ -24,3 +24,14 @@ export function parentCommandOf(error: unknown): unknown {
 export function isFailure(error: unknown): boolean {
   return error !== undefined && !isInterrupt(error) && !parentCommandOf(error) && nameOf(error) !== "GraphDrained";
 }
+
+/** Whether `error` is what a task or run throws because `signal` was aborted. LangGraph's own says just "Abort". */
+export function isAbortOf(signal: AbortSignal | undefined, error: unknown): boolean {
+  if (!signal?.aborted) return false;
+  return error === signal.reason || nameOf(error) === "AbortError" || /^Abort(ed)?$/.test(messageOf(error));
+}
+
+function messageOf(error: unknown): string {
+  const message = field(error, "message");
+  return typeof message === "string" ? message : "";
+}

@@ -1,6 +1,6 @@
 // LangGraph's timeouts, moved to a clock that stands still at a stop. LangGraph still raises the errors itself.
 import { onAbort } from "../control/aborts";
-import type { Clock } from "../record/clock";
+import { Clock } from "../record/clock";
 import type { Config, Runnable, Task } from "./internals";
 
 /** `startStep` asks for its timeout signal before it runs anything else, so the swap is over before the program runs. */
@@ -34,7 +34,9 @@ export function withNodeTimeout(task: Task, clock: Clock, invoke: Runnable["invo
   return async (input: unknown, config: Config) => {
     policy.runTimeout = undefined;
     const start = clock.now();
+    // Four beats to a timeout leave room for a timer that fires late.
     const heartbeat = idleTimeout && setInterval(() => clock.isHeld && config.heartbeat?.(), idleTimeout / 4).unref();
+    const stopBeating = Clock.afterHoldAll(() => idleTimeout && config.heartbeat?.());
     let cancel: (() => void) | undefined;
     const expired = new Promise<void>((resolve) => {
       if (runTimeout !== undefined) cancel = clock.after(runTimeout + 1, resolve, { keepAlive: true });
@@ -42,6 +44,7 @@ export function withNodeTimeout(task: Task, clock: Clock, invoke: Runnable["invo
     const clearTimers = () => {
       cancel?.();
       clearInterval(heartbeat);
+      stopBeating();
     };
     const stopListening = onAbort(config.signal, clearTimers);
     try {

@@ -4,6 +4,7 @@ import path from "node:path";
 import { expect } from "vitest";
 import { Recording, taskOf, toJson, type Run, type Step } from "../../../../src/recording";
 import type { Connection } from "../../../../src/runtime/node/connection";
+import { hookGraphCalls } from "../../../../src/runtime/node/hooks/graph-calls";
 import { checkSeam, type Seam } from "../../../../src/runtime/node/seam/internals";
 import { Session } from "../../../../src/runtime/node/session";
 import type { Landmarks, ProbeCommand, ProbeEvent, Ref } from "../../../../src/runtime/protocol";
@@ -27,6 +28,7 @@ export function loadLangGraph(folder: string): Library {
     active?.watch(checkSeam(this, params) as Seam);
     return runLoop.call(this, params);
   };
+  hookGraphCalls(Object.create(prototype), () => active);
   return { ...require("@langchain/langgraph"), require };
 }
 
@@ -52,7 +54,8 @@ export class Debugged {
       send: (event: ProbeEvent) => this.accept(JSON.parse(JSON.stringify(event))),
       sendNode: (json: string) => this.accept({ type: "values", nodes: [JSON.parse(json)] }),
       flush() {},
-      pass() {},
+      // The stops are served on this same thread, so they take the way of a server.
+      blockUntil() {},
       poll() {},
       awaitWelcome() {},
       hold: (waiting: Promise<unknown>) => waiting,

@@ -11,7 +11,7 @@ export function cached<Result>(name: unknown[], inputs: unknown[], compute: () =
   if (!folder) return compute();
   const file = path.join(folder, digest([__dirname, ...name]));
   // Each build of Superstep may compile differently.
-  const key = digest([fs.statSync(path.join(__dirname, "node-typescript.js")).mtimeMs, ...inputs]);
+  const key = digest([fs.statSync(path.join(__dirname, "node-typescript-loader.js")).mtimeMs, ...inputs]);
   const stored = attempt(() => JSON.parse(fs.readFileSync(file, "utf8")) as { key: string; result: Result });
   if (stored?.key === key) return stored.result;
   const result = compute();
@@ -23,7 +23,7 @@ export function cached<Result>(name: unknown[], inputs: unknown[], compute: () =
   return result;
 }
 
-/** What is in it gets run, so no other user may have made it. Windows gives each user a temporary folder. */
+/** The folder's files get run, so no other user may have made it. Windows gives each user a temporary folder. */
 function ownFolder(): string | undefined {
   const user = process.getuid?.();
   const folder = path.join(os.tmpdir(), `superstep-typescript-${user ?? "cache"}`);

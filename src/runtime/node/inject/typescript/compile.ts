@@ -1,6 +1,5 @@
 // TypeScript to JavaScript, one file at a time and without checking types.
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ts as TypeScript } from "ts-morph";
@@ -17,7 +16,7 @@ export interface Compiled {
 }
 
 /** The options of tsconfig.json that change what a program does. */
-const HEEDED = [
+const RUNTIME_OPTIONS = [
   "target",
   "useDefineForClassFields",
   "experimentalDecorators",
@@ -45,7 +44,7 @@ export function readSource(file: string): string {
 export function compile(file: string, format: Format, promoted = false): Compiled {
   const source = readSource(file);
   const declared = Object.entries(tsconfigOf(file)?.config.compilerOptions ?? {});
-  const options = Object.fromEntries(declared.filter(([name]) => HEEDED.includes(name)));
+  const options = Object.fromEntries(declared.filter(([name]) => RUNTIME_OPTIONS.includes(name)));
   const prelude = promoted ? commonJsPrelude(source) : "";
   return cached([file, format], [source, options, prelude], () => transpile(file, source, format, options, prelude));
 }
@@ -60,7 +59,7 @@ function commonJsPrelude(source: string): string {
 
 function transpile(file: string, source: string, format: Format, declared: object, prelude: string): Compiled {
   // Loading the compiler takes longer than most programs run, so it waits for a file that the cache lacks.
-  const { ts } = createRequire(__filename)("./ts-morph.js") as { ts: typeof TypeScript };
+  const { ts } = module.require(path.join(__dirname, "ts-morph.js")) as { ts: typeof TypeScript };
   const { options } = ts.convertCompilerOptionsFromJson(declared, path.dirname(file));
   const found = { awaits: false };
   const keepsJsx = options.jsx === undefined || [ts.JsxEmit.Preserve, ts.JsxEmit.ReactNative].includes(options.jsx);

@@ -1,4 +1,4 @@
-// Runs TypeScript in a project that has no tsx: `node --import <this> program.ts`.
+// Makes `require` and `import` compile TypeScript.
 import Module from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";

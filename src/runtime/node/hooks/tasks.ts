@@ -1,0 +1,96 @@
+// Follows each task of a run: its node, its routers and its outcome.
+import type { Stops } from "../control/stops";
+import type { Run } from "../record/run";
+import { findRunningTask } from "../record/running-tasks";
+import type { TaskRecord } from "../record/tasks";
+import type { Branch, Runnable } from "../seam/internals";
+import { firstSource, functionsOf } from "../seam/shape";
+import { withNodeTimeout } from "../seam/timeouts";
+import { hideOwnFrames } from "../stacks";
+import { breakOnCall } from "../v8";
+import { observe, override } from "./observe";
+
+export function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void {
+  const { task } = record;
+  const { proc } = task;
+  if (stops?.into === record.id) breakInto(run, proc);
+  Object.values(run.seam.pregel.builder?.branches[task.name] ?? {}).forEach(hookRouter);
+  let invoke: Runnable["invoke"] = (input, config) => {
+    if (stops?.step.abandoned.has(task)) return new Promise(() => {});
+    run.guard(() => record.started());
+    return (record.attempt = proc.invoke(input, config));
+  };
+  if (stops) invoke = withNodeTimeout(task, record.clock, stops.answering(record, invoke));
+  task.proc = { invoke: stops && record.isCall ? afterCallStop(stops, record, proc, invoke) : invoke };
+}
+
+/** LangGraph commits a task once it has ended, after any retries. */
+export function hookCommit(run: Run, stops: Stops | undefined): void {
+  const { runner } = run.seam;
+  const commit = runner._commit.bind(runner);
+  runner._commit = (task, error) => {
+    // An idle timeout may still end such a task. Its error must not be stored with a later step, nor start a retry.
+    if (stops?.step.abandoned.has(task)) return;
+    if (stops && error !== undefined) stops.step.hasError = true;
+    run.guard(() => {
+      hideOwnFrames(error);
+      const record = run.tasks.get(task);
+      if (record) recordOutcome(run, record, error);
+    });
+    commit(task, error);
+  };
+}
+
+/** Listens to the task's promises only now. A listener on a pending promise cuts short the async stack of its error. */
+function recordOutcome(run: Run, record: TaskRecord, error: unknown): void {
+  record.isCancelled = run.isCancellation(record, error);
+  for (const routing of record.routings) {
+    void observe(run, routing, (route, thrown) => thrown === undefined && record.routes.push(route));
+  }
+  const attempt = (error === undefined && record.attempt) || Promise.resolve(undefined);
+  void observe(run, attempt, (result, thrown) => {
+    record.settled(result, error ?? thrown);
+    run.taskEnded(record, error);
+  });
+}
+
+/** All runs of a graph share its routers, so this hook is set once and looks up the task on each call. */
+function hookRouter(branch: Branch): void {
+  const route = branch._route;
+  if (!route || Object.hasOwn(branch, "_route")) return;
+  override(branch, "_route", (input, config, ...rest) => {
+    const running = findRunningTask(config);
+    if (!running) return route.call(branch, input, config, ...rest);
+    const invoke: Runnable["invoke"] = (state, routerConfig) => {
+      running.run.guard(() => running.record.routerGiven(state));
+      const routing = branch.path!.invoke(state, routerConfig);
+      running.record.routings.push(routing);
+      return routing;
+    };
+    return route.call(Object.create(branch, { path: { value: { invoke } } }) as Branch, input, config, ...rest);
+  });
+}
+
+function afterCallStop(stops: Stops, record: TaskRecord, proc: Runnable, invoke: Runnable["invoke"]): typeof invoke {
+  return (input, config) => {
+    const stop = !record.ran && stops.beforeCall(record, () => firstSource(proc));
+    const call = () => {
+      if (!record.ran && stops.into === record.id) breakInto(stops.run, proc);
+      return invoke(input, config);
+    };
+    return typeof stop === "boolean" ? call() : stop.then(call);
+  };
+}
+
+/** Sets the breakpoint only as this task's node is called, since other tasks may share its function. */
+function breakInto(run: Run, proc: Runnable): void {
+  const node = proc.first;
+  const targets = functionsOf(node);
+  if (!node || targets.length === 0) return;
+  const invoke: Runnable["invoke"] = (input, config) => {
+    proc.first = node;
+    const cancel = run.guard(() => breakOnCall(targets));
+    return node.invoke(input, config).finally(cancel);
+  };
+  proc.first = Object.create(node, { invoke: { value: invoke } }) as Runnable;
+}

@@ -1,0 +1,61 @@
+// What the rest of the probe may ask about a run. Only seam/ and hooks/ read LangGraph's private fields themselves.
+import { field } from "../values/reflect";
+import { PULL, type Config, type Seam, type Task } from "./internals";
+
+/** LangGraph's own number for the superstep that is planned or running. */
+export const stepOf = ({ loop }: Seam): number => loop.step;
+
+const STATUSES: Record<string, "done" | "recursion-limit" | "draining"> = {
+  done: "done",
+  out_of_steps: "recursion-limit",
+  draining: "draining",
+};
+
+export const statusOf = ({ loop }: Seam) => STATUSES[loop.status] ?? "running";
+
+/** The planned tasks. LangGraph makes a new object each time that it plans. */
+export const planOf = ({ loop }: Seam): Record<string, Task> => loop.tasks;
+
+export const namespaceOf = ({ loop }: Seam): string[] => loop.checkpointNamespace.filter(Boolean);
+
+export const configOf = ({ loop }: Seam): Config => loop.config;
+
+export const threadOf = ({ configurable }: Config): string | undefined => configurable?.thread_id?.toString();
+
+/** The name under which LangGraph's server knows the graph. */
+export const servedNameOf = ({ metadata }: Config): string | undefined => metadata?.graph_id;
+
+/** LangGraph's id of the task that passed `config` on, to a subgraph, router, model or tool. */
+export function parentTaskOf({ configurable, metadata }: Config): string | undefined {
+  return configurable?.__pregel_task_id ?? metadata?.langgraph_checkpoint_ns?.split(":").at(-1);
+}
+
+/** The signal with which the caller can abort the run. */
+export const signalOf = ({ loop }: Seam): AbortSignal | undefined => loop.config.signal;
+
+/** The signal with which LangGraph cancels the running tasks: after a failure, a step timeout or the caller's abort. */
+export function taskSignalOf({ loop: { config } }: Seam): AbortSignal | undefined {
+  return config.configurable?.__pregel_abort_signals?.composedAbortSignal ?? config.signal;
+}
+
+/** Set if the run goes on from a checkpoint with no new input. Ask before the first tick, which consumes the input. */
+export function resumeOf({ loop }: Seam): { value?: unknown } | undefined {
+  const isCommand = field(loop.input, "lg_name") === "Command";
+  const value = isCommand ? field(loop.input, "resume") : undefined;
+  if (value !== undefined) return { value };
+  const hasNoInput = isCommand || loop.input === null || loop.input === undefined;
+  const hasCheckpoint = Object.keys(loop.checkpoint?.channel_versions ?? {}).length > 0;
+  return hasCheckpoint && (hasNoInput || loop.config.configurable?.__pregel_resuming) ? {} : undefined;
+}
+
+/** Whether the task is handed the state. The others get the payload of a Send, or the arguments of a call. */
+export const readsState = (task: Task): boolean => task.path?.[0] === PULL;
+
+export const hasRouter = ({ pregel }: Seam, node: string): boolean => pregel.builder?.branches[node] !== undefined;
+
+/** Calls `onRead` whenever LangGraph reads the task's writes. The result is that list, which can be read unnoticed. */
+export function watchWrites(task: Task, onRead: () => void): Task["writes"] {
+  const { writes } = task;
+  Object.defineProperty(task, "writes", { get: () => (onRead(), writes), enumerable: true });
+  return writes;
+}

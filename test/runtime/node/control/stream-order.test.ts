@@ -1,0 +1,74 @@
+// A stop holds a streaming script as a whole, and in a server only the run and its stream.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, it } from "vitest";
+import type { Landmarks } from "../../../../src/runtime/protocol";
+import { makeProject, run } from "../../../support/project";
+import { builderSource, REQUIRE } from "../../../support/tracing";
+import { debug } from "../support/launched";
+
+const SCENES = JSON.stringify(path.join(__dirname, "../fixtures/stream-scenes.cjs"));
+
+it("keeps the order of a stream's reader and the nodes under Step Over, a breakpoint and Continue", async () => {
+  const folder = makeProject({
+    "main.cjs": `require(${SCENES})(require("@langchain/langgraph")).then((all) => console.log(JSON.stringify(all)));`,
+  });
+  const alone = JSON.parse((await run(process.execPath, ["main.cjs"], { cwd: folder })).stdout);
+  const goals: (Landmarks | undefined)[] = [
+    undefined,
+    { nodes: ["b", "q2"], channels: [] },
+    { nodes: [], channels: [] },
+  ];
+  for (const until of goals) {
+    const { stdout, all } = await debug(
+      folder,
+      "main.cjs",
+      (event, probe) => event.type === "stop" && probe.send({ type: "resume", run: event.run, until }),
+    );
+    expect(all("stop")).not.toEqual([]);
+    expect(JSON.parse(stdout)).toEqual(alone);
+  }
+}, 300_000);
+
+it("serves other requests while a streamed run is stopped", async () => {
+  const folder = makeProject({
+    "main.cjs": `${REQUIRE}\n${builderSource(`console.log("second ran")`)}
+      const server = require("node:http").createServer((_, response) => response.end("served"));
+      server.listen(0, "127.0.0.1", async () => {
+        require("node:fs").writeFileSync("port", String(server.address().port));
+        for await (const _ of await builder.compile().stream({})) { console.log("got a chunk"); break; }
+        setTimeout(() => process.exit());
+      });`,
+  });
+  const answers: string[] = [];
+  const debugged = await debug(folder, "main.cjs", async (event, probe) => {
+    if (event.type !== "stop") return;
+    const response = await fetch(`http://127.0.0.1:${fs.readFileSync(path.join(folder, "port"), "utf8")}`).catch(
+      () => {},
+    );
+    if (response) answers.push(await response.text());
+    probe.send({ type: "resume", run: event.run });
+  });
+  expect(answers.slice(0, 2)).toEqual(["served", "served"]);
+  expect(debugged.stdout).toBe((await run(process.execPath, ["main.cjs"], { cwd: folder })).stdout);
+});
+
+it("sets a value and goes back while a streaming script is held", async () => {
+  const folder = makeProject({
+    "main.cjs": `${REQUIRE}\n${builderSource()}
+      (async () => {
+        let last;
+        for await (last of await builder.compile().stream({}, { streamMode: "values" }));
+        console.log(last.log.join());
+      })();`,
+  });
+  let stops = 0;
+  const { stdout } = await debug(folder, "main.cjs", (event, probe) => {
+    if (event.type !== "stop") return;
+    const { run } = event;
+    if (++stops === 3) return probe.request({ type: "rewind", run, step: 1 });
+    if (stops === 4) return probe.request({ type: "set", run, channel: "log", value: ["edited"] });
+    probe.send({ type: "resume", run });
+  });
+  expect(stdout).toBe("edited,second\n");
+});
