@@ -25,19 +25,19 @@ export class Session implements RunHost, StopsHost, CallWatcher {
 
   private runCount = 0;
   private hasBegun = false;
-  /** For the top-level runs that are yet to start. */
+  /** Where Continue stops, for the top-level runs that are yet to start. */
   private until: Landmarks | undefined;
   private readonly graphsByIdentity = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
   private readonly stoppable = new Map<Run, Stops>();
-  private readonly told = new Set<string>();
+  private readonly reportedProblems = new Set<string>();
   /** The loop of each run, and the abort signal that LangGraph made for its call. */
   private readonly watched = new WeakSet<object>();
   private takeTurn: ((turn: Turn) => void) | undefined;
 
   constructor(readonly connection: Connection) {
     this.encoder = new Encoder((json) => connection.sendNode(json));
-    connection.onCommand = (command) => this.obey(command);
+    connection.onCommand = (command) => this.handle(command);
     connection.onExit = () => {
       for (const { run } of runningTasks.values()) {
         if (!run.isUnderCancelledTask) continue;
@@ -110,8 +110,8 @@ export class Session implements RunHost, StopsHost, CallWatcher {
 
   /** Tells the user, once. */
   problem(message: string): void {
-    if (this.told.has(message)) return;
-    this.told.add(message);
+    if (this.reportedProblems.has(message)) return;
+    this.reportedProblems.add(message);
     this.connection.awaitWelcome();
     this.connection.send({ type: "problem", message });
     this.connection.flush();
@@ -160,7 +160,7 @@ export class Session implements RunHost, StopsHost, CallWatcher {
     return graph;
   }
 
-  private obey(command: ProbeCommand): void {
+  private handle(command: ProbeCommand): void {
     if (command.type === "turn") {
       this.takeTurn?.(command.input === undefined ? undefined : { input: command.input });
     } else if (command.type === "begin") {

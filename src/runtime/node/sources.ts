@@ -10,11 +10,12 @@ import { isObject } from "./values/reflect";
 
 const LIBRARY = /[\\/]node_modules[\\/]/;
 const STACK_FRAME = /^ +at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
+/** LangGraph quotes every clashing value in full. A few screens of that are enough to find the cause. */
 const MESSAGE_CHARACTERS = 10_000;
 const maps = new WeakMap<Script, TraceMap | undefined>();
 const positions = new WeakMap<object, SourcePosition | undefined>();
 
-/** Nothing for a library's function, or where its source cannot be found. */
+/** Undefined for a library's function, or where its source cannot be found. */
 export function sourceOf(target: unknown): SourcePosition | undefined {
   if (typeof target !== "function") return undefined;
   if (!positions.has(target)) {
@@ -22,7 +23,7 @@ export function sourceOf(target: unknown): SourcePosition | undefined {
       const found = locateFunction(target);
       return found && original(found.script, found.line, found.column);
     };
-    positions.set(target, orNothing(locate));
+    positions.set(target, attempt(locate));
   }
   return positions.get(target);
 }
@@ -30,25 +31,24 @@ export function sourceOf(target: unknown): SourcePosition | undefined {
 /** The user's function that a library's `wrapper` calls, or `wrapper` if it is the user's own or none is found. */
 export function unwrap(wrapper: unknown, variables: string[]): unknown {
   if (typeof wrapper !== "function" || sourceOf(wrapper)) return wrapper;
-  return orNothing(() => wrappedFunction(wrapper, variables)) ?? wrapper;
+  return attempt(() => wrappedFunction(wrapper, variables)) ?? wrapper;
 }
 
 export function describeFailure(error: unknown): Failure {
   if (!isObject(error)) return { name: "Error", message: String(error) };
   const text = (key: string) => {
-    const value = orNothing((): unknown => (key === "stack" ? peekStack(error) : Reflect.get(error, key)));
+    const value = attempt((): unknown => (key === "stack" ? peekStack(error) : Reflect.get(error, key)));
     return typeof value === "string" ? value : undefined;
   };
   const stack = text("stack");
-  const source = orNothing(() => firstUserFrame(stack ?? ""));
+  const source = attempt(() => firstUserFrame(stack ?? ""));
   const whole = text("message") ?? "";
-  // LangGraph quotes every clashing value in full.
   const message = whole.length > MESSAGE_CHARACTERS ? `${whole.slice(0, MESSAGE_CHARACTERS)}… (truncated)` : whole;
   return { name: text("name") ?? "Error", message, stack: stack?.replace(whole, () => message), source };
 }
 
-/** A position is a courtesy: a broken source map only takes it away. */
-function orNothing<Result>(find: () => Result): Result | undefined {
+/** A position is optional, so an error such as a broken source map only leaves it out. */
+function attempt<Result>(find: () => Result): Result | undefined {
   try {
     return find();
   } catch {
@@ -90,7 +90,7 @@ function mapOf(script: Script): TraceMap | undefined {
   if (!maps.has(script))
     maps.set(
       script,
-      orNothing(() => readMap(script)),
+      attempt(() => readMap(script)),
     );
   return maps.get(script);
 }
@@ -110,7 +110,7 @@ function readMap({ url, sourceMapURL }: Script): TraceMap | undefined {
 
 /** The file that a script's or a source's address names. */
 function fileOf(address: string): string | undefined {
-  if (address.startsWith("file:")) return orNothing(() => fileURLToPath(address));
+  if (address.startsWith("file:")) return attempt(() => fileURLToPath(address));
   if (path.isAbsolute(address)) return path.normalize(address);
   // Bundlers name sources like `webpack://app/./src/graph.ts` and `turbopack:///[project]/src/graph.ts`.
   const segments = /^[\w-]+:\/\/([^?]*)/.exec(address)?.[1]?.split("/") ?? [];

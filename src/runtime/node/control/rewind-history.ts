@@ -6,8 +6,9 @@ import { bookmark, rewind, unsafeSaver, type Bookmark } from "../seam/steering";
 import { restore, Snapshot, type Part } from "../values/snapshot";
 
 /**
- * How many of a run's latest stops it can go back to. A large object or text that changes in every step is kept anew
- * for each, so there are fewer once they weigh too much, counted in entries of about 64 bytes.
+ * How many of a run's latest stops it can go back to. `most` bounds the bookmarks of an endless run. A large object or
+ * text that changes in every step is kept anew for each, so there are fewer stops once they pass `weight`, counted in
+ * entries of about 64 bytes: 64 MB of the program's heap. `least` keeps the steps that one is most likely to repeat.
  */
 const KEPT = { most: 2000, least: 20, weight: 1_000_000 };
 
@@ -31,13 +32,14 @@ export class History {
   keep(): void {
     const mark = bookmark(this.loop);
     const values: Stop["values"] = new Map();
-    const step = this.loop.step - 1;
+    const { step } = mark;
+    const previous = this.stops.get(step - 1);
     let weight = 0;
     for (const [name, { value, part }] of this.run.state.values) {
       // A growing list is a new array in every step, while its snapshots share their items. So let the array go.
       const isRebuilt = isWholeList(part) && writeChannel(mark.channels[name] as Channel, []);
       values.set(name, { part, revive: isRebuilt ? rebuilding(part) : keeping(value) });
-      if (isRebuilt || !this.run.written.includes(name)) continue;
+      if (!this.run.written.includes(name) || sharesItems(part, previous?.values.get(name)?.part)) continue;
       weight += typeof value === "string" ? value.length >> 6 : part instanceof Snapshot ? part.length : 0;
     }
     this.forget(step);
@@ -65,11 +67,11 @@ export class History {
     }
     for (const later of this.stops.keys()) if (later > step) this.forget(later);
     this.run.causes = stop.causes;
-    rewind(this.loop, stop.mark, () => {
+    rewind(this.loop, stop.mark, (write) => {
       for (const [name, { part, revive }] of stop.values) {
         const value = revive();
         restore(value, part);
-        writeChannel(this.loop.channels[name] as Channel, value);
+        write(name, value);
       }
     });
   }
@@ -82,6 +84,11 @@ export class History {
 
 function isWholeList(part: Part): part is Snapshot {
   return part instanceof Snapshot && part.container.form === "list" && !part.container.type && part.reusable;
+}
+
+/** The snapshots of a list that was only appended to share one array. A queue or a prepend needs a copy for each. */
+function sharesItems(part: Part, earlier: Part | undefined): boolean {
+  return part instanceof Snapshot && earlier instanceof Snapshot && part.held === earlier.held;
 }
 
 const rebuilding = (list: Snapshot) => () => list.held.slice(0, list.length);

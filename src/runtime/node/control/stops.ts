@@ -11,6 +11,7 @@ import { supplyAnswer } from "../seam/steering";
 import { describeFailure } from "../sources";
 import type { TaskRecord } from "../record/tasks";
 import { Clock } from "../record/clock";
+import { reviveAnswer } from "../values/revive";
 import { holdClocks, rootOf } from "./waiting";
 import { StreamGate } from "./stream-gate";
 import type { Thread } from "./thread";
@@ -80,7 +81,7 @@ export class Stops {
     const { receive } = this;
     this.thread.commands++;
     if (receive) receive(command);
-    else if (command.type === "rewind" && this.step.isUnderWay) this.obey(command, { reason: "step" });
+    else if (command.type === "rewind" && this.step.isUnderWay) this.execute(command, { reason: "step" });
     else return false;
     return true;
   }
@@ -129,8 +130,9 @@ export class Stops {
         } catch (interrupt) {
           if (!isQuestion(interrupt) || !markShown(interrupt)) throw interrupt;
           const answer = (value: Json) => {
-            config = supplyAnswer(record.task, config, value);
-            record.answers.push(value);
+            const revived = reviveAnswer(value);
+            config = supplyAnswer(record.task, config, revived);
+            record.answers.push(revived);
           };
           if (!(await this.stop({ reason: "interrupt", record, question: { interrupt, answer } }))) throw interrupt;
         }
@@ -183,7 +185,7 @@ export class Stops {
     let outcome: boolean | undefined;
     const served = new Promise<boolean>((resolve) => {
       this.receive = (command) => {
-        outcome = command ? this.obey(command, stop) : false;
+        outcome = command ? this.execute(command, stop) : false;
         if (outcome === undefined) return;
         this.receive = undefined;
         thread.stopped--;
@@ -215,7 +217,7 @@ export class Stops {
   }
 
   /** Undefined if the run stays at this stop. */
-  private obey(command: RunCommand, stop: Stop): boolean | undefined {
+  private execute(command: RunCommand, stop: Stop): boolean | undefined {
     this.thread.until = "until" in command ? command.until : undefined;
     if (command.type === "resume") {
       this.into = command.into;

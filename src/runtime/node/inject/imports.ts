@@ -14,7 +14,7 @@ export function rewriteImported(): void {
   // Node's loader thread runs preloads too, and is the one worker without a parent port.
   if (!isMainThread && !parentPort) return;
   if (trySyncHooks({ load: (url, context, nextLoad) => rewriteLoaded(nextLoad(url, context), url) })) return;
-  // The last resort: it starts a thread in every process, and doubles the time that LangGraph takes to load.
+  // The last resort, because this starts a thread in every process, and doubles the time that LangGraph takes to load.
   Module.register(pathToFileURL(path.join(__dirname, "node-hooks.mjs")));
 }
 
@@ -34,7 +34,7 @@ function rewriteAsRead(): void {
 function isLoaderCalling(callee: (...args: never[]) => unknown): boolean {
   const settings = Object.getOwnPropertyDescriptors(Error);
   try {
-    // Others may have wrapped the function too.
+    // The loader is the direct caller, unless other tools have wrapped the function too. Eight frames allow for a few.
     Reflect.set(Error, "stackTraceLimit", 8);
     Reflect.set(Error, "prepareStackTrace", (_: Error, frames: NodeJS.CallSite[]) =>
       frames.map((frame) => frame.getFileName()),

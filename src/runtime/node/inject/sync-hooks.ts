@@ -17,7 +17,7 @@ interface Hooks {
 }
 
 /** By major version, the first minor one whose `registerHooks` is known to work beside another loader. */
-const SOUND_FROM: Record<number, number> = { 22: 24, 23: Infinity, 24: 12, 25: 2 };
+const RELIABLE_FROM: Record<number, number> = { 22: 24, 23: Infinity, 24: 12, 25: 2 };
 
 const { registerHooks } = Module as unknown as { registerHooks?: (hooks: Hooks) => void };
 
@@ -26,7 +26,7 @@ export const hasSyncHooks = registerHooks !== undefined;
 /** Registers module hooks that need no loader thread, if this Node can be trusted with them. */
 export function trySyncHooks(hooks: Hooks): boolean {
   const [major, minor] = process.versions.node.split(".").map(Number) as [number, number];
-  if (!registerHooks || minor < (SOUND_FROM[major] ?? 0)) return false;
+  if (!registerHooks || minor < (RELIABLE_FROM[major] ?? 0)) return false;
   registerHooks(hooks);
   return true;
 }

@@ -116,6 +116,7 @@ export class Run {
   }
 
   sendPlan(): void {
+    this.state.startStep();
     const tasks = [...this.tasks.values()].map((record) => record.planned);
     this.send({ type: "plan", run: this.id, step: this.step, tasks, joins: this.causes.openJoins() });
   }

@@ -8,7 +8,7 @@ import { loadProbe } from "../inject/load-probe";
 import { type Config, findGraph, Refusal } from "./exported";
 import { supplyMemory } from "./memory";
 
-/** Nothing is cut, and a message prints itself as under `console.log`, without LangChain's bookkeeping. */
+/** No list or text is cut, and eight levels reach a tool call's arguments. Messages print as under `console.log`. */
 const PRINTING = { depth: 8, maxArrayLength: null, maxStringLength: null, customInspect: true };
 
 async function run(invocation: Invocation): Promise<void> {

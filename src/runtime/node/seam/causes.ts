@@ -4,7 +4,7 @@ import type { Destination } from "./outcome";
 
 type Joins = Extract<ProbeEvent, { type: "plan" }>["joins"];
 
-/** Why nodes are waiting to run. It never changes, so a rewind can go back to an earlier one. */
+/** Why nodes are waiting to run. An instance never changes, so a rewind can go back to an earlier one. */
 export class Causes {
   constructor(
     private readonly seam: Seam,

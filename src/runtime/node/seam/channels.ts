@@ -25,7 +25,7 @@ export function mergeKind(channel: Channel): ChannelShape["merge"] {
   return SINGLE_VALUE.includes(channel.lc_graph_name ?? "") ? "none" : "batch";
 }
 
-/** LangGraph's own, which changes nothing in place but a missing id. */
+/** Whether the reducer is LangGraph's own for messages, which changes nothing in place but a missing id. */
 export function hasMessagesReducer({ operator }: Channel): boolean {
   return functionName(operator) === "messagesStateReducer" && !sourceOf(operator);
 }

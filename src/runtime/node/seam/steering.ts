@@ -16,6 +16,8 @@ const SAFE_SAVERS = ["MemorySaver", "SqliteSaver", "PostgresSaver"];
 
 /** The loop at a stop. */
 export interface Bookmark {
+  /** The superstep that was merged just before the stop. */
+  step: number;
   loop: Pick<SteerableLoop, "step" | "config" | "checkpointConfig" | "updatedChannels">;
   checkpoint: Checkpoint;
   channels: Record<string, Channel>;
@@ -24,6 +26,7 @@ export interface Bookmark {
 export function bookmark(loop: SteerableLoop): Bookmark {
   const { step, config, checkpointConfig, updatedChannels, checkpoint } = loop;
   return {
+    step: step - 1,
     loop: { step, config, checkpointConfig, updatedChannels },
     checkpoint: copyCheckpoint(checkpoint),
     channels: mapValues(loop.channels, copyChannel),
@@ -40,7 +43,11 @@ export function unsafeSaver({ checkpointer }: SteerableLoop): string | undefined
 }
 
 /** Takes the loop back to `mark`. The next tick stores that as a fork and plans from it. */
-export function rewind(loop: SteerableLoop, mark: Bookmark, restoreValues: () => void): void {
+export function rewind(
+  loop: SteerableLoop,
+  mark: Bookmark,
+  restoreValues: (write: (channel: string, value: unknown) => void) => void,
+): void {
   const fresh = nextVersion(loop);
   const saved = copyCheckpoint(mark.checkpoint);
   // PostgreSQL keeps one value for each channel and version, so the old version numbers would bring back old values.
@@ -54,7 +61,7 @@ export function rewind(loop: SteerableLoop, mark: Bookmark, restoreValues: () =>
     Object.assign(channel, copyChannel(mark.channels[name] as Channel));
     if (name in saved.channel_versions) storeWhole(loop, name);
   }
-  restoreValues();
+  restoreValues((name, value) => writeChannel(loop.channels[name] as Channel, value));
   emitValues(loop);
   planAgain(loop);
 }
@@ -94,7 +101,7 @@ export function supplyAnswer(task: Task, config: Config, answer: unknown): Confi
   return { ...config, configurable: { ...config.configurable, __pregel_resuming: true } };
 }
 
-/** With no tasks, a tick merges nothing, stores a checkpoint and plans. It counts a step, so one is taken off. */
+/** With no tasks, a tick merges nothing, stores a checkpoint and plans. That tick counts a step, so one is taken off. */
 function planAgain(loop: SteerableLoop): void {
   const { _putCheckpoint, updatedChannels } = loop;
   Object.assign(loop, { tasks: {}, status: "pending", step: loop.step - 1 });

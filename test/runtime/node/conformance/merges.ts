@@ -109,7 +109,7 @@ export function merges(lg: Library): void {
       return builder.compile().invoke({});
     });
     expect(seen.mutations()).toEqual(["1 log by reducer a"]);
-    expect(seen.merges()).toEqual([routed ? "1 log: [a] | a [a] > [a,a] = [a,a]" : "1 log: [] | a [a] > [a] = [a]"]);
+    expect(seen.merges()).toEqual([routed ? "1 log: [] | a [a] > [a,a] = [a,a]" : "1 log: [] | a [a] > [a] = [a]"]);
   });
 
   it("starts a turn from the stored state, with what updateState did to it", async () => {

@@ -42,7 +42,7 @@ export class Modules {
     return resolved;
   }
 
-  /** Nothing for a file that Node can load itself. */
+  /** Undefined for a file that Node can load itself. */
   load(url: string, { importAttributes }: LoadHookContext): LoadFnOutput | undefined {
     const file = url.startsWith("file:") ? fileURLToPath(url) : "";
     const asModule = (source: string): LoadFnOutput => ({ format: "module", source, shortCircuit: true });
