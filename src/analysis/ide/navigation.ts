@@ -1,6 +1,6 @@
 import type { Behaviour, Channel, Graph, GraphNode, Name, ReducerKind, Span } from "../model/graph";
 import { distinct } from "../../common/distinct";
-import { reducerText, targetsOf, writersOf } from "./preview";
+import { gotosOf, reducerText, targetsOf, writersOf } from "./preview";
 import type { Texts } from "../workspace/texts";
 
 export interface Cursor {
@@ -50,9 +50,7 @@ export function definitionsAt(cursor: Cursor, graphs: Graph[], texts: Texts): Sp
 function nodesNamedAt(cursor: Cursor, graph: Graph): GraphNode[] {
   const names: Name[] = graph.edges.flatMap((edge) => [...edge.from, edge.to]);
   for (const node of graph.nodes) {
-    const handedUp = node.subgraph?.nodes.flatMap(targetsOf).filter((target) => target.parent) ?? [];
-    const targets = [...targetsOf(node).filter((target) => !target.parent), ...handedUp];
-    names.push(...(node.ends ?? []), ...targets.map((target) => target.node));
+    names.push(...(node.ends ?? []), ...gotosOf(node).map((target) => target.node));
   }
   for (const router of graph.routers) {
     names.push(router.from, ...(router.pathMap ?? []).map((path) => path.node));

@@ -1,4 +1,5 @@
 // A graph as it is drawn from source. Types only, so the inspector page can import them.
+import type { Severity } from "../model/finding";
 import type { Language, ReducerKind, ValueType } from "../model/graph";
 import type { Place } from "../model/span";
 
@@ -39,7 +40,7 @@ export interface PreviewChannel {
 
 export interface PreviewFinding {
   rule: string;
-  severity: "error" | "warning" | "info" | "hint";
+  severity: Severity;
   message: string;
   place: Place;
 }

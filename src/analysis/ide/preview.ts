@@ -93,8 +93,7 @@ function edgesOf(graph: Graph, texts: Texts): PreviewEdge[] {
     }
   }
   for (const node of graph.nodes) {
-    const handedUp = node.subgraph?.nodes.flatMap(targetsOf).filter((target) => target.parent) ?? [];
-    const targets = [...targetsOf(node).filter((target) => !target.parent), ...handedUp];
+    const targets = gotosOf(node);
     for (const target of targets) add(node.name, target.node, target.send ? "send" : "goto");
     for (const end of node.ends ?? []) {
       if (!targets.some((target) => target.node.text === end.text)) add(node.name, end, "goto");
@@ -108,6 +107,12 @@ function edgesOf(graph: Graph, texts: Texts): PreviewEdge[] {
 
 export function targetsOf({ outcomes }: GraphNode | Router): Target[] {
   return outcomes.flatMap((outcome) => outcome.targets);
+}
+
+/** The node's targets in its own graph, with those that its subgraph reaches through `Command.PARENT`. */
+export function gotosOf(node: GraphNode): Target[] {
+  const fromSubgraph = node.subgraph?.nodes.flatMap(targetsOf).filter(({ parent }) => parent) ?? [];
+  return [...targetsOf(node).filter(({ parent }) => !parent), ...fromSubgraph];
 }
 
 /** A path map also lists the nodes that its router reaches by `Send`. */

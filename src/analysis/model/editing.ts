@@ -17,14 +17,17 @@ export function expected<T>(value: T | undefined | false): T {
 export interface Fixer {
   /** The edits that carry out `intent`, or nothing where the source has a form that is not supported. */
   print(intent: EditIntent, host: Host): TextEdit[] | undefined;
-  /** Whether the code is outside every loop, `try`, class and function with parameters. */
-  runsOneWay(span: Span, host: Host): boolean;
+  /**
+   * The offset of the innermost function or branch around the code. Undefined in a loop, a `try`, a class or a function
+   * with parameters, where the code may do something else for another caller.
+   */
+  plainBlockAt(span: Span, host: Host): number | undefined;
 }
 
 /** Prints one kind of intent, with the imports that it needs. `source` is the file of `placeOf(intent)`. */
 type Print<Source, Intent> = (source: Source, intent: Intent, open: (span: Span) => Source) => TextEdit[];
 
-export function createFixer<Source extends EditedText & { runsOneWay(span: Span): boolean }>(
+export function createFixer<Source extends EditedText & { plainBlockAt(span: Span): number | undefined }>(
   Parsed: new (file: string, text: string) => Source,
   printers: { [Kind in EditIntent["kind"]]?: Print<Source, IntentOf<Kind>> },
 ): Fixer {
@@ -35,7 +38,7 @@ export function createFixer<Source extends EditedText & { runsOneWay(span: Span)
     return last?.file === file && last.text === text ? last : (last = new Parsed(file, text));
   };
   return {
-    runsOneWay: (span, host) => parse(span, host).runsOneWay(span),
+    plainBlockAt: (span, host) => parse(span, host).plainBlockAt(span),
     print(intent, host) {
       const print = printers[intent.kind] as Print<Source, EditIntent> | undefined;
       try {

@@ -1,7 +1,7 @@
 import { type Condition, END, type Graph, type GraphNode, type Span } from "../model/graph";
 import { contains } from "../model/span";
 import { compatible } from "../schedule/conditions";
-import { successors } from "../schedule/paths";
+import { withoutPredecessor } from "../schedule/paths";
 import { isDeferred, leadsAnywhere, type Station, toWay, type Way, type Wiring } from "../schedule/stations";
 import { waysOf, wiringOf } from "../schedule/wiring";
 import { computedGoto, isFinished } from "./support/compilation";
@@ -43,15 +43,11 @@ export const gotoWithStaticEdge = defineRule({
 function inferredWays(node: GraphNode, wiring: Wiring): Way[] {
   const computed = computedGoto(node);
   if (!computed || !isFinished(wiring.graph)) return [];
-  const stations = [...wiring.stations.values()];
-  if (stations.filter(leadsAnywhere).length > 1) return [];
-  const entered = new Set([wiring.start, ...stations.flatMap((station) => successors(wiring, station))]);
+  if ([...wiring.stations.values()].filter(leadsAnywhere).length > 1) return [];
   const { span } = computed;
-  return stations
-    .filter((station) => !entered.has(station))
-    .map(({ name }) =>
-      toWay({ span, when: [], writes: [], targets: [{ node: { text: name, span }, parent: false, when: [] }] }),
-    );
+  return withoutPredecessor(wiring).map(({ name }) =>
+    toWay({ span, when: [], writes: [], targets: [{ node: { text: name, span }, parent: false, when: [] }] }),
+  );
 }
 
 function overlapsOf(way: Way, { edges, routers }: Station, { stations }: Wiring): Overlap[] {

@@ -15,7 +15,7 @@ import { hasOrigin } from "../model/origin";
 import { contains, spanId } from "../model/span";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../model/weak-memo";
-import { successors } from "../schedule/paths";
+import { withoutPredecessor } from "../schedule/paths";
 import type { Way, Wiring } from "../schedule/stations";
 import { waysOf, wiringOf } from "../schedule/wiring";
 import { mismatchedForms } from "./support/enum-names";
@@ -41,10 +41,7 @@ function isNode(graph: Graph, { text }: Name, also?: string): boolean {
 function guess(graph: Graph, { text }: Name, also: string): { name: string; certain: boolean } | undefined {
   if (also !== END) return undefined;
   if (/^(finish(ed)?|done|stop|exit)$/i.test(text)) return { name: END, certain: false };
-  const wiring = wiringOf(graph);
-  const stations = [...wiring.stations.values()];
-  const entered = new Set([wiring.start, ...stations.flatMap((station) => successors(wiring, station))]);
-  const [only, other] = stations.filter((station) => !entered.has(station));
+  const [only, other] = withoutPredecessor(wiringOf(graph));
   return only && !other && graph.unknown.length === 0 ? { name: only.name, certain: false } : undefined;
 }
 

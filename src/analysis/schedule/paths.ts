@@ -33,6 +33,13 @@ export function reachable(wiring: Wiring): Set<Station> {
   return new Set([wiring.start, ...downstream(wiring, wiring.start)]);
 }
 
+/** The nodes that no edge, route or goto is known to lead to. */
+export function withoutPredecessor(wiring: Wiring): Station[] {
+  const stations = [...wiring.stations.values()];
+  const entered = new Set([wiring.start, ...stations.flatMap((station) => successors(wiring, station))]);
+  return stations.filter((station) => !entered.has(station));
+}
+
 export function hasCycle(wiring: Wiring): boolean {
   return [...reachable(wiring)].some((station) => downstream(wiring, station).has(station));
 }

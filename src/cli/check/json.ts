@@ -1,4 +1,5 @@
 import type { Span } from "../../analysis/model/graph";
+import type { Place } from "../../analysis/model/span";
 import { printableJson } from "../../common/printable";
 import { shown } from "./paths";
 import type { Result } from "./result";
@@ -8,7 +9,7 @@ export function jsonText(value: unknown, replacer?: (key: string, value: unknown
 }
 
 export function toJson({ workspace, report }: Result): object {
-  const at = (span: Span): { file: string; line: number; column: number; endLine: number; endColumn: number } => ({
+  const at = (span: Span): Place => ({
     ...workspace.texts.place(span),
     file: shown(span.file),
   });

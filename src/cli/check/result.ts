@@ -33,7 +33,7 @@ export function summary({ workspace, report: { findings, graphs, skipped }, fixe
   ].filter((line) => line !== false);
 }
 
-/** Says how many of the findings the options that were not given would fix. */
+/** How many findings `--fix` would fix, and how many more `--unsafe-fixes` would. */
 export function fixAdvice({ workspace, report, fixed }: Result): string[] {
   if (fixed?.unsafe) return [];
   const fixable = report.findings.filter((finding) => bestFix(finding, workspace, true));

@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { nodeEnvironment } from "../../../scripts/environments";
-import { CLASH, GRAPH, inFolder, LEFTOVER_EDGE, PARTLY_KNOWN, SINGLE, STATE } from "../../support/programs";
-import { makeProject, run, superstep } from "../../support/project";
+import { CLASH, GRAPH, inFolder, LEFTOVER_EDGE, PARTLY_KNOWN, PYTHON, SINGLE, STATE } from "../../support/programs";
+import { cli, makeProject, run, superstep } from "../../support/project";
 
 const check = (files: Record<string, string | Uint8Array>, ...args: string[]) =>
   superstep(["check", ...args], { cwd: makeProject(files, null), env: { FORCE_COLOR: undefined, CI: "true" } });
@@ -62,6 +62,17 @@ describe("formats", () => {
     expect(stdout).toContain("r\\u001b[2J\\u009b");
     expect(stdout).not.toMatch(/[^\n\P{Cc}]/u);
   });
+});
+
+test("a Python workspace is checked and fixed without loading ts-morph", async () => {
+  const spy = `process.on("exit", () => console.error(Object.keys(require.cache).join()));`;
+  const cwd = makeProject({ "spy.cjs": spy, "graph.py": PYTHON }, null);
+  const { stdout, stderr } = await run(process.execPath, ["-r", "./spy.cjs", cli, "check", "--fix", "--unsafe-fixes"], {
+    cwd,
+  });
+  expect(stdout).toContain("Fixed 1 finding.");
+  expect(stderr).toContain("commands.js");
+  expect(stderr).not.toContain("ts-morph");
 });
 
 describe("exit status", () => {

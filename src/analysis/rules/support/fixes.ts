@@ -44,9 +44,12 @@ function isSafe({ preferred, removesErrorFrom, intents }: FixProposal, context: 
   if (removesErrorFrom === "builder" && (hasVariants || !hasOneShape(graph))) return false;
   const places = intents.map(placeOf);
   const building = removesErrorFrom === "builder" ? [graph, ...graph.compilations].map(({ span }) => span) : [];
+  const spans = [...places, ...building];
+  const blocks = spans.map((span) => fixer.plainBlockAt(span, host));
   const edits = editsOf(intents, context) ?? [];
   return (
-    [...places, ...building].every((span) => fixer.runsOneWay(span, host)) &&
+    // A builder that is compiled in the block that makes it throws before other code can add the missing part.
+    spans.every(({ file }, i) => file === spans[0]?.file && blocks[i] !== undefined && blocks[i] === blocks[0]) &&
     // Otherwise the edit went to a variable or an annotation, which may have other uses.
     places.every((place) => edits.some(({ span }) => touches(span, place))) &&
     !mayLoseComment(edits, host)

@@ -69,12 +69,18 @@ export class Source extends EditedText {
     return child ? this.at({ file: this.file, start, end }, child) : within;
   }
 
-  runsOneWay(span: Span): boolean {
+  plainBlockAt(span: Span): number | undefined {
     const varies = (node: ts.Node): boolean =>
       ts.isFunctionLike(node)
         ? node.parameters.length > 0 || ts.isMethodDeclaration(node)
         : ts.isIterationStatement(node, false) || ts.isTryStatement(node) || ts.isClassLike(node);
-    return !ts.findAncestor(this.at(span), varies);
+    const isBlock = ({ parent }: ts.Node): boolean =>
+      !parent ||
+      [ts.isFunctionLike, ts.isIfStatement, ts.isCaseBlock, ts.isConditionalExpression, ts.isBinaryExpression].some(
+        (is) => is(parent),
+      );
+    const node = this.at(span);
+    return ts.findAncestor(node, varies) ? undefined : ts.findAncestor(node, isBlock)?.pos;
   }
 
   /** The call of one of `methods` that ends where `span` does. */

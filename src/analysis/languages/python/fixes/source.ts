@@ -59,13 +59,13 @@ export class Source extends EditedText {
     return inner ? this.at(range, inner) : within;
   }
 
-  runsOneWay(span: Span): boolean {
+  plainBlockAt(span: Span): number | undefined {
     // A `with` may suppress an error, as a `try` does.
     const varying = /^((for|while|try|with)_statement|class_definition|\w+_comprehension|generator_expression)$/;
     for (let node: Node | undefined = this.at(span); node; node = node.parent) {
-      if (varying.test(node.type) || child(node, "parameters")?.children.length) return false;
+      if (varying.test(node.type) || child(node, "parameters")?.children.length) return undefined;
     }
-    return true;
+    return enclosing(this.at(span), /^(block|lambda|conditional_expression|boolean_operator)$/)?.start ?? -1;
   }
 
   methodCall(call: Node | undefined): MethodCall | undefined {
