@@ -2,7 +2,7 @@
 import { createPathsMatcher } from "get-tsconfig";
 import picomatch from "picomatch";
 import { type PathConditionsMap, resolveExports, resolveImports } from "resolve-pkg-maps";
-import { parseDocument } from "yaml";
+import type * as Yaml from "yaml";
 import { parse } from "jsonc-parser";
 import type { Resolution } from "../../interpreter/core/front-end";
 import type { Host } from "../../model/host";
@@ -45,6 +45,12 @@ function unlessInvalid<T>(compute: () => T): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+function parseYaml(text: string): unknown {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only pnpm workspaces should pay for loading it.
+  const { parseDocument } = require("yaml") as typeof Yaml;
+  return unlessInvalid((): unknown => parseDocument(text).toJS());
 }
 
 function aliasesOf({ baseUrl, paths, folder }: CompilerPaths): Aliases {
@@ -185,8 +191,7 @@ export class ImportResolver {
     if (known) return known;
     const { workspaces } = this.read(join(root, "package.json")) ?? {};
     const pnpm = join(root, "pnpm-workspace.yaml");
-    const yaml =
-      this.host.isFile(pnpm) && unlessInvalid((): unknown => parseDocument(this.host.readFile(pnpm) ?? "").toJS());
+    const yaml = this.host.isFile(pnpm) && parseYaml(this.host.readFile(pnpm) ?? "");
     const patterns = strings([asObject(workspaces).packages ?? workspaces, asObject(yaml).packages]);
     const folders = [root, ...this.foldersMatching(root, patterns)];
     const packages = new Map(folders.map((folder) => [this.read(join(folder, "package.json"))?.name, folder]));
