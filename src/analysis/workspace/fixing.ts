@@ -27,8 +27,9 @@ interface FixOptions {
 }
 
 /** The fix's edits, with the line endings of their files. A fix that cannot be worked out has none. */
-export function editsOf(fix: Fix, texts: Texts): TextEdit[] {
+export function editsOf(fix: Fix, texts: Texts, onlyIfSafe = false): TextEdit[] {
   try {
+    if (onlyIfSafe && !fix.isSafe()) return [];
     return fix.edits().map(({ span, text }) => {
       const ending = /\r\n|\r|\n/.exec(texts.readFile(span.file) ?? "")?.[0] ?? "\n";
       return { span, text: text.replace(/\r\n|\r|\n/g, ending) };
@@ -109,8 +110,8 @@ async function candidates(findings: Finding[], workspace: Workspace, options: Fi
 /** The finding's first fix that can be worked out, and that edits only the user's own files. */
 export function bestFix(finding: Finding, workspace: Workspace, unsafe: boolean): Candidate | undefined {
   for (const fix of finding.fixes.toSorted((a, b) => Number(b.preferred) - Number(a.preferred))) {
-    const edits = editsOf(fix, workspace.texts);
-    if (edits.length && edits.every(({ span }) => workspace.isOwn(span.file)) && (unsafe || fix.isSafe()))
+    const edits = editsOf(fix, workspace.texts, !unsafe);
+    if (edits.length && edits.every(({ span }) => workspace.isOwn(span.file)))
       return { identity: identityOf(finding), edits, preferred: fix.preferred };
   }
   return undefined;
