@@ -1,5 +1,5 @@
 import path from "node:path";
-import { identical, Recording, type Step } from "../recording";
+import { atMost, identical, printable, Recording, type Step } from "../recording";
 import { CUT_OFF_NOTICE } from "../recording/file/format";
 import { readRecording } from "../recording/file/reader";
 import { saveRecording } from "../recording/file/writer";
@@ -132,12 +132,19 @@ export class Controller implements SessionControl {
   async restartAt(position: Position): Promise<void> {
     const thread = this.launched.threads.of(position.run);
     if (!thread) throw refusals.finished();
-    await thread.restart(position);
+    const notRestored = await thread.restart(position);
     const { run, next } = thread.position;
     const outer =
       run.parent?.run === position.run.parent?.run ? "" : "That subgraph is over, so its parent goes back. ";
     const place = next ? `before superstep ${next.number}` : "at its end";
-    this.client.say(`${outer}The run is restored to the stop ${place}. ${RESTART_WARNING}`, "important");
+    if (notRestored.length === 0) {
+      return this.client.say(`${outer}The run is restored to the stop ${place}. ${RESTART_WARNING}`, "important");
+    }
+    const kept = printable(atMost(notRestored).join(", "));
+    // As a problem, the message also stays in view in the inspector.
+    this.report(
+      `${outer}The run is back at the stop ${place}, but these could not be restored and stay as they are now: ${kept}. ${RESTART_WARNING}`,
+    );
   }
 
   isWaitingAt(stopId: number): boolean {

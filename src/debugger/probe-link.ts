@@ -55,10 +55,11 @@ export class ProbeLink {
     await this.nextStop(replied, (stopped) => stopped === run);
   }
 
-  /** Resolves to the fork, once that has stopped. */
-  rewind(run: Run, step: number): Promise<Run> {
+  /** Resolves once the fork has stopped. `notRestored` names the values that could not be taken back. */
+  async rewind(run: Run, step: number): Promise<{ fork: Run; notRestored: string[] }> {
     const replied = this.probe.request({ type: "rewind", run: this.numberOf(run), step });
-    return this.nextStop(replied, (stopped) => stopped.forkOf?.run === run);
+    const fork = await this.nextStop(replied, (stopped) => stopped.forkOf?.run === run);
+    return { fork, notRestored: (await replied).notRestored ?? [] };
   }
 
   /** To be called when a stop of `run` has been taken in. */

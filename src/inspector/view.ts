@@ -97,9 +97,9 @@ export interface TaskView {
   source?: SourcePosition;
   why: string;
   milliseconds?: number;
-  status: "planned" | "done" | "failed" | "interrupted";
-  argument?: Line;
-  interrupts: Line[];
+  status: "planned" | "done" | "failed" | "cancelled" | "interrupted" | "cut off";
+  /** What the task was given and gave, other than its updates: an argument, interrupts, answers, a router's result. */
+  details: Line[];
   /** The first step of the subgraph that it ran. */
   inner?: StepAddress;
 }
@@ -108,6 +108,8 @@ export interface StepView {
   at: StepAddress;
   graph: string;
   merged: boolean;
+  /** A task left for the parent graph with an update. */
+  updatesParent: boolean;
   tasks: Page<TaskView>;
   /** Those that concern no one channel. */
   notes: Note[];
@@ -173,7 +175,7 @@ export interface Drawing {
 
 /** What happened in a drawing up to one step. Edges are given by their index. */
 export interface Activity {
-  nodes: [string, "ran" | "next" | "again" | "failed" | "interrupted"][];
+  nodes: [string, "ran" | "next" | "again" | "failed" | "cancelled" | "interrupted"][];
   edges: [number, "earlier" | "taken" | "next"][];
   inner: [string, Activity][];
 }

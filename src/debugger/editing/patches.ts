@@ -107,7 +107,7 @@ function patchItems(
   patchItem: (index: number, item: Json) => Json | undefined,
 ): ItemsPatch {
   const last = shown.at(-1);
-  const leftOut = isPlaceholder(last) ? /^…(?: (\d+) more)?$/.exec(last.text) : null;
+  const leftOut = isPlaceholder(last) ? /^…(?: (\d+) .*)?$/.exec(last.text) : null;
   const shownSize = leftOut ? shown.length - 1 + Number(leftOut[1] ?? size) : shown.length;
   // A comma in the text of a date or a class would be taken for the end of an item.
   if (shownSize !== size) throw refusals.shortened();

@@ -1,5 +1,5 @@
 import { hasRun, previousStep, type Recording, type Run, type State, type Step, type Task } from "../../recording";
-import type { Failure } from "../../runtime/protocol";
+import type { Failure, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 
 /** A run and its forks count as one; this is the first of them. */
@@ -25,9 +25,14 @@ export function before(step: Step): Position {
   return { run: step.run, last: previousStep(step), next: step };
 }
 
-/** The stop that shows the writes of `step`, or the one before it if it has not run. */
+/** False for a superstep that has not run, or was only cancelled: the nearest stop is then the one before it. */
+export function hasStopAfter({ status, tasks }: Step): boolean {
+  return status !== "planned" || tasks.some(({ error, interrupts }) => error ?? interrupts?.length);
+}
+
+/** The stop that shows the writes of `step`, or else the one before it. */
 export function positionOf(step: Step): Position {
-  if (!hasRun(step)) return before(step);
+  if (!hasStopAfter(step)) return before(step);
   const next = step.run.steps[step.index + 1];
   if (next) return before(next);
   if (step.status === "merged") return { run: step.run, last: step };
@@ -77,6 +82,11 @@ export function scopeAt(
 ): State {
   const state = stateAt(recording, position);
   return argument === undefined ? state : new Map([["argument", argument], ...state]);
+}
+
+/** What `Command.resume` gave, for a task of the first superstep of a resumed run. */
+export function resumeValueOf({ step }: Task): Ref | undefined {
+  return step.index === 0 ? step.run.resume?.value : undefined;
 }
 
 export function failureAt({ run, last, halt }: Position): Failure | undefined {

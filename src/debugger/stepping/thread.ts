@@ -115,18 +115,20 @@ export class Thread {
     return undefined;
   }
 
-  async restart(position: Position): Promise<void> {
+  /** Resolves to the values that could not be restored. */
+  async restart(position: Position): Promise<string[]> {
     const { live } = this;
     if (!live) throw this.stop ? refusals.finished() : refusals.running();
     const target = this.restorable(position);
     if (!target) throw refusals.finished();
-    const fork = await this.change((link) => link.rewind(target.run, target.step));
+    const { fork, notRestored } = await this.change((link) => link.rewind(target.run, target.step));
     this.live = this.waiting.get(fork);
     this.stopId = ++lastStopId;
-    if (!this.live) return;
+    if (!this.live) return notRestored;
     // The inspector can ask for this too, and an editor keeps a stop's description until the thread has gone on.
     this.host.continued(this);
     this.show(stopAt(this.live.position, "restart"));
+    return notRestored;
   }
 
   async answer(value: Json): Promise<void> {

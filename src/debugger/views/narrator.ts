@@ -1,13 +1,5 @@
-import {
-  type Change,
-  explain,
-  nodeList,
-  previousStep,
-  printable,
-  type Recording,
-  type Run,
-  type Step,
-} from "../../recording";
+import { explain, nodeList, previousStep, printable, routerName } from "../../recording";
+import type { Change, Recording, Run, Step } from "../../recording";
 import type { Client } from "../client";
 import type { Stop } from "../stepping/policy";
 import { frontier } from "../stepping/positions";
@@ -83,6 +75,8 @@ export class Narrator {
       .filter(({ error }) => error)
       .map((merge) => writesText(this.recording.values, last, merge));
     const message = failure?.message ?? "The run failed.";
+    const failed = last?.tasks.find(({ error }) => error);
+    if (failed?.failedIn === "router") return `${routerName(failed.node)} failed: ${message}`;
     // LangGraph ends its own messages with a link, and Changes has the whole of it.
     return writes?.length ? [...writes, message.split("\n", 1)[0]].join("\n") : message;
   }

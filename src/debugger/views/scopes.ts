@@ -5,6 +5,7 @@ import {
   type Join,
   nodeName,
   preview,
+  previousStep,
   printable,
   START,
   taskOf,
@@ -12,7 +13,7 @@ import {
 import type { Recording, Step, Task, Values } from "../../recording";
 import type { ChannelMerge, Failure, Ref, Update } from "../../runtime/protocol";
 import type { Position } from "../control";
-import { channelNames, stateAt } from "../stepping/positions";
+import { channelNames, resumeValueOf, stateAt } from "../stepping/positions";
 import { fixedRows, type Row, type Rows, rowsOf, valueRow } from "./rows";
 import { sourceOfReducer, sourceOfTask } from "./sources";
 import { causesText, failureText, writerOf } from "./wording";
@@ -33,7 +34,11 @@ export function scopesAt(recording: Recording, position: Position): { name: stri
 }
 
 function changes(values: Values, step: Step | undefined): Rows {
-  return { ...rowsOf(step?.channels ?? [], (merge) => channelRow(values, step!, merge)), channels: true };
+  const toParent = (step?.tasks ?? []).flatMap(({ node, parentUpdate = [] }) =>
+    parentUpdate.map(([name, value]) => valueRow(values, `${name} (from ${node} to the parent graph)`, value)),
+  );
+  const merges = rowsOf(step?.channels ?? [], (merge) => channelRow(values, step!, merge));
+  return { ...merges, closing: toParent, channels: true };
 }
 
 function channelRow(values: Values, step: Step, { name, old, updates, result, error }: ChannelMerge): Row {
@@ -84,23 +89,38 @@ function next(values: Values, { run, next: step, halt }: Position): Rows {
   return { ...rowsOf(step?.tasks ?? [], (task) => taskRow(values, task, !!halt)), closing: joins.map(joinRow) };
 }
 
-/** Tasks hold their outcome once they have run, which a stop before them must not give away. */
+/** A recorded task holds its outcome, which a stop before the task must not give away. */
 function taskRow(values: Values, task: Task, halted: boolean): Row {
-  const { node, argument } = task;
-  const error = halted ? task.error : undefined;
-  const asked: Ref | undefined = halted ? task.interrupts?.at(-1) : undefined;
-  const rows = [
-    ...(argument === undefined ? [] : [valueRow(values, "argument", argument)]),
-    ...(asked === undefined ? [] : [valueRow(values, "interrupt", asked)]),
+  const { node, argument, error, interrupts = [], answers = [] } = task;
+  const rowsNamed = (name: string, refs: (Ref | undefined)[]): Row[] =>
+    refs.flatMap((value) => (value === undefined ? [] : [valueRow(values, name, value)]));
+  const outcomeRows = [
+    ...rowsNamed("answer", answers),
+    ...rowsNamed("interrupt", interrupts.slice(-1)),
     ...(error ? [failureRow(error)] : []),
   ];
+  const rows = [
+    ...rowsNamed("argument", [argument]),
+    ...rowsNamed("resume value", [resumeValueOf(task)]),
+    ...rowsNamed("router returned", routerResultsFor(task)),
+    ...(halted ? outcomeRows : []),
+  ];
   const cause = causesText(task) + (argument === undefined ? "" : ` with ${preview(values, argument)}`);
-  const outcome = error
-    ? `; threw ${failureText(error)}`
-    : asked === undefined
-      ? ""
-      : `; asks ${preview(values, asked)}`;
-  return { name: node, text: cause + outcome, source: sourceOfTask(task), children: rows[0] && fixedRows(rows) };
+  const text = cause + (halted ? outcomeText(values, task) : "");
+  return { name: node, text, source: sourceOfTask(task), children: rows[0] && fixedRows(rows) };
+}
+
+function outcomeText(values: Values, { status, error, failedIn, interrupts }: Task): string {
+  if (error) return `; ${failedIn === "router" ? "its router failed with" : "threw"} ${failureText(error)}`;
+  if (status === "cancelled") return "; was cancelled";
+  return status === "interrupted" && interrupts?.length ? `; asks ${preview(values, interrupts.at(-1))}` : "";
+}
+
+/** What the routers that chose `task` returned, before their path maps were applied. */
+function routerResultsFor({ step, causes }: Task): Ref[] {
+  const routed = causes.flatMap(({ kind, from }) => (kind === "route" ? from : []));
+  const sources = routed.length > 0 ? (previousStep(step)?.tasks ?? []) : [];
+  return sources.flatMap(({ node, routes = [] }) => (routed.includes(node) ? routes : []));
 }
 
 function joinRow({ node, seen, waiting }: Join): Row {

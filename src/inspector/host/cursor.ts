@@ -1,4 +1,5 @@
 import type { StopInView } from "../../debugger/control";
+import { hasStopAfter } from "../../debugger/stepping/positions";
 import { hasRun, type Recording, type Step } from "../../recording";
 
 /** Which superstep is in view: the one the user chose, or else the debugger's, or else the latest. */
@@ -45,5 +46,5 @@ export class Cursor {
 
 /** Whether `stop` is where the debugger goes for `step`: after it, or before it if it has not run. */
 export function isAt(stop: StopInView | undefined, step: Step): stop is StopInView {
-  return (hasRun(step) ? stop?.last : stop?.next) === step;
+  return (hasStopAfter(step) ? stop?.last : stop?.next) === step;
 }

@@ -140,7 +140,8 @@ function itemLine(values: Values, old: Ref, value: Ref, stretch: ListChange, ind
       return marked(after(), at, "added");
     case "removed":
       return marked(before(), oldAt, "removed");
-    default:
+    case "edited":
+    case "replaced":
       return { ...differenceOf(values, before(), after(), depth + 1), label: `${at}` };
   }
 }

@@ -4,6 +4,7 @@ import { END, hasRun, type Recording, type Run, START, type Step, type Task } fr
 import type { GraphShape } from "../../runtime/protocol";
 import { edgeKey } from "../edges";
 import type { Activity, Drawing, DrawnEdge } from "../view";
+import { failedFirst } from "./failures";
 
 export function drawPreview(graph: GraphPreview): Drawing {
   const nodes = graph.nodes.map(({ name, place, defer, subgraph }) => ({
@@ -71,7 +72,7 @@ export class Drawings {
     // The edges that its other runs took are drawn too, so that the layout has room for them.
     for (const other of this.recording.runs)
       if (other.graph === run.graph && !this.trails.has(other)) this.trail(other);
-    const nodes = new Map<string, Activity["nodes"][number][1]>();
+    const nodes = marksOf(step.tasks);
     const edges = new Map<number, Activity["edges"][number][1]>();
     for (const [edge, first] of this.trail(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");
     for (let fork = run.forkOf; fork; fork = fork.run.forkOf) {
@@ -82,7 +83,6 @@ export class Drawings {
 
     const ran = hasRun(step);
     for (const task of step.tasks) {
-      nodes.set(task.node, troubleOf(task) ?? nodes.get(task.node) ?? (ran ? "ran" : "next"));
       for (const edge of edgesInto(task)) edges.set(sketch.add(edge), ran ? "taken" : "next");
       for (const edge of edgesToEnd(task)) edges.set(sketch.add(edge), "taken");
     }
@@ -102,9 +102,10 @@ export class Drawings {
     return shape.nodes.flatMap(({ name, subgraph }): Activity["inner"] => {
       if (!subgraph) return [];
       const sketch = this.sketch(subgraph);
-      const runs = outerTasks.flatMap((task) => (task.node === name ? task.runs : [])).slice(0, MOST_INNER_RUNS);
+      const allRuns = outerTasks.flatMap((task) => (task.node === name ? task.runs : []));
+      const runs = failedFirst(allRuns).slice(0, MOST_INNER_RUNS);
       const tasks = runs.flatMap((run) => run.steps.filter(hasRun).flatMap((inner) => inner.tasks));
-      const nodes = new Map(tasks.map((task) => [task.node, troubleOf(task) ?? "ran"] as const));
+      const nodes = marksOf(tasks);
       const edges = new Set(tasks.flatMap(edgesOf).map((edge) => sketch.add(edge)));
       const inner = this.inner(subgraph, tasks);
       return [[name, { nodes: [...nodes], edges: [...edges].map((edge) => [edge, "taken"]), inner }]];
@@ -141,9 +142,24 @@ export class Drawings {
   }
 }
 
-function troubleOf({ error, interrupts, step }: Task): "failed" | "interrupted" | undefined {
-  if (error) return "failed";
-  return interrupts?.length && step.status !== "merged" ? "interrupted" : undefined;
+type NodeMark = Activity["nodes"][number][1];
+
+/** A node with several tasks, as from a Send, gets the first of these marks that any of them has. */
+const MARKS_BY_IMPORTANCE: NodeMark[] = ["failed", "interrupted", "cancelled", "ran", "next"];
+
+function marksOf(tasks: Task[]): Map<string, NodeMark> {
+  const marks = new Map<string, NodeMark>();
+  const stepsThatRan = new Set([...new Set(tasks.map(({ step }) => step))].filter(hasRun));
+  for (const { node, status, step } of tasks) {
+    const isHalted =
+      status === "failed" || status === "cancelled" || (status === "interrupted" && step.status !== "merged");
+    const own = isHalted ? status : stepsThatRan.has(step) ? "ran" : "next";
+    marks.set(
+      node,
+      MARKS_BY_IMPORTANCE.find((mark) => mark === own || mark === marks.get(node))!,
+    );
+  }
+  return marks;
 }
 
 function edgesOf(task: Task): DrawnEdge[] {

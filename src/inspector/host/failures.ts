@@ -1,10 +1,10 @@
 // Errors, in words that say where they happened.
-import type { Recording, Step } from "../../recording";
+import { type Recording, routerName, type Step, type Task } from "../../recording";
 import { CUT_OFF_NOTICE } from "../../recording/file/format";
 import type { ChannelMerge, Failure } from "../../runtime/protocol";
 import type { Note } from "../view";
 import { clip } from "./lines";
-import { runPath, taskName } from "./names";
+import { numberedName, runPath } from "./names";
 
 const MESSAGE_WIDTH = 600;
 const MOST_PROBLEMS = 3;
@@ -14,6 +14,15 @@ const DOCUMENTATION = /\s*(Troubleshooting URL|For troubleshooting, visit):[^]*/
 
 function textOf({ name, message }: Failure): string {
   return clip(`${name}: ${message.replace(DOCUMENTATION, "")}`, MESSAGE_WIDTH);
+}
+
+function blameFor(task: Task): string {
+  const name = `\`${numberedName(task)}\``;
+  return task.failedIn === "router" ? `${routerName(task.node, () => name)} failed with` : `${name} threw`;
+}
+
+export function failedFirst<Item extends { error?: Failure }>(items: Item[]): Item[] {
+  return [...items.filter(({ error }) => error), ...items.filter(({ error }) => !error)];
 }
 
 export function failuresOf({ channels, tasks, run, index }: Step): (Note & { channel?: string })[] {
@@ -26,7 +35,7 @@ export function failuresOf({ channels, tasks, run, index }: Step): (Note & { cha
     ...channels.flatMap((merge) =>
       merge.error ? [{ ...note(merge.error, mergeText(merge, merge.error)), channel: merge.name }] : [],
     ),
-    ...tasks.flatMap(({ node, error }) => (error ? [note(error, `\`${taskName(node)}\` threw ${textOf(error)}`)] : [])),
+    ...tasks.flatMap((task) => (task.error ? [note(task.error, `${blameFor(task)} ${textOf(task.error)}`)] : [])),
   ];
   const endedHere = failures.length === 0 && index === run.steps.length - 1;
   return endedHere && run.error ? [note(run.error, textOf(run.error))] : failures;

@@ -25,15 +25,14 @@ export function runPath(run: Run): string {
   return run.parent ? `${runPath(run.parent.run)} › ${runName(run)}` : runName(run);
 }
 
-/** Each completes "The run …". */
-export const RUN_STATUS: Record<RunStatus, string> = {
-  running: "is in progress",
-  done: "finished",
-  error: "failed",
-  interrupted: "was interrupted",
-  "recursion-limit": "hit the recursion limit",
-  aborted: "was aborted",
-  cancelled: "was cancelled",
-  lost: "was cut off",
-  rewound: "was rewound",
+export const RUN_STATUS: Record<RunStatus, { label: string; sentence: string }> = {
+  running: { label: "in progress", sentence: "The run is in progress." },
+  done: { label: "finished", sentence: "The run finished." },
+  error: { label: "failed", sentence: "The run failed." },
+  interrupted: { label: "interrupted", sentence: "The run was interrupted." },
+  "recursion-limit": { label: "hit the recursion limit", sentence: "The run hit the recursion limit." },
+  aborted: { label: "aborted", sentence: "The run was aborted." },
+  cancelled: { label: "cancelled", sentence: "The run was cancelled." },
+  lost: { label: "cut off", sentence: "The run was cut off." },
+  rewound: { label: "rewound", sentence: "The run was rewound." },
 };

@@ -1,5 +1,5 @@
 // What follows a superstep, other than the tasks of the next.
-import { END, hasRun, nodeName, type Recording, type Step } from "../../recording";
+import { END, hasRun, nodeName, type Recording, routerName, type Step } from "../../recording";
 import type { Note } from "../view";
 import { RUN_STATUS } from "./names";
 
@@ -17,11 +17,11 @@ export function outlookOf(step: Step): string[] {
   const endings = step.tasks.flatMap(({ node, goto = [] }) =>
     goto
       .filter((target) => target.node === END)
-      .map(({ by }) => `${by === "route" ? "The router after " : ""}${nodeName(node)} chose END.`),
+      .map(({ by }) => `${by === "route" ? routerName(node) : nodeName(node)} chose END.`),
   );
   const facts = [...new Set(endings), ...joins];
   if (next) return facts;
-  if (run.status !== "running") return [...facts, `The run ${RUN_STATUS[run.status]}.`];
+  if (run.status !== "running") return [...facts, RUN_STATUS[run.status].sentence];
   return step.status === "merged" ? [...facts, "No more tasks are planned."] : facts;
 }
 

@@ -1,12 +1,13 @@
 // One superstep, as the page shows it.
-import { equal, explain, nodeName, type Recording, type Step, type Task, taskOf } from "../../recording";
-import type { Cause, ChannelMerge, Update } from "../../runtime/protocol";
+import { resumeValueOf } from "../../debugger/stepping/positions";
+import { equal, explain, nodeName, nodeOf, type Recording, type Step, type Task, taskOf } from "../../recording";
+import type { Cause, ChannelMerge, Ref, Update } from "../../runtime/protocol";
 import { scopesOf } from "../scopes";
 import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
 import { differenceOf, summarise } from "./differences";
 import { briefLineOf, clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
 import { editsOf } from "./edits";
-import { failuresOf } from "./failures";
+import { failedFirst, failuresOf } from "./failures";
 import { addressOf, numberedName, runPath } from "./names";
 import { outlookOf, strandedNodes } from "./outlook";
 
@@ -62,11 +63,10 @@ export class StepReader {
       at: addressOf(step),
       graph: runPath(step.run),
       merged: step.status === "merged",
+      updatesParent: step.tasks.some(({ parentUpdate }) => parentUpdate?.length),
       tasks: this.tasks("ran", 0),
       notes: few(this.notes.filter(({ channel }) => channel === undefined || !known.has(channel))),
-      changes: step.channels
-        .toSorted((a, b) => Number(!!b.error) - Number(!!a.error))
-        .map((merge) => this.change(merge)),
+      changes: failedFirst(step.channels).map((merge) => this.change(merge)),
       noted,
       unchanged: others.length - noted.length,
       next: this.tasks("next", 0),
@@ -79,25 +79,26 @@ export class StepReader {
   tasks(which: "ran" | "next", offset: number): Page<TaskView> {
     const step = which === "ran" ? this.step : this.step.run.steps[this.step.index + 1];
     const view = (task: Task): TaskView => {
-      const planned = {
-        node: numberedName(task),
-        source: this.sourceOf(task),
-        why: whyOf(task),
-        argument: task.argument === undefined ? undefined : lineOf(this.recording.values, task.argument, "argument"),
-      };
-      if (which === "next") return { ...planned, status: "planned", interrupts: [] };
-      const inner = task.runs[0]?.steps[0];
+      const planned = { node: numberedName(task), source: nodeOf(task)?.source, why: whyOf(task) };
+      const lines = (details: Detail[]) =>
+        details
+          .filter(([, value]) => value !== undefined)
+          .slice(0, PAGE)
+          .map(([label, value]) => lineOf(this.recording.values, value, label));
+      if (which === "next") return { ...planned, status: "planned", details: lines(inputsOf(task)) };
+      const inner = (task.runs.findLast(({ error }) => task.error && error) ?? task.runs[0])?.steps[0];
       return {
         ...planned,
         status: statusOf(task),
         milliseconds: task.milliseconds,
-        interrupts: (task.interrupts ?? [])
-          .slice(0, PAGE)
-          .map((value) => lineOf(this.recording.values, value, "interrupt")),
+        details: lines([...inputsOf(task), ...outputsOf(task)]),
         inner: inner && addressOf(inner),
       };
     };
-    return pageOf(step?.tasks ?? [], offset, offset ? PAGE : FIRST_PAGE, view);
+    const tasks = step?.tasks ?? [];
+    // Among many Sends, the one that failed must not be hidden on a later page.
+    const isPaged = which === "ran" && tasks.length > FIRST_PAGE;
+    return pageOf(isPaged ? failedFirst(tasks) : tasks, offset, offset ? PAGE : FIRST_PAGE, view);
   }
 
   updates(channel: string, offset: number): Page<UpdateView> {
@@ -110,7 +111,7 @@ export class StepReader {
       const told = updates.length === 1 && equal(values, result, merge?.result);
       return {
         writer: task ? numberedName(task) : "unknown writer",
-        source: task && this.sourceOf(task),
+        source: task && nodeOf(task)?.source,
         value: briefLineOf(values, value),
         result: result === undefined || told ? undefined : briefLineOf(values, result),
         skipped: skipped && SKIPPED[skipped],
@@ -151,10 +152,6 @@ export class StepReader {
     const notes = few(this.notes.filter(({ channel }) => channel === name));
     return { name, reducer, scopes: shape ? scopesOf(shape, channels) : [], notes };
   }
-
-  private sourceOf(task: Task) {
-    return this.step.run.graph.nodes.find(({ name }) => name === task.node)?.source;
-  }
 }
 
 function few(notes: Note[]): Note[] {
@@ -163,10 +160,28 @@ function few(notes: Note[]): Note[] {
   return hidden > 0 ? [...distinct.slice(0, MOST_NOTES), { severity: "info", text: `And ${hidden} more.` }] : distinct;
 }
 
-function statusOf({ error, interrupts, milliseconds, step }: Task): TaskView["status"] {
-  if (error) return "failed";
+type Detail = [label: string, value: Ref | undefined];
+
+function inputsOf(task: Task): Detail[] {
+  return [
+    ["argument", task.argument],
+    ["resume value", resumeValueOf(task)],
+  ];
+}
+
+function outputsOf({ answers = [], interrupts = [], routes = [], parentUpdate = [] }: Task): Detail[] {
+  return [
+    ...answers.map((value): Detail => ["answer", value]),
+    ...interrupts.map((value): Detail => ["interrupt", value]),
+    ...routes.map((value): Detail => ["router returned", value]),
+    ...parentUpdate.map(([channel, value]): Detail => [`${channel}, to the parent graph`, value]),
+  ];
+}
+
+function statusOf({ status, step }: Task): TaskView["status"] {
+  if (status === "failed" || status === "cancelled") return status;
   if (step.status === "merged") return "done";
-  return interrupts?.length ? "interrupted" : milliseconds === undefined ? "planned" : "done";
+  return status === "pending" ? "planned" : status === "lost" ? "cut off" : status;
 }
 
 function whyOf({ causes }: Task): string {

@@ -162,6 +162,7 @@ function detailOf(run: Run): string {
   const turns = run.conversation.filter(({ forkOf }) => !forkOf);
   const turn = turns.length > 1 && !run.forkOf && `turn ${turns.indexOf(run) + 1}`;
   const fork = run.forkOf && `run again after superstep ${run.forkOf.step}`;
-  const status = RUN_STATUS[run.status].replace(/^(is|was) /, "");
-  return [run.parent && "subgraph", turn, fork, status].filter(Boolean).join(" · ");
+  return [run.parent && "subgraph", turn, run.resume && !run.forkOf && "resumed", fork, RUN_STATUS[run.status].label]
+    .filter(Boolean)
+    .join(" · ");
 }

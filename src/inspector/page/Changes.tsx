@@ -9,7 +9,14 @@ import { act, ask } from "./host";
 import { JsonForm } from "./JsonForm";
 import { Value } from "./Value";
 
-const STATUS_ICONS = { planned: "circle-large", done: "pass", failed: "error", interrupted: "question" };
+const STATUS_ICONS: Record<TaskView["status"], string> = {
+  planned: "circle-large",
+  done: "pass",
+  failed: "error",
+  cancelled: "circle-slash",
+  interrupted: "question",
+  "cut off": "debug-disconnect",
+};
 
 const UNCHANGED: Shown = { kind: "fold", text: "unchanged" };
 const FAILED: Shown = { kind: "absent", text: "none: the merge failed" };
@@ -42,7 +49,7 @@ export function Changes({ step }: { step: StepView }): ReactNode {
           <Value line={channel.value} />
         </Channel>
       ))}
-      {step.changes.length === 0 && (
+      {step.changes.length === 0 && !step.updatesParent && (
         <p className="hint">{step.merged ? "No channel was written." : "No updates have been merged."}</p>
       )}
       {step.unchanged > 0 && (
@@ -87,7 +94,7 @@ function Task({ task }: { task: TaskView }) {
       <div className="heading">
         <Icon name={STATUS_ICONS[task.status]} label={task.status} />
         <SourceLink name={task.node} source={task.source} />
-        <span className="dim why">{task.why}</span>
+        <span className="dim why">{task.status === "cancelled" ? `cancelled · ${task.why}` : task.why}</span>
         {inner && (
           <IconButton
             icon="debug-step-into"
@@ -97,8 +104,7 @@ function Task({ task }: { task: TaskView }) {
         )}
         {task.milliseconds !== undefined && <span className="time">{duration(task.milliseconds)}</span>}
       </div>
-      {task.argument && <Value line={task.argument} />}
-      {task.interrupts.map((line, index) => (
+      {task.details.map((line, index) => (
         <Value key={index} line={line} />
       ))}
     </div>

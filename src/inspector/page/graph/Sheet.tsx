@@ -21,6 +21,7 @@ const MARKS = {
   next: { icon: "debug-stackframe", label: "runs next" },
   again: { icon: "sync", label: "ran, and runs next" },
   failed: { icon: "error", label: "failed" },
+  cancelled: { icon: "circle-slash", label: "cancelled" },
   interrupted: { icon: "question", label: "interrupted" },
 };
 

@@ -11,6 +11,7 @@ const ATOMS: Record<string, (text: string) => unknown> = {
   bigint: BigInt,
   Date: reviveDate,
   URL: (text) => new URL(text),
+  URLSearchParams: (text) => new URLSearchParams(text),
 };
 
 /** The use of a private member, as written or as TypeScript, esbuild, Babel and SWC compile it. */
