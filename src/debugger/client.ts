@@ -21,10 +21,10 @@ export interface Location {
   column: number;
 }
 
-/** A terminal's shell may be slow to start, and an editor may ask the user first. */
+/** Two minutes, because a terminal's shell may be slow to start, and an editor may ask the user first. */
 const TERMINAL_MILLISECONDS = 120_000;
 
-/** The editor at the other end: what it can do, and the way to tell it things. */
+/** The editor that is connected to the adapter: its capabilities, and methods that send it events. */
 export class Client {
   abilities: Partial<DebugProtocol.InitializeRequestArguments> = {};
 

@@ -7,7 +7,7 @@ export interface Position {
   run: Run;
   /** The superstep whose writes Changes shows. Absent at the entry of a run that resumes without input. */
   last?: Step;
-  /** The superstep whose tasks Next shows. Absent after the last merge; `last` too where that one halted. */
+  /** The superstep whose tasks Next shows. Absent after the last merge. The same as `last` if that one halted. */
   next?: Step;
   halt?: "exception" | "interrupt";
   /** A task of the functional API that is about to start, in the middle of `next`. */
@@ -19,9 +19,9 @@ export interface StopInView extends Position {
   stopId?: number;
   /** The program is waiting at this very position, so values can be set. */
   live: boolean;
-  /** It is live, at an interrupt that `answer` resumes. */
+  /** The program is waiting here at an interrupt, which `answer` resumes. */
   answerable: boolean;
-  /** Its run is waiting here or further on, so `restartAfter` can restore it. */
+  /** The run is waiting here or further on, so `restartAfter` can take it back. */
   restartable: boolean;
 }
 
@@ -41,9 +41,9 @@ export interface Draft {
  */
 export type SessionStatus = "starting" | "running" | "stopped" | "idle" | "ended";
 
-/** It stays readable after the session has ended. An action rejects with a message for the user. */
+/** A debug session, which stays readable after it has ended. A refused action rejects with a message for the user. */
 export interface SessionControl {
-  /** Another object after a Restart, or once a saved recording has been read. */
+  /** Replaced by a Restart, and once a saved recording has been read. */
   readonly recording: Recording;
   readonly status: SessionStatus;
   /** Absent while no run is stopped. */

@@ -24,7 +24,7 @@ import { Breakpoints } from "./stepping/breakpoints";
 import { positionOf, stateAt } from "./stepping/positions";
 import type { Thread } from "./stepping/thread";
 
-/** What lasts for a whole debug session, and the actions that both the protocol and the inspector offer. */
+/** Holds the state that outlasts a Restart, and the actions that the editor's requests and the inspector share. */
 export class Controller implements SessionControl {
   readonly breakpoints = new Breakpoints((message) => this.client.say(message, "important"));
   recording = new Recording();

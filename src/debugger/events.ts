@@ -3,9 +3,9 @@ import type { Json } from "../runtime/protocol";
 
 /** Launch fields by which a client promises to act on the events below. */
 export interface ClientFeatures {
-  /** It answers each `superstep/attach` with `superstep/attached`. */
+  /** The client answers each `superstep/attach` with `superstep/attached`. */
   lineDebugging?: boolean;
-  /** It acts on `superstep/interrupt`, and answers each `superstep/idle` with `superstep/turn`. */
+  /** The client acts on `superstep/interrupt`, and answers each `superstep/idle` with `superstep/turn`. */
   prompts?: boolean;
 }
 

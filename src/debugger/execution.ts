@@ -11,9 +11,9 @@ import { ProbeLink } from "./probe-link";
 import type { Breakpoints } from "./stepping/breakpoints";
 import { Navigator } from "./stepping/navigator";
 import { StopPolicy } from "./stepping/policy";
-import { frontier } from "./stepping/positions";
+import { latestPosition } from "./stepping/positions";
 import { Threads } from "./stepping/threads";
-import { Narrator } from "./views/narrator";
+import { Reporter } from "./views/reporter";
 import { References } from "./views/references";
 import { unusedNames } from "./views/unused-names";
 
@@ -33,13 +33,13 @@ export class Execution {
   readonly references: References;
   readonly threads: Threads;
   readonly navigator: Navigator;
-  readonly narrator: Narrator;
+  readonly reporter: Reporter;
   readonly lineDebuggers: LineDebuggers;
 
   private readonly links = new Set<ProbeLink>();
   private program?: Promise<Program>;
   private idle?: ProbeLink;
-  /** The debugger is ending the program, so that is no news. */
+  /** The debugger is ending the program, so the user need not be told that it ended. */
   private stopping = false;
   private ended = false;
 
@@ -54,8 +54,8 @@ export class Execution {
     const policy = new StopPolicy(recording, breakpoints, options.stopIn);
     const changed = (): void => host.changed();
     const lineDebuggers = (this.lineDebuggers = new LineDebuggers(client, lineDebugging, breakpoints.files));
-    const narrator = (this.narrator = new Narrator(client, recording, { prompts: !!options.prompts, playback }));
-    const announce = narrator.stopped.bind(narrator);
+    const reporter = (this.reporter = new Reporter(client, recording, { prompts: !!options.prompts, playback }));
+    const announce = reporter.stopped.bind(reporter);
     const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, changed }));
     const brake = (): void => this.brake();
     const endPlayback = playback ? () => this.finish() : undefined;
@@ -85,17 +85,17 @@ export class Execution {
       {
         dist,
         mode: this.options.noDebug ? "record" : "step",
-        onProbe: (probe) => this.admit(probe),
+        onProbe: (probe) => this.connectProbe(probe),
         onOutput: forwardOutput(client),
         runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
       },
     );
-    this.recording.onChange((change) => this.narrator.recorded(change));
+    this.recording.onChange((change) => this.reporter.recorded(change));
     const { exited } = await this.program;
     void exited.then((exit) => this.exited(exit));
   }
 
-  /** Ends every process. For a Restart it is `silent`, so the client does not take the session for over. */
+  /** Ends every process. A Restart passes `silent`, so that the client keeps the session open. */
   async stop(silent = false): Promise<void> {
     this.stopping = true;
     if (silent) this.finish(true);
@@ -113,7 +113,7 @@ export class Execution {
 
   breakpointsChanged(): void {
     this.brake();
-    // A line breakpoint may be in a node that is running now. A stopped run is seen to when it resumes.
+    // A line breakpoint may be in a node that is running now. A stopped run gets its line debugger when it resumes.
     if (this.threads.focus) return;
     for (const link of this.links) void this.lineDebuggers.prepare(link);
   }
@@ -122,11 +122,11 @@ export class Execution {
     for (const link of this.links) link.brake();
   }
 
-  private admit(probe: ProbeConnection): void {
+  private connectProbe(probe: ProbeConnection): void {
     const connection = this.recording.connect();
     const link = new ProbeLink(probe, connection);
     this.links.add(link);
-    // No stop is judged before the client has set its breakpoints, nor shown while attaching could take the focus.
+    // Stops wait until the client has set its breakpoints, and until a line debugger has attached, which takes the focus.
     const ready = this.host.configured.then(() => this.lineDebuggers.prepare(link));
     probe.on("event", (event) => {
       try {
@@ -161,7 +161,7 @@ export class Execution {
   private arrive(link: ProbeLink, run: Run, { reason, error: failure, task: id, source }: EventOf<"stop">): void {
     const thread = this.threads.of(run);
     if (!thread?.runs.has(run)) return;
-    const position = frontier(run, reason === "exception" || reason === "interrupt" ? reason : undefined);
+    const position = latestPosition(run, reason === "exception" || reason === "interrupt" ? reason : undefined);
     const task = id === undefined ? undefined : taskOf(run.steps.at(-1)!, id);
     if (task && reason === "call") thread.arrive({ position: { ...position, call: { task, source } } });
     else thread.arrive({ position, failure, asking: task });
@@ -172,7 +172,7 @@ export class Execution {
     const thread = this.threads.of(run);
     if (!thread?.runs.has(run)) return;
     thread.leave(run);
-    this.narrator.ended(run);
+    this.reporter.ended(run);
     if (thread.runs.size === 0) this.threads.close(thread);
     this.host.changed();
   }
@@ -184,7 +184,7 @@ export class Execution {
     this.links.delete(link);
     if (![...this.links].some(({ pid }) => pid === link.pid)) this.lineDebuggers.forget(link.pid);
     if (this.idle === link) this.idle = undefined;
-    if (unfinished.length > 0 && !this.stopping) this.host.report(this.narrator.lost(link.pid, unfinished));
+    if (unfinished.length > 0 && !this.stopping) this.host.report(this.reporter.lost(link.pid, unfinished));
     for (const thread of threads) this.threads.close(thread);
     this.host.changed();
   }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "./client";
 
-/** An editor that is sent more than this in each interval stops responding. The program waits for the rest. */
-const MOST_CHARACTERS = 256 * 1024;
+/** An editor stops responding if it gets more than this in each interval, so the program waits with the rest. */
+const MAX_CHARACTERS = 256 * 1024;
+/** Long enough for the editor to handle other events, and still 25 MB of output a second. */
 const INTERVAL_MILLISECONDS = 10;
 
 /** Passes the program's output on to the Debug Console, all of it, at a pace that an editor can take. */
@@ -13,7 +14,7 @@ export function forwardOutput(
   return (category, output) => {
     client.send("output", { category, output });
     sent += output.length;
-    if (sent < MOST_CHARACTERS) return undefined;
+    if (sent < MAX_CHARACTERS) return undefined;
     sent = 0;
     return sleep(INTERVAL_MILLISECONDS);
   };

@@ -3,10 +3,13 @@ import type { Json, Landmarks } from "../runtime/protocol";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "../launch";
 
-/** A process that is stopped on a line, or blocked, answers nothing. */
+/**
+ * A process that is blocked, or stopped on a line, never replies. A working one needs far less, even with a remote
+ * checkpointer.
+ */
 const ANSWER_SECONDS = 30;
 
-/** The commands to one process, in the recording's terms. */
+/** Sends commands to the probe of one process, and turns the recording's runs into that probe's numbers. */
 export class ProbeLink {
   private readonly stopListeners = new Set<(run: Run) => void>();
 
@@ -31,7 +34,7 @@ export class ProbeLink {
     this.probe.send({ type: "resume", run: this.numberOf(run), into, until });
   }
 
-  /** Makes each run report its next boundary, whatever it was told as it resumed. */
+  /** Makes each run report its next boundary, even one that was resumed with `until`. */
   brake(): void {
     this.probe.send({ type: "brake" });
   }
@@ -46,7 +49,7 @@ export class ProbeLink {
   }
 
   async answer(run: Run, value: Json): Promise<void> {
-    await inTime(this.probe.request({ type: "answer", run: this.numberOf(run), value }));
+    await withTimeout(this.probe.request({ type: "answer", run: this.numberOf(run), value }));
   }
 
   /** Resolves once the run has stopped again. */
@@ -62,7 +65,7 @@ export class ProbeLink {
     return { fork, notRestored: (await replied).notRestored ?? [] };
   }
 
-  /** To be called when a stop of `run` has been taken in. */
+  /** To be called once the thread of `run` knows of its new stop. */
   stopped(run: Run): void {
     for (const listener of this.stopListeners) listener(run);
   }
@@ -72,7 +75,7 @@ export class ProbeLink {
     const stopped = new Promise<Run>((resolve) => (listener = (run) => isAwaited(run) && resolve(run)));
     this.stopListeners.add(listener);
     try {
-      return await inTime(replied.then(() => stopped));
+      return await withTimeout(replied.then(() => stopped));
     } finally {
       this.stopListeners.delete(listener);
     }
@@ -83,7 +86,7 @@ export class ProbeLink {
   }
 }
 
-function inTime<Result>(answer: Promise<Result>): Promise<Result> {
+function withTimeout<Result>(answer: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(refusals.unanswered(ANSWER_SECONDS)), ANSWER_SECONDS * 1000).unref();
     answer.then(resolve, reject).finally(() => clearTimeout(timer));

@@ -21,13 +21,13 @@ const GROUPS = [
   consoleRequests,
 ];
 
-/** What these cause, such as the program's last output, is to arrive before their response. */
-const ENDING = new Set(["terminate", "disconnect"]);
+/** The events that these requests cause, such as the program's last output, must arrive before their response. */
+const ENDING_REQUESTS = new Set(["terminate", "disconnect"]);
 
-/** An editor shows the failure of any other request by itself, in the place that asked. */
+/** The requests whose failure needs a notification. An editor shows any other in place, as in Watch. */
 const SHOWN_TO_USER = new Set(["launch", "restart", "restartFrame", "setVariable", "setExpression"]);
 
-/** The debug adapter. It runs on a pair of streams or inside an editor's own process, so it never exits the process. */
+/** The debug adapter. Never exits the process, because that may be an editor's own. */
 export class GraphDebugSession extends DebugSession {
   /** Resolves when the client has gone, and with it the program. */
   readonly closed: Promise<void>;
@@ -59,7 +59,9 @@ export class GraphDebugSession extends DebugSession {
   }
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {
-    void (ENDING.has(request.command) ? this.respond(request) : this.client.deferEvents(() => this.respond(request)));
+    void (ENDING_REQUESTS.has(request.command)
+      ? this.respond(request)
+      : this.client.deferEvents(() => this.respond(request)));
   }
 
   private async respond(request: DebugProtocol.Request): Promise<void> {

@@ -40,7 +40,9 @@ export type Shown =
   /** `summary` stands for a container, `fold` for parts that did not change, `absent` for no value at all. */
   | { kind: "number" | "keyword" | "summary" | "fold" | "absent"; text: string };
 
-/** What a line opens into: some parts of a value, its differences from `old`, or the keys that it `shares` with that. */
+/**
+ * What a line opens into: some parts of a value, its differences from `old`, or the keys that it `shares` with that.
+ */
 export type Parts = { value: Ref; from?: number; to?: number } | { value: Ref; old: Ref } | { value: Ref; shares: Ref };
 
 /** One line of a value or a diff. */
@@ -48,7 +50,7 @@ export interface Line {
   label?: string;
   mark?: Mark;
   shown: Shown;
-  /** What it replaced. */
+  /** The value that this one replaced. */
   was?: Shown;
   parts?: Parts;
   /** The first page of `parts`, where the line starts open. */
@@ -83,7 +85,7 @@ export interface ChannelChange extends ChannelHeading {
   updates: Page<UpdateView>;
   /** Absent where the merge failed. */
   result?: Line;
-  /** The writes left it as it was. */
+  /** The writes left the value as it was. */
   same: boolean;
 }
 
@@ -100,7 +102,7 @@ export interface TaskView {
   status: "planned" | "done" | "failed" | "cancelled" | "interrupted" | "cut off";
   /** What the task was given and gave, other than its updates: an argument, interrupts, answers, a router's result. */
   details: Line[];
-  /** The first step of the subgraph that it ran. */
+  /** The first step of the subgraph that the task ran. */
   inner?: StepAddress;
 }
 
@@ -111,17 +113,17 @@ export interface StepView {
   /** A task left for the parent graph with an update. */
   updatesParent: boolean;
   tasks: Page<TaskView>;
-  /** Those that concern no one channel. */
+  /** The notes that are not about one channel. */
   notes: Note[];
   changes: ChannelChange[];
-  /** Channels that were not written, yet have something to be said about them. */
+  /** Channels that were not written, but have a note. */
   noted: ChannelState[];
   unchanged: number;
   next: Page<TaskView>;
   /** What joins still wait for, or how the run ended. */
-  outlook: string[];
-  /** Nodes that nothing led to. */
-  stranded: Note[];
+  nextFacts: string[];
+  /** Notes on the nodes that nothing led to. */
+  unreached: Note[];
   /** `answer` is the id of the stop whose interrupt waits for one. */
   can: { edit: boolean; runAgain: boolean; answer?: number };
 }

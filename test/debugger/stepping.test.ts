@@ -129,8 +129,8 @@ test("stopIn leaves other graphs alone, and a name that matches none is pointed 
     "
   `);
   expect(client.output("console")).toMatchInlineSnapshot(`
-    "No graph that ran is named \`outer\`, as "stopIn" has it. These ran: clash, nested, inner, sub, caller.
-    No node is named \`lfet\`, as a breakpoint has it. There are: left, right, sub, caller, one, two.
+    "No graph that ran is named \`outer\`, which "stopIn" lists. These ran: clash, nested, inner, sub, caller.
+    No node is named \`lfet\`, so its breakpoint never stopped. There are: left, right, sub, caller, one, two.
     "
   `);
 });

@@ -70,7 +70,9 @@ export function parseJson(text: string): Json {
   }) as Json;
 }
 
-/** Plain words are a string. What starts like a list, object or string must be one, so that a typo is not sent as text. */
+/**
+ * Plain words are a string. What starts like a list, object or string must be one, so that a typo is not sent as text.
+ */
 export function parseAnswer(typed: string): Json {
   const text = typed.trim();
   if (!text) throw new Error('Type an answer. For an empty text, type "".');

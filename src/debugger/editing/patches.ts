@@ -14,7 +14,9 @@ const MAX_CANDIDATES = 20;
 
 const keyOf = (json: Json | undefined): string => JSON.stringify(json);
 
-/** The value of a `set` command that turns `value`, which read as `shown`, into `typed`. Nothing if that is no change. */
+/**
+ * The value of a `set` command that turns `value`, which read as `shown`, into `typed`. Nothing if that is no change.
+ */
 export function patchFor(values: Values, value: Ref, shown: Json, typed: Json): Json | undefined {
   if (keyOf(shown) === keyOf(typed)) return undefined;
   const { kind, type } = describe(values, value);

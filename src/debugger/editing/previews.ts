@@ -15,7 +15,10 @@ export function isPlaceholder(json: Json | undefined): json is Placeholder {
   return isFields(json) && json.$type === "$placeholder";
 }
 
-/** A preview, edited or not, in the form that `toJson` gives. With `isShortened`, no text that has an ellipsis is whole. */
+/**
+ * A preview, edited or not, in the form that `toJson` gives. With `isShortened`, no text that has an ellipsis is
+ * whole.
+ */
 export function readPreview(preview: string, isShortened: boolean): Json {
   const text = preview.trim();
   const literal = isShortened && text.includes(ELLIPSIS) ? undefined : tryLiteral(text);

@@ -3,7 +3,7 @@ import { channelNames } from "../stepping/positions";
 import type { Context, Handlers } from "./handlers";
 
 const LINE_MESSAGE =
-  "A line debugger serves this once the program has loaded LangGraph. To stop before a node's superstep, " +
+  "The line debugger handles this breakpoint once the program has loaded LangGraph. To stop before a node's superstep, " +
   "add a function breakpoint with the node's name.";
 
 export function breakpointRequests({ controller }: Context): Handlers {

@@ -3,7 +3,7 @@ import { toJson } from "../../recording";
 import type { Position } from "../control";
 import { describeLiteral, parseAnswer } from "../editing/literals";
 import { refusals } from "../errors";
-import { frontier } from "../stepping/positions";
+import { latestPosition } from "../stepping/positions";
 import { completionsAt, evaluateAt } from "../views/expressions";
 import { valueRow } from "../views/rows";
 import { stateRows } from "../views/scopes";
@@ -18,7 +18,7 @@ export function consoleRequests({ client, controller }: Context): Handlers {
     const { references, threads, recording } = controller.launched;
     if (frameId) return references.frames.get(frameId).position;
     const newest = recording.runs.findLast(({ parent }) => !parent);
-    return threads.focus?.position ?? (newest && frontier(newest));
+    return threads.focus?.position ?? (newest && latestPosition(newest));
   }
 
   const commands = new Map<string, (argument: string, frameId?: number) => string | Promise<string>>([

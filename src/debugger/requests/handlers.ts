@@ -47,7 +47,7 @@ export interface Context {
   controller: Controller;
 }
 
-/** Each takes a request's arguments and gives its response's body. What it throws becomes a failed response. */
+/** A handler takes a request's arguments and returns its response's body. What it throws becomes a failed response. */
 export type Handlers = {
   [Command in keyof Requests]?: (
     args: Requests[Command]["arguments"],

@@ -6,7 +6,7 @@ import { refusals } from "../errors";
 import { callStack, type Frame } from "../stepping/positions";
 import { Outlines } from "../views/outlines";
 import { sourceOfFrame } from "../views/sources";
-import { frameName, ownFrames, runName } from "../views/wording";
+import { frameName, userFrames, runName } from "../views/wording";
 import type { Context, Handlers } from "./handlers";
 
 export function stackRequests({ client, controller }: Context): Handlers {
@@ -40,15 +40,15 @@ export function stackRequests({ client, controller }: Context): Handlers {
     },
 
     exceptionInfo({ threadId }) {
-      const { threads, narrator } = controller.launched;
+      const { threads, reporter } = controller.launched;
       const { stop } = threads.get(threadId);
       if (!stop?.failure) throw refusals.noFailure();
       const { name, message, stack } = stop.failure;
       return {
         exceptionId: name,
-        description: narrator.failure(stop),
+        description: reporter.failure(stop),
         breakMode: "always",
-        details: { typeName: name, message, stackTrace: ownFrames(stack) },
+        details: { typeName: name, message, stackTrace: userFrames(stack) },
       };
     },
 

@@ -27,7 +27,7 @@ export function variableRequests({ client, controller }: Context): Handlers {
       const { references, recording, threads } = controller.launched;
       const frame = references.frames.get(frameId);
       const { thread, position } = frame;
-      // This is how a client shows which frame the user has chosen.
+      // A request for scopes is the only sign of which frame the user has chosen.
       const inView = thread.stop && callStack(thread.position).some((level) => samePosition(level.position, position));
       if (inView) threads.focus = frame;
       const scopes = scopesAt(recording, position);
@@ -53,7 +53,7 @@ export function variableRequests({ client, controller }: Context): Handlers {
   };
 }
 
-/** The way from the state to the variable that the client calls `name`. */
+/** The keys that lead from the state to the variable that the client calls `name`. */
 function keysOf(recording: Recording, { rows: { place }, position }: Container, name: string): Keys {
   if (!place) throw refusals.notInState();
   const { keys, container } = place;

@@ -19,7 +19,7 @@ export interface Breakpoint {
   stopsAt(hit: number): boolean;
 }
 
-/** How often each breakpoint has been met, by id. */
+/** How often each breakpoint has been hit, by id. */
 export type HitCounts = Map<number, number>;
 
 const HIT_TESTS: Record<string, (hit: number, count: number) => boolean> = {
@@ -31,9 +31,9 @@ const HIT_TESTS: Record<string, (hit: number, count: number) => boolean> = {
   "%": (hit, count) => hit % count === 0,
 };
 
-/** The breakpoints that the client has set. They outlast a Restart. */
+/** The breakpoints that the client has set. A Restart keeps them. */
 export class Breakpoints {
-  /** The files that have line breakpoints, which a line debugger serves. */
+  /** The files that have line breakpoints, which a line debugger handles. */
   readonly files = new Set<string>();
 
   private readonly lists: Record<Breakpoint["kind"], Breakpoint[]> = { node: [], channel: [] };
@@ -71,25 +71,25 @@ export class Breakpoints {
     });
   }
 
-  /** The breakpoints that stop a run arriving at `position`. Each that it meets is counted in `counts`. */
+  /** The breakpoints that stop a run arriving at `position`. Every hit is counted in `counts`. */
   hitAt(recording: Recording, position: Position, counts: HitCounts): Breakpoint[] {
     return this.all.filter((breakpoint) => {
-      if (position.halt || !this.isMet(recording, breakpoint, position)) return false;
+      if (position.halt || !this.isHit(recording, breakpoint, position)) return false;
       const hit = (counts.get(breakpoint.id) ?? 0) + 1;
       counts.set(breakpoint.id, hit);
       return breakpoint.stopsAt(hit);
     });
   }
 
-  private isMet(recording: Recording, breakpoint: Breakpoint, position: Position): boolean {
+  private isHit(recording: Recording, breakpoint: Breakpoint, position: Position): boolean {
     const { kind, name, condition } = breakpoint;
     const { last, next, call } = position;
     const [tasks, merges] = call ? [[call.task], []] : [next?.tasks, last?.channels];
-    const occasions: { argument?: Ref }[] | undefined =
+    const candidates: { argument?: Ref }[] | undefined =
       kind === "node"
         ? tasks?.filter(({ node }) => node === name)
         : merges?.filter((channel) => channel.name === name && channel.updates.length > 0).map(() => ({}));
-    return !!occasions?.some(({ argument }) => {
+    return !!candidates?.some(({ argument }) => {
       if (!condition) return true;
       try {
         const scope = scopeAt(recording, position, argument);

@@ -1,8 +1,8 @@
 import type { Run, Task } from "../../recording";
 import type { Position } from "../control";
-import { ancestry, originOf, rootOf } from "./positions";
+import { runAndParents, originalRun, rootOf } from "./positions";
 
-/** Where a thread is to stop next, besides breakpoints and failures. */
+/** Where a thread should stop next, besides breakpoints and failures. */
 export type Goal =
   | { kind: "continue" }
   | { kind: "entry" | "pause" }
@@ -14,12 +14,12 @@ export function reaches(goal: Goal, { run, next, call }: Position): boolean {
   if (call) return goal.kind === "pause";
   if (!("run" in goal)) return goal.kind !== "continue";
   if (rootOf(run) !== rootOf(goal.run)) return true;
-  const levelsUp = ancestry(goal.run).map(originOf).indexOf(originOf(run));
+  const levelsUp = runAndParents(goal.run).map(originalRun).indexOf(originalRun(run));
   if (levelsUp > 0) return true;
   if (levelsUp === 0) return goal.kind !== "out" || (!run.parent && !next);
   // Any depth will do, since `stopIn` may rule out the levels between.
   return (
     goal.kind === "into" &&
-    ancestry(run).some(({ parent }) => parent?.run === goal.run && (!goal.task || parent.task === goal.task))
+    runAndParents(run).some(({ parent }) => parent?.run === goal.run && (!goal.task || parent.task === goal.task))
   );
 }

@@ -3,7 +3,7 @@ import type { Client } from "../client";
 import type { Position } from "../control";
 import { refusals } from "../errors";
 import type { Goal } from "./goals";
-import { itinerary } from "./itinerary";
+import { recordedStops } from "./recorded-stops";
 import { type Stop, stopAt, type StopPolicy } from "./policy";
 import { positionOf, tasksAhead } from "./positions";
 import type { Thread } from "./thread";
@@ -23,7 +23,9 @@ export interface NavigatorHost {
   changed(): void;
 }
 
-/** The stepping actions. From the live stop they let the program run; from any other they move through the recording. */
+/**
+ * The stepping actions. From the live stop they let the program run; from any other they move through the recording.
+ */
 export class Navigator {
   constructor(private readonly host: NavigatorHost) {}
 
@@ -36,7 +38,7 @@ export class Navigator {
     return positions.length > 0;
   }
 
-  /** Also lets go the runs that merely wait at their entry. Returns whether no thread is left stopped. */
+  /** Also resumes the runs that only wait at their entry. Returns whether no thread is left stopped. */
   continue(threadId: number, singleThread = false): boolean {
     const { threads, client } = this.host;
     const thread = threads.find(threadId);
@@ -49,7 +51,7 @@ export class Navigator {
       client.send("continued", { threadId: other.id, allThreadsContinued: false });
       other.resume({ kind: "continue" });
     }
-    // A run that is still on its way to its entry stop is a later run too.
+    // A run that has started, but has not reached its entry stop, skips that stop too.
     if (!singleThread) for (const other of threads.all) other.skipEntry();
     this.host.changed();
     return allContinue;
@@ -118,7 +120,7 @@ export class Navigator {
       const stop = policy.forward(goal, positions, position, live?.position);
       if (stop) return this.show(thread.isLive(stop.position) ? { ...stop, failure: live?.failure } : stop);
       if (!live) return this.finishReplay(thread, positions, endPlayback);
-      // Only Continue goes on past the end of what is recorded, and not past what the user has yet to deal with.
+      // Only Continue goes on past the end of what is recorded, and not past an unanswered interrupt.
       if (goal.kind !== "continue" || live.asking) return this.show(stopAt(live.position, "step", live.failure));
     }
     thread.resume(goal, line);
@@ -149,6 +151,6 @@ export class Navigator {
   private positions(thread?: Thread): Position[] {
     const { recording, endPlayback } = this.host;
     const roots = thread && !endPlayback ? [thread.root] : recording.runs.filter((run) => !run.parent && !run.forkOf);
-    return itinerary(roots, thread?.position);
+    return recordedStops(roots, thread?.position);
   }
 }

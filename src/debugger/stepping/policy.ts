@@ -31,18 +31,18 @@ export class StopPolicy {
     private readonly stopIn?: string[],
   ) {}
 
-  /** A subgraph often has no name of its own, so its node's will do. */
+  /** A subgraph often has no name of its own, so the name of its node counts too. */
   mayStop({ graph, parent }: Run): boolean {
     return this.stopIn?.some((name) => name === graph.name || name === parent?.task?.node) ?? true;
   }
 
-  /** The only boundaries at which a run with this goal can stop. Nothing if it can stop at any. */
+  /** The only boundaries at which a run with this goal can stop. Undefined if it can stop at any. */
   landmarks(goal: Goal): Landmarks | undefined {
     return goal.kind === "continue" ? this.breakpoints.landmarks : undefined;
   }
 
   /** The stop for a run that has just arrived, or nothing if it is to go on. */
-  judge(goal: Goal, arrival: Arrival): Stop | undefined {
+  stopFor(goal: Goal, arrival: Arrival): Stop | undefined {
     const { position } = arrival;
     if (!this.mayStop(position.run)) return undefined;
     return this.decide(goal, arrival, this.breakpoints.hitAt(this.recording, position, this.counts));
@@ -96,7 +96,7 @@ export class StopPolicy {
   }
 }
 
-/** A failure or an interrupt is the reason for its own stop, however the user came there. */
+/** A failure or an interrupt is the reason for its own stop, however the user reached it. */
 export function stopAt(position: Position, reason: Stop["reason"], failure?: Failure): Stop {
   return { position, reason: position.halt ?? reason, failure: failure ?? failureAt(position) };
 }

@@ -3,18 +3,18 @@ import type { Failure, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 
 /** A run and its forks count as one; this is the first of them. */
-export function originOf(run: Run): Run {
-  return run.forkOf ? originOf(run.forkOf.run) : run;
+export function originalRun(run: Run): Run {
+  return run.forkOf ? originalRun(run.forkOf.run) : run;
 }
 
 /** `run`, and the runs that it is nested in, from the inside out. */
-export function ancestry(run: Run): Run[] {
-  return run.parent ? [run, ...ancestry(run.parent.run)] : [run];
+export function runAndParents(run: Run): Run[] {
+  return run.parent ? [run, ...runAndParents(run.parent.run)] : [run];
 }
 
 /** The top-level run that stands for the thread of `run`. */
 export function rootOf(run: Run): Run {
-  return originOf(ancestry(run).at(-1)!);
+  return originalRun(runAndParents(run).at(-1)!);
 }
 
 export function samePosition(a: Position, b: Position): boolean {
@@ -37,11 +37,11 @@ export function positionOf(step: Step): Position {
   if (next) return before(next);
   if (step.status === "merged") return { run: step.run, last: step };
   const failed = step.status === "failed" || step.tasks.some((task) => task.error);
-  return frontier(step.run, failed ? "exception" : "interrupt");
+  return latestPosition(step.run, failed ? "exception" : "interrupt");
 }
 
-/** As far as `run` has come. */
-export function frontier(run: Run, halt?: Position["halt"]): Position {
+/** The furthest position that `run` has reached. */
+export function latestPosition(run: Run, halt?: Position["halt"]): Position {
   const step = run.steps.at(-1);
   if (!step) return { run, halt };
   if (step.status === "merged" || step.channels.some(({ error }) => error)) return { run, last: step, halt };
@@ -62,7 +62,10 @@ export interface Frame {
 export function callStack(position: Position, task = position.call?.task): Frame[] {
   const { parent } = position.run;
   if (!parent) return [{ position, task }];
-  return [{ position, task }, ...callStack(parent.task ? before(parent.task.step) : frontier(parent.run), parent.task)];
+  return [
+    { position, task },
+    ...callStack(parent.task ? before(parent.task.step) : latestPosition(parent.run), parent.task),
+  ];
 }
 
 export function stateAt(recording: Recording, { run, last, next }: Position): State {

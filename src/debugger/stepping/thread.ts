@@ -6,14 +6,14 @@ import type { LineDebuggers } from "../line-debuggers";
 import type { ProbeLink } from "../probe-link";
 import type { Goal } from "./goals";
 import { type Arrival, type Stop, stopAt, type StopPolicy } from "./policy";
-import { ancestry, callStack, frontier, originOf, samePosition } from "./positions";
+import { runAndParents, callStack, latestPosition, originalRun, samePosition } from "./positions";
 
 export interface ThreadHost {
   policy: StopPolicy;
   lineDebuggers: LineDebuggers;
-  /** `thread.stop` has been set. */
+  /** Called when `thread.stop` has been set. */
   stopped(thread: Thread): void;
-  /** It goes on without a request for that from the client. */
+  /** Called when the thread goes on although the client did not ask it to. */
   continued(thread: Thread): void;
 }
 
@@ -24,11 +24,11 @@ let lastStopId = 0;
 export class Thread {
   /** What the user is shown: the live position or an earlier one. Absent while it runs. */
   stop?: Stop;
-  /** The arrival that stopped it. */
+  /** Where the program really waits, also while an earlier stop is shown. */
   live?: Arrival;
   /** Names the stop where the program waits. An edit keeps it; an answer, a step or a Restart Frame ends it. */
   stopId?: number;
-  /** Its runs that have not ended. */
+  /** The thread's runs that have not ended. */
   readonly runs = new Set<Run>();
 
   private readonly waiting = new Map<Run, Arrival>();
@@ -45,7 +45,7 @@ export class Thread {
 
   /** The stop in view, or while it runs the position of its innermost run. */
   get position(): Position {
-    return this.stop?.position ?? frontier([...this.runs].at(-1) ?? this.root);
+    return this.stop?.position ?? latestPosition([...this.runs].at(-1) ?? this.root);
   }
 
   isLive(position: Position): boolean {
@@ -54,7 +54,7 @@ export class Thread {
 
   arrive(arrival: Arrival): void {
     this.waiting.set(arrival.position.run, arrival);
-    this.settle();
+    this.stopOrRelease();
   }
 
   enter(run: Run): void {
@@ -100,14 +100,17 @@ export class Thread {
     if (this.live && this.stop) this.stop = { ...this.stop, position: this.live.position };
   }
 
-  /** The run that a Restart Frame at `position` takes back, and to after which step. A subgraph that is over goes back with its parent. */
+  /**
+   * The run that a Restart Frame at `position` takes back, and the last superstep that it keeps.
+   * For a subgraph that is over, that is its parent.
+   */
   restorable(position: Position): { run: Run; step: number } | undefined {
     const { live } = this;
     if (!live) return undefined;
-    const runs = ancestry(live.position.run);
+    const runs = runAndParents(live.position.run);
     for (const frame of callStack(position)) {
       const { last, next } = frame.position;
-      const run = runs.find((held) => originOf(held) === originOf(frame.position.run));
+      const run = runs.find((held) => originalRun(held) === originalRun(frame.position.run));
       const again = next ?? (last?.status === "merged" ? undefined : last);
       const step = again ? again.number - 1 : last?.number;
       if (run) return step === undefined ? undefined : { run, step };
@@ -153,18 +156,18 @@ export class Thread {
   }
 
   private hasOuterStop(run: Run): boolean {
-    return ancestry(run).some((outer) => outer !== run && this.host.policy.mayStop(outer));
+    return runAndParents(run).some((outer) => outer !== run && this.host.policy.mayStop(outer));
   }
 
   private proceed(): void {
     this.stop = this.live = this.stopId = undefined;
-    this.settle();
+    this.stopOrRelease();
   }
 
-  private settle(): void {
+  private stopOrRelease(): void {
     for (const [run, arrival] of this.waiting) {
       if (this.stop) return;
-      const stop = this.host.policy.judge(this.goal, arrival);
+      const stop = this.host.policy.stopFor(this.goal, arrival);
       if (stop) {
         this.live = arrival;
         this.stopId = ++lastStopId;

@@ -18,8 +18,8 @@ export interface ThreadsHost {
   client: Client;
   policy: StopPolicy;
   lineDebuggers: LineDebuggers;
-  /** Tells the client about a stop. `aside`: the user is busy with another thread. */
-  announce(thread: Thread, stop: Stop, aside: boolean): void;
+  /** Tells the client about a stop. `inBackground`: the user is busy with another thread. */
+  announce(thread: Thread, stop: Stop, inBackground: boolean): void;
   /** The focus has moved, or a thread has stopped or gone on. */
   changed(): void;
 }
@@ -74,7 +74,7 @@ export class Threads {
     return this.byRoot.get(rootOf(run));
   }
 
-  /** The thread of `run`, which is started if need be. */
+  /** The thread of `run`, which is created if there is none. */
   open(run: Run, link?: ProbeLink): Thread {
     const known = this.of(run);
     if (known && (known.link ?? !link)) return known;
@@ -97,9 +97,9 @@ export class Threads {
   private stopped(thread: Thread): void {
     const stop = thread.stop!;
     const other = this.focused?.thread;
-    const aside = stop.reason === "entry" && !!thread.link && other !== thread && !!other?.stop;
-    if (!aside) this.focused = { thread, position: stop.position };
-    this.host.announce(thread, stop, aside);
+    const inBackground = stop.reason === "entry" && !!thread.link && other !== thread && !!other?.stop;
+    if (!inBackground) this.focused = { thread, position: stop.position };
+    this.host.announce(thread, stop, inBackground);
     this.host.changed();
   }
 }

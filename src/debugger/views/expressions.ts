@@ -9,7 +9,8 @@ const NAME = String.raw`[\p{ID_Start}_$][\p{ID_Continue}$]*`;
 const IDENTIFIER = new RegExp(`^${NAME}$`, "u");
 /** What stands before the cursor: a path and a dot if there is one, then the start of a name. */
 const TYPED = new RegExp(String.raw`(?:(${NAME}(?:\.${NAME}|\[[^[\]]*\])*)\.)?(${NAME})?$`, "u");
-const MOST_COMPLETIONS = 1000;
+/** Completions are computed on each keystroke, and an object with more keys than this is a lookup table. */
+const MAX_COMPLETIONS = 1000;
 
 export function evaluateAt(recording: Recording, position: Position, text: string): Ref | undefined {
   const scope = scopeAt(recording, position);
@@ -31,7 +32,7 @@ function keysOf(recording: Recording, position: Position, path: string): string[
   try {
     const value = evaluateAt(recording, position, path) ?? null;
     const { kind } = describe(values, value);
-    if (kind === "object") return children(values, value, 0, MOST_COMPLETIONS).map(({ name }) => name);
+    if (kind === "object") return children(values, value, 0, MAX_COMPLETIONS).map(({ name }) => name);
     return kind === "list" || kind === "string" ? ["length"] : [];
   } catch (error) {
     if (error instanceof ExpressionError) return [];

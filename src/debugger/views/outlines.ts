@@ -4,10 +4,7 @@ import type { GraphShape } from "../../runtime/protocol";
 import { refusals } from "../errors";
 import type { Frame } from "../stepping/positions";
 
-const HEADING = [
-  "An outline of the graph. It stands in for source that is a library's, or is not on this machine.",
-  "",
-];
+const HEADING = ["An outline of the graph, shown because the source is in a library or is not on this machine.", ""];
 
 /**
  * Generated sources, with one line for each node. Every frame needs a source: VS Code does not select one that has

@@ -8,8 +8,8 @@ import { refusals } from "../errors";
 import type { Focus } from "../stepping/threads";
 import type { Row, Rows } from "./rows";
 
-/** Editors fetch named children all at once, and indexed ones by the page. */
-const MOST_NAMED = 100;
+/** Editors fetch named children all at once, and indexed ones in pages of 100. More than a page are sent as indexed. */
+const MAX_NAMED_ROWS = 100;
 
 export interface Container {
   rows: Rows;
@@ -80,7 +80,7 @@ class Table<Item> {
 }
 
 function isIndexed({ indexed, count }: Rows): boolean {
-  return indexed || count > MOST_NAMED;
+  return indexed || count > MAX_NAMED_ROWS;
 }
 
 function select(rows: Rows, filter: "indexed" | "named" | undefined, start: number, count: number): Row[] {

@@ -6,7 +6,7 @@ export interface Row {
   name: string;
   text: string;
   type?: string;
-  /** An expression for it, where it is a part of the state. */
+  /** An expression for the value, if that is a part of the state. */
   path?: string;
   source?: SourcePosition;
   children?: Rows;
@@ -21,15 +21,16 @@ export interface Rows {
   /** Rows before and after the items. */
   opening?: Row[];
   closing?: Row[];
-  /** Their names are those of channels. */
+  /** The rows are named after channels. */
   channels?: boolean;
-  /** Where they are a part of State: the value that holds them, and the way to it from its channel. */
+  /** For rows under State: the value that holds them, and the keys that lead to it, starting with its channel. */
   place?: { keys: string[]; container?: Ref };
 }
 
+/** About as many characters as a wide Variables view has room for. */
 const WIDTH = 120;
 
-/** Text is shown whole where it can be, since an editor offers what is shown as the start of an edit. */
+/** An edit starts from what is shown, so a text is shown whole up to a few pages. Longer ones slow the view down. */
 const TEXT_WIDTH = 10_000;
 
 export function previewWidth(values: Values, value: Ref | undefined): number {
@@ -44,7 +45,7 @@ export function fixedRows(rows: Row[]): Rows {
   return rowsOf(rows, (row) => row);
 }
 
-/** `keys` lead to it from the state, for a value that can be set. */
+/** `keys` lead from the state to the value, and are given only if it can be set. */
 export function valueRow(values: Values, name: string, value: Ref | undefined, path?: string, keys?: string[]): Row {
   if (value === undefined) return { name, text: preview(values, value), path };
   const { kind, type, children: count } = describe(values, value);

@@ -18,8 +18,8 @@ import { fixedRows, type Row, type Rows, rowsOf, valueRow } from "./rows";
 import { sourceOfReducer, sourceOfTask } from "./sources";
 import { causesText, failureText, writerOf } from "./wording";
 
-/** Each side of an arrow. */
-const HALF_WIDTH = 60;
+/** Half a row, for each side of the arrow in `old → new`. */
+const HALF_ROW_WIDTH = 60;
 
 /** Changes, State and Next, then Explanations where the superstep has any. */
 export function scopesAt(recording: Recording, position: Position): { name: string; rows: Rows }[] {
@@ -42,11 +42,11 @@ function changes(values: Values, step: Step | undefined): Rows {
 }
 
 function channelRow(values: Values, step: Step, { name, old, updates, result, error }: ChannelMerge): Row {
-  const outcome = error ? failureText(error) : preview(values, result, HALF_WIDTH);
+  const outcome = error ? failureText(error) : preview(values, result, HALF_ROW_WIDTH);
   const note = step.status === "provisional" ? " (merged again when the run resumes)" : "";
   return {
     name,
-    text: `${preview(values, old, HALF_WIDTH)} → ${outcome}${note}`,
+    text: `${preview(values, old, HALF_ROW_WIDTH)} → ${outcome}${note}`,
     source: sourceOfReducer(step, name),
     children: {
       opening: [valueRow(values, "old", old)],
@@ -63,7 +63,7 @@ function updateRow(values: Values, step: Step, { task, value, result }: Update):
   if (result === undefined) return { ...valueRow(values, name, value), source };
   return {
     name,
-    text: `${preview(values, value, HALF_WIDTH)} → ${preview(values, result, HALF_WIDTH)}`,
+    text: `${preview(values, value, HALF_ROW_WIDTH)} → ${preview(values, result, HALF_ROW_WIDTH)}`,
     source,
     children: fixedRows([valueRow(values, "value", value), valueRow(values, "result", result)]),
   };

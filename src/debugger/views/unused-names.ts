@@ -13,8 +13,10 @@ export function unusedNames({ runs }: Recording, breakpoints: Breakpoint[], stop
   return [
     ...stopIn
       .filter((name) => !graphNames.has(name))
-      .map((name) => `No graph that ran is named \`${name}\`, as "stopIn" has it. These ran: ${list(graphNames)}.`),
-    ...nodes.map(({ name }) => `No node is named \`${name}\`, as a breakpoint has it. There are: ${list(nodeNames)}.`),
+      .map((name) => `No graph that ran is named \`${name}\`, which "stopIn" lists. These ran: ${list(graphNames)}.`),
+    ...nodes.map(
+      ({ name }) => `No node is named \`${name}\`, so its breakpoint never stopped. There are: ${list(nodeNames)}.`,
+    ),
   ].map(printable);
 }
 

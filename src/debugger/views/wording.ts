@@ -4,6 +4,7 @@ import type { Cause, ChannelMerge, Failure } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Frame } from "../stepping/positions";
 
+/** The user must read an interrupt's question to answer it. About a page still fits a prompt. */
 const PAYLOAD_WIDTH = 2000;
 const FRAME = /^ +(at .*:\d+\)?$|File ".*", line \d+)/;
 const LIBRARY = /[\\/](node_modules|(site|dist)-packages|superstep_probe)[\\/]|[ (]node:/;
@@ -38,7 +39,7 @@ export function failureText({ name, message }: Failure): string {
 }
 
 /** The frames of a JavaScript or Python stack that are not a library's. The message is shown apart from them. */
-export function ownFrames(stack = ""): string | undefined {
+export function userFrames(stack = ""): string | undefined {
   const frames = stack.split("\n").filter((line) => FRAME.test(line) && !LIBRARY.test(line));
   return frames.join("\n") || undefined;
 }
@@ -64,7 +65,7 @@ export function question(
   return task && { node: nodeName(task.node), payload: preview(values, task.interrupts?.at(-1), PAYLOAD_WIDTH) };
 }
 
-/** A Send's task is told from its siblings by its argument. */
+/** A Send's task has its argument in its name, to tell it from its siblings. */
 export function taskName(values: Values, { node, argument }: Task): string {
   return nodeName(node) + (argument === undefined ? "" : `(${preview(values, argument, 40)})`);
 }

@@ -7,7 +7,7 @@ import type { Checker } from "../checker";
 import { askForInvocation, type Invocation } from "./invocation";
 import { selectedInterpreter } from "./python";
 import type { Targets } from "./targets";
-import type { Options } from "./ways";
+import type { Options } from "./run-choices";
 
 export const DEBUG_TYPE = "superstep";
 

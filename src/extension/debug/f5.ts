@@ -1,4 +1,4 @@
-// With no launch.json, F5 would first ask which debugger to use. In a file that holds a graph the answer is plain.
+// With no launch.json, F5 would first ask which debugger to use. In a file that holds a graph the answer is clear.
 import * as vscode from "vscode";
 import type { Checker } from "../checker";
 import { codeEditor } from "../code-editor";

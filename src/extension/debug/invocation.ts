@@ -47,7 +47,7 @@ interface Question<Button> {
   over?: vscode.CancellationToken;
 }
 
-/** Nothing where the user cancels. */
+/** Undefined if the user cancels. */
 export function askForJson<Button extends vscode.QuickInputButton>(
   question: Question<Button>,
 ): Promise<Answer<Button> | undefined> {

@@ -5,7 +5,7 @@ import type { GraphPreview } from "../../analysis/ide/preview-model";
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
 import { codeEditor } from "../code-editor";
-import { type Options, projectFolder, waysToRun } from "./ways";
+import { type Options, projectFolder, runChoices } from "./run-choices";
 
 const RUNS_A_GRAPH = /\.a?(invoke|stream|streamEvents|stream_events|batch)\s*\(/;
 const READS_THE_TERMINAL = /\b(readline|process\.stdin|inquirer|sys\.stdin)\b|(?<![\w.])input\(/;
@@ -13,7 +13,7 @@ const READS_THE_TERMINAL = /\b(readline|process\.stdin|inquirer|sys\.stdin)\b|(?
 export interface Request {
   /** By default, the one at the cursor. */
   graph?: GraphReference;
-  /** Let the user choose, even where the way is plain or remembered. */
+  /** Let the user choose, even if the choice is obvious or remembered. */
   ask?: boolean;
 }
 
@@ -28,7 +28,7 @@ export class Targets {
     private readonly memory: vscode.Memento,
   ) {}
 
-  /** Nothing where the user cancels, or has been told why there is no target. */
+  /** Undefined if the user cancels, or has been told why there is no target. */
   async choose({ graph, ask }: Request = {}): Promise<Target | undefined> {
     const editor = codeEditor();
     const document = graph ? await vscode.workspace.openTextDocument(vscode.Uri.parse(graph.uri)) : editor?.document;
@@ -60,15 +60,15 @@ export class Targets {
       if (remembered) return remembered;
       if (graph ? await this.runsAGraph(document.uri, graph) : RUNS_A_GRAPH.test(text)) return file;
     }
-    const ways = waysToRun(document, file, graph);
-    const plain = ways.find((way) => way.plain);
-    if (plain && !ask) return plain.options();
-    const way = await vscode.window.showQuickPick(ways, {
+    const choices = runChoices(document, file, graph);
+    const obvious = choices.find((choice) => choice.isObvious);
+    if (obvious && !ask) return obvious.options();
+    const choice = await vscode.window.showQuickPick(choices, {
       title: `How is ${graph ? `the graph ${graph.name}` : path.basename(document.fileName)} run?`,
       placeHolder: 'The choice is remembered. "Superstep: Debug Graph With…" changes it.',
       matchOnDescription: true,
     });
-    const chosen = await way?.options();
+    const chosen = await choice?.options();
     if (chosen) await this.memory.update(key, chosen);
     return chosen;
   }
@@ -84,7 +84,7 @@ export class Targets {
     return undefined;
   }
 
-  /** A subgraph that the file keeps to itself is reached by running the graph around it. */
+  /** A subgraph that the file does not export is reached by running the graph around it. */
   private async runsAGraph(file: vscode.Uri, graph: GraphReference): Promise<boolean> {
     return graph.invoked || (await this.checker.graphsIn(file)).some((other) => other.invoked);
   }

@@ -1,4 +1,4 @@
-// The debug adapter as VS Code's workbench needs it where the inspector or a prompt has the keyboard.
+// Wraps the debug adapter so that a stop does not take the keyboard away from the inspector or from a prompt.
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import type { GraphDebugSession } from "../../debugger/session";
@@ -12,7 +12,7 @@ interface Message {
 export class WorkbenchAdapter implements vscode.DebugAdapter {
   private readonly sent = new vscode.EventEmitter<Message>();
   readonly onDidSendMessage = this.sent.event;
-  /** The workbench may still be taking in a `continued` event. */
+  /** The workbench may still be handling a `continued` event. */
   private continuing = false;
   private heldEvents?: Message[];
   /** The latest stop, if its source is not to take the keyboard. */
@@ -35,7 +35,9 @@ export class WorkbenchAdapter implements vscode.DebugAdapter {
     this.adapter.dispose();
   }
 
-  /** The workbench applies `continued` late, so it would wipe out or outlive the description of a stop right behind it. */
+  /**
+   * The workbench applies `continued` late, so it would wipe out or outlive the description of a stop right behind it.
+   */
   private pace(message: Message): void {
     if (message.event && this.heldEvents) return void this.heldEvents.push(message);
     if (message.event === "stopped" && this.continuing) return void this.hold(message);
@@ -85,7 +87,7 @@ export class WorkbenchAdapter implements vscode.DebugAdapter {
     stop.shown = item instanceof vscode.DebugStackFrame && item.threadId === stop.threadId;
   }
 
-  /** It takes messages in order, so a round trip tells. That fails only once the session is over. */
+  /** The workbench handles messages in order, so a round trip waits for them. It fails only after the session. */
   private async workbenchHasCaughtUp(): Promise<void> {
     await this.session.customRequest("threads").then(undefined, () => {});
   }

@@ -1,4 +1,4 @@
-// What the page has the editor do.
+// The editor's part in the actions of the inspector's page.
 import * as vscode from "vscode";
 import { RESTART_WARNING } from "../../debugger/control";
 import type { RunEditor } from "../../inspector/host/run";

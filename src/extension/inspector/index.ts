@@ -32,7 +32,7 @@ export class Inspector implements vscode.Disposable {
     this.recordingEditor = registerRecordingEditor(extensionUri);
   }
 
-  /** Shows a debug session beside the code, without taking the focus. It stays in view after it has ended. */
+  /** Shows a debug session beside the code, without taking the focus. The session stays in view after its end. */
   follow(control: SessionControl): void {
     this.latest = this.subjects.get(control) ?? new RunSubject(control, runEditor);
     this.subjects.set(control, this.latest);

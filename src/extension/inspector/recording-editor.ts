@@ -4,7 +4,7 @@ import { readInto } from "../../recording/file/reader";
 import { runEditor } from "./actions";
 import { serve } from "./webview";
 
-/** A recording is written bit by bit, so it is read again only once it has been left alone for this long. */
+/** A running program keeps appending to its recording, so the file is read again only after a second with no write. */
 const QUIET_MILLISECONDS = 1000;
 
 function resolveCustomEditor(extensionUri: vscode.Uri, file: vscode.Uri, panel: vscode.WebviewPanel): void {

@@ -11,13 +11,16 @@ import {
 } from "../../recording";
 import type { Ref } from "../../runtime/protocol";
 import type { Line, Mark, Page, Parts, Span } from "../view";
-import { clip, count, lineOf, PAGE, pageOf, partsOf, showMessage, sizeOf, wholeCharacter } from "./lines";
+import { clip, count, lineOf, PAGE_SIZE, pageOf, partsOf, showMessage, sizeOf, characterBoundary } from "./lines";
 
-/** How much starts open at each level of nesting. Further down the user opens it. */
+/** How many lines start open at each level of nesting, so that a change fits one screen. The user opens the rest. */
 const OPEN_LINES = [12, 6, 4];
-const CONTEXT = 60;
-const CHANGED_TEXT = 600;
-const MOST_SPANS = 60;
+/** Unchanged characters on each side of a change in a text: about a line, which is enough to find the place. */
+const CONTEXT_WIDTH = 60;
+/** A changed passage is cut after about a paragraph. The line opens into the whole text. */
+const CHANGED_TEXT_WIDTH = 600;
+/** A text with more changed pieces than this has been rewritten, and marking each would not help. */
+const MAX_SPANS = 60;
 
 /** `value`, marked with how it differs from `old`. */
 export function differenceOf(values: Values, old: Ref | undefined, value: Ref | undefined, depth = 0): Line {
@@ -30,7 +33,7 @@ export function differenceOf(values: Values, old: Ref | undefined, value: Ref | 
   if (message && old !== undefined && oldMessage && oldMessage.id === readMessage(values, value, 0)?.id) {
     const words = diff(values, oldMessage.content, readMessage(values, value)!.content);
     const whole = [
-      { text: clip(oldMessage.content, CHANGED_TEXT), mark: "removed" } as const,
+      { text: clip(oldMessage.content, CHANGED_TEXT_WIDTH), mark: "removed" } as const,
       { text: "\n" },
       ...added(message.content),
     ];
@@ -55,12 +58,12 @@ export function differenceOf(values: Values, old: Ref | undefined, value: Ref | 
 export function openParts(values: Values, parts: Parts, offset: number): Page<Line> {
   if ("old" in parts) {
     const changes = diff(values, parts.old ?? undefined, parts.value);
-    return pageOfChanges(values, changes, parts.old, parts.value, { offset, size: PAGE, depth: 1 });
+    return pageOfChanges(values, changes, parts.old, parts.value, { offset, size: PAGE_SIZE, depth: 1 });
   }
   if (!("shares" in parts)) return partsOf(values, parts, offset);
   const old = values.entries(parts.shares);
   const shared = [...values.entries(parts.value)].filter(([key, value]) => equal(values, old.get(key), value));
-  return pageOf(shared, offset, PAGE, ([key, value]) => lineOf(values, value, key));
+  return pageOf(shared, offset, PAGE_SIZE, ([key, value]) => lineOf(values, value, key));
 }
 
 /** The change in a few words. */
@@ -120,7 +123,7 @@ function pageOfChanges(values: Values, changes: Diff, old: Ref, value: Ref, wind
 }
 
 function keyLine(values: Values, { change, key, old, value }: KeyChange, depth: number): Line {
-  if (change === "changed") return { ...differenceOf(values, old, value, depth + 1), label: clip(key, CONTEXT) };
+  if (change === "changed") return { ...differenceOf(values, old, value, depth + 1), label: clip(key, CONTEXT_WIDTH) };
   return { ...lineOf(values, change === "added" ? value : old, key), mark: change };
 }
 
@@ -152,12 +155,12 @@ function added(spans: Span[]): Span[] {
 
 /** The changed words, with a little of the unchanged text on either side. */
 function spansOf({ changes }: Extract<Diff, { kind: "text" }>): Span[] {
-  const spans = changes.slice(0, MOST_SPANS).map(({ change, text }, index): Span => {
-    if (change !== "same") return { text: clip(text, CHANGED_TEXT), mark: change };
-    if (text.length <= 3 * CONTEXT) return { text };
-    const head = index === 0 ? "" : text.slice(0, wholeCharacter(text, CONTEXT));
-    const tail = index === changes.length - 1 ? "" : text.slice(wholeCharacter(text, text.length - CONTEXT));
+  const spans = changes.slice(0, MAX_SPANS).map(({ change, text }, index): Span => {
+    if (change !== "same") return { text: clip(text, CHANGED_TEXT_WIDTH), mark: change };
+    if (text.length <= 3 * CONTEXT_WIDTH) return { text };
+    const head = index === 0 ? "" : text.slice(0, characterBoundary(text, CONTEXT_WIDTH));
+    const tail = index === changes.length - 1 ? "" : text.slice(characterBoundary(text, text.length - CONTEXT_WIDTH));
     return { text: `${head} … ${tail}` };
   });
-  return changes.length > MOST_SPANS ? [...spans, { text: " … (and more changes)" }] : spans;
+  return changes.length > MAX_SPANS ? [...spans, { text: " … (and more changes)" }] : spans;
 }

@@ -26,7 +26,7 @@ function keyOf(nodes: Drawing["nodes"], edges: DrawnEdge[]): string {
 }
 
 /** One graph's drawing. Edges are only ever added, so their indexes hold. */
-class Sketch {
+class DrawingBuilder {
   readonly drawing: Drawing;
   private readonly indexes = new Map<string, number>();
 
@@ -51,48 +51,51 @@ class Sketch {
 }
 
 /** For each edge that a run took, the index of the first step that it led to. */
-interface Trail {
+interface TakenEdges {
   firstTaken: Map<number, number>;
   stepsRead: number;
 }
 
-/** Of many runs of one subgraph in a step, as from a Send, this many are drawn. */
-const MOST_INNER_RUNS = 20;
+/**
+ * A Send may run one subgraph thousands of times. The first runs cover its paths, and reading all would slow each
+ * step.
+ */
+const MAX_INNER_RUNS = 20;
 
 export class Drawings {
-  private readonly sketches = new Map<GraphShape, Sketch>();
-  private readonly trails = new Map<Run, Trail>();
+  private readonly builders = new Map<GraphShape, DrawingBuilder>();
+  private readonly takenByRun = new Map<Run, TakenEdges>();
 
   constructor(private readonly recording: Recording) {}
 
   /** The graph that `step` belongs to, and what had happened in it by then. */
   at(step: Step): { drawing: Drawing; activity: Activity } {
     const { run } = step;
-    const sketch = this.sketch(run.graph);
+    const builder = this.builder(run.graph);
     // The edges that its other runs took are drawn too, so that the layout has room for them.
     for (const other of this.recording.runs)
-      if (other.graph === run.graph && !this.trails.has(other)) this.trail(other);
+      if (other.graph === run.graph && !this.takenByRun.has(other)) this.takenEdges(other);
     const nodes = marksOf(step.tasks);
     const edges = new Map<number, Activity["edges"][number][1]>();
-    for (const [edge, first] of this.trail(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");
+    for (const [edge, first] of this.takenEdges(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");
     for (let fork = run.forkOf; fork; fork = fork.run.forkOf) {
       const shared = Math.min(fork.step, run.forkOf!.step);
-      for (const [edge, first] of this.trail(fork.run).firstTaken)
+      for (const [edge, first] of this.takenEdges(fork.run).firstTaken)
         if (fork.run.steps[first]!.number <= shared) edges.set(edge, "earlier");
     }
 
     const ran = hasRun(step);
     for (const task of step.tasks) {
-      for (const edge of edgesInto(task)) edges.set(sketch.add(edge), ran ? "taken" : "next");
-      for (const edge of edgesToEnd(task)) edges.set(sketch.add(edge), "taken");
+      for (const edge of edgesInto(task)) edges.set(builder.add(edge), ran ? "taken" : "next");
+      for (const edge of edgesToEnd(task)) edges.set(builder.add(edge), "taken");
     }
     for (const task of run.steps[step.index + 1]?.tasks ?? []) {
       const mark = nodes.get(task.node);
       nodes.set(task.node, mark === "ran" ? "again" : (mark ?? "next"));
-      for (const edge of edgesInto(task)) edges.set(sketch.add(edge), "next");
+      for (const edge of edgesInto(task)) edges.set(builder.add(edge), "next");
     }
     return {
-      drawing: sketch.drawing,
+      drawing: builder.drawing,
       activity: { nodes: [...nodes], edges: [...edges], inner: this.inner(run.graph, step.tasks) },
     };
   }
@@ -101,44 +104,47 @@ export class Drawings {
   private inner(shape: GraphShape, outerTasks: Task[]): Activity["inner"] {
     return shape.nodes.flatMap(({ name, subgraph }): Activity["inner"] => {
       if (!subgraph) return [];
-      const sketch = this.sketch(subgraph);
+      const builder = this.builder(subgraph);
       const allRuns = outerTasks.flatMap((task) => (task.node === name ? task.runs : []));
-      const runs = failedFirst(allRuns).slice(0, MOST_INNER_RUNS);
+      const runs = failedFirst(allRuns).slice(0, MAX_INNER_RUNS);
       const tasks = runs.flatMap((run) => run.steps.filter(hasRun).flatMap((inner) => inner.tasks));
       const nodes = marksOf(tasks);
-      const edges = new Set(tasks.flatMap(edgesOf).map((edge) => sketch.add(edge)));
+      const edges = new Set(tasks.flatMap(edgesOf).map((edge) => builder.add(edge)));
       const inner = this.inner(subgraph, tasks);
       return [[name, { nodes: [...nodes], edges: [...edges].map((edge) => [edge, "taken"]), inner }]];
     });
   }
 
-  private sketch(shape: GraphShape): Sketch {
-    let sketch = this.sketches.get(shape);
-    if (!sketch) {
+  private builder(shape: GraphShape): DrawingBuilder {
+    let builder = this.builders.get(shape);
+    if (!builder) {
       const nodes = shape.nodes.map(({ name, source, defer, subgraph }) => ({
         name,
         source,
         defer,
-        subgraph: subgraph && this.sketch(subgraph).drawing,
+        subgraph: subgraph && this.builder(subgraph).drawing,
       }));
-      this.sketches.set(shape, (sketch = new Sketch(shape, nodes)));
+      this.builders.set(shape, (builder = new DrawingBuilder(shape, nodes)));
     }
-    return sketch;
+    return builder;
   }
 
-  /** Reads on from where it stopped. The last two steps may have changed since, so they are read again. */
-  private trail(run: Run): Trail {
-    const trail = this.trails.get(run) ?? { firstTaken: new Map<number, number>(), stepsRead: 0 };
-    this.trails.set(run, trail);
-    const sketch = this.sketch(run.graph);
-    for (const step of run.steps.slice(Math.max(0, trail.stepsRead - 2)).filter(hasRun)) {
+  /**
+   * Reads only the steps that are new since the last call. The last two steps may have changed since, so they are read
+   * again.
+   */
+  private takenEdges(run: Run): TakenEdges {
+    const takenEdges = this.takenByRun.get(run) ?? { firstTaken: new Map<number, number>(), stepsRead: 0 };
+    this.takenByRun.set(run, takenEdges);
+    const builder = this.builder(run.graph);
+    for (const step of run.steps.slice(Math.max(0, takenEdges.stepsRead - 2)).filter(hasRun)) {
       for (const edge of step.tasks.flatMap(edgesOf)) {
-        const index = sketch.add(edge);
-        if (!trail.firstTaken.has(index)) trail.firstTaken.set(index, step.index);
+        const index = builder.add(edge);
+        if (!takenEdges.firstTaken.has(index)) takenEdges.firstTaken.set(index, step.index);
       }
     }
-    trail.stepsRead = run.steps.length;
-    return trail;
+    takenEdges.stepsRead = run.steps.length;
+    return takenEdges;
   }
 }
 

@@ -6,8 +6,10 @@ import type { Note } from "../view";
 import { clip } from "./lines";
 import { numberedName, runPath } from "./names";
 
+/** About a paragraph. An HTTP error's message may hold a whole response. */
 const MESSAGE_WIDTH = 600;
-const MOST_PROBLEMS = 3;
+/** Problems stay above the timeline, so more than a few would push it out of view. */
+const MAX_PROBLEMS = 3;
 
 /** LangGraph ends its messages with a link to its documentation, which here is only clutter. */
 const DOCUMENTATION = /\s*(Troubleshooting URL|For troubleshooting, visit):[^]*/;
@@ -48,7 +50,5 @@ export function problemsOf({ runs, problems, cutOff }: Recording, others: readon
       ? [`${runPath(run)} failed before its first superstep. ${textOf(run.error)}`]
       : [],
   );
-  return [...new Set([...unstarted, ...problems, ...others, ...(cutOff ? [CUT_OFF_NOTICE] : [])])].slice(
-    -MOST_PROBLEMS,
-  );
+  return [...new Set([...unstarted, ...problems, ...others, ...(cutOff ? [CUT_OFF_NOTICE] : [])])].slice(-MAX_PROBLEMS);
 }

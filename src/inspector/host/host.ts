@@ -1,9 +1,9 @@
-// The host's end of the connection to a page. It knows no editor, so a browser test can run it as it is.
+// The host's end of the connection to a page. No editor is imported here, so that browser tests can run this code.
 import { messageOf } from "../../common/message-of";
 import type { EditorRequests, Handlers, HostMessage, PageMessage, Requests, RunRequests } from "../messages";
 import type { NoticeView, View } from "../view";
 
-/** What the page can have the editor do. */
+/** What the page can ask the editor to do. */
 export interface Editor extends Handlers<EditorRequests> {
   /** The nodes that have a breakpoint. */
   breakpoints(): string[];
@@ -17,7 +17,7 @@ export interface Subject {
   watch?(listener: () => void): () => void;
 }
 
-/** A running program changes the view thousands of times a second. */
+/** A running program changes the view thousands of times a second. Twenty updates a second look continuous. */
 const REFRESH_MILLISECONDS = 50;
 
 export function notice(severity: NoticeView["severity"], title: string, ...advice: string[]): Subject {

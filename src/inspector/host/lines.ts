@@ -3,13 +3,20 @@ import { children, describe, isConversation, preview, readMessage, type Values }
 import type { Ref } from "../../runtime/protocol";
 import type { Line, Message, Page, Shown } from "../view";
 
-export const PAGE = 30;
+/** The lines that one request brings: about a screen. */
+export const PAGE_SIZE = 30;
+/** The characters that fit one line of a side panel. */
 const PREVIEW_WIDTH = 72;
+/** A text up to this length wraps once at most, so shortening it would gain nothing. */
 const BRIEF_WIDTH = 100;
+/** About three lines. A longer text opens into passages. */
 const STRING_WIDTH = 240;
+/** About a paragraph, which shows most chat messages whole. */
 const MESSAGE_WIDTH = 600;
-const PASSAGE = 4000;
-const MOST_CALLS = 20;
+/** The characters of a long text that one request brings: about a screen. */
+const PASSAGE_LENGTH = 4000;
+/** More tool calls than this would make one message taller than the panel. */
+const MAX_CALLS = 20;
 
 const EMPTY: Line = { shown: { kind: "absent", text: "empty" } };
 
@@ -18,11 +25,11 @@ export function count(amount: number, noun: string): string {
 }
 
 export function clip(text: string, width: number): string {
-  return text.length <= width ? text : `${text.slice(0, wholeCharacter(text, width))}…`;
+  return text.length <= width ? text : `${text.slice(0, characterBoundary(text, width))}…`;
 }
 
 /** The nearest offset that does not split a surrogate pair. */
-export function wholeCharacter(text: string, offset: number): number {
+export function characterBoundary(text: string, offset: number): number {
   return /[\udc00-\udfff]/.test(text.charAt(offset)) ? offset - 1 : offset;
 }
 
@@ -35,7 +42,7 @@ export function pageOf<Item, Viewed>(
   return { items: items.slice(offset, offset + size).map(view), total: items.length };
 }
 
-/** `value` on one line, which opens where that does not show it all. */
+/** `value` on one line, which can be expanded if that does not show it all. */
 export function lineOf(values: Values, value: Ref | undefined, label?: string): Line {
   if (value === undefined) return EMPTY;
   const { kind, children: size } = describe(values, value);
@@ -56,7 +63,7 @@ export function briefLineOf(values: Values, value: Ref | undefined): Line {
   };
 }
 
-/** `value` with its parts showing. Of a conversation that is its end, where the news is. */
+/** `value` with its parts showing. A conversation shows its last messages, since those are new. */
 export function openedLineOf(values: Values, value: Ref | undefined): Line {
   const line = lineOf(values, value);
   if (value === undefined || !isConversation(values, value)) return line;
@@ -81,12 +88,18 @@ export function partsOf(
   { value, from = 0, to = values.size(value) }: { value: Ref; from?: number; to?: number },
   offset: number,
 ): Page<Line> {
-  const text = values.text(value, (offset + 1) * PASSAGE + 1);
+  const text = values.text(value, (offset + 1) * PASSAGE_LENGTH + 1);
   if (text !== undefined) {
-    const passage = text.slice(wholeCharacter(text, offset * PASSAGE), wholeCharacter(text, (offset + 1) * PASSAGE));
-    return { items: [{ shown: { kind: "passage", spans: [{ text: passage }] } }], total: Math.ceil(to / PASSAGE) };
+    const passage = text.slice(
+      characterBoundary(text, offset * PASSAGE_LENGTH),
+      characterBoundary(text, (offset + 1) * PASSAGE_LENGTH),
+    );
+    return {
+      items: [{ shown: { kind: "passage", spans: [{ text: passage }] } }],
+      total: Math.ceil(to / PASSAGE_LENGTH),
+    };
   }
-  const page = children(values, value, from + offset, Math.min(PAGE, to - from - offset));
+  const page = children(values, value, from + offset, Math.min(PAGE_SIZE, to - from - offset));
   return { items: page.map((child) => lineOf(values, child.value, child.name)), total: to - from };
 }
 
@@ -95,7 +108,7 @@ export function showMessage(values: Values, value: Ref): Message | undefined {
   if (!message) return undefined;
   const brief = (text: string | undefined) => text && clip(text, PREVIEW_WIDTH);
   const calls = message.toolCalls
-    .slice(0, MOST_CALLS)
+    .slice(0, MAX_CALLS)
     .map(({ name, args }) => ({ name: clip(name, PREVIEW_WIDTH), args: preview(values, args, STRING_WIDTH) }));
   const hidden = message.toolCalls.length - calls.length;
   return {

@@ -22,7 +22,8 @@ export interface RunEditor {
   confirmRunAgain(): Promise<boolean>;
 }
 
-const MOST_EDITABLE_CHARACTERS = 200_000;
+/** The edit box lays out and parses all of its text on each keystroke, which lags beyond this. */
+const MAX_EDITABLE_CHARACTERS = 200_000;
 
 /** Counts across subjects, so that the page never takes one recording's answers for another's. */
 let revisions = 0;
@@ -128,7 +129,7 @@ export class RunSubject implements Subject {
       if (!isAt(stop, this.step(at)) || !stop.live) throw refusals.notLive();
       const value = stateAt(this.recording, stop).get(channel);
       const text = JSON.stringify(toJson(this.recording.values, value ?? null), null, 2);
-      return { stopId: stop.stopId!, channel, value, text: text.length > MOST_EDITABLE_CHARACTERS ? "" : text };
+      return { stopId: stop.stopId!, channel, value, text: text.length > MAX_EDITABLE_CHARACTERS ? "" : text };
     },
     edit: (draft, text) => this.session?.setValue(draft, text),
     answer: (stopId, text) => this.session?.answer(stopId, parseAnswer(text)),

@@ -5,8 +5,8 @@ import { type RunEditor, RunSubject } from "./run";
 
 export const READING = notice("info", "Reading the recording…");
 
-/** In milliseconds. Reading pauses once, or it would starve the requests that the first view is drawn from. */
-const TIME_TO_DRAW = 300;
+/** Reading pauses once for this many milliseconds, enough for the page to ask for and draw its first view. */
+const FIRST_DRAW_MILLISECONDS = 300;
 
 /** Shows a saved recording from its first superstep on, while `read` is still filling it. */
 export async function showSaved(
@@ -21,7 +21,7 @@ export async function showSaved(
     if (event.type !== "merge") return;
     stopWaiting();
     host.show(subject);
-    drawn = new Promise((resolve) => setTimeout(resolve, TIME_TO_DRAW));
+    drawn = new Promise((resolve) => setTimeout(resolve, FIRST_DRAW_MILLISECONDS));
   });
   try {
     await read(recording, () => drawn);

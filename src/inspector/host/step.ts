@@ -5,14 +5,17 @@ import type { Cause, ChannelMerge, Ref, Update } from "../../runtime/protocol";
 import { scopesOf } from "../scopes";
 import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
 import { differenceOf, summarise } from "./differences";
-import { briefLineOf, clip, lineOf, openedLineOf, PAGE, pageOf } from "./lines";
+import { briefLineOf, clip, lineOf, openedLineOf, PAGE_SIZE, pageOf } from "./lines";
 import { editsOf } from "./edits";
 import { failedFirst, failuresOf } from "./failures";
 import { addressOf, numberedName, runPath } from "./names";
-import { outlookOf, strandedNodes } from "./outlook";
+import { factsAfter, unreachedNodes } from "./after-step";
 
-const FIRST_PAGE = 6;
-const MOST_NOTES = 10;
+/** Only a few tasks or updates show at first, so that a wide Send leaves the results in view. */
+const FIRST_PAGE_SIZE = 6;
+/** Each task of a wide Send may add a note, and more than this would hide the channels. */
+const MAX_NOTES = 10;
+/** About a paragraph. A note may quote a long value or list many nodes. */
 const NOTE_WIDTH = 600;
 
 const SKIPPED = {
@@ -65,13 +68,13 @@ export class StepReader {
       merged: step.status === "merged",
       updatesParent: step.tasks.some(({ parentUpdate }) => parentUpdate?.length),
       tasks: this.tasks("ran", 0),
-      notes: few(this.notes.filter(({ channel }) => channel === undefined || !known.has(channel))),
+      notes: limitNotes(this.notes.filter(({ channel }) => channel === undefined || !known.has(channel))),
       changes: failedFirst(step.channels).map((merge) => this.change(merge)),
       noted,
       unchanged: others.length - noted.length,
       next: this.tasks("next", 0),
-      outlook: outlookOf(step),
-      stranded: few(strandedNodes(this.recording, step)),
+      nextFacts: factsAfter(step),
+      unreached: limitNotes(unreachedNodes(this.recording, step)),
       can,
     };
   }
@@ -79,11 +82,11 @@ export class StepReader {
   tasks(which: "ran" | "next", offset: number): Page<TaskView> {
     const step = which === "ran" ? this.step : this.step.run.steps[this.step.index + 1];
     const view = (task: Task): TaskView => {
-      const planned = { node: numberedName(task), source: nodeOf(task)?.source, why: whyOf(task) };
+      const planned = { node: numberedName(task), source: nodeOf(task)?.source, why: causesOf(task) };
       const lines = (details: Detail[]) =>
         details
           .filter(([, value]) => value !== undefined)
-          .slice(0, PAGE)
+          .slice(0, PAGE_SIZE)
           .map(([label, value]) => lineOf(this.recording.values, value, label));
       if (which === "next") return { ...planned, status: "planned", details: lines(inputsOf(task)) };
       const inner = (task.runs.findLast(({ error }) => task.error && error) ?? task.runs[0])?.steps[0];
@@ -97,8 +100,8 @@ export class StepReader {
     };
     const tasks = step?.tasks ?? [];
     // Among many Sends, the one that failed must not be hidden on a later page.
-    const isPaged = which === "ran" && tasks.length > FIRST_PAGE;
-    return pageOf(isPaged ? failedFirst(tasks) : tasks, offset, offset ? PAGE : FIRST_PAGE, view);
+    const isPaged = which === "ran" && tasks.length > FIRST_PAGE_SIZE;
+    return pageOf(isPaged ? failedFirst(tasks) : tasks, offset, offset ? PAGE_SIZE : FIRST_PAGE_SIZE, view);
   }
 
   updates(channel: string, offset: number): Page<UpdateView> {
@@ -117,7 +120,7 @@ export class StepReader {
         skipped: skipped && SKIPPED[skipped],
       };
     };
-    return pageOf(updates, offset, offset ? PAGE : FIRST_PAGE, view);
+    return pageOf(updates, offset, offset ? PAGE_SIZE : FIRST_PAGE_SIZE, view);
   }
 
   /** `unchanged` is every channel that the step did not write. */
@@ -149,15 +152,15 @@ export class StepReader {
     const { channels } = this.step.run.graph;
     const shape = channels.find((channel) => channel.name === name);
     const reducer = shape && shape.merge !== "none" ? { name: "reducer", ...shape.reducer } : undefined;
-    const notes = few(this.notes.filter(({ channel }) => channel === name));
+    const notes = limitNotes(this.notes.filter(({ channel }) => channel === name));
     return { name, reducer, scopes: shape ? scopesOf(shape, channels) : [], notes };
   }
 }
 
-function few(notes: Note[]): Note[] {
+function limitNotes(notes: Note[]): Note[] {
   const distinct = [...new Map(notes.map((note) => [note.text, note])).values()];
-  const hidden = distinct.length - MOST_NOTES;
-  return hidden > 0 ? [...distinct.slice(0, MOST_NOTES), { severity: "info", text: `And ${hidden} more.` }] : distinct;
+  const hidden = distinct.length - MAX_NOTES;
+  return hidden > 0 ? [...distinct.slice(0, MAX_NOTES), { severity: "info", text: `And ${hidden} more.` }] : distinct;
 }
 
 type Detail = [label: string, value: Ref | undefined];
@@ -184,7 +187,7 @@ function statusOf({ status, step }: Task): TaskView["status"] {
   return status === "pending" ? "planned" : status === "lost" ? "cut off" : status;
 }
 
-function whyOf({ causes }: Task): string {
+function causesOf({ causes }: Task): string {
   const reasons = causes.map(({ kind, from }) => `${CAUSES[kind]} ${from.map(nodeName).join(" + ")}`.trim());
   return clip([...new Set(reasons)].join(", "), NOTE_WIDTH);
 }

@@ -9,7 +9,8 @@ import { addressOf, RUN_STATUS, runName, runPath, taskName } from "./names";
 
 type Row = { thread: string } | { run: Run; depth: number } | { step: Step; depth: number };
 
-const MOST_NODES = 8;
+/** More node names than this do not fit a row, so the rest are counted. */
+const MAX_NODES = 8;
 
 export class Timeline {
   private readonly rows: Row[] = [];
@@ -94,7 +95,7 @@ export class Timeline {
     return step.channels.some((channel) => channel.name === name) || this.changes(step, name).length > 0;
   }
 
-  /** What a turn starts with, where the turn before did not leave it, counts towards its first step. */
+  /** A change that was made between two turns is listed with the first step of the later one. */
   private changes(step: Step, channel: string): HistoryEntry[] {
     const { conversation } = step.run;
     let history = this.histories.get(conversation);
@@ -112,7 +113,7 @@ export class Timeline {
   private contents(step: Step): { nodes: { name: string; tasks: number }[]; detail: string } {
     if (this.filter?.by !== "channel") {
       const detail = clip(step.channels.map(({ name }) => name).join(", "), 200);
-      return { nodes: tally(step.tasks.map(({ node }) => node)), detail };
+      return { nodes: countByNode(step.tasks.map(({ node }) => node)), detail };
     }
     const { name } = this.filter;
     const merge = step.channels.find((channel) => channel.name === name);
@@ -123,7 +124,7 @@ export class Timeline {
     );
     const writers = merge?.updates.flatMap(({ task }) => taskOf(step, task)?.node ?? []);
     return {
-      nodes: tally(writers ?? changes.flatMap(({ nodes }) => nodes)),
+      nodes: countByNode(writers ?? changes.flatMap(({ nodes }) => nodes)),
       detail: merge?.error ? "the merge failed" : details.join("; "),
     };
   }
@@ -151,11 +152,11 @@ export function outerSteps(step: Step): Step[] {
   return outer ? [outer, ...outerSteps(outer)] : [];
 }
 
-function tally(nodes: string[]): { name: string; tasks: number }[] {
+function countByNode(nodes: string[]): { name: string; tasks: number }[] {
   const counts = new Map<string, number>();
   for (const node of nodes) counts.set(node, (counts.get(node) ?? 0) + 1);
-  const shown = [...counts].slice(0, MOST_NODES).map(([node, tasks]) => ({ name: taskName(node), tasks }));
-  return counts.size > MOST_NODES ? [...shown, { name: `${counts.size - MOST_NODES} more`, tasks: 1 }] : shown;
+  const shown = [...counts].slice(0, MAX_NODES).map(([node, tasks]) => ({ name: taskName(node), tasks }));
+  return counts.size > MAX_NODES ? [...shown, { name: `${counts.size - MAX_NODES} more`, tasks: 1 }] : shown;
 }
 
 function detailOf(run: Run): string {

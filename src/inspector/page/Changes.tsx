@@ -6,7 +6,7 @@ import { Channel, StateList } from "./channels";
 import { Disclosure, Icon, IconButton, Notes, Paged, SourceLink } from "./controls";
 import { duration } from "./format";
 import { act, ask } from "./host";
-import { JsonForm } from "./JsonForm";
+import { ValueForm } from "./ValueForm";
 import { Value } from "./Value";
 
 const STATUS_ICONS: Record<TaskView["status"], string> = {
@@ -30,7 +30,7 @@ export function Changes({ step }: { step: StepView }): ReactNode {
       <Tasks key={key} at={step.at} which="ran" first={step.tasks} />
       <Notes notes={step.notes} />
       {stopId !== undefined && (
-        <JsonForm
+        <ValueForm
           key={stopId}
           parse={parseAnswer}
           label="Answer to the interrupt"
@@ -60,16 +60,16 @@ export function Changes({ step }: { step: StepView }): ReactNode {
           {showUnchanged && <StateList step={step} which="unchanged" />}
         </div>
       )}
-      {(step.next.total > 0 || step.outlook.length > 0) && (
+      {(step.next.total > 0 || step.nextFacts.length > 0) && (
         <section className="next" aria-label="Next">
           <h3>Next</h3>
           <Tasks key={`next ${key}`} at={step.at} which="next" first={step.next} />
-          {step.outlook.map((text) => (
+          {step.nextFacts.map((text) => (
             <p key={text} className="hint">
               {text}
             </p>
           ))}
-          <Notes notes={step.stranded} />
+          <Notes notes={step.unreached} />
         </section>
       )}
     </>

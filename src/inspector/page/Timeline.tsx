@@ -8,9 +8,10 @@ import { act, useAnswer } from "./host";
 type TimelineProps = { timeline: RunView["timeline"] };
 type StepRow = Extract<TimelineRow, { kind: "step" }>;
 
+/** In pixels, as in VS Code's own lists. */
 const ROW_HEIGHT = 22;
-/** Rows are fetched in whole blocks, so that most scrolling asks for nothing. */
-const BLOCK = 50;
+/** Rows are fetched in whole blocks of about a screen, so that most scrolling asks for nothing. */
+const BLOCK_ROWS = 50;
 
 const MARKS: Record<StepMark, { icon: string; label: string }> = {
   error: { icon: "error", label: "error" },
@@ -32,8 +33,8 @@ export function Timeline({ timeline }: TimelineProps): ReactNode {
     scrollPaddingEnd: ROW_HEIGHT,
   });
   const visible = virtual.getVirtualItems();
-  const from = Math.floor((visible[0]?.index ?? 0) / BLOCK) * BLOCK;
-  const fetched = useAnswer("rows", from, Math.ceil(((visible.at(-1)?.index ?? 0) + 1) / BLOCK) * BLOCK);
+  const from = Math.floor((visible[0]?.index ?? 0) / BLOCK_ROWS) * BLOCK_ROWS;
+  const fetched = useAnswer("rows", from, Math.ceil(((visible.at(-1)?.index ?? 0) + 1) / BLOCK_ROWS) * BLOCK_ROWS);
   const rowAt = (index: number) => fetched?.result[index - fetched.args[0]];
 
   useEffect(() => {
@@ -106,7 +107,7 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
       onClick={() => act("choose", row.at)}
     >
       <span className="gutter">{row.live && <Icon name="debug-stackframe" />}</span>
-      <Twistie row={row} />
+      <FoldToggle row={row} />
       <span className="number">{row.at.step} </span>
       <span className="nodes">
         {row.nodes.map((node) => (
@@ -124,8 +125,8 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
   );
 }
 
-/** For the mouse. An option can hold no button, and the keyboard has Left and Right. */
-function Twistie({ row: { at, unfolded } }: { row: StepRow }) {
+/** Folds a row with the mouse. A listbox option may not hold a button, and the keyboard has Left and Right. */
+function FoldToggle({ row: { at, unfolded } }: { row: StepRow }) {
   if (unfolded === undefined) return <span className="twistie" />;
   function onClick(event: MouseEvent) {
     event.stopPropagation();

@@ -3,7 +3,7 @@ import { parseLiteral } from "../../debugger/editing/literals";
 import type { ChannelHeading, Draft, Note, StepView } from "../view";
 import { Disclosure, IconButton, Notes, SourceLink } from "./controls";
 import { act, ask, reportFailure, useAnswer } from "./host";
-import { JsonForm } from "./JsonForm";
+import { ValueForm } from "./ValueForm";
 import { Value } from "./Value";
 
 export const PRIVATE_NOTE = "Private: left out of the output, but still checkpointed and streamed.";
@@ -58,7 +58,7 @@ export function Channel({ channel, step, children }: ChannelProps): ReactNode {
       <div className="body">
         <Notes notes={channel.notes} />
         {draft !== undefined && step.can.edit && (
-          <JsonForm
+          <ValueForm
             key={JSON.stringify([draft.stopId, draft.value])}
             label={`New value of ${name}`}
             hint="JSON. The reducer is not called."

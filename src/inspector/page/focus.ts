@@ -1,6 +1,6 @@
 // The keyboard focus, as it moves between the page and the editor around it.
 
-/** VS Code looks this often whether a webview has the focus, and then makes its tab the active one. */
+/** VS Code checks this often whether a webview has the focus, and then makes its tab the active one. */
 const POLL_MILLISECONDS = 250;
 
 let noticed = Promise.resolve();

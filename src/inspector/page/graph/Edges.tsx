@@ -15,7 +15,7 @@ export function Edges(props: { drawing: Drawing; layout: Layout; activity?: Acti
       {drawing.edges.map((edge, index) => {
         const [from, to] = [layout.nodes.get(edge.from), layout.nodes.get(edge.to)];
         if (!from || !to) return null;
-        const { points, label } = layout.routes.get(edgeKey(edge)) ?? improvise(from, to);
+        const { points, label } = layout.routes.get(edgeKey(edge)) ?? fallbackRoute(from, to);
         const state = states.get(index);
         const name = `${KINDS[edge.kind]} from ${nodeName(edge.from)} to ${nodeName(edge.to)}${state ? `, ${STATES[state]}` : ""}`;
         return (
@@ -76,7 +76,7 @@ function curve(points: Point[]): string {
 }
 
 /** For a loop on one node, or an edge that the layout did not know: straight down, or else round the right side. */
-function improvise(from: Box, to: Box): Route {
+function fallbackRoute(from: Box, to: Box): Route {
   const gap = to.y - (from.y + from.height);
   if (gap > 0 && gap < 70) {
     const start = { x: from.x + from.width / 2, y: from.y + from.height };

@@ -13,10 +13,12 @@ interface GraphProps {
   breakpoints: string[];
 }
 
+/** Small enough to fit a chain of several hundred nodes in the panel. */
 const SMALLEST_ZOOM = 0.03;
 /** Below this the names cannot be read, so a larger graph starts at its active nodes instead of whole. */
 const READABLE_ZOOM = 0.7;
-const PAN = 60;
+/** The pixels that an arrow key pans by: about one row of nodes. */
+const PAN_PIXELS = 60;
 
 export function Graph(props: GraphProps): ReactNode {
   return (
@@ -77,7 +79,7 @@ function Canvas({ drawing, activity, breakpoints }: GraphProps) {
       { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key] ?? [];
     if (right === undefined || down === undefined) return;
     event.preventDefault();
-    void flow.setViewport({ x: x - right * PAN, y: y - down * PAN, zoom });
+    void flow.setViewport({ x: x - right * PAN_PIXELS, y: y - down * PAN_PIXELS, zoom });
   }
   const toggle = (path: string) =>
     setOpened(opened.includes(path) ? opened.filter((other) => other !== path) : [...opened, path]);

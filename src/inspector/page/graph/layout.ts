@@ -21,18 +21,22 @@ export interface Route {
 export interface Layout {
   width: number;
   height: number;
-  /** An opened subgraph's `inner` layout starts `HEADER` below the top of its box. */
+  /** An opened subgraph's `inner` layout starts `HEADER_HEIGHT` below the top of its box. */
   nodes: Map<string, Box & { inner?: Layout }>;
   /** By `edgeKey`. An edge that a run revealed later may have none. */
   routes: Map<string, Route>;
 }
 
-const HEADER = 28;
-const CHARACTER = 7.3;
+/** The height of a node's title in pixels, as in graph.css. */
+const HEADER_HEIGHT = 28;
+/** The width of a character of a node's name in pixels, so that the layout need not measure text. */
+const CHARACTER_WIDTH = 7.3;
+/** A longer name is cut, so that one node does not stretch the whole graph. */
 const LONGEST_NAME = 32;
 
 const layouts = new Map<string, Layout>();
-const MOST_LAYOUTS = 50;
+/** Editing a previewed graph makes a new layout on each change, so the cache is emptied at this size. */
+const MAX_LAYOUTS = 50;
 
 export function pathTo(parent: string, name: string): string {
   return `${parent}/${encodeURIComponent(name)}`;
@@ -47,7 +51,7 @@ export function layOut(drawing: Drawing, opened: readonly string[], path = ""): 
   const within = opened.filter((other) => other.startsWith(`${path}/`)).map((other) => other.slice(path.length));
   const key = drawing.key + JSON.stringify(within.sort());
   const layout = layouts.get(key) ?? compute(drawing, opened, path);
-  if (!layouts.has(key) && layouts.size >= MOST_LAYOUTS) layouts.clear();
+  if (!layouts.has(key) && layouts.size >= MAX_LAYOUTS) layouts.clear();
   layouts.set(key, layout);
   return layout;
 }
@@ -63,8 +67,8 @@ function compute(drawing: Drawing, opened: readonly string[], path: string): Lay
     const inner =
       subgraph && opened.includes(pathTo(path, name)) ? layOut(subgraph, opened, pathTo(path, name)) : undefined;
     const icons = [subgraph, defer, drawing.openRouters.includes(name)].filter(Boolean).length;
-    const width = Math.min(name.length, LONGEST_NAME) * CHARACTER + 56 + icons * 19;
-    sizes.set(name, { width: Math.max(width, inner?.width ?? 0), height: HEADER + (inner?.height ?? 0), inner });
+    const width = Math.min(name.length, LONGEST_NAME) * CHARACTER_WIDTH + 56 + icons * 19;
+    sizes.set(name, { width: Math.max(width, inner?.width ?? 0), height: HEADER_HEIGHT + (inner?.height ?? 0), inner });
   }
   if (drawing.openRouters.length > 0 || drawing.edges.some(({ to }) => to === END))
     sizes.set(END, { width: 60, height: 20 });
@@ -97,8 +101,8 @@ function compute(drawing: Drawing, opened: readonly string[], path: string): Lay
 }
 
 /**
- * Drawn only once a run takes them. They give a place to the nodes that nothing is declared to lead to, below the
- * router that probably does, so that the edge has room when it comes.
+ * Guessed edges, which shape the layout but are not drawn. A node that no declared edge leads to is placed below the
+ * router that probably leads to it, so that there is room for the edge once a run takes it.
  */
 function likelyEdges({ nodes, edges, openRouters }: Drawing): DrawnEdge[] {
   const reached = new Set(edges.map(({ to }) => to));

@@ -3,7 +3,7 @@ import { describeLiteral } from "../../debugger/editing/literals";
 import type { Json } from "../../runtime/protocol";
 import { Notes } from "./controls";
 
-interface JsonFormProps {
+interface ValueFormProps {
   label: string;
   hint: string;
   action: string;
@@ -16,7 +16,7 @@ interface JsonFormProps {
 }
 
 /** A refusal is shown under the text, which stays as it was typed. */
-export function JsonForm({ label, hint, action, initial = "", parse, submit, cancel }: JsonFormProps): ReactNode {
+export function ValueForm({ label, hint, action, initial = "", parse, submit, cancel }: ValueFormProps): ReactNode {
   const id = useId();
   const [text, setText] = useState(initial);
   const [refusal, setRefusal] = useState<string>();
@@ -67,7 +67,7 @@ export function JsonForm({ label, hint, action, initial = "", parse, submit, can
 }
 
 /** Nothing while the text is unfinished. If the user sends it so, the refusal says what is wrong. */
-function whatIsSent(parse: JsonFormProps["parse"], text: string): ReactNode {
+function whatIsSent(parse: ValueFormProps["parse"], text: string): ReactNode {
   try {
     const type = describeLiteral(parse(text));
     return <b>Sends {type}.</b>;

@@ -2,13 +2,13 @@ import { explain, nodeList, previousStep, printable, routerName } from "../../re
 import type { Change, Recording, Run, Step } from "../../recording";
 import type { Client } from "../client";
 import type { Stop } from "../stepping/policy";
-import { frontier } from "../stepping/positions";
+import { latestPosition } from "../stepping/positions";
 import type { Thread } from "../stepping/thread";
 import { sourceOfFrame, sourceOfTask } from "./sources";
 import { failureText, question, runName, stepName, writesText } from "./wording";
 
 /** Tells the client what happens to the runs: their stops, and in the Debug Console what the user should know. */
-export class Narrator {
+export class Reporter {
   private readonly explained = new Set<string>();
   private readonly asked = new WeakSet<object>();
 
@@ -20,12 +20,12 @@ export class Narrator {
 
   recorded({ event, run, step }: Change): void {
     if (event.type === "problem") this.client.say(event.message, "important");
-    // What a superstep hid is known once the next is planned, or the run is over.
+    // A superstep's explanations are complete once the next is planned, or the run is over.
     if (event.type === "plan") this.explain(step ? previousStep(step) : run?.steps.at(-1));
     if (event.type === "end") this.explain(step);
   }
 
-  stopped(thread: Thread, stop: Stop, aside: boolean): void {
+  stopped(thread: Thread, stop: Stop, inBackground: boolean): void {
     const { position, breakpoints } = stop;
     const isLive = thread.isLive(position);
     if (!isLive || position.halt) this.explain(position.last);
@@ -44,7 +44,7 @@ export class Narrator {
       text: stop.failure ? failureText(stop.failure) : asks?.payload,
       hitBreakpointIds: breakpoints?.map(({ id }) => id),
       allThreadsStopped: this.options.playback,
-      preserveFocusHint: aside,
+      preserveFocusHint: inBackground,
     });
     if (offersAnswer && this.options.prompts)
       this.client.send("superstep/interrupt", { threadId: thread.id, stopId: thread.stopId!, ...asks });
@@ -52,7 +52,7 @@ export class Narrator {
 
   ended(run: Run): void {
     if (run.status !== "interrupted" || run.parent) return;
-    const position = frontier(run, "interrupt");
+    const position = latestPosition(run, "interrupt");
     const asks = question(this.recording.values, position);
     const detail = asks ? `: \`${asks.node}\` asks ${asks.payload}` : ".";
     this.client.say(`${runName(run)} is interrupted${detail}`, "console", sourceOfFrame({ position }));

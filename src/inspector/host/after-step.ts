@@ -4,7 +4,7 @@ import type { Note } from "../view";
 import { RUN_STATUS } from "./names";
 
 /** What joins still wait for, or how the run ended. */
-export function outlookOf(step: Step): string[] {
+export function factsAfter(step: Step): string[] {
   if (!hasRun(step)) return [];
   const { run } = step;
   const next = run.steps[step.index + 1];
@@ -26,7 +26,7 @@ export function outlookOf(step: Step): string[] {
 }
 
 /** At the end of a finished run: the nodes that nothing is declared to lead to, and that no run has reached. */
-export function strandedNodes({ runs }: Recording, { run, index }: Step): Note[] {
+export function unreachedNodes({ runs }: Recording, { run, index }: Step): Note[] {
   if (run.status !== "done" || index < run.steps.length - 1) return [];
   const { nodes, edges, routers } = run.graph;
   const reached = new Set([

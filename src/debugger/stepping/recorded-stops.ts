@@ -1,18 +1,20 @@
 import { type Run, START } from "../../recording";
 import type { Position } from "../control";
-import { before, callStack, frontier, originOf, samePosition } from "./positions";
+import { before, callStack, latestPosition, originalRun, samePosition } from "./positions";
 
 /**
  * Every stop of the top-level runs `roots`, in the order of a walk that steps into each subgraph.
  * Where a run was rewound, the walk takes the newest fork that passes through `through`.
  */
-export function itinerary(roots: Run[], through?: Position): Position[] {
+export function recordedStops(roots: Run[], through?: Position): Position[] {
   const anchors = through ? callStack(through).map(({ position }) => position) : [];
   const positions: Position[] = [];
 
   function walk(origin: Run): void {
-    const anchor = anchors.find(({ run }) => originOf(run) === origin);
-    const branches = origin.conversation.filter((run) => originOf(run) === origin).map((run) => stopsOf(run, anchor));
+    const anchor = anchors.find(({ run }) => originalRun(run) === origin);
+    const branches = origin.conversation
+      .filter((run) => originalRun(run) === origin)
+      .map((run) => stopsOf(run, anchor));
     const chosen = anchor && branches.findLast((stops) => stops.some((stop) => samePosition(stop, anchor)));
     for (const position of chosen ?? branches.at(-1) ?? []) {
       positions.push(position);
@@ -32,9 +34,9 @@ function stopsOf(run: Run, anchor?: Position): Position[] {
   const inherited = forkOf ? stopsOf(forkOf.run).filter(({ next }) => next && next.number <= forkOf.step) : [];
   // Stops come after the input is merged, so there is none before the step that writes it.
   const own = run.steps.filter(({ tasks }) => tasks.some(({ node }) => node !== START)).map(before);
-  const end = run.steps.at(-1)?.status === "merged" ? [frontier(run)] : [];
+  const end = run.steps.at(-1)?.status === "merged" ? [latestPosition(run)] : [];
   const halt = haltOf(run) ?? (anchor?.run === run ? anchor.halt : undefined);
-  return [...inherited.filter((stop) => !stop.halt), ...own, ...(halt ? [frontier(run, halt)] : end)];
+  return [...inherited.filter((stop) => !stop.halt), ...own, ...(halt ? [latestPosition(run, halt)] : end)];
 }
 
 function haltOf({ status, error, steps }: Run): Position["halt"] {

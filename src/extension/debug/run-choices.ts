@@ -10,9 +10,9 @@ import type { GraphReference } from "../../server/requests";
 
 export type Options = Partial<LaunchOptions>;
 
-export interface Way extends vscode.QuickPickItem {
-  /** It needs no asking. */
-  plain?: boolean;
+export interface RunChoice extends vscode.QuickPickItem {
+  /** This choice is made without asking the user. */
+  isObvious?: boolean;
   options(): Options | undefined | Thenable<Options | undefined>;
 }
 
@@ -26,19 +26,19 @@ export function projectFolder(file: vscode.Uri): string {
   return manifest?.startsWith(top + path.sep) ? path.dirname(manifest) : top;
 }
 
-function manifestGraphs(program: string, graph?: GraphReference): Way[] {
+function manifestGraphs(program: string, graph?: GraphReference): RunChoice[] {
   const manifest = findManifest(path.dirname(program));
   if (!manifest) return [];
   const cwd = path.dirname(manifest.file);
   return [...manifest.graphs].map(([id, { source, exported }]) => ({
     label: `$(type-hierarchy) Invoke ${id}`,
     description: "langgraph.json",
-    plain: path.resolve(cwd, source) === program && (!graph?.exportedAs || graph.exportedAs === exported),
+    isObvious: path.resolve(cwd, source) === program && (!graph?.exportedAs || graph.exportedAs === exported),
     options: () => ({ graph: id, cwd }),
   }));
 }
 
-function exportedGraph(program: string, name?: string): Way {
+function exportedGraph(program: string, name?: string): RunChoice {
   const ask = () =>
     vscode.window.showInputBox({
       title: "Export to invoke",
@@ -47,7 +47,7 @@ function exportedGraph(program: string, name?: string): Way {
   return {
     label: `$(symbol-variable) Invoke ${name ?? "an export…"}`,
     description: path.basename(program),
-    plain: name !== undefined,
+    isObvious: name !== undefined,
     async options() {
       const graph = name ?? (await ask());
       return graph ? { program, graph } : undefined;
@@ -55,7 +55,7 @@ function exportedGraph(program: string, name?: string): Way {
   };
 }
 
-function packageScripts(program: string): Way[] {
+function packageScripts(program: string): RunChoice[] {
   const manifest = findUp(path.dirname(program), "package.json");
   if (!manifest) return [];
   const cwd = path.dirname(manifest);
@@ -68,7 +68,11 @@ function packageScripts(program: string): Way[] {
   }));
 }
 
-function commandLine(label: string, placeHolder: string, toOptions: (first: string, rest: string[]) => Options): Way {
+function commandLine(
+  label: string,
+  placeHolder: string,
+  toOptions: (first: string, rest: string[]) => Options,
+): RunChoice {
   return {
     label: `$(terminal) ${label}…`,
     description: placeHolder,
@@ -81,7 +85,7 @@ function commandLine(label: string, placeHolder: string, toOptions: (first: stri
   };
 }
 
-const anotherFile: Way = {
+const anotherFile: RunChoice = {
   label: "$(go-to-file) Run another file…",
   async options() {
     const [file] = (await vscode.window.showOpenDialog({ openLabel: "Debug" })) ?? [];
@@ -89,7 +93,7 @@ const anotherFile: Way = {
   },
 };
 
-export function waysToRun(document: vscode.TextDocument, file: Options, graph?: GraphReference): Way[] {
+export function runChoices(document: vscode.TextDocument, file: Options, graph?: GraphReference): RunChoice[] {
   const program = document.uri.fsPath;
   const commands =
     document.languageId === "python"
