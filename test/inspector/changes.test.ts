@@ -173,3 +173,16 @@ test("the content policy refuses what the page did not bring", async () => {
   expect(await page.title()).toBe("Superstep");
   inspection().errors.length = 0;
 });
+
+test("a saved run opens at the Send that failed, and the tasks that were cancelled are not errors", async () => {
+  const { page } = inspection();
+  await inspection().load(new RunSubject(await record("test/inspector/fixtures/cancelled.mjs"), new Desk()), {
+    width: 1300,
+  });
+  await textOf(page.locator(".note.error")).toContain("The router after fetch failed with Error: no route");
+  await page.getByRole("listbox").press("Home");
+  await choose(page, "Step 1: work");
+  await textOf(page.locator(".task").first()).toContain("work #8");
+  await labelsOf(page.locator(".task > .heading > .codicon")).toEqual(["failed", ...Array(5).fill("cancelled")]);
+  await labelsOf(page.locator(".node.failed")).toEqual(["Node work"]);
+});

@@ -99,6 +99,36 @@ test("it follows the debugger and moves it, edits, runs again, answers, and outl
   expect(desk.saved[0]).toBe(control.recording);
 });
 
+test("a double click answers one interrupt, and the form says what it sends", async () => {
+  const program = path.join(root, "test/debugger/fixtures/edits.mjs");
+  const { page, control } = await debug({ program, graph: "questions", input: { flags: 1 }, stopOnEntry: false });
+  const answer = page.getByRole("textbox", { name: "Answer to the interrupt" });
+  await answer.fill("False");
+  await textOf(page.locator(".form .buttons")).toContain("Sends the boolean false.");
+  await button(page, "Resume").dblclick();
+  await textOf(page.locator(".task")).toContain('answer: false interrupt: "Question 1"');
+  await expect.poll(() => answer.inputValue(), PATIENCE).toBe("");
+  await button(page, "Resume").click({ force: true });
+  await answer.fill("second");
+  await button(page, "Resume").click();
+  await textOf(page.locator(".task")).toContain('answer: false answer: "second" interrupt: "Question 2"');
+  expect(control.stop?.answerable).toBe(true);
+});
+
+test("an edit box that stays open across a step writes nothing", async () => {
+  const { page, send, control, status } = await debug(research);
+  await textOf(status).toBe("Stopped before superstep 1");
+  await page.getByRole("tab", { name: "State" }).click();
+  await button(page, "Edit notes").click();
+  const value = page.getByRole("textbox", { name: "New value of notes" });
+  await value.fill('["stale"]');
+  send("next");
+  await textOf(status).toBe("Stopped before superstep 2");
+  await button(page, "Set value").click();
+  await textOf(channel(page, "notes").getByRole("alert")).toContain("The run has moved on");
+  expect([await value.inputValue(), control.recording.runs[0].edits]).toEqual(['["stale"]', []]);
+});
+
 test("a program that runs no graph gets a notice that says what to do", async () => {
   const { page } = await debug({ program: path.join(makeProject({ "main.mjs": "" }), "main.mjs") });
   await textOf(page.getByRole("alert")).toMatch(/^No graph has run .*main\.mjs/);

@@ -27,7 +27,7 @@ export interface Layout {
   routes: Map<string, Route>;
 }
 
-/** The height of a node's title in pixels, as in graph.css. */
+/** In pixels: the height of a node's title in graph.css, and its border. */
 const HEADER_HEIGHT = 28;
 /** The width of a character of a node's name in pixels, so that the layout need not measure text. */
 const CHARACTER_WIDTH = 7.3;
