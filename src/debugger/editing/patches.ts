@@ -4,6 +4,7 @@ import { describe, type Values } from "../../recording";
 import type { FieldsPatch, ItemsPatch, Piece } from "../../runtime/patch";
 import type { Json, Ref } from "../../runtime/protocol";
 import { Refusal, refusals } from "../errors";
+import { isInCycle } from "./cycles";
 import { isFields } from "./literals";
 import { ELLIPSIS, isPlaceholder } from "./previews";
 
@@ -37,6 +38,7 @@ export function patchFor(values: Values, value: Ref, shown: Json, typed: Json): 
 
 /** `patch` applied to the child of `container` that has this name and index. */
 export function patchAt(values: Values, container: Ref, name: string, index: number, patch: Json): Json {
+  requireCopyable(values, container);
   const { kind } = describe(values, container);
   if (kind === "object") return { $type: "$fields", set: [[name, patch]], renamed: [], removed: [] };
   const replaceItem = (at: number, value: Json): ItemsPatch => ({
@@ -54,12 +56,18 @@ export function wholeValue(json: Json): Json {
   return json;
 }
 
+/** A patch makes a copy, and the parts that point back would still lead to the old value. */
+function requireCopyable(values: Values, container: Ref): void {
+  if (isInCycle(values, container)) throw refusals.circular();
+}
+
 function itemsOf(json: Json): Json[] | undefined {
   const items = isFields(json) && json.$type ? (json.items ?? json.entries) : json;
   return Array.isArray(items) ? items : undefined;
 }
 
 function patchFields(values: Values, value: Ref, shown: Fields, typed: Fields): FieldsPatch | undefined {
+  requireCopyable(values, value);
   const entries = values.entries(value);
   const gone = Object.keys(shown).filter((key) => !Object.hasOwn(typed, key));
   const isCutShort = describe(values, entries.get(ELLIPSIS) ?? null).kind === "truncated";
@@ -84,11 +92,13 @@ function patchFields(values: Values, value: Ref, shown: Fields, typed: Fields): 
 }
 
 function patchList(values: Values, value: Ref, shown: Json[], typed: Json[]): ItemsPatch {
+  requireCopyable(values, value);
   const items = values.items(value, 0, shown.length);
   return patchItems(shown, typed, values.size(value), (at, item) => patchFor(values, items[at]!, shown[at]!, item));
 }
 
 function patchMap(values: Values, value: Ref, shown: Json[], typed: Json[]): ItemsPatch {
+  requireCopyable(values, value);
   const pairs = values.pairs(value, 0, shown.length);
   return patchItems(shown, typed, values.size(value), (at, pair): Json => {
     const old = shown[at];
