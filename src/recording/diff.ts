@@ -35,12 +35,15 @@ export type Diff =
 
 /** Shorter strings read better whole. */
 const LONG_TEXT = 40;
+/** A change is widened to whole words. A longer run without a space is data, such as base64, and is left split. */
 const LONGEST_WORD = 100;
 /** Of a start that one text takes over from the other, only this much of the end is read and reported. */
 const SHARED_TEXT = 10_000;
 
 /** Finding the shortest edit takes the square of its length. Past this, the differing part counts as replaced. */
 const MAX_EDITS = 400;
+/** Splitting more text than this into words would hold up a view for seconds. */
+const MAX_SPLIT_CHARACTERS = 1_000_000;
 
 /** What changed from `old` to `value`, one level deep. A list or object that is new has all its parts added. */
 export function diff(values: Values, old: Ref | undefined, value: Ref | undefined): Diff {
@@ -139,7 +142,7 @@ function diffTexts(before: string, after: string): Diff {
   tail -= /^\S*/.exec(fromEnd(before, Math.max(0, tail - LONGEST_WORD), tail))![0].length;
   const [left, right] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const words =
-    left && right && left.length + right.length < 1_000_000
+    left && right && left.length + right.length < MAX_SPLIT_CHARACTERS
       ? diffWordsWithSpace(left, right, { maxEditLength: MAX_EDITS })
       : undefined;
   const middle: TextChange[] = words?.map(({ added, removed, value }) => ({

@@ -103,7 +103,7 @@ export function* replacedList(recording: Recording, step: Step, channel: Channel
 
 /** What the updates were merged into: the old value, unless it was changed in place while the tasks ran. */
 function valueAtMerge({ mutations }: Step, { name, old }: ChannelMerge): Ref | undefined {
-  // A reducer's change that names no task was found after the merge.
+  // A reducer's change that names no task was made by another channel's merge.
   const earlier = mutations.filter(({ by, tasks }) => by === "task" || tasks.length > 0);
   return earlier.findLast(({ channel, value }) => channel === name && value !== undefined)?.value ?? old;
 }

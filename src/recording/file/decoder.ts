@@ -5,6 +5,7 @@ import { FOOTER, FORMAT_VERSION, HEADER } from "./format";
 
 /** A first line longer than this is no header, so a large file of another kind is refused at once. */
 const MAX_HEADER_LENGTH = 4096;
+/** Safely below the longest string that V8 can make, which is 537 million characters. */
 const MAX_LINE_LENGTH = 400_000_000;
 
 /** Turns a file's bytes into events for `recording`, a chunk at a time. `name` is the file's, for messages. */

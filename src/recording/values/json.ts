@@ -4,7 +4,7 @@ import type { Values } from "./store";
 /** Deeper than this, `JSON.stringify` and most readers of JSON run out of stack. */
 const MAX_DEPTH = 500;
 
-/** Values share parts, so a small recording can describe an enormous tree. */
+/** Values share parts, so a small recording can describe an enormous tree. These keep its JSON within the heap, and within one string. */
 const MAX_PARTS = 5_000_000;
 const MAX_CHARACTERS = 200_000_000;
 

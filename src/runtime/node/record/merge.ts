@@ -1,24 +1,16 @@
 import type { ChannelMerge, Failure, Ref, Update } from "../../protocol";
 import { EMPTY, hasMessagesReducer, mergeKind, readChannel } from "../seam/channels";
 import type { Channel } from "../seam/internals";
+import { hasBatchReducer, overwriteValue } from "../seam/reducers";
 import { isFailure } from "../seam/signals";
 import { describeFailure } from "../sources";
-import { wasMutated, type State } from "./state";
+import { wasMutated, type Mutation, type State } from "./state";
 import type { TaskRecord } from "./tasks";
 import type { Captured } from "../values/encoder";
-import { field } from "../values/reflect";
 import { Comparison } from "../values/snapshot";
-
-const OVERWRITE = "__overwrite__";
 
 /** Results of LangGraph's messages reducer. All their messages have ids, so that reducer changes none of them again. */
 const mergedMessages = new WeakSet<Captured>();
-
-/** The value inside an `Overwrite`, or `EMPTY` if `update` is none. */
-function overwriteValue(update: unknown): unknown {
-  if (field(update, "type") === OVERWRITE) return field(update, "value");
-  return field(update, OVERWRITE) === undefined ? EMPTY : field(update, OVERWRITE);
-}
 
 /** The task behind each value. Nothing if the writes do not match the values, since a guess could blame the wrong node. */
 export function writersOf(name: string, values: unknown[], applied: TaskRecord[]): string[] {
@@ -45,6 +37,8 @@ export function reportMerges(merges: ChannelMerging[], error: unknown): ChannelM
 export class ChannelMerging {
   /** The writers whose updates the reducer merged by changing its first argument. Absent if it never did. */
   mutatedFor?: string[];
+  /** The other channels that hold an object which the reducer changed. */
+  sideEffects: Mutation[] = [];
   failed = true;
 
   private readonly channel: Channel;
@@ -97,13 +91,15 @@ export class ChannelMerging {
     const kind = mergeKind(this.channel);
     if (kind === "each") this.skipOverwritten();
     else if (kind === "none") this.current = this.sent.at(-1) ?? this.current;
-    else if (this.channel.reducer) this.afterBatchReducer();
+    else if (hasBatchReducer(this.channel)) this.afterBatchReducer();
 
     const value = readChannel(this.channel);
     const isCurrent = kind !== "batch" && this.current && Object.is(value, this.current.value);
     const result = isCurrent ? this.state.set(this.name, this.current) : this.state.refresh(this.name, this.current);
     if (kind === "none") for (const update of this.updates) update.result = update.value;
     this.current = result;
+    if (kind !== "none" && (this.mutatedFor || this.changedAnUpdate()))
+      this.sideEffects = this.state.findMutations(this.name);
   }
 
   /** Nothing where LangGraph only told the channel that a step has passed, and it kept its value. */
@@ -111,7 +107,13 @@ export class ChannelMerging {
     const { name, old, updates } = this;
     if (this.failed) return { name, old, updates, error: error ?? { name: "Error", message: "" } };
     if (updates.length === 0 && this.current?.ref === this.start?.ref) return undefined;
-    return { name, old, updates, result: this.current?.ref };
+    // The reducer of a later channel may have changed an object in this one's result.
+    return { name, old, updates, result: this.state.values.get(name)?.ref };
+  }
+
+  private changedAnUpdate(): boolean {
+    const comparison = new Comparison();
+    return this.sent.some(({ value, part }) => !comparison.unchanged(value, part));
   }
 
   private skip(reason: Update["skipped"], written: Captured): void {

@@ -19,7 +19,20 @@ export function blameMutations(found: Mutation[], records: TaskRecord[], merges:
     const tasks = records.filter((record) => record.couldReach(channel)).map(({ id }) => id);
     return { channel, by: "task", tasks, value };
   });
-  return [...blamed, ...[...inPlace].map(([channel, tasks]): Blame => ({ channel, by: "reducer", tasks }))];
+  const byReducers = [...inPlace].map(([channel, tasks]): Blame => ({ channel, by: "reducer", tasks }));
+  return [...blamed, ...byReducers, ...sideEffects(merges)];
+}
+
+function sideEffects(merges: ChannelMerging[]): Blame[] {
+  const latest = new Map(merges.flatMap((merge) => merge.sideEffects).map(({ channel, value }) => [channel, value]));
+  // The result of a channel that was written has the change already.
+  const isWritten = (channel: string) => merges.some((merge) => merge.name === channel && merge.report(undefined));
+  return [...latest].map(([channel, value]) => ({
+    channel,
+    by: "reducer",
+    tasks: [],
+    value: isWritten(channel) ? undefined : value,
+  }));
 }
 
 /** Compares the whole state, for changes that no one task can be named for. */

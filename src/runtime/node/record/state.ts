@@ -12,7 +12,7 @@ export interface Mutation {
 /** A run's state channels, each with its value as the debugger last saw it. */
 export class State {
   readonly values = new Map<string, Captured>();
-  private atStepStart: Map<string, Ref> | undefined;
+  private atStepStart = new Map<string, Ref>();
 
   constructor(
     readonly encoder: Encoder,
@@ -37,31 +37,31 @@ export class State {
 
   refreshAll(): [string, Ref][] {
     for (const name of this.channels.keys()) this.refresh(name);
-    return this.refs();
+    // A Command that is given as input is merged before any superstep is planned.
+    this.startStep();
+    return [...this.atStepStart];
   }
 
   /** A superstep is planned, and none of its nodes has run yet. */
   startStep(): void {
-    this.atStepStart = new Map(this.refs());
+    this.atStepStart = new Map([...this.values].map(([name, { ref }]) => [name, ref]));
   }
 
   /** The value before the superstep's nodes ran, whatever they have done to it since. */
   oldValue(name: string): Ref | undefined {
-    return this.atStepStart ? this.atStepStart.get(name) : this.values.get(name)?.ref;
+    return this.atStepStart.get(name);
   }
 
-  /** Compares all of the state with what was sent, and sends the channels that have changed in place. */
-  findMutations(): Mutation[] {
+  /** Compares every channel but `except` with what was sent, and sends those that have changed in place. */
+  findMutations(except?: string): Mutation[] {
     const comparison = new Comparison();
-    const changed = [...this.values].filter(([, { value, part }]) => !comparison.unchanged(value, part));
+    const changed = [...this.values].filter(
+      ([name, { value, part }]) => name !== except && !comparison.unchanged(value, part),
+    );
     return changed.flatMap(([channel, before]) => {
       const value = this.refresh(channel, before, comparison)?.ref;
       return value !== undefined && value !== before.ref && wasMutated(before) ? { channel, value } : [];
     });
-  }
-
-  private refs(): [string, Ref][] {
-    return [...this.values].map(([name, { ref }]) => [name, ref]);
   }
 }
 

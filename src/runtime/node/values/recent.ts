@@ -1,4 +1,4 @@
-/** About 32 MB for each of two generations: room for a conversation of 16,000 messages of 1 kB, twice over. */
+/** Each of two generations holds 16 to 32 MB of text, which is more than a model's context. */
 const GENERATION_CHARACTERS = 16 << 20;
 /** What an entry of a Map costs by itself. */
 const ENTRY_CHARACTERS = 64;
