@@ -121,7 +121,9 @@ test("an exported graph asks for input, config, an answer and another turn", asy
   await workbench.row("variables", /draft.*the ode/).waitFor({ state: "detached" });
   await workbench.row("variables", /State/).waitFor();
   await workbench.screenshot("interrupt");
-  await page.keyboard.type("yes\n");
+  await page.keyboard.type("yes");
+  await page.locator(".quick-input-message", { hasText: /sends a string.*Publish the ode/ }).waitFor();
+  await page.keyboard.press("Enter");
   await workbench.answer("Another turn", '{ draft: "the sonnet" }');
   await workbench.prompt("Answer the interrupt in review");
   await webview.getByLabel("Answer to the interrupt").fill("no");

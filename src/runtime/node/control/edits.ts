@@ -1,4 +1,4 @@
-import type { ProbeCommand } from "../../protocol";
+import type { ProbeCommand, ProbeEvent } from "../../protocol";
 import type { Connection } from "../connection";
 import { History } from "./rewind-history";
 import type { Run } from "../record/run";
@@ -8,12 +8,13 @@ import { edit, withoutInterruptBefore } from "../seam/steering";
 import { revive } from "../values/revive";
 
 type Command<Type> = Extract<ProbeCommand, { type: Type }>;
+type Reply = Extract<ProbeEvent, { type: "reply" }>;
 
 /** Set Value and Restart Frame on one run. Each throws the reason if it cannot be done. */
 export class Changes {
   private readonly steering: { loop: SteerableLoop; history: History } | undefined;
-  /** The request that is answered once the loop has planned again. */
-  private replanning: number | undefined;
+  /** Sent once the loop has planned again. */
+  private pendingReply: Reply | undefined;
 
   constructor(
     private readonly run: Run,
@@ -31,11 +32,10 @@ export class Changes {
 
   /** Ticks the loop, which after a change plans the same superstep again. */
   plan(tick: () => Promise<boolean>): Promise<boolean> {
-    const request = this.replanning;
-    if (request === undefined || !this.steering) return tick();
-    this.replanning = undefined;
-    const reply = () => this.connection.send({ type: "reply", request });
-    return withoutInterruptBefore(this.steering.loop, tick).finally(reply);
+    const reply = this.pendingReply;
+    if (!reply || !this.steering) return tick();
+    this.pendingReply = undefined;
+    return withoutInterruptBefore(this.steering.loop, tick).finally(() => this.connection.send(reply));
   }
 
   /** True if the loop is to plan again. Otherwise the planned tasks stay, with the new value. */
@@ -67,9 +67,9 @@ export class Changes {
     this.planAgain(request);
   }
 
-  private planAgain(request: number): void {
+  private planAgain(request: number, notRestored: string[] = []): void {
     this.run.dropTasks();
-    this.replanning = request;
+    this.pendingReply = { type: "reply", request, ...(notRestored.length > 0 && { notRestored }) };
   }
 
   private steer(): NonNullable<Changes["steering"]> {

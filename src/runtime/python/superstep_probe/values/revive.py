@@ -166,7 +166,8 @@ def _set_attribute(instance: Any, key: str, item: object) -> None:
         extra[key] = item
     else:
         object.__setattr__(instance, key, item)
-    getattr(instance, "__pydantic_fields_set__", set()).add(key)
+    given: set[str] = getattr(instance, "__pydantic_fields_set__", set())
+    given.add(key)
 
 
 def _patch_items(pieces: list[Json], current: Any) -> Any:
