@@ -9,6 +9,7 @@ export default defineConfig({
     hookTimeout: 600_000,
     expect: { poll: { timeout: 60_000 } },
     maxWorkers: 3,
+    setupFiles: "test/support/terminal.ts",
     globalSetup: "test/support/scratch.ts",
   },
 });

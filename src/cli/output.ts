@@ -1,5 +1,6 @@
 import { describeError } from "../common/errors";
 import { printable } from "../common/printable";
+import { redactionNotice } from "../recording/redaction/mark";
 
 export const COULD_NOT_RUN = 2;
 
@@ -7,7 +8,11 @@ export function warn(...lines: string[]): void {
   console.error(`superstep: ${lines.map(printable).join("\n")}`);
 }
 
-/** Calls `then` once standard output takes no more. A reader such as `head` may have seen enough, which is no failure. */
+export function reportRedacted(count: number): void {
+  if (count > 0) warn(`${redactionNotice(count)} To keep secrets, use --keep-secrets.`);
+}
+
+/** Calls `then` when standard output can no longer be written. A reader that stops early, such as `head`, is no failure. */
 export function whenOutputEnds(then: (failed: boolean) => void): void {
   process.stdout.on("error", () => {});
   process.stdout.once("error", (error: NodeJS.ErrnoException) => {

@@ -1,10 +1,26 @@
 // From the words and flags of `superstep trace` to launch options.
 import fs from "node:fs";
 import path from "node:path";
-import { LaunchError, type LaunchOptions, parseOptions } from "../launch";
+import { type LaunchOptions, type NameSetting, parseOptions } from "../launch";
 import { parseJson, readJsonFile } from "../launch/files";
 import type { Json } from "../runtime/protocol";
-import type { TraceFlags } from "./trace";
+
+export interface TraceFlags {
+  out?: string;
+  keepSecrets?: boolean;
+  exec?: boolean;
+  graph?: string;
+  input?: string;
+  config?: string;
+  context?: string;
+  cwd?: string;
+  env?: string[];
+  envFile?: string;
+  runtimeExecutable?: string;
+  runtimeArg?: string[];
+  python?: string;
+  module?: string;
+}
 
 export function optionsFrom(words: string[], flags: TraceFlags): LaunchOptions {
   const { exec, graph, cwd, envFile, runtimeArg, python, module } = flags;
@@ -25,6 +41,7 @@ export function optionsFrom(words: string[], flags: TraceFlags): LaunchOptions {
     ...what,
     graph,
     cwd,
+    keepSecrets: flags.keepSecrets,
     python: asCommand(python),
     envFile: envFile && path.resolve(envFile),
     env: Object.fromEntries((flags.env ?? []).map(asVariable)),
@@ -48,12 +65,9 @@ const FLAGS: Record<string, string> = {
   module: "--module",
 };
 
-/** Launch messages name settings as launch.json does. A quoted name elsewhere may be the user's own, and is kept. */
-export function inFlags(message: string, { exec }: TraceFlags): string {
-  const name = (setting: string): string | undefined =>
-    exec && setting === "runtimeExecutable" ? "the command" : FLAGS[setting];
-  const setting = /(?<=\b(?:[Ss]et|change|remove|Without|and|or) )"(\w+)"|"(\w+)"(?= (?:must|and|is used|is an id))/g;
-  return message.replace(setting, (quoted, one?: string, other?: string) => name((one ?? other)!) ?? quoted);
+/** Names each launch setting by what the user typed for it. */
+export function flagNames({ exec }: TraceFlags): NameSetting {
+  return (setting) => (exec && setting === "runtimeExecutable" ? "the command" : (FLAGS[setting] ?? `"${setting}"`));
 }
 
 function asCommand(name: string | undefined): string | undefined {
@@ -62,7 +76,7 @@ function asCommand(name: string | undefined): string | undefined {
 
 function asVariable(assignment: string): [string, string] {
   const at = assignment.indexOf("=");
-  if (at < 1) throw new LaunchError("env", `"env" must be given as NAME=value, not as ${assignment}.`);
+  if (at < 1) throw new Error(`--env must be given as NAME=value, not as ${assignment}.`);
   return [assignment.slice(0, at), assignment.slice(at + 1)];
 }
 

@@ -1,20 +1,5 @@
 import { type Command, Option } from "commander";
-
-export interface TraceFlags {
-  out?: string;
-  exec?: boolean;
-  graph?: string;
-  input?: string;
-  config?: string;
-  context?: string;
-  cwd?: string;
-  env?: string[];
-  envFile?: string;
-  runtimeExecutable?: string;
-  runtimeArg?: string[];
-  python?: string;
-  module?: string;
-}
+import type { TraceFlags } from "./trace-options";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -26,6 +11,7 @@ export function registerTrace(program: Command): void {
     .argument("[program...]", "the program and its arguments, or with --exec the command")
     .showHelpAfterError("The program's own options go after --. Add --help to see the usage.")
     .option("--out <file>", "write a recording instead, and leave the program's output as it is")
+    .option("--keep-secrets", "do not redact passwords, keys and tokens")
     .addOption(
       new Option("--exec", "run any command, such as a test runner or a server") //
         .conflicts(["graph", "module", "python", "runtimeExecutable", "runtimeArg"]),

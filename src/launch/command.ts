@@ -10,7 +10,7 @@ export interface Prefix {
   separator: string;
 }
 
-/** What to run. It holds only changes to the environment, since a terminal has an environment of its own. */
+/** What to run. `env` holds only changes to the environment, since a terminal has an environment of its own. */
 export interface Command {
   executable: string;
   /** The setting to blame if the executable cannot be started. */
@@ -27,7 +27,7 @@ export function environmentFor(
   platform: NodeJS.Platform = process.platform,
 ): NodeJS.ProcessEnv {
   const result = { ...inherited };
-  // An editor sets this for its own helpers. It would make any Electron app that the program starts run as Node.
+  // An editor sets this for its own helpers. Left in place, it would make any Electron app that the program starts run as Node.
   delete result.ELECTRON_RUN_AS_NODE;
   const spelling = (name: string): string =>
     (platform === "win32" && Object.keys(result).find((key) => key.toUpperCase() === name.toUpperCase())) || name;

@@ -5,15 +5,16 @@ import { isRunning } from "./tree";
 import { settlesWithin } from "./wait";
 
 export type Hello = Extract<ProbeEvent, { type: "hello" }>;
-type Reply = Extract<ProbeEvent, { type: "reply" }>;
+type Answer = Omit<Extract<ProbeEvent, { type: "reply" }>, "type" | "request" | "error">;
 type Unnumbered<Command> = Command extends { request: number } ? Omit<Command, "request"> : never;
 
+/** Enough for a process's last events to arrive, and short enough that one which lives on does not delay the exit. */
 const LINGER_MILLISECONDS = 1000;
 const ENDED = "The program has ended.";
 
 /** One process's probe. `hello` and replies are not among its events. */
 export class ProbeConnection extends EventEmitter<{ event: [ProbeEvent]; close: [] }> {
-  private readonly waiting = new Map<number, (reply: Pick<Reply, "error" | "port" | "url">) => void>();
+  private readonly waiting = new Map<number, (reply: Answer & { error?: string }) => void>();
   private requests = 0;
 
   constructor(
@@ -40,20 +41,20 @@ export class ProbeConnection extends EventEmitter<{ event: [ProbeEvent]; close: 
   }
 
   /** Rejects with the probe's reason, or when the connection closes first. */
-  request(command: Unnumbered<ProbeCommand>): Promise<Pick<Reply, "port" | "url">> {
+  request(command: Unnumbered<ProbeCommand>): Promise<Answer> {
     if (this.lines.socket.destroyed) return Promise.reject(new Error(ENDED));
     const request = ++this.requests;
     return new Promise((resolve, reject) => {
-      this.waiting.set(request, ({ error, port, url }) => {
+      this.waiting.set(request, ({ error, ...answer }) => {
         this.waiting.delete(request);
-        if (error === undefined) resolve({ port, url });
+        if (error === undefined) resolve(answer);
         else reject(new Error(error));
       });
       this.lines.send({ ...command, request });
     });
   }
 
-  /** Waits for all that an ended process sent. One that lives on is waited for only briefly. */
+  /** Waits for all that an ended process sent, but only briefly for a process that is still running. */
   async drain(): Promise<void> {
     const { socket, closed } = this.lines;
     for (;;) {

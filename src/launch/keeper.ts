@@ -1,4 +1,4 @@
-// The process that terminal.ts starts in the client's terminal. It runs one command there and reports on it.
+// The process that terminal.ts starts in the client's terminal. The keeper runs one command there and reports its exit.
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";

@@ -5,10 +5,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { FOLDER_VARIABLE, INVOCATION_FILE, NOTES_FILE, readNotes } from "../runtime/handover";
 import { PROBE_VARIABLE, PROTOCOL_VERSION } from "../runtime/protocol";
 import { withoutInspectorBanner } from "./banner";
-import type { Command } from "./command";
+import { type Command, environmentFor } from "./command";
 import { type Hello, ProbeConnection } from "./connection";
 import { diagnose } from "./diagnosis";
-import { errors } from "./errors";
+import { asLaunchKey, errors, type NameSetting } from "./errors";
 import type { Lines } from "./lines";
 import type { LaunchOptions } from "./options";
 import { type Plan, planLaunch } from "./plan";
@@ -25,8 +25,10 @@ export interface LaunchHost {
   mode: "record" | "step";
   /** A process has connected. Subscribe at once: events may follow in the same tick. */
   onProbe(probe: ProbeConnection): void;
-  /** The options have been found good, and the program is about to start. Throw to call it off. */
-  beforeStart?(program: string | undefined): void;
+  /** The options are valid, and the program is about to start. Throw to cancel the launch. */
+  beforeStart?(program: string | undefined, environment: NodeJS.ProcessEnv): void;
+  /** For the messages that name a setting. By default they use the keys of launch.json. */
+  nameSetting?: NameSetting;
   /** Without it, the program shares this process's input, output and signals. */
   onOutput?: OutputListener;
   /** Used where `console` names a terminal. */
@@ -56,7 +58,7 @@ export async function launch(options: LaunchOptions, host: LaunchHost): Promise<
   const plan = planLaunch(options, host.dist);
   const launched = new Launch(plan, host);
   try {
-    host.beforeStart?.(plan.target.program);
+    host.beforeStart?.(plan.target.program, environmentFor(plan.command));
     return await launched.start();
   } catch (error) {
     await launched.stop();
@@ -77,11 +79,11 @@ class Launch {
   private readonly probes = new Set<ProbeConnection>();
   private readonly watchdog: Watchdog;
   private server?: Server;
-  /** Only while it runs, since its id may then go to another process. */
+  /** The program's process id. Cleared when it exits, since the id may then go to another process. */
   private root?: number;
   private attached = false;
-  /** Whether a probe has told of a run, or of why it can see none. */
-  private hasNews = false;
+  /** Whether a probe has reported a run, or why it can see none. */
+  private hasReported = false;
   private released = false;
   private stopping?: Promise<void>;
 
@@ -95,7 +97,11 @@ class Launch {
   async start(): Promise<Program> {
     const { command, invocation } = this.plan;
     fs.writeFileSync(path.join(this.folder, NOTES_FILE), "");
-    if (invocation) fs.writeFileSync(path.join(this.folder, INVOCATION_FILE), JSON.stringify(invocation));
+    if (invocation) {
+      const name = this.host.nameSetting ?? asLaunchKey;
+      const settings = { graph: name("graph"), program: name("program") };
+      fs.writeFileSync(path.join(this.folder, INVOCATION_FILE), JSON.stringify({ ...invocation, settings }));
+    }
     this.server = await listen((greeting, lines) => this.admit(greeting as Hello, lines));
     const env = { ...command.env, [PROBE_VARIABLE]: this.server.address, [FOLDER_VARIABLE]: this.folder };
     const started = await this.startProcess({ ...command, env });
@@ -140,7 +146,7 @@ class Launch {
     this.attached = true;
     this.probes.add(probe);
     this.watchdog.watch(this.roots());
-    probe.on("event", ({ type }) => (this.hasNews ||= type !== "loaded"));
+    probe.on("event", ({ type }) => (this.hasReported ||= type !== "loaded" && type !== "environment"));
     probe.on("close", () => {
       this.probes.delete(probe);
       this.watchdog.watch(this.roots());
@@ -168,11 +174,13 @@ class Launch {
     await this.drain();
     const signal = ending.signal ?? undefined;
     // Whoever stops a program knows why it ended.
-    const explains = !this.hasNews && !this.released && !this.stopping;
+    const needsDiagnosis = !this.hasReported && !this.released && !this.stopping;
     return {
       status: signal ? 128 + os.constants.signals[signal] : ending.code!,
       signal,
-      diagnosis: explains ? diagnose(this.plan.target, readNotes(this.folder), ending) : undefined,
+      diagnosis: needsDiagnosis
+        ? diagnose(this.plan.target, readNotes(this.folder), ending, this.host.nameSetting)
+        : undefined,
     };
   }
 }

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { getTsconfig } from "get-tsconfig";
 import which from "which";
 import { isModule, NEEDS_COMPILING } from "../runtime/node/inject/typescript/format";
-import { canStart, environmentFor, type Variables } from "./command";
+import { canStart, environmentFor, type Prefix, type Variables } from "./command";
 import { errors } from "./errors";
 import { ancestors } from "./files";
 import type { Language, Target } from "./language";
@@ -35,6 +35,13 @@ export const node: Language = {
   injection: (dist) => [
     { name: "NODE_OPTIONS", value: `--require ${quoteOption(path.join(dist, "node-preload.js"))}`, separator: " " },
   ],
+};
+
+/** By default, Node's inspector gives its secret address to any local user who asks for it over HTTP. */
+export const PRIVATE_INSPECTOR: Prefix = {
+  name: "NODE_OPTIONS",
+  value: "--inspect-publish-uid=stderr",
+  separator: " ",
 };
 
 /** NODE_OPTIONS splits at spaces, and within quotes a backslash escapes. */

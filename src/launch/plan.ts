@@ -2,12 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Invocation } from "../runtime/handover";
+import { LINES_VARIABLE } from "../runtime/protocol";
 import { canStart, type Command, type Variables } from "./command";
 import { errors } from "./errors";
 import { readEnvFile } from "./files";
 import type { Language, Target } from "./language";
 import { findManifest } from "./manifest";
-import { findExecutable, node } from "./node";
+import { findExecutable, node, PRIVATE_INSPECTOR } from "./node";
 import type { LaunchOptions } from "./options";
 import { python } from "./python";
 
@@ -31,6 +32,7 @@ export function planLaunch(options: LaunchOptions, dist: string): Plan {
     throw errors.cannotStart(start.setting, start.executable, "not found");
   }
   const prefixes = LANGUAGES.flatMap((language) => language.injection(dist));
+  if (env[LINES_VARIABLE]) prefixes.push(PRIVATE_INSPECTOR);
   return {
     target,
     command: { ...start, cwd, env, prefixes },

@@ -10,6 +10,7 @@ import { settlesWithin } from "./wait";
 const WINDOWS = process.platform === "win32";
 const KEYBOARD_SIGNALS: NodeJS.Signals[] = WINDOWS ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGQUIT"];
 const OTHER_SIGNALS: NodeJS.Signals[] = WINDOWS ? [] : ["SIGTERM", "SIGHUP", "SIGUSR2"];
+/** Enough to read what is left in the pipes after the exit, without a delay that the user would notice. */
 const LAST_OUTPUT_MILLISECONDS = 500;
 
 export interface Ending {
@@ -22,7 +23,7 @@ export interface Started {
   ended: Promise<Ending>;
 }
 
-/** While a promise that it returns is pending, no more is read from that stream, and the program waits. */
+/** While the listener's promise is pending, no more is read from that stream, and the program waits. */
 export type OutputListener = (stream: "stdout" | "stderr", text: string) => void | Promise<void>;
 
 /** Starts the command with no input, and hands on what it prints. */
@@ -59,7 +60,7 @@ export async function startPiped(command: Command, onOutput: OutputListener): Pr
   };
 }
 
-/** Starts the command on this process's own input and output. Until it ends, our signals are its to answer. */
+/** Starts the command on this process's own input and output. Until it ends, the signals that arrive are passed to it. */
 export async function startShared(command: Command): Promise<Started> {
   // A terminal sends Ctrl+C to its whole process group, and only that group may read it. Elsewhere the program
   // gets a group of its own. Either way each signal reaches it once.

@@ -27,7 +27,7 @@ export const python: Language = {
       executable: target.runtimeExecutable ?? findInterpreter(target),
       setting: target.runtimeExecutable ? "runtimeExecutable" : "python",
       args: [...runtimeArgs, ...entry],
-      // Python holds back what it prints to a pipe. When the program can stop, the probe sees to that.
+      // Python holds back what it prints to a pipe. When the program can stop, the probe flushes at each stop.
       env: noDebug ? { PYTHONUNBUFFERED: "1" } : undefined,
     };
   },

@@ -9,6 +9,7 @@ import type { Ending, Started } from "./process";
 import { listen } from "./server";
 import { settlesWithin } from "./wait";
 
+/** A terminal's shell may take many seconds to read its profile. One that never runs the command must not hang a launch. */
 const START_MILLISECONDS = 60_000;
 
 /** The arguments of the Debug Adapter Protocol's `runInTerminal`. */
@@ -70,7 +71,7 @@ function keep(keeper: Lines, command: Command): Promise<Started> {
     keeper.on("message", (received) => {
       const message = received as KeeperMessage;
       if (message.type === "started") resolve({ pid: message.pid, ended });
-      else if (message.type === "failed") reject(new LaunchError(command.setting, message.message));
+      else if (message.type === "failed") reject(new LaunchError(command.setting, () => message.message));
       else if (message.type === "ended") end(message.ending);
     });
     keeper.on("close", () => {

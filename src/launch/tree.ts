@@ -7,7 +7,9 @@ import { promisify } from "node:util";
 import { FOLDER_VARIABLE } from "../runtime/handover";
 
 const execute = promisify(execFile);
+/** Time for a server to close its files after SIGTERM, and short enough that Stop feels immediate. */
 const GRACE_MILLISECONDS = 1500;
+/** A process that outlasts SIGKILL this long is stuck in the kernel, and waiting on would hang the editor. */
 const GIVE_UP_MILLISECONDS = 10_000;
 
 export interface Tree {
@@ -27,7 +29,7 @@ export function isRunning(pid: number): boolean {
   return sendSignal(pid, 0);
 }
 
-/** Whether there was a process to take it. */
+/** Returns false if there is no such process. */
 export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
@@ -66,7 +68,7 @@ function listFromProc(mark: string): Listed[] {
     try {
       return fs.readFileSync(`/proc/${pid}/${name}`);
     } catch {
-      // It has ended, or is another user's.
+      // The process has ended, or is another user's.
       return undefined;
     }
   };
@@ -91,7 +93,7 @@ async function listFromPs(mark: string): Promise<Listed[]> {
 
 async function endOnWindows(roots: number[]): Promise<void> {
   const taskkill = path.join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-  // It fails for a process that has ended meanwhile, which is what was wanted.
+  // taskkill fails for a process that has ended meanwhile, which is what was wanted.
   await Promise.allSettled(
     roots.map((pid) => execute(taskkill, ["/F", "/T", "/PID", `${pid}`], { windowsHide: true })),
   );

@@ -19,6 +19,8 @@ export interface Invocation {
   input?: Json;
   config?: Record<string, Json>;
   context?: Json;
+  /** How a message is to name these settings, as `"graph"` or `--graph`. */
+  settings?: { graph: string; program: string };
 }
 
 /** How far a process got. Only these can explain a launch in which no graph ran. */

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { HEADER } from "../../src/recording/file/format";
 import { readRecording } from "../../src/recording/file/reader";
 import { cli, makeProject, run, superstep } from "../support/project";
 import { builderSource, expectGone, INVOKE, isAlive, nodesRun, REQUIRE, traced } from "../support/tracing";
@@ -181,10 +182,11 @@ test.each([
   [["--exec", "node", "--version"], "The program's own options go after --."],
   [["\x1b[2Jgone.ts"], "gone.ts does not exist"],
 ])("cannot start: %j", async (args, message) => {
-  const cwd = makeProject({ "main.cjs": "console.log('ran')", "run.superstep": "earlier" });
+  const earlier = `${JSON.stringify(HEADER)}\n`;
+  const cwd = makeProject({ "main.cjs": "console.log('ran')", "run.superstep": earlier });
   const { status, stdout, stderr } = await superstep(["trace", "--out", "run.superstep", ...args], { cwd });
   expect([status, stdout]).toEqual([2, ""]);
   expect(stderr).toContain(message);
   expect(stderr).not.toContain("\x1b");
-  expect(fs.readFileSync(path.join(cwd, "run.superstep"), "utf8")).toBe("earlier");
+  expect(fs.readFileSync(path.join(cwd, "run.superstep"), "utf8")).toBe(earlier);
 });

@@ -8,7 +8,7 @@ export async function need<T>(context: Pick<TestContext, "skip">, get: () => T |
   try {
     return await get();
   } catch (error) {
-    if (!(error instanceof Unavailable) || process.env.CI === "true") throw error;
+    if (!(error instanceof Unavailable) || process.env.SUPERSTEP_TESTS_IN_CI) throw error;
     console.warn(`Skipped: ${error.message}`);
     return context.skip(error.message);
   }

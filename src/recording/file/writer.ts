@@ -1,70 +1,131 @@
+// Writes recordings. Their secrets are redacted, unless the recording has `keepSecrets`.
 import fs from "node:fs";
 import { describeError } from "../../common/errors";
-import { RecordingError } from "../model";
+import { type RecordedEvent, RecordingError } from "../model";
 import type { Recording } from "../recording";
+import { redactionNotice, Redactor } from "../redaction";
+import { type Destination, openDestination, replaceablePath } from "./destination";
 import { FOOTER, HEADER } from "./format";
 
+/** Large enough that writes are few, and small enough that a long save holds little in memory. */
 const FLUSH_LENGTH = 1 << 20;
 
-export interface RecordingWriter {
+/**
+ * Writes a recording to a file as its events come, so that a crash loses next to nothing. An earlier recording in the
+ * file is replaced only once a graph has started.
+ */
+export class RecordingWriter {
+  redactor: Redactor;
+  private readonly destination: Destination;
+  private readonly unsubscribe: () => void;
+  private hasBegun = false;
+  private pending = "";
+  private scheduled?: NodeJS.Immediate;
+  private failure?: RecordingError;
+
+  /** Throws RecordingError if the file cannot be written, or holds something other than a recording. */
+  constructor(
+    private readonly recording: Recording,
+    private readonly file: string,
+  ) {
+    this.redactor = new Redactor(recording);
+    this.destination = attempt(file, () => openDestination(file));
+    this.unsubscribe = recording.onChange(({ event }) => {
+      if (this.hasBegun) this.writeEvent(event);
+      else if (event.type === "run") this.begin();
+    });
+    if (this.destination.kind !== "recording" || recording.runs.length > 0) this.begin();
+    if (this.failure) {
+      this.abandon();
+      throw this.failure;
+    }
+  }
+
+  /** No graph has started, so the file still holds the earlier recording. */
+  get keptEarlier(): boolean {
+    return !this.hasBegun;
+  }
+
   /** Finishes the file. Throws RecordingError if any of it could not be written. */
-  close(): void;
+  close(): void {
+    if (this.redactor.hasLateSecrets && this.destination.kind !== "stream" && !this.failure) {
+      this.redactor = this.redactor.again();
+      this.begin();
+    }
+    if (this.hasBegun && !this.recording.cutOff) this.write(FOOTER);
+    this.flush();
+    this.release();
+    if (this.failure) throw this.failure;
+  }
+
+  /** For a program that could not be started: leaves things as they were found. */
+  abandon(): void {
+    if (this.destination.kind === "empty") fs.truncateSync(this.file);
+    this.release();
+    if (this.destination.kind === "new") fs.rmSync(fs.realpathSync(this.file));
+  }
+
+  /** Writes the file from its start, with all the events so far. */
+  private begin(): void {
+    this.hasBegun = true;
+    this.pending = "";
+    if (this.destination.kind !== "stream") this.guard(() => this.truncate());
+    this.write(HEADER);
+    for (const event of this.recording.events) this.writeEvent(event);
+    this.flush();
+  }
+
+  private truncate(): void {
+    // Windows cannot truncate through a descriptor that appends.
+    if (process.platform === "win32") fs.truncateSync(this.file);
+    else fs.ftruncateSync(this.destination.descriptor);
+  }
+
+  private writeEvent(event: RecordedEvent): void {
+    for (const line of this.redactor.take(event)) this.write(line);
+  }
+
+  private write(line: object): void {
+    this.pending += `${JSON.stringify(line)}\n`;
+    if (this.pending.length > FLUSH_LENGTH) this.flush();
+    else this.scheduled ??= setImmediate(() => this.flush());
+  }
+
+  private flush(): void {
+    clearImmediate(this.scheduled);
+    this.scheduled = undefined;
+    this.guard(() => fs.writeFileSync(this.destination.descriptor, this.pending));
+    this.pending = "";
+  }
+
+  /** After a failure nothing more is written, and the program runs on. */
+  private guard(action: () => void): void {
+    try {
+      if (!this.failure) action();
+    } catch (error) {
+      this.failure = cannotWrite(this.file, error);
+    }
+  }
+
+  private release(): void {
+    this.unsubscribe();
+    if (!this.destination.isBorrowed) fs.closeSync(this.destination.descriptor);
+  }
 }
 
 /**
- * Writes what `recording` holds to `file`, and then each event as it comes, so that a crash loses next to nothing.
- * Throws RecordingError at once if the file cannot be begun.
+ * Writes what `recording` holds now, and returns what to tell the user about its secrets. If that fails, it throws
+ * RecordingError and an earlier `file` is left as it was.
  */
-export function streamRecording(recording: Recording, file: string): RecordingWriter {
-  // State may hold secrets, so the file is for its owner alone.
-  const descriptor = attempt(file, () => fs.openSync(file, "w", 0o600));
-  let pending = "";
-  let scheduled: NodeJS.Immediate | undefined;
-  let failure: RecordingError | undefined;
-
-  function flush(): void {
-    clearImmediate(scheduled);
-    scheduled = undefined;
-    try {
-      if (!failure) fs.writeFileSync(descriptor, pending);
-    } catch (error) {
-      failure = cannotWrite(file, error);
-    }
-    pending = "";
-  }
-
-  function write(line: object): void {
-    pending += `${JSON.stringify(line)}\n`;
-    if (pending.length > FLUSH_LENGTH) flush();
-    else scheduled ??= setImmediate(flush);
-  }
-
-  write(HEADER);
-  flush();
-  if (failure) {
-    fs.closeSync(descriptor);
-    throw failure;
-  }
-  recording.events.forEach(write);
-  const stop = recording.onChange(({ event }) => write(event));
-  return {
-    close() {
-      stop();
-      if (!recording.cutOff) write(FOOTER);
-      flush();
-      fs.closeSync(descriptor);
-      if (failure) throw failure;
-    },
-  };
-}
-
-/** Writes what `recording` holds now. If that fails, it throws RecordingError and an earlier `file` is left as it was. */
 export function saveRecording(recording: Recording, file: string): string {
-  const draft = `${file}.${process.pid}.tmp`;
+  const target = attempt(file, () => replaceablePath(file));
+  const draft = `${target}.${process.pid}.tmp`;
   try {
-    streamRecording(recording, draft).close();
-    fs.renameSync(draft, file);
-    return "State may hold secrets or personal data: look through a recording before you share it.";
+    const writer = new RecordingWriter(recording, draft);
+    writer.close();
+    fs.renameSync(draft, target);
+    const secrets = recording.keepSecrets ? "Its secrets were kept." : redactionNotice(writer.redactor.count);
+    return `${secrets} State may hold other private data: look through a recording before you share it.`;
   } catch (error) {
     if (fs.existsSync(draft)) fs.rmSync(draft);
     throw cannotWrite(file, error instanceof RecordingError ? error.cause : error);

@@ -1,6 +1,6 @@
 """Finds the environment variables that the debugger has not been told of, so that it can redact their secrets."""
 
-import os
+from os import environ
 
 from .protocol import Message
 
@@ -12,15 +12,11 @@ class EnvironmentWatch:
     def changes(self) -> list[Message]:
         """An `environment` event, or none if no variable has a new value."""
         # Comparing the dict behind `os.environ` takes a microsecond; decoding every variable takes a hundred.
-        current = getattr(os.environ, "_data", os.environ)
-        if not isinstance(current, dict) or current == self._told:
+        current: dict[str | bytes, str | bytes] = vars(environ).get("_data", {})
+        if current == self._told:
             return []
-        told, self._told = self._told, dict.copy(current)
-        changed = [
-            (_text(name), _text(value))
-            for name, value in self._told.items()
-            if told.get(name) != value and isinstance(value, (str, bytes))
-        ]
+        told, self._told = self._told, current.copy()
+        changed = [(_text(name), _text(value)) for name, value in self._told.items() if told.get(name) != value]
         return [{"type": "environment", "variables": changed}] if changed else []
 
 

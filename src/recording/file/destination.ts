@@ -1,0 +1,61 @@
+// Where a recording may be written. A mistyped name must never cost a file that is something else.
+import fs from "node:fs";
+import path from "node:path";
+import { HEADER } from "./format";
+
+/** Far more than a header, with a byte-order mark and blank lines before it. */
+const HEAD_BYTES = 4096;
+
+export interface Destination {
+  descriptor: number;
+  /** `stream`: a pipe, a device or this process's own output, which can only be added to. */
+  kind: "new" | "empty" | "recording" | "stream";
+  /** The descriptor is this process's own output, and must stay open. */
+  isBorrowed?: boolean;
+}
+
+/** Opens `file` for writing, and leaves what it holds. Links are followed. */
+export function openDestination(file: string): Destination {
+  const found = fs.statSync(file, { throwIfNoEntry: false });
+  // As in `--out /dev/stdout > log`, where a second descriptor would write over what the program prints.
+  const output = found?.isFile() ? [1, 2].find((descriptor) => isSameFile(fs.fstatSync(descriptor), found)) : undefined;
+  if (output !== undefined) return { descriptor: output, kind: "stream", isBorrowed: true };
+  const isStream = found && (found.isFIFO() || found.isCharacterDevice() || found.isSocket());
+  if (found && !isStream) assertReplaceable(file, found);
+  // What is not redacted may still be private, so a new file is for its owner alone.
+  const descriptor = fs.openSync(file, "a", 0o600);
+  return { descriptor, kind: isStream ? "stream" : !found ? "new" : found.size === 0 ? "empty" : "recording" };
+}
+
+/** The path to rename a finished recording to, so that a link to it stays a link. */
+export function replaceablePath(file: string): string {
+  const found = fs.statSync(file, { throwIfNoEntry: false });
+  if (found) {
+    assertReplaceable(file, found);
+    fs.accessSync(file, fs.constants.W_OK);
+    return fs.realpathSync(file);
+  }
+  const isLink = fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? replaceablePath(path.resolve(path.dirname(file), fs.readlinkSync(file))) : file;
+}
+
+function assertReplaceable(file: string, found: fs.Stats): void {
+  if (found.isDirectory()) throw new Error("it is a folder");
+  if (found.isFile() && (found.size === 0 || startsWithHeader(file))) return;
+  throw new Error("it exists and is not a recording. Name another file, or delete this one first");
+}
+
+function startsWithHeader(file: string): boolean {
+  const head = Buffer.alloc(HEAD_BYTES);
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const text = new TextDecoder().decode(head.subarray(0, fs.readSync(descriptor, head)));
+    return (JSON.parse(text.trimStart().split("\n")[0]!) as Partial<typeof HEADER>).format === HEADER.format;
+  } catch {
+    return false;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+const isSameFile = (a: fs.Stats, b: fs.Stats): boolean => a.dev === b.dev && a.ino === b.ino;

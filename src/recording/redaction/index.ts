@@ -1,0 +1,3 @@
+export { RedactedCopy } from "./copy";
+export { REDACTED, redactionNotice } from "./mark";
+export { Redactor, variablesOf } from "./redactor";

@@ -1,0 +1,122 @@
+import type { Span } from "./mark";
+import { isPath, isPlaceholder, isPlainWording, LONGEST_WORD, type Secrecy } from "./names";
+
+/** A shorter value occurs in ordinary text by chance, so it is matched only against whole values. */
+const SHORTEST_IN_TEXT = 6;
+const SHORTEST_WHOLE = 4;
+/** Shorter words and numbers are common in ordinary data, even where someone has made one a password. */
+const SHORTEST_WORD = 8;
+/** The start of a secret is hidden where a text breaks off in it. Less than this is a prefix such as `sk-ant-api03`. */
+const SHORTEST_START = 13;
+
+/** Each character moves the hash by 5 of its 30 bits, so it depends on the last `SHORTEST_IN_TEXT` characters alone. */
+const roll = (hash: number, code: number): number => ((hash << 5) ^ code) & 0x3fffffff;
+const FILTER_BITS = 16;
+const filterIndex = (hash: number): number => Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
+
+export interface Occurrence extends Span {
+  secret: string;
+}
+
+/** The secrets seen so far. A text is searched for all of them in one pass, however many there are. */
+export class KnownSecrets {
+  /** The length of the longest spelling. */
+  longest = 0;
+  /** From each spelling to the secret that it spells. */
+  private readonly spellings = new Map<string, string>();
+  private readonly lengthsByStart = new Map<number, Set<number>>();
+  private readonly byLongStart = new Map<string, string>();
+  private readonly filter = new Uint8Array(1 << FILTER_BITS);
+
+  get size(): number {
+    return this.spellings.size;
+  }
+
+  /** Does nothing for a value so ordinary that hiding it everywhere would shred other text. */
+  add(value: string, secrecy: Secrecy): void {
+    if (this.spellings.has(value)) return;
+    const secret = withoutScheme(value);
+    if (isDistinctive(secret, secrecy)) for (const spelling of spellingsOf(secret)) this.addSpelling(spelling, secret);
+    // One cookie of a header may turn up alone. Short ones are settings, such as `theme=dark`.
+    for (const [, cookie] of secret.matchAll(/(?:^|; ?)[\w.-]+=([^;\s=][^;\s]{11,})/g)) {
+      if (isDistinctive(cookie!, "ambiguous")) this.addSpelling(cookie!, secret);
+    }
+  }
+
+  /** The secret that `value` spells, or else `value`. */
+  identify(value: string): string {
+    return this.spellings.get(value) ?? withoutScheme(value);
+  }
+
+  /** `isEnd`: the value ends where `text` does. */
+  find(text: string, isEnd: boolean): Occurrence[] {
+    const found: Occurrence[] = [];
+    if (this.spellings.size === 0) return found;
+    if (text.length < SHORTEST_IN_TEXT) {
+      const secret = this.spellings.get(text);
+      return secret === undefined ? found : [{ start: 0, end: text.length, secret }];
+    }
+    for (let index = 0, hash = 0; index < text.length; index++) {
+      hash = roll(hash, text.charCodeAt(index));
+      const start = index + 1 - SHORTEST_IN_TEXT;
+      if (!this.filter[filterIndex(hash)] || start < 0) continue;
+      for (const length of this.lengthsByStart.get(hash) ?? []) {
+        const end = Math.min(start + length, text.length);
+        const part = text.slice(start, end);
+        const secret = this.spellings.get(part) ?? (isEnd && end === text.length ? this.startedBy(part) : undefined);
+        if (secret !== undefined && !isInsideWord(text, start, end)) found.push({ start, end, secret });
+      }
+    }
+    return found;
+  }
+
+  private startedBy(part: string): string | undefined {
+    const spelling = this.byLongStart.get(part.slice(0, SHORTEST_START));
+    return spelling?.startsWith(part) ? this.spellings.get(spelling) : undefined;
+  }
+
+  private addSpelling(spelling: string, secret: string): void {
+    if (spelling.length < SHORTEST_WHOLE || this.spellings.has(spelling)) return;
+    this.spellings.set(spelling, secret);
+    this.longest = Math.max(this.longest, spelling.length);
+    if (spelling.length < SHORTEST_IN_TEXT) return;
+    let hash = 0;
+    for (let index = 0; index < SHORTEST_IN_TEXT; index++) hash = roll(hash, spelling.charCodeAt(index));
+    this.filter[filterIndex(hash)] = 1;
+    this.lengthsByStart.set(hash, (this.lengthsByStart.get(hash) ?? new Set<number>()).add(spelling.length));
+    const start = spelling.slice(0, SHORTEST_START);
+    // A URL or a phrase starts as many ordinary texts do.
+    if (spelling.length > SHORTEST_START && !/:\/\/| /.test(start)) this.byLongStart.set(start, spelling);
+  }
+}
+
+function withoutScheme(value: string): string {
+  return value.trim().replace(/^(?:Bearer|Basic|Token|Bot|ApiKey) +/i, "");
+}
+
+function isDistinctive(value: string, secrecy: Secrecy): boolean {
+  if (isPlaceholder(value) || isPath(value)) return false;
+  if (/^[\d.]+$/.test(value)) return value.length >= SHORTEST_WORD;
+  if (!isPlainWording(value)) return true;
+  if (secrecy === "ambiguous") return value.length > LONGEST_WORD && !/[ _]/.test(value);
+  // `authorization: "approved"` must not hide that word everywhere.
+  return value.length >= SHORTEST_WORD && (secrecy === "password" || value.length > LONGEST_WORD || /[_-]/.test(value));
+}
+
+/** As it is, inside JSON, and inside a URL. */
+function spellingsOf(secret: string): string[] {
+  const spellings = [secret, JSON.stringify(secret).slice(1, -1)];
+  try {
+    spellings.push(encodeURIComponent(secret));
+    spellings.push(decodeURIComponent(secret));
+  } catch {
+    // A lone surrogate cannot be encoded, and a stray % cannot be decoded.
+  }
+  return spellings;
+}
+
+/** A short secret may be part of a longer word or number by chance. The letter of an escape such as `\n` is no word. */
+function isInsideWord(text: string, start: number, end: number): boolean {
+  if (end - start > LONGEST_WORD || !/^(?:[a-z]+|\d+)$/i.test(text.slice(start, end))) return false;
+  return /(?<!\\)[a-z\d]$/i.test(text.slice(Math.max(0, start - 2), start)) || /[a-z\d]/i.test(text[end] ?? "");
+}

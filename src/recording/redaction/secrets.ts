@@ -1,0 +1,54 @@
+import { KnownSecrets } from "./known-secrets";
+import { mergeSpans, REDACTED, type Span } from "./mark";
+import { isPath, isPlaceholder, isSecretVariable, looksLikeCredential, secrecyOf, type Secrecy } from "./names";
+import { findByForm } from "./patterns";
+
+/** Finds secrets in texts, and learns each one so that it is also found where nothing else gives it away. */
+export class Secrets {
+  readonly known = new KnownSecrets();
+  /** The environment variables that hold a secret. */
+  readonly variables = new Set<string>();
+  /** The distinct secrets that were hidden, to be counted. */
+  readonly hidden = new Set<string>();
+
+  addVariable(name: string, value: string): void {
+    const parts = findByForm(value);
+    for (const { start, end, secrecy } of parts) this.known.add(value.slice(start, end), secrecy);
+    const isSecret = isSecretVariable(name) && value !== "" && !isPath(value);
+    // A variable such as `AUTH_MODE_X=external` only has a secret's word somewhere in its name.
+    const isNamedPlainly = secrecyOf(name) !== undefined && secrecyOf(name) !== "ambiguous";
+    if (isSecret) this.known.add(value, isNamedPlainly ? "password" : "credential");
+    if (parts.length > 0 || (isSecret && (isNamedPlainly || looksLikeCredential(value)))) this.variables.add(name);
+  }
+
+  /** Notes that `value` was hidden because of its name. */
+  hide(value: string, secrecy: Secrecy): void {
+    this.known.add(value, secrecy);
+    if (value !== REDACTED && (secrecy !== "ambiguous" || !isPlaceholder(value))) {
+      this.hidden.add(this.known.identify(value));
+    }
+  }
+
+  /** The secrets in `text`, in order. `accept` drops those that only seem so because `text` is cut from a longer one. */
+  find(text: string, isEnd = true, accept: (span: Span) => boolean = () => true): Span[] {
+    const byForm = findByForm(text).filter(accept);
+    for (const { start, end, secrecy } of byForm) this.known.add(text.slice(start, end), secrecy);
+    const known = this.known.find(text, isEnd).filter(accept);
+    if (byForm.length + known.length === 0) return [];
+    const spans = mergeSpans([...byForm, ...known]);
+    const secretAt = new Map(known.map(({ end, secret }) => [end, secret]));
+    for (const { start, end } of spans)
+      this.hidden.add(secretAt.get(end) ?? this.known.identify(text.slice(start, end)));
+    return spans;
+  }
+
+  redact(text: string): string {
+    let result = "";
+    let done = 0;
+    for (const { start, end } of this.find(text)) {
+      result += text.slice(done, start) + REDACTED;
+      done = end;
+    }
+    return result + text.slice(done);
+  }
+}

@@ -1,0 +1,89 @@
+// What `trace` and `show` let out, and which files `--out` may replace.
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { cli, makeProject, run, superstep } from "../support/project";
+import { pythons } from "../support/python";
+import { builderSource, INVOKE, REQUIRE } from "../support/tracing";
+
+const programs = {
+  "main.cjs": `${REQUIRE}
+new StateGraph({ channels: { apiKey: null, data: null } })
+  .addNode("call", () => {
+    process.env.LATE_TOKEN = "FAKE-set-in-a-node";
+    const error = Object.assign(new Error("401"), { config: { headers: { Authorization: "Bearer FAKE-header" } } });
+    return { password: "FAKE-dropped", data: { error, url: new URL("postgres://u:FAKE-url@db/x"), max_tokens: 77 } };
+  })
+  .addNode("fail", () => { throw new Error(\`refused \${process.env.LATE_TOKEN} and \${process.env.GIVEN_KEY}\`); })
+  .addEdge(START, "call").addEdge("call", "fail").compile().invoke({ apiKey: "FAKE-channel" }).catch(() => {});`,
+  "main.py": `import os, contextlib
+from typing import Any, TypedDict
+from langgraph.graph import StateGraph, START
+class State(TypedDict):
+    api_key: str
+    data: Any
+def call(state):
+    os.environ["LATE_TOKEN"] = "FAKE-set-in-a-node"
+    headers = [(b"Authorization", b"Bearer FAKE-header")]
+    return {"password": "FAKE-dropped", "data": {"h": headers, "url": "postgres://u:FAKE-url@db/x", "max_tokens": 77}}
+def fail(state):
+    raise RuntimeError(f"refused {os.environ['LATE_TOKEN']} and {os.environ['GIVEN_KEY']}")
+with contextlib.suppress(RuntimeError):
+    StateGraph(State).add_sequence([call, fail]).add_edge(START, "call").compile().invoke({"api_key": "FAKE-channel"})
+`,
+};
+
+test.each(Object.keys(programs))("%s: no secret is printed or written, unless they are to be kept", async (program) => {
+  const cwd = makeProject(programs);
+  const python = program.endsWith(".py") ? ["--python", await pythons.newest()] : [];
+  const trace = (...flags: string[]) =>
+    superstep(["trace", ...flags, ...python, "--env", "GIVEN_KEY=FAKE-given-1", program], { cwd });
+  const read = (file: string) => fs.readFileSync(path.join(cwd, file), "utf8");
+  const notice = "superstep: 6 secrets were redacted. To keep secrets, use --keep-secrets.\n";
+
+  const printed = await trace();
+  expect(printed.stdout).toContain("refused [redacted] and [redacted]");
+  expect([printed.stdout.match(/FAKE.*/g), printed.stderr]).toEqual([null, notice]);
+  expect(await trace("--out", "run")).toEqual({ status: 0, stdout: "", stderr: notice });
+  expect(read("run").match(/.{0,40}FAKE.{0,20}/g)).toBeNull();
+  expect(read("run")).toContain('["max_tokens",77]');
+
+  expect((await trace("--out", "kept", "--keep-secrets")).stderr).toBe("");
+  expect(new Set(read("kept").match(/FAKE-\w+/g)).size).toBe(6);
+  const env = { LATE_TOKEN: "FAKE-set-in-a-node", GIVEN_KEY: "FAKE-given-1" };
+  for (const format of ["text", "json"]) {
+    const shown = await superstep(["show", "kept", "--format", format], { cwd, env });
+    expect([shown.stdout.match(/FAKE.*/g), shown.stderr]).toEqual([null, notice]);
+  }
+  expect((await superstep(["show", "kept", "--keep-secrets"], { cwd })).stdout).toContain("FAKE-channel");
+});
+
+describe.skipIf(process.platform === "win32")("--out", () => {
+  const earlier = '\uFEFF{"format":"superstep-recording","version":1}\r\n';
+  const files = { "main.cjs": `${REQUIRE}\n${builderSource()}\n${INVOKE}`, "broken.cjs": "(", earlier };
+
+  test("replaces no other kind of file, and no recording with that of a program that never ran a graph", async () => {
+    const cwd = makeProject({ ...files, ".env": "A=1\n", "no-interpreter": "#!/nowhere\n" });
+    fs.symlinkSync(".env", path.join(cwd, "link"));
+    fs.chmodSync(path.join(cwd, "no-interpreter"), 0o755);
+    const trace = (out: string, ...rest: string[]) => superstep(["trace", "--out", out, ...rest], { cwd });
+    for (const out of [".env", "link"]) {
+      const stderr = expect.stringContaining("it exists and is not a recording");
+      expect(await trace(out, "main.cjs")).toEqual({ status: 2, stdout: "", stderr });
+    }
+    for (const out of ["earlier", "new"]) expect((await trace(out, "--exec", "./no-interpreter")).status).toBe(2);
+    expect((await trace("earlier", "broken.cjs")).stderr).toContain("earlier still holds the earlier recording");
+    const read = (file: string) => fs.readFileSync(path.join(cwd, file), "utf8");
+    expect([read(".env"), read("earlier"), fs.existsSync(path.join(cwd, "new"))]).toEqual(["A=1\n", earlier, false]);
+  });
+
+  test("writes through a link, to a pipe, and after what its own output already holds", async () => {
+    const cwd = makeProject({ ...files, log: "before\n" });
+    fs.symlinkSync("earlier", path.join(cwd, "link"));
+    const script = '"$@" link main.cjs; "$@" /dev/stdout main.cjs | cat > piped; "$@" /dev/stdout main.cjs >> log';
+    await run("/bin/sh", ["-c", script, "sh", process.execPath, cli, "trace", "--out"], { cwd });
+    const read = (file: string) => fs.readFileSync(path.join(cwd, file), "utf8");
+    for (const file of ["earlier", "piped", "log"]) expect(read(file)).toMatch(/^[^]*"second"[^]*{"type":"close"}\n$/);
+    expect(read("log")).toMatch(/^before\n{"format"/);
+  });
+});

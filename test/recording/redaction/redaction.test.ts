@@ -1,0 +1,168 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { Recording, toJson } from "../../../src/recording";
+import { readRecording } from "../../../src/recording/file/reader";
+import { RecordingWriter, saveRecording } from "../../../src/recording/file/writer";
+import { Redactor } from "../../../src/recording/redaction";
+import type { Copy, Ref, ValueNode } from "../../../src/runtime/protocol";
+import { makeProject } from "../../support/project";
+
+/** A run that is written to a file as its values are set. */
+function start(variables: Record<string, string> = {}) {
+  const recording = new Recording();
+  const file = path.join(makeProject({}, null), "run.superstep");
+  const writer = new RecordingWriter(recording, file);
+  const connection = recording.connect();
+  connection.accept({ type: "environment", variables: Object.entries(variables) });
+  connection.accept({ type: "graph", graph: 0, shape: { name: "g", channels: [], nodes: [], edges: [], routers: [] } });
+  connection.accept({ type: "run", run: 0, graph: 0, namespace: [], state: [] });
+  const node = (added: ValueNode): [number] => {
+    connection.accept({ type: "values", nodes: [added] });
+    return [recording.values.count - 1];
+  };
+  const encode = (value: unknown): Ref => {
+    if (Array.isArray(value)) return node({ kind: "list", items: value.map(encode) });
+    if (value instanceof Map) {
+      return node({ kind: "map", type: "Map", entries: [...value].map(([key, item]) => [encode(key), encode(item)]) });
+    }
+    if (!value || typeof value !== "object") return value as Ref;
+    return node({ kind: "object", entries: Object.entries(value).map(([key, item]) => [key, encode(item)]) });
+  };
+  let step = 0;
+  const set = (name: string, result: Ref) =>
+    connection.accept({ type: "merge", run: 0, step: step++, channels: [{ name, updates: [], result }] });
+  async function finish() {
+    writer.close();
+    const read = await readRecording(file);
+    const results = read.runs[0]!.steps.map(({ channels }) => toJson(read.values, channels[0]!.result!));
+    return { results, text: fs.readFileSync(file, "utf8"), redacted: read.redacted };
+  }
+  return { recording, file, node, encode, set, finish };
+}
+
+const redact = (text: string) => new Redactor(new Recording()).text(text);
+
+// «…» marks what must be redacted.
+test.each([
+  "postgres://app:«p@ssw0rd»@db:5432/x, amqp://u:«a/b#1»@mq and redis://:«postgres»@cache",
+  "https://api.example/v1?q=cats&key=«AIzaSy0123»&access_token=«abc»&sig=«a1b2c3d4%3D»#top",
+  "Server=db;User Id=sa;Password=«a&b c»;Encrypt=true",
+  "host=db password=«swordfish» dbname=x",
+  "GET / HTTP/1.1\r\nAuthorization: «Basic dTpw»\r\nCookie: «a=1; b=2»\r\nX-Api-Key: «k3y»\r\nHost: x\r\n",
+  '{"client_secret": "«a \\"b\\" c»", "max_tokens": 5, "password_required": true}',
+  '{"body": "{\\"apiKey\\":\\"«nested»\\",\\"n\\":1}"}',
+  "Config(model='m', openai_api_key='«abc»', token=SecretStr('«t0k3n-1»'))",
+  "Headers([(b'x-api-key', b'«topsecret»'), (b'host', b'x')])",
+  "Map(1) { 'password' => '«pw»' }",
+  "mysql --password «hunter2» db",
+  "export STRIPE_KEY=«rk_live_123»\nDB_PASSWORD=«swordfish»",
+  "Incorrect API key provided: «sk-proj-0123456789abcdefghijklmn».",
+  'cut off at {"password": "«hun»',
+  "max_tokens=100, token_count: 12, author: Ann, key=value, next_page_token=abc123xyz, monkey=business",
+  "Enter your password: it must be long. Authorization: required from a manager. The Bearer of bad news.",
+  'client = OpenAI(api_key=os.environ["KEY"], token=token, password=None); input("Password: ") + "x"',
+  'http://localhost:3000/@ann?key=name and {"required": ["password", "email"], "token": "Hello"}',
+])("in a text: %j", (marked) => {
+  const expected = marked.replace(/«.*?»/g, "[redacted]");
+  expect(redact(marked.replace(/[«»]/g, ""))).toBe(expected);
+  expect(redact(expected)).toBe(expected);
+});
+
+test("fields, pairs, maps and channels are redacted by name, and ordinary data stays", async () => {
+  const { encode, set, finish } = start();
+  const ordinary = {
+    ...{ max_tokens: 5, key: "user-42", token_count: 3, input_tokens: 9, author: "Ann", password_required: true },
+    ...{ token: "Hello", tokens: ["a"], eos_token: "<|end|>", api_key: null, secret: false, has_password: "yes" },
+    ...{ required: ["password", "email"], password: { type: "string" }, cache_key: "a1b2c3d4", pwd: "/home/ann" },
+  };
+  const secrets = (hide: (secret: unknown) => unknown) => ({
+    ...{ Authorization: hide("Bearer a1"), "x-api-key": hide("a2"), clientSecret: hide("a3"), PASSWORD: hide(1234) },
+    credentials: { id: hide("a4"), verified: true },
+    pairs: [["Cookie", hide("a5")]],
+    raw: ["Host", "x", "Authorization", hide("Basic a6"), "Accept", "json"],
+    har: { name: "X-Auth-Token", value: hide("a7") },
+  });
+  set("a", encode(ordinary));
+  set("b", encode(secrets((secret) => secret)));
+  set("c", encode(new Map([["access_token", "a8"]])));
+  set("apiKey", "a9");
+  const { results, redacted } = await finish();
+  expect(results).toEqual([
+    ordinary,
+    secrets(() => "[redacted]"),
+    { $type: "Map", entries: [["access_token", "[redacted]"]] },
+    "[redacted]",
+  ]);
+  expect(redacted.count).toBe(10);
+});
+
+test("a variable's value is redacted wherever it occurs, unless it is short or common", async () => {
+  const variables = { A_KEY: "v4lue/of+a", B_TOKEN: "1", C_SECRET: "test", D_PASSWORD: "postgres", PWD: "/home/ann" };
+  const { encode, set, finish } = start({ ...variables, DATABASE_URL: "mysql://u:s3cr3t@db", TOKEN_LIMIT: "12345678" });
+  const ordinary = "1 test of postgres in /home/ann, 12345678";
+  set("a", encode([ordinary, "xv4lue/of+a, v4lue%2Fof%2Ba", { "v4lue/of+a": 1, s3cr3t: 2 }]));
+  const { results, redacted } = await finish();
+  expect(results).toEqual([[ordinary, "x[redacted], [redacted]", { "[redacted] #1": 1, "[redacted] #2": 2 }]]);
+  expect([redacted.count, [...redacted.variables]]).toEqual([2, expect.arrayContaining(["A_KEY", "DATABASE_URL"])]);
+});
+
+test("a secret survives neither before the step that names it, nor in a node that nothing refers to", async () => {
+  const { recording, file, node, encode, set, finish } = start();
+  node({ kind: "text", text: "stray hunter2" });
+  set("question", "log in with hunter2");
+  set("form", encode({ password: "hunter2" }));
+  expect(saveRecording(recording, `${file}.saved`)).toMatch(/^1 secret was redacted/);
+  const { results, text } = await finish();
+  expect(results[0]).toBe("log in with [redacted]");
+  expect(text + fs.readFileSync(`${file}.saved`, "utf8")).not.toContain("hunter2");
+});
+
+test("a text that is edited at random, also inside secrets, stays true and is not written again", async () => {
+  const secret = "ZQ0123456789-abcdefghij-QZ";
+  const { node, set, finish } = start({ SOME_API_KEY: secret });
+  let seed = 7;
+  const random = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+  let text = "start ";
+  let ref = node({ kind: "text", text });
+  const edit = (added: string, copies: Copy[], next: string) => {
+    [ref, text] = [node({ kind: "text", base: ref[0], copies, text: added }), next];
+  };
+  const expected = [];
+  for (let step = 0; step < 600; step++) {
+    const line = `line ${step} ${step % 3 ? "plain" : secret} ends.\n`;
+    const at = text.lastIndexOf("\n", random(text.length)) + 1;
+    const cut = random(line.length);
+    // The line arrives in two parts, and no event refers to the text in between.
+    for (const [part, place] of [
+      [line.slice(0, cut), at],
+      [line.slice(cut), at + cut],
+    ] as const) {
+      edit(
+        part,
+        [
+          [0, 0, place],
+          [part.length, place, text.length],
+        ],
+        text.slice(0, place) + part + text.slice(place),
+      );
+    }
+    set("log", ref);
+    expected.push(text.replaceAll(secret, "[redacted]"));
+  }
+  const written = await finish();
+  expect(written.results).toEqual(expected);
+  expect(written.text).not.toMatch(/ZQ|QZ/);
+  expect(written.text.length).toBeLessThan(600 * 300);
+});
+
+test("a secret that is streamed a character at a time is never there in full, or nearly", async () => {
+  const secret = "ZQ0123456789-abcdefghij-QZ";
+  const { node, set, finish } = start({ SOME_API_KEY: secret });
+  let ref = node({ kind: "text", text: "x ".repeat(600) });
+  for (const text of `${secret} and password="open sesame" end`)
+    set("log", (ref = node({ kind: "text", base: ref[0], text })));
+  const { results } = await finish();
+  expect(String(results.at(-1)).slice(1200)).toBe('[redacted] and password="[redacted]" end');
+  expect(results.join()).not.toMatch(/-a|open/);
+});
