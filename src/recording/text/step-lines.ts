@@ -134,7 +134,11 @@ export function explanationLines({ level, message, source }: Explanation, layout
 
 export function failureText({ name, message, source }: Failure, layout: Layout): string {
   const [firstLine = ""] = message.trim().split("\n", 1);
-  return printable(`${name}: ${firstLine.trim()}`) + (source ? layout.colors.dim(` at ${layout.place(source)}`) : "");
+  // A schema's error is indented JSON, whose first line is only a bracket.
+  const isJson = /^[[{]\s*$/.test(firstLine);
+  const summary = isJson ? message.trim().replace(/\s+/g, " ") : firstLine.trim();
+  const shown = isJson && summary.length > 2 * layout.width ? `${summary.slice(0, 2 * layout.width)}…` : summary;
+  return printable(`${name}: ${shown}`) + (source ? layout.colors.dim(` at ${layout.place(source)}`) : "");
 }
 
 /** A preview shows only a part of a conversation or long list, so say what became of the rest. */
