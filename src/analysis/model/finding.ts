@@ -23,6 +23,15 @@ export interface Related {
   message: string;
 }
 
+/** What several findings have in common, so that the user sees them as one. */
+export interface Cause {
+  id: string;
+  /** What to say of this place when it is listed under another finding. */
+  note: string;
+  /** The finding only follows from another rule's, which goes first. */
+  isEffect?: boolean;
+}
+
 export interface Finding {
   /** The id of the rule. */
   rule: string;
@@ -31,6 +40,7 @@ export interface Finding {
   message: string;
   span: Span;
   related: Related[];
+  cause?: Cause;
   /** The best first. */
   fixes: Fix[];
 }

@@ -54,6 +54,9 @@ export interface Condition {
 export type ReducerKind = "none" | "replace" | "append" | "sum" | "messages" | "merge" | "opaque";
 export type ValueType = "list" | "messages" | "object" | "number" | "string" | "boolean" | "other";
 
+/** A collection that is not a growing list. `fixed`: a tuple with a set number of items. */
+export type Collection = "set" | "fixed";
+
 export interface ReducerFault {
   kind: "returns-nothing" | "returns-length" | "wrong-arity" | "async" | "mutates" | "ignored" | "throws";
   span: Span;
@@ -75,6 +78,7 @@ export interface Channel {
   declaration: Span;
   style: "annotation" | "zod" | "state-schema" | "channels" | "python" | "record" | "built-in";
   type: ValueType;
+  collection?: Collection;
   reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */
   ignoredDefault?: Span;
@@ -110,6 +114,10 @@ export interface Write {
   /** Every constant that the value can be, if it can be nothing else. */
   oneOf?: (string | number | boolean | null)[];
   type?: ValueType;
+  /** The value is written as a set. */
+  isSet?: boolean;
+  /** The value is a list written out in the update itself, and is computed from nothing that the key holds. */
+  isUnrelated?: boolean;
   messages?: "new" | "edit" | "removal";
   /** The classes of the value's messages, if it holds nothing else. */
   messageClasses?: string[];
@@ -212,6 +220,8 @@ export interface Router extends Behaviour {
   pathMap?: { label: Name; node: Name }[];
   /** The router has a path map that could not be read in full. */
   unknownPathMap?: Unknown;
+  /** The router's parameter is annotated with a schema, so it sees only declared keys. */
+  hasOwnSchema?: boolean;
   call: Span;
   when: Condition[];
 }

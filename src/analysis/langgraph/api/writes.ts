@@ -158,6 +158,16 @@ function commonValue<T>(values: (T | undefined)[]): T | undefined {
   return values.every((value) => value === values[0]) ? values[0] : undefined;
 }
 
+/** The constant that the value is, or that a test on `path` has found it equal to. */
+function constantOf(value: Leaf, path: Path): Write["constant"] {
+  if (value.kind !== "opaque") return value.kind === "constant" ? value.value : undefined;
+  return path.find(({ test, holds }) => holds && test.subject === value.subject && typeof test.equals === "string")
+    ?.test.equals;
+}
+
+/** The interpreter holds a set as a list, so only its source tells them apart. */
+const SET_SOURCE = /^(\{|new Set\b|(frozen)?set\()/;
+
 function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
   const values = alternatives(m, entry.value);
   const leaves = values.map(({ value }) => value);
@@ -165,8 +175,9 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
     const items = value.kind === "list" ? m.onPath(path, () => itemsOf(m, value, value.span)) : undefined;
     return items?.every(isCertain) ? items.length : undefined;
   });
-  const constants = leaves.map((leaf) => (leaf.kind === "constant" ? leaf.value : undefined));
+  const constants = values.map(({ value, path }) => constantOf(value, path));
   const origins = values.map(({ value, path }) => m.onPath(path, () => originOf(m, value, key)));
+  const isWrittenOut = leaves.every((leaf) => leaf.kind === "list" && contains(entry.span, leaf.span));
   return {
     key: { text: key, span: spanOf(entry.key) },
     value: spanOf(entry.span),
@@ -177,6 +188,8 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
     constant: commonValue(constants),
     oneOf: constants.every((value) => value !== undefined) ? constants : undefined,
     type: commonValue(leaves.map(typeOf)),
+    isSet: leaves.some((leaf) => leaf.kind === "list" && SET_SOURCE.test(m.textOf(leaf.span))) || undefined,
+    isUnrelated: (isWrittenOut && !keysOf(m, leaves).some((read) => read === key || read === WHOLE_STATE)) || undefined,
     messages: kindOfMessages(leaves, key),
     messageClasses: messageClassesOf(leaves),
     overwrite: leaves.some((leaf) => leaf instanceof Overwrite),

@@ -1,0 +1,39 @@
+// One cause gives one finding. Rules report every place, so that settings and ignore comments apply to each.
+import type { Finding, Fix, TextEdit } from "../model/finding";
+import { sameSpan, spanId, touches } from "../model/span";
+import { groupBy } from "../model/weak-memo";
+
+/**
+ * Merges the findings of each cause into the first, with the others in `related`. Silencing that first one silences its
+ * rule for the whole cause. Silencing another only takes that place off the list.
+ */
+export function groupByCause(findings: Finding[], isSilenced: (finding: Finding) => boolean = () => false): Finding[] {
+  const merged = new Map<Finding, Finding>();
+  for (const group of groupBy(findings, (finding) => finding.cause?.id ?? finding).values()) {
+    const ordered = group.toSorted((a, b) => Number(a.cause?.isEffect ?? 0) - Number(b.cause?.isEffect ?? 0));
+    const silencedRule = isSilenced(ordered[0]!) ? ordered[0]!.rule : undefined;
+    const [first, ...others] = ordered.filter((finding) => finding.rule !== silencedRule && !isSilenced(finding));
+    if (first) merged.set(first, others.length > 0 ? merge(first, others) : first);
+  }
+  return findings.flatMap((finding) => merged.get(finding) ?? []);
+}
+
+function merge(first: Finding, others: Finding[]): Finding {
+  const places = others.map(({ span, cause, message }) => ({ span, message: cause?.note ?? message }));
+  const related = new Map([...places, ...first.related].map((place) => [spanId(place.span) + place.message, place]));
+  const alike = ({ title }: Fix): Fix[] => others.flatMap(({ fixes }) => fixes.filter((fix) => fix.title === title));
+  return { ...first, related: [...related.values()], fixes: first.fixes.map((fix) => everywhere(fix, alike(fix))) };
+}
+
+/** One fix for all the places. An edit that they share, such as a declaration, is made once. */
+function everywhere(first: Fix, others: Fix[]): Fix {
+  const edits = (): TextEdit[] => {
+    const taken = first.edits();
+    for (const fix of taken.length > 0 ? others : []) {
+      const fresh = fix.edits().filter((a) => !taken.some((b) => sameSpan(a.span, b.span) && a.text === b.text));
+      if (!fresh.some((a) => taken.some((b) => touches(a.span, b.span)))) taken.push(...fresh);
+    }
+    return taken;
+  };
+  return { ...first, edits, isSafe: () => [first, ...others].every((fix) => fix.isSafe()) };
+}
