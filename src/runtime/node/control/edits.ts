@@ -61,10 +61,10 @@ export class Changes {
   rewind({ request, step }: Command<"rewind">): void {
     const busy = this.step.busyNode();
     if (busy) throw new Error(`"${busy}" is still running in this superstep. Wait for it or Step Out, then restart.`);
-    this.steer().history.goBackTo(step);
+    const notRestored = this.steer().history.goBackTo(step);
     this.step.leave();
     this.run.announce({ run: this.run.id, step });
-    this.planAgain(request);
+    this.planAgain(request, notRestored);
   }
 
   private planAgain(request: number, notRestored: string[] = []): void {

@@ -3,6 +3,7 @@ import type { Causes } from "../seam/causes";
 import { writeChannel } from "../seam/channels";
 import type { Channel, SteerableLoop } from "../seam/internals";
 import { bookmark, rewind, unsafeSaver, type Bookmark } from "../seam/steering";
+import { notRestored } from "../values/not-restored";
 import { restore, Snapshot, type Part } from "../values/snapshot";
 
 /**
@@ -50,8 +51,8 @@ export class History {
     }
   }
 
-  /** Throws the reason if the run cannot go back. */
-  goBackTo(step: number): void {
+  /** Returns the values that could not be restored. Throws the reason if the run cannot go back. */
+  goBackTo(step: number): string[] {
     const saver = unsafeSaver(this.loop);
     if (saver) {
       throw new Error(
@@ -67,13 +68,16 @@ export class History {
     }
     for (const later of this.stops.keys()) if (later > step) this.forget(later);
     this.run.causes = stop.causes;
+    const unrestored: string[] = [];
     rewind(this.loop, stop.mark, (write) => {
       for (const [name, { part, revive }] of stop.values) {
         const value = revive();
         restore(value, part);
+        unrestored.push(...notRestored(name, value, part));
         write(name, value);
       }
     });
+    return unrestored;
   }
 
   private forget(step: number): void {

@@ -1,6 +1,6 @@
 import type { ProbeEvent } from "../../protocol";
 import type { ChannelMerging } from "./merge";
-import type { Mutation, State } from "./state";
+import type { Mutation } from "./state";
 import type { TaskRecord } from "./tasks";
 
 export type Blame = Omit<Extract<ProbeEvent, { type: "mutation" }>, "type" | "run" | "step">;
@@ -33,9 +33,4 @@ function sideEffects(merges: ChannelMerging[]): Blame[] {
     tasks: [],
     value: isWritten(channel) ? undefined : value,
   }));
-}
-
-/** Compares the whole state, for changes that no one task can be named for. */
-export function unblamedMutations(state: State, by: Blame["by"]): Blame[] {
-  return state.findMutations().map(({ channel, value }) => ({ channel, by, tasks: [], value }));
 }

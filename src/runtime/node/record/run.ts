@@ -1,7 +1,7 @@
 import type { Cause, ProbeEvent, Ref } from "../../protocol";
 import { Clock } from "./clock";
 import { ChannelMerging, reportMerges, writersOf } from "./merge";
-import { type Blame, blameMutations, unblamedMutations } from "./mutations";
+import { type Blame, blameMutations } from "./mutations";
 import { Causes } from "../seam/causes";
 import { liveChannels } from "../seam/channels";
 import { START, type Seam, type Task } from "../seam/internals";
@@ -271,8 +271,6 @@ export class Run {
     const channels = reportMerges(merges, error);
     this.send({ type: "merge", run: this.id, step: this.step, channels, provisional });
     this.written = channels.map(({ name }) => name);
-    // Another channel may hold the very object that a reducer changed.
-    if (merges.some((merge) => merge.mutatedFor)) this.sendBlames(unblamedMutations(this.state, "reducer"));
   }
 
   private sendMutations(): void {

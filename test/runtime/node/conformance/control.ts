@@ -167,6 +167,24 @@ export function control(lg: Library, version: Version): void {
     );
   });
 
+  it("names a value that going back could not restore", async () => {
+    class Counter {
+      #count = 0;
+      add = () => ++this.#count;
+    }
+    const graph = chain(lg, ["a", "b"]).compile();
+    let hasGoneBack = false;
+    const seen = await step(
+      () => graph.invoke({ x: new Counter() }),
+      async (_, debugged) => {
+        if (debugged.next !== "b" || hasGoneBack) return;
+        hasGoneBack = true;
+        await debugged.request({ type: "rewind", step: 0 });
+      },
+    );
+    expect(seen.all("reply")).toMatchObject([{ notRestored: ["x (Counter)"] }]);
+  });
+
   it("refuses to fork a thread on a saver that it does not know", async () => {
     class RedisSaver extends lg.MemorySaver {
       put(...parts) {
