@@ -39,12 +39,16 @@ test("the inspector follows the debugger, moves it, edits and runs again", async
   expect(control.stop).toMatchObject({ live: false, restartable: false, run: { id: "r1" }, last: { number: 2 } });
   await expect(control.restartAfter(finished!.steps[2]!)).rejects.toThrow("is over");
   control.goTo(live!.steps[1]!);
-  await expect(control.setValue("count", 0)).rejects.toThrow("Restart Frame");
+  const value = control.recording.latestState(live!).get("count");
+  const earlierDraft = { stopId: control.stop!.stopId!, channel: "count", value, text: "3" };
   const threads = events.filter(({ event }) => event === "thread").map(({ body }) => `${body.reason} ${body.threadId}`);
   expect(threads).toEqual(["started 1", "exited 1", "started 2", "started 3", "exited 3"]);
 
   await control.restartAfter(live!.steps[1]!);
-  await control.setValue("count", 40);
+  await expect(control.setValue(earlierDraft, "0")).rejects.toThrow("has moved on");
+  const draft = { stopId: control.stop!.stopId!, channel: "count", value: 1, text: "1" };
+  await control.setValue(draft, "40");
+  await expect(control.setValue(draft, "2")).rejects.toThrow("has changed");
   expect(control.stop).toMatchObject({ live: true, run: { id: "r3" }, last: { number: 1 } });
   send("continue", { threadId: 2 });
   await until(() => control.status === "ended");
@@ -56,7 +60,7 @@ test("the inspector answers an interrupt, and sees that another turn is on offer
   const program = path.join(fixtures, "graphs.mjs");
   const { control, until } = inline({ program, graph: "approval", input: {}, stopOnEntry: false, prompts: true });
   await until(() => control.stop?.answerable);
-  await control.answer("yes");
+  await control.answer(control.stop!.stopId!, "yes");
   await until(() => control.status === "idle");
   expect(control.recording.runs.at(-1)!.status).toBe("done");
 });

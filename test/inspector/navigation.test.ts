@@ -36,7 +36,7 @@ test("the timeline groups runs by thread, nests subgraphs and marks an interrupt
     "Step 5: review; verdict",
   ]);
   await textOf(page.locator(".row.thread, .row.run")).toBe(
-    "Thread tides research turn 1 · interrupted write subgraph · finished research turn 2 · finished",
+    "Thread tides research turn 1 · interrupted write subgraph · finished research turn 2 · resumed · finished",
   );
   await textOf(page.locator(".row .time").first()).toMatch(/^<?[\d.]+ m?s$/);
 
