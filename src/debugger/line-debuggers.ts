@@ -1,5 +1,6 @@
 import type { Client } from "./client";
 import { messageOf } from "../common/message-of";
+import { DebugpyGate } from "./debugpy-gate";
 import type { ProbeLink } from "./probe-link";
 
 const SOURCE_FILES = { javascript: /\.[cm]?[jt]sx?$/i, python: /\.pyw?$/i };
@@ -8,6 +9,7 @@ const SOURCE_FILES = { javascript: /\.[cm]?[jt]sx?$/i, python: /\.pyw?$/i };
 export class LineDebuggers {
   private readonly attachments = new Map<number, Promise<boolean>>();
   private readonly acknowledgements = new Map<number, (error?: string) => void>();
+  private readonly gates = new Map<number, DebugpyGate>();
 
   constructor(
     private readonly client: Client,
@@ -39,13 +41,27 @@ export class LineDebuggers {
   forget(pid: number): void {
     this.attachments.delete(pid);
     this.acknowledgements.delete(pid);
+    this.gates.get(pid)?.close();
+    this.gates.delete(pid);
+  }
+
+  /** Starts the process's line debugger, and gives the address and the secret with which the client can attach. */
+  private async open(link: ProbeLink): Promise<{ port: number; url?: string; token?: string }> {
+    if (link.language === "javascript") {
+      const { port, url } = await link.listen();
+      return { port: port!, url };
+    }
+    const gate = new DebugpyGate();
+    this.gates.set(link.pid, gate);
+    await link.listen(await gate.listenForProgram());
+    return gate.listenForClient();
   }
 
   private async askClient(link: ProbeLink): Promise<boolean> {
     const { pid, language } = link;
-    const error = await link.listen().then(({ port }) => {
+    const error = await this.open(link).then((address) => {
       const acknowledged = new Promise<string | undefined>((resolve) => this.acknowledgements.set(pid, resolve));
-      this.client.send("superstep/attach", { language, port: port!, pid });
+      this.client.send("superstep/attach", { language, pid, ...address });
       return acknowledged;
     }, messageOf);
     if (error === undefined) return true;

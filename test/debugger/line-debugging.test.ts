@@ -1,5 +1,3 @@
-import net from "node:net";
-import { once } from "node:events";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { debug, fixtures } from "./support";
@@ -18,9 +16,10 @@ test("with a line breakpoint, the program waits as it loads LangGraph until the 
   const client = await debug("pid fanOut loop", { lineDebugging: true, stopOnEntry: false }, { lines });
   const { body } = await client.event("superstep/attach");
   expect(body.language).toBe("javascript");
-  const socket = net.connect(body.port, "127.0.0.1");
-  await once(socket, "connect");
-  socket.destroy();
+  // The inspector's id is told to the client alone.
+  expect(body.url).toMatch(new RegExp(`^ws://127.0.0.1:${body.port}/[\\w-]{36}$`));
+  for (const page of ["json", "json/list"])
+    expect((await fetch(`http://127.0.0.1:${body.port}/${page}`)).status).toBe(404);
   expect(client.output("stdout")).toBe("");
 
   await client.request("superstep/attached", { pid: body.pid });

@@ -11,21 +11,20 @@ const LOOPBACK = "127.0.0.1";
 
 type Attachment = CustomEvents["superstep/attach"];
 
-function configurationFor({ language, port, pid }: Attachment, cwd: unknown): vscode.DebugConfiguration {
+function configurationFor({ language, port, pid, url, token }: Attachment, cwd: unknown): vscode.DebugConfiguration {
   const common = { request: "attach", name: `Lines (${pid})`, superstepPid: pid };
   if (language === "python")
     return {
       ...common,
       type: DEBUGPY_TYPE,
       connect: { host: LOOPBACK, port },
-      subProcess: false,
+      token,
       rules: [{ path: "**/superstep_probe/**", include: false }],
     };
   return {
     ...common,
     type: JS_DEBUG_TYPE,
-    address: LOOPBACK,
-    port,
+    websocketAddress: url,
     cwd,
     autoAttachChildProcesses: false,
     skipFiles: ["<node_internals>/**", "**/node_modules/**"],
@@ -68,8 +67,11 @@ export function registerLineDebugging(): vscode.Disposable {
       return (
         settle && {
           onDidSendMessage({ type, command, success, message }: DebugProtocol.Response): void {
-            if (type === "response" && (command === "attach" || command === "launch"))
-              settle(success ? undefined : message);
+            if (type !== "response") return;
+            const isAttach = command === "attach" || command === "launch";
+            // debugpy answers `attach` before it has the breakpoints, and js-debug after.
+            const isReady = session.type === DEBUGPY_TYPE ? command === "configurationDone" : isAttach;
+            if (isReady || (isAttach && !success)) settle(success ? undefined : message);
           },
           onWillStopSession: () => settle("It ended before it was ready."),
         }

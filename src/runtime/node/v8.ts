@@ -105,8 +105,6 @@ export function openInspector(): { port: number; url: string } {
   return { port: Number(new URL(url).port), url };
 }
 
-export const listen = (): number => openInspector().port;
-
 /** Makes an attached line debugger stop in the next call of any of `targets`. The result cancels that. */
 export function breakOnCall(targets: unknown[]): () => void {
   const session = connect();

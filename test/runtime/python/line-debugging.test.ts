@@ -1,6 +1,7 @@
 import { EventEmitter, on } from "node:events";
 import net from "node:net";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { expect, onTestFinished, test } from "vitest";
 import { StreamMessageReader, StreamMessageWriter } from "vscode-languageserver-protocol/node";
@@ -12,7 +13,7 @@ import { agent, pythonProject } from "./support/project";
 const lineOf = (text: string) => agent.split("\n").findIndex((line) => line.includes(text)) + 1;
 
 /** Attaches to debugpy as the editor would, with breakpoints in one file. */
-async function attach(port: number, file: string, lines: number[]) {
+async function attach({ port, token }: { port: number; token: string }, file: string, lines: number[]) {
   const socket = net.connect(port, "127.0.0.1").on("error", () => {});
   onTestFinished(() => void socket.destroy());
   const writer = new StreamMessageWriter(socket);
@@ -31,7 +32,7 @@ async function attach(port: number, file: string, lines: number[]) {
   };
 
   await request("initialize", { adapterID: "debugpy", pathFormat: "path", linesStartAt1: true });
-  const attached = request("attach", { subProcess: false });
+  const attached = request("attach", { token });
   await next(initialized);
   await request("setBreakpoints", { source: { path: file }, breakpoints: lines.map((line) => ({ line })) });
   await request("configurationDone");
@@ -46,6 +47,13 @@ async function attach(port: number, file: string, lines: number[]) {
       return `${top.name}:${top.line}`;
     },
   };
+}
+
+/** Sends one request as a client that lacks the token, and gives what comes back before the connection is closed. */
+async function withoutToken(port: number, command: string, args: object): Promise<string> {
+  const socket = net.connect(port, "127.0.0.1");
+  await new StreamMessageWriter(socket).write({ seq: 1, type: "request", command, arguments: args } as never);
+  return text(socket);
 }
 
 test("Step Into and line breakpoints stop before the first run, and in nodes and tools between superstep stops", async () => {
@@ -71,7 +79,9 @@ print(tools.invoke({"messages": [call]})["messages"][-1].content)
   const options = { program: path.join(cwd, "main.py"), python: await pythons.newest(), cwd, lineDebugging: true };
   await client.launch(options, { lines, nodes: ["plain", "tools"] });
   const { body } = await client.event("superstep/attach");
-  const debugpy = await attach(body.port, lines.file, [building, lines.line]);
+  expect(await withoutToken(body.port, "attach", { token: "wrong" })).toContain('"success":false');
+  expect(await withoutToken(body.port, "evaluate", { expression: "1" })).toContain('"success":false');
+  const debugpy = await attach(body, lines.file, [building, lines.line]);
   await client.request("superstep/attached", { pid: body.pid });
   const stepInto = async () => (await client.request("stepIn", { threadId: client.threadId }), debugpy.pass());
   const inPlain = `plain:${lineOf('word = "plain"')}`;
@@ -107,7 +117,7 @@ test("time at a line breakpoint does not count towards a step's timeout", () =>
     const options = { program: path.join(cwd, "main.py"), python: await pythons.newest(), cwd, lineDebugging: true };
     await client.launch({ ...options, stopOnEntry: false }, { lines });
     const { body } = await client.event("superstep/attach");
-    const debugpy = await attach(body.port, lines.file, [lines.line]);
+    const debugpy = await attach(body, lines.file, [lines.line]);
     await client.request("superstep/attached", { pid: body.pid });
     await debugpy.pass(limit * 1.5);
     await client.event("terminated");

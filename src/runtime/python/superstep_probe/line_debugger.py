@@ -1,4 +1,4 @@
-"""debugpy, for line breakpoints and Step Into. It is optional, and loaded only when the debugger asks."""
+"""debugpy, for line breakpoints and Step Into. debugpy is optional, and loaded only when the debugger asks."""
 
 import functools
 import importlib
@@ -11,35 +11,44 @@ from typing import Any
 from .protocol import Message, Refusal
 from .sources import code_of
 
-_port: int | None = None
+_has_started = False
 
 
 def start(command: Message) -> Message:
-    """Obeys `listen`, and gives the fields of the reply."""
-    return {"port": listen()}
-
-
-def listen() -> int:
-    global _port
-    if _port is not None:
-        return _port
-    # Otherwise it prints a warning about frozen modules among the program's output.
+    """Obeys `listen`: connects pydevd, the engine of debugpy, to the debugger's gate. The program opens no port."""
+    global _has_started
+    # Otherwise debugpy prints a warning about frozen modules among the program's output.
     os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     try:
-        debugpy = importlib.import_module("debugpy")
+        # Loads debugpy's own copy of pydevd, and sets it to speak the Debug Adapter Protocol.
+        importlib.import_module("debugpy.server.api")
     except ImportError:
         raise Refusal(
             f'debugpy is not installed for {sys.executable}. Install it there with "python -m pip install debugpy".'
         ) from None
-    # The probe follows child processes by itself.
-    debugpy.configure(subProcess=False)
-    _port = int(debugpy.listen(("127.0.0.1", 0))[1])
-    return _port
+    pydevd = sys.modules["pydevd"]
+    if pydevd.get_global_debugger():
+        raise Refusal("The program already runs under a line debugger.")
+    # As `debugpy.connect`, which would block this thread until an editor has attached, or for ever if none does.
+    pydevd.settrace(
+        host="127.0.0.1",
+        port=command["gate"]["port"],
+        client_access_token=command["gate"]["token"],
+        wait_for_ready_to_run=False,
+        suspend=False,
+        notify_stdin=False,
+        # The probe follows child processes by itself.
+        patch_multiprocessing=False,
+        dont_trace_start_patterns=tuple(sys.modules["debugpy"].__path__),
+    )
+    _has_started = True
+    return {}
 
 
 def trace_this_thread() -> None:
     """debugpy cannot always reach a thread that was running before it was loaded."""
-    if _port is not None:
+    # Once the gate has closed, pydevd has shut down, and this call would connect a new one to its default port.
+    if _has_started and sys.modules["pydevd"].get_global_debugger():
         sys.modules["debugpy"].debug_this_thread()
 
 
@@ -52,7 +61,7 @@ def stopping_once() -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         def call(*args: Any, **kwargs: Any) -> Any:
             nonlocal is_due
             code = code_of(function)
-            if is_due and code and _port is not None and sys.modules["debugpy"].is_client_connected():
+            if is_due and code and _has_started and sys.modules["debugpy"].is_client_connected():
                 is_due = False
                 sys.setprofile(functools.partial(_stop_on_entry, code, sys.getprofile()))
             return function(*args, **kwargs)
