@@ -9,6 +9,9 @@ const SHORTEST_WORD = 8;
 /** The start of a secret is hidden where a text breaks off in it. Less than this is a prefix such as `sk-ant-api03`. */
 const SHORTEST_START = 13;
 
+/** More than a private key. Comparing a longer value at each place where it might start would take quadratic time. */
+const LONGEST_SECRET = 8192;
+
 /** Each character moves the hash by 5 of its 30 bits, so it depends on the last `SHORTEST_IN_TEXT` characters alone. */
 const roll = (hash: number, code: number): number => ((hash << 5) ^ code) & 0x3fffffff;
 const FILTER_BITS = 16;
@@ -34,7 +37,7 @@ export class KnownSecrets {
 
   /** Does nothing for a value so ordinary that hiding it everywhere would shred other text. */
   add(value: string, secrecy: Secrecy): void {
-    if (this.spellings.has(value)) return;
+    if (value.length > LONGEST_SECRET || this.spellings.has(value)) return;
     const secret = withoutScheme(value);
     if (isDistinctive(secret, secrecy)) for (const spelling of spellingsOf(secret)) this.addSpelling(spelling, secret);
     // One cookie of a header may turn up alone. Short ones are settings, such as `theme=dark`.

@@ -79,13 +79,18 @@ function secrecyOfWords(words: string[], isVariable: boolean): Secrecy | undefin
   return AMBIGUOUS_WORDS.has(last) ? "ambiguous" : undefined;
 }
 
+/** More than the 16 words that count as plain wording, and than any placeholder. */
+const LONGEST_WORDING = 400;
+
 /** Words or an identifier, as people write them: `approved`, `Reset it`, `base_url`, `userName`, `DATABASE_URL`. */
 export function isPlainWording(value: string): boolean {
+  if (value.length > LONGEST_WORDING) return false;
   return /^(?:\p{Lu}?\p{Ll}+(?:(?:[ _.-]\p{Lu}?|\p{Lu})\p{Ll}+){0,15}[.?!]?|[A-Z]+(?:_[A-Z]+){0,15})$/u.test(value);
 }
 
 /** A stand-in, such as `None`, `changeme`, `${KEY}`, `<token>` or `***`. */
 export function isPlaceholder(value: string): boolean {
+  if (value.length > LONGEST_WORDING) return false;
   return COMMON_VALUES.has(value.toLowerCase()) || /^(?:\$?\{.*\}|<.*>|\$[A-Z_]+|%s|[*.•…]*|\[redacted.*)$/.test(value);
 }
 
@@ -110,8 +115,7 @@ export function isPath(value: string): boolean {
 /** Whether `value` is the secret of `name`, where the two only stand next to each other in a list. */
 export function isSecretPair(name: string, value: string, isWholeList: boolean): boolean {
   const secrecy = name.includes(" ") ? undefined : secrecyOf(name);
-  if (!secrecy || (isPlainWording(value) && secrecyOf(value) && !/^(?:Bearer|Basic) /.test(value) && !isWholeList))
-    return false;
+  if (!secrecy) return false;
   const isHeaderOrFlag = /-|^(?:authorization|cookie)$/i.test(name);
   if (isHeaderOrFlag && (isWholeList || name.startsWith("--"))) {
     return value.toLowerCase() !== name.toLowerCase() && !value.startsWith("--") && !isPlaceholder(value);

@@ -1,4 +1,5 @@
-// Finds the secrets that a text gives away by its form. Every repetition that can fail is bounded, so time is linear.
+// Finds the secrets that a text gives away by its form. Repetitions are bounded, so time is linear and the stack of the
+// pattern cannot overflow. The largest bound, 16,384 characters, is the most that a server takes in a header.
 import type { Span } from "./mark";
 import { isPlaceholder, isSecretPair, looksLikeCredential, secrecyOf, type Secrecy } from "./names";
 
@@ -15,13 +16,13 @@ const FORMS: { form: RegExp; secrecy: Secrecy }[] = [
   },
   // scheme://token@host
   { form: /:\/\/([\w-]{20,256}):?@/dg, secrecy: "ambiguous" },
-  { form: /\bBearer ([\w.~+/=-]{7,}[\w=])/dg, secrecy: "ambiguous" },
-  { form: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s?([\w\s+/=\\]{16,})/dg, secrecy: "credential" },
+  { form: /\bBearer ([\w.~+/=-]{7,16384}[\w=])/dg, secrecy: "ambiguous" },
+  { form: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s?([\w\s+/=\\]{16,16384})/dg, secrecy: "credential" },
   // The keys of OpenAI, Anthropic, LangSmith and GitHub.
-  { form: /\b((?:sk-|lsv2_|gh[opsu]_|github_pat_)(?=[\w-]{0,40}\d)[\w-]{24,})/dg, secrecy: "credential" },
+  { form: /\b((?:sk-|lsv2_|gh[opsu]_|github_pat_)(?=[\w-]{0,40}\d)[\w-]{24,16384})/dg, secrecy: "credential" },
   // A service's refusal that quotes what it was sent. A dictionary's key is seldom in mixed case.
   {
-    form: /\b(?:[Bb]ad|[Ii]nvalid|[Ii]ncorrect|[Ee]xpired) (?:API |api )?(?:key|token)(?: provided)?:? ['"]?((?=[\w-]{0,64}[A-Z]{2})(?=[\w-]{0,64}[a-z])[\w-]{16,})/dg,
+    form: /\b(?:[Bb]ad|[Ii]nvalid|[Ii]ncorrect|[Ee]xpired) (?:API |api )?(?:key|token)(?: provided)?:? ['"]?((?=[\w-]{0,64}[A-Z]{2})(?=[\w-]{0,64}[a-z])[\w-]{16,16384})/dg,
     secrecy: "ambiguous",
   },
 ];
@@ -30,10 +31,11 @@ const FORMS: { form: RegExp; secrecy: Secrecy }[] = [
 const ASSIGNMENT =
   /(?:key|token|secret|pass(?:word|wd|phrase|code)?|pwd|auth(?:orization)?|cookie|credential|sig(?:nature)?|jwt|sessionid)s?(?<suffix>[_-]?(?:[a-z\d]{1,12}))??(?<nameQuote>\\{0,7}["'])?(?<joint>[ \t]{0,8}(?:=>|[:=](?![:=])|(?<=["']),)[ \t]{0,8}|(?<=--[\w-]{1,40}) )/gi;
 const NAME_BEFORE = /(?<=(?<lead>[?&]?)(?<start>(?<!\\)[\w-]{0,64}))/y;
+
 /** Also in `["…"]`, `b'…'` and `SecretStr('…')`. */
 const OPENING_QUOTE = /(?:\[|[bru]|Secret\w{0,5}\()?(\\{0,7}["'])/y;
-const BARE_VALUE = /(?:(?:Bearer|Basic|Token|Bot|ApiKey) )?(?:[^\s"'`&;,<>()[\]{}\\]|\[redacted\])+/iy;
-const QUERY_VALUE = /[^\s"'`&#<>()\\]+/y;
+const BARE_VALUE = /(?:(?:Bearer|Basic|Token|Bot|ApiKey) )?(?:[^\s"'`&;,<>()[\]{}\\]|\[redacted\]){1,16384}/iy;
+const QUERY_VALUE = /[^\s"'`&#<>()\\]{1,16384}/y;
 /** In a connection string, as in `Server=db;Password=a&b c;`. */
 const SEMICOLON_VALUE = /[^;\r\n"'\\]{1,256}(?=;)|[^\s;"'\\]+/y;
 /** A header's value ends with its line, or with the string that holds the header. */

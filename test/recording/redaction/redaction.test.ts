@@ -69,6 +69,11 @@ test.each([
   expect(redact(expected)).toBe(expected);
 });
 
+test.each(["Bearer ", 'password="', ";pwd=", "Cookie: a=", "-----BEGIN PRIVATE KEY-----"])(
+  "a text of many megabytes after %j is searched",
+  (start) => expect(redact(start + "a1".repeat(5e6)).slice(0, 60)).toContain("[redacted]"),
+);
+
 test("fields, pairs, maps and channels are redacted by name, and ordinary data stays", async () => {
   const { encode, set, finish } = start();
   const ordinary = {
