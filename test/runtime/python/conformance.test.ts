@@ -426,11 +426,11 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
     expect(results.map((value) => JSON.stringify(value))).toEqual(played.result);
   });
 
-  newest("a long run finds changes deep in a long list late, but before it stops or ends", async () => {
+  newest("a long run finds each change deep in a long list in its own step", async () => {
     const played = await stepped!.play("long_list", "sync", (_, debugged) => {
       debugged.until = { nodes: ["seen"], channels: [] };
     });
-    expect(played.mutations()).toEqual(["1 x by task early", "15 x by task ", "17 x by task "]);
+    expect(played.mutations()).toEqual(["1 x by task early", "15 x by task late", "17 x by task last"]);
     expect((played.state().x as unknown[])[0]).toEqual(played.result);
   });
 

@@ -94,7 +94,7 @@ class Session:
             del stops.thread.stops[run]
             stops.release()
         if not self.runs:
-            self.encoder.snapshots.clear()
+            self.encoder.release()
         self.connection.flush()
 
     def next_run_id(self) -> int:

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
 
-from ..protocol import Message, present
+from ..protocol import Message, Ref, present
 from ..seam.channels import EMPTY, merge_kind, overwrite_value, read_channel, reducer_of
-from ..values.snapshot import Captured, everywhere, same_ref
-from .state import State
+from ..values.encoder import Captured
+from ..values.snapshot import same_ref
+from .state import State, is_mutation
 
 
 class ChannelMerge:
@@ -18,7 +19,8 @@ class ChannelMerge:
         self._state = state
         self._failed = True
         self._old = self._current = state.values.get(name)
-        self._sent = [state.encoder.capture(value, self._old, state.always_checked) for value in values]
+        self._shown_old: Message = {"old": self._old.ref} if self._old else {}
+        self._sent = [state.encoder.follow(value, self._old) for value in values]
         self._updates: list[Message] = [{"value": sent.ref} for sent in self._sent]
         for update, writer in zip(self._updates, writers, strict=False):
             update["task"] = writer
@@ -26,15 +28,23 @@ class ChannelMerge:
         if self.kind == "each" and self._sent and not self._old:
             self._settle(self._sent[0], "first-write")
 
+    def began_as(self, old: Ref) -> None:
+        """For a value that the step's tasks changed in place before the merge: `old` is what they were given."""
+        self._shown_old = {"old": old}
+
     def reduced(self, update: object, result: object, is_library: bool) -> None:
         if self._next == len(self._sent) or update is not self._sent[self._next].value:
             return
-        before = self._current
-        is_unchanged = is_library or not before or before.unchanged(self._state.always_checked)
-        if before and not is_unchanged and before.was_mutated():
-            self._note_mutation(self._updates[self._next : self._next + 1])
-        spans = self._state.always_checked if is_unchanged else everywhere
-        self._settle(self._state.encoder.capture(result, before, spans, checked=is_unchanged), None)
+        state, before, sent = self._state, self._current, self._sent[self._next]
+        # LangGraph's own reducer changes no message that it has merged before, though it gives others their ids.
+        is_checked = bool(is_library and before and same_ref(before.ref, state.reduced.get(self.name)))
+        if before and not is_library:
+            before, is_checked = self._check_argument(before, self._updates[self._next : self._next + 1]), True
+        # A subgraph starts empty, and is then given its parent's whole list.
+        base = sent if not before or (before.watch and not before.watch.refs) else before
+        merged = state.encoder.follow(result, base, is_checked=is_checked and base is before)
+        state.reduced[self.name] = merged.ref
+        self._settle(merged, None)
 
     def succeeded(self) -> None:
         self._failed = False
@@ -48,12 +58,12 @@ class ChannelMerge:
         if self.kind != "batch" and self._current and self._current.value is read_channel(self.channel):
             self._state.values[self.name] = self._current
         else:
-            self._current = self._state.refresh(self.name, self._current, self._state.always_checked)
+            self._current = self._state.refresh(self.name, self._current)
 
     def report(self, failure: Message | None) -> Message | None:
         """None where LangGraph only told the channel that a step has passed, and it kept its value."""
         old, current = self._old, self._current
-        report = {"name": self.name, **({"old": old.ref} if old else {}), "updates": self._updates}
+        report = {"name": self.name, **self._shown_old, "updates": self._updates}
         if self._failed:
             return {**report, "error": failure or {"name": "Exception", "message": ""}}
         if not self._updates and (same_ref(old.ref, current.ref) if old and current else old is current):
@@ -73,7 +83,7 @@ class ChannelMerge:
             if inner is EMPTY:
                 self._settle(self._current, skipped)
             else:
-                self._settle(self._state.encoder.capture(inner, self._current), "overwrite")
+                self._settle(self._state.encoder.follow(inner, self._current), "overwrite")
                 skipped = "after-overwrite"
 
     def _after_batch_reducer(self) -> None:
@@ -81,9 +91,12 @@ class ChannelMerge:
         if any(overwrites):
             for update, is_overwrite in zip(self._updates, overwrites, strict=True):
                 update["skipped"] = "overwrite" if is_overwrite else "after-overwrite"
-        elif self._old and not self._old.unchanged(self._state.always_checked) and self._old.was_mutated():
-            self._note_mutation(self._updates)
+        elif self._old:
+            self._check_argument(self._old, self._updates)
 
-    def _note_mutation(self, updates: list[Message]) -> None:
-        self.mutated_for = self.mutated_for or []
-        self.mutated_for += [update["task"] for update in updates if "task" in update]
+    def _check_argument(self, argument: Captured, updates: list[Message]) -> Captured:
+        """Reads the reducer's first argument again, and notes if merging `updates` has changed it in place."""
+        now = self._state.encoder.follow(argument.value, argument)
+        if is_mutation(argument, now):
+            self.mutated_for = [*(self.mutated_for or ()), *(update["task"] for update in updates if "task" in update)]
+        return now

@@ -1,17 +1,21 @@
 """Sends what is new in a value, within limits."""
 
-import itertools
 import math
 import operator
+import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..protocol import Ref
-from .kinds import Kind, kind_of
-from .nodes import NodeWriter, Recent
-from .snapshot import Captured, Part, Snapshot, Spans, everywhere
+from .arrays import LONGEST_TEXT, array_text, read_array
+from .attributes import layout_of
+from .kinds import Kind, contents, kind_of
+from .nodes import SMALL_CONTAINER, NodeWriter
+from .snapshot import Origin, Snapshot, has_finalizer, hidden_state
+from .watch import Watch
 
-# For one value. docs/python.md lists them.
+# The limits for one value, which docs/python.md lists. The depth keeps the walk well within Python's recursion limit.
+# The others keep one value to a few seconds and a few hundred megabytes.
 MAX_DEPTH = 100
 MAX_CONTAINERS = 250_000
 MAX_ITEMS = 2_000_000
@@ -19,94 +23,161 @@ MAX_CHARACTERS = 64 << 20
 # Containers that hold a cycle are written again wherever they are met, which a dense web of them makes endless.
 MAX_REPEATS = 10_000
 
-REMEMBERED_ITEMS = 1_000_000
-SHORT_LIST = 20
+# The reader is JavaScript, whose numbers round beyond this.
 LARGEST_EXACT_NUMBER = 2**53
+# A program can make Python refuse to write more than 640 decimal digits.
 LONGEST_DECIMAL_BITS = 2000
+# The unit of `Captured.weight`, and what a snapshot takes apart from its items.
+POINTER_BYTES = 8
+SNAPSHOT_BYTES = 250
+
+
+class Captured(NamedTuple):
+    """A value as it was when it was sent. Holds the value, so it is kept only while LangGraph holds that too."""
+
+    value: Any
+    ref: Ref
+    # None for a constant.
+    watch: Watch | None
+    # About how many bytes its snapshot adds to that of the value before.
+    weight: int
+
+    @property
+    def saved(self) -> object:
+        """The snapshot or the constant, which may be kept for any time."""
+        return self.watch.snapshot if self.watch else self.value
 
 
 class Encoder:
     def __init__(self, send: Callable[[str], None]) -> None:
         self.writer = NodeWriter(send)
-        # By id. A snapshot keeps its value alive, so the id cannot pass to another.
-        self.snapshots = Recent[int, Snapshot](REMEMBERED_ITEMS)
+        # By the id of each one's object. An entry lasts only as long as a captured value needs it.
+        self.watches: weakref.WeakValueDictionary[int, Watch] = weakref.WeakValueDictionary()
+        self._latest: Watch | None = None
 
-    def capture(
-        self, value: object, before: Captured | None = None, spans: Spans = everywhere, *, checked: bool = False
-    ) -> Captured:
-        """`before` is what `value` probably grew from. `checked`: its items are known not to have changed in place."""
-        walk = _Walk(self, spans, before.part if before and checked else None)
-        return Captured(value, walk.part(value, *before) if before else walk.part(value, None, None))
+    def capture(self, value: object) -> Captured:
+        """For a value outside the state. Its watch is kept until the next, since Sends often share a large payload."""
+        captured = self.follow(value, None)
+        self._latest = captured.watch
+        return captured
+
+    def follow(self, value: object, before: Captured | None, *, is_checked: bool = False) -> Captured:
+        """`before` is what `value` probably grew from. `is_checked`: no item of `before` has changed in place."""
+        hint = before.watch if before else None
+        if before and value is before.value and not is_checked and (not hint or hint.is_unchanged()):
+            return before
+        walk = _Walk(self, hint if is_checked else None)
+        ref, watch = walk.read(value, before.value if before else None, hint)
+        return Captured(value, ref, watch, walk.weight)
+
+    def release(self) -> None:
+        """Lets go of what `capture` keeps."""
+        self._latest = None
 
 
 class _Walk:
     """One pass over one value."""
 
-    def __init__(self, encoder: Encoder, spans: Spans, checked: Part) -> None:
+    def __init__(self, encoder: Encoder, checked: Watch | None) -> None:
         self.writer = encoder.writer
-        self.snapshots = encoder.snapshots
-        self.spans = spans
+        self.watches = encoder.watches
         self.checked = checked
-        self.ancestors: list[int] = []
-        self.unreusable: set[int] = set()
-        # Counts the cycles and cuts met so far.
-        self.marks = 0
+        self.ancestors: dict[int, Origin] = {}
+        # The containers that this pass has read, and that `is_unchanged` cannot vouch for.
+        self.seen: dict[int, Watch] = {}
         self.containers = MAX_CONTAINERS
         self.items = MAX_ITEMS
         self.characters = MAX_CHARACTERS
         self.repeats = MAX_REPEATS
+        self.weight = 0
 
-    def part(self, value: Any, before: object, before_part: Part) -> Part:
+    def read(self, value: Any, before: object, hint: Watch | None) -> tuple[Ref, Watch | None]:
+        """`before` is what was in this place, and `hint` its watch."""
         cls = type(value)
         if value is None or cls is bool:
-            return None if value is None else bool(value)
+            return value, None
         if cls is str:
-            return before_part if value is before else self._text(value, before, before_part)
+            return self._text(value, before), None
         if cls is int or cls is float:
-            return self._number(value)
-        if (cls is list or cls is dict) and not value:
-            return self._empty(value)
-        known = self.snapshots.get(id(value))
-        if known and self.containers > 0 and known.unchanged(self.spans):
-            self.containers -= known.inner_count(known.length) + 1
-            return known
+            return self._number(value), None
+        previous = self._previous(value, hint)
+        if previous and self._can_reuse(previous):
+            self.containers -= previous.size
+            return previous.snapshot.ref, previous
         kind = kind_of(value)
         if kind.form == "scalar":
-            return self.part(kind.read(value), None, None)
+            return self.read(kind.read(value), before, None)
+        if kind.form == "atom" and kind.nature == "constant":
+            return self.writer.atom(kind.type, kind.read(value)), None
+        origin = self.ancestors.get(id(value)) or (previous.snapshot.origin if previous else Origin(value))
+        watch = Watch(id(value), Snapshot(origin, kind))
+        self.weight += SNAPSHOT_BYTES
         if kind.form == "atom":
-            return self.writer.atom(kind.type, kind.read(value))
-        if refused := self._refuse(id(value)):
-            self.marks += 1
-            return refused
-        return self._container(value, kind, known or before_part)
+            self._atom(value, watch.snapshot, previous)
+        elif mark := self._mark_in_place_of(id(value)):
+            watch.snapshot.ref, watch.snapshot.is_whole, watch.is_reusable = mark, False, False
+            watch.hold_unread()
+            return mark, watch
+        elif (cls is list or cls is dict) and not value:
+            watch.snapshot.ref, watch.snapshot.keys = self.writer.empty(cls), [] if cls is dict else None
+            watch.hold(value, [])
+            return watch.snapshot.ref, watch
+        else:
+            self._container(value, watch, previous or hint)
+        self.watches[id(value)] = watch
+        if not (watch.is_held and watch.is_reusable):
+            self.seen[id(value)] = watch
+        return watch.snapshot.ref, watch
 
-    def _empty(self, value: object) -> Snapshot:
-        snapshot = Snapshot(value, kind_of(value))
-        snapshot.ref = self.writer.empty(snapshot.kind.form)
-        self.containers -= 1
-        return snapshot
+    def _previous(self, value: object, hint: Watch | None) -> Watch | None:
+        """The latest watch of this very object."""
+        identity = id(value)
+        watch = self.seen.get(identity) or (hint if hint and hint.identity == identity else self.watches.get(identity))
+        if not watch or watch.value is value:
+            return watch
+        # An object that was not held may be gone, and its id passed to another.
+        origin = watch.snapshot.origin
+        return watch if origin.cls is type(value) and (not origin.weak or origin.weak() is value) else None
 
-    def _text(self, text: str, before: object, before_part: Part) -> Ref:
-        room = max(self.characters, 1000)
+    def _can_reuse(self, watch: Watch) -> bool:
+        fits = self.containers > 0 and len(self.ancestors) + watch.height <= MAX_DEPTH
+        return fits and watch.is_reusable and (watch.identity in self.seen or watch.is_unchanged())
+
+    def _text(self, text: str, before: object) -> Ref:
+        room = max(self.characters, LONGEST_TEXT)
         self.characters -= len(text)
+        self.weight += 0 if text is before else len(text)
         if len(text) <= room:
-            return self.writer.text(text, before, before_part)
+            return self.writer.text(text, before)
         return self.writer.text(f"{text[:room]}… (truncated: {len(text) - room} more characters)")
 
     def _number(self, number: float) -> Ref:
         if isinstance(number, float):
-            return number if math.isfinite(number) else self.writer.atom("float", repr(number))
+            is_json = math.isfinite(number) and (number != 0 or math.copysign(1, number) > 0)
+            return number if is_json else self.writer.atom("float", repr(number))
         if abs(number) <= LARGEST_EXACT_NUMBER:
             return number
         return self.writer.atom("int", str(number) if number.bit_length() < LONGEST_DECIMAL_BITS else hex(number))
 
-    def _refuse(self, identity: int) -> Ref:
+    def _atom(self, value: object, snapshot: Snapshot, previous: Watch | None) -> None:
+        kind = snapshot.kind
+        if kind.nature == "opaque":
+            snapshot.ref, snapshot.is_resource = self.writer.atom(kind.type, kind.read(value)), True
+            return
+        found = read_array(value)
+        if previous and previous.snapshot.extra == found:
+            snapshot.ref, snapshot.extra = previous.snapshot.ref, previous.snapshot.extra
+        else:
+            snapshot.ref, snapshot.extra = self.writer.atom(kind.type, array_text(value, found)), found
+            self.weight += len(found.pickled or "")
+
+    def _mark_in_place_of(self, identity: int) -> Ref:
         """The node that stands in for a container which is not to be entered."""
         if identity in self.ancestors:
-            return self.writer.node({"kind": "cycle", "up": len(self.ancestors) - self.ancestors.index(identity)})
+            return self.writer.node({"kind": "cycle", "up": len(self.ancestors) - list(self.ancestors).index(identity)})
         if len(self.ancestors) >= MAX_DEPTH:
             return self.writer.truncated(f"nested more than {MAX_DEPTH} levels deep")
-        if identity in self.unreusable:
+        if identity in self.seen:
             self.repeats -= 1
             if self.repeats < 0:
                 return self.writer.truncated("shown elsewhere in this value")
@@ -115,70 +186,93 @@ class _Walk:
             self.writer.truncated(f"more than {MAX_CONTAINERS} objects in one value") if self.containers < 0 else None
         )
 
-    def _container(self, value: object, kind: Kind, hint: Part) -> Snapshot:
-        snapshot = Snapshot(value, kind)
-        snapshot.keys, items = _contents(snapshot.copy, kind)
-        base = hint if isinstance(hint, Snapshot) else None
-        if base and (not base.length or base.kind.form != kind.form or (base.keys is None) != (snapshot.keys is None)):
+    def _container(self, value: object, watch: Watch, base: Watch | None) -> None:
+        snapshot = watch.snapshot
+        snapshot.keys, items = contents(value, snapshot.kind)
+        if base and not (base.refs and _have_one_shape(snapshot, base.snapshot)):
             base = None
-        kept = self._kept(snapshot, items, base) if base else 0
-        # A cut never parts a map's key from its value.
-        end = min(len(items), (kept + max(self.items, 0) + 1) // 2 * 2)
-        self.items -= end - kept
-        marks = self.marks
+        is_trusted = bool(base and len(items) > SMALL_CONTAINER and self._has_unchanged_items(base))
+        kept = _kept(snapshot.keys, items, base) if base and is_trusted else 0
+        if base and kept:
+            watch.refs, watch.children = base.refs[:kept], base.children[:kept]
+            snapshot.items = base.snapshot.items[:kept]
+        self.ancestors[id(value)] = snapshot.origin
+        self._read_items(watch, items, base, is_trusted)
+        del self.ancestors[id(value)]
 
-        self.ancestors.append(id(value))
-        parts = []
-        for index in range(kept, end):
-            if self.containers < 0 and index % 2 == 0:
+        missing = len(items) - len(watch.refs)
+        snapshot.is_whole = not missing
+        snapshot.ref = self.writer.container(watch, base, kept, missing)
+        _note_hidden_state(value, snapshot)
+        self.weight += POINTER_BYTES * len(items) * (1 if snapshot.keys is None else 2)
+
+        grown_from = base if base and kept == len(base.refs) else None
+        added = list(filter(None, watch.children[kept if grown_from else 0 :]))
+        watch.height = max([grown_from.height if grown_from else 1, *(child.height + 1 for child in added)])
+        watch.size = (grown_from.size if grown_from else 1) + sum(child.size for child in added)
+        watch.is_reusable = not missing and all(child.is_reusable for child in added)
+        if snapshot.is_resource or not all(child.is_held for child in added):
+            watch.items = snapshot.items
+            return
+        watch.hold(value, items)
+        if grown_from:
+            watch.take_checklist_of(grown_from)
+
+    def _has_unchanged_items(self, base: Watch) -> bool:
+        fits = len(self.ancestors) + base.height <= MAX_DEPTH
+        return fits and base.is_held and base.is_reusable and (base is self.checked or base.inner().holds())
+
+    def _read_items(self, watch: Watch, items: list[Any], base: Watch | None, is_trusted: bool) -> None:
+        """Reads those that `watch` lacks. `is_trusted`: the items of `base` have not changed in place."""
+        refs, children, saved, keys = watch.refs, watch.children, watch.snapshot.items, watch.snapshot.keys
+        kept, count = len(refs), len(base.refs) if base else 0
+        # Where in `base` each of its keys and items is. One that merely grew has no more to offer.
+        places: dict[str, int] = {}
+        moved: dict[int, int] = {}
+        if base and kept < count:
+            places = dict(zip(base.snapshot.keys or (), range(count), strict=False))
+            moved = dict(zip(map(id, base.items), range(count), strict=False)) if is_trusted else {}
+        for index in range(kept, len(items)):
+            # A cut never parts a map's key from its value.
+            if (self.containers < 0 or self.items <= 0) and index % 2 == 0:
                 break
-            if base and index < base.length:
-                parts.append(self.part(items[index], base.held[index], base.parts[index]))
+            item = items[index]
+            if base and moved and (place := moved.get(id(item), -1)) >= 0:
+                ref, child = base.refs[place], base.children[place]
             else:
-                parts.append(self.part(items[index], None, None))
-        self.ancestors.pop()
-
-        snapshot.fill(base, kept, items[kept : kept + len(parts)], parts)
-        missing = len(items) - snapshot.length
-        self.marks += missing > 0
-        snapshot.complete = not missing
-        snapshot.reusable = self.marks == marks
-        snapshot.ref = self.writer.container(snapshot, base, kept, missing)
-        if base and kept > SHORT_LIST:
-            # Keeping each stage of a growing list would cost memory, and the collector's time, by the square.
-            self.snapshots.drop(id(base.value))
-        if snapshot.reusable:
-            self.snapshots.put(id(value), snapshot, len(items) + 10)
-        else:
-            self.unreusable.add(id(value))
-        return snapshot
-
-    def _kept(self, snapshot: Snapshot, items: list[object], base: Snapshot) -> int:
-        """How many leading items are just what they were in `base`."""
-        if not base.reusable:
-            return 0
-        kept = min(base.length, _alike(operator.is_, items, base.held))
-        if snapshot.keys and base.keys:
-            kept = min(kept, _alike(operator.eq, snapshot.keys, base.keys))
-        return kept if base is self.checked or base.starts_unchanged(kept, self.spans) else 0
+                self.items -= 1
+                place = index if keys is None else places.get(keys[index], count)
+                if base and place < count:
+                    ref, child = self.read(item, base.items[place], base.children[place])
+                else:
+                    ref, child = self.read(item, None, None)
+            refs.append(ref)
+            children.append(child)
+            saved.append(child.snapshot if child else item)
 
 
-def _alike(test: Callable[[Any, Any], bool], items: list[Any], others: list[Any]) -> int:
-    """How many leading items pass `test` with their partners. It runs over a whole list in each step, so all in C."""
+def _have_one_shape(a: Snapshot, b: Snapshot) -> bool:
+    return a.kind.form == b.kind.form and (a.keys is None) == (b.keys is None)
+
+
+def _note_hidden_state(value: object, snapshot: Snapshot) -> None:
+    kind: Kind = snapshot.kind
+    if kind.type is None:
+        return
+    snapshot.extra = hidden_state(value, kind)
+    is_native = kind.form == "instance" and layout_of(snapshot.origin.cls).has_native_data
+    snapshot.is_resource = is_native or snapshot.extra is None or has_finalizer(value)
+
+
+def _kept(keys: list[str] | None, items: list[Any], base: Watch) -> int:
+    """How many leading items are the very ones of `base`, under the same keys."""
+    kept = _count_alike(operator.is_, items, base.items)
+    return kept if keys is None else min(kept, _count_alike(operator.eq, keys, base.snapshot.keys or []))
+
+
+def _count_alike(test: Callable[[Any, Any], bool], items: list[Any], others: list[Any]) -> int:
+    """How many leading items pass `test` with their partners. Runs over a whole list in each step, so all in C."""
     rest = iter(items)
     if all(map(test, rest, others)):
         return min(len(items), len(others))
     return len(items) - operator.length_hint(rest) - 1
-
-
-def _contents(copy: Any, kind: Kind) -> tuple[list[str] | None, list[object]]:
-    """An object's keys and values, or else no keys and the items. A map's keys and values alternate."""
-    if not isinstance(copy, dict):
-        return None, copy
-    if kind.role:
-        copy = {key: item for key, item in copy.items() if item is not None and key != "type"}
-    if kind.form == "instance":
-        return list(map(str, copy)), list(copy.values())
-    if set(map(type, copy)) <= {str}:
-        return list(copy), list(copy.values())
-    return None, list(itertools.chain.from_iterable(copy.items()))

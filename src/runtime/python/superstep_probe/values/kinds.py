@@ -1,13 +1,17 @@
-"""Reads the program's values without running its code: no property, `__getattr__`, `__iter__` or `__repr__`."""
+"""Sorts the program's values into kinds, and reads them without its `__iter__`, `__hash__`, `__repr__` or the like."""
 
 import collections
 import enum
 import functools
+import gc
+import itertools
 import types
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..protocol import PROBE_VARIABLE
+from .arrays import LONGEST_TEXT, array_class, array_text, library_of
+from .attributes import attributes, dicts_of
 
 # A model client, or another live service that may hold credentials.
 SERVICE_CLASSES = {"Runnable", "Embeddings", "VectorStore", "BaseStore", "BaseCheckpointSaver", "BaseSettings"}
@@ -15,9 +19,12 @@ SECRET_CLASSES = {"SecretStr", "SecretBytes", "Secret", "_Environ"}
 SERVICE_FIELDS = {"api_key", "_api_key", "auth_token", "credentials", "_client", "_auth", "auth", "_sock"}
 
 # The classes of these libraries have a short text, and insides that say nothing to the user.
-TEXT_MODULES = {"datetime", "decimal", "fractions", "ipaddress", "numpy", "pandas", "pathlib", "re", "uuid", "zoneinfo"}
+CONSTANT_MODULES = {"datetime", "decimal", "fractions", "ipaddress", "pathlib", "re", "uuid", "zoneinfo"}
+TEXT_MODULES = CONSTANT_MODULES | {"numpy", "pandas"}
+CONSTANT_CLASSES = {"generic", "dtype", "NAType", "Period", "Interval", "ExtensionDtype"}
+URL_CLASSES = {"Url", "MultiHostUrl", "_BaseUrl", "_BaseMultiHostUrl"}
 UNREAD_MODULES = {"_asyncio", "_io", "_thread", "asyncio", "concurrent", "logging", "socket", "threading", "weakref"}
-LONGEST_TEXT = 1000
+COLLECTIONS = (list, tuple, collections.deque, set, frozenset)
 
 ROLES = {
     "HumanMessage": "human",
@@ -30,66 +37,78 @@ ROLES = {
 
 
 class Kind(NamedTuple):
-    """`form` is scalar, atom, list, set, dict or instance. `read` gives the scalar, the text or a shallow copy."""
+    """`read` gives the scalar, the text or a shallow copy."""
 
-    form: str
+    form: Literal["scalar", "atom", "list", "set", "dict", "instance"]
     read: Callable[[Any], Any]
     type: str | None = None
     role: str | None = None
+    # For an atom. A constant never changes. An opaque value may change unseen, and may be or hold a resource.
+    nature: Literal["constant", "array", "opaque"] = "constant"
+    # The built-in collection that the class is or extends.
+    base: Any = None
 
 
-def _fixed(name: str, text: str) -> Kind:
-    return Kind("atom", lambda _: text, name)
+def _unread(name: str, text: str, *, is_constant: bool = False) -> Kind:
+    return Kind("atom", lambda _: text, name, nature="constant" if is_constant else "opaque")
 
 
-def kind_of(value: object) -> Kind:
+def kind_of(value: Any) -> Kind:
     cls: Any = type(value)
     kind = _kind_of_class(cls)
-    if kind.form == "dict" and isinstance(value, dict) and dict.__contains__(value, PROBE_VARIABLE):
-        return _fixed("environment", "(environment, not recorded)")
-    if kind.form == "instance" and not kind.role and not SERVICE_FIELDS.isdisjoint(kind.read(value)):
-        return _fixed(type(value).__name__, f"({type(value).__name__}, not recorded)")
+    if kind.base is dict and dict.__contains__(value, PROBE_VARIABLE):
+        return _unread("environment", "(environment, not recorded)", is_constant=True)
+    if kind.form == "instance" and not kind.role and not SERVICE_FIELDS.isdisjoint(attributes(value)):
+        return _unread(cls.__name__, f"({cls.__name__}, not recorded)")
+    if cls is types.MappingProxyType and not issubclass(type(_behind(value)), dict):
+        return _unread(cls.__name__, f"({cls.__name__})")
+    if kind.form == "atom" and _is_closure(value):
+        return kind._replace(nature="opaque")
     return kind
 
 
+def _is_closure(value: Any) -> bool:
+    """A function that carries values with it, one of which may be a resource."""
+    if type(value) is types.BuiltinFunctionType:
+        return type(value.__self__) not in (types.ModuleType, types.NoneType, type)
+    return type(value) is types.FunctionType and bool(value.__closure__ or value.__defaults__ or value.__kwdefaults__)
+
+
+# More classes than a program keeps in its state, yet a bound for one that makes classes without end.
 @functools.lru_cache(maxsize=1024)
 def _kind_of_class(cls: Any) -> Kind:
     name: str = cls.__name__
     lineage = [base.__name__ for base in cls.__mro__]
     if not (SERVICE_CLASSES | SECRET_CLASSES).isdisjoint(lineage):
-        return _fixed(name, f"({name}, not recorded)")
+        return _unread(name, f"({name}, not recorded)", is_constant=SERVICE_CLASSES.isdisjoint(lineage))
     for scalar, exact in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
         if issubclass(cls, scalar):
             return Kind("scalar", exact)
-    if issubclass(cls, dict):
-        read = _ordered_copy if issubclass(cls, collections.OrderedDict) else lambda value: dict(dict.items(value))
-        return Kind("dict", dict.copy if cls is dict else read, None if cls is dict else name)
-    if cls is types.MappingProxyType:
-        return Kind("dict", dict, name)
-    if cls is list:
-        return Kind("list", list.copy)
-    for base in (list, tuple, collections.deque, set, frozenset):
+    if issubclass(cls, dict) or cls is types.MappingProxyType:
+        mapping = dict if issubclass(cls, dict) else cls
+        return Kind("dict", _copy_entries, None if cls is dict else name, base=mapping)
+    for base in COLLECTIONS:
         if issubclass(cls, base):
-            return Kind("set" if base in (set, frozenset) else "list", functools.partial(_items, base), name)
-    text = _text_reader(cls)
-    if text:
-        return Kind("atom", lambda value: text(value)[:LONGEST_TEXT], name)
-    if _library(cls) in UNREAD_MODULES or (_library(cls) == "builtins" and not issubclass(cls, BaseException)):
-        return _fixed(name, f"({name})")
+            read = list.copy if cls is list else functools.partial(_items, base)
+            form: Any = "set" if base in (set, frozenset) else "list"
+            return Kind(form, read, None if cls is list else name, base=base)
+    # Reading a memory-mapped array would read its whole file.
+    if array_class(cls) and "memmap" not in lineage:
+        return Kind("atom", array_text, name, nature="array")
+    if text := _text_reader(cls):
+        nature: Any = "constant" if _is_constant(cls, lineage) else "opaque"
+        return Kind("atom", lambda value: text(value)[:LONGEST_TEXT], name, nature=nature)
+    if library_of(cls) in UNREAD_MODULES or (library_of(cls) == "builtins" and not issubclass(cls, BaseException)):
+        return _unread(name, f"({name})", is_constant=cls in (object, types.EllipsisType, slice))
     role = next(ROLES[base] for base in lineage if base in ROLES) if "BaseMessage" in lineage else None
     return Kind("instance", attributes, name, role)
 
 
-def _library(cls: type) -> str:
-    return str(cls.__module__).partition(".")[0]
-
-
-def _items(base: Any, value: object) -> list[object]:
-    return list(base.__iter__(value))
-
-
-def _ordered_copy(value: Any) -> dict[object, object]:
-    return dict(collections.OrderedDict.items(value))
+def _is_constant(cls: type, lineage: list[str]) -> bool:
+    """For a class that is shown as text. Of NumPy's and pandas' classes, only the scalars are."""
+    libraries = set(map(library_of, cls.__mro__))
+    is_scalar = not (CONSTANT_MODULES.isdisjoint(libraries) and CONSTANT_CLASSES.isdisjoint(lineage))
+    return is_scalar or libraries.isdisjoint(TEXT_MODULES)
 
 
 def _text_reader(cls: type) -> Callable[[Any], str] | None:
@@ -97,41 +116,63 @@ def _text_reader(cls: type) -> Callable[[Any], str] | None:
         return lambda member: f"{cls.__name__}.{member._name_}"
     if issubclass(cls, (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)):
         return lambda value: str(value.__name__)
-    if cls in (bytes, bytearray):
-        return lambda value: repr(value[:LONGEST_TEXT])
+    if issubclass(cls, bytes):
+        return lambda value: repr(bytes.__getitem__(value, slice(LONGEST_TEXT)))
     if cls in (complex, range):
         return repr
-    known: Any = next((base for base in cls.__mro__ if _library(base) in TEXT_MODULES), None)
-    text: Callable[[Any], str] | None = known and known.__str__
+    known: Any = next((base for base in cls.__mro__ if library_of(base) in TEXT_MODULES or _is_url(base)), None)
+    # `object.__str__` would call a subclass's `__repr__`.
+    text: Callable[[Any], str] | None = known and (known.__repr__ if known.__str__ is object.__str__ else known.__str__)
     return text
 
 
-@functools.lru_cache(maxsize=1024)
-def slots_of(cls: Any) -> dict[str, types.MemberDescriptorType]:
-    members = [item for base in reversed(cls.__mro__) for item in vars(base).items()]
-    return {name: slot for name, slot in members if type(slot) is types.MemberDescriptorType and name[:2] != "__"}
+def _is_url(cls: type) -> bool:
+    return cls.__name__ in URL_CLASSES and library_of(cls).startswith("pydantic")
 
 
-def own_dict(value: object, name: str = "__dict__") -> dict[str, Any] | None:
-    try:
-        found = object.__getattribute__(value, name)
-    except AttributeError:
-        return None
-    return found if type(found) is dict else None
+def _items(base: Any, value: object) -> list[object]:
+    return list(base.__iter__(value))
 
 
-def attributes(value: object) -> dict[str, Any]:
-    """A copy of an instance's data."""
-    found = {**(own_dict(value) or {}), **(own_dict(value, "__pydantic_extra__") or {})}
-    cls: Any = type(value)
-    for name, slot in slots_of(cls).items():
-        try:
-            found[name] = slot.__get__(value)
-        except AttributeError:
-            continue
-    if issubclass(type(value), BaseException):
-        found["args"] = object.__getattribute__(value, "args")
-    return found
+def _behind(proxy: object) -> Any:
+    """The mapping that a `MappingProxyType` shows, whose methods the proxy would call."""
+    return gc.get_referents(proxy)[0]
+
+
+def _entries(value: Any) -> tuple[list[Any], list[Any]]:
+    if type(value) is types.MappingProxyType:
+        value = _behind(value)
+    keys = list(dict.keys(value))
+    # An OrderedDict hashes each key as it is read in order.
+    if issubclass(type(value), collections.OrderedDict) and all(map(_has_library_hash, keys)):
+        keys = list(collections.OrderedDict.keys(value))
+        return keys, [dict.__getitem__(value, key) for key in keys]
+    return keys, list(dict.values(value))
+
+
+def _has_library_hash(key: Any) -> bool:
+    if type(key) in (tuple, frozenset):
+        return all(map(_has_library_hash, key))
+    hasher = type(key).__hash__
+    return type(hasher) is types.WrapperDescriptorType or hasher.__module__ in {"enum", *CONSTANT_MODULES}
+
+
+def _copy_entries(value: object) -> dict[Any, Any]:
+    return dict(zip(*_entries(value), strict=False))
+
+
+def contents(value: object, kind: Kind) -> tuple[list[str] | None, list[Any]]:
+    """An object's keys and values, or else no keys and the items. A map's keys and values alternate."""
+    if kind.form in ("list", "set"):
+        return None, kind.read(value)
+    keys, items = _entries(attributes(value) if kind.form == "instance" else value)
+    if set(map(type, keys)) <= {str}:
+        return keys, items
+    return None, list(itertools.chain.from_iterable(zip(keys, items, strict=False)))
+
+
+def own_dict(value: object, name: str) -> dict[str, Any] | None:
+    return dicts_of(value).get(name)
 
 
 def fields(value: object) -> dict[Any, Any]:
