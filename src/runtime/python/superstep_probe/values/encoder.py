@@ -11,7 +11,7 @@ from .arrays import LONGEST_TEXT, array_text, read_array
 from .attributes import layout_of
 from .kinds import Kind, contents, kind_of
 from .nodes import SMALL_CONTAINER, NodeWriter
-from .snapshot import Origin, Snapshot, has_finalizer, hidden_state
+from .snapshot import NOTHING, Origin, Snapshot, has_finalizer, hidden_state
 from .watch import Watch
 
 # The limits for one value, which docs/python.md lists. The depth keeps the walk well within Python's recursion limit.
@@ -119,8 +119,8 @@ class _Walk:
             watch.hold_unread()
             return mark, watch
         elif (cls is list or cls is dict) and not value:
-            watch.snapshot.ref, watch.snapshot.keys = self.writer.empty(cls), [] if cls is dict else None
-            watch.hold(value, [])
+            watch.snapshot.ref, watch.snapshot.keys = self.writer.empty(cls), NOTHING if cls is dict else None
+            watch.hold_empty(value)
             return watch.snapshot.ref, watch
         else:
             self._container(value, watch, previous or hint)
@@ -196,6 +196,8 @@ class _Walk:
         if base and kept:
             watch.refs, watch.children = base.refs[:kept], base.children[:kept]
             snapshot.items = base.snapshot.items[:kept]
+        else:
+            watch.refs, watch.children, snapshot.items = [], [], []
         self.ancestors[id(value)] = snapshot.origin
         self._read_items(watch, items, base, is_trusted)
         del self.ancestors[id(value)]

@@ -16,6 +16,8 @@ from .kinds import Kind, contents, kind_of
 
 # Deeper than data that a node would copy and change, and it ends the comparison of two cycles.
 DEEPEST_COMPARISON = 20
+# Most containers in a chat are empty. They share this list, which nothing ever adds to.
+NOTHING: list[Any] = []
 
 
 class _ProbeReference(weakref.ref[Any]):
@@ -44,7 +46,7 @@ class Snapshot:
         self.ref = ref
         self.keys: list[str] | None = None
         # Constants as they are, and snapshots in place of all else.
-        self.items: list[Any] = []
+        self.items: list[Any] = NOTHING
         # False if a limit kept some or all of its items from being read.
         self.is_whole = True
         # Its release has effects, so no copy can take its place.

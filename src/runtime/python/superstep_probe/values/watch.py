@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ..protocol import Ref
 from .attributes import dicts_of, layout_of
 from .kinds import Kind, contents
-from .snapshot import Snapshot
+from .snapshot import NOTHING, Snapshot
 
 
 class Checklist(NamedTuple):
@@ -111,9 +111,9 @@ class Watch:
         self.value: object = None
         # The live items if it is held, and otherwise those of the snapshot.
         self.items: list[Any] = snapshot.items
-        self.refs: list[Ref] = []
+        self.refs: list[Ref] = NOTHING
         # None for an item that is a constant.
-        self.children: list[Watch | None] = []
+        self.children: list[Watch | None] = NOTHING
         self._own: Checklist | None = None
         self._inner: Checklist | None = None
 
@@ -124,6 +124,10 @@ class Watch:
     def hold(self, value: object, items: list[Any]) -> None:
         self.value, self.items = value, items
         self._own = _checklist_for(value, self.snapshot.kind, self.snapshot.keys, items)
+
+    def hold_empty(self, value: object) -> None:
+        self.value = value
+        self._own = Checklist([value], NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING)
 
     def hold_unread(self) -> None:
         """For the mark of a cycle or a cut, which has nothing to compare."""

@@ -1,0 +1,72 @@
+import path from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { pythonEnvironment } from "../../../scripts/environments";
+import { listen } from "../../../src/launch/server";
+import { PROBE_VARIABLE, type ProbeEvent } from "../../../src/runtime/protocol";
+import { root, run } from "../../support/project";
+import { pythons } from "../../support/python";
+import { Debugged } from "../node/support/debugged";
+
+/** At the end of each of these graphs, the run is taken back once to just after this superstep. */
+const REWINDS: Record<string, number> = { "in place": 1, rebuilt: 1, opaque: 1, file: 1, sends: 0 };
+const refusals: Record<string, string | undefined> = {};
+let debugged: Debugged;
+let seen: Record<string, unknown[]>;
+
+beforeAll(async () => {
+  const withArrays = await pythonEnvironment("python-arrays", ["numpy==2.4.6", "pandas==3.1.2"]);
+  const packages = await run(withArrays, ["-c", "import site; print(site.getsitepackages()[0])"], { cwd: root });
+  debugged = new Debugged(async ({ reason }) => {
+    const { name } = debugged.recording.runs.at(-1)!.graph;
+    if (reason !== "end" || !(name in REWINDS) || name in refusals) return;
+    refusals[name] = undefined;
+    refusals[name] = await debugged.request({ type: "rewind", step: REWINDS[name] });
+  });
+  const server = await listen((_, lines) => {
+    lines.on("message", (event) => debugged.connection.send(event as ProbeEvent));
+    debugged.connection.onCommand = (command) => lines.send(command);
+    lines.send({ type: "welcome", mode: "step" });
+  });
+  const PYTHONPATH = [path.join(root, "dist/python"), packages.stdout.trim()].join(path.delimiter);
+  const { status, stdout, stderr } = await run(await pythons.newest(), [path.join(__dirname, "fixtures/values.py")], {
+    cwd: root,
+    env: { ...process.env, PYTHONPATH, [PROBE_VARIABLE]: server.address },
+  }).finally(() => server.close());
+  expect(status, stderr).toBe(0);
+  expect(debugged.recording.problems).toEqual([]);
+  seen = JSON.parse(stdout);
+}, 300_000);
+
+function oldAndResult(name: string): string[] {
+  const [{ old, result }] = debugged.recording.runs.find(({ graph }) => graph.name === name)!.steps[2].channels;
+  return [old, result].map((ref) => JSON.stringify(debugged.json(ref)));
+}
+
+test("a replacement that compares equal is read afresh, without the program's __eq__, __hash__ or __repr__", () => {
+  const [old, result] = oldAndResult("equal");
+  expect(old).toContain('[1,0,{"a":1,"b":1},{"$type":"Touchy","text":"old"}');
+  expect(result).toContain('[true,{"$type":"float","text":"-0.0"},{"b":1,"a":1},{"$type":"Touchy","text":"new"}');
+  expect(result).toContain("(Touchy)");
+  expect(seen["user code"]).toBeUndefined();
+});
+
+test("a change in place to an array or a table is seen", () => {
+  const [old, result] = oldAndResult("arrays");
+  expect(old).toMatch(/\[0\. 0\.\].* 1\\n1 +2".*b'a'.*\[1\]/);
+  expect(result).toMatch(/e-09.* 100\\n1 +200".*b'ab'.*\[1, 2\]/);
+});
+
+test("resources are released when the program drops them, also from inside a value", () => {
+  expect(seen.released.slice(0, 2)).toEqual(["del", "popped"]);
+  expect(seen.released.slice(2, 4).sort()).toEqual(["finalizer", "generator"]);
+  expect(seen.file).toEqual(["report"]);
+});
+
+test.each(["in place", "rebuilt", "sends"])("a rewind restores every kind of value: %s", (name) => {
+  expect(refusals[name]).toBeUndefined();
+  expect(seen[name]).toEqual([seen[name][0], seen[name][0]]);
+});
+
+test("a rewind is refused if it needs a resource that was released", () => {
+  expect(refusals.file).toContain("x[0] held a TextIOWrapper");
+});
