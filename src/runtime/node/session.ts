@@ -1,8 +1,7 @@
 import type { Json, Landmarks, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
 import { openInspector } from "./v8";
-import { Run, type RunHost } from "./record/run";
-import { findRunningTask, runningTasks, type RunningTask } from "./record/running-tasks";
+import { findRunningTask, Run, runningTasks, type RunHost, type RunningTask } from "./record/run";
 import type { CallWatcher } from "./hooks/graph-calls";
 import { installHooks } from "./hooks/install";
 import type { Config, Pregel, Seam } from "./seam/internals";

@@ -1,7 +1,6 @@
 // Follows each task of a run: its node, its routers and its outcome.
 import type { Stops } from "../control/stops";
-import type { Run } from "../record/run";
-import { findRunningTask } from "../record/running-tasks";
+import { findRunningTask, type Run } from "../record/run";
 import type { TaskRecord } from "../record/tasks";
 import type { Branch, Runnable } from "../seam/internals";
 import { firstSource, functionsOf } from "../seam/shape";

@@ -4,16 +4,28 @@ import { ChannelMerging, reportMerges, writersOf } from "./merge";
 import { type Blame, blameMutations } from "./mutations";
 import { Causes } from "../seam/causes";
 import { liveChannels } from "../seam/channels";
-import { START, type Seam, type Task } from "../seam/internals";
+import { START, type Config, type Seam, type Task } from "../seam/internals";
 import * as loop from "../seam/loop";
 import { isAbortOf, isFailure, isInterrupt } from "../seam/signals";
 import type { Connection } from "../connection";
 import { describeFailure } from "../sources";
 import type { Encoder } from "../values/encoder";
-import { runningTasks, type RunningTask } from "./running-tasks";
 import { State, type Mutation } from "./state";
 import { taskOutcome } from "./task-outcome";
 import { TaskRecord } from "./tasks";
+
+export interface RunningTask {
+  run: Run;
+  record: TaskRecord;
+}
+
+/** The tasks that are planned or running in this process, by LangGraph's task id. */
+export const runningTasks = new Map<string, RunningTask>();
+
+/** The task in which a subgraph, router, model or tool was called. A callback's `{ metadata }` is config enough. */
+export function findRunningTask(config: Config): RunningTask | undefined {
+  return runningTasks.get(loop.parentTaskOf(config) ?? "");
+}
 
 /** What all runs in a process share. */
 export interface RunHost {

@@ -30,13 +30,14 @@ interface Candidate {
 
 export async function findGraph(
   namespace: Record<string, unknown>,
-  { file, graph: name }: Invocation,
+  { file, graph: name, settings }: Invocation,
   config: Config,
 ): Promise<Found> {
+  const setting = settings?.graph ?? '"graph"';
   const exported = exportsOf(namespace);
   if (!(name in exported)) {
     const names = Object.keys(exported).map((other) => `"${other}"`);
-    const advice = names.length ? `Set "graph" to one of its exports: ${names.join(", ")}.` : "Export the graph.";
+    const advice = names.length ? `Set ${setting} to one of its exports: ${names.join(", ")}.` : "Export the graph.";
     throw new Refusal(`${path.basename(file)} does not export "${name}". ${advice}`);
   }
   let value = await exported[name];
@@ -45,7 +46,7 @@ export async function findGraph(
   const found = recognise(value as Candidate | undefined);
   if (found) return found;
   throw new Refusal(
-    `"${name}" in ${path.basename(file)} is not a graph. Set "graph" to the export of a compiled graph, a StateGraph, an agent, or a function that returns one.`,
+    `"${name}" in ${path.basename(file)} is not a graph. Set ${setting} to the export of a compiled graph, a StateGraph, an agent, or a function that returns one.`,
   );
 }
 

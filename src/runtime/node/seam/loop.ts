@@ -5,13 +5,15 @@ import { PULL, type Config, type Seam, type Task } from "./internals";
 /** LangGraph's own number for the superstep that is planned or running. */
 export const stepOf = ({ loop }: Seam): number => loop.step;
 
-const STATUSES: Record<string, "done" | "recursion-limit" | "draining"> = {
+type Status = "running" | "done" | "recursion-limit" | "draining";
+
+const STATUSES: Record<string, Status> = {
   done: "done",
   out_of_steps: "recursion-limit",
   draining: "draining",
 };
 
-export const statusOf = ({ loop }: Seam) => STATUSES[loop.status] ?? "running";
+export const statusOf = ({ loop }: Seam): Status => STATUSES[loop.status] ?? "running";
 
 /** The planned tasks. LangGraph makes a new object each time that it plans. */
 export const planOf = ({ loop }: Seam): Record<string, Task> => loop.tasks;
