@@ -179,6 +179,10 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(held.result).toEqual(plain.result);
     });
 
+    test("objects that the program drops are released when they would be without the probe", async () => {
+      expect((await compare("released")).result).toContainEqual(["state"]);
+    });
+
     test("a route to END is recorded", async () => {
       const { steps } = (await compare("assigning_router")).recording.runs[0]!;
       expect(steps.at(-1)!.tasks[0]!.goto).toEqual([{ node: "__end__", by: "route" }]);
