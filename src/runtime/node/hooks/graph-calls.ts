@@ -38,9 +38,11 @@ function hookFirstChunk(engine: Engine, watcher: () => CallWatcher | undefined):
   const iterate = engine._streamIterator;
   override(engine, "_streamIterator", function (this: Engine, input, options, ...rest) {
     const chunks = iterate.call(this, input, options, ...rest);
+    const next = chunks.next.bind(chunks);
     override(chunks, "next", (...given) => {
-      Reflect.deleteProperty(chunks, "next");
-      const first = chunks.next(...given);
+      // A generator that was compiled for an older target has no `next` on its prototype to fall back on.
+      override(chunks, "next", next);
+      const first = next(...given);
       first.catch((error: unknown) => {
         hideOwnFrames(error);
         watcher()?.callFailed(this, options ?? {}, error);
