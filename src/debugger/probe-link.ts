@@ -1,4 +1,4 @@
-import type { Connection, EventOf, Run } from "../recording";
+import type { Connection, Run } from "../recording";
 import type { Json, Landmarks } from "../runtime/protocol";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "../launch";
@@ -60,7 +60,7 @@ export class ProbeLink {
 
   /** Resolves once the fork has stopped. `notRestored` names the values that could not be taken back. */
   async rewind(run: Run, step: number): Promise<{ fork: Run; notRestored: string[] }> {
-    const replied: Promise<Partial<EventOf<"reply">>> = this.probe.request({
+    const replied = this.probe.request({
       type: "rewind",
       run: this.numberOf(run),
       step,

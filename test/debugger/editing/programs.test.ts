@@ -26,6 +26,7 @@ test("Set Value changes only what the user changed in a Python state", async (co
   await retype(client, "day", "01-02", "01-03");
   await retype(client, "point", "x: 1", "x: 3");
   await retype(client, "order", "null", '"rush"');
+  expect(await retype(client, "order._tries", "0", "2")).toBe("2");
   await retype(client, "queue", "[1, 2]", "[2, 1, 3.0]");
   await retype(client, "keyed", '"b"', '"c"');
   await client.request("setExpression", { expression: "messages[-1].content", value: "'Bye'" });
@@ -101,3 +102,16 @@ test.for([
   await client.printed("answers");
   expect(client.output("stdout")).toContain(answers);
 });
+
+test.for([["rewound.mjs", "lines (Reader)"]])(
+  "Restart Frame names what it could not restore: %s",
+  async ([file, name], context) => {
+    const client = connect();
+    const python = file.endsWith(".py") ? await need(context, pythons.newest) : undefined;
+    await client.launch({ program: path.join(fixtures, file), python });
+    await client.stopped();
+    await client.walk("next", "stepBack");
+    await client.restartFrame();
+    expect(client.output("important")).toContain(`could not be restored and stay as they are now: ${name}.`);
+  },
+);

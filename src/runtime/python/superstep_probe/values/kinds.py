@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..protocol import PROBE_VARIABLE
 from .arrays import LONGEST_TEXT, array_class, array_text, library_of
-from .attributes import attributes, dicts_of
+from .attributes import attributes
 
 # A model client, or another live service that may hold credentials.
 SERVICE_CLASSES = {"Runnable", "Embeddings", "VectorStore", "BaseStore", "BaseCheckpointSaver", "BaseSettings"}
@@ -169,10 +169,6 @@ def contents(value: object, kind: Kind) -> tuple[list[str] | None, list[Any]]:
     if set(map(type, keys)) <= {str}:
         return keys, items
     return None, list(itertools.chain.from_iterable(zip(keys, items, strict=False)))
-
-
-def own_dict(value: object, name: str) -> dict[str, Any] | None:
-    return dicts_of(value).get(name)
 
 
 def fields(value: object) -> dict[Any, Any]:

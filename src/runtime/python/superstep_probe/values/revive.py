@@ -12,7 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..protocol import Json, Refusal
-from .kinds import ROLES, fields, kind_of, own_dict
+from .attributes import set_attribute
+from .kinds import ROLES, fields, kind_of
 
 ATOMS: dict[str, Callable[[str], object]] = {
     "int": lambda text: int(text, 0),
@@ -160,14 +161,11 @@ def _copy_with_fields(current: Any, values: dict[Any, Any], removed: list[Any]) 
 
 
 def _set_attribute(instance: Any, key: str, item: object) -> None:
-    """Works on frozen classes too. Pydantic keeps undeclared fields apart, and notes which fields were given."""
-    extra = own_dict(instance, "__pydantic_extra__")
-    if extra is not None and key not in vars(instance):
-        extra[key] = item
-    else:
-        object.__setattr__(instance, key, item)
+    """Works on frozen classes too. Pydantic notes which fields were given, and leaves the others out of some dumps."""
+    set_attribute(instance, key, item)
     given: set[str] = getattr(instance, "__pydantic_fields_set__", set())
-    given.add(key)
+    if not key.startswith("_"):
+        given.add(key)
 
 
 def _patch_items(pieces: list[Json], current: Any) -> Any:
