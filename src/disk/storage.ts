@@ -1,7 +1,9 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { FileTooLarge, MAX_FILE_SIZE, type Storage } from "../analysis/workspace/texts";
 import { describeError } from "../common/errors";
+import { decode } from "./decoding";
 
 /** The absolute path with `/` that the analysis uses. */
 export function hostPath(native: string): string {
@@ -37,7 +39,18 @@ function attempt<Result>(read: () => Result): Result {
   }
 }
 
-const decoder = new TextDecoder();
+function isTracked(folder: string): boolean {
+  // A repository must not get to run code: neither through a file monitor in its settings, nor as a `git` in its folder.
+  const args = ["-c", "core.fsmonitor=", "-C", folder, "ls-files", "--error-unmatch", "."];
+  return spawnSync("git", args, { cwd: __dirname, stdio: "ignore", windowsHide: true }).status === 0;
+}
+
+/** The file that a link leads to, named as it would be found from `folder`, which may itself lie behind a link. */
+function linkedFile(link: string, folder: string): string | undefined {
+  if (!stat(link)?.isFile()) return undefined;
+  return hostPath(path.resolve(folder, path.relative(fs.realpathSync(folder), fs.realpathSync(link))));
+}
+
 const names = (entries: fs.Dirent[]): string[] => entries.map((entry) => entry.name);
 
 export const disk: Storage = {
@@ -45,15 +58,21 @@ export const disk: Storage = {
     const stats = stat(file);
     if (!stats?.isFile()) return undefined;
     if (stats.size > MAX_FILE_SIZE) throw new FileTooLarge();
-    return decoder.decode(attempt(() => fs.readFileSync(file)));
+    return decode(
+      file,
+      attempt(() => fs.readFileSync(file)),
+    );
   },
   isFile: (file) => stat(file)?.isFile() ?? false,
   list,
+  isTracked,
+  linkedFile,
   entries(folder) {
     const entries = stat(folder)?.isDirectory() ? attempt(() => fs.readdirSync(folder, { withFileTypes: true })) : [];
     return {
       files: names(entries.filter((entry) => entry.isFile())),
       folders: names(entries.filter((entry) => entry.isDirectory())),
+      links: names(entries.filter((entry) => entry.isSymbolicLink())),
     };
   },
 };

@@ -28,7 +28,7 @@ export class Checker {
       "Superstep",
       { module, transport: TransportKind.ipc },
       {
-        documentSelector: LANGUAGES.map((language) => ({ scheme: "file", language })),
+        documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),
         middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)) },
       },
     );

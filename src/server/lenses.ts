@@ -3,7 +3,7 @@ import type { Graph } from "../analysis/model/graph";
 import { inputTemplate } from "../analysis/ide/input-template";
 import { unknownsOf } from "../analysis/ide/preview";
 import type { Texts } from "../analysis/workspace/texts";
-import type { Locations } from "./locations";
+import { isUntitled, type Locations } from "./locations";
 import {
   type CommandArguments,
   DEBUG_GRAPH_COMMAND,
@@ -36,6 +36,8 @@ export function lensesOn(graph: Graph, texts: Texts, locations: Locations): Code
     command: { title, command, arguments: [argument] },
   });
   const reference = referenceTo(graph, locations);
+  // Each command opens or runs the graph's file.
+  if (isUntitled(reference.uri)) return [];
   const unknown = unknownsOf(graph, texts);
   const note = `Only partly understood (${unknown.length} unknown)`;
   return [

@@ -7,10 +7,11 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { SOURCE_EXTENSIONS } from "../analysis/languages/registry";
+import { isWithin } from "../analysis/model/paths";
 import { isInstalled } from "../analysis/workspace/discovery";
 import type { Workspace } from "../analysis/workspace/workspace";
 import type { LiveCheck } from "./live-check";
-import type { Locations } from "./locations";
+import { isUntitled, type Locations } from "./locations";
 
 const WATCHERS = [
   // A folder that is moved or deleted comes as one event with the folder's name.
@@ -24,6 +25,8 @@ export class Synchronization {
   private readonly documents = new TextDocuments(TextDocument);
   /** The documents that were opened or edited since the last report, with the version that was read. */
   private readonly read = new Map<string, number>();
+  /** The open documents whose files have been moved or deleted. */
+  private readonly orphans = new Set<string>();
   private folders: string[] = [];
 
   constructor(
@@ -34,6 +37,7 @@ export class Synchronization {
   ) {
     const opened = new WeakSet<TextDocument>();
     this.documents.onDidChangeContent(({ document }) => {
+      if (!opened.has(document)) locations.placeUntitled(document, this.folders[0]);
       this.follow(document, opened.has(document));
       opened.add(document);
     });
@@ -41,7 +45,7 @@ export class Synchronization {
     this.documents.listen(connection);
     connection.onDidChangeWatchedFiles(({ changes }) => {
       for (const path of this.paths(changes)) {
-        if (!isInstalled(path) && !path.includes("/.git/")) live.change(() => workspace.changedOnDisk(path));
+        if (!isInstalled(path) && !path.includes("/.git/")) live.change(() => this.changedOnDisk(path));
       }
     });
   }
@@ -78,20 +82,42 @@ export class Synchronization {
     if (!file) return;
     this.locations.remember(file, document.uri);
     // A document changes in place, so its text and version are taken together, when the check starts.
-    const apply = (): void => {
-      this.workspace.setText(file, document.getText());
-      this.workspace.setNamed(file, !isInstalled(file));
-      this.read.set(document.uri, document.version);
-    };
-    this.live.change(apply, typed ? file : undefined);
+    this.live.change(() => this.take(file, document), typed ? file : undefined);
+  }
+
+  private take(file: string, document: TextDocument): void {
+    this.orphans.delete(file);
+    this.workspace.setText(file, document.getText());
+    this.workspace.setNamed(file, !isInstalled(file));
+    this.read.set(document.uri, document.version);
+  }
+
+  private drop(file: string): void {
+    this.workspace.setText(file, undefined);
+    this.workspace.setNamed(file, false);
+  }
+
+  /** A tab outlives a file that is moved or deleted. Its text counts again once it is edited or the file is back. */
+  private changedOnDisk(path: string): void {
+    for (const document of this.documents.all()) {
+      const file = this.locations.path(document.uri);
+      if (!file || isUntitled(document.uri) || !isWithin(path, file)) continue;
+      if (!this.workspace.texts.isOnDisk(file)) {
+        this.orphans.add(file);
+        this.drop(file);
+      } else if (this.orphans.has(file)) {
+        this.take(file, document);
+      }
+    }
+    this.workspace.changedOnDisk(path);
   }
 
   private close(uri: string): void {
     const file = this.locations.path(uri);
     if (!file) return;
     this.live.change(() => {
-      this.workspace.setText(file, undefined);
-      this.workspace.setNamed(file, false);
+      this.orphans.delete(file);
+      this.drop(file);
       this.read.delete(uri);
     });
   }

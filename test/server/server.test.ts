@@ -329,3 +329,29 @@ test("the extension's bundle works over IPC, asks nothing of a bare client, and 
   expect(loaded).toContain("server.js");
   expect(loaded).not.toContain("ts-morph");
 });
+
+describe("documents without a file", () => {
+  test("an untitled document is checked until it is closed", async () => {
+    const uri = "untitled:Untitled-1";
+    const shown = async () => {
+      await client.graphs("unopened/graph.ts");
+      const published = client.received.map(({ params }) => params as { uri?: string; diagnostics: Diagnostic[] });
+      return published.findLast((params) => params?.uri === uri)?.diagnostics.map(({ code }) => code);
+    };
+    const textDocument = { uri, languageId: "python", version: 1, text: PYTHON };
+    await client.connection.sendNotification("textDocument/didOpen", { textDocument });
+    expect(await shown()).toEqual(["missing-reducer"]);
+    await client.connection.sendNotification("textDocument/didClose", { textDocument });
+    expect(await shown()).toEqual([]);
+  });
+
+  test("a file that is moved while its tab is open is reported once", async () => {
+    await client.save("browse/before.py", PYTHON);
+    await client.open("browse/before.py");
+    await client.save("browse/before.py", null);
+    await client.save("browse/after.py", PYTHON);
+    expect([await rules("browse/before.py"), await rules("browse/after.py")]).toEqual([[], ["missing-reducer"]]);
+    await client.save("browse/before.py", "");
+    expect(await rules("browse/before.py")).toEqual(["missing-reducer"]);
+  });
+});

@@ -10,6 +10,7 @@ const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta/history"];
 const TOOL_OUTPUT = /^(\.(git|hg|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|langgraph_api)|__pycache__)$/;
 /** Skipped only outside source folders, since source folders can have these names too. */
 const BUILD_OUTPUT = new Set(["dist", "build", "out", "coverage"]);
+const MANIFESTS = ["package.json", "tsconfig.json", "pyproject.toml", "setup.py", "setup.cfg"];
 
 /** Whether the file belongs to an installed package, and so is not the user's to change. */
 export function isInstalled(file: string): boolean {
@@ -22,6 +23,7 @@ type GitRules = { folder: string; patterns: Ignore }[];
 /** Finds the source files below a root. The root itself is never skipped, since the user asked for it. */
 export class Discovery {
   private readonly outerRules: GitRules;
+  private readonly tracked = new Map<string, boolean>();
 
   constructor(
     readonly root: string,
@@ -42,21 +44,29 @@ export class Discovery {
       rules = this.rulesIn(folder, rules);
     }
     if (!this.storage.isFile(path)) return this.isListed(path, "folders") ? this.walk(path, rules) : [];
-    return this.includesFile(path, rules) && this.isListed(path, "files") ? [path] : [];
+    if (!this.includesFile(path, rules)) return [];
+    return this.isListed(path, "files") || (this.isListed(path, "links") && this.includesLink(path)) ? [path] : [];
   }
 
-  /** Whether the parent folder lists this exact name. False for a link, and for a name in the wrong case. */
+  /** A link to a file that is checked under its own name is left out, or each finding would come twice. */
+  private includesLink(link: string): boolean {
+    const target = this.storage.linkedFile(link, this.root);
+    return target !== undefined && target !== link && this.sourcesAt(target).length === 0;
+  }
+
+  /** Whether the parent folder lists this exact name. False for a name in the wrong case. */
   private isListed(path: string, kind: keyof Entries): boolean {
     return path === this.root || this.storage.entries(parentOf(path)!)[kind].includes(nameOf(path));
   }
 
   private walk(folder: string, outer: GitRules): string[] {
     if (this.skipsFolder(folder, outer)) return [];
-    const { files, folders } = this.storage.entries(folder);
-    const rules = this.rulesIn(folder, outer, [...files, ...folders]);
+    const { files, folders, links } = this.storage.entries(folder);
+    const rules = this.rulesIn(folder, outer, [...files, ...folders, ...links]);
     const paths = (names: string[]): string[] => names.sort().map((name) => join(folder, name));
     return [
       ...paths(files).filter((file) => this.includesFile(file, rules)),
+      ...paths(links).filter((link) => this.includesFile(link, rules) && this.includesLink(link)),
       ...paths(folders).flatMap((child) => this.walk(child, rules)),
     ];
   }
@@ -70,15 +80,25 @@ export class Discovery {
     if (folder === this.root) return false;
     const name = nameOf(folder);
     if (INSTALLED.has(name) || TOOL_OUTPUT.test(name)) return true;
-    if (BUILD_OUTPUT.has(name) && !this.isSourceFolder(folder)) return true;
     if (ENVIRONMENT_MARKS.some((mark) => this.storage.isFile(join(folder, mark)))) return true;
-    return isIgnored(rules, folder, "/") || this.settings.excludes(folder);
+    if (isIgnored(rules, folder, "/") || this.settings.excludes(folder)) return true;
+    return BUILD_OUTPUT.has(name) && !this.isSourceFolder(folder);
   }
 
   private isSourceFolder(folder: string): boolean {
     const names = [nameOf(this.root), ...relativeTo(this.root, folder).split("/")];
     const besideManifest = this.storage.isFile(folder.replace(/[^/]*$/, "package.json"));
-    return (names.includes("src") && !besideManifest) || this.storage.isFile(join(folder, "__init__.py"));
+    if ((names.includes("src") && !besideManifest) || this.storage.isFile(join(folder, "__init__.py"))) return true;
+    // A bundle that is committed in `dist` or `out` is still generated, while people do keep code in `build`.
+    if (nameOf(folder) !== "build") return false;
+    const parent = parentOf(folder)!;
+    const isAtTop = parent === this.root || MANIFESTS.some((name) => this.storage.isFile(join(parent, name)));
+    return !isAtTop || this.isTracked(folder);
+  }
+
+  private isTracked(folder: string): boolean {
+    if (!this.tracked.has(folder)) this.tracked.set(folder, this.storage.isTracked(folder));
+    return this.tracked.get(folder)!;
   }
 
   private rulesIn(folder: string, outer: GitRules, names = this.storage.list(folder)): GitRules {

@@ -1,10 +1,15 @@
 import { languageOf } from "../languages/registry";
 import type { Finding, Fix, TextEdit } from "../model/finding";
+import type { Graph } from "../model/graph";
+import { groupBy, memo } from "../model/weak-memo";
+import { RULE_IDS } from "../rules/catalogue";
 import type { Texts } from "./texts";
 
 const MARKER = "superstep-ignore";
 /** Rule ids are separated by commas or spaces. A reason may follow, after `--` or any other punctuation. */
 const COMMENT = new RegExp(`(?://|/\\*|#|^\\s*\\*).*?${MARKER}:?((?:[\\s,]+[a-z][a-z-]*)+)`);
+
+const COMMENT_START = new RegExp(`(?://|/\\*|#)[ \\t]*${MARKER}`, "g");
 
 function ignoredRules(line: string): string[] {
   if (!line.includes(MARKER)) return [];
@@ -15,6 +20,41 @@ function ignoredRules(line: string): string[] {
 export function isSilenced({ rule, span }: Finding, texts: Texts): boolean {
   const { line } = texts.place(span);
   return [line, line - 1].some((at) => ignoredRules(texts.line(span.file, at)).includes(rule));
+}
+
+/** The files in which a graph can have findings. */
+const filesOf = memo(({ span, channels, nodes, edges, routers }: Graph) => {
+  const tasks = [...nodes, ...routers].flatMap((task) => [task.span, task.call]);
+  const spans = [span, ...tasks, ...channels.map(({ name }) => name.span), ...edges.map(({ call }) => call)];
+  return [...new Set(spans.map(({ file }) => file))];
+});
+
+/**
+ * A hint for each comment that silences none of `findings`. Only the files of fully understood graphs are searched,
+ * since elsewhere a comment may be for a finding that this check could not make.
+ */
+export function unusedIgnores(graphs: Graph[], findings: Finding[], texts: Texts): Finding[] {
+  const files = new Set(graphs.flatMap(filesOf));
+  for (const graph of graphs) if (graph.unknown.length > 0) for (const file of filesOf(graph)) files.delete(file);
+  const byFile = groupBy(findings, ({ span }) => span.file);
+  return [...files].flatMap((file) =>
+    [...(texts.readFile(file) ?? "").matchAll(COMMENT_START)].flatMap(({ index, 0: written }): Finding[] => {
+      const span = { file, start: index + written.length - MARKER.length, end: index + written.length };
+      const { line } = texts.place(span);
+      const rules = ignoredRules(texts.line(file, line)).filter(Boolean);
+      const isSilencedHere = ({ rule, span }: Finding) =>
+        rules.includes(rule) && [line, line + 1].includes(texts.place(span).line);
+      if (byFile.get(file)?.some(isSilencedHere)) return [];
+      const message = `This comment silences nothing: ${whyUnused(rules[0])}`;
+      return [{ rule: "unused-ignore", severity: "hint", message, span, related: [], fixes: [] }];
+    }),
+  );
+}
+
+function whyUnused(rule: string | undefined): string {
+  if (!rule) return `it names no rule. Write the rule's id after \`${MARKER}\`.`;
+  if (!RULE_IDS.some((id) => id === rule)) return `there is no rule \`${rule}\`. Correct the id.`;
+  return `this line and the next have no \`${rule}\` finding. Remove the comment, or move it to the finding.`;
 }
 
 export function ignoreFix(finding: Finding, texts: Texts): Fix {

@@ -18,12 +18,16 @@ export class FileTooLarge extends Error {
 export interface Entries {
   files: string[];
   folders: string[];
+  links: string[];
 }
 
 /** Access to the disk. Throws for a file or folder that exists but cannot be read. */
 export interface Storage extends Host {
-  /** A folder's own files and folders. Links are left out, as git does not follow them either. */
   entries(folder: string): Entries;
+  /** Whether git tracks any file in the folder. */
+  isTracked(folder: string): boolean;
+  /** The file that a link below `folder` leads to. Undefined if it leads to a folder or to nothing. */
+  linkedFile(link: string, folder: string): string | undefined;
 }
 
 /** The files as the analysis sees them, with unsaved edits. Texts are cached so that spans into them stay valid. */
@@ -52,8 +56,20 @@ export class Texts implements Storage {
       return this.storage.entries(folder);
     } catch (error) {
       this.unreadable.set(folder, describeError(error));
-      return { files: [], folders: [] };
+      return { files: [], folders: [], links: [] };
     }
+  }
+
+  isTracked(folder: string): boolean {
+    return this.storage.isTracked(folder);
+  }
+
+  linkedFile(link: string, folder: string): string | undefined {
+    return this.storage.linkedFile(link, folder);
+  }
+
+  isOnDisk(file: string): boolean {
+    return this.storage.isFile(file);
   }
 
   /** Without `text`, the file is read from the disk again. */

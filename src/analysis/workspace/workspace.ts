@@ -5,7 +5,7 @@ import type { Graph } from "../model/graph";
 import { GraphReader } from "./reader";
 import { checkGraphs } from "../rules";
 import { Discovery, isInstalled } from "./discovery";
-import { isSilenced } from "./ignore-comments";
+import { isSilenced, unusedIgnores } from "./ignore-comments";
 import { isWithin, nameOf } from "../model/paths";
 import { Settings, SETTINGS_FILE, type SettingsFault } from "./settings";
 import { type Storage, Texts } from "./texts";
@@ -99,7 +99,9 @@ export class Workspace {
     }
     return {
       graphs,
-      findings: findings.flatMap((finding) => this.configured(finding) ?? []),
+      findings: [...findings, ...unusedIgnores(graphs, findings, this.texts)].flatMap(
+        (finding) => this.configured(finding) ?? [],
+      ),
       skipped: reasons.filter(([file]) => this.isOwn(file)).map(([file, reason]) => ({ file, reason })),
       settingsFaults: this.settings.faults(),
     };

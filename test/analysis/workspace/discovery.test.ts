@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -88,4 +89,21 @@ test.each([
   ["//server/share/a/b.ts", ["//server/share/a", "//server/share/"]],
 ])("the folders above %s end at its root", (file, expected) => {
   expect(ancestorsOf(file)).toEqual(expected);
+});
+
+test("a folder named build is a source folder if git tracks it, or if it is not at a project's top", () => {
+  const files = ["build/a.py", "agents/build/b.py", "web/build/c.js", "web/package.json", "dist/d.js"];
+  const top = hostPath(makeProject(Object.fromEntries(files.map((name) => [name, ""])), null));
+  expect(sources(top, ".")).toEqual(["agents/build/b.py"]);
+  execFileSync("git", ["init", "--quiet"], { cwd: top });
+  execFileSync("git", ["add", "--force", "build", "dist"], { cwd: top });
+  expect(sources(top, ".")).toEqual(["agents/build/b.py", "build/a.py"]);
+});
+
+test.skipIf(process.platform === "win32")("a linked file is a source, unless its target is one already", () => {
+  const top = hostPath(makeProject({ "app/own.py": "", "shared/graph.py": "" }, null));
+  const links = { "outer.py": "../shared/graph.py", "twin.py": "own.py", "broken.py": "gone.py" };
+  for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, path.join(top, "app", name));
+  expect(sources(top, "app")).toEqual(["app/own.py", "app/outer.py"]);
+  expect(Object.keys(links).flatMap((name) => sources(top, "app", `app/${name}`))).toEqual(["app/outer.py"]);
 });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import type { Finding } from "../../../src/analysis/model/finding";
 import { ignoreFix, isSilenced } from "../../../src/analysis/workspace/ignore-comments";
 import { Texts } from "../../../src/analysis/workspace/texts";
+import { Workspace } from "../../../src/analysis/workspace/workspace";
 import { disk } from "../../../src/disk/storage";
 
 /** A finding on the word KEY. */
@@ -37,4 +38,25 @@ test.each([
   const [edit] = ignoreFix(...findingIn(text, file)).edits();
   expect(text.slice(0, edit!.span.start) + edit!.text + text.slice(edit!.span.end)).toBe(expected);
   expect(isSilenced(...findingIn(expected, file))).toBe(true);
+});
+
+test.each([
+  ['{"other": 1}  # superstep-ignore unknown-key', []],
+  ['{"text": "a"}  # superstep-ignore unknown-key', ["have no `unknown-key` finding"]],
+  ['{"text": "a"}  # superstep-ignore unknown-kye', ["there is no rule `unknown-kye`"]],
+  ['{"text": "a"}  # superstep-ignore', ["it names no rule"]],
+  ["ask(state)  # superstep-ignore unknown-key", []],
+])("a node that returns %s gets the hints %j", async (result, hints) => {
+  const workspace = new Workspace(disk);
+  const text = `from typing import TypedDict
+from langgraph.graph import START, StateGraph
+class State(TypedDict):
+    text: str
+def write(state):
+    return ${result}
+graph = StateGraph(State).add_node(write).add_edge(START, "write").compile()`;
+  workspace.setText("/project/a.py", text);
+  workspace.setNamed("/project/a.py", true);
+  const { findings } = await workspace.check();
+  expect(findings.map(({ message }) => message)).toEqual(hints.map((hint) => expect.stringContaining(hint)));
 });

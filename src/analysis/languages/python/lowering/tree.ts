@@ -1,5 +1,6 @@
 // Python's syntax tree as plain data. The parser's own trees live in WebAssembly memory, so none outlasts `parse`.
 import type { Parser, TreeCursor } from "@vscode/tree-sitter-wasm";
+import { respell } from "./respell";
 
 export interface Range {
   start: number;
@@ -38,7 +39,17 @@ function copy(cursor: TreeCursor, parent: Node | undefined, offset: number): Nod
 /** `offset` is where `text` starts in its file. `loadParser` must have finished. */
 export function parse(text: string, offset = 0): Tree {
   // Python ends a line at a lone carriage return too, and the grammar does not.
-  const tree = parser?.parse(text.replace(/\r(?!\n)/g, "\n"));
+  const lines = text.replace(/\r(?!\n)/g, "\n");
+  const tree = parseExactly(lines, offset);
+  if (tree.errors.length === 0) return tree;
+  // Code with a real error is best read as it is written: an unclosed bracket would join all the lines after it.
+  const respelt = respell(lines);
+  const second = respelt === lines ? tree : parseExactly(respelt, offset);
+  return second.errors.length === 0 ? second : tree;
+}
+
+function parseExactly(text: string, offset: number): Tree {
+  const tree = parser?.parse(text);
   if (!tree) throw new Error("The Python parser is not loaded.");
   const cursor = tree.walk();
   try {
