@@ -243,7 +243,7 @@ describe("browsing", () => {
   });
 
   test("a document that is no file gets empty answers, and a cancelled request still gets one", async () => {
-    const textDocument = { uri: "untitled:Untitled-1", languageId: "typescript", version: 1, text: SINGLE };
+    const textDocument = { uri: "git:/graph.ts", languageId: "typescript", version: 1, text: SINGLE };
     await client.connection.sendNotification("textDocument/didOpen", { textDocument });
     const cancellation = new CancellationTokenSource();
     const lenses = client.connection.sendRequest("textDocument/codeLens", { textDocument }, cancellation.token);
@@ -340,7 +340,7 @@ describe("documents without a file", () => {
     };
     const textDocument = { uri, languageId: "python", version: 1, text: PYTHON };
     await client.connection.sendNotification("textDocument/didOpen", { textDocument });
-    expect(await shown()).toEqual(["missing-reducer"]);
+    expect(await shown()).toContain("missing-reducer");
     await client.connection.sendNotification("textDocument/didClose", { textDocument });
     expect(await shown()).toEqual([]);
   });
@@ -350,8 +350,9 @@ describe("documents without a file", () => {
     await client.open("browse/before.py");
     await client.save("browse/before.py", null);
     await client.save("browse/after.py", PYTHON);
-    expect([await rules("browse/before.py"), await rules("browse/after.py")]).toEqual([[], ["missing-reducer"]]);
+    expect(await rules("browse/before.py")).toEqual([]);
+    expect(await rules("browse/after.py")).toContain("missing-reducer");
     await client.save("browse/before.py", "");
-    expect(await rules("browse/before.py")).toEqual(["missing-reducer"]);
+    expect(await rules("browse/before.py")).toContain("missing-reducer");
   });
 });

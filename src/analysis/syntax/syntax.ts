@@ -1,5 +1,5 @@
 // The small syntax that every language is lowered (translated) to. Nodes are plain data, and each is also a `Span`.
-import type { FailingImport, Span, ValueType } from "../model/graph";
+import type { Collection, FailingImport, Span, ValueType } from "../model/graph";
 
 export type Primitive = string | number | boolean | null | undefined;
 
@@ -33,6 +33,7 @@ export type Hint = Node<
   "hint",
   {
     type: ValueType;
+    collection?: Collection;
     /** The name that the type refers to, which may be a class. */
     reference?: Expression;
     /** The members of a union made of constants alone. */

@@ -4,6 +4,7 @@ import type { Finding } from "../model/finding";
 import type { Graph } from "../model/graph";
 import { GraphReader } from "./reader";
 import { checkGraphs } from "../rules";
+import { groupByCause } from "../rules/grouping";
 import { Discovery, isInstalled } from "./discovery";
 import { isSilenced, unusedIgnores } from "./ignore-comments";
 import { isWithin, nameOf } from "../model/paths";
@@ -97,11 +98,11 @@ export class Workspace {
     for (const { rule, graph, error } of failures) {
       reasons.push([graph.span.file, `The rule ${rule} failed on \`${graph.name}\`: ${describeError(error)}`]);
     }
+    const hints = unusedIgnores(graphs, findings, this.texts);
+    const configured = [...findings, ...hints].flatMap((finding) => this.configured(finding) ?? []);
     return {
       graphs,
-      findings: [...findings, ...unusedIgnores(graphs, findings, this.texts)].flatMap(
-        (finding) => this.configured(finding) ?? [],
-      ),
+      findings: groupByCause(configured, (finding) => isSilenced(finding, this.texts)),
       skipped: reasons.filter(([file]) => this.isOwn(file)).map(([file, reason]) => ({ file, reason })),
       settingsFaults: this.settings.faults(),
     };
@@ -131,7 +132,7 @@ export class Workspace {
 
   private configured(finding: Finding): Finding | undefined {
     const severity = this.settings.level(finding.rule, finding.span.file) ?? finding.severity;
-    if (severity === "off" || !this.isOwn(finding.span.file) || isSilenced(finding, this.texts)) return undefined;
+    if (severity === "off" || !this.isOwn(finding.span.file)) return undefined;
     return { ...finding, severity };
   }
 

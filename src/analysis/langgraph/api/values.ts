@@ -19,6 +19,7 @@ import { keysOf } from "../../interpreter/operations/taint";
 import { passToUnknownCode } from "../../interpreter/operations/unknown-calls";
 import {
   type Channel,
+  type Collection,
   END,
   type ReducerFault,
   type ReducerKind,
@@ -181,6 +182,7 @@ export const interrupt = builtin((call) => {
 export interface Field {
   style: Channel["style"];
   type: ValueType;
+  collection?: Collection;
   reducer?: Given;
   /** Faults in how the reducer is declared. Faults in what it does are found later, by evaluating it. */
   faults?: ReducerFault[];

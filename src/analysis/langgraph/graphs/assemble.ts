@@ -190,6 +190,7 @@ export class Assembler {
       name: { text: name, span: spanOf(key.key) },
       declaration: spanOf(key.declaration),
       style: key.style,
+      collection: key.collection,
       type: reducer.kind === "messages" || (givenMessages && (type === "other" || type === "list")) ? "messages" : type,
       reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
       ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
@@ -255,6 +256,6 @@ export class Assembler {
       read: (result) => readRouterResult(m, draft, result),
       whenNotFollowed: (unknown) => unfollowedRouter(m, draft, unknown),
     });
-    return { from, call, pathMap, unknownPathMap, ...behaviour };
+    return { from, call, pathMap, unknownPathMap, hasOwnSchema: Boolean(draft.input), ...behaviour };
   }
 }

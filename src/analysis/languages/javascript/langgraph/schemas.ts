@@ -103,9 +103,13 @@ function optionsField(m: Machine, style: Channel["style"], type: ValueType, give
 
 export const annotation = builtin(
   (call) => {
-    const { type = "other", reference } = call.syntax?.hint ?? {};
+    const { type = "other", reference, collection } = call.syntax?.hint ?? {};
     const holdsInstance = reference && !/^(Weak)?(Map|Set)$/.test(describe(reference));
-    return new FieldValue({ ...optionsField(call.m, "annotation", type, argument(call, 0)), holdsInstance });
+    return new FieldValue({
+      ...optionsField(call.m, "annotation", type, argument(call, 0)),
+      collection,
+      holdsInstance,
+    });
   },
   { Root: builtin(({ args: [fields = UNDEFINED] }) => new SchemaValue("annotation", fields)) },
 );
@@ -113,8 +117,8 @@ export const annotation = builtin(
 export const stateSchema = builtin(({ args: [fields = UNDEFINED] }) => new SchemaValue("state-schema", fields));
 
 function innerField({ args: [inner] }: Call): Field {
-  const { type = "other", hasDefault } = inner instanceof FieldValue ? inner.field : {};
-  return { style: "state-schema", type, hasDefault };
+  const { type = "other", collection, hasDefault } = inner instanceof FieldValue ? inner.field : {};
+  return { style: "state-schema", type, collection, hasDefault };
 }
 
 export const reducedValue = builtin((call) => {

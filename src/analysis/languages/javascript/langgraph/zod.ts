@@ -98,6 +98,7 @@ export class ZodType extends TypeValue {
     const misplaced = name === "meta" && first.kind === "object" ? first.entries.get("reducer") : undefined;
     const field = { ...withoutReducer(this.field, site, name) };
     if (misplaced) field.faults = [ignoredReducer(misplaced.span, "LangGraph does not read reducers from `.meta()`")];
+    if (name === "rest") field.collection = undefined;
     if (name === "default" || name === "prefault") field.hasDefault = true;
     return new ZodType(field, SAME_SHAPE.has(name) ? this.shape : undefined);
   }
@@ -169,7 +170,7 @@ function forgetReducer({ site, args: [type] }: Call): Value {
 
 export const withLangGraph = builtin(register);
 
-function construct(name: string, { args: [first], syntax }: Call): Value {
+function construct(name: string, { args: [first, rest], syntax }: Call): Value {
   if (/^(object|strictObject|looseObject)$/.test(name)) return new ZodType({ style: "zod", type: "object" }, first);
   if (name === "enum" && first?.kind === "list") return new ZodType({ style: "zod", type: "string" }, undefined, first);
   const inner = first instanceof ZodType ? first.field.type : undefined;
@@ -178,7 +179,9 @@ function construct(name: string, { args: [first], syntax }: Call): Value {
   const hint = syntax?.hint;
   const isMessage =
     hint?.reference?.kind === "name" && /^(Base|AI|Human|System|Tool)Message$/.test(hint.reference.name);
-  return new ZodType({ style: "zod", type: isMessage ? "messages" : (hint?.type ?? TYPES[name] ?? "other") });
+  const type = isMessage ? "messages" : (hint?.type ?? TYPES[name] ?? "other");
+  const collection = name === "set" ? "set" : name === "tuple" && !rest ? "fixed" : hint?.collection;
+  return new ZodType({ style: "zod", type, collection });
 }
 
 class Zod extends Native {

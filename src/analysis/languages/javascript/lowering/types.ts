@@ -37,6 +37,7 @@ export function lowerType(source: Source, node: ts.TypeNode, depth = 0): Hint {
   if (ts.isParenthesizedTypeNode(node) || (ts.isTypeOperatorNode(node) && node.operator === Kind.ReadonlyKeyword))
     return lower(node.type);
   if (ts.isArrayTypeNode(node)) return { ...hint, type: listOf(source, node.elementType) };
+  if (ts.isTupleTypeNode(node) && !node.getText(source.tree).includes("...")) return { ...hint, collection: "fixed" };
   if (ts.isTypeQueryNode(node)) return { ...hint, constants: [lowerName(source, node.exprName)] };
   if (ts.isLiteralTypeNode(node) && ts.isStringLiteralLike(node.literal)) {
     return { ...hint, type: "string", constants: [literal(node.literal.text, hint)] };
@@ -54,6 +55,7 @@ export function lowerType(source: Source, node: ts.TypeNode, depth = 0): Hint {
   if (name === "Array" || name === "ReadonlyArray") return { ...hint, type: listOf(source, argument) };
   if (name === "Record" || name === "Partial") return { ...hint, type: "object" };
   if (name === "Promise" && argument) return lower(argument);
+  if (name === "Set" || name === "ReadonlySet") hint.collection = "set";
   const alias = source.aliases.get(name);
   return alias ? lower(alias) : { ...hint, reference: lowerName(source, node.typeName) };
 }

@@ -54,6 +54,12 @@ function hiddenReducer(m: Machine, type: Leaf | undefined, keyType: KeyType): Pi
       );
 }
 
+function collectionOf(m: Machine, type: Leaf | undefined): Field["collection"] {
+  if (isType(type, "set", "frozenset")) return "set";
+  const last = isType(type, "tuple") ? type.args.at(-1) : undefined;
+  return last && m.textOf(last.span) !== "..." ? "fixed" : undefined;
+}
+
 function fieldOf(m: Machine, { value, span }: Given): Field {
   const declared = withoutRequired(m, singleValue(m, value));
   const { base, metadata } = annotated(m, declared);
@@ -64,7 +70,7 @@ function fieldOf(m: Machine, { value, span }: Given): Field {
     inner?.kind === "opaque" ||
     isType(inner, "Any", "object") ||
     (inner?.kind === "class" && !inherits(inner, "TypedDict", "dict", "list", "set"));
-  const field: Field = { style: "python", type: keyType.type, holdsInstance };
+  const field: Field = { style: "python", type: keyType.type, collection: collectionOf(m, inner), holdsInstance };
   if (isUnresolved(declared))
     return { ...field, unknown: unknownAt(span, "A key's type is not known, so it may have a reducer", declared) };
   const own = reducerIn(m, metadata, keyType);
