@@ -4,13 +4,17 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { toJson, type Recording } from "../../../src/recording";
 import type { Ref } from "../../../src/runtime/protocol";
 import { makeProject } from "../../support/project";
+import { pythons } from "../../support/python";
 import { traced } from "../../support/tracing";
 import { growthScript, PATTERNS } from "./support/growth-scripts";
 import { randomScript } from "./support/random-script";
 import type { Script } from "./support/script";
 
 /** `options` are those that `trace` needs for the program. */
-const LANGUAGES = [{ language: "JavaScript", program: "scripted.mjs", options: async (): Promise<string[]> => [] }];
+const LANGUAGES = [
+  { language: "JavaScript", program: "scripted.mjs", options: async (): Promise<string[]> => [] },
+  { language: "Python", program: "scripted.py", options: async () => ["--python", await pythons.newest()] },
+];
 
 describe.each(LANGUAGES)("a recording of $language", ({ program, options }) => {
   async function record(scripts: Script[], ...args: string[]) {

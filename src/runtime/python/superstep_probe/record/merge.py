@@ -60,6 +60,11 @@ class ChannelMerge:
         else:
             self._current = self._state.refresh(self.name, self._current)
 
+    def read_result_again(self) -> None:
+        """A later channel's reducer may have changed an object that this channel holds too."""
+        if not self._failed:
+            self._current = self._state.refresh(self.name, self._current)
+
     def report(self, failure: Message | None) -> Message | None:
         """None where LangGraph only told the channel that a step has passed, and it kept its value."""
         old, current = self._old, self._current

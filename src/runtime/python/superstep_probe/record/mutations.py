@@ -11,9 +11,11 @@ from .tasks import TaskRecord
 def blame(found: list[Mutation], records: Collection[TaskRecord], merges: list[ChannelMerge]) -> Iterator[Message]:
     """For the changes that were `found` before a merge, and those that its reducers made.
 
-    Also tells each of `merges` what its channel held before those changes.
+    Also tells each of `merges` what its channel held before those changes, and after them.
     """
     in_place = {merge.name: merge.mutated_for for merge in merges if merge.mutated_for is not None}
+    for merge in merges if in_place else ():
+        merge.read_result_again()
     routed = {record.id for record in records if record.has_router} if found else set()
     for channel, old, value, is_bookkeeping in found:
         for merge in merges:
