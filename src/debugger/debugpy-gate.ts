@@ -60,8 +60,8 @@ export class DebugpyGate {
   /** Where pydevd is to connect. */
   listenForProgram(): Promise<Address> {
     return this.listen(async (peer, token) => {
-      const { body } = await peer.request("pydevdAuthorize", {});
-      const shown = (body as { clientAccessToken?: unknown } | undefined)?.clientAccessToken;
+      const response = await peer.request("pydevdAuthorize", {});
+      const shown = (response.body as { clientAccessToken?: unknown } | undefined)?.clientAccessToken;
       if (!isSameSecret(shown, token)) return void peer.socket.destroy();
       peer.isVerified = true;
       this.setEngine({ peer, capabilities: (await peer.request("initialize", { adapterID: "debugpy" })).body });

@@ -123,6 +123,19 @@ test("a secret survives neither before the step that names it, nor in a node tha
   expect(text + fs.readFileSync(`${file}.saved`, "utf8")).not.toContain("hunter2");
 });
 
+test("saving keeps secrets on request, writes through a link, and replaces nothing but a recording", async () => {
+  const { recording, file, set, finish } = start();
+  set("password", "hunter2");
+  await finish();
+  const folder = makeProject({ ".env": "A=1" }, null);
+  expect(() => saveRecording(recording, path.join(folder, ".env"))).toThrow("it exists and is not a recording");
+  expect([fs.readdirSync(folder), fs.readFileSync(path.join(folder, ".env"), "utf8")]).toEqual([[".env"], "A=1"]);
+  fs.symlinkSync(file, path.join(folder, "link"));
+  recording.keepSecrets = true;
+  expect(saveRecording(recording, path.join(folder, "link"))).toMatch(/^Its secrets were kept/);
+  expect(fs.readFileSync(file, "utf8")).toContain("hunter2");
+});
+
 test("a text that is edited at random, also inside secrets, stays true and is not written again", async () => {
   const secret = "ZQ0123456789-abcdefghij-QZ";
   const { node, set, finish } = start({ SOME_API_KEY: secret });
