@@ -61,7 +61,7 @@ return { log: [deep, "x".repeat(70e6), Array.from({ length: 300_000 }, (_, n) =>
 
 test("a recording that fills the memory ends with a notice, and the program runs on", async () => {
   const end = `const graph = builder.compile();
-(async () => { for (let turn = 0; turn < 60; turn++) await graph.invoke({ log: [String(turn).padEnd(2e6)] }); console.log("done"); })();`;
+(async () => { for (let turn = 0; turn < 60; turn++) await graph.invoke({ log: [require("node:crypto").randomBytes(1e6).toString("hex")] }); console.log("done"); })();`;
   const cwd = makeProject(program("", end));
   const out = ["trace", "--out", "run.superstep", "main.cjs"];
   const finished = await run(process.execPath, ["--max-old-space-size=128", "--max-semi-space-size=4", cli, ...out], {
