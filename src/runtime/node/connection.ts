@@ -1,4 +1,10 @@
-import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
+import {
+  MessageChannel,
+  receiveMessageOnPort,
+  Worker,
+  type MessagePort,
+  type WorkerOptions,
+} from "node:worker_threads";
 import { PROTOCOL_VERSION, type ProbeCommand, type ProbeEvent } from "../protocol";
 import { EnvironmentWatch } from "./environment";
 import { relay, type RelayData } from "./relay";
@@ -42,7 +48,7 @@ export class Connection {
     const source = `(${relay.toString()})(require("node:net"), require("node:worker_threads"))`;
     // The relay gets none of the program's preloads, and leaves its standard streams alone.
     const apart = { env: {}, execArgv: [], stdout: true, stderr: true };
-    new Worker(source, { ...apart, eval: true, name: "Superstep", workerData, transferList: [port2] })
+    startWorker(source, { ...apart, eval: true, name: "Superstep", workerData, transferList: [port2] })
       .on("error", () => this.close())
       .unref();
 
@@ -167,5 +173,16 @@ export class Connection {
     this.mode = "closed";
     this.messages.close();
     this.onClose?.();
+  }
+}
+
+/** Node's `Worker` calls `process.nextTick`, which fake timers may have replaced. Here `process` has the original. */
+function startWorker(source: string, options: WorkerOptions): Worker {
+  const current: unknown = Reflect.get(globalThis.process, "nextTick");
+  Reflect.set(globalThis.process, "nextTick", Reflect.get(process, "nextTick"));
+  try {
+    return new Worker(source, options);
+  } finally {
+    Reflect.set(globalThis.process, "nextTick", current);
   }
 }

@@ -46,7 +46,7 @@ export const globals = {
   ...{ setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, Date, Promise, TextDecoder, URL },
   JSON: copyOf(JSON),
   performance: withMethods(performance, ["now"]),
-  process: withMethods(process, ["on", "cwd", "getuid", "_getActiveHandles"]),
+  process: withMethods(process, ["on", "nextTick", "cwd", "getuid", "_getActiveHandles"]),
 };
 
 const requireFromNode = createRequire(process.execPath);

@@ -15,7 +15,7 @@ const SPIED = `async function spied(require, work) {
       construct: (...call) => (count(), Reflect.construct(...call)),
     });
   };
-  const some = { Math: ["random"], performance: ["now"], process: ["on", "cwd", "hrtime", "exit"] };
+  const some = { Math: ["random"], performance: ["now"], process: ["on", "nextTick", "cwd", "hrtime", "exit"] };
   for (const [label, owner] of Object.entries(owners)) {
     for (const key of some[label] ?? Object.getOwnPropertyNames(owner)) {
       const { value, writable } = Object.getOwnPropertyDescriptor(owner, key) ?? { value: owner[key], writable: true };
