@@ -1,7 +1,7 @@
 // A rule describes a fix in these terms, and each language's fixer turns them into text edits.
 import type { Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
 
-export type Reducer = "append" | "sum" | "merge" | "messages" | "replace";
+export type Reducer = "append" | "sum" | "merge" | "union" | "messages" | "replace";
 
 export type EditIntent =
   /** Gives the key this reducer in place of any other. Its type and default stay. */
@@ -18,6 +18,16 @@ export type EditIntent =
   | { kind: "rename"; name: Name; to: string }
   /** Takes the key's old value out of `old + new`. Where the value is only the old one, drops the write. */
   | { kind: "only-new-items"; write: Write }
+  /** Wraps the value in `Overwrite`, so that it still replaces the old one once the key has a reducer. */
+  | { kind: "overwrite"; write: Write }
+  /** Takes the old items of `keys` out of the input of an invocation. */
+  | { kind: "only-new-input"; call: Span; keys: string[] }
+  /** Compiles with a checkpointer in memory. */
+  | { kind: "add-checkpointer"; call: Span }
+  /** Gives an invocation a `thread_id`, unless it has a configuration that may hold one. */
+  | { kind: "add-thread"; call: Span }
+  /** Adds an edge from START to `node`, before the graph is compiled at `call`. */
+  | { kind: "add-entry"; call: Span; node: string }
   /**
    * Removes `mutations` and returns their changes as the update, in place of the whole state if `outcome` returns that.
    * For the keys in `accumulating`, the update holds only what is added.
@@ -53,6 +63,7 @@ export function placeOf(intent: EditIntent): Span {
   if ("name" in intent) return intent.name.literal ?? intent.name.span;
   if ("write" in intent) return intent.write.value;
   if ("outcome" in intent) return (intent.outcome.command ?? intent.outcome).span;
+  if ("call" in intent) return intent.call;
   if ("edge" in intent) return intent.edge.call;
   if ("router" in intent) return intent.router.call;
   return intent.kind === "collect-changes" ? intent.node.span : intent.node.call;

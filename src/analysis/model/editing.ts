@@ -1,7 +1,7 @@
 // What the fixers of both languages share.
 import type { TextEdit } from "./finding";
 import type { Host } from "./host";
-import type { Span } from "./graph";
+import type { Graph, Span } from "./graph";
 import { type EditIntent, type IntentOf, placeOf } from "./edit-intent";
 
 /** Thrown where the source has a form that a fix does not support. */
@@ -22,12 +22,19 @@ export interface Fixer {
    * with parameters, where the code may do something else for another caller.
    */
   plainBlockAt(span: Span, host: Host): number | undefined;
+  /** Whether no code but `graph`, whose every run throws, can use the schema that holds this declaration. */
+  isPrivateSchema(declaration: Span, graph: Graph, host: Host): boolean;
+}
+
+interface ParsedText extends EditedText {
+  plainBlockAt(span: Span): number | undefined;
+  isPrivateSchema(declaration: Span, graph: Graph): boolean;
 }
 
 /** Prints one kind of intent, with the imports that it needs. `source` is the file of `placeOf(intent)`. */
 type Print<Source, Intent> = (source: Source, intent: Intent, open: (span: Span) => Source) => TextEdit[];
 
-export function createFixer<Source extends EditedText & { plainBlockAt(span: Span): number | undefined }>(
+export function createFixer<Source extends ParsedText>(
   Parsed: new (file: string, text: string) => Source,
   printers: { [Kind in EditIntent["kind"]]?: Print<Source, IntentOf<Kind>> },
 ): Fixer {
@@ -39,6 +46,8 @@ export function createFixer<Source extends EditedText & { plainBlockAt(span: Spa
   };
   return {
     plainBlockAt: (span, host) => parse(span, host).plainBlockAt(span),
+    isPrivateSchema: (declaration, graph, host) =>
+      declaration.file === graph.span.file && parse(declaration, host).isPrivateSchema(declaration, graph),
     print(intent, host) {
       const print = printers[intent.kind] as Print<Source, EditIntent> | undefined;
       try {

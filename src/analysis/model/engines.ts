@@ -14,6 +14,8 @@ interface Engine {
   interruptThrowsWithoutCheckpointer: boolean;
   sendToUnknownNodeThrows: boolean;
   emptyCollectionIsFalse: boolean;
+  /** A router with no schema of its own is also given the undeclared keys of its node's plain update. */
+  routerSeesUpdate: boolean;
   /** Completes "that branch ends …", for a destination that is no node. */
   unknownNodeEnds: string;
   /** Complete "LangGraph …", for a router's result. */
@@ -43,6 +45,7 @@ export const ENGINES: Record<Language, Engine> = {
     interruptThrowsWithoutCheckpointer: true,
     sendToUnknownNodeThrows: true,
     emptyCollectionIsFalse: false,
+    routerSeesUpdate: false,
     unknownNodeEnds: "silently",
     onNoRoute: 'throws "unknown or null destination"',
     onUnmappedRoute: 'throws "unknown or null destination"',
@@ -62,6 +65,7 @@ export const ENGINES: Record<Language, Engine> = {
     interruptThrowsWithoutCheckpointer: false,
     sendToUnknownNodeThrows: false,
     emptyCollectionIsFalse: true,
+    routerSeesUpdate: true,
     unknownNodeEnds: "with only a line in the log",
     onNoRoute: "throws",
     onUnmappedRoute: "throws KeyError",

@@ -5,7 +5,8 @@ import { downstream } from "../schedule/paths";
 import type { Station, Wiring } from "../schedule/stations";
 import { waysOf, wiringOf } from "../schedule/wiring";
 import { isInInput } from "./support/compilation";
-import { returnChanges, writesTo } from "./support/proposals";
+import { returnChanges } from "./support/proposals";
+import { writesTo } from "./support/reducers";
 import { defineRule, type Report } from "./support/rule";
 import { listed, named } from "./support/wording";
 
@@ -64,7 +65,15 @@ function fedBack({ graph, channels }: Wiring): Report[] {
     if (doubled.length === 0) return [];
     const keys = listed(doubled.map(({ name }) => name.text));
     const message = `This input has ${keys} from an earlier result. On the same thread the checkpointer has kept that already, so ${consequence(doubled)}. Pass only what is new.`;
-    return [{ message, span, related: doubled.map(reducerOf) }];
+    const intent = { kind: "only-new-input" as const, call: span, keys: doubled.map(({ name }) => name.text) };
+    return [
+      {
+        message,
+        span,
+        related: doubled.map(reducerOf),
+        fixes: [{ title: "Pass only what is new", intents: [intent] }],
+      },
+    ];
   });
 }
 
@@ -111,10 +120,22 @@ function isGivenKey(station: Station, key: string, { graph, stations }: Wiring):
   );
 }
 
+const WORDING = {
+  items: { effect: "the old items appear twice", added: "the new items" },
+  text: { effect: "the old text appears twice", added: "the new text" },
+  total: { effect: "the old total is counted twice", added: "the amount to add" },
+};
+
+/** A reducer that uses `+` adds up numbers, but joins text and lists. */
+function wordingFor(channels: Channel[]): (typeof WORDING)["items"] {
+  if (channels.every(({ type }) => type === "string")) return WORDING.text;
+  return channels.every(({ type, reducer }) => reducer.kind === "sum" && type !== "string")
+    ? WORDING.total
+    : WORDING.items;
+}
+
 function consequence(channels: Channel[]): string {
-  return channels.every(({ reducer }) => reducer.kind === "sum")
-    ? "the old total is counted twice"
-    : "the old items appear twice";
+  return wordingFor(channels).effect;
 }
 
 function reducerOf({ name, reducer }: Channel): NonNullable<Report["related"]>[number] {
@@ -126,7 +147,7 @@ function reducerOf({ name, reducer }: Channel): NonNullable<Report["related"]>[n
 
 function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: Repeat, doubles: boolean): Report {
   const mutated = node.mutations.some(({ key }) => key === write.key.text);
-  const what = channel.reducer.kind === "sum" ? "the amount to add" : "the new items";
+  const what = wordingFor([channel]).added;
   if (write.origin === "subset") {
     return {
       message: `${named(node.name.text)} returns old items of ${named(write.key.text)} to a reducer that appends, so they appear twice and none is removed. Return only the new items, or wrap the list in Overwrite to replace it.`,
@@ -139,6 +160,10 @@ function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: 
     message: `${named(node.name.text)} returns the old value of ${named(write.key.text)} to a reducer that already keeps it, so ${consequence([channel])}${doubles ? "" : " once there are any"}. Return only ${what}.`,
     span: write.key.span,
     severity: doubles ? "warning" : "info",
+    cause: {
+      id: `repeats ${spanId(node.span)} ${write.key.text} ${doubles}`,
+      note: `The old value of ${named(write.key.text)} is returned here too.`,
+    },
     related: [reducerOf(channel)],
     fixes: [
       {
@@ -156,6 +181,7 @@ function returnsState(graph: Graph, node: GraphNode, repeats: Repeat[]): Report 
   return {
     message: `${named(node.name.text)} returns the whole state, which adds ${listed(channels.map(({ name }) => name.text))} to ${channels.length > 1 ? "themselves" : "itself"}, so ${consequence(channels)}. Return only the keys that change, with only their new items.`,
     span: write.key.span,
+    cause: { id: `returns state ${spanId(node.span)}`, note: "The whole state is returned here too." },
     related: channels.map(reducerOf),
     fixes: [{ title: "Return only the keys that change", intents: [returnChanges(graph, node, outcome)] }],
   };

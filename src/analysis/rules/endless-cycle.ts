@@ -2,7 +2,7 @@ import type { GraphNode, Name } from "../model/graph";
 import { reachable, reachedFrom } from "../schedule/paths";
 import type { Station, Way } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
-import { interruptsOf } from "./missing-checkpointer";
+import { interruptsOf } from "./support/compilation";
 import { defineRule, type Report } from "./support/rule";
 
 export const endlessCycle = defineRule({

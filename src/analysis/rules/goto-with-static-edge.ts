@@ -1,9 +1,10 @@
-import { type Condition, END, type Graph, type GraphNode, type Span } from "../model/graph";
-import { contains } from "../model/span";
+import { type Condition, type Edge, END, type Graph, type GraphNode, type Outcome, type Span } from "../model/graph";
+import { contains, spanId } from "../model/span";
+import { groupBy, memo } from "../model/weak-memo";
 import { compatible } from "../schedule/conditions";
 import { withoutPredecessor } from "../schedule/paths";
 import { isDeferred, leadsAnywhere, type Station, toWay, type Way, type Wiring } from "../schedule/stations";
-import { waysOf, wiringOf } from "../schedule/wiring";
+import { hasComputedGoto, waysOf, wiringOf } from "../schedule/wiring";
 import { computedGoto, isFinished } from "./support/compilation";
 import { routeByGotoAlone } from "./support/proposals";
 import { defineRule, type FixProposal, type Report } from "./support/rule";
@@ -21,23 +22,44 @@ export const gotoWithStaticEdge = defineRule({
   id: "goto-with-static-edge",
   severity: "warning",
   summary: "A node routes with goto and also has an edge elsewhere.",
-  check: (graph) => {
-    const wiring = wiringOf(graph);
-    return graph.nodes.flatMap((node) => {
-      const station = wiring.stations.get(node.name.text)!;
-      const ways = [...waysOf(node), ...inferredWays(node, wiring)];
-      const overlaps = ways.flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
-      const calls = new Set(overlaps.map(({ call }) => call));
-      return [...calls].map((call) =>
-        report(
-          graph,
-          node,
-          overlaps.filter((overlap) => overlap.call === call),
-        ),
-      );
-    });
-  },
+  check: (graph) => conflictsIn(graph).map(({ node, overlaps }) => report(graph, node, overlaps)),
 });
+
+/** The overlaps of each node with each of its edges and routers. */
+const conflictsIn = memo((graph: Graph) => {
+  const wiring = wiringOf(graph);
+  return graph.nodes.flatMap((node) => {
+    const station = wiring.stations.get(node.name.text)!;
+    const ways = [...waysOf(node), ...inferredWays(node, wiring)];
+    const overlaps = ways.flatMap((way) => (way.targets.length > 0 ? overlapsOf(way, station, wiring) : []));
+    return [...groupBy(overlaps, ({ call }) => call).values()].map((overlaps) => ({ node, overlaps }));
+  });
+});
+
+/** Each reported edge, with the graph as it would be if only the returns that have no goto followed that edge. */
+export const strayEdgesOf = memo((graph: Graph): { cause: string; without: Graph }[] =>
+  conflictsIn(graph).flatMap(({ node, overlaps }) => {
+    const edge = edgeAt(graph, node, overlaps[0]!);
+    if (!edge || node.subgraph) return [];
+    const routed = (outcome: Outcome): Outcome =>
+      outcome.targets.length > 0 || hasComputedGoto(outcome)
+        ? outcome
+        : { ...outcome, targets: [{ node: edge.to, parent: false, when: edge.when }] };
+    const nodes = graph.nodes.map((each) => (each === node ? { ...node, outcomes: node.outcomes.map(routed) } : each));
+    return {
+      cause: causeId(node, edge.call),
+      without: { ...graph, nodes, edges: graph.edges.filter((each) => each !== edge) },
+    };
+  }),
+);
+
+function edgeAt({ edges }: Graph, node: GraphNode, { call }: Overlap): Edge | undefined {
+  return edges.find((edge) => edge.call === call && edge.from[0]?.text === node.name.text);
+}
+
+function causeId({ name }: GraphNode, call: Span): string {
+  return `edge ${spanId(call)} ${name.text}`;
+}
 
 /** A graph's only computed goto must lead to the nodes that nothing else leads to. */
 function inferredWays(node: GraphNode, wiring: Wiring): Way[] {
@@ -81,11 +103,18 @@ function report(graph: Graph, node: GraphNode, overlaps: Overlap[]): Report {
   );
   const also = kind === "edge" ? `its static edge to ${listed(to)}` : `its router, which picks ${listed(to, "or")},`;
   const result = gotos.every(({ text }) => text === END) ? "the run does not end" : "both run in the next superstep";
-  const advice =
-    kind === "edge" ? "Remove the edge and route by goto alone." : "Route by goto or by the router, not both.";
-  const edge = graph.edges.find((edge) => edge.call === call);
+  const edge = edgeAt(graph, node, overlaps[0]!);
+  const relies = waysOf(node).some(({ targets, outcome }) => targets.length === 0 && !hasComputedGoto(outcome));
+  const advice = edge
+    ? `Remove the edge and route by goto alone${relies ? ", also in the returns that have none yet" : ""}.`
+    : "Route by goto or by the router, not both.";
+  const sendsThere = overlaps.every(({ way }) => way.targets.every(({ node, send }) => send && to.includes(node.text)));
+  const problem = sendsThere
+    ? `${name} starts ${goes} with a Send, but ${also} is still followed, so ${goes} runs once more, on the whole state.`
+    : `${name} goes to ${goes} with goto, but ${also} is still followed, so ${result}.`;
   return {
-    message: `${name} goes to ${goes} with goto, but ${also} is still followed, so ${result}. ${advice}`,
+    message: `${problem} ${advice}`,
+    cause: { id: causeId(node, call), note: "This is followed too." },
     span: edge ? edgeSpan(edge.from[0]!.span, edge.to.span, call) : way.targets[0]!.node.span,
     about: `${name} ${to.join()}`,
     related: [

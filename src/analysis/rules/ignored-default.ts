@@ -1,5 +1,5 @@
 import { ENGINES } from "../model/engines";
-import { setReducer } from "./support/proposals";
+import { setReducer } from "./support/reducers";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
@@ -20,6 +20,6 @@ export const ignoredDefault = defineRule({
         return [{ message, span }];
       }
       const message = `LangGraph ignores a default that has no reducer beside it, so ${key} starts undefined. Add a reducer that keeps the last value.`;
-      return [{ message, span, fixes: [setReducer(graph, channel, "replace", true)] }];
+      return [{ message, span, fixes: [setReducer(channel, "replace", true)] }];
     }),
 });

@@ -14,7 +14,7 @@ const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
 export interface Checked {
   /** The graphs that were given, with what the schedule could not plan among their unknowns. */
   graphs: Graph[];
-  /** In order of file and position. A fault that several graphs share is reported once. */
+  /** In order of file and position. A place that several graphs share is listed once. See also `groupByCause`. */
   findings: Finding[];
   /** Rules that threw. The other rules' findings stand. */
   failures: { rule: RuleId; graph: Graph; error: unknown }[];
@@ -57,7 +57,7 @@ export function checkGraphs(
   const failures = graphs.flatMap((graph) => checkAlone(graph).failures);
   for (const graph of graphs) {
     for (const report of checkAlone(graph).reports) {
-      const { rule, message, span, severity, related = [], fixes = [], about = "" } = report;
+      const { rule, message, span, severity, related = [], fixes = [], about = "", cause } = report;
       const id = `${rule} ${spanId(span)} ${about}`;
       if (findings.has(id) && SEVERITIES.indexOf(findings.get(id)!.severity) <= SEVERITIES.indexOf(severity)) continue;
       try {
@@ -70,12 +70,13 @@ export function checkGraphs(
       }
       const context = fixerFor && {
         graph,
+        graphs,
         hasVariants: withVariants.has(graph),
         host,
         fixer: fixerFor(graph.language),
       };
       const offered = context ? fixes.map((proposal) => toFix(proposal, context)) : [];
-      findings.set(id, { rule, severity, message, span, related, fixes: offered });
+      findings.set(id, { rule, severity, message, span, related, cause, fixes: offered });
     }
   }
   return { graphs: constructed.map(withUnplanned), findings: [...findings.values()].sort(byPlace), failures };

@@ -3,7 +3,7 @@ import { contains } from "../model/span";
 import type { Station } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { isInInput } from "./support/compilation";
-import { setReducer, suitableReducers, writesTo } from "./support/proposals";
+import { setReducer, suitableReducers, writesTo } from "./support/reducers";
 import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
@@ -75,7 +75,7 @@ function missingDefault(graph: Graph, channel: Channel): Report[] {
       span: reducer.span ?? name.span,
       about: named(name.text),
       related: [{ span: first.key.span, message: "A single item is written here." }],
-      fixes: [setReducer(graph, channel, "append", false)],
+      fixes: [setReducer(channel, "append", false)],
     },
   ];
 }
@@ -115,9 +115,9 @@ function fixesFor(graph: Graph, channel: Channel, fault: ReducerFault): FixPropo
   // The cause may be outside the key's declaration, as `.partial()` is, and then a new reducer is ignored too.
   if (fault.kind === "ignored" && !contains(channel.declaration, fault.span)) return [];
   const meant = fault.meant ?? channel.reducer.kind;
-  if (meant !== "none" && meant !== "opaque") return [setReducer(graph, channel, meant, false)];
+  if (meant !== "none" && meant !== "opaque") return [setReducer(channel, meant, false)];
   const [suitable = "replace"] = suitableReducers(graph, channel);
-  return suitable === "replace" ? [] : [setReducer(graph, channel, suitable, false)];
+  return suitable === "replace" ? [] : [setReducer(channel, suitable, false)];
 }
 
 function updates(graph: Graph, { name, ways }: Station, key: string): boolean {

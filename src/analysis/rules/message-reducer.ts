@@ -1,12 +1,13 @@
 import { ENGINES } from "../model/engines";
-import { setReducer, writesTo } from "./support/proposals";
+import { spanId } from "../model/span";
+import { setReducer, writesTo } from "./support/reducers";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 export const messageReducer = defineRule({
   id: "message-reducer",
-  severity: "info",
-  otherSeverity: "warning with removals or edits",
+  severity: "hint",
+  otherSeverity: "info with repeats; warning with removals or edits",
   summary: "Chat messages are concatenated, not merged by id.",
   check: (graph) =>
     graph.channels.flatMap((channel): Report[] => {
@@ -20,15 +21,19 @@ export const messageReducer = defineRule({
       const reducer = ENGINES[graph.language].messagesReducer;
       const declared = channel.reducer.span ?? channel.name.span;
       const failing = writes.filter(({ messages }) => messages === "removal" || messages === "edit");
-      const fixes = [setReducer(graph, channel, "messages", failing.length > 0)];
+      const fixes = [setReducer(channel, "messages", failing.length > 0)];
       if (failing.length === 0) {
         const message = `${key} concatenates chat messages, so none can be edited or removed, and one that is returned again appears twice. Use ${reducer}, which merges by id.`;
-        return [{ message, span: declared, fixes }];
+        const repeats = writes.some(
+          ({ via, origin }) => via === "own" && ["same", "extended", "subset"].includes(origin),
+        );
+        return [{ message, span: declared, severity: repeats ? "info" : "hint", fixes }];
       }
       return failing.map(({ key: { span }, messages }) => ({
         message: `${key} concatenates chat messages, so this ${messages === "removal" ? "RemoveMessage" : "edit"} is appended and the original stays. Use ${reducer}, which merges by id.`,
         span,
         severity: "warning",
+        cause: { id: `concatenates ${spanId(declared)} ${key}`, note: "This is appended too." },
         related: [{ span: declared, message: `The reducer of ${key} is declared here.` }],
         fixes,
       }));

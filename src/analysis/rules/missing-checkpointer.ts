@@ -1,14 +1,11 @@
 import { ENGINES } from "../model/engines";
-import type { Graph, GraphNode, Span } from "../model/graph";
+import type { Graph } from "../model/graph";
 import { sameSpan } from "../model/span";
 import { reachable } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
+import { interruptsOf } from "./support/compilation";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
-
-export function interruptsOf({ interrupts, subgraph }: GraphNode): Span[] {
-  return [...interrupts, ...(subgraph?.nodes.flatMap(interruptsOf) ?? [])];
-}
 
 export const missingCheckpointer = defineRule({
   id: "missing-checkpointer",
@@ -38,6 +35,15 @@ export const missingCheckpointer = defineRule({
           related: [
             { span, message: "The graph is compiled here." },
             { span: invocations[0]!.span, message: "It is invoked here." },
+          ],
+          fixes: [
+            {
+              title: "Compile with a checkpointer in memory",
+              intents: [
+                { kind: "add-checkpointer", call: span },
+                ...invocations.map(({ span: call }) => ({ kind: "add-thread" as const, call })),
+              ],
+            },
           ],
           unless: (graphs) => graphs.some(nests),
         },

@@ -1,8 +1,11 @@
-import type { Graph } from "../model/graph";
+import type { Cause } from "../model/finding";
+import type { Graph, Span } from "../model/graph";
 import { sameSpan, spanId } from "../model/span";
 import { type Clash, clashesOf, type Writer } from "../schedule/clashes";
 import type { Reducer } from "../model/edit-intent";
-import { onlyGrows, returnChanges, setReducer, suitableReducers } from "./support/proposals";
+import { strayEdgesOf } from "./goto-with-static-edge";
+import { returnChanges } from "./support/proposals";
+import { onlyGrows, setReducer, suitableReducers } from "./support/reducers";
 import { defineRule, type FixProposal } from "./support/rule";
 import { listed, named } from "./support/wording";
 
@@ -29,6 +32,7 @@ export const missingReducer = defineRule({
         span,
         severity: everyRun ? "error" : "warning",
         about: `${spanId(graph.span)} ${key}`,
+        cause: causeOf(graph, clash, span),
         related: [
           ...new Map(related.map((place) => [spanId(place.span), place])).values(),
           { span: channel.name.span, message: `${key} is declared here.` },
@@ -37,6 +41,22 @@ export const missingReducer = defineRule({
       };
     }),
 });
+
+/** A stray edge, or a return of the whole state, can make many keys clash. */
+function causeOf(graph: Graph, { channel, writers, everyRun }: Clash, span: Span): Cause | undefined {
+  const key = named(channel.name.text);
+  const stray = strayEdgesOf(graph).find(
+    ({ without }) => !clashesOf(without).some((other) => other.channel === channel),
+  );
+  const who = listed(writers.map(({ task }) => task.station.name));
+  // An error is never listed under a warning.
+  if (stray && !everyRun) {
+    const note = `As a result, ${key} can be written by ${who} in one superstep, and LangGraph then throws InvalidUpdateError.`;
+    return { id: stray.cause, note, isEffect: true };
+  }
+  if (!writers.every(({ write }) => write.via !== "own")) return undefined;
+  return { id: `clash ${spanId(graph.span)} ${spanId(span)} ${everyRun}`, note: `${key} clashes in the same way.` };
+}
 
 function describe({ channel, writers, path, everyRun }: Clash): string {
   const verb = channel.reducer.kind === "none" ? "write" : "overwrite";
@@ -67,14 +87,15 @@ function advice(writers: Writer[]): string {
     : `${name} returns the whole state: return only the keys that change.`;
 }
 
-function fixesFor(graph: Graph, { channel, involved }: Clash): FixProposal[] {
+function fixesFor(graph: Graph, { channel, involved, everyRun }: Clash): FixProposal[] {
   // A subgraph returns the old value, which appending would double. Keeping the last value is right only if no writer
   // changes the key.
   const isHandedBack = involved.some(({ write, echo }) => echo && write.via === "subgraph");
   const keepsLast: Reducer[] = involved.every(({ echo }) => echo) ? ["replace"] : [];
-  const reducers = (isHandedBack ? keepsLast : suitableReducers(graph, channel)).map((reducer) =>
-    setReducer(graph, channel, reducer, (reducer === "append" || reducer === "messages") && onlyGrows(graph, channel)),
-  );
+  const reducers = (isHandedBack ? keepsLast : suitableReducers(graph, channel)).map((reducer): FixProposal => ({
+    ...setReducer(channel, reducer, ["append", "messages", "union"].includes(reducer) && onlyGrows(graph, channel)),
+    removesErrorFrom: everyRun ? "schema" : undefined,
+  }));
   const echoes = involved.filter(({ write, echo }) => echo && write.via === "whole-state");
   if (echoes.length === 0 || involved.length - echoes.length > 1) return reducers;
   const intents = [...new Set(echoes.flatMap(({ task }) => task.station.nodes))].flatMap((node) =>

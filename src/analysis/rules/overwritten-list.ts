@@ -4,7 +4,7 @@ import { compatible } from "../schedule/conditions";
 import { downstream, reachable, reachedFrom, successors } from "../schedule/paths";
 import type { Station, Way, Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
-import { onlyGrows, setReducer, suitableReducers } from "./support/proposals";
+import { onlyGrows, setReducer, suitableReducers } from "./support/reducers";
 import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
@@ -30,9 +30,19 @@ export const overwrittenList = defineRule({
     const byKey = groupBy(additions, ({ write }) => write.key.text);
     return graph.channels
       .filter(({ reducer }) => reducer.kind === "none" && reducer.faults.length === 0)
-      .flatMap((channel) => lostItems(channel, byKey.get(channel.name.text) ?? [], wiring) ?? []);
+      .flatMap((channel) => {
+        const items = (byKey.get(channel.name.text) ?? []).filter(({ write }) => isGrowingList(channel, write));
+        return lostItems(channel, items, wiring) ?? [];
+      });
   },
 });
+
+/** A pair is one value, and so is a single message in a key that is not a list. */
+function isGrowingList({ type, collection, name }: Channel, write: Write): boolean {
+  if (collection === "fixed") return false;
+  const isList = type === "list" || type === "messages" || write.items !== undefined || write.type === "messages";
+  return isList || (type === "other" && CONVERSATION.test(name.text));
+}
 
 function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Report | undefined {
   const key = channel.name.text;
@@ -85,8 +95,9 @@ function lostConversation({ graph }: Wiring, channel: Channel, { station, write 
 }
 
 function appendInstead(graph: Graph, channel: Channel, isCertain = true): FixProposal {
-  const reducer = suitableReducers(graph, channel).includes("messages") ? "messages" : "append";
-  return setReducer(graph, channel, reducer, isCertain && onlyGrows(graph, channel));
+  const [suitable] = suitableReducers(graph, channel);
+  const reducer = suitable === "messages" || suitable === "union" ? suitable : "append";
+  return setReducer(channel, reducer, isCertain && onlyGrows(graph, channel));
 }
 
 function isNewItems({ via, origin, items, messages }: Write): boolean {
@@ -101,9 +112,10 @@ function report(wiring: Wiring, channel: Channel, first: Addition, second: Addit
   // A cycle may start each round with a new list on purpose.
   const inCycle = downstream(wiring, second.station).has(first.station);
   const key = named(channel.name.text);
+  const joinsSets = suitableReducers(wiring.graph, channel).includes("union");
   const [earlier, later] = [named(first.station.name), named(second.station.name)];
   return {
-    message: `${later} returns only its own items for ${key}, which has no reducer, so those from ${earlier} are lost. Add a reducer that appends, or return the old items too.`,
+    message: `${later} returns only its own items for ${key}, which has no reducer, so those from ${earlier} are lost. Add a reducer that ${joinsSets ? "joins the sets" : "appends"}, or return the old items too.`,
     span: second.write.key.span,
     related: [
       { span: first.write.key.span, message: `${earlier} writes the items that are lost.` },

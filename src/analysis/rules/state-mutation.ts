@@ -1,97 +1,159 @@
 import { ENGINES } from "../model/engines";
 import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model/graph";
+import { spanId } from "../model/span";
 import { groupBy } from "../model/weak-memo";
+import { concurrentStations } from "../schedule/pairs";
 import { downstream } from "../schedule/paths";
-import { wiringOf } from "../schedule/wiring";
-import { collectChanges, returnChanges, writesTo } from "./support/proposals";
+import type { Station } from "../schedule/stations";
+import { isOnlySent, wiringOf } from "../schedule/wiring";
+import { collectChanges, returnChanges } from "./support/proposals";
+import { accumulates } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
-import { named } from "./support/wording";
+import { listed, named } from "./support/wording";
 
+type Owner = GraphNode | Router;
 type Verdict = Pick<Report, "message" | "severity" | "related">;
 
 export const stateMutation = defineRule({
   id: "state-mutation",
   severity: "warning",
-  otherSeverity: "info if harmless",
+  otherSeverity: "hint if nothing is lost",
   summary: "A node or router changes the state that it was given.",
   check: (graph) =>
-    [...graph.nodes.filter(({ subgraph }) => !subgraph), ...graph.routers].flatMap((owner) =>
-      [
-        ...groupBy(
-          owner.mutations.filter((mutation) => isChange(graph, mutation)),
-          ({ key }) => key,
-        ).values(),
-      ].map((mutations): Report => {
+    [...graph.nodes.filter(({ subgraph }) => !subgraph), ...graph.routers].flatMap((owner) => {
+      const changes = owner.mutations.filter((mutation) => isChange(graph, owner, mutation));
+      return [...groupBy(changes, ({ key }) => key).values()].map((mutations): Report => {
         const mutation = mutations[0]!;
+        const { key, kind, span } = mutation;
         // After `state.key = copy`, changes inside the value no longer reach the stored one.
-        const verdict = mutation.kind === "assign" ? assigned(graph, owner, mutation) : changed(graph, owner, mutation);
+        const verdict = kind === "assign" ? assigned(graph, owner, key) : changed(graph, owner, mutation);
         const fixes = "name" in owner ? returnInstead(graph, owner) : [];
-        return { ...verdict, span: mutation.span, about: mutation.key, fixes };
-      }),
-    ),
+        // A function that works on its state throughout has one habit, however many keys it changes.
+        const cause = { id: `changes ${spanId(owner.span)}`, note: `${named(key)} is changed here too.` };
+        return { ...verdict, span, about: key, fixes, cause: verdict.severity === "hint" ? cause : undefined };
+      });
+    }),
 });
 
-/** Calling `add` or `update` on a store or a client in the state is normal use. */
-function isChange(graph: Graph, { key, kind }: Mutation): boolean {
-  return kind !== "method" || !wiringOf(graph).channels.get(key)?.holdsInstance;
+function stationOf(graph: Graph, owner: Owner): Station | undefined {
+  return wiringOf(graph).stations.get(("name" in owner ? owner.name : owner.from).text);
+}
+
+function isChange(graph: Graph, owner: Owner, { key, kind }: Mutation): boolean {
+  const wiring = wiringOf(graph);
+  const channel = wiring.channels.get(key);
+  // Calling `add` or `update` on a store or a client in the state is normal use.
+  if (kind === "method" && channel?.holdsInstance) return false;
+  if (!("name" in owner)) return true;
+  // unknown-key reports a key that is returned and dropped.
+  if (!channel && graph.complete.channels && writesOf(owner, key).length > 0) return false;
+  // A key that exists only in a Send's payload belongs to its task.
+  return !((channel?.private ?? true) && isOnlySent(wiring, owner.name.text));
+}
+
+/** Whether several tasks of the node run at once, so that each returning the key would be a clash. */
+function wouldClash(graph: Graph, node: GraphNode, key: string): boolean {
+  const wiring = wiringOf(graph);
+  const station = stationOf(graph, node)!;
+  return (
+    wiring.channels.get(key)?.reducer.kind === "none" && Boolean(concurrentStations(wiring).get(station)?.has(station))
+  );
 }
 
 function returnInstead(graph: Graph, node: GraphNode): FixProposal[] {
-  if (!node.mutations.every(({ key }) => wiringOf(graph).channels.has(key))) return [];
+  const { channels } = wiringOf(graph);
+  if (!node.mutations.every(({ key }) => channels.has(key) && !wouldClash(graph, node, key))) return [];
   const [outcome, another] = node.outcomes;
   const collected = [collectChanges(graph, node)];
   const intents = outcome && !another ? [returnChanges(graph, node, outcome)] : collected;
   return [{ title: "Return the change as an update", intents, fallback: collected }];
 }
 
-function who(owner: GraphNode | Router): string {
+function who(owner: Owner): string {
   return "name" in owner ? named(owner.name.text) : `The router of ${named(owner.from.text)}`;
 }
 
-function isReturned({ outcomes }: Behaviour, key: string): boolean {
-  return outcomes.some(({ writes, unknownWrites }) => unknownWrites ?? writes.some((write) => write.key.text === key));
+function writesOf({ outcomes }: Behaviour, key: string) {
+  return outcomes.flatMap(({ writes }) => writes.filter((write) => write.key.text === key));
+}
+
+function isReturned(owner: Owner, key: string): boolean {
+  return (
+    "name" in owner && (writesOf(owner, key).length > 0 || owner.outcomes.some(({ unknownWrites }) => unknownWrites))
+  );
 }
 
 /** The update to return in place of the change, as the user would write it. */
-function advice(graph: Graph, owner: GraphNode | Router, key: string): string {
+function advice(graph: Graph, owner: Owner, key: string): string {
   if (!("name" in owner)) return "A router cannot update the state: do it in a node.";
-  const { kind } = wiringOf(graph).channels.get(key)?.reducer ?? {};
-  const value = kind === "append" || kind === "messages" ? "[item]" : "value";
-  return `Return ${ENGINES[graph.language].updateCode(key, value)} instead.`;
+  if (wouldClash(graph, owner, key))
+    return "Several tasks of this node run at once, so work on a copy and return the result under a key that has a reducer.";
+  const channel = wiringOf(graph).channels.get(key);
+  const kind = channel?.reducer.kind;
+  const update = ENGINES[graph.language].updateCode(key, kind === "append" || kind === "messages" ? "[item]" : "value");
+  return !channel && graph.complete.channels ? `Declare the key, and return ${update}.` : `Return ${update} instead.`;
 }
 
-function assigned(graph: Graph, owner: GraphNode | Router, { key }: Mutation): Verdict {
-  const change = `${who(owner)} assigns to ${named(key)} in the state that it was given`;
-  if ("name" in owner && isReturned(owner, key)) {
+/** How to make a shorter or reordered list the key's value. */
+function replacing(graph: Graph, key: string): string {
+  const channel = wiringOf(graph).channels.get(key);
+  if (channel?.reducer.kind === "messages") return "return a RemoveMessage for each message to drop";
+  if (channel && accumulates(channel)) return "return the new list wrapped in Overwrite";
+  return `return ${ENGINES[graph.language].updateCode(key, "copy")}`;
+}
+
+function assigned(graph: Graph, owner: Owner, key: string): Verdict {
+  const change = `${who(owner)} assigns to ${named(key)} in the state that it was given, which is a copy`;
+  const wiring = wiringOf(graph);
+  const channel = wiring.channels.get(key);
+  if (isReturned(owner, key)) {
+    const writes = writesOf(owner, key);
+    const addsOtherItems = writes.length > 0 && writes.every(({ isUnrelated }) => isUnrelated);
+    if (channel && accumulates(channel) && addsOtherItems && owner.reads.includes(key)) {
+      return {
+        message: `${change}, so the value is lost: the update only adds to the old list. To change that list, ${replacing(graph, key)}.`,
+      };
+    }
     return {
-      severity: "info",
-      message: `${change}, which is a copy. Only the value that it returns counts, so use a variable or put it straight in the update.`,
+      severity: "hint",
+      message: `${change}. Only the value that it returns counts, so use a variable or put it straight in the update.`,
     };
   }
-  const wiring = wiringOf(graph);
-  const station = wiring.stations.get(("name" in owner ? owner.name : owner.from).text);
+  const station = stationOf(graph, owner);
+  const isCounter = channel?.type === "number" && owner.reads.includes(key);
   // In a cycle, `state.turns += 1` is a counter that the node's own next turn needs.
-  const counts = station && downstream(wiring, station).has(station) && wiring.channels.get(key)?.type === "number";
-  const reader = behavioursOf(graph).find((other) => (other !== owner || counts) && other.reads.includes(key));
-  const isResult = wiring.channels.get(key)?.output && !owner.reads.includes(key) && writesTo(graph, key).length === 0;
+  const repeats = station && downstream(wiring, station).has(station);
+  const reader = behavioursOf(graph).find(
+    (other) => (other !== owner || (isCounter && repeats)) && other.reads.includes(key),
+  );
+  const isScratch = !isCounter && owner.reads.includes(key) && owner.outcomes.some(({ writes }) => writes.length > 0);
   return {
-    severity: (reader ?? isResult) ? "warning" : "info",
-    message: `${change}, which is a copy, so the value is lost. ${advice(graph, owner, key)}`,
+    severity: reader || (channel?.output && !isScratch) ? "warning" : "hint",
+    message: `${change}, so the value is lost. ${advice(graph, owner, key)}`,
     related: reader ? [{ span: reader.span, message: `${named(key)} is read here, without that change.` }] : [],
   };
 }
 
-function changed(graph: Graph, owner: GraphNode | Router, { key, addsNothing }: Mutation): Verdict {
+function changed(graph: Graph, owner: Owner, { key, addsNothing }: Mutation): Verdict {
   const change = `${who(owner)} changes the value of ${named(key)} in place`;
-  const channel = wiringOf(graph).channels.get(key);
-  const accumulates = channel?.reducer.kind === "append" || channel?.reducer.kind === "sum";
-  if (!channel || ("name" in owner && isReturned(owner, key) && !accumulates)) {
-    return {
-      severity: "info",
-      message: `${change}, where parallel tasks can see it early. Change a copy, and return that.`,
-    };
+  const wiring = wiringOf(graph);
+  const channel = wiring.channels.get(key);
+  const doubles = channel?.reducer.kind === "append" || channel?.reducer.kind === "sum";
+  if (!channel || (isReturned(owner, key) && !doubles)) {
+    const station = stationOf(graph, owner);
+    const beside = [...((station && concurrentStations(wiring).get(station)) ?? [])].filter(({ nodes }) =>
+      nodes.some(({ reads, readsUnknown }) => readsUnknown || reads.includes(key)),
+    );
+    const effect =
+      beside.length > 0
+        ? `where parallel tasks of ${listed(beside.map(({ name }) => name))} can see it early`
+        : "which also changes it for any code that holds the earlier state";
+    return { severity: "hint", message: `${change}, ${effect}. Change a copy, and return that.` };
   }
   const effect = channel.reducer.kind === "none" ? "That is no update" : "That bypasses the reducer";
-  const instead = addsNothing ? "Work on a copy of the list." : advice(graph, owner, key);
+  const instead =
+    addsNothing && "name" in owner && !wouldClash(graph, owner, key)
+      ? `Work on a copy of the list. For the change to last, ${replacing(graph, key)}.`
+      : advice(graph, owner, key);
   return { message: `${change}. ${effect}, so checkpoints and streams can miss it. ${instead}` };
 }

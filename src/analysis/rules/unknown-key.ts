@@ -1,10 +1,12 @@
-import type { Graph, Name, Write } from "../model/graph";
+import { ENGINES } from "../model/engines";
+import type { Channel, Graph, Name, ValueType, Write } from "../model/graph";
 import { hasOrigin } from "../model/origin";
 import { spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
 import { allWays, type Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
+import { accumulates } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { named, nearest } from "./support/wording";
 
@@ -48,36 +50,65 @@ function isFiltered({ key, when }: Write): boolean {
   return when.some(({ origin }) => hasOrigin(origin, (part) => part.kind === "constant" && part.value === key.text));
 }
 
+/** Whether a router of the node reads the key straight from the node's update. */
+function steersOwnRouter({ graph, stations }: Wiring, node: string, key: string): boolean {
+  const { routers, ways } = stations.get(node)!;
+  return (
+    ENGINES[graph.language].routerSeesUpdate &&
+    ways.every(({ outcome }) => !outcome.command) &&
+    routers.some(({ router }) => !router.hasOwnSchema && router.reads.includes(key)) &&
+    behavioursOf(graph).every((other) => !other.reads.includes(key) || routers.some(({ router }) => router === other))
+  );
+}
+
+function typeOf({ type, items }: Write): ValueType {
+  return type ?? (items === undefined ? "other" : "list");
+}
+
+function fitsType(write: Write, { type }: Channel): boolean {
+  const [given, declared] = [typeOf(write), type].map((each) => (each === "messages" ? "list" : each));
+  // The messages reducer also takes one message, as text or as an object.
+  const isOneMessage = type === "messages" && (given === "string" || given === "object");
+  return given === declared || given === "other" || declared === "other" || isOneMessage;
+}
+
 function droppedWrites(wiring: Wiring): Report[] {
   const { graph, channels } = wiring;
-  return ownWrites(wiring)
+  const all = ownWrites(wiring);
+  const after = graph.channels.findLast((channel) => channel.style !== "built-in" && !channel.private);
+  return all
     .filter(({ write }) => isUndeclared(write.key, wiring) && !isFiltered(write))
+    .filter(({ node, write }) => !steersOwnRouter(wiring, node, write.key.text))
     .map(({ node, write, siblings }) => {
       const key = write.key.text;
       const reader = behavioursOf(graph).find(({ reads }) => reads.includes(key));
+      const alike = all.filter((other) => other.write.key.text === key).map((other) => other.write);
       const taken = siblings.filter(({ via }) => via === "own").map(({ key }) => key.text);
-      const corrected = suggestKey(
-        write.key,
-        [...channels.keys()].filter((other) => !taken.includes(other)),
-        !reader,
+      const open = graph.channels.filter(
+        (channel) => !taken.includes(channel.name.text) && alike.every((each) => fitsType(each, channel)),
       );
-      const after = graph.channels.findLast((channel) => channel.style !== "built-in" && !channel.private);
-      const type = write.type ?? (write.items === undefined ? "other" : "list");
-      const declare: FixProposal[] = after
-        ? [
-            {
-              title: `Declare ${named(key)} in the state`,
-
-              intents: [{ kind: "declare-key", after, key, type }],
-            },
-          ]
-        : [];
+      const { near, advice, fixes } = suggestKey(write.key, open, !reader);
+      // Respelling must not replace a value that another node stores.
+      const isOccupied =
+        near !== undefined &&
+        !accumulates(channels.get(near)!) &&
+        all.some((other) => other.write.key.text === near && other.node !== node);
+      const respell = isOccupied ? [] : fixes;
+      const [type = "other", another] = new Set(alike.map(typeOf));
+      const declare = (after ? [after] : []).map((after): FixProposal => ({
+        title: `Declare ${named(key)} in the state`,
+        intents: [{ kind: "declare-key", after, key, type: another ? "other" : type }],
+      }));
       return {
-        message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${corrected.advice ?? "Declare the key, or remove the write."}`,
+        message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${advice ?? "Declare the key, or remove the write."}`,
         span: write.key.span,
         about: key,
+        cause: {
+          id: `undeclared ${spanId(after?.declaration ?? graph.span)} ${key}`,
+          note: `${named(node)} writes ${named(key)} here too.`,
+        },
         related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
-        fixes: reader ? [...declare, ...corrected.fixes] : [...corrected.fixes, ...declare],
+        fixes: reader ? [...declare, ...respell] : [...respell, ...declare],
         // A node that two graphs share may write a key for the other one.
         unless: reader ? undefined : (graphs) => graphs.some((other) => storedWrites(other).has(writeId(write))),
       };
@@ -94,11 +125,7 @@ function droppedPayloads({ stations }: Wiring): Report[] {
     return send.keys
       .filter((key) => isUndeclared(key, wiringOf(subgraph)))
       .map((key) => {
-        const { advice, fixes } = suggestKey(
-          key,
-          open.map(({ name }) => name.text),
-          false,
-        );
+        const { advice, fixes } = suggestKey(key, open, false);
         return {
           message: `This Send passes ${named(key.text)}, which the subgraph ${named(node.text)} does not declare, so LangGraph drops it silently. ${advice ?? "Declare the key there, or leave it out."}`,
           span: key.span,
@@ -110,10 +137,18 @@ function droppedPayloads({ stations }: Wiring): Report[] {
   });
 }
 
-function suggestKey(name: Name, keys: string[], mayPrefer: boolean): { advice?: string; fixes: FixProposal[] } {
+function suggestKey(
+  name: Name,
+  channels: Channel[],
+  mayPrefer: boolean,
+): { near?: string; advice?: string; fixes: FixProposal[] } {
+  // Keys that differ only in a number are siblings, not misspellings.
+  const stem = (key: string): string => key.replace(/\d+/g, "0");
+  const keys = channels.map((channel) => channel.name.text).filter((key) => stem(key) !== stem(name.text));
   const near = nearest(name.text, keys);
   if (!near) return { fixes: [] };
   return {
+    near: near.name,
     advice: `Did you mean ${named(near.name)}?`,
     fixes: [
       {

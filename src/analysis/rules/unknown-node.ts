@@ -15,7 +15,6 @@ import { hasOrigin } from "../model/origin";
 import { contains, spanId } from "../model/span";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../model/weak-memo";
-import { withoutPredecessor } from "../schedule/paths";
 import type { Way, Wiring } from "../schedule/stations";
 import { waysOf, wiringOf } from "../schedule/wiring";
 import { mismatchedForms } from "./support/enum-names";
@@ -37,18 +36,15 @@ function isNode(graph: Graph, { text }: Name, also?: string): boolean {
   return text === also || (text !== START && wiringOf(graph).stations.has(text));
 }
 
-/** Guesses what a name that resembles no node means: END, or the only node that nothing leads to. */
-function guess(graph: Graph, { text }: Name, also: string): { name: string; certain: boolean } | undefined {
-  if (also !== END) return undefined;
-  if (/^(finish(ed)?|done|stop|exit)$/i.test(text)) return { name: END, certain: false };
-  const [only, other] = withoutPredecessor(wiringOf(graph));
-  return only && !other && graph.unknown.length === 0 ? { name: only.name, certain: false } : undefined;
+/** A name that resembles no node may be another word for END. */
+function guess({ text }: Name, also: string): { name: string; certain: boolean } | undefined {
+  return also === END && /^(finish(ed)?|done|stop|exit)$/i.test(text) ? { name: END, certain: false } : undefined;
 }
 
 function noSuchNode(graph: Graph, name: Name, use: string, effect: string, also = END): Report {
   const candidates = [...graph.nodes.map((node) => node.name.text), also];
   const misplaced = name.text === START || name.text === END;
-  const near = misplaced ? undefined : (nearest(name.text, candidates) ?? guess(graph, name, also));
+  const near = misplaced ? undefined : (nearest(name.text, candidates) ?? guess(name, also));
   const advice = near
     ? `Did you mean ${near.name === also ? "the constant " : ""}${named(near.name)}?`
     : "Add the node, or correct the name.";
@@ -77,6 +73,10 @@ function declared(graph: Graph): Report[] {
     names
       .filter((name) => !isNode(graph, name, also))
       .map((name) => noSuchNode(graph, name, use, "the graph does not compile", also))
+      .map((report) => ({
+        ...report,
+        cause: { id: `no node ${spanId(graph.span)} ${report.about}`, note: "The same name is used here." },
+      }))
       // A name outside the call is in an annotation or a table, which other graphs may share.
       .map((report) => (contains(call, report.span) ? removingError(report) : report));
   return [

@@ -1,7 +1,7 @@
 import { ENGINES } from "../model/engines";
 import { END, type Graph, type GraphNode } from "../model/graph";
 import { sameSpan } from "../model/span";
-import { reachable, reachedFrom, successors } from "../schedule/paths";
+import { reachable, reachedFrom, successors, withoutPredecessor } from "../schedule/paths";
 import { leadsAnywhere, type Station, type Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { computedGoto, isFinished, uncompilableNodes } from "./support/compilation";
@@ -66,11 +66,23 @@ function runs(graph: Graph, { name, call }: GraphNode): boolean {
 
 function noEntry(graph: Graph, refused: GraphNode[]): Report {
   const fails = ENGINES[graph.language].needsEntry || refused.length > 0;
-  const first = refused[0] ?? graph.nodes[0]!;
+  const [source, another] = withoutPredecessor(wiringOf(graph));
+  const first = source?.nodes[0] ?? refused[0] ?? graph.nodes[0]!;
+  const node = first.name.text;
   return {
     message: `The graph has no edge from START, so ${fails ? "it does not compile" : "no node runs and it returns its input"}. Add an edge from START to the first node.`,
     span: first.name.span,
     severity: fails ? "error" : "warning",
+    // With several nodes that nothing leads to, any or all of them may be meant.
+    fixes: another
+      ? []
+      : [
+          {
+            title: `Add an edge from START to ${named(node)}`,
+            preferred: source !== undefined,
+            intents: graph.compilations.slice(0, 1).map(({ span: call }) => ({ kind: "add-entry", call, node })),
+          },
+        ],
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Channel, Graph, Write } from "../model/graph";
 import { ALWAYS, type Formula, NEVER } from "./bdd";
-import { groupBy } from "../model/weak-memo";
+import { groupBy, memo } from "../model/weak-memo";
 import { concurrentStations } from "./pairs";
 import { findInSchedule, type Schedule, type Task, WORK_LIMIT } from "./schedule";
 import type { Update, Wiring } from "./stations";
@@ -25,7 +25,7 @@ export interface Clash {
   everyRun: boolean;
 }
 
-export function clashesOf(graph: Graph): Clash[] {
+export const clashesOf = memo((graph: Graph): Clash[] => {
   const wiring = wiringOf(graph);
   const concurrent = concurrentStations(wiring);
   const updates = groupBy(
@@ -49,7 +49,7 @@ export function clashesOf(graph: Graph): Clash[] {
     );
     return findInSchedule(graph, (schedule) => clashOn(channel, schedule, filled)) ?? [];
   });
-}
+});
 
 function keyOf({ write }: Update): string {
   return write.key.text;

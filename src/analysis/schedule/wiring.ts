@@ -1,7 +1,7 @@
 // A graph arranged by node: path maps are applied, and subgraphs are reduced to what their parent sees of them.
 import { type Graph, type GraphNode, type Outcome, type Router, START, type Target } from "../model/graph";
 import { groupBy, memo } from "../model/weak-memo";
-import { type Station, toWay, type Way, type Wiring } from "./stations";
+import { allWays, type Station, toWay, type Way, type Wiring } from "./stations";
 import { subgraphWays } from "./subgraph";
 
 export const wiringOf: (graph: Graph) => Wiring = memo((graph) => {
@@ -33,6 +33,14 @@ export const waysOf: (node: GraphNode) => Way[] = memo((node) => {
     : node.outcomes.flatMap((outcome) => withDeclaredEnds(outcome, node)).map(toWay);
   return ways.map((way) => ({ ...way, when: [...node.when, ...way.when] }));
 });
+
+/** Whether every task of the node is started by a Send, and so is given a payload in place of the state. */
+export function isOnlySent({ graph, stations }: Wiring, name: string): boolean {
+  const starts = [...stations.values()]
+    .flatMap(allWays)
+    .flatMap(({ targets }) => targets.filter(({ node }) => node.text === name));
+  return starts.length > 0 && starts.every(({ send }) => send) && !graph.edges.some(({ to }) => to.text === name);
+}
 
 export function hasComputedGoto({ command, unknownTargets, targets }: Outcome): boolean {
   return command?.onlyUpdates === false && !command.parent && unknownTargets !== undefined && targets.length === 0;

@@ -23,6 +23,8 @@ interface Candidate {
 interface FixOptions {
   /** Also apply fixes that can change what a working program does. */
   unsafe: boolean;
+  /** Whether to fix hints too. Code is not rewritten for a finding that the user was not shown. */
+  hints?: boolean;
   mayChange: (file: string) => boolean;
 }
 
@@ -55,7 +57,9 @@ export async function applyFixes(workspace: Workspace, options: FixOptions): Pro
   let oneAtATime = false;
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const open = fixed.report.findings.filter((finding) => !rejected.has(identityOf(finding)));
+    const open = fixed.report.findings.filter(
+      (finding) => (options.hints !== false || finding.severity !== "hint") && !rejected.has(identityOf(finding)),
+    );
     const batch = compatible(await candidates(open, workspace, options)).slice(0, oneAtATime ? 1 : undefined);
     if (!batch.length) break;
 

@@ -1,14 +1,14 @@
 import type { Severity } from "../../analysis/model/finding";
 import { printable } from "../../common/printable";
 import { shown } from "./paths";
-import { fixAdvice, type Result, summary } from "./result";
+import { fixAdvice, printedFindings, type Result, summary } from "./result";
 
 const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning", info: "notice", hint: "notice" };
 
 /** Workflow commands, which GitHub Actions shows as annotations. */
 export function toGithub(result: Result): string {
   const { texts } = result.workspace;
-  const annotations = result.report.findings.map(({ rule, severity, message, span, related }) => {
+  const annotations = printedFindings(result).map(({ rule, severity, message, span, related }) => {
     const { line, column, endLine, endColumn } = texts.place(span);
     // GitHub takes columns only for an annotation on one line.
     const columns = line === endLine ? { col: column, endColumn } : {};

@@ -11,6 +11,7 @@ export function registerCheck(program: Command): void {
     )
     .option("--fix", "apply the fixes that cannot change a working program, and report what remains")
     .option("--unsafe-fixes", "with --fix, also apply those that can")
+    .option("--hints", "also print hints, which the text and github formats otherwise only count")
     .option("--strict", "also fail on a warning, or on a file that could not be fully checked")
     .action(async (paths: string[], options: CheckOptions) => {
       const { check } = await import("./run");

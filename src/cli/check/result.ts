@@ -1,3 +1,4 @@
+import type { Finding } from "../../analysis/model/finding";
 import { bestFix } from "../../analysis/workspace/fixing";
 import type { Report, Workspace } from "../../analysis/workspace/workspace";
 import { printable } from "../../common/printable";
@@ -10,10 +11,21 @@ export interface Result {
   report: Report;
   /** How many findings `--fix` cleared, and the files that it changed. */
   fixed?: { count: number; files: string[]; unsafe: boolean };
+  /** Whether the formats that people read print hints too. */
+  hints?: boolean;
+}
+
+/** The findings that the formats for people print. */
+export function printedFindings({ report, hints }: Result): Finding[] {
+  return report.findings.filter(({ severity }) => hints || severity !== "hint");
 }
 
 /** The last lines of the formats that people read. */
-export function summary({ workspace, report: { findings, graphs, skipped }, fixed }: Result): string[] {
+export function summary(result: Result): string[] {
+  const { workspace, report, fixed } = result;
+  const { graphs, skipped } = report;
+  const findings = printedFindings(result);
+  const hidden = report.findings.length - findings.length;
   const tally = Object.entries({ error: "error", warning: "warning", info: "note", hint: "hint" })
     .map(([severity, noun]) => ({ noun, count: findings.filter((finding) => finding.severity === severity).length }))
     .filter(({ count }) => count > 0)
@@ -26,6 +38,7 @@ export function summary({ workspace, report: { findings, graphs, skipped }, fixe
     graphs.length
       ? `Checked ${counted(graphs.length, "graph")} in ${files}: ${tally.join(", ") || "no findings"}.`
       : `Found no StateGraph in ${files}.`,
+    hidden > 0 && `${counted(hidden, "hint")} ${hidden === 1 ? "is" : "are"} left out, which --hints prints.`,
     partly > 0 &&
       `${counted(partly, "graph")} ${partly === 1 ? "is" : "are"} only partly understood, so faults may be missed.`,
     skipped.length > 0 &&
@@ -34,9 +47,10 @@ export function summary({ workspace, report: { findings, graphs, skipped }, fixe
 }
 
 /** How many findings `--fix` would fix, and how many more `--unsafe-fixes` would. */
-export function fixAdvice({ workspace, report, fixed }: Result): string[] {
+export function fixAdvice(result: Result): string[] {
+  const { workspace, fixed } = result;
   if (fixed?.unsafe) return [];
-  const fixable = report.findings.filter((finding) => bestFix(finding, workspace, true));
+  const fixable = printedFindings(result).filter((finding) => bestFix(finding, workspace, true));
   const safe = fixable.filter((finding) => bestFix(finding, workspace, false)).length;
   const unsafe = counted(fixable.length - safe, (fixed?.count ?? safe) ? "more finding" : "finding");
   return [

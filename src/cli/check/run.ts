@@ -21,23 +21,24 @@ export interface CheckOptions {
   fix?: boolean;
   unsafeFixes?: boolean;
   strict?: boolean;
+  hints?: boolean;
 }
 
 export async function check(paths: string[], options: CheckOptions): Promise<void> {
-  const { format, fix, unsafeFixes = false, strict } = options;
+  const { format, fix, unsafeFixes = false, hints = false, strict } = options;
   if (unsafeFixes && !fix) throw new Error("--unsafe-fixes works only together with --fix.");
   const { workspace, report } = await checkPaths(paths);
-  const result: Result = fix ? await fixFiles(workspace, unsafeFixes) : { workspace, report };
+  const result: Result = fix ? await fixFiles(workspace, unsafeFixes, hints) : { workspace, report };
   const { findings, skipped } = result.report;
   const has = (severity: string): boolean => findings.some((finding) => finding.severity === severity);
   process.exitCode = has("error") || (strict && (has("warning") || skipped.length > 0)) ? 1 : 0;
 
   exitWithOutput();
   warnOfSkipped(result.report);
-  console.log(FORMATS[format](result));
+  console.log(FORMATS[format]({ ...result, hints }));
 }
 
-async function fixFiles(workspace: Workspace, unsafe: boolean): Promise<Result> {
+async function fixFiles(workspace: Workspace, unsafe: boolean, hints: boolean): Promise<Result> {
   const originals = new Map<string, string>();
   const refused = new Set<string>();
   const mayChange = (file: string): boolean => {
@@ -49,7 +50,7 @@ async function fixFiles(workspace: Workspace, unsafe: boolean): Promise<Result> 
     }
     return !refused.has(file);
   };
-  const { texts, count, report } = await applyFixes(workspace, { unsafe, mayChange });
+  const { texts, count, report } = await applyFixes(workspace, { unsafe, hints, mayChange });
   rewrite([...texts].map(([file, after]) => ({ file, name: shown(file), before: originals.get(file) ?? "", after })));
   return { workspace, report, fixed: { count, files: [...texts.keys()].sort(), unsafe } };
 }

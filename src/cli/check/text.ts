@@ -6,21 +6,23 @@ import type { Texts } from "../../analysis/workspace/texts";
 import { terminalOptions } from "../../recording/text/printer";
 import { printable } from "../../common/printable";
 import { shown } from "./paths";
-import { fixAdvice, type Result, summary } from "./result";
+import { fixAdvice, printedFindings, type Result, summary } from "./result";
 
 /** Wider than formatted code, so only minified or generated lines are cut. */
 const MAX_LINE = 200;
 /** For each graph. More would bury the findings. */
 const MAX_UNKNOWNS = 3;
+/** For each finding. One cause can have dozens of places, which would push the next finding off the screen. */
+const MAX_RELATED = 8;
 
 const colors = picocolors.createColors(terminalOptions(process.stdout).color);
 const PAINT = { error: colors.red, warning: colors.yellow, info: colors.blue, hint: colors.dim };
 
 export function toText(result: Result): string {
   const { texts } = result.workspace;
-  const { findings, graphs } = result.report;
+  const { graphs } = result.report;
   return [
-    ...findings.map((finding) => describeFinding(finding, texts)),
+    ...printedFindings(result).map((finding) => describeFinding(finding, texts)),
     ...graphs.filter((graph) => graph.unknown.length).map((graph) => describeUnknowns(graph, texts)),
     [...summary(result), ...fixAdvice(result)].join("\n"),
   ].join("\n\n");
@@ -31,17 +33,21 @@ function describeFinding({ rule, severity, message, span, related }: Finding, te
     `${colors.bold(position(span, texts))} ${PAINT[severity](`${severity} ${rule}`)}`,
     printable(message),
     frame(span, texts),
-    ...related.map((other) => note(other.span, other.message, texts)),
+    ...related.slice(0, MAX_RELATED).map((other) => note(other.span, other.message, texts)),
+    ...leftOut(related.length - MAX_RELATED),
   ].join("\n");
 }
 
 function describeUnknowns({ name, span, unknown }: Graph, texts: Texts): string {
-  const more = unknown.length - MAX_UNKNOWNS;
   return [
     `${colors.bold(position(span, texts))} \`${printable(name)}\` is only partly understood`,
     ...unknown.slice(0, MAX_UNKNOWNS).map((part) => note(part.span, part.reason, texts)),
-    ...(more > 0 ? [`  and ${more} more, which --format json lists`] : []),
+    ...leftOut(unknown.length - MAX_UNKNOWNS),
   ].join("\n");
+}
+
+function leftOut(count: number): string[] {
+  return count > 0 ? [`  and ${count} more, which --format json lists`] : [];
 }
 
 function note(span: Span, text: string, texts: Texts): string {

@@ -1,5 +1,5 @@
 import { ENGINES } from "../../model/engines";
-import type { Graph, GraphNode, Unknown } from "../../model/graph";
+import type { Graph, GraphNode, Span, Unknown } from "../../model/graph";
 import { hasComputedGoto } from "../../schedule/wiring";
 
 /** Whether every node and edge is known, and the graph is compiled. Half-typed code is not. */
@@ -12,6 +12,10 @@ export function isInInput({ compilations }: Graph, key: string): boolean {
   return compilations.some(({ invocations }) =>
     invocations.some(({ inputKeys, emptyKeys }) => inputKeys?.includes(key) && !emptyKeys?.includes(key)),
   );
+}
+
+export function interruptsOf({ interrupts, subgraph }: GraphNode): Span[] {
+  return [...interrupts, ...(subgraph?.nodes.flatMap(interruptsOf) ?? [])];
 }
 
 /** A goto whose destination is unknown, in a node that declares none. */

@@ -5,11 +5,15 @@ import type { Fix, TextEdit } from "../../model/finding";
 import type { Graph } from "../../model/graph";
 import type { Host } from "../../model/host";
 import { spanId, touches } from "../../model/span";
-import { isFinished } from "./compilation";
+import { keepComments } from "./comments";
+import { interruptsOf, isFinished } from "./compilation";
 import type { FixProposal } from "./rule";
+import { fitToWriters, graphsWith } from "./writers";
 
 interface Context {
   graph: Graph;
+  /** Every graph that is checked. */
+  graphs: readonly Graph[];
   /** The code that builds the graph also builds others of another shape. */
   hasVariants: boolean;
   host: Host;
@@ -23,11 +27,11 @@ export function toFix(proposal: FixProposal, context: Context): Fix {
 }
 
 /** An edit that several intents share, such as an import, is made once. */
-function editsOf(intents: EditIntent[], { fixer, host }: Context): TextEdit[] | undefined {
-  const printed = intents.map((intent) => fixer.print(intent, host));
-  if (!printed.every((edits) => edits !== undefined)) return undefined;
+function editsOf(intents: EditIntent[], { graph, graphs, fixer, host }: Context): TextEdit[] | undefined {
+  const printed = fitToWriters(intents, graph, graphs)?.map((intent) => fixer.print(intent, host));
+  if (!printed?.every((edits) => edits !== undefined)) return undefined;
   const all = [...new Map(printed.flat().map((edit) => [`${spanId(edit.span)} ${edit.text}`, edit])).values()];
-  return all.some((a) => all.some((b) => overlap(a, b))) ? undefined : all;
+  return all.some((a) => all.some((b) => overlap(a, b))) ? undefined : keepComments(all, graph.language, host);
 }
 
 function overlap({ span: a }: TextEdit, { span: b }: TextEdit): boolean {
@@ -41,18 +45,20 @@ function overlap({ span: a }: TextEdit, { span: b }: TextEdit): boolean {
 function isSafe({ preferred, removesErrorFrom, intents }: FixProposal, context: Context): boolean {
   const { graph, hasVariants, host, fixer } = context;
   if (!preferred || !removesErrorFrom) return false;
-  if (removesErrorFrom === "builder" && (hasVariants || !hasOneShape(graph))) return false;
+  if (removesErrorFrom !== "import" && (hasVariants || !hasOneShape(graph))) return false;
+  if (removesErrorFrom === "schema" && !intents.every((intent) => servesOnlyFailingRuns(intent, context))) return false;
   const places = intents.map(placeOf);
-  const building = removesErrorFrom === "builder" ? [graph, ...graph.compilations].map(({ span }) => span) : [];
-  const spans = [...places, ...building];
+  // A schema may be a class, which `isPrivateSchema` has looked at.
+  const edited = removesErrorFrom === "schema" ? [] : places;
+  const building = removesErrorFrom === "import" ? [] : [graph, ...graph.compilations].map(({ span }) => span);
+  const spans = [...edited, ...building];
   const blocks = spans.map((span) => fixer.plainBlockAt(span, host));
   const edits = editsOf(intents, context) ?? [];
   return (
     // A builder that is compiled in the block that makes it throws before other code can add the missing part.
     spans.every(({ file }, i) => file === spans[0]?.file && blocks[i] !== undefined && blocks[i] === blocks[0]) &&
     // Otherwise the edit went to a variable or an annotation, which may have other uses.
-    places.every((place) => edits.some(({ span }) => touches(span, place))) &&
-    !mayLoseComment(edits, host)
+    places.every((place) => edits.some(({ span }) => touches(span, place)))
   );
 }
 
@@ -63,9 +69,17 @@ function hasOneShape(graph: Graph): boolean {
   return isFinished(graph) && compilations.length === 1 && isUnconditional;
 }
 
-/** Counts the marks that start a comment. One inside a string counts too, which errs on the side of caution. */
-function mayLoseComment(edits: TextEdit[], host: Host): boolean {
-  const marks = (texts: (string | undefined)[]): number => texts.join(" ").split(/#|\/[/*]/).length;
-  const removed = edits.map(({ span }) => host.readFile(span.file)?.slice(span.start, span.end));
-  return marks(removed) > marks(edits.map(({ text }) => text));
+/** Whether only this graph can use the key's declaration, and no run of it stops early at an interrupt. */
+function servesOnlyFailingRuns(intent: EditIntent, { graph, graphs, fixer, host }: Context): boolean {
+  if (intent.kind !== "set-reducer" || graph.unknown.length > 0) return false;
+  const mayPause =
+    graph.compilations.some(
+      ({ checkpointer, staticInterrupts }) => checkpointer !== "no" || staticInterrupts.length > 0,
+    ) || graph.nodes.some((node) => interruptsOf(node).length > 0 || node.skippedHelper);
+  return (
+    !mayPause &&
+    graphsWith(intent.channel, graphs).length === 1 &&
+    fitToWriters([intent], graph, graphs)?.length === 1 &&
+    fixer.isPrivateSchema(intent.channel.declaration, graph, host)
+  );
 }

@@ -1,5 +1,5 @@
 import type { EditIntent } from "../../model/edit-intent";
-import type { Related, Severity } from "../../model/finding";
+import type { Cause, Related, Severity } from "../../model/finding";
 import type { Behaviour, Graph, Span } from "../../model/graph";
 
 /** A fix as a rule describes it, for any language. */
@@ -11,10 +11,10 @@ export interface FixProposal {
   /** The code can have meant only this. */
   preferred?: boolean;
   /**
-   * Set only if the edit removes an error that is thrown before any run: by an import, or while the graph is built.
-   * Never set it for an edit to a schema, node or router, which other graphs may share. See `isSafe`.
+   * Set only if the edit removes an error that no run gets past: one thrown by an import, while the graph is built, or
+   * in every run for want of a reducer. Never set it for an edit to a node or router. See `isSafe`.
    */
-  removesErrorFrom?: "import" | "builder";
+  removesErrorFrom?: "import" | "builder" | "schema";
 }
 
 /** A finding as a rule describes it. */
@@ -24,6 +24,8 @@ export interface Report {
   /** Replaces the rule's usual severity. */
   severity?: Severity;
   related?: Related[];
+  /** Reports with one cause are shown as one finding. */
+  cause?: Cause;
   /** The best first. */
   fixes?: FixProposal[];
   /** Tells apart reports on one span. Without this, graphs that share the code share one finding. */

@@ -15,19 +15,26 @@ export function listed(names: Iterable<string>, conjunction: Conjunction = "and"
   return series([...new Set(names)].map(named), conjunction, MAX_NAMES);
 }
 
+/** Whether `short` is the start of `long`, and at least half of it. */
 function isShortFor(short: string, long: string): boolean {
-  return short.length >= 3 && long.startsWith(short);
+  return short.length >= Math.max(3, long.length / 2) && long.startsWith(short);
+}
+
+/** The number of typos between two names. Two swapped letters are one typo. */
+function typos(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && [...a].sort().join() === [...b].sort().join() ? 1 : edits;
 }
 
 /**
  * The candidate that `name` probably misspells. `certain` means very near, with no other candidate as near. A typo
- * changes up to a third of the letters, or two in a short name. A certain one changes up to a sixth, and no digits.
+ * changes up to a third of the letters. A certain one changes up to a sixth, and no digits.
  */
 export function nearest(name: string, candidates: string[]): { name: string; certain: boolean } | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, "");
   const ranked = [...new Set(candidates)]
-    .map((candidate) => ({ name: candidate, edits: distance(plain(name), plain(candidate)) }))
-    .filter(({ edits }) => edits <= Math.max(plain(name).length / 3, plain(name).length > 3 ? 2 : 0))
+    .map((candidate) => ({ name: candidate, edits: typos(plain(name), plain(candidate)) }))
+    .filter(({ edits }) => edits <= plain(name).length / 3)
     .sort((a, b) => a.edits - b.edits);
   const [best, second] = ranked;
   if (!best) {
@@ -38,6 +45,6 @@ export function nearest(name: string, candidates: string[]): { name: string; cer
     return only !== undefined && other === undefined ? { name: only, certain: false } : undefined;
   }
   const numbered = /\d/.test(name + best.name);
-  const near = best.edits === 0 || (!numbered && best.edits <= plain(name).length / 6);
+  const near = best.edits === 0 || (!numbered && distance(plain(name), plain(best.name)) <= plain(name).length / 6);
   return { name: best.name, certain: near && second?.edits !== best.edits };
 }

@@ -1,16 +1,22 @@
 import { createFixer } from "../../../model/editing";
 import { addEnds, addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
+import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
 import { declareKey, setReducer } from "./schema";
 import { Source } from "./source";
-import { onlyNewItems } from "./updates";
+import { onlyNewItems, overwrite } from "./updates";
 
 export const fixer = createFixer(Source, {
   "set-reducer": setReducer,
   "declare-key": declareKey,
   rename,
   "only-new-items": onlyNewItems,
+  overwrite,
+  "only-new-input": onlyNewInput,
+  "add-checkpointer": addCheckpointer,
+  "add-thread": addThread,
+  "add-entry": addEntry,
   "return-changes": returnChanges,
   "collect-changes": collectChanges,
   "add-goto": addGoto,

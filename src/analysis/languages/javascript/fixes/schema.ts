@@ -8,7 +8,7 @@ import { descendants, property, type Source, unwrap } from "./source";
 
 const ZOD_PLUGIN = `${LANGGRAPH}/zod`;
 
-const EMPTY: Partial<Record<Reducer, string>> = { append: "[]", messages: "[]", sum: "0" };
+const EMPTY: Partial<Record<Reducer, string>> = { append: "[]", messages: "[]", sum: "0", union: "new Set()" };
 
 const TYPES: Record<ValueType, { type: string; zod: string }> = {
   list: { type: "unknown[]", zod: "array(z.any())" },
@@ -40,6 +40,8 @@ function typeOf(schema: ts.Expression | undefined): string {
       return name.text;
     case "array":
       return typeOf(schema.arguments[0] ?? receiver).replace(/^.*\|.*$/, "($&)") + "[]";
+    case "set":
+      return `Set<${typeOf(schema.arguments[0])}>`;
     case "record":
       return `Record<string, ${typeOf(schema.arguments.at(-1))}>`;
     case "optional":
@@ -61,6 +63,7 @@ function functionFor(reducer: Exclude<Reducer, "messages">, field: ts.Expression
     append: mayBeMissing ? "(old ?? []).concat(update ?? [])" : "old.concat(update)",
     sum: mayBeMissing ? "(old ?? 0) + (update ?? 0)" : "old + update",
     merge: "({ ...old, ...update })",
+    union: mayBeMissing ? "new Set([...(old ?? []), ...(update ?? [])])" : "new Set([...old, ...update])",
     replace: "update",
   }[reducer];
   return `(${reducer === "replace" ? "_" : ""}old${typed}, update${typed})${mayBeMissing ? typed : ""} => ${body}`;

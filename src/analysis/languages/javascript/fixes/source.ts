@@ -1,6 +1,6 @@
 import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
-import type { Span } from "../../../model/graph";
+import type { Graph, Span } from "../../../model/graph";
 import { EditedText, expected, quoted } from "../../../model/editing";
 
 /** Leaves out parentheses and type assertions. */
@@ -81,6 +81,20 @@ export class Source extends EditedText {
       );
     const node = this.at(span);
     return ts.findAncestor(node, varies) ? undefined : ts.findAncestor(node, isBlock)?.pos;
+  }
+
+  /** The schema is written in the graph's construction, or in a constant that only the construction and types use. */
+  isPrivateSchema(declaration: Span, graph: Graph): boolean {
+    const construction = ts.findAncestor(this.at(graph.span), ts.isNewExpression);
+    const isInGraph = (node: ts.Node) => Boolean(ts.findAncestor(node, (outer) => outer === construction));
+    const field = this.at(declaration);
+    if (isInGraph(field)) return true;
+    const variable = ts.findAncestor(field, ts.isVariableDeclaration);
+    if (!variable || !ts.isIdentifier(variable.name) || ts.getCombinedModifierFlags(variable) & ts.ModifierFlags.Export)
+      return false;
+    return descendants(this.tree, ts.isIdentifier)
+      .filter((use) => use !== variable.name && use.text === variable.name.getText())
+      .every((use) => isInGraph(use) || ts.findAncestor(use, ts.isTypeQueryNode));
   }
 
   /** The call of one of `methods` that ends where `span` does. */

@@ -2,6 +2,7 @@ import { ts } from "ts-morph";
 import type { TextEdit } from "../../../model/finding";
 import { expected } from "../../../model/editing";
 import type { IntentOf } from "../../../model/edit-intent";
+import { imported } from "./imports";
 import { descendants, type Source, unwrap } from "./source";
 
 export function isBinary(node: ts.Node, ...operators: string[]): node is ts.BinaryExpression {
@@ -104,4 +105,13 @@ export function onlyNewItems(source: Source, { write }: IntentOf<"only-new-items
   expected(!ts.isBinaryExpression(value));
   const tail = `${name}.slice(${old.getText()}.length)`;
   return [source.replace(written, ts.isShorthandPropertyAssignment(written.parent) ? `${name}: ${tail}` : tail)];
+}
+
+export function overwrite(source: Source, { write }: IntentOf<"overwrite">): TextEdit[] {
+  const value = source.at(write.value);
+  const [Overwrite, imports] = imported(source, "Overwrite");
+  const isShorthand = ts.isShorthandPropertyAssignment(value.parent);
+  expected(isShorthand || ts.isPropertyAssignment(value.parent));
+  const opening = `${isShorthand ? `${value.getText()}: ` : ""}new ${Overwrite}(`;
+  return [...imports, source.insert(value.getStart(), opening), source.insert(value.end, ")")];
 }

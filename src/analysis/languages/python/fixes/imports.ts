@@ -11,6 +11,8 @@ const HOMES = {
   Any: "typing",
   Optional: "typing",
   Command: "langgraph.types",
+  Overwrite: "langgraph.types",
+  InMemorySaver: "langgraph.checkpoint.memory",
   END: "langgraph.graph",
   START: "langgraph.graph",
   add_messages: "langgraph.graph",

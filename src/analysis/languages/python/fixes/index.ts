@@ -1,11 +1,12 @@
 import { createFixer } from "../../../model/editing";
 import { addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
 import { correctImport } from "./imports";
+import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
 import { declareKey, keepExtreme, moveReducer, setReducer } from "./schema";
 import { Source } from "./source";
-import { onlyNewItems } from "./updates";
+import { onlyNewItems, overwrite } from "./updates";
 
 export const fixer = createFixer(Source, {
   "set-reducer": setReducer,
@@ -15,6 +16,11 @@ export const fixer = createFixer(Source, {
   "declare-key": declareKey,
   rename,
   "only-new-items": onlyNewItems,
+  overwrite,
+  "only-new-input": onlyNewInput,
+  "add-checkpointer": addCheckpointer,
+  "add-thread": addThread,
+  "add-entry": addEntry,
   "return-changes": returnChanges,
   "collect-changes": collectChanges,
   "add-goto": addGoto,

@@ -30,13 +30,15 @@ function spell(source: Source, reducer: Reducer, type: Node, replaced?: Imported
     append: "[]",
     sum: /\bstr\b/.test(text) ? source.string("") : "0",
     merge: /^\W*(\w+\[)?set\b/i.test(text) ? "set()" : "{}",
+    union: "set()",
   };
-  const sign = reducer === "merge" ? "|" : "+";
+  const joins = reducer === "merge" || reducer === "union";
+  const sign = joins ? "|" : "+";
   let spelling: Spelling;
   if (reducer === "replace") spelling = ["lambda old, new: new", []];
   else if (/^(\w+\.)?Optional\[|\|\s*None$/.test(text))
     spelling = [`lambda old, new: (old or ${empty[reducer]}) ${sign} (new or ${empty[reducer]})`, []];
-  else spelling = operator(source, reducer === "merge" ? "or_" : "add", type.start);
+  else spelling = operator(source, joins ? "or_" : "add", type.start);
   return replaced ? [spelling[0], [...spelling[1], removeImport(source, replaced)]] : spelling;
 }
 

@@ -1,5 +1,5 @@
 import type { TextEdit } from "../../../model/finding";
-import type { Span } from "../../../model/graph";
+import type { Graph, Span } from "../../../model/graph";
 import { EditedText, expected, quoted } from "../../../model/editing";
 import { child, descendants, type Node, parse, type Range, SCOPES } from "../lowering/tree";
 
@@ -66,6 +66,18 @@ export class Source extends EditedText {
       if (varying.test(node.type) || child(node, "parameters")?.children.length) return undefined;
     }
     return enclosing(this.at(span), /^(block|lambda|conditional_expression|boolean_operator)$/)?.start ?? -1;
+  }
+
+  /** Python has no private names, but nothing can import from a module that invokes a failing graph as it loads. */
+  isPrivateSchema(_declaration: Span, { compilations }: Graph): boolean {
+    return compilations
+      .flatMap(({ invocations }) => invocations)
+      .some(
+        ({ span }) =>
+          span.file === this.file &&
+          this.plainBlockAt(span) === -1 &&
+          this.methodCall(this.at({ start: span.end - 1, end: span.end }).parent)?.method === "invoke",
+      );
   }
 
   methodCall(call: Node | undefined): MethodCall | undefined {

@@ -2,6 +2,7 @@ import type { TextEdit } from "../../../model/finding";
 import { expected } from "../../../model/editing";
 import type { IntentOf } from "../../../model/edit-intent";
 import { child, type Node, SCOPES } from "../lowering/tree";
+import { imported } from "./imports";
 import { enclosing, type Source, unwrap } from "./source";
 
 export function operatorOf(node: Node): string | undefined {
@@ -82,4 +83,11 @@ export function onlyNewItems(source: Source, { write }: IntentOf<"only-new-items
   const old = expected(found ? isList && found.old : oldValue(source, copied(source, value), key.text));
   expected(uses.every((use) => keepsStart(source, use)));
   return [source.insert(written.end, `[len(${source.textOf(old)}):]`)];
+}
+
+export function overwrite(source: Source, { write }: IntentOf<"overwrite">): TextEdit[] {
+  const value = source.at(write.value);
+  expected(/^(pair|keyword_argument)$/.test(value.parent?.type ?? ""));
+  const [Overwrite, imports] = imported(source, "Overwrite", value.start);
+  return [...imports, source.insert(value.start, `${Overwrite}(`), source.insert(value.end, ")")];
 }

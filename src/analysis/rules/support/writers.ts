@@ -1,0 +1,119 @@
+// Fits a fix to every writer of its key, in every graph that shares the schema or the node.
+import type { EditIntent, IntentOf } from "../../model/edit-intent";
+import type { Channel, Graph, GraphNode, Outcome, Write } from "../../model/graph";
+import { sameSpan } from "../../model/span";
+import { concurrentStations } from "../../schedule/pairs";
+import { wiringOf } from "../../schedule/wiring";
+import { returnChanges } from "./proposals";
+import { accumulates } from "./reducers";
+
+interface Writer {
+  graph: Graph;
+  node: GraphNode;
+  outcome: Outcome;
+  write: Write;
+}
+
+function writersIn(graph: Graph): Writer[] {
+  return graph.nodes.flatMap((node) =>
+    node.outcomes.flatMap((outcome) => outcome.writes.map((write) => ({ graph, node, outcome, write }))),
+  );
+}
+
+/** The graphs whose state has this very declaration. */
+export function graphsWith(channel: Channel, graphs: readonly Graph[]): Graph[] {
+  return graphs.filter((graph) => isSameKey(wiringOf(graph).channels.get(channel.name.text), channel));
+}
+
+function isSameKey(a: Channel | undefined, b: Channel): boolean {
+  return a?.name.text === b.name.text && sameSpan(a.declaration, b.declaration);
+}
+
+/** The intents plus the changes that the writers then need, or nothing if some graph would go wrong. */
+export function fitToWriters(intents: EditIntent[], own: Graph, graphs: readonly Graph[]): EditIntent[] | undefined {
+  const changes = intents.filter((intent) => intent.kind === "set-reducer");
+  const more = changes.map((change) => adaptWriters(change, own, graphs));
+  if (!more.every((each) => each !== undefined)) return undefined;
+  const all = [...intents, ...more.flat()];
+  return all.every((intent) => suitsEveryGraph(intent, changes, graphs)) ? all : undefined;
+}
+
+function adaptWriters(change: IntentOf<"set-reducer">, own: Graph, graphs: readonly Graph[]): EditIntent[] | undefined {
+  const { channel, reducer } = change;
+  // Writers already allow for a reducer that is declared, even if it does not work yet.
+  const replacesToday = channel.reducer.kind === "none" || channel.reducer.kind === "replace";
+  if (reducer === "replace") return [];
+  const key = channel.name.text;
+  const doubles = reducer === "append" || reducer === "sum";
+  const users = graphsWith(channel, graphs);
+  const handsBack = ({ subgraph }: GraphNode) =>
+    subgraph?.channels.some(({ name, input, output }) => name.text === key && input && output);
+  if (replacesToday && doubles && users.some(({ nodes }) => nodes.some(handsBack))) return undefined;
+
+  const intents: EditIntent[] = [];
+  for (const graph of users) {
+    const writers = writersIn(graph).filter(({ write }) => write.key.text === key && write.via !== "subgraph");
+    const isParallel = parallelAmong(graph, writers);
+    // A graph with no parallel writers works today, so its writers mean to replace the value.
+    const worksToday =
+      channel.reducer.faults.length === 0 && !sameSpan(graph.span, own.span) && !writers.some(isParallel);
+    for (const writer of writers) {
+      const { node, outcome, write } = writer;
+      const returnsOld = write.origin === "extended" || write.origin === "same";
+      if (write.overwrite || (returnsOld && !doubles)) continue;
+      if (write.via === "own" && write.origin === "extended") intents.push({ kind: "only-new-items", write });
+      else if (!replacesToday) continue;
+      else if (write.via === "whole-state") intents.push(returnChanges(graph, node, outcome, key));
+      else if (!isParallel(writer)) {
+        if (worksToday || replaces(writer)) intents.push({ kind: "overwrite", write });
+      } else if (write.origin === "same") intents.push({ kind: "only-new-items", write });
+      // A key takes one Overwrite in a superstep, and that would drop the parallel writes.
+      else if (write.origin === "subset") return undefined;
+    }
+  }
+  return intents;
+}
+
+/** Tells whether a writer may share a superstep with one of `writers`. */
+function parallelAmong(graph: Graph, writers: Writer[]): (writer: Writer) => boolean {
+  const wiring = wiringOf(graph);
+  const stationOf = ({ node }: Writer) => wiring.stations.get(node.name.text)!;
+  const stations = [...new Set(writers.map(stationOf))];
+  return (writer) => stations.some((other) => concurrentStations(wiring).get(stationOf(writer))?.has(other));
+}
+
+/** Whether the write filters, sorts, reworks or clears the value, where another would add to it. */
+function replaces({ node, write }: Writer): boolean {
+  const { origin, items, constant, messages, key } = write;
+  if (items === 0 || constant === null || constant === 0 || origin === "same" || origin === "subset") return true;
+  // A list that is written out item by item is new, even if its items are computed from the old one.
+  return origin !== "fresh" && !items && !messages && node.reads.includes(key.text);
+}
+
+/** An edit to a node changes it for each graph that runs it. */
+function suitsEveryGraph(intent: EditIntent, changes: IntentOf<"set-reducer">[], graphs: readonly Graph[]): boolean {
+  const channelIn = (graph: Graph, key: string) => wiringOf(graph).channels.get(key);
+  const willAccumulate = (graph: Graph, key: string): boolean => {
+    const channel = channelIn(graph, key);
+    return !channel || accumulates(channel) || changes.some((change) => isSameKey(channel, change.channel));
+  };
+  const running = (test: (writer: Writer) => boolean) => graphs.filter((graph) => writersIn(graph).some(test));
+  if ("write" in intent) {
+    const { key, value } = intent.write;
+    const users = running(({ write }) => write.key.text === key.text && sameSpan(write.value, value));
+    return users.every((graph) => willAccumulate(graph, key.text));
+  }
+  if (intent.kind === "rename") {
+    const { text, span } = intent.name;
+    return running(({ write }) => sameSpan(write.key.span, span)).every((graph) => !channelIn(graph, text));
+  }
+  if (intent.kind !== "return-changes" && intent.kind !== "collect-changes") return true;
+  const mutations = "node" in intent ? intent.node.mutations : intent.mutations;
+  return mutations
+    .filter(({ key }) => intent.accumulating.includes(key))
+    .every(({ key, span }) =>
+      graphs
+        .filter(({ nodes }) => nodes.some((node) => node.mutations.some((other) => sameSpan(other.span, span))))
+        .every((graph) => willAccumulate(graph, key)),
+    );
+}
