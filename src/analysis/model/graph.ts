@@ -217,7 +217,8 @@ export interface Edge {
 
 export interface Router extends Behaviour {
   from: Name;
-  pathMap?: { label: Name; node: Name }[];
+  /** `when`: the entry is in the map only if these held while the graph was built. */
+  pathMap?: { label: Name; node: Name; when?: Condition[] }[];
   /** The router has a path map that could not be read in full. */
   unknownPathMap?: Unknown;
   /** The router's parameter is annotated with a schema, so it sees only declared keys. */

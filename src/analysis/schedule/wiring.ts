@@ -60,7 +60,11 @@ function routerWays({ outcomes, pathMap, unknownPathMap }: Router): Way[] {
   const mapped = (target: Target): Target[] => {
     if (target.send || !(pathMap ?? unknownPathMap)) return [target];
     const route = pathMap?.find(({ label }) => label.text === target.node.text);
-    return route ? [{ ...target, node: { text: route.node.text, span: target.node.span } }] : [];
+    if (!route) return [];
+    // A label that is listed several times may be in the map under any of their conditions.
+    const isOnly = pathMap!.every((other) => other === route || other.label.text !== route.label.text);
+    const when = [...target.when, ...((isOnly && route.when) || [])];
+    return [{ ...target, when, node: { text: route.node.text, span: target.node.span } }];
   };
   return outcomes.map((outcome) => ({ ...toWay(outcome), updates: [], targets: outcome.targets.flatMap(mapped) }));
 }

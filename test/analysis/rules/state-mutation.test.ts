@@ -14,13 +14,13 @@ testRule("state-mutation", {
     "a counter in a cycle": `
       ${GRAPH}.addNode("a", () => ({})).addConditionalEdges("a", (s) => («s.n++» > 3 ? END : "a")).compile();`,
     "assigned and returned": `
-      ${GRAPH}.addNode("a", (s) => { «info|s.n = 1»; return s; }).compile();`,
+      ${GRAPH}.addNode("a", (s) => { «hint|s.n = 1»; return s; }).compile();`,
     "scratch space": `
-      ${GRAPH}.addNode("a", (s) => { «info|s.half = s.n / 2»; return { list: [s.half] }; }).compile();`,
+      ${GRAPH}.addNode("a", (s) => { «hint|s.half = s.n / 2»; return { list: [s.half] }; }).compile();`,
     "pushed past the reducer": `
       ${GRAPH}.addNode("a", ({ messages }) => { «messages.push(new AIMessage("Hi"))»; }).compile();`,
     "pushed and returned with no reducer": `
-      ${GRAPH}.addNode("a", (s) => { «info|s.list.push(1)»; return { list: s.list }; }).compile();`,
+      ${GRAPH}.addNode("a", (s) => { «hint|s.list.push(1)»; return { list: s.list }; }).compile();`,
     "a copy": `
       ${GRAPH}.addNode("a", (s) => { const list = s.list.slice(); list.push(1); return { list }; }).compile();`,
   },

@@ -38,7 +38,7 @@ testFixes("javascript", "missing-reducer", {
     ${imports("Annotation, START, StateGraph")}
     ${parallel(`Annotation.Root({ key: Annotation<string[]>⟦→({ reducer: ${APPEND}, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
-    kind: "preferred",
+    kind: "safe",
   },
   "a number, under another name for Annotation": {
     program: `
@@ -64,7 +64,7 @@ testFixes("javascript", "missing-reducer", {
     ${ZOD}
     ${parallel(`new StateSchema({ key: ⟦→new ReducedValue(⟧z.array(z.string())⟦→.default(() => []), { reducer: ${APPEND} })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
-    kind: "preferred",
+    kind: "safe",
   },
   "a StateSchema with a default": {
     program: `
@@ -80,7 +80,7 @@ testFixes("javascript", "missing-reducer", {
     import { withLangGraph } from "@langchain/langgraph/zod";⟧
     ${parallel(`z.object({ key: ⟦→withLangGraph(⟧z.array(z.string()).optional()⟦→, { reducer: { fn: (old: string[] | undefined, update: string[] | undefined): string[] | undefined => (old ?? []).concat(update ?? []) }, default: () => [] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["a","b"]',
-    kind: "preferred",
+    kind: "safe",
   },
   "a zod object beside the registry": {
     program: `
@@ -89,7 +89,7 @@ testFixes("javascript", "missing-reducer", {
     ${ZOD}
     ${parallel(`z.object({ key: z.array(z.string())⟦.default(["x"])→.register(registry, { reducer: { fn: ${TYPED_APPEND} }, default: () => ["x"] })⟧ })`, '["a"]', '["b"]')}`,
     prints: '["x","a","b"]',
-    kind: "preferred",
+    kind: "safe",
   },
   "the whole state": {
     program: `

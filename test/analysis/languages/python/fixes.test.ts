@@ -50,7 +50,7 @@ testFixes("python", "missing-reducer", {
         key: ⟦→Annotated[⟧list[str]⟦→, operator.add]⟧  # kept
     ${parallel('["a"]', '["b"]')}`,
     prints: "['a', 'b']",
-    kind: "preferred",
+    kind: "safe",
   },
   "a described number, with the file's own names": {
     program: `
@@ -84,7 +84,7 @@ testFixes("python", "missing-reducer", {
         key: '⟦→Annotated[⟧list[AnyMessage]⟦→, add_messages]⟧'
     ${parallel('[AIMessage("a")]', '[AIMessage("b")]', 'len(result["key"])')}`,
     prints: "2",
-    kind: "preferred",
+    kind: "safe",
   },
 });
 

@@ -28,7 +28,9 @@ export function testFixes(language: Language, rule: RuleId, cases: Record<string
         expect(applyFix(files, fix!)[file]).toBe(after.replaceAll("\n", newline));
       }
       const left = await check({ [file]: after });
-      expect(left.filter((finding) => finding.rule === rule || finding.severity !== "info")).toEqual([]);
+      expect(left.filter((finding) => finding.rule === rule || !["info", "hint"].includes(finding.severity))).toEqual(
+        [],
+      );
       expect(await RUNNERS[language](after)).toEqual({ output: prints });
     });
   });
