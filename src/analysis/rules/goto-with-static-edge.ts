@@ -37,7 +37,7 @@ const conflictsIn = memo((graph: Graph) => {
 });
 
 /** Each reported edge, with the graph as it would be if only the returns that have no goto followed that edge. */
-export const strayEdgesOf = memo((graph: Graph): { cause: string; without: Graph }[] =>
+export const strayEdgesOf = memo((graph: Graph): { cause: string; to: string; without: Graph }[] =>
   conflictsIn(graph).flatMap(({ node, overlaps }) => {
     const edge = edgeAt(graph, node, overlaps[0]!);
     if (!edge || node.subgraph) return [];
@@ -48,6 +48,7 @@ export const strayEdgesOf = memo((graph: Graph): { cause: string; without: Graph
     const nodes = graph.nodes.map((each) => (each === node ? { ...node, outcomes: node.outcomes.map(routed) } : each));
     return {
       cause: causeId(node, edge.call),
+      to: edge.to.text,
       without: { ...graph, nodes, edges: graph.edges.filter((each) => each !== edge) },
     };
   }),

@@ -45,10 +45,12 @@ export const missingReducer = defineRule({
 /** A stray edge, or a return of the whole state, can make many keys clash. */
 function causeOf(graph: Graph, { channel, writers, everyRun }: Clash, span: Span): Cause | undefined {
   const key = named(channel.name.text);
+  const names = writers.map(({ task }) => task.station.name);
+  // A clash with the edge's own target remains if both branches are meant, so it is a fault of its own.
   const stray = strayEdgesOf(graph).find(
-    ({ without }) => !clashesOf(without).some((other) => other.channel === channel),
+    ({ to, without }) => !names.includes(to) && !clashesOf(without).some((other) => other.channel === channel),
   );
-  const who = listed(writers.map(({ task }) => task.station.name));
+  const who = listed(names);
   // An error is never listed under a warning.
   if (stray && !everyRun) {
     const note = `As a result, ${key} can be written by ${who} in one superstep, and LangGraph then throws InvalidUpdateError.`;
