@@ -21,3 +21,18 @@ export const pythons = {
 };
 
 export type PythonVersion = keyof typeof pythons;
+
+/** An interpreter with the newest LangGraph, the providers' real clients and the usual HTTP libraries. */
+export const pythonWithClients = (): Promise<string> =>
+  pythonEnvironment("python-clients", [
+    "langgraph==1.3.6",
+    "langchain==1.7.1",
+    "langchain-core==1.9.7",
+    "langchain-openai==1.8.11",
+    "openai==3.76.1",
+    "langchain-anthropic==1.9.3",
+    "anthropic==2.25.0",
+    "deepagents==0.7.32",
+    "aiohttp==3.14.5",
+    "blockbuster==1.5.29",
+  ]);
