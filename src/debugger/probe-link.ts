@@ -1,5 +1,6 @@
 import type { Connection, Run } from "../recording";
 import type { Json, Landmarks } from "../runtime/protocol";
+import { plainJson } from "./editing/literals";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "../launch";
 
@@ -49,7 +50,9 @@ export class ProbeLink {
   }
 
   async answer(run: Run, value: Json): Promise<void> {
-    await withTimeout(this.probe.request({ type: "answer", run: this.numberOf(run), value }));
+    // Python's probe passes an answer on as plain JSON.
+    const answer = this.language === "python" ? plainJson(value) : value;
+    await withTimeout(this.probe.request({ type: "answer", run: this.numberOf(run), value: answer }));
   }
 
   /** Resolves once the run has stopped again. */

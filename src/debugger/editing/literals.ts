@@ -61,7 +61,12 @@ function valueOfWord(word: string): Json | undefined {
 
 /** For a graph's input, config or context, which are kept and sent as plain JSON. */
 export function parseJson(text: string): Json {
-  return JSON.parse(JSON.stringify(parseLiteral(text)), (_, json: Json) => {
+  return plainJson(parseLiteral(text));
+}
+
+/** Throws where `literal` has a constant that JSON would change. */
+export function plainJson(literal: Json): Json {
+  return JSON.parse(JSON.stringify(literal), (_, json: Json) => {
     if (!isFields(json) || (json.$type !== "$number" && json.$type !== "$undefined")) return json;
     const word = typeof json.text === "string" ? json.text : "undefined";
     const number = Number(word);

@@ -81,8 +81,8 @@ test("Set Value changes only what the user changed in a JavaScript state", async
 });
 
 test.for([
-  ["edits.py", "[False, {'approved': False, '$type': 'mine', 'limits': [None]}, 'false alarm']"],
-  ["edits.mjs", "[ false, { approved: false, '$type': 'mine', limits: [ null ] }, 'false alarm' ]"],
+  ["edits.py", "[False, {'approved': False, '$type': 'mine', 'limits': [1.5, None]}, 'false alarm']"],
+  ["edits.mjs", "[ false, { approved: false, '$type': 'mine', limits: [ 1.5, null ] }, 'false alarm' ]"],
 ])("an answer keeps its type, and reaches only the interrupt that it was for: %s", async ([file, answers], context) => {
   const client = connect();
   const python = file.endsWith(".py") ? await need(context, pythons.newest) : undefined;
@@ -96,22 +96,22 @@ test.for([
   await client.stopped();
   await expect(client.request("superstep/answer", { threadId, stopId, value: true })).rejects.toThrow("is over");
   await expect(client.request("evaluate", { expression: "/answer yes", frameId: frame.id })).rejects.toThrow("is over");
-  await client.evaluate("/answer {'approved': False, '$type': 'mine', 'limits': [None]}");
+  await client.evaluate("/answer {'approved': False, '$type': 'mine', 'limits': [1.50, None]}");
   await client.stopped();
   await client.request("superstep/answer", { threadId, value: "false alarm" });
   await client.printed("answers");
   expect(client.output("stdout")).toContain(answers);
 });
 
-test.for([["rewound.mjs", "lines (Reader)"]])(
-  "Restart Frame names what it could not restore: %s",
-  async ([file, name], context) => {
-    const client = connect();
-    const python = file.endsWith(".py") ? await need(context, pythons.newest) : undefined;
-    await client.launch({ program: path.join(fixtures, file), python });
-    await client.stopped();
-    await client.walk("next", "stepBack");
-    await client.restartFrame();
-    expect(client.output("important")).toContain(`could not be restored and stay as they are now: ${name}.`);
-  },
-);
+test.for([
+  ["rewound.mjs", "lines (Reader)"],
+  ["rewound.py", "lines (generator)"],
+])("Restart Frame names what it could not restore: %s", async ([file, name], context) => {
+  const client = connect();
+  const python = file.endsWith(".py") ? await need(context, pythons.newest) : undefined;
+  await client.launch({ program: path.join(fixtures, file), python });
+  await client.stopped();
+  await client.walk("next", "stepBack");
+  await client.restartFrame();
+  expect(client.output("important")).toContain(`could not be restored and stay as they are now: ${name}.`);
+});

@@ -35,6 +35,9 @@ class Changes:
         return not keep_tasks
 
     def rewind(self, command: Message) -> None:
-        self.history.go_back_to(command["step"])
+        not_restored = self.history.go_back_to(command["step"])
         self._run.announce({"run": self._run.id, "step": command["step"]})
+        if not_restored:
+            # The adapter takes the first reply to a request, and the one after planning has no details.
+            self._run.session.reply(command["request"], notRestored=not_restored)
         self._rounds.plan_again(command["request"])
