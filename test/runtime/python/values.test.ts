@@ -70,3 +70,7 @@ test.each(["in place", "rebuilt", "sends"])("a rewind restores every kind of val
 test("a rewind is refused if it needs a resource that was released", () => {
   expect(refusals.file).toContain("x[0] held a TextIOWrapper");
 });
+
+test("a rewind names what it leaves as it is", () => {
+  expect(debugged.all("reply").flatMap(({ notRestored }) => notRestored ?? [])).toEqual(["x['db'] (Connection)"]);
+});
