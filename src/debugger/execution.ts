@@ -136,7 +136,7 @@ export class Execution {
         this.host.report(`Process ${link.pid} reported something that cannot be recorded: ${error.message}.`);
       }
       if (this.ended) return;
-      const run = "run" in event ? connection.run(event.run) : undefined;
+      const run = "run" in event && event.run !== undefined ? connection.run(event.run) : undefined;
       if (event.type === "idle") this.offerTurn(link);
       else if (event.type === "loaded") void ready.then(() => link.begin());
       else if (run && event.type === "run") this.enter(link, run);

@@ -1,11 +1,14 @@
 import type { ProbeEvent, Ref, ValueNode } from "../runtime/protocol";
 import { recordedEvent } from "./file/schema";
-import { RecordingError, type RecordedEvent, type Run } from "./model";
+import { RecordingError, type Call, type RecordedEvent, type Run } from "./model";
+import type { Values } from "./values/store";
 
 /** What a connection needs of its recording. */
 export interface Destination {
-  /** The numbers that the recording gives to its next value, graph and run. */
-  next(kind: "value" | "graph" | "run"): number;
+  values: Values;
+  /** The numbers that the recording gives to its next value, graph, run and call. */
+  next(kind: "value" | "graph" | "run" | "call"): number;
+  call(number: number): Call;
   run(number: number): Run;
   add(event: RecordedEvent): void;
   addVariables(variables: [name: string, value: string][]): void;
@@ -19,6 +22,10 @@ const NOT_RECORDED: Record<Exclude<ProbeEvent["type"], RecordedEvent["type"]>, t
   stop: true,
   idle: true,
   reply: true,
+  ask: true,
+  callStop: true,
+  http: true,
+  httpEnd: true,
 };
 
 /** One probe's events on their way into a recording: its own numbers become the recording's. */
@@ -26,6 +33,7 @@ export class Connection {
   private readonly values: number[] = [];
   private readonly graphs = new Map<number, number>();
   private readonly runs = new Map<number, number>();
+  private readonly calls = new Map<number, number>();
   private readonly probeNumbers = new Map<Run, number>();
 
   constructor(private readonly destination: Destination) {}
@@ -48,6 +56,12 @@ export class Connection {
   run(number: number): Run | undefined {
     const run = this.runs.get(number);
     return run === undefined ? undefined : this.destination.run(run);
+  }
+
+  /** The call that this connection's events call `number`. For an `http`, the call that the request belongs to. */
+  call(number: number): Call | undefined {
+    const call = this.calls.get(number);
+    return call === undefined ? undefined : this.destination.call(call);
   }
 
   /** The number for commands about `run`; undefined if it is another connection's. */
@@ -116,6 +130,23 @@ export class Connection {
         return this.withRefs(this.ofRun(event), "value");
       case "end":
         return this.ofRun(event);
+      case "call": {
+        const renumbered = {
+          ...this.withRefs(event, "input", "settings"),
+          call: this.destination.next("call"),
+          run: event.run === undefined ? undefined : known("run", event.run, this.runs.get(event.run)),
+          parent: event.parent === undefined ? undefined : this.ofCall({ call: event.parent }).call,
+        };
+        this.calls.set(event.call, renumbered.call);
+        return renumbered;
+      }
+      case "result":
+        return { ...this.withRefs(this.ofCall(event), "output"), interrupts: event.interrupts?.map(this.ref) };
+      case "request":
+      case "response":
+        return { ...this.ofCall(event), body: event.body && this.withRefs(event.body, "value") };
+      case "replay":
+        return this.ofCall(event);
       case "problem":
       case "redacted":
         return event;
@@ -139,6 +170,10 @@ export class Connection {
 
   private ofRun<Part extends { run: number }>(part: Part): Part {
     return { ...part, run: known("run", part.run, this.runs.get(part.run)) };
+  }
+
+  private ofCall<Part extends { call: number }>(part: Part): Part {
+    return { ...part, call: known("call", part.call, this.calls.get(part.call)) };
   }
 
   private withRefs<Key extends string, Part extends { [key in Key]?: Ref }>(part: Part, ...keys: Key[]): Part {

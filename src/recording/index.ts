@@ -1,4 +1,5 @@
 // The part of a recording that runs anywhere. Files are in `file/`, and text for terminals in `text/`.
+export * from "./calls/queries";
 export type { Connection } from "./connection";
 export * from "./diff";
 export * from "./model";

@@ -1,5 +1,14 @@
 // What a recording holds. Every `Ref` here is numbered for the whole recording: read it through `Recording.values`.
-import type { ChannelMerge, Failure, GraphShape, PlannedTask, ProbeEvent, Ref } from "../runtime/protocol";
+import type {
+  CallEnd,
+  ChannelMerge,
+  Failure,
+  GraphShape,
+  PlannedTask,
+  ProbeEvent,
+  Ref,
+  SourcePosition,
+} from "../runtime/protocol";
 
 export const START = "__start__";
 export const END = "__end__";
@@ -16,8 +25,89 @@ export type RunStatus = EndStatus | "running" | "rewound";
 export type RecordedEvent =
   | EventOf<"values" | "graph" | "run" | "plan" | "task" | "merge" | "mutation" | "edit" | "problem">
   | (Omit<EventOf<"end">, "status"> & { status: EndStatus })
+  | RecordedCallEvent
   /** `count` more secrets were redacted. `variables` names more of the environment variables that held a secret. */
   | { type: "redacted"; count: number; variables: string[] };
+
+/** `http`: a request that is not to a model. `task`: one attempt of a task of the functional API. */
+export type CallKind = EventOf<"call">["kind"] | "http";
+
+/** `form` is absent for a text. `json`: `value` is what the text parsed to. `omitted`: there is no `value`. */
+export interface RecordedBody {
+  form?: "json" | "base64" | "omitted";
+  value?: Ref;
+}
+
+/** A probe's `http` becomes a `request` of the model call around it, or else of a `call` that is made for it. */
+export type RecordedCallEvent =
+  | (Omit<EventOf<"call">, "kind"> & { kind: CallKind })
+  | (EventOf<"result"> & { usage?: Usage })
+  | { type: "request"; call: number; startedAt: number; method: string; url: string; body?: RecordedBody }
+  /** `exchange` counts the call's requests from 0. */
+  | (CallEnd & {
+      type: "response";
+      exchange: number;
+      status?: number;
+      headers?: [string, string][];
+      body?: RecordedBody;
+    })
+  /** What a replay did with the call. */
+  | ({ type: "replay"; call: number } & ReplayMark);
+
+/** `replayed`: answered from a recording. `overridden`: with the user's own answer. `live`: run for real, for `reason`. */
+export interface ReplayMark {
+  outcome: "replayed" | "overridden" | "live";
+  reason?: string;
+}
+
+/** Tokens. */
+export interface Usage {
+  input: number;
+  output: number;
+}
+
+/** `pending`: it has not ended. `lost`: its process went away first. */
+export type CallStatus = TaskStatus;
+
+/** One call to a model, tool, retriever or functional task, or one other HTTP request. See `CallEvent` for the fields. */
+export interface Call {
+  /** c1, c2… in the order started. */
+  id: string;
+  kind: CallKind;
+  /** For `http`, the method and the URL without its query. */
+  name: string;
+  /** Absent for a call that the program made outside any task. */
+  task?: Task;
+  parent?: Call;
+  /** A tool that returns a message with the status `error` has `failed` too. */
+  status: CallStatus;
+  /** A model's messages, also where a provider's own SDK sent them. For `http`, the body or null. */
+  input: Ref;
+  /** A model's parameters, with its tools. */
+  settings?: Ref;
+  output?: Ref;
+  error?: Failure;
+  interrupts?: Ref[];
+  usage?: Usage;
+  startedAt: number;
+  milliseconds?: number;
+  /** Only for a model that streamed. */
+  firstToken?: number;
+  toolCallId?: string;
+  code?: string;
+  source?: SourcePosition;
+  /** For `task`: the task that ran it, which holds the calls that it made. */
+  runsAs?: Task;
+  /** The HTTP requests of a `model` or `http` call. */
+  exchanges: Exchange[];
+  /** Set only in a replay. */
+  replay?: ReplayMark;
+}
+
+export interface Exchange {
+  request: Omit<Extract<RecordedCallEvent, { type: "request" }>, "type" | "call">;
+  response?: Omit<Extract<RecordedCallEvent, { type: "response" }>, "type" | "call" | "exchange">;
+}
 
 export type Join = EventOf<"plan">["joins"][number];
 export type Mutation = Omit<EventOf<"mutation">, "type" | "run" | "step">;
@@ -77,6 +167,8 @@ export interface Task extends PlannedTask, Partial<TaskOutcome> {
   status: TaskStatus;
   /** The subgraph runs that it started. */
   runs: Run[];
+  /** In the order started, those made within another call and those of earlier attempts included. */
+  calls: Call[];
 }
 
 export interface Edit {
@@ -103,6 +195,7 @@ export interface Change {
   event: RecordedEvent;
   run?: Run;
   step?: Step;
+  call?: Call;
 }
 
 /** Events that contradict each other, or a file that is no readable recording. */

@@ -6,7 +6,7 @@ export function endTask(task: Task, event: EventOf<"task">): void {
   const { milliseconds, dropped, assigned, parentUpdate, routes, goto, error, failedIn, cancelled, answers } = event;
   const interrupts = event.interrupts ?? task.interrupts;
   Object.assign(task, { milliseconds, dropped, assigned, parentUpdate, routes, goto });
-  Object.assign(task, { error, failedIn, cancelled, interrupts, answers });
+  Object.assign(task, { error, failedIn, cancelled, interrupts, answers, startedAt: event.startedAt });
   task.status = cancelled ? "cancelled" : error ? "failed" : event.interrupts ? "interrupted" : "done";
 }
 
@@ -26,5 +26,7 @@ export function endRun(run: Run, { status, error }: Extract<RecordedEvent, { typ
 }
 
 function endPendingTasks(step: Step, status: TaskStatus): void {
-  for (const task of step.tasks) if (task.status === "pending") task.status = status;
+  for (const task of step.tasks) {
+    for (const part of [task, ...task.calls]) if (part.status === "pending") part.status = status;
+  }
 }

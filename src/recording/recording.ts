@@ -1,7 +1,8 @@
 import type { GraphShape } from "../runtime/protocol";
+import { advanceCall, startCall } from "./calls/apply";
 import { Connection } from "./connection";
 import { taskOf } from "./model";
-import type { Change, EventOf, HistoryEntry, RecordedEvent, Run, State, Step, Task } from "./model";
+import type { Call, Change, EventOf, HistoryEntry, RecordedEvent, Run, State, Step, Task } from "./model";
 import { endRun, endTask } from "./outcomes";
 import { Timeline } from "./timeline";
 import { equal } from "./values/equal";
@@ -12,6 +13,8 @@ export class Recording {
   readonly values = new Values();
   /** In the order started, subgraph runs included. */
   readonly runs: Run[] = [];
+  /** In the order started, those outside any task included. */
+  readonly calls: Call[] = [];
   /** What the probes said that the user must be told. */
   readonly problems: string[] = [];
   /** Every event so far, in the recording's own numbering. */
@@ -33,7 +36,9 @@ export class Recording {
   /** The way in for one probe's events. */
   connect(): Connection {
     return new Connection({
-      next: (kind) => (kind === "value" ? this.values.count : kind === "graph" ? this.graphs.length : this.runs.length),
+      values: this.values,
+      next: (kind) => (kind === "value" ? this.values.count : this[`${kind}s`].length),
+      call: (number) => this.calls[number]!,
       run: (number) => this.runs[number]!,
       addVariables: (variables) => this.environment.push(...variables),
       add: (event) => {
@@ -53,6 +58,11 @@ export class Recording {
   run(id: string): Run | undefined {
     const run = this.runs[Number(id.slice(1)) - 1];
     return run?.id === id ? run : undefined;
+  }
+
+  call(id: string): Call | undefined {
+    const call = this.calls[Number(id.slice(1)) - 1];
+    return call?.id === id ? call : undefined;
   }
 
   /** The state that the tasks of `step` are given. */
@@ -111,6 +121,19 @@ export class Recording {
         return { event };
       case "run":
         return { event, run: this.start(event) };
+      case "call": {
+        const run = event.run === undefined ? undefined : this.runs[event.run];
+        const call = startCall(this.calls, event, (id) => (run && id !== undefined ? findTask(run, id) : undefined));
+        return { event, run, step: call.task?.step, call };
+      }
+      case "result":
+      case "request":
+      case "response":
+      case "replay": {
+        const call = this.calls[event.call]!;
+        advanceCall(this.values, call, event);
+        return { event, run: call.task?.step.run, step: call.task?.step, call };
+      }
       default: {
         const run = this.runs[event.run]!;
         return { event, run, step: this.advance(run, event) };
@@ -198,7 +221,7 @@ export class Recording {
 function plan(run: Run, event: EventOf<"plan">): Step | undefined {
   if (event.added) {
     const step = stepNumbered(run, event.step);
-    for (const task of event.tasks) step.tasks.push({ ...task, step, status: "pending", runs: [] });
+    for (const task of event.tasks) step.tasks.push({ ...task, step, status: "pending", runs: [], calls: [] });
     return step;
   }
   run.joins = event.joins;
@@ -206,7 +229,7 @@ function plan(run: Run, event: EventOf<"plan">): Step | undefined {
   const step = stepNumbered(run, event.step);
   step.joins = event.joins;
   step.tasks = event.tasks.map((task) =>
-    Object.assign(taskOf(step, task.id) ?? { step, status: "pending" as const, runs: [] }, task),
+    Object.assign(taskOf(step, task.id) ?? { step, status: "pending" as const, runs: [], calls: [] }, task),
   );
   return step;
 }

@@ -1,4 +1,9 @@
 // The wire protocol between a probe and the debugger: one JSON object a line, over a loopback socket.
+import type { CallCommand, CallEvent, CallStops } from "./call-protocol";
+import type { Failure, Json, Ref, SourcePosition, ValueNode } from "./values-protocol";
+
+export * from "./call-protocol";
+export type * from "./values-protocol";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -7,56 +12,6 @@ export const PROBE_VARIABLE = "SUPERSTEP_PROBE";
 
 /** Set where a line debugger may want to attach. A process then connects as it loads LangGraph, and sends `loaded`. */
 export const LINES_VARIABLE = "SUPERSTEP_LINES";
-
-export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
-
-/** A JSON scalar, or `[n]` for the nth node that this connection has sent, counted from 0. */
-export type Ref = null | boolean | number | string | [number];
-
-/** Inserts the base's items from `start` up to `end` before the node's own item number `at`. */
-export type Copy = [at: number, start: number, end: number];
-
-/**
- * A node may take parts from `base`, an earlier node of its kind. `copies` are in order of `at`, and count items,
- * entries or UTF-16 code units. Without `copies`, a node starts with all of its base, or with the first `keep` items,
- * and an object sets its entries on top of the base's.
- */
-interface Derived {
-  base?: number;
-  copies?: Copy[];
-}
-
-/** Nodes never change, refer only to earlier ones, and may serve several equal values. `type` is a class's name. */
-export type ValueNode =
-  | (Derived & { kind: "list"; type?: string; keep?: number; items: Ref[] })
-  /** `role` marks a chat message. */
-  | (Derived & { kind: "object"; type?: string; role?: MessageRole; entries: [string, Ref][] })
-  | (Derived & { kind: "map"; type: string; keep?: number; entries: [Ref, Ref][] })
-  | (Derived & { kind: "set"; type: string; keep?: number; items: Ref[] })
-  /** A long string. */
-  | (Derived & { kind: "text"; text: string })
-  /** What has no parts to show: undefined, NaN, a BigInt, date, function, getter or model client. */
-  | { kind: "atom"; type: string; text: string }
-  /** The container `up` levels above. */
-  | { kind: "cycle"; up: number }
-  | { kind: "truncated"; reason: string };
-
-/** A message's entries include `content`, and where it has them `id`, `name`, `tool_calls` and `tool_call_id`. */
-export type MessageRole = "human" | "ai" | "system" | "tool" | "remove" | "other";
-
-/** An absolute path in the user's original source. Lines and columns start at 1. */
-export interface SourcePosition {
-  file: string;
-  line: number;
-  column: number;
-}
-
-export interface Failure {
-  name: string;
-  message: string;
-  stack?: string;
-  source?: SourcePosition;
-}
 
 export interface ChannelShape {
   name: string;
@@ -167,6 +122,8 @@ export type ProbeEvent =
       task: string;
       /** Without the time that the task, or a subgraph in it, spent at a stop. */
       milliseconds: number;
+      /** Milliseconds since 1970, with fractions. */
+      startedAt?: number;
       /** Returned keys that no schema declares. */
       dropped?: [string, Ref][];
       /** What the node assigned on its own copy of the state, for keys that it also wrote with another value. */
@@ -215,6 +172,7 @@ export type ProbeEvent =
       status: "done" | "error" | "interrupted" | "recursion-limit" | "aborted" | "cancelled";
       error?: Failure;
     }
+  | CallEvent
   /** The debugger invoked the graph itself and it has returned. Only in `step` mode; it waits for `turn`. */
   | { type: "idle" }
   /** Something that the user must be told, such as an internal shape that the probe does not know. */
@@ -224,8 +182,9 @@ export type ProbeEvent =
 
 /** A command with `request` gets a `reply`. */
 export type ProbeCommand =
-  /** The answer to `hello`. In `record` mode no run ever waits. */
-  | { type: "welcome"; mode: "record" | "step" }
+  /** The answer to `hello`. In `record` mode no run stops. With `replay`, in either mode, calls send `ask`. */
+  | { type: "welcome"; mode: "record" | "step"; replay?: boolean; callStops?: CallStops }
+  | CallCommand
   /** The answer to `loaded`. */
   | { type: "begin" }
   /**

@@ -1,28 +1,9 @@
 import * as z from "zod";
 import type { Copy, GraphShape, Ref } from "../../runtime/protocol";
 import type { RecordedEvent } from "../model";
+import { callEvents } from "./call-schema";
+import { entries, failure, flag, index, isIndex, isPair, isRef, listOf, ref, refs, source, text, texts } from "./parts";
 
-// The smallest parts are most of a file, and plain functions check them several times faster than zod's unions.
-const isIndex = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
-const isText = (value: unknown): boolean => typeof value === "string";
-const isRef = (value: unknown): boolean =>
-  Array.isArray(value)
-    ? value.length === 1 && isIndex(value[0])
-    : value === null || (value !== undefined && typeof value !== "object");
-const isPair = (isKey: typeof isRef) => (pair: unknown) =>
-  Array.isArray(pair) && pair.length === 2 && isKey(pair[0]) && isRef(pair[1]);
-const listOf = <Item>(isItem: typeof isRef) => z.custom<Item[]>((list) => Array.isArray(list) && list.every(isItem));
-
-const index = z.custom<number>(isIndex);
-const text = z.string();
-const texts = listOf<string>(isText);
-const flag = z.boolean().optional();
-
-const ref = z.custom<Ref>(isRef);
-const refs = listOf<Ref>(isRef);
-const entries = listOf<[string, Ref]>(isPair(isText));
-const source = z.object({ file: text, line: index, column: index }).optional();
-const failure = z.object({ name: text, message: text, stack: text.optional(), source }).optional();
 const role = z.enum(["human", "ai", "system", "tool", "remove", "other"]).optional();
 const base = index.optional();
 const keep = index.optional();
@@ -105,6 +86,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     run: index,
     task: text,
     milliseconds: z.number(),
+    startedAt: z.number().optional(),
     dropped: entries.optional(),
     assigned: entries.optional(),
     parentUpdate: entries.optional(),
@@ -140,6 +122,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     status: z.enum(["done", "error", "interrupted", "recursion-limit", "aborted", "cancelled", "lost"]),
     error: failure,
   }),
+  ...callEvents,
   z.object({ type: z.literal("problem"), message: text }),
   z.object({ type: z.literal("redacted"), count: index, variables: texts }),
 ]);
