@@ -4,8 +4,8 @@ import type { Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, V
 export type Reducer = "append" | "sum" | "merge" | "union" | "messages" | "replace";
 
 export type EditIntent =
-  /** Gives the key this reducer in place of any other. Its type and default stay. */
-  | { kind: "set-reducer"; channel: Channel; reducer: Reducer }
+  /** Gives the key this reducer in place of any other. Its type and default stay. `overwritten`: a node will use `Overwrite`. */
+  | { kind: "set-reducer"; channel: Channel; reducer: Reducer; overwritten?: boolean }
   /** Python only. Makes a reducer that LangGraph overlooks the last item of the outermost `Annotated`. */
   | { kind: "move-reducer"; channel: Channel; reducer: Span }
   /** Python only. Replaces a reducer with one that calls `max` or `min`. */

@@ -1,11 +1,12 @@
 import { ENGINES } from "../model/engines";
-import type { Behaviour, Graph, GraphNode, Mutation, Router } from "../model/graph";
+import type { Behaviour, Channel, Graph, GraphNode, Mutation, Router } from "../model/graph";
 import { spanId } from "../model/span";
 import { groupBy } from "../model/weak-memo";
 import { concurrentStations } from "../schedule/pairs";
 import { downstream } from "../schedule/paths";
-import type { Station } from "../schedule/stations";
+import { leadsAnywhere, type Station } from "../schedule/stations";
 import { isOnlySent, wiringOf } from "../schedule/wiring";
+import { doublingCause } from "./duplicate-append";
 import { collectChanges, returnChanges } from "./support/proposals";
 import { accumulates } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
@@ -28,12 +29,34 @@ export const stateMutation = defineRule({
         // After `state.key = copy`, changes inside the value no longer reach the stored one.
         const verdict = kind === "assign" ? assigned(graph, owner, key) : changed(graph, owner, mutation);
         const fixes = "name" in owner ? returnInstead(graph, owner) : [];
-        // A function that works on its state throughout has one habit, however many keys it changes.
-        const cause = { id: `changes ${spanId(owner.span)}`, note: `${named(key)} is changed here too.` };
-        return { ...verdict, span, about: key, fixes, cause: verdict.severity === "hint" ? cause : undefined };
+        return { ...verdict, span, about: key, fixes, cause: causeOf(graph, owner, mutation, verdict) };
       });
     }),
 });
+
+function causeOf(graph: Graph, owner: Owner, { key, span }: Mutation, { severity }: Verdict): Report["cause"] {
+  // A function that works on its state throughout has one habit, however many keys it changes.
+  if (severity === "hint") return { id: `changes ${spanId(owner.span)}`, note: `${named(key)} is changed here too.` };
+  const id = "name" in owner ? doublingCause(graph, owner, key, span.file) : undefined;
+  return id
+    ? { id, note: `${named(key)} is changed in place here, which bypasses its reducer.`, isEffect: true }
+    : undefined;
+}
+
+/** Whether anything can see the key after this function has run: another task, the result or a checkpoint. */
+function isSeenLater(graph: Graph, owner: Owner, { name, output }: Channel): boolean {
+  const wiring = wiringOf(graph);
+  const station = stationOf(graph, owner);
+  if (!station || output || graph.compilations.some(({ checkpointer }) => checkpointer !== "no")) return true;
+  const later = [...downstream(wiring, station), ...(concurrentStations(wiring).get(station) ?? [])];
+  const routers = [station, ...later].flatMap(({ routers }) => routers.map(({ router }) => router));
+  return (
+    [station, ...later].some(leadsAnywhere) ||
+    [...later.flatMap(({ nodes }) => nodes), ...routers].some(
+      ({ reads, readsUnknown }) => readsUnknown || reads.includes(name.text),
+    )
+  );
+}
 
 function stationOf(graph: Graph, owner: Owner): Station | undefined {
   return wiringOf(graph).stations.get(("name" in owner ? owner.name : owner.from).text);
@@ -150,6 +173,8 @@ function changed(graph: Graph, owner: Owner, { key, addsNothing }: Mutation): Ve
         : "which also changes it for any code that holds the earlier state";
     return { severity: "hint", message: `${change}, ${effect}. Change a copy, and return that.` };
   }
+  if (!isReturned(owner, key) && !isSeenLater(graph, owner, channel))
+    return { severity: "hint", message: `${change}. Nothing reads the key afterwards, so work on a copy.` };
   const effect = channel.reducer.kind === "none" ? "That is no update" : "That bypasses the reducer";
   const instead =
     addsNothing && "name" in owner && !wouldClash(graph, owner, key)

@@ -130,6 +130,10 @@ function droppedPayloads({ stations }: Wiring): Report[] {
           message: `This Send passes ${named(key.text)}, which the subgraph ${named(node.text)} does not declare, so LangGraph drops it silently. ${advice ?? "Declare the key there, or leave it out."}`,
           span: key.span,
           about: key.text,
+          cause: {
+            id: `not passed ${spanId(subgraph.span)} ${key.text}`,
+            note: `This Send passes ${named(key.text)} too.`,
+          },
           related: [{ span: subgraph.span, message: `The subgraph ${named(node.text)} is made here.` }],
           fixes,
         };

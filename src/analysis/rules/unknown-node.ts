@@ -140,6 +140,7 @@ function routes(graph: Graph, router: Router): Report[] {
         {
           span,
           message: `${subject} returns a Command, which only a node can do, so it is not followed. Return the next node's name.`,
+          cause: { id: `command ${spanId(router.span)}`, note: "A Command is returned here too." },
         },
       ];
     }

@@ -29,6 +29,23 @@ testRule("state-mutation", {
       def a(state):
           «state["messages"].append(AIMessage("Hi"))»
       ${PY_GRAPH}`,
+    "assigned, while the update adds other items": `
+      def a(state):
+          «state["messages"] = state["messages"][-1:]»
+          return {"messages": [AIMessage("Hi")]}
+      ${PY_GRAPH}`,
+    "assigned, to be the prompt": `
+      def a(state):
+          «hint|state["messages"] = state["messages"][-1:]»
+          return {"messages": [AIMessage(str(state["messages"]))]}
+      ${PY_GRAPH}`,
+    "a key that nothing sees afterwards": `
+      class Result(TypedDict):
+          size: int
+      def a(state):
+          «hint|state["messages"].append(AIMessage("Hi"))»
+          return {"size": len(state["messages"])}
+      StateGraph(MessagesState, output_schema=Result).add_node(a).add_edge(START, "a").compile()`,
     "a copy": `
       def a(state):
           prompt = list(state["messages"])

@@ -34,7 +34,11 @@ export function fitToWriters(intents: EditIntent[], own: Graph, graphs: readonly
   const changes = intents.filter((intent) => intent.kind === "set-reducer");
   const more = changes.map((change) => adaptWriters(change, own, graphs));
   if (!more.every((each) => each !== undefined)) return undefined;
-  const all = [...intents, ...more.flat()];
+  const overwritten = more.flat().some(({ kind }) => kind === "overwrite");
+  const all = [
+    ...intents.map((intent) => (intent.kind === "set-reducer" ? { ...intent, overwritten } : intent)),
+    ...more.flat(),
+  ];
   return all.every((intent) => suitsEveryGraph(intent, changes, graphs)) ? all : undefined;
 }
 

@@ -17,6 +17,8 @@ const TYPES: Record<Exclude<ValueType, "other">, string> = {
   boolean: "bool",
 };
 
+const STARTS_EMPTY = /^(\w+\.)?(Annotated\[\s*)?(list|set|dict|int|float|Sequence|Mapping)\b(?!.*\|\s*None\s*(,|$))/s;
+
 /** An annotated assignment in a class, or an entry in a call of `TypedDict`. */
 function declarationOf(source: Source, { declaration, style }: Channel): Node {
   const node = source.at(declaration);
@@ -100,10 +102,12 @@ export function moveReducer(
 
 export function setReducer(
   source: Source,
-  { channel, reducer }: IntentOf<"set-reducer">,
+  { channel, reducer, overwritten }: IntentOf<"set-reducer">,
   open: (span: Span) => Source,
 ): TextEdit[] {
   const type = typeIn(source, channel);
+  // A key of any other type starts with no value, and LangGraph then stores the `Overwrite` object itself.
+  expected(!overwritten || STARTS_EMPTY.test(source.textOf(type)));
   const old = channel.reducer.span ?? channel.reducer.faults[0]?.span;
   if (old) {
     const home = old.file === source.file ? source : open(old);

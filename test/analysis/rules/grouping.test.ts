@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { groupByCause } from "../../../src/analysis/rules/grouping";
+import { applyFix, check, withImports } from "./support/check";
+
+/** The findings as the user sees them, where a comment silences the findings on its own line. */
+async function grouped(program: string) {
+  const source = withImports("python", program);
+  const lineAt = (offset: number) => source.slice(offset).split("\n")[0]!;
+  const files = { "main.py": source };
+  const findings = groupByCause(await check(files), ({ span }) => lineAt(span.start).includes("# ignored"));
+  const texts = findings.map(({ span, related }) =>
+    [span, ...related.map((other) => other.span)].map(({ start }) => lineAt(start)),
+  );
+  return { files, findings, texts };
+}
+
+const undeclared = (first = "", second = "") => `
+  class State(TypedDict):
+      summary: str
+  def a(state):
+      if state.get("summary"):
+          return {"sumary": "x"}${first}
+      if coin():
+          return {"sumary": "y"}${second}
+      return {"sumary": "z"}
+  StateGraph(State).add_node(a).add_edge(START, "a").compile()`;
+
+test("one undeclared key is one finding, and its fixes repair every place", async () => {
+  const { files, findings, texts } = await grouped(undeclared());
+  expect(texts).toEqual([['"sumary": "x"}', '"sumary": "y"}', '"sumary": "z"}']]);
+  expect(findings[0]!.fixes).toHaveLength(2);
+  for (const fix of findings[0]!.fixes) expect(await check(applyFix(files, fix))).toEqual([]);
+});
+
+test("a comment silences the finding at its first place, and only its own place elsewhere", async () => {
+  expect((await grouped(undeclared("  # ignored"))).texts).toEqual([]);
+  expect((await grouped(undeclared("", "  # ignored"))).texts).toEqual([['"sumary": "x"}', '"sumary": "z"}']]);
+});
+
+const strayEdge = (comment = "") => `
+  class State(TypedDict):
+      width: int
+      colour: str
+  def cut(state):
+      return Command(goto="measure") if coin() else {"width": 1, "colour": "oak"}
+  builder = StateGraph(State).add_node(cut).add_node("measure", lambda s: {"width": 2, "colour": "ash"})
+  builder.add_node("plan", lambda s: Command(goto="cut" if coin() else END))
+  builder.add_edge(START, "plan").add_edge("measure", "plan")
+  builder.add_edge("cut", "plan")${comment}
+  builder.compile()`;
+
+test("clashes that follow from a stray edge are listed under it, and come back if the edge is meant", async () => {
+  const rules = async (program: string) => (await grouped(program)).findings.map(({ rule }) => rule);
+  expect(await rules(strayEdge())).toEqual(["goto-with-static-edge"]);
+  expect(await rules(strayEdge("  # ignored"))).toEqual(["missing-reducer"]);
+});
+
+test("appending in place and returning the state is one finding", async () => {
+  const { findings } = await grouped(`
+    class State(TypedDict):
+        log: Annotated[list, operator.add]
+    def a(state):
+        state["log"].append("a")
+        return state
+    StateGraph(State).add_node(a).add_edge(START, "a").compile()`);
+  expect(findings.map(({ rule }) => rule)).toEqual(["duplicate-append"]);
+});
