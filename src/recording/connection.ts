@@ -1,6 +1,10 @@
-import type { ProbeEvent, Ref, ValueNode } from "../runtime/protocol";
+import type { ZodType } from "zod";
+import type { CallStart, Json, ProbeEvent, Ref, ValueNode } from "../runtime/protocol";
+import { Exchanges } from "./calls/exchanges";
+import { httpEvent } from "./file/call-schema";
 import { recordedEvent } from "./file/schema";
-import { RecordingError, type Call, type RecordedEvent, type Run } from "./model";
+import { RecordingError, type Call, type EventOf, type RecordedEvent, type ReplayMark, type Run } from "./model";
+import { Interner } from "./values/interner";
 import type { Values } from "./values/store";
 
 /** What a connection needs of its recording. */
@@ -36,20 +40,37 @@ export class Connection {
   private readonly calls = new Map<number, number>();
   private readonly probeNumbers = new Map<Run, number>();
 
-  constructor(private readonly destination: Destination) {}
+  private readonly interner: Interner;
+  private readonly exchanges: Exchanges;
+
+  constructor(private readonly destination: Destination) {
+    this.interner = new Interner(destination.values, (nodes) => destination.add({ type: "values", nodes }));
+    this.exchanges = new Exchanges(destination, this.interner);
+  }
 
   /** Takes a probe's event. Those that only steer the program are not recorded. Throws as `record` does. */
   accept(event: ProbeEvent | RecordedEvent): void {
     if (event.type === "environment") this.destination.addVariables(event.variables);
+    if (event.type === "http" || event.type === "httpEnd") this.acceptHttp(checked(httpEvent, event));
     if (!Object.hasOwn(NOT_RECORDED, event.type)) this.record(event);
   }
 
   /** Throws RecordingError if `json` is no event that a recording keeps, or contradicts the earlier ones. */
   record(json: unknown): void {
-    const { data: event, error } = recordedEvent.safeParse(json);
-    if (!event) throw new RecordingError(`\`${error.issues[0]?.path.join(".") || "the event"}\` is not valid`);
+    const event = checked(recordedEvent, json);
     this.destination.add(this.renumber(event));
     if (event.type === "run") this.probeNumbers.set(this.run(event.run)!, event.run);
+    if (event.type === "task") this.exchanges.endTask(event.task);
+  }
+
+  /** Notes what a replay did with the call that the probe numbers `call`. */
+  mark(call: number, mark: ReplayMark): void {
+    this.record({ type: "replay", call, ...mark });
+  }
+
+  /** Notes how the program was started. */
+  recordLaunch(options: Json): void {
+    this.destination.add({ type: "launch", options: this.interner.intern(options) });
   }
 
   /** The run that this connection's events call `number`. */
@@ -74,6 +95,11 @@ export class Connection {
     for (const run of [...this.runs.values()].reverse()) {
       if (this.destination.run(run).status === "running") this.destination.add({ type: "end", run, status: "lost" });
     }
+  }
+
+  private acceptHttp(event: EventOf<"http" | "httpEnd">): void {
+    if (event.type === "httpEnd") this.exchanges.end(event);
+    else this.calls.set(event.call, this.exchanges.start(this.inPlace(event)));
   }
 
   private renumber(event: RecordedEvent): RecordedEvent {
@@ -132,16 +158,19 @@ export class Connection {
         return this.ofRun(event);
       case "call": {
         const renumbered = {
-          ...this.withRefs(event, "input", "settings"),
+          ...this.withRefs(this.inPlace(event), "input", "settings"),
           call: this.destination.next("call"),
-          run: event.run === undefined ? undefined : known("run", event.run, this.runs.get(event.run)),
-          parent: event.parent === undefined ? undefined : this.ofCall({ call: event.parent }).call,
         };
         this.calls.set(event.call, renumbered.call);
         return renumbered;
       }
-      case "result":
-        return { ...this.withRefs(this.ofCall(event), "output"), interrupts: event.interrupts?.map(this.ref) };
+      case "result": {
+        const result = this.withRefs(this.ofCall(event), "output");
+        const usage = event.usage ?? this.exchanges.takeUsage(result.call, result.output);
+        return { ...result, usage, interrupts: event.interrupts?.map(this.ref) };
+      }
+      case "launch":
+        return this.withRefs(event, "options");
       case "request":
       case "response":
         return { ...this.ofCall(event), body: event.body && this.withRefs(event.body, "value") };
@@ -172,6 +201,11 @@ export class Connection {
     return { ...part, run: known("run", part.run, this.runs.get(part.run)) };
   }
 
+  private inPlace<Start extends CallStart>(start: Start): Start {
+    const run = start.run === undefined ? undefined : this.ofRun({ run: start.run }).run;
+    return { ...start, run, parent: start.parent === undefined ? undefined : this.ofCall({ call: start.parent }).call };
+  }
+
   private ofCall<Part extends { call: number }>(part: Part): Part {
     return { ...part, call: known("call", part.call, this.calls.get(part.call)) };
   }
@@ -192,6 +226,12 @@ export class Connection {
   private readonly ref = (ref: Ref): Ref => (Array.isArray(ref) ? [this.value(ref[0])] : ref);
 
   private readonly entry = ([key, value]: [string, Ref]): [string, Ref] => [key, this.ref(value)];
+}
+
+function checked<Event>(schema: ZodType<Event>, json: unknown): Event {
+  const { data, error } = schema.safeParse(json);
+  if (error) throw new RecordingError(`\`${error.issues[0]?.path.join(".") || "the event"}\` is not valid`);
+  return data;
 }
 
 function known(kind: string, given: number, found: number | undefined): number {

@@ -26,6 +26,8 @@ export type RecordedEvent =
   | EventOf<"values" | "graph" | "run" | "plan" | "task" | "merge" | "mutation" | "edit" | "problem">
   | (Omit<EventOf<"end">, "status"> & { status: EndStatus })
   | RecordedCallEvent
+  /** The options that started the program, with paths relative to the project and no environment values. */
+  | { type: "launch"; options: Ref }
   /** `count` more secrets were redacted. `variables` names more of the environment variables that held a secret. */
   | { type: "redacted"; count: number; variables: string[] };
 

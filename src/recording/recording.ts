@@ -1,4 +1,4 @@
-import type { GraphShape } from "../runtime/protocol";
+import type { GraphShape, Ref } from "../runtime/protocol";
 import { advanceCall, startCall } from "./calls/apply";
 import { Connection } from "./connection";
 import { taskOf } from "./model";
@@ -19,6 +19,10 @@ export class Recording {
   readonly problems: string[] = [];
   /** Every event so far, in the recording's own numbering. */
   readonly events: RecordedEvent[] = [];
+  /** The options that started the program, where they are known. */
+  launch?: Ref;
+  /** The absolute path of the project's folder. A file holds the paths within it as relative ones. */
+  project?: string;
   /** Set when it was read from a file that ends early. */
   cutOff = false;
   /** Every value that a variable of the programs has had. Only redaction reads it, and no file holds it. */
@@ -115,6 +119,9 @@ export class Recording {
       case "redacted":
         this.redacted.count += event.count;
         for (const name of event.variables) this.redacted.variables.add(name);
+        return { event };
+      case "launch":
+        this.launch = event.options;
         return { event };
       case "problem":
         this.problems.push(event.message);

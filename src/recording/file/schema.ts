@@ -123,6 +123,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     error: failure,
   }),
   ...callEvents,
+  z.object({ type: z.literal("launch"), options: ref }),
   z.object({ type: z.literal("problem"), message: text }),
   z.object({ type: z.literal("redacted"), count: index, variables: texts }),
 ]);

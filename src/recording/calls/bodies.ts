@@ -1,0 +1,36 @@
+// Reads the bodies of requests and responses, whatever they hold.
+import type { Json } from "../../runtime/protocol";
+
+export type Fields = { [key: string]: Json | undefined };
+
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+export const fieldsOf = (json: Json | undefined): Fields =>
+  json && typeof json === "object" && !Array.isArray(json) ? json : {};
+
+export const objectsOf = (json: Json | undefined): Fields[] => (Array.isArray(json) ? json.map(fieldsOf) : []);
+
+export const textOf = (json: Json | undefined): string => (typeof json === "string" ? json : "");
+
+export function isEventStream(headers: [string, string][] = []): boolean {
+  return headers.some(([name, value]) => name.toLowerCase() === "content-type" && /^text\/event-stream/i.test(value));
+}
+
+/** A stream of server-sent events, cut after each event. */
+export function splitEvents(text: string): string[] {
+  return text.split(/(?<=\r\n\r\n|\n\n)/);
+}
+
+/** The JSON objects of a stream of server-sent events. */
+export function eventsOf(text: string): Fields[] {
+  return splitEvents(text).flatMap((event) => {
+    const json = parseJson(Array.from(event.matchAll(/^data: ?([^\r\n]*)/gm), ([, data]) => data).join("\n"));
+    return json === undefined ? [] : [fieldsOf(json)];
+  });
+}
