@@ -16,7 +16,7 @@ export function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord)
   Object.values(run.seam.pregel.builder?.branches[task.name] ?? {}).forEach(hookRouter);
   let invoke: Runnable["invoke"] = (input, config) => {
     if (stops?.step.abandoned.has(task)) return new Promise(() => {});
-    run.guard(() => record.started());
+    run.guard(() => run.taskStarted(record));
     return (record.attempt = proc.invoke(input, config));
   };
   if (stops) invoke = withNodeTimeout(task, record.clock, stops.answering(record, invoke));

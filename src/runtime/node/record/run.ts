@@ -55,6 +55,8 @@ export class Run {
   private broken = false;
   private taskCount = 0;
   private step = 0;
+  private mergedStep: number | undefined;
+  private hasStartedTasks = false;
   private planned: object | undefined;
   private applied: TaskRecord[] | undefined;
   private merges: ChannelMerging[] = [];
@@ -100,6 +102,7 @@ export class Run {
   announce(forkOf?: { run: number; step: number }): void {
     const resume = forkOf ? undefined : loop.resumeOf(this.seam);
     this.id = this.host.nextRunId();
+    this.mergedStep = undefined;
     this.send({
       type: "run",
       run: this.id,
@@ -129,6 +132,7 @@ export class Run {
 
   sendPlan(): void {
     this.state.startStep();
+    this.hasStartedTasks = false;
     const tasks = [...this.tasks.values()].map((record) => record.planned);
     this.send({ type: "plan", run: this.id, step: this.step, tasks, joins: this.causes.openJoins() });
   }
@@ -140,6 +144,12 @@ export class Run {
 
   get isMergingInput(): boolean {
     return this.tasks.size === 1 && this.tasks.keys().next().value?.name === START;
+  }
+
+  taskStarted(record: TaskRecord): void {
+    if (!this.hasStartedTasks && this.isStreamed) this.sendChangesBetweenSteps();
+    this.hasStartedTasks = true;
+    record.started();
   }
 
   /** Whether the task ends with `error`, or without having started, only because LangGraph has cancelled it. */
@@ -254,6 +264,19 @@ export class Run {
 
   private readonly capture = (value: unknown): Ref => this.host.encoder.capture(value).ref;
 
+  private get isStreamed(): boolean {
+    return loop.isStreamed(this.seam) || this.parent?.run.isStreamed === true;
+  }
+
+  /** A stream's reader is handed the state's own objects, and what it does to them is not the next node's doing. */
+  private sendChangesBetweenSteps(): void {
+    const step = this.mergedStep ?? this.step;
+    for (const change of this.state.findMutations()) {
+      this.send({ type: "mutation", run: this.id, step, by: "task", tasks: [], ...change });
+    }
+    this.state.startStep();
+  }
+
   private register(task: Task, causes: Cause[]): TaskRecord {
     const hasArgument = !loop.readsState(task) && causes[0]?.kind !== "error";
     const argument = hasArgument ? this.capture(task.input) : undefined;
@@ -282,6 +305,7 @@ export class Run {
     const merges = this.merges.splice(0);
     const channels = reportMerges(merges, error);
     this.send({ type: "merge", run: this.id, step: this.step, channels, provisional });
+    this.mergedStep = this.step;
     this.written = channels.map(({ name }) => name);
   }
 

@@ -53,6 +53,12 @@ export function resumeOf({ loop }: Seam): { value?: unknown } | undefined {
 /** Whether the task is handed the state. The others get the payload of a Send, or the arguments of a call. */
 export const readsState = (task: Task): boolean => task.path?.[0] === PULL;
 
+/** Whether the program reads the run's stream. `invoke` reads it itself, and is told by naming the output channels. */
+export function isStreamed({ loop, pregel }: Seam): boolean {
+  const keys = field(loop, "outputKeys");
+  return typeof keys === "string" || keys !== field(pregel, "outputChannels");
+}
+
 export const hasRouter = ({ pregel }: Seam, node: string): boolean => pregel.builder?.branches[node] !== undefined;
 
 /** Calls `onRead` whenever LangGraph reads the task's writes. The result is that list, which can be read unnoticed. */

@@ -118,7 +118,7 @@ def task_started(task: Task) -> TaskRecord | None:
         run = next((run for run in list(_session.runs.values()) if task.id in internals.tasks_of(run.loop)), None)
         record = run.guard(run.add_task, task) if run else None
     if record:
-        record.run.guard(record.started)
+        record.run.guard(record.run.task_started, record)
     return record
 
 

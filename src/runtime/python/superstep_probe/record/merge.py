@@ -16,6 +16,8 @@ class ChannelMerge:
         self.kind = merge_kind(self.channel)
         # The writers whose updates the reducer merged by changing its first argument. None if it never did.
         self.mutated_for: list[str] | None = None
+        # Whether the reducer changed either argument in place, which other channels may hold a part of.
+        self.has_side_effects = False
         self._state = state
         self._failed = True
         self._old = self._current = state.values.get(name)
@@ -40,6 +42,8 @@ class ChannelMerge:
         is_checked = bool(is_library and before and same_ref(before.ref, state.reduced.get(self.name)))
         if before and not is_library:
             before, is_checked = self._check_argument(before, self._updates[self._next : self._next + 1]), True
+        if not is_library and sent.watch and not sent.watch.is_unchanged():
+            self.has_side_effects = True
         # A subgraph starts empty, and is then given its parent's whole list.
         base = sent if not before or (before.watch and not before.watch.refs) else before
         merged = state.encoder.follow(result, base, is_checked=is_checked and base is before)
@@ -103,5 +107,6 @@ class ChannelMerge:
         """Reads the reducer's first argument again, and notes if merging `updates` has changed it in place."""
         now = self._state.encoder.follow(argument.value, argument)
         if is_mutation(argument, now):
+            self.has_side_effects = True
             self.mutated_for = [*(self.mutated_for or ()), *(update["task"] for update in updates if "task" in update)]
         return now

@@ -14,7 +14,7 @@ def blame(found: list[Mutation], records: Collection[TaskRecord], merges: list[C
     Also tells each of `merges` what its channel held before those changes, and after them.
     """
     in_place = {merge.name: merge.mutated_for for merge in merges if merge.mutated_for is not None}
-    for merge in merges if in_place else ():
+    for merge in merges if any(merge.has_side_effects for merge in merges) else ():
         merge.read_result_again()
     routed = {record.id for record in records if record.has_router} if found else set()
     for channel, old, value, is_bookkeeping in found:

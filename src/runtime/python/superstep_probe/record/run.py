@@ -64,6 +64,9 @@ class Run:
         self._is_broken = False
         self._task_count = 0
         self._step = 0
+        self._merged_step: int | None = None
+        self._has_started_tasks = False
+        self._is_streamed: bool = internals.is_streamed(loop, pregel) or bool(parent and parent.run._is_streamed)
         self._planned: object = internals.NO_TASKS
         self._applied: dict[int, Task] = {}
         self._merges: list[ChannelMerge] = []
@@ -93,7 +96,7 @@ class Run:
         self.session.connection.send({"type": kind, "run": self.id, **event})
 
     def announce(self, fork_of: Message | None = None) -> None:
-        self.id = self.session.next_run_id()
+        self.id, self._merged_step = self.session.next_run_id(), None
         parent = self.parent and {"run": self.parent.run.id, "task": self.parent.id}
         links = present(parent=parent, forkOf=fork_of, thread=internals.thread_of(self.loop))
         if not fork_of and (resume := internals.resumption_of(self.loop)) is not None:
@@ -126,6 +129,7 @@ class Run:
         self.send_plan()
 
     def send_plan(self) -> None:
+        self._has_started_tasks = False
         tasks = [record.planned for record in self.tasks.values()]
         self.send("plan", step=self._step, tasks=tasks, joins=self.causes.open_joins())
 
@@ -143,6 +147,14 @@ class Run:
         """The program's code is about to run, and may never return or may end the process."""
         if not self.is_merging_input:
             self.session.connection.flush_step()
+
+    def task_started(self, record: TaskRecord) -> None:
+        if self._is_streamed and not self._has_started_tasks:
+            # A stream's reader is handed the state's own objects, and what it does to them is no node's doing.
+            step = self._step if self._merged_step is None else self._merged_step
+            self._send_mutation_events(mutations.unblamed(self.state, "task"), step)
+        self._has_started_tasks = True
+        record.started()
 
     def task_ended(self, record: TaskRecord, error: BaseException | None) -> None:
         if record.reported:
@@ -186,9 +198,10 @@ class Run:
         if self._planned is internals.NO_TASKS:
             return
         self._send_mutations()
-        had_mutation = any(merge.mutated_for is not None for merge in self._merges)
+        had_mutation = any(merge.has_side_effects for merge in self._merges)
         channels = self._reports(error)
         self.send("merge", step=self._step, channels=channels, **present(provisional=self.is_exiting))
+        self._merged_step = self._step
         self.written = [channel["name"] for channel in channels]
         # Another channel may hold the very object that a reducer changed.
         if had_mutation and not error:

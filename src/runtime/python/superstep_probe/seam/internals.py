@@ -120,6 +120,11 @@ def resumption_of(loop: Loop) -> dict[str, object] | None:
     return {} if is_asked and loop.checkpoint["channel_versions"] else None
 
 
+def is_streamed(loop: Loop, pregel: Pregel) -> bool:
+    """Whether the program reads the run's stream. `invoke` reads it itself, and names the output channels."""
+    return isinstance(loop.output_keys, str) or loop.output_keys is not pregel.output_channels
+
+
 def reads_state(task: Task) -> bool:
     """False for a task that is handed an argument: a Send's, a call of the functional API, or an error handler."""
     return bool(task.path[0] == PULL)

@@ -234,6 +234,9 @@ class _Walk:
         if base and kept < count:
             places = dict(zip(base.snapshot.keys or (), range(count), strict=False))
             moved = dict(zip(map(id, base.items), range(count), strict=False)) if is_trusted else {}
+        # An update of a few new items is not an edit of the first items of a long list, so no time is spent comparing.
+        if keys is None and not kept and not moved and len(items) <= SMALL_CONTAINER < count:
+            base = None
         for index in range(kept, len(items)):
             # A cut never parts a map's key from its value.
             if (self.containers < 0 or self.items <= 0) and index % 2 == 0:
