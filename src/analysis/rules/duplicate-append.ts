@@ -1,5 +1,5 @@
 import type { Channel, Graph, GraphNode, Outcome, Write } from "../model/graph";
-import { spanId } from "../model/span";
+import { sameSpan, spanId } from "../model/span";
 import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
 import type { Station, Wiring } from "../schedule/stations";
@@ -170,8 +170,16 @@ function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: 
       related: [reducerOf(channel)],
     };
   }
+  const problem = `${named(node.name.text)} returns the old value of ${named(write.key.text)} to a reducer that already keeps it, so ${consequence([channel])}${doubles ? "" : " once there are any"}.`;
+  const needsOld = (other: Graph): boolean =>
+    wiringOf(other).channels.get(write.key.text)?.reducer.kind === "none" &&
+    writesTo(other, write.key.text).some(({ value }) => sameSpan(value, write.value));
   return {
-    message: `${named(node.name.text)} returns the old value of ${named(write.key.text)} to a reducer that already keeps it, so ${consequence([channel])}${doubles ? "" : " once there are any"}. Return only ${what}.`,
+    message: `${problem} Return only ${what}.`,
+    ifShared: (graphs) =>
+      graphs.some(needsOld)
+        ? `${problem} A graph with no such reducer runs this node too, so give this graph its own node that returns only ${what}.`
+        : undefined,
     span: write.key.span,
     severity: doubles ? "warning" : "info",
     cause: {

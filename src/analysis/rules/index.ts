@@ -57,13 +57,15 @@ export function checkGraphs(
   const failures = graphs.flatMap((graph) => checkAlone(graph).failures);
   for (const graph of graphs) {
     for (const report of checkAlone(graph).reports) {
-      const { rule, message, span, severity, related = [], fixes = [], about = "", cause } = report;
+      let { message } = report;
+      const { rule, span, severity, related = [], fixes = [], about = "", cause } = report;
       const id = `${rule} ${spanId(span)} ${about}`;
       if (findings.has(id) && SEVERITIES.indexOf(findings.get(id)!.severity) <= SEVERITIES.indexOf(severity)) continue;
       try {
         const sharing = (file: string): Graph[] =>
           (byFile ??= graphsByFile(graphs)).get(file)?.map(({ graph }) => graph) ?? [];
         if (report.unless?.([...sharing(span.file), ...sharing(graph.span.file)])) continue;
+        message = report.ifShared?.(sharing(span.file)) ?? message;
       } catch (error) {
         failures.push({ rule, graph, error });
         continue;

@@ -62,7 +62,7 @@ function steersOwnRouter({ graph, stations }: Wiring, node: string, key: string)
 }
 
 function typeOf({ type, items }: Write): ValueType {
-  return type ?? (items === undefined ? "other" : "list");
+  return type ?? (items ? "list" : "other");
 }
 
 function fitsType(write: Write, { type }: Channel): boolean {

@@ -22,6 +22,20 @@ describe("formats", () => {
     expect(stdout).toContain("Checked 2 graphs in 3 files: 1 error.\n1 graph is only partly understood");
   });
 
+  test("hints are printed and fixed only on request, and json always has them", async () => {
+    const files = {
+      "graph.py": `from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command
+StateGraph(MessagesState).add_node("a", lambda s: Command(update={"messages": []})).add_edge(START, "a").compile()
+`,
+    };
+    expect((await check(files, "--fix", "--unsafe-fixes")).stdout).toBe(
+      "Fixed 0 findings.\nChecked 1 graph in 1 file: no findings.\n1 hint is left out, which --hints prints.\n",
+    );
+    expect((await check(files, "--hints")).stdout).toMatch(/hint needless-command.*: 1 hint\.\n/s);
+    expect(JSON.parse((await check(files, "--format", "json")).stdout).findings).toMatchObject([{ severity: "hint" }]);
+  });
+
   test("json has the promised shape, with paths from the working directory", async () => {
     const { findings, graphs } = JSON.parse(
       (await check(inFolder("src", CLASH), "src/graph.ts", "--format", "json")).stdout,

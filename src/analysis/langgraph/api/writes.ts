@@ -165,15 +165,18 @@ function constantOf(value: Leaf, path: Path): Write["constant"] {
     ?.test.equals;
 }
 
-/** The interpreter holds a set as a list, so only its source tells them apart. */
-const SET_SOURCE = /^(\{|new Set\b|(frozen)?set\()/;
+/** The interpreter holds a set as a list or as an unknown, so only its source shows that it is a set. */
+const SET_SOURCE = /^(\{[^:*]*\}$|new Set\b|(frozen)?set\()/;
+const EMPTY_SET_SOURCE = /^(new Set(<.*>)?|(frozen)?set)\(\)$/;
 
 function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
   const values = alternatives(m, entry.value);
   const leaves = values.map(({ value }) => value);
   const counts = values.map(({ value, path }) => {
     const items = value.kind === "list" ? m.onPath(path, () => itemsOf(m, value, value.span)) : undefined;
-    return items?.every(isCertain) ? items.length : undefined;
+    if (items) return items.every(isCertain) ? items.length : undefined;
+    const isEmptyObject = value.kind === "object" && !value.class && value.entries.size + value.rest.length === 0;
+    return isEmptyObject || EMPTY_SET_SOURCE.test(m.textOf(entry.span)) ? 0 : undefined;
   });
   const constants = values.map(({ value, path }) => constantOf(value, path));
   const origins = values.map(({ value, path }) => m.onPath(path, () => originOf(m, value, key)));
@@ -188,7 +191,12 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
     constant: commonValue(constants),
     oneOf: constants.every((value) => value !== undefined) ? constants : undefined,
     type: commonValue(leaves.map(typeOf)),
-    isSet: leaves.some((leaf) => leaf.kind === "list" && SET_SOURCE.test(m.textOf(leaf.span))) || undefined,
+    isSet:
+      leaves.some(
+        (leaf) =>
+          (leaf.kind === "list" || leaf.kind === "opaque") &&
+          SET_SOURCE.test(m.textOf(leaf.kind === "list" ? leaf.span : entry.span)),
+      ) || undefined,
     isUnrelated: (isWrittenOut && !keysOf(m, leaves).some((read) => read === key || read === WHOLE_STATE)) || undefined,
     messages: kindOfMessages(leaves, key),
     messageClasses: messageClassesOf(leaves),

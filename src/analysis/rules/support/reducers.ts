@@ -34,11 +34,11 @@ export function accumulates({ reducer }: Channel): boolean {
 /** The reducers that suit the key's type, the likeliest first. An untyped key is judged by what is written to it. */
 export function suitableReducers(graph: Graph, { name, type, collection }: Channel): Reducer[] {
   const written = writesTo(graph, name.text).filter(({ via }) => via === "own");
-  if (collection === "fixed") return ["replace"];
+  if (collection === "fixed") return [];
   if (collection === "set" || (type === "other" && written.some(({ isSet }) => isSet))) return ["union"];
   const holdsMessages = ({ messages, type: given }: Write) => messages && (type === "list" || given === "messages");
   if (written.some(holdsMessages) && ["list", "other"].includes(type)) return ["messages"];
-  const evident = written.map(({ type, items }) => (items === undefined ? type : "list")).find(Boolean);
+  const evident = written.map(({ type, items }) => type ?? (items ? "list" : undefined)).find(Boolean);
   switch (type === "other" ? evident : type) {
     case "messages":
       return ["messages"];

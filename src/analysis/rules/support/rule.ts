@@ -32,6 +32,8 @@ export interface Report {
   about?: string;
   /** Returns true to withdraw the report, given all graphs that have code in its file or in its graph's file. */
   unless?: (graphs: readonly Graph[]) => boolean;
+  /** Given the same graphs, returns another message if the usual advice would break one of them. */
+  ifShared?: (graphs: readonly Graph[]) => string | undefined;
 }
 
 export interface Rule<Id extends string> {

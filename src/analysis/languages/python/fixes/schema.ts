@@ -17,7 +17,7 @@ const TYPES: Record<Exclude<ValueType, "other">, string> = {
   boolean: "bool",
 };
 
-const STARTS_EMPTY = /^(\w+\.)?(Annotated\[\s*)?(list|set|dict|int|float|Sequence|Mapping)\b(?!.*\|\s*None\s*(,|$))/s;
+const STARTS_EMPTY = /^(\w+\.)?(Annotated\[\s*)?(list|set|dict|int|float|Sequence|Mapping)\b(?!.*\|\s*None\s*(,|$))/is;
 
 /** An annotated assignment in a class, or an entry in a call of `TypedDict`. */
 function declarationOf(source: Source, { declaration, style }: Channel): Node {

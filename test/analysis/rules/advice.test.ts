@@ -1,0 +1,21 @@
+// What messages say in cases that the rules' pages do not show.
+import { expect, test } from "vitest";
+import { check, withImports } from "./support/check";
+
+const state = (keys: string) => `class State(TypedDict):\n    ${keys}\n`;
+const only = (node: string) => `StateGraph(State).add_node("a", ${node}).add_edge(START, "a")`;
+const JOB = `def a(s):\n    s["job"]["done"] = True\n`;
+const SEND = `StateGraph(State).add_node(a).add_conditional_edges(START, lambda s: [Send("a", {"job": j}) for j in jobs()]).compile()`;
+
+// prettier-ignore
+test.each<[string, string, RegExp]>([
+  ["text is not a total", state("text: Annotated[str, operator.add]") + only('lambda s: {"text": s["text"] + "."}') + ".compile()", /old text appears twice. Return only the new text/],
+  ["a shorter queue must be returned", state("queue: list") + only('lambda s: s["queue"].pop() and {}') + ".compile()", /return `\{"queue": copy\}`/],
+  ["tasks of a Send must not all return the key", state("job: dict") + JOB + SEND, /under a key that has a reducer/],
+  ["no parallel tasks where there are none", state("job: dict") + `${JOB}    return s\n` + only("a") + ".compile()", /in place, which also changes it for any code/],
+  ["a name that is not near", state("n: int") + only("lambda s: {}") + '.add_node("soak", lambda s: {}).add_edge("a", "pick").compile()', /Add the node, or correct the name/],
+  ["a Send beside an edge to its node", state("n: int") + only('lambda s: Command(goto=Send("b", {}))') + '.add_node("b", lambda s: {}).add_edge("a", "b").compile()', /`a` starts `b` with a Send.*`b` runs once more/],
+])("%s", async (_name, program, expected) => {
+  const findings = await check({ "main.py": withImports("python", program) });
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringMatching(expected)]);
+});
