@@ -13,6 +13,7 @@ export interface TraceFlags {
   input?: string;
   config?: string;
   context?: string;
+  resume?: string[];
   cwd?: string;
   env?: string[];
   envFile?: string;
@@ -48,6 +49,7 @@ export function optionsFrom(words: string[], flags: TraceFlags): LaunchOptions {
     input: asJson("input", flags.input),
     config: asJson("config", flags.config),
     context: asJson("context", flags.context),
+    resume: flags.resume?.map((answer) => asJson("resume", answer)),
   });
 }
 
@@ -57,6 +59,7 @@ const FLAGS: Record<string, string> = {
   input: "--input",
   config: "--config",
   context: "--context",
+  resume: "--resume",
   cwd: "--cwd",
   env: "--env",
   envFile: "--env-file",
@@ -82,6 +85,12 @@ function asVariable(assignment: string): [string, string] {
 
 function asJson(setting: string, given: string | undefined): Json | undefined {
   if (given === undefined) return undefined;
-  const isJson = !fs.existsSync(given) && /^\s*(?:[{["]|(?:-?[\d.]+|true|false|null)\s*$)/.test(given);
+  const isFile = fs.existsSync(given);
+  const isJson = !isFile && /^\s*(?:[{["]|(?:-?[\d.]+|true|false|null)\s*$)/.test(given);
+  if (setting === "resume" && !isFile && !isJson) {
+    throw new Error(
+      `--resume takes JSON, or the path of a JSON file. Put a text in double quotes: '${JSON.stringify(given)}'`,
+    );
+  }
   return isJson ? parseJson(setting, `the ${setting}`, given) : readJsonFile(setting, path.resolve(given));
 }

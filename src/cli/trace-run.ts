@@ -6,6 +6,7 @@ import { RecordingWriter } from "../recording/file/writer";
 import { RedactedCopy, Redactor, variablesOf } from "../recording/redaction";
 import { printRecording, terminalOptions } from "../recording/text/printer";
 import { COULD_NOT_RUN, reportRedacted, warn, whenOutputEnds } from "./output";
+import { resumeAdvice } from "./trace-resume";
 import { flagNames, optionsFrom, type TraceFlags } from "./trace-options";
 
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py)$/;
@@ -60,6 +61,8 @@ async function record(options: LaunchOptions, flags: TraceFlags): Promise<Exit> 
     process.exitCode = COULD_NOT_RUN;
   }
   if (exit.diagnosis) warnRedacted(exit.diagnosis);
+  const advice = options.graph && exit.status === 0 && resumeAdvice(recording, options.resume?.length ?? 0);
+  if (advice) warn(advice);
   if (writer?.keptEarlier) warn(`No graph ran, so ${out} still holds the earlier recording.`);
   reportRedacted((writer?.redactor ?? redactor).count);
   return exit;
@@ -82,7 +85,8 @@ function refuseToOverwrite(out: string, program: string | undefined, flags: Trac
   const refusal = (what: string): Error => new Error(`--out would overwrite ${what} ${out}. Name another file.`);
   if (isOut(program)) throw refusal("the program");
   if (SOURCE_FILE.test(out)) throw refusal("the source file");
-  if ([flags.input, flags.config, flags.context, flags.envFile].some(isOut)) throw refusal("the input file");
+  if ([flags.input, flags.config, flags.context, flags.envFile, ...(flags.resume ?? [])].some(isOut))
+    throw refusal("the input file");
 }
 
 function feed(recording: Recording, probe: ProbeConnection): void {

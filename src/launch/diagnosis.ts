@@ -1,26 +1,53 @@
 import path from "node:path";
 import type { Note } from "../runtime/handover";
+import { asLaunchKey, type NameSetting } from "./errors";
 import type { Target } from "./language";
 import type { Ending } from "./process";
 
-/** Why no graph was seen in a launch that has ended, and what to do about it. `nameOf` writes a setting's name. */
+/** What an error says when a key or another variable is not set. */
+const MISSING_VARIABLE = [
+  /api[ _-]?key|credential|\benv(?:ironment)? var/i,
+  /^KeyError: '[A-Z][A-Z\d_]+'/,
+  /\b[A-Z]+_[A-Z_]+\b.*\b(?:not set|missing|required)/,
+];
+const END_OF_INPUT = /^EOFError\b(?!: Ran out of input)/;
+
+export interface Outcome extends Ending {
+  /** Whether a probe has reported a run, or why it can see none. */
+  hasReported: boolean;
+  /** Whether the program had a standard input to read. */
+  hasInput: boolean;
+}
+
+/** Why a launch that has ended showed no graph or could not read, and what to do. `nameOf` writes a setting's name. */
 export function diagnose(
   target: Target,
   notes: Note[],
-  { code, signal }: Ending,
-  nameOf = (setting: string): string => `"${setting}"`,
-): string {
+  { code, signal, hasReported, hasInput }: Outcome,
+  nameOf: NameSetting = asLaunchKey,
+): string | undefined {
   const last = <Type extends Note["type"]>(type: Type) =>
     notes.findLast((note): note is Note & { type: Type } => note.type === type);
   const name = target.program
     ? path.basename(target.program)
     : (target.module ?? [target.runtimeExecutable, ...target.runtimeArgs].join(" "));
 
+  const threw = code === 0 ? undefined : last("threw");
+  if (threw && !hasInput && END_OF_INPUT.test(threw.message)) {
+    return `${name} asked for input, which the Debug Console cannot give (${threw.message}). Set ${nameOf("console")} to "integratedTerminal".`;
+  }
+  if (hasReported) return undefined;
   const refused = last("refused");
   if (refused) return refused.message;
-  const threw = last("threw");
-  if (threw && code !== 0) {
-    return `${name} threw before it invoked a graph: ${threw.message}\nFix that error, then run it again. If a variable such as an API key is missing, set ${nameOf("env")} or ${nameOf("envFile")}.`;
+  if (threw) {
+    const hint = MISSING_VARIABLE.some((words) => words.test(threw.message))
+      ? ` To give it a variable such as an API key, set ${nameOf("env")} or ${nameOf("envFile")}.`
+      : "";
+    return `${name} threw before it invoked a graph: ${threw.message}\nFix that error, then run it again.${hint}`;
+  }
+  const oldPython = last("old-python");
+  if (oldPython && !last("loaded")) {
+    return `${name} was run by ${oldPython.name}, and Superstep needs Python 3.10 or later. Set ${nameOf("python")} to a newer interpreter, or make the project's virtual environment with one.`;
   }
   if (signal) return `${name} was ended by ${signal} before it invoked a graph, so there is nothing to show.`;
   if (code !== 0) {

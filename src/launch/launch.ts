@@ -39,7 +39,7 @@ export interface Exit {
   /** As a shell gives it: 128 + n after signal n. */
   status: number;
   signal?: NodeJS.Signals;
-  /** Where no graph was seen: what happened, and what to do. */
+  /** Where no graph was seen, or the program lacked input: what happened, and what to do. */
   diagnosis?: string;
 }
 
@@ -174,13 +174,17 @@ class Launch {
     await this.drain();
     const signal = ending.signal ?? undefined;
     // Whoever stops a program knows why it ended.
-    const needsDiagnosis = !this.hasReported && !this.released && !this.stopping;
+    const needsDiagnosis = !this.released && !this.stopping;
+    const { target } = this.plan;
+    const facts = {
+      ...ending,
+      hasReported: this.hasReported,
+      hasInput: target.console !== "internalConsole" || !this.host.onOutput,
+    };
     return {
       status: signal ? 128 + os.constants.signals[signal] : ending.code!,
       signal,
-      diagnosis: needsDiagnosis
-        ? diagnose(this.plan.target, readNotes(this.folder), ending, this.host.nameSetting)
-        : undefined,
+      diagnosis: needsDiagnosis ? diagnose(target, readNotes(this.folder), facts, this.host.nameSetting) : undefined,
     };
   }
 }

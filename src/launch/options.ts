@@ -31,6 +31,7 @@ const schema = z.object(
     input: z.optional(json),
     config: z.optional(z.record(z.string(), json, "an object")),
     context: z.optional(json),
+    resume: z.optional(z.array(json, "a list of answers")),
     args: z._default(texts, []),
     cwd: text("the path of a folder"),
     env: z._default(variables, {}),
@@ -54,7 +55,6 @@ export type LaunchOptions = z.output<typeof schema>;
 const CONFLICTS = [
   ["module", "program"],
   ["module", "graph"],
-  ["python", "runtimeExecutable"],
 ] as const;
 
 /** Checks a launch configuration and fills in its defaults. Throws a `LaunchError`. */
@@ -67,7 +67,7 @@ export function parseOptions(raw: unknown): LaunchOptions {
   if (options.recording) return options;
   if (!(options.program ?? options.graph ?? options.module ?? options.runtimeExecutable)) throw errors.nothingToRun();
   for (const [one, other] of CONFLICTS) if (options[one] && options[other]) throw errors.conflict(one, other);
-  for (const setting of ["input", "config", "context"] as const) {
+  for (const setting of ["input", "config", "context", "resume"] as const) {
     if (options[setting] !== undefined && !options.graph) throw errors.needsGraph(setting);
   }
   return options;

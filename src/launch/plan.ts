@@ -24,7 +24,7 @@ export interface Plan {
 
 export function planLaunch(options: LaunchOptions, dist: string): Plan {
   const target = resolveTarget(options);
-  const { program, graph, input, config, context, cwd } = target;
+  const { program, graph, input, config, context, resume, cwd } = target;
   const start = LANGUAGES.find((language) => language.handles(target))?.command(target, dist) ?? anyCommand(target);
   const env = { ...start.env, ...target.env };
   // A terminal has a PATH of its own, so only there is a missing command found out later.
@@ -36,7 +36,7 @@ export function planLaunch(options: LaunchOptions, dist: string): Plan {
   return {
     target,
     command: { ...start, cwd, env, prefixes },
-    invocation: program && graph ? { file: program, graph, input, config, context } : undefined,
+    invocation: program && graph ? { file: program, graph, input, config, context, resume } : undefined,
   };
 }
 

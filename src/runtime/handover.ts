@@ -19,6 +19,8 @@ export interface Invocation {
   input?: Json;
   config?: Record<string, Json>;
   context?: Json;
+  /** The answers to the run's interrupts, in order. `null` passes a static one. */
+  resume?: Json[];
   /** How a message is to name these settings, as `"graph"` or `--graph`. */
   settings?: { graph: string; program: string };
 }
@@ -29,6 +31,8 @@ export type Note =
   /** `file` holds LangGraph's engine, with the seam that the probe needs. */
   | { type: "loaded"; file: string }
   | { type: "threw"; message: string }
+  /** A Python that is too old for the probe. `name` has its version and path. */
+  | { type: "old-python"; name: string }
   /** The graph could not be invoked. `message` says why and what to do. */
   | { type: "refused"; message: string };
 

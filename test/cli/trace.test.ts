@@ -179,7 +179,9 @@ test.each([
   [["main.cjs", "--out", "."], "Cannot write the recording .: it is a folder."],
   [["--out", "main.cjs", "--exec", "--", "node", "-v"], "--out would overwrite the source file main.cjs."],
   [["main.cjs", "--env-file", "run.superstep"], "--out would overwrite the input file run.superstep."],
-  [["--exec", "node", "--version"], "The program's own options go after --."],
+  [["--port", "80", "main.cjs"], "The program's own options go after its name."],
+  [["main.cjs", "--graph", "g", "--inptu", "{}"], "unknown option '--inptu'"],
+  [["main.cjs", "--graph", "g", "--resume", "yes"], `Put a text in double quotes: '"yes"'`],
   [["\x1b[2Jgone.ts"], "gone.ts does not exist"],
 ])("cannot start: %j", async (args, message) => {
   const earlier = `${JSON.stringify(HEADER)}\n`;

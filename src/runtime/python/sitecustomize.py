@@ -12,6 +12,16 @@ if sys.version_info[:2] >= (3, 10):
     from superstep_probe import startup
 
     startup.watch_imports()
+else:
+    from _json import encode_basestring_ascii as _quote
+
+    try:
+        with open(os.path.join(os.environ["SUPERSTEP_LAUNCH"], "notes.jsonl"), "a") as _notes:
+            _name = _quote("Python " + sys.version.split()[0] + " (" + sys.executable + ")")
+            _notes.write('{"type": "old-python", "name": ' + _name + "}\n")
+    except (KeyError, EnvironmentError):
+        # A process may outlive its launch, and must not fail for that.
+        pass
 
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _folder]
 

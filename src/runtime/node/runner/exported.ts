@@ -11,6 +11,7 @@ export class Refusal extends Error {}
 export interface Engine {
   checkpointer?: unknown;
   store?: unknown;
+  getState(config: Config): Promise<{ next: string[] }>;
 }
 
 export interface Found {
@@ -30,7 +31,7 @@ interface Candidate {
 
 export async function findGraph(
   namespace: Record<string, unknown>,
-  { file, graph: name, settings }: Invocation,
+  { file, graph: name, context, settings }: Invocation,
   config: Config,
 ): Promise<Found> {
   const setting = settings?.graph ?? '"graph"';
@@ -41,8 +42,11 @@ export async function findGraph(
     throw new Refusal(`${path.basename(file)} does not export "${name}". ${advice}`);
   }
   let value = await exported[name];
-  // LangGraph's own server gives a factory the config too.
-  if (typeof value === "function" && !isClass(value)) value = await (value as (config: Config) => unknown)(config);
+  if (typeof value === "function" && !isClass(value)) {
+    // LangGraph's own server gives a factory these two arguments.
+    const runtime = { accessContext: "threads.create_run", executionRuntime: { context } };
+    value = await (value as (config: Config, runtime: object) => unknown)(config, runtime);
+  }
   const found = recognise(value as Candidate | undefined);
   if (found) return found;
   throw new Refusal(

@@ -3,10 +3,11 @@ import { randomUUID } from "node:crypto";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 import { type Invocation, leaveNote, readInvocation } from "../../handover";
-import type { Json } from "../../protocol";
 import { loadProbe } from "../inject/load-probe";
+import { describeThrown } from "../inject/thrown";
 import { type Config, findGraph, Refusal } from "./exported";
 import { supplyMemory } from "./memory";
+import { resumeWith } from "./resume";
 
 /** No list or text is cut, and eight levels reach a tool call's arguments. Messages print as under `console.log`. */
 const PRINTING = { depth: 8, maxArrayLength: null, maxStringLength: null, customInspect: true };
@@ -18,10 +19,26 @@ async function run(invocation: Invocation): Promise<void> {
   await supplyMemory(engine, invocation.file);
   const probe = loadProbe();
   probe.drive(engine, invocation.graph === "default" ? undefined : invocation.graph);
-  let turn: { input: Json } | undefined = { input: invocation.input === undefined ? {} : invocation.input };
-  for (; turn; turn = await probe.nextTurn()) {
-    console.log(withoutControls(inspect(await graph.invoke(turn.input, config), PRINTING)));
+  const answers = [...(invocation.resume ?? [])];
+  let turn: { input: unknown } | undefined = { input: invocation.input === undefined ? {} : invocation.input };
+  let hasFailed = false;
+  while (turn) {
+    try {
+      const result: unknown = await graph.invoke(turn.input, config);
+      console.log(withoutControls(inspect(result, PRINTING)));
+      hasFailed = false;
+      const paused = { engine, file: invocation.file, config, result };
+      turn = answers.length > 0 ? await resumeWith(answers.shift()!, paused) : undefined;
+    } catch (error) {
+      // The thread keeps its checkpoints, so the conversation can go on.
+      console.error(error);
+      leaveNote({ type: "threw", message: describeThrown(error) });
+      hasFailed = true;
+      turn = undefined;
+    }
+    turn ??= await probe.nextTurn();
   }
+  if (hasFailed) process.exitCode = 1;
 }
 
 /** A message's own printing escapes as JSON does, which leaves the controls that some terminals act on. */
@@ -37,7 +54,7 @@ function configFor({ config, context }: Invocation): Config {
 /** The file may have opened a server or a pool of connections, which would keep the process alive for good. */
 async function exit(status?: number): Promise<never> {
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
-  process.exit(status);
+  process.exit(status ?? process.exitCode);
 }
 
 // Any other error is left uncaught, and Node reports it as it would in the user's own program.

@@ -8,6 +8,7 @@ import type { Engine } from "./exported";
 interface LangGraph {
   MemorySaver: new () => object;
   InMemoryStore: new () => object;
+  Command: new (fields: { resume: unknown }) => object;
 }
 
 /** Gives `engine` an in-memory checkpointer and store where it has none, as LangGraph's own server does. */
@@ -27,7 +28,7 @@ export async function supplyMemory(engine: Engine, program: string): Promise<voi
 }
 
 /** The very copy that made `engine`: the ES module and CommonJS builds revive messages as different classes. */
-async function findLangGraph(engine: Engine, program: string): Promise<LangGraph | undefined> {
+export async function findLangGraph(engine: Engine, program: string): Promise<LangGraph | undefined> {
   for (const note of readNotes(process.env[FOLDER_VARIABLE]!)) {
     if (note.type !== "loaded" || !ENGINE_FILE.test(note.file)) continue;
     const file = note.file.startsWith("file:") ? fileURLToPath(note.file) : note.file;

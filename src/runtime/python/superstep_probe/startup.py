@@ -105,8 +105,11 @@ def _disconnect() -> None:
 
 def _note_uncaught_error() -> None:
     error = getattr(sys, "last_value", None)
-    if error is None:
-        return
+    if error is not None:
+        note_error(error)
+
+
+def note_error(error: BaseException) -> None:
     message = f"{type(error).__name__}: {error}"[:LONGEST_MESSAGE]
     if isinstance(error, ModuleNotFoundError):
         message += f" (in the interpreter {sys.executable})"
