@@ -145,20 +145,6 @@ function reducerOf({ name, reducer }: Channel): NonNullable<Report["related"]>[n
   };
 }
 
-function repeatsCause(node: GraphNode, { key }: Write, doubles: boolean): string {
-  return `repeats ${spanId(node.span)} ${key.text} ${doubles}`;
-}
-
-/** The cause of the warning that a node gets for changing `key` in place and then returning all of it. */
-export function doublingCause(graph: Graph, node: GraphNode, key: string, file: string): string | undefined {
-  const channel = wiringOf(graph).channels.get(key);
-  const write = node.outcomes
-    .flatMap(({ writes }) => writes)
-    .find((write) => write.key.text === key && write.origin === "extended" && write.key.span.file === file);
-  if (!write || !channel || !accumulates(channel)) return undefined;
-  return write.via === "own" ? repeatsCause(node, write, true) : returnsStateCause(node, write);
-}
-
 function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: Repeat, doubles: boolean): Report {
   const mutated = node.mutations.some(({ key }) => key === write.key.text);
   const what = wordingFor([channel]).added;
@@ -183,7 +169,7 @@ function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: 
     span: write.key.span,
     severity: doubles ? "warning" : "info",
     cause: {
-      id: repeatsCause(node, write, doubles),
+      id: `repeats ${spanId(node.span)} ${write.key.text} ${doubles}`,
       note: `The old value of ${named(write.key.text)} is returned here too.`,
     },
     related: [reducerOf(channel)],
@@ -197,18 +183,17 @@ function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: 
   };
 }
 
-/** A helper in another file may return the state for many nodes, so each file has its own finding. */
-function returnsStateCause(node: GraphNode, { key }: Write): string {
-  return `returns state ${spanId(node.span)} ${key.span.file}`;
-}
-
 function returnsState(graph: Graph, node: GraphNode, repeats: Repeat[]): Report {
   const { outcome, write } = repeats[0]!;
   const channels = [...new Set(repeats.map(({ channel }) => channel))];
   return {
     message: `${named(node.name.text)} returns the whole state, which adds ${listed(channels.map(({ name }) => name.text))} to ${channels.length > 1 ? "themselves" : "itself"}, so ${consequence(channels)}. Return only the keys that change, with only their new items.`,
     span: write.key.span,
-    cause: { id: returnsStateCause(node, write), note: "The whole state is returned here too." },
+    // A helper in another file may return the state for many nodes, so each file has its own finding.
+    cause: {
+      id: `returns state ${spanId(node.span)} ${write.key.span.file}`,
+      note: "The whole state is returned here too.",
+    },
     related: channels.map(reducerOf),
     fixes: [{ title: "Return only the keys that change", intents: [returnChanges(graph, node, outcome)] }],
   };

@@ -6,7 +6,6 @@ import { concurrentStations } from "../schedule/pairs";
 import { downstream } from "../schedule/paths";
 import { leadsAnywhere, type Station } from "../schedule/stations";
 import { isOnlySent, wiringOf } from "../schedule/wiring";
-import { doublingCause } from "./duplicate-append";
 import { collectChanges, returnChanges } from "./support/proposals";
 import { accumulates } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
@@ -29,18 +28,15 @@ export const stateMutation = defineRule({
         // After `state.key = copy`, changes inside the value no longer reach the stored one.
         const verdict = kind === "assign" ? assigned(graph, owner, key) : changed(graph, owner, mutation);
         const fixes = "name" in owner ? returnInstead(graph, owner) : [];
-        return { ...verdict, span, about: key, fixes, cause: causeOf(graph, owner, mutation, verdict) };
+        return { ...verdict, span, about: key, fixes, cause: causeOf(owner, mutation, verdict) };
       });
     }),
 });
 
-function causeOf(graph: Graph, owner: Owner, { key, span }: Mutation, { severity }: Verdict): Report["cause"] {
-  // A function that works on its state throughout has one habit, however many keys it changes.
-  if (severity === "hint") return { id: `changes ${spanId(owner.span)}`, note: `${named(key)} is changed here too.` };
-  const id = "name" in owner ? doublingCause(graph, owner, key, span.file) : undefined;
-  return id
-    ? { id, note: `${named(key)} is changed in place here, which bypasses its reducer.`, isEffect: true }
-    : undefined;
+/** A function that works on its state and then returns it has one habit, however many keys it changes. */
+function causeOf(owner: Owner, { key, kind }: Mutation, { severity }: Verdict): Report["cause"] {
+  if (severity !== "hint" && (kind === "assign" || !isReturned(owner, key))) return undefined;
+  return { id: `changes ${spanId(owner.span)} ${severity}`, note: `${named(key)} is changed here too.` };
 }
 
 /** Whether anything can see the key after this function has run: another task, the result or a checkpoint. */

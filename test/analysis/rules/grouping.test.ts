@@ -55,13 +55,23 @@ test("clashes that follow from a stray edge are listed under it, and come back i
   expect(await rules(strayEdge("  # ignored"))).toEqual(["missing-reducer"]);
 });
 
-test("appending in place and returning the state is one finding", async () => {
+test("a node that changes several keys and returns the state gets one finding of each kind", async () => {
   const { findings } = await grouped(`
     class State(TypedDict):
         log: Annotated[list, operator.add]
+        notes: Annotated[list, operator.add]
+        stage: str
+        step: int
     def a(state):
         state["log"].append("a")
+        state["notes"].append("a")
+        state["stage"] = "a"
+        state["step"] = 1
         return state
     StateGraph(State).add_node(a).add_edge(START, "a").compile()`);
-  expect(findings.map(({ rule }) => rule)).toEqual(["duplicate-append"]);
+  expect(findings.map(({ rule, severity }) => `${severity} ${rule}`)).toEqual([
+    "warning state-mutation",
+    "hint state-mutation",
+    "warning duplicate-append",
+  ]);
 });

@@ -139,7 +139,7 @@ describe("files as people save them", () => {
     fs.chmodSync(path.join(cwd, "plain/graph.ts"), 0o750);
     const { stdout, stderr } = await superstep(["check", "--fix", "--unsafe-fixes"], { cwd });
     expect(stdout).toContain("Fixed 5 findings.");
-    expect(stderr).toContain("latin1.ts was not fixed: it is not saved as UTF-8");
+    expect(stderr).toContain("latin1.ts was not fully checked. It is not UTF-8 text.");
 
     const read = (name: string) => fs.readFileSync(path.join(cwd, name));
     const fixed = read("plain/graph.ts").toString();

@@ -5,9 +5,13 @@ import type { Fix, TextEdit } from "../../model/finding";
 import type { Graph } from "../../model/graph";
 import type { Host } from "../../model/host";
 import { spanId, touches } from "../../model/span";
+import { hasCycle } from "../../schedule/paths";
+import { allWays } from "../../schedule/stations";
+import { wiringOf } from "../../schedule/wiring";
 import { keepComments } from "./comments";
 import { interruptsOf, isFinished } from "./compilation";
 import type { FixProposal } from "./rule";
+import { lacksOverwrite } from "./versions";
 import { fitToWriters, graphsWith } from "./writers";
 
 interface Context {
@@ -28,7 +32,10 @@ export function toFix(proposal: FixProposal, context: Context): Fix {
 
 /** An edit that several intents share, such as an import, is made once. */
 function editsOf(intents: EditIntent[], { graph, graphs, fixer, host }: Context): TextEdit[] | undefined {
-  const printed = fitToWriters(intents, graph, graphs)?.map((intent) => fixer.print(intent, host));
+  const fitted = fitToWriters(intents, graph, graphs);
+  if (fitted?.some(({ kind }) => kind === "overwrite") && lacksOverwrite(graph.span.file, graph.language, host))
+    return undefined;
+  const printed = fitted?.map((intent) => fixer.print(intent, host));
   if (!printed?.every((edits) => edits !== undefined)) return undefined;
   const all = [...new Map(printed.flat().map((edit) => [`${spanId(edit.span)} ${edit.text}`, edit])).values()];
   return all.some((a) => all.some((b) => overlap(a, b))) ? undefined : keepComments(all, graph.language, host);
@@ -78,8 +85,19 @@ function servesOnlyFailingRuns(intent: EditIntent, { graph, graphs, fixer, host 
     ) || graph.nodes.some((node) => interruptsOf(node).length > 0 || node.skippedHelper);
   return (
     !mayPause &&
+    isPlannedExactly(graph) &&
     graphsWith(intent.channel, graphs).length === 1 &&
     fitToWriters([intent], graph, graphs)?.length === 1 &&
     fixer.isPrivateSchema(intent.channel.declaration, graph, host)
+  );
+}
+
+/** The schedule cuts a cycle short and takes a list of unknown length to have several items, so a run may escape it. */
+function isPlannedExactly(graph: Graph): boolean {
+  const wiring = wiringOf(graph);
+  const ways = [...wiring.stations.values()].flatMap(allWays);
+  return (
+    !hasCycle(wiring) &&
+    ways.every(({ outcome, targets }) => !outcome.assumed && !targets.some(({ send }) => send?.many))
   );
 }

@@ -72,7 +72,11 @@ function adaptWriters(change: IntentOf<"set-reducer">, own: Graph, graphs: reado
         if (worksToday || replaces(writer)) intents.push({ kind: "overwrite", write });
       } else if (write.origin === "same") intents.push({ kind: "only-new-items", write });
       // A key takes one Overwrite in a superstep, and that would drop the parallel writes.
-      else if (write.origin === "subset") return undefined;
+      else if (
+        write.origin === "subset" ||
+        (write.origin === "derived" && doubles && !write.items && write.type === "list")
+      )
+        return undefined;
     }
   }
   return intents;

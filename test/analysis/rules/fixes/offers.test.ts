@@ -29,6 +29,7 @@ test.each([
   ["a run that pauses first", clash("list", "[1]", 'builder.compile(InMemorySaver(), interrupt_before=["a"]).invoke({})'), [APPEND]],
   ["a node that has to change too", clash("list", "[1]", CLEAR), [APPEND]],
   ["an Overwrite of a key that starts with no value", clash("Optional[list]", "[1]", CLEAR), []],
+  ["Sends that may be only one", clash("list", "[1]", RUN).replace('add_edge(START, "a").add_edge(START, "b")', 'add_conditional_edges(START, lambda s: [Send("a", x) for x in load()]).add_edge("a", "b")'), [APPEND]],
   ["a pair", clash("tuple[int, int]", "(1, 2)", RUN), []],
   ["a set", clash("set[int]", "load()", RUN), ["Give `items` a reducer that joins sets"]],
 ])("a reducer in Python, for %s", async (_name, program, expected) => {
@@ -60,6 +61,17 @@ test.each([
     StateGraph(State).add_sequence([("a", lambda s: ${first}), ("b", lambda s: ${second})]).add_edge(START, "a").compile()`;
   const respell = isOffered ? ["Change to `result`"] : [];
   expect(await offers("python", program)).toEqual([...respell, "Declare `results` in the state"]);
+});
+
+test.each([
+  ["langgraph==0.6.7", false],
+  ["langgraph>=0.2,<1.0", false],
+  ["langgraph>=0.2", true],
+  ["langgraph>=1.0,<1.5\nlanggraph-sdk==0.2.9", true],
+])("a fix that needs Overwrite, with %s", async (requirements, isOffered) => {
+  const files = { "main.py": withImports("python", clash("list", "[1]", CLEAR)), "requirements.txt": requirements };
+  const [finding] = await check(files);
+  expect(finding!.fixes[0]!.edits().length > 0).toBe(isOffered);
 });
 
 test("a node that another graph needs as it is gets other advice, and no fix", async () => {

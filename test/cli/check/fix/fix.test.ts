@@ -30,7 +30,27 @@ test("--fix changes no run that completes", { timeout: 400_000 }, async () => {
     const [old, fixed] = await Promise.all([before, after].map((root) => runProgram(path.join(root, program))));
     expect(fixed, program).toMatchObject({ status: 0, ...(old!.status === 0 && { stdout: old!.stdout }) });
   }
-  expect(changed.filter((program) => program.startsWith("traps/"))).toEqual(["traps/python/misspelt-edge"]);
+  expect(changed.filter((program) => program.startsWith("traps/"))).toEqual([
+    "traps/python/commented-import",
+    "traps/python/misspelt-edge",
+  ]);
+});
+
+test("--unsafe-fixes leaves every trap running, with its comments", { timeout: 400_000 }, async () => {
+  const [before, after] = [copyOfPrograms(), copyOfPrograms()];
+  const changed = changedPrograms(
+    (await superstep(["check", "--fix", "--unsafe-fixes", "traps"], { cwd: after })).stdout,
+  );
+  const comments = (root: string, program: string) =>
+    fs
+      .readdirSync(path.join(root, program))
+      .flatMap((name) => fs.readFileSync(path.join(root, program, name), "utf8").match(/(#|\/\/) .*/g) ?? [])
+      .sort();
+  expect(changed).toContain("traps/python/later-node-shrinks");
+  for (const program of changed) {
+    expect(comments(after, program), program).toEqual(comments(before, program));
+    expect.soft(await runProgram(path.join(after, program)), program).toMatchObject({ status: 0 });
+  }
 });
 
 test("a graph that is not named on the command line keeps its schema", async () => {
