@@ -188,8 +188,10 @@ export interface Behaviour {
   interrupts: Span[];
   /** The function may throw on purpose or end the process. */
   exits?: boolean;
-  /** The first call of a project function that was not entered. That function may interrupt, throw or mutate unseen. */
+  /** The first call of a project function that was not entered. That function may throw unseen. */
   skippedHelper?: Unknown;
+  /** The first such call that may also interrupt or change the state. */
+  hiddenEffects?: Unknown;
 }
 
 export interface GraphNode extends Behaviour {

@@ -5,7 +5,7 @@ import type { CallExpression, Expression, FunctionExpression, ModuleSyntax, Patt
 type Syntax = Expression | Statement | Pattern;
 
 /** Visits every node under `root`, except below those for which `visit` returns false. */
-function walk(root: unknown, visit: (node: Syntax) => boolean): void {
+export function walk(root: unknown, visit: (node: Syntax) => boolean): void {
   const seen = new Set<unknown>();
   const pending = [root];
   while (pending.length > 0) {
@@ -17,7 +17,7 @@ function walk(root: unknown, visit: (node: Syntax) => boolean): void {
   }
 }
 
-function targetsOf(pattern: Pattern): Expression[] {
+export function targetsOf(pattern: Pattern): Expression[] {
   if (pattern.kind === "name" || pattern.kind === "member") return [pattern];
   const parts = pattern.kind === "list-pattern" ? pattern.items : pattern.entries;
   return [...parts.map((part) => part?.target), pattern.rest].flatMap((target) => (target ? targetsOf(target) : []));

@@ -99,6 +99,8 @@ export type Expression =
   | Node<"delete", { target: MemberExpression }>
   /** Runs `body` in a scope of its own and gives `result`: a comma expression, or a comprehension. */
   | Node<"sequence", { body: Statement[]; result: Expression }>
+  /** `delegates`: each item of the value is yielded. */
+  | Node<"yield", { value: Expression; delegates: boolean }>
   /** The module's namespace. */
   | Node<"import", { specifier: string }>
   /** Evaluates its parts and gives an unknown value. With an `operator`, equal parts give equal results. */

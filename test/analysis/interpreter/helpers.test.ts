@@ -45,7 +45,34 @@ test("a long comment or prompt hides no interrupt one call deeper", async () => 
   expect(graph.nodes[0]!.interrupts).toHaveLength(1);
 });
 
-test("a large helper that is skipped is recorded", async () => {
-  const { skippedHelper } = await pythonNode("text = text.strip(); ".repeat(30));
-  expect(skippedHelper?.reason).toBe("`confirm` is not followed.");
+test("a large helper is entered if it leads to an interrupt", async () => {
+  const { interrupts } = await pythonNode("text = text.strip(); ".repeat(30));
+  expect(interrupts).toHaveLength(1);
+});
+
+const BUSY = "text = text.trim();".repeat(60);
+
+test.each([
+  ["interrupts", "interrupt(text)", { interrupts: 1, mutations: 0, skipped: false }],
+  ["changes a part of the state", "const all = items; all.push(text)", { interrupts: 0, mutations: 1, skipped: false }],
+  ["does neither", "const all = []; all.push(items)", { interrupts: 0, mutations: 0, skipped: true }],
+])("a large helper in another file, three calls down, that %s", async (_name, code, expected) => {
+  const { nodes, unknown } = await graphOf({
+    "main.ts": `${IMPORTS}import { service } from "./service";\n${STATE}
+      new StateGraph(State).addNode("a", (s) => { service.run(s.items, s.text); return {}; }).compile();`,
+    "service.ts": `import { last } from "./last";
+      class Service { run(items, text) { ${BUSY} this.next(items, text); } next(items, text) { ${BUSY} last(items, text); } }
+      export const service = new Service();`,
+    "last.ts": `${IMPORTS}export function last(items, text) { ${BUSY} ${code}; }`,
+  });
+  const { interrupts, mutations, skippedHelper } = nodes[0]!;
+  expect({ interrupts: interrupts.length, mutations: mutations.length, skipped: !!skippedHelper }).toEqual(expected);
+  expect(unknown).toEqual([]);
+});
+
+test("a helper that may interrupt and cannot be entered is an unknown", async () => {
+  const { unknown } = await graphOf(`${IMPORTS}${STATE}
+    function* ask() { yield interrupt("?"); }
+    new StateGraph(State).addNode("a", () => { ask().next(); return {}; }).compile();`);
+  expect(unknown.map(({ reason }) => reason)).toEqual(["`ask` may interrupt or change the state, but is a generator."]);
 });

@@ -34,6 +34,8 @@ export interface FrontEnd extends ChangeVocabulary {
   emptyIsFalse: boolean;
   /** A node may return `false`, `0` or `""` for no update. */
   falseIsNoUpdate: boolean;
+  /** A generator may be a node, whose result is then the last thing that it yields. */
+  runsGenerators?: boolean;
   /** Matches code that may add to a builder or compile it. */
   building: RegExp;
   /** Matches the names of the language's source files. */

@@ -2,14 +2,15 @@ import type { Graph, Mutation, Span, Unknown, ValueType } from "../../model/grap
 import type { Host } from "../../model/host";
 import type { Origin } from "../../model/origin";
 import type { Expression, FunctionExpression, ModuleSyntax, Statement } from "../../syntax/syntax";
-import { assume, type Path, type Test } from "./conditions";
+import { assume, SET_UP_MARK, type Path, type Test } from "./conditions";
 import type { FrontEnd, Import } from "./front-end";
 import { Provenance } from "./provenance";
-import type { ModuleScope, Scope } from "./scope";
+import type { Binding, ModuleScope, Scope } from "./scope";
 import type {
   Call,
   ClassValue,
   Creation,
+  Entry,
   FunctionValue,
   Item,
   List,
@@ -20,11 +21,11 @@ import type {
 } from "./values";
 
 /**
- * Evaluation steps allowed for one task, for any other activity, and for all the graphs of a file. The limits count
+ * Evaluation steps allowed for one task, for any other activity, and for all the set-up code of a file. The limits count
  * steps, not time, so that results are the same on every machine. They leave room for a graph of thousands of nodes,
- * yet end a runaway evaluation before the editor seems to hang. A task gets less because a graph has many.
+ * yet end a runaway evaluation before the editor seems to hang. Tasks share no limit, so a costly one hides no other.
  */
-const MAX_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
+export const MAX_WORK = { task: 150_000, other: 250_000, file: 2_000_000 };
 
 export class TooMuchWork extends Error {}
 
@@ -33,6 +34,16 @@ export interface Return {
   when: Path;
   value: Value;
   span: Span;
+}
+
+/** The variables and objects that a closure or method brings along. */
+export interface Captures {
+  /** Equal for functions with the same source that capture equal values. */
+  key: string;
+  /** The variables whose values are in `key`, so that it does not matter which code computed them. */
+  described: Set<Binding>;
+  /** The fields whose values are not in `key`. */
+  omitted: Set<Entry>;
 }
 
 /** One function call in progress. */
@@ -46,6 +57,8 @@ export interface Frame {
   /** The call's result or effects are the very thing being analysed, so the calls that it makes are always entered. */
   primary: boolean;
   returns: Return[];
+  /** What a generator has yielded so far. */
+  yields?: List;
   breaks: number;
   continues: number;
 }
@@ -77,6 +90,12 @@ export class Activity {
   maySkipHelpers = false;
   /** The first call of a project function that was not entered. */
   skippedHelper?: Unknown;
+  /** The first such call that may interrupt or change the state. */
+  hiddenEffects?: Unknown;
+  /** What the task's function captures, if its result is to be cached. */
+  captures?: Captures;
+  /** For set-up code: the file in which it starts. */
+  file?: string;
   /** The result depends on more than the function's source: on another graph, or on how much work was left. */
   isUncacheable = false;
   types?: ReadonlyMap<string, ValueType>;
@@ -114,6 +133,8 @@ export interface Domain {
   roleOfMade(name: string): Opaque["role"];
   /** Adds what is known about the `result` of calling the method `name` on an unknown `receiver`. */
   methodResult(receiver: Opaque, name: string, call: Call, result: Opaque): Opaque;
+  /** Whether calling `callee` pauses the run. */
+  interrupts(callee: Value): boolean;
   /** A function of the project was not entered. `why` is a clause for the user, such as "is a generator". */
   callSkipped(callee: FunctionValue, call: Call, why: string): void;
   /** `activity` reached the work limit before its end. */
@@ -134,6 +155,8 @@ export class Machine {
   readonly called = new Set<FunctionExpression>();
   /** The latest instance of each class. */
   readonly instances = new Map<ClassValue, ObjectValue>();
+  /** For each file, the files whose set-up code has changed its collections or variables afterwards. */
+  readonly changedBy = new Map<string, Set<string>>();
   subjects = 0;
   work = 0;
 
@@ -153,12 +176,15 @@ export class Machine {
     const cost = steps * (1 + this.path.length / 16);
     this.work += cost;
     this.activity.work += cost;
+    const { kind, work } = this.activity;
+    if (kind !== "task") this.setUpWork += cost;
     if (this.attempts === 0) return;
-    const most = this.activity.kind === "task" ? MAX_WORK.task : MAX_WORK.other;
-    if (this.activity.work > most || this.work > MAX_WORK.file) throw new TooMuchWork();
+    const isSpent = kind === "task" ? work > MAX_WORK.task : work > MAX_WORK.other || this.setUpWork > MAX_WORK.file;
+    if (isSpent) throw new TooMuchWork();
   }
 
   private attempts = 0;
+  private setUpWork = 0;
 
   /** Runs `run` as `activity`. Code that is too long or too deeply nested gives `undefined`. */
   attempt<T>(activity: Activity, run: () => T): T | undefined {
@@ -213,7 +239,7 @@ export class Machine {
   /** A test that is unrelated to every other. Its `subject` and `origin` also serve to identify a new unknown value. */
   freshTest(kind: Extract<Origin, { id: number }>["kind"] = "fresh"): Test {
     const id = ++this.subjects;
-    return { subject: `#${id}`, origin: { kind, id } };
+    return { subject: `${this.activity.kind === "task" ? "#" : SET_UP_MARK}${id}`, origin: { kind, id } };
   }
 
   creation(): Creation {
@@ -221,8 +247,17 @@ export class Machine {
   }
 
   /** Records that set-up code changes a collection, which from then on depends on all that this code has read. */
-  recordChange({ creation }: List | ObjectValue): void {
-    if (this.activity.kind !== "task") creation.provenance.add(this.provenance);
+  recordChange({ creation, span }: List | ObjectValue): void {
+    if (this.activity.kind === "task") return;
+    creation.provenance.add(this.provenance);
+    if (creation.activity !== this.activity) this.recordChangeOf(span.file);
+  }
+
+  /** A cached result cannot list a file that did not yet change what it reads, so such changes are kept apart. */
+  recordChangeOf(file: string): void {
+    const by = this.activity.file ?? this.file;
+    if (this.activity.kind !== "task")
+      this.changedBy.set(file, (this.changedBy.get(file) ?? new Set<string>()).add(by));
   }
 
   opaque(span: Span, reason: string, details?: Partial<Opaque>): Opaque {

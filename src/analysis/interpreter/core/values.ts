@@ -142,6 +142,8 @@ export interface Rest {
   source: Opaque;
   when: Path;
   span: Span;
+  /** For entries that a loop sets under computed keys: their value, and the collection that is looped over. */
+  values?: { value: Value; each: Value };
 }
 
 export interface ObjectValue {
@@ -205,7 +207,7 @@ export interface Call {
   /** The caller is not known, so only the parameters' annotations say anything about the arguments. */
   hasUnknownCaller?: boolean;
   /** What the caller does with the result. */
-  use?: "returned" | "discarded";
+  use?: "returned" | "discarded" | "iterated";
   syntax?: CallExpression;
   scope?: Scope;
 }

@@ -3,7 +3,7 @@ import { contains } from "../../model/span";
 import { nodeCount } from "../../syntax/changes";
 import type { FunctionExpression, Parameter } from "../../syntax/syntax";
 import { factsSince } from "../core/conditions";
-import type { Frame, Return } from "../core/machine";
+import { type Frame, type Return, MAX_WORK } from "../core/machine";
 import type { Scope } from "../core/scope";
 import {
   type Call,
@@ -13,12 +13,14 @@ import {
   NEVER,
   type ObjectValue,
   UNDEFINED,
+  unknownAt,
   type Value,
 } from "../core/values";
 import { guarded, mapChoice, widen } from "../operations/choices";
 import { Super } from "../operations/class-members";
 import { elementOf } from "../operations/collections";
 import { copyInto } from "../operations/in-place";
+import { mayHaveEffects } from "../operations/helper-effects";
 import { getMember, option } from "../operations/members";
 import { callUnknown, passToUnknownCode, skipCall } from "../operations/unknown-calls";
 import { instantiate, typedInstance } from "./classes";
@@ -159,6 +161,7 @@ export function returnsOf(callee: FunctionValue, call: Call, primary = true): Re
     returns: [],
     breaks: 0,
     continues: 0,
+    yields: syntax.generator ? m.list(syntax) : undefined,
   };
   m.called.add(syntax);
   activity.frame = frame;
@@ -168,7 +171,7 @@ export function returnsOf(callee: FunctionValue, call: Call, primary = true): Re
     const span = { file: syntax.file, start: syntax.end - 1, end: syntax.end };
     frame.returns.push({
       when: factsSince(path, m.path),
-      value: { kind: "constant", value: undefined, implicit: true },
+      value: frame.yields ?? { kind: "constant", value: undefined, implicit: true },
       span,
     });
   }
@@ -203,11 +206,21 @@ function mayAffectOutcome({ syntax }: FunctionValue, { m, args, syntax: written 
 }
 
 /** Why a function cannot be followed at all. */
-export function whyNotFollowable({ syntax, scope }: FunctionValue): string | undefined {
-  if (syntax.generator) return "is a generator";
+export function whyNotFollowable({ syntax, scope }: FunctionValue, isIterated = false): string | undefined {
+  if (syntax.generator && !isIterated) return "is a generator";
   return scope.module.syntax.errors.some(({ start }) => syntax.start <= start && start <= syntax.end)
     ? "has a syntax error"
     : undefined;
+}
+
+/** Skips a function that cannot be entered. The user is told if that may hide something. */
+function giveUp(callee: FunctionValue, call: Call, why: string): Value {
+  const { activity } = call.m;
+  if (activity.kind === "task" && mayHaveEffects(callee, call)) {
+    const name = callee.syntax.name ?? call.name;
+    activity.hiddenEffects ??= unknownAt(call.site, `\`${name}\` may interrupt or change the state, but ${why}`);
+  }
+  return skipCall(callee, call, why);
 }
 
 function callFunction(callee: FunctionValue, call: Call): Value {
@@ -216,10 +229,11 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   const { frame } = activity;
   const { syntax } = callee;
   const inTask = activity.kind === "task";
-  const obstacle = whyNotFollowable(callee);
-  if (obstacle) return skipCall(callee, call, obstacle);
-  // Under a condition, the caller may have made sure that the function is not async.
-  if (syntax.async && call.syntax?.unawaited && inTask && frame.depth === 1 && m.path.length === 0) {
+  const obstacle = whyNotFollowable(callee, call.use === "iterated");
+  if (obstacle) return giveUp(callee, call, obstacle);
+  // Under a condition, the caller may have made sure that a function which it was given is not async.
+  const isCertain = m.path.length === 0 || (call.name === syntax.name && !callee.scope.parent);
+  if (syntax.async && call.syntax?.unawaited && inTask && frame.depth === 1 && isCertain) {
     return m.opaque(call.span, `\`${call.name}\` is not awaited`, { role: "coroutine" });
   }
   // Recursion is followed only while nothing on the way is unknown, as over a tree written in the source.
@@ -236,24 +250,22 @@ function callFunction(callee: FunctionValue, call: Call): Value {
       call.args.every(isGiven);
     return startsOver && call.args[0]?.kind === "object" ? NEVER : skipCall(callee, call, "calls itself");
   }
-  if (frame.depth >= MAX_CALL_DEPTH) return skipCall(callee, call, "is too many calls deep");
+  if (frame.depth >= MAX_CALL_DEPTH) return giveUp(callee, call, "is too many calls deep");
   const returned = call.use === "returned";
   const builds = !inTask && callee.scope.module.eager;
   // A nested function may change the variables of the one that calls it.
   const nested = frame.function !== undefined && contains(frame.function, syntax);
   if (frame.primary)
     activity.helperWorkLimit = activity.work + (activity.maySkipHelpers ? HELPER_WORK / 5 : HELPER_WORK);
-  else if (
-    !builds &&
-    !nested &&
-    (inTask || nodeCount(syntax) > SMALL_HELPER_NODES) &&
-    activity.work > activity.helperWorkLimit + (returned && !activity.maySkipHelpers ? 4 * HELPER_WORK : 0)
-  ) {
-    return skipCall(callee, call, "is too many calls deep");
-  }
+  const hasWorkLeft = !inTask || activity.work < MAX_WORK.task / 2;
+  const isCheap = !activity.maySkipHelpers && hasWorkLeft && nodeCount(syntax) <= SMALL_HELPER_NODES;
+  const limit = activity.helperWorkLimit + (returned && !activity.maySkipHelpers ? 4 * HELPER_WORK : 0);
+  const isTooDeep = !frame.primary && !builds && !nested && !isCheap && activity.work > limit;
   const primary = builds || (frame.primary && (returned || Boolean(callee.isWrapped)));
-  if (activity.maySkipHelpers && !primary && !nested && !mayAffectOutcome(callee, call)) {
-    return skipCall(callee, call, "is not followed");
+  if (isTooDeep || (activity.maySkipHelpers && !primary && !nested && !mayAffectOutcome(callee, call))) {
+    if (!hasWorkLeft) return giveUp(callee, call, "is too much to follow");
+    if (!inTask || !mayHaveEffects(callee, call))
+      return skipCall(callee, call, isTooDeep ? "is too many calls deep" : "is not followed");
   }
   const result = resultOf(returnsOf(callee, call, primary));
   return primary ? result : widen(m, result, call.span);

@@ -26,7 +26,7 @@ import {
 import { mapChoice, replaceLeaves } from "../operations/choices";
 import { isCertain, itemsOf } from "../operations/collections";
 import { derive } from "../operations/derive";
-import { copyInto } from "../operations/in-place";
+import { append, copyInto } from "../operations/in-place";
 import { getComputed, setMember } from "../operations/members";
 import { branch, negate, operate } from "../operations/operators";
 import { keysOf } from "../operations/taint";
@@ -225,6 +225,13 @@ export function evaluate(m: Machine, expression: Expression, scope: Scope, use?:
       return m.onPath(m.path, () =>
         runBlock(m, expression.body, inner) ? evaluate(m, expression.result, inner, use) : NEVER,
       );
+    }
+    case "yield": {
+      const value = evaluate(m, expression.value, scope, expression.delegates ? "iterated" : undefined);
+      const items = expression.delegates ? itemsOf(m, value, expression) : [{ value, when: [] }];
+      const { yields } = m.activity.frame;
+      if (yields) append(m, yields, items, expression);
+      return m.opaque(expression, "it is sent to a generator");
     }
     case "import":
       return importModule(m, expression.specifier, expression);

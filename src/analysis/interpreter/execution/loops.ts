@@ -1,11 +1,12 @@
 // A loop over something known is unrolled. The body of any other loop runs once, standing for every round.
+import type { Span } from "../../model/graph";
 import { assignedNames } from "../../syntax/changes";
 import type { Statement } from "../../syntax/syntax";
 import { assume } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import type { Scope } from "../core/scope";
-import { UNDEFINED } from "../core/values";
-import { isCertain, itemsOf, visitItem } from "../operations/collections";
+import { type Item, UNDEFINED } from "../core/values";
+import { anyItem, isCertain, itemsOf, visitItem } from "../operations/collections";
 import { toCondition } from "../operations/operators";
 import { forgetVariables } from "../operations/variables";
 import { bind } from "./patterns";
@@ -57,9 +58,25 @@ class Rounds {
   }
 }
 
+/** Steps for the rounds of one loop in a task. A loop over a table of keys needs far fewer, and arithmetic shows nothing. */
+const MAX_LOOP_WORK = 10_000;
+
+/** The items in turn. Once a task's loop has spent its steps, one item stands for all that are left. */
+function* withinBudget(m: Machine, items: Item[], span: Span): Generator<Item> {
+  const { activity } = m;
+  const limit = activity.kind === "task" ? activity.work + MAX_LOOP_WORK : Infinity;
+  for (const [index, item] of items.entries()) {
+    const left = activity.work > limit ? items.slice(index) : [];
+    if (left.length > 1 && left.every(isCertain))
+      return yield { value: anyItem(m, m.list(span, left), span), when: [], each: UNDEFINED };
+    yield item;
+  }
+}
+
 export function runEach(m: Machine, loop: Statement & { kind: "each" }, scope: Scope): boolean {
   const rounds = new Rounds(m);
-  for (const item of itemsOf(m, m.interpreter.evaluate(m, loop.source, scope), loop.source)) {
+  const items = itemsOf(m, m.interpreter.evaluate(m, loop.source, scope, "iterated"), loop.source);
+  for (const item of withinBudget(m, items, loop.source)) {
     const round = (value: typeof item.value) => {
       const inner = scope.child();
       const restore =

@@ -107,6 +107,7 @@ export function loadModule(m: Machine, syntax: ModuleSyntax): Module {
 
 /** Runs code that may build graphs. If it reaches the work limit, those graphs are marked as incomplete. */
 export function runBuildingCode(m: Machine, activity: Activity, span: Span, run: () => unknown): void {
+  activity.file = span.file;
   if (!m.attempt(activity, () => [run()])) m.domain.cutShort(m, activity, span);
 }
 

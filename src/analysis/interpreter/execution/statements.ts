@@ -110,7 +110,8 @@ function run(m: Machine, statement: Statement, scope: Scope): boolean {
         );
         if (isParameter) m.activity.stateReturns.push({ span: returned, path: m.path });
       }
-      frame.returns.push({ when: factsSince(frame.base, m.path), value, span: statement.value ?? statement });
+      const result = frame.yields ? m.list(statement, [...frame.yields.items]) : value;
+      frame.returns.push({ when: factsSince(frame.base, m.path), value: result, span: statement.value ?? statement });
       return false;
     }
     case "throw":

@@ -43,8 +43,9 @@ export function classMember(m: Machine, value: ClassValue, key: string, self: Va
 }
 
 export function setClassMember(m: Machine, owner: ClassValue, key: string, value: Value, span: Span): void {
-  if (owner.scope.bindings.has(memberName(key))) writeVariable(m, owner.scope, memberName(key), value, span);
-  else owner.scope.declare(m, memberName(key), value);
+  if (owner.scope.bindings.has(memberName(key))) return writeVariable(m, owner.scope, memberName(key), value, span);
+  m.recordChangeOf(owner.syntax.file);
+  owner.scope.declare(m, memberName(key), value);
 }
 
 /** What the name `super` holds in a method. */

@@ -145,9 +145,10 @@ export function entryList(m: Machine, object: Value, span: Span, make: (key: Val
           items.push({ value: make(key, value), when: factsSince(m.path, path) });
       }
     }
-    for (const { source, when } of leaf.rest) {
+    for (const { source, when, values } of leaf.rest) {
       if (source.role === "state") m.activity.readsUnknown = true;
-      items.push({ value: make(elementOf(m, source, span), elementOf(m, source, span)), when, each: source });
+      const value = make(elementOf(m, source, span), values?.value ?? elementOf(m, source, span));
+      items.push({ value, when, each: values?.each ?? source });
     }
     return m.list(span, items);
   });

@@ -86,13 +86,14 @@ function addRest(m: Machine, target: ObjectValue, source: Opaque, when: Path, sp
   addUnknownEntries(m, target, { source, when, span });
 }
 
-export function addUnknownEntries(m: Machine, target: ObjectValue, { source, when, span }: Rest): void {
+export function addUnknownEntries(m: Machine, target: ObjectValue, added: Rest): void {
+  const { source, span } = added;
   m.recordChange(target);
   // Past the limit, unknown sources are merged into one.
   const isVague = (other: Opaque) => !other.role && !other.place && !other.run;
   const vague = target.rest.filter((rest) => isVague(rest.source));
   if (vague.length < MAX_UNKNOWN_PARTS || !isVague(source)) {
-    target.rest = [...target.rest, { source, when, span }];
+    target.rest = [...target.rest, added];
     return;
   }
   const merged = m.opaque(span, source.reason, { keys: keysOf(m, [source, ...vague.map((rest) => rest.source)]) });

@@ -93,6 +93,7 @@ function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Va
 function objectMember(m: Machine, object: ObjectValue, key: string, span: Span): Value {
   const entry = object.entries.get(key);
   if (!entry) return inherited(m, object, key, span);
+  if (m.activity.captures?.omitted.has(entry)) m.activity.isUncacheable = true;
   const value = replaceLeaves(narrow(entry.value, m.path), (leaf) => {
     if (leaf.kind === "absent") return inherited(m, object, key, span);
     if (leaf.kind === "opaque" && leaf.getter)
@@ -178,8 +179,11 @@ function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): v
   const old = object.entries.get(key);
   let { value } = entry;
   // The object outlives this task, so other tasks may assign it too, in any order.
-  if (m.activity.kind === "task" && object.creation.activity !== m.activity)
+  if (m.activity.kind === "task" && object.creation.activity !== m.activity) {
     value = forgetMutableData(m, value, key, entry.span);
+    // Other tasks see from a file's syntax which of its fields change. Of this change they learn only by its running.
+    if (object.class && old && old.key.file !== entry.key.file) m.activity.isUncacheable = true;
+  }
   notifyStored(value, key, false);
   value = widen(m, guarded(factsSince(object.creation.path, m.path), value, old?.value ?? ABSENT), entry.span);
   m.recordChange(object);
@@ -203,7 +207,10 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
     const source = derive(m, "entry", [key, entry.value], entry.key, {
       reason: "a key is computed while the program runs",
     });
-    addUnknownEntries(m, owner, { source, when: factsSince(owner.creation.path, m.path), span: entry.key });
+    const each = m.activity.loops.slice(owner.creation.loops).at(-1);
+    const isOfState = entry.value.kind === "opaque" && entry.value.place;
+    const values = each && isOfState ? { value: entry.value, each } : undefined;
+    addUnknownEntries(m, owner, { source, when: factsSince(owner.creation.path, m.path), span: entry.key, values });
   } else if (owner.kind === "object") {
     const setter = owner.class && classMember(m, owner.class, setterOf(name), owner, span);
     if (setter) return void m.interpreter.callValue(setter, plainCall(m, span, [entry.value]));

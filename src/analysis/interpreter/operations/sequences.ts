@@ -2,6 +2,7 @@
 import type { Span } from "../../model/graph";
 import type { Machine } from "../core/machine";
 import { type Call, type List, type ObjectValue, type Opaque, UNDEFINED, type Value } from "../core/values";
+import { anyOf, guarded } from "./choices";
 import { concatenate, elementOf, forEach, isCertain, itemsOf, knownItems } from "./collections";
 import { derive } from "./derive";
 import { getMember, setMember } from "./members";
@@ -58,4 +59,12 @@ export function fromEntries(pairs: Value, { m, span }: Pick<Call, "m" | "span">)
     setMember(m, object, key, { value, key: span, span }, span);
   });
   return object;
+}
+
+/** The last item that is present, or `undefined` if none is. */
+export function lastItem(m: Machine, list: Value, span: Span): Value {
+  return itemsOf(m, list, span).reduce<Value>((earlier, { value, when, spread, each }) => {
+    const item = spread ? elementOf(m, value, span) : value;
+    return guarded(when, spread || each ? anyOf(m, [item, earlier]) : item, earlier);
+  }, UNDEFINED);
 }

@@ -34,6 +34,7 @@ function evaluateLazyBinding(
   binding.value = m.opaque(span, `\`${name}\` is defined in terms of itself`);
   // The value belongs to the code that declared it, not to whichever node happens to read it first.
   const activity = creation.activity === m.activity ? creation.activity : new Activity("import", creation.path);
+  activity.file ??= module.syntax.file;
   binding.provenance = new Provenance([module.syntax.file]);
   binding.value =
     m.withProvenance(binding.provenance, () => m.attempt(activity, () => m.onPath(creation.path, pending))) ??
@@ -46,7 +47,7 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
   if (!owner || !binding) return undefined;
   if (binding.pending) evaluateLazyBinding(m, owner, binding, binding.pending, name, span);
   const value = narrow(binding.value, m.path);
-  m.provenance.add(binding.provenance);
+  if (!m.activity.captures?.described.has(binding)) m.provenance.add(binding.provenance);
   if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
     if (changesIn(owner.module.syntax, m.frontEnd).variables.has(name)) return forgetMutableData(m, value, name, span);
   }
@@ -57,12 +58,17 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
 export function writeVariable(m: Machine, scope: Scope, name: string, value: Value, span: Span): void {
   const owner = scope.owner(name) ?? scope.module.scope;
   const binding = owner.bindings.get(name);
+  if (binding?.creation.activity !== m.activity) m.recordChangeOf(owner.module.syntax.file);
   if (!binding) return owner.declare(m, name, value);
   const guard = factsSince(binding.creation.path, m.path);
   const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
   const settled = binding.setBy === m.activity && !binding.pending;
-  binding.value = guarded(guard, value, settled ? binding.value : old);
-  binding.value = widen(m, binding.value, span);
+  const earlier = settled ? binding.value : old;
+  // In set-up code the new value keeps its conditions, since they pair a node's name with its function.
+  binding.value =
+    m.activity.kind === "task"
+      ? widen(m, guarded(guard, value, earlier), span)
+      : guarded(guard, widen(m, value, span), guard.length > 0 ? widen(m, earlier, span) : earlier);
   binding.pending = undefined;
   binding.setBy = m.activity;
   binding.provenance.add(m.provenance);

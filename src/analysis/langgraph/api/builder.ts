@@ -48,6 +48,8 @@ export interface RouterOptions {
 
 export interface RouterDraft
   extends Pick<Router, "from" | "pathMap" | "unknownPathMap" | "call">, Omit<RouterOptions, "pathMap"> {
+  /** The keys to which the router's own node always writes one of a few names, with those names. */
+  given?: Map<string, string[]>;
   action: Given;
   path: Path;
 }
@@ -144,7 +146,11 @@ export abstract class Builder extends Native {
     const what = part === "nodes" ? "A node's name is not known" : "An end of an edge is not known";
     const { value, span }: Given = given ?? { value: call.m.opaque(call.site, "it is missing"), span: call.site };
     return alternatives(call.m, value, path).flatMap(({ value: leaf, path }) => {
-      const name = nameAt(leaf, span);
+      // A function in place of a name is a mistake that LangGraph reports in these words.
+      const isFunction = leaf.kind === "function" && part === "edges";
+      const name = isFunction
+        ? { text: `<function ${leaf.syntax.name ?? "<lambda>"}>`, span: spanOf(span) }
+        : nameAt(leaf, span);
       if (name) return { name, path };
       this.complete[part] = false;
       this.unknown.push(unknownAt(span, what, leaf));

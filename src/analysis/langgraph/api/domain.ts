@@ -4,12 +4,14 @@ import { unknownAt } from "../../interpreter/core/values";
 import { memo } from "../../model/weak-memo";
 import type { Builder } from "./builder";
 import { modelMethodResult, roleOfMade } from "./chat-models";
+import { interrupt } from "./values";
 
 /** Every builder that has been constructed on a machine, in order. */
 export const buildersOf = memo<Machine, [], Builder[]>(() => []);
 
 export const langGraph: Domain = {
   roleOfMade,
+  interrupts: (callee) => callee === interrupt,
   methodResult: modelMethodResult,
 
   callSkipped({ syntax }, call, why) {

@@ -20,9 +20,9 @@ import type { Builder, NodeDraft, RouterDraft } from "../api/builder";
 import { Compiled } from "../api/compiled";
 import { buildersOf } from "../api/domain";
 import { type DeclaredKey, MessagesNode, type Schema } from "../api/values";
-import { behaviourOf } from "../tasks/behaviour";
+import { behaviourOf } from "../tasks/reuse";
 import { classifyReducer, nonListWrites } from "../tasks/reducers";
-import { labelsOf, readRouterResult, unfollowedRouter } from "../tasks/targets";
+import { labelsOf, namesGiven, readRouterResult, unfollowedRouter } from "../tasks/targets";
 import { hasUnknownTools, readNodeResult, runMessagesNode, unfollowedNode } from "../tasks/updates";
 
 function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
@@ -122,17 +122,19 @@ export class Assembler {
     const channels = [...declared.values()].map((key) => this.channel(key, builder));
 
     const conditionsOf = builder.conditions();
-    // A conditionally built graph is not cached, because its conditions are numbered anew on each reading.
-    const isUnconditional = [...builder.nodes, ...builder.edges, ...builder.routers].every(
-      ({ path }) => path.length === 0,
-    );
+    const isConditional =
+      [...builder.nodes, ...builder.edges, ...builder.routers].some(({ path }) => path.length > 0) ||
+      builder.routers.some(({ pathMap }) => pathMap?.some(({ when }) => when?.length));
     const nodes = builder.nodes.map((draft) => ({
-      ...onWholeState(this.node(draft, state, isUnconditional), state.whole),
+      ...onWholeState(this.node(draft, state, isConditional), state.whole),
       handler: draft.handler ?? builder.defaultHandler,
       when: conditionsOf(draft.path),
     }));
     const routers = builder.routers.map((draft) => ({
-      ...onWholeState(this.router(draft, state, isUnconditional), state.whole),
+      ...onWholeState(
+        this.router({ ...draft, given: namesGiven(draft, nodes, channels) }, state, isConditional),
+        state.whole,
+      ),
       when: conditionsOf(draft.path),
     }));
     const outcomes = [...nodes, ...routers].flatMap((task) => task.outcomes);
@@ -171,6 +173,7 @@ export class Assembler {
         schemaError,
         ...builder.unknown,
         ...routers.map((router) => router.unknownPathMap),
+        ...[...nodes, ...routers].map((task) => task.hiddenEffects),
         ...outcomes.flatMap((outcome) => [outcome.unknownTargets, outcome.unknownWrites]),
       ]),
     };
@@ -203,7 +206,7 @@ export class Assembler {
     };
   }
 
-  private node(draft: NodeDraft, schema: Schema, isUnconditional: boolean): Omit<GraphNode, "when"> {
+  private node(draft: NodeDraft, schema: Schema, isInConditionalGraph: boolean): Omit<GraphNode, "when"> {
     const types = typesOf(draft.input ?? schema);
     const { m } = this;
     const { name, call, ends, defer = false, action, path } = draft;
@@ -216,7 +219,8 @@ export class Assembler {
       path,
       types,
       stateClass: (draft.input ?? schema).class,
-      cacheKey: isUnconditional ? "node" : undefined,
+      cacheKey: "node",
+      isInConditionalGraph,
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
       prebuilt: (value, run) => {
         if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
@@ -232,6 +236,7 @@ export class Assembler {
         return readNodeResult(m, result);
       },
       whenNotFollowed: (unknown) => unfollowedNode(m, unknown),
+      whenThrowing: () => [{ path: m.path, writes: [], targets: [] }],
     });
     const [compiled] = forwarded.size === 1 ? forwarded : [direct];
     const subgraph = compiled instanceof Compiled ? this.graphOf(compiled.builder) : undefined;
@@ -243,7 +248,7 @@ export class Assembler {
     return { name, call, ends, defer, subgraph, unknownTools, ...behaviour };
   }
 
-  private router(draft: RouterDraft, schema: Schema, isUnconditional: boolean): Omit<Router, "when"> {
+  private router(draft: RouterDraft, schema: Schema, isInConditionalGraph: boolean): Omit<Router, "when"> {
     const types = typesOf(schema);
     const { m } = this;
     const { from, call, pathMap, unknownPathMap, action, path } = draft;
@@ -252,7 +257,8 @@ export class Assembler {
       path,
       types,
       stateClass: (draft.input ?? schema).class,
-      cacheKey: isUnconditional ? JSON.stringify(["router", labelsOf(draft)]) : undefined,
+      cacheKey: JSON.stringify(["router", labelsOf(draft), ...(draft.given ?? [])]),
+      isInConditionalGraph,
       read: (result) => readRouterResult(m, draft, result),
       whenNotFollowed: (unknown) => unfollowedRouter(m, draft, unknown),
     });

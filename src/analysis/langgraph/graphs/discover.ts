@@ -19,6 +19,9 @@ import { UncalledFunctions } from "./uncalled-functions";
  */
 const MAX_VARIANTS = 8;
 
+/** Steps for further builds, while they repeat a shape: about what one costly node may take. */
+const MAX_REPEAT_WORK = 150_000;
+
 /** A `StateGraph` construction in the source. */
 interface Site {
   span: Span;
@@ -153,6 +156,21 @@ function isUnfinished(site: Site): boolean {
   return builders.length > 0 && builders.every(({ compilations }) => compilations.length === 0);
 }
 
+function assembleBuilds(m: Machine, assembler: Assembler, builders: Builder[]): Graph[] {
+  const graphs = builders.slice(0, MAX_VARIANTS).flatMap((builder) => assembler.graphOf(builder) ?? []);
+  if (builders.length <= MAX_VARIANTS) return graphs;
+  const shapes = new Set(graphs.map(shapeOf));
+  const limit = m.work + MAX_REPEAT_WORK;
+  for (const builder of builders.slice(MAX_VARIANTS)) {
+    const graph = m.work < limit ? assembler.graphOf(builder) : undefined;
+    if (!graph || shapes.add(shapeOf(graph)).size > MAX_VARIANTS) break;
+    graphs.push(graph);
+    // Nodes that come from the cache take no steps, and still take time to compare.
+    m.spend(100 * graph.nodes.length);
+  }
+  return graphs;
+}
+
 function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
   const assembler = new Assembler(m);
   const graphAt = ({ span, certain, builders, exportedAs }: Site) => {
@@ -162,10 +180,11 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
       (builder) => !hasUnknownArguments(builder) || outermostFrame(builder).function?.file !== m.file,
     );
     const chosen = preferring(withCallers, (builder) => !hasUnknownArguments(builder));
-    const graph = representative(chosen.slice(0, MAX_VARIANTS).flatMap((builder) => assembler.graphOf(builder) ?? []));
+    const builds = assembleBuilds(m, assembler, chosen);
+    const graph = representative(builds);
     const overLimit =
-      chosen.length > MAX_VARIANTS
-        ? [unknownAt(span, `It is built ${chosen.length} times, and only the first ${MAX_VARIANTS} are read`)]
+      chosen.length > builds.length
+        ? [unknownAt(span, `It is built ${chosen.length} times, and only the first ${builds.length} are read`)]
         : [];
     if (graph) return { ...graph, unknown: [...graph.unknown, ...overLimit], exportedAs };
     return certain ? unreached(m, span) : undefined;

@@ -1,7 +1,7 @@
 // Finds what a node or router does, by running its function on a state whose values are all unknown.
 import { distinct } from "../../../common/distinct";
 import { decide, expand, factsSince, type Path, type Test, toConditions } from "../../interpreter/core/conditions";
-import { Activity, type Machine } from "../../interpreter/core/machine";
+import { Activity, MAX_WORK, type Machine } from "../../interpreter/core/machine";
 import {
   type Call,
   constant,
@@ -14,7 +14,7 @@ import {
 import { callValue, resultOf, returnsOf, whyNotFollowable } from "../../interpreter/execution/calls";
 import { plainCall } from "../../interpreter/operations/arguments";
 import { alternatives } from "../../interpreter/operations/choices";
-import { ResultCache, topLevelFunction } from "../../interpreter/operations/result-cache";
+import { lastItem } from "../../interpreter/operations/sequences";
 import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
 import { findOrigin } from "../../model/origin";
 import { spanOf } from "../../model/span";
@@ -38,13 +38,18 @@ export interface Task {
   types: ReadonlyMap<string, ValueType>;
   stateClass?: Activity["stateClass"];
   graphOf?: Activity["graphOf"];
-  /** Describes everything that `read` depends on. Without it, the behaviour is not cached. */
-  cacheKey?: string;
+  /** Describes everything that `read` depends on. */
+  cacheKey: string;
+  /** Some part of the graph is added only under a condition. */
+  isInConditionalGraph: boolean;
+  captures?: Activity["captures"];
   /** Runs something other than a function, such as a prebuilt node. */
   prebuilt?(action: Leaf, call: Call): Value | undefined;
   read(result: Result): OutcomeDraft[];
   /** The outcomes of a function that could not be followed. */
   whenNotFollowed(unknown: (what: string) => Unknown): OutcomeDraft[];
+  /** The outcomes of a function that always throws, where that leaves nothing unknown. */
+  whenThrowing?(): OutcomeDraft[];
 }
 
 /** Leaves room for a router with a route to each of several hundred nodes. Past it, the schedule would be too slow. */
@@ -89,7 +94,7 @@ function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path
   const { span } = task.action;
   const state = symbolicState(m, span);
   const call: Call = { ...plainCall(m, span, [state]), ...injectedArguments(m, action, span, state), use: "returned" };
-  if (action.kind !== "function" || whyNotFollowable(action)) {
+  if (action.kind !== "function" || whyNotFollowable(action, m.frontEnd.runsGenerators)) {
     const result = task.prebuilt?.(action, call) ?? (action.kind === "opaque" ? action : callValue(action, call));
     if (action.kind === "opaque") m.activity.readsUnknown = true;
     return alternatives(m, result).map(({ value, path }) => ({ value, path, span, within: span }));
@@ -100,7 +105,13 @@ function resultsOf(m: Machine, task: Task, action: Leaf): (Result & { path: Path
     const taken = index.kind === "constant" ? returns[Number(index.value)] : undefined;
     if (!taken) return [];
     const own = returns.length === 1 ? [...path, ...taken.when] : path;
-    return alternatives(m, taken.value, own).map((result) => ({ ...result, span: taken.span, within: action.syntax }));
+    const { generator } = action.syntax;
+    const value = generator ? m.onPath(own, () => lastItem(m, taken.value, taken.span)) : taken.value;
+    return alternatives(m, value, own).map((result) => ({
+      ...result,
+      span: generator && result.value.kind === "object" && !result.value.isState ? result.value.span : taken.span,
+      within: action.syntax,
+    }));
   });
 }
 
@@ -129,25 +140,18 @@ function outcomesOf(drafts: (OutcomeDraft & { span: Span })[], isShared: (test: 
   });
 }
 
-const behaviours = new ResultCache<Behaviour>();
-
-export function behaviourOf(m: Machine, task: Task): Behaviour {
-  const cacheKey =
-    task.cacheKey === undefined || task.stateClass ? undefined : JSON.stringify([task.cacheKey, ...task.types]);
-  return behaviours.getOrCompute(m, topLevelFunction(task.action.value), cacheKey, () => followInTwoPasses(m, task));
-}
-
 /**
  * Most helpers only call models and services, so a first pass skips them. A second enters them if anything is unknown.
  */
-function followInTwoPasses(m: Machine, task: Task): [Behaviour, isCacheable: boolean] {
+export function followInTwoPasses(m: Machine, task: Task): [Behaviour, isCacheable: boolean] {
   const quick = new Activity("task", task.path);
   quick.maySkipHelpers = true;
   const behaviour = follow(m, task, quick);
   const isVague = (outcome: Outcome) => outcome.unknownWrites ?? outcome.unknownTargets ?? outcome.assumed;
   if (!quick.skippedHelper || !behaviour.outcomes.some(isVague)) return [behaviour, !quick.isUncacheable];
   const thorough = new Activity("task", task.path);
-  return [follow(m, task, thorough), !thorough.isUncacheable];
+  const second = follow(m, task, thorough);
+  return [thorough.work > MAX_WORK.task ? behaviour : second, !quick.isUncacheable && !thorough.isUncacheable];
 }
 
 /**
@@ -174,6 +178,7 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
   activity.stateClass = task.stateClass;
   activity.graphOf = task.graphOf;
+  activity.captures = task.captures;
   const { value: action, span: use } = task.action;
   const firstSubject = m.subjects;
   // Other code can test the state too, and any unknown that was created before this task began.
@@ -198,9 +203,13 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   });
   if (!outcomes?.length || outcomes.length > MAX_OUTCOMES) {
     activity.isUncacheable = true;
+    const throws = outcomes?.length === 0 && activity.exits;
     const reason = outcomes?.length === 0 ? "it always throws" : "its function is too large to follow";
-    const whenNotFollowed = m.attempt(new Activity("task", task.path), () =>
-      task.whenNotFollowed((what) => unknownAt(use, what, m.opaque(use, reason))),
+    const whenNotFollowed = m.attempt(
+      new Activity("task", task.path),
+      () =>
+        (throws ? task.whenThrowing?.() : undefined) ??
+        task.whenNotFollowed((what) => unknownAt(use, what, m.opaque(use, reason))),
     );
     activity.readsUnknown ||= outcomes === undefined;
     outcomes = outcomesOf(finish(whenNotFollowed ?? [], use), isShared);
@@ -216,5 +225,6 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
     interrupts: distinct(activity.interrupts),
     exits: activity.exits,
     skippedHelper: activity.skippedHelper,
+    hiddenEffects: activity.hiddenEffects,
   };
 }

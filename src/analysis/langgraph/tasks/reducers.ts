@@ -6,7 +6,8 @@ import { callValue } from "../../interpreter/execution/calls";
 import { plainCall } from "../../interpreter/operations/arguments";
 import { type Alternative, alternatives, singleValue } from "../../interpreter/operations/choices";
 import { itemsOf } from "../../interpreter/operations/collections";
-import { ResultCache, topLevelFunction } from "../../interpreter/operations/result-cache";
+import { capturesOf } from "../../interpreter/operations/captures";
+import { ResultCache } from "../../interpreter/operations/result-cache";
 import type { Channel, Outcome, ReducerFault, ReducerKind, Span, ValueType } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import { namesAnUpdate } from "../../syntax/conventions";
@@ -83,9 +84,12 @@ function signatureFault(
 const reducers = new ResultCache<Channel["reducer"]>();
 
 export function classifyReducer(m: Machine, reducer: Given, field: Field): Channel["reducer"] {
-  const cacheKey = JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault]);
-  return reducers.getOrCompute(m, topLevelFunction(reducer.value), cacheKey, () => {
+  const captures = capturesOf(m, reducer.value);
+  const cacheKey = captures && JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault, captures.key]);
+  const syntax = reducer.value.kind === "function" ? reducer.value.syntax.body : undefined;
+  return reducers.getOrCompute(m, syntax, cacheKey, () => {
     const activity = new Activity("task");
+    activity.captures = captures;
     return [classify(m, reducer, field, activity), !activity.isUncacheable];
   });
 }

@@ -5,7 +5,7 @@ import { isNullish, type Leaf, leavesOf, type List, type Opaque, unknownAt } fro
 import { alternatives, narrow } from "../../interpreter/operations/choices";
 import { elementOf, itemsOf, picksOneItem } from "../../interpreter/operations/collections";
 import { testOf, truthOf } from "../../interpreter/operations/operators";
-import type { Outcome, Span, Target } from "../../model/graph";
+import type { Channel, GraphNode, Outcome, Span, Target } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import type { RouterDraft } from "../api/builder";
 import { nameAt } from "../api/names";
@@ -102,6 +102,24 @@ export function labelsOf({ pathMap, unknownPathMap, declared }: RouterDraft): st
   return declared ? labels.filter((label) => declared.includes(label)) : labels;
 }
 
+/** A router sees its own node's update, so a key that the node always sets to a known name can hold no other. */
+export function namesGiven(router: RouterDraft, nodes: GraphNode[], channels: Channel[]): RouterDraft["given"] {
+  if (labelsOf(router)) return undefined;
+  const sources = nodes.filter(({ name }) => name.text === router.from.text);
+  const outcomes = sources.flatMap((node) => node.outcomes);
+  const given = new Map<string, string[]>();
+  if (outcomes.length === 0 || outcomes.some((outcome) => outcome.unknownWrites ?? outcome.command?.parent))
+    return given;
+  for (const { name, reducer } of channels) {
+    if (reducer.kind !== "none" && reducer.kind !== "replace") continue;
+    const writes = outcomes.map((outcome) => outcome.writes.filter(({ key }) => key.text === name.text));
+    if (!writes.every((own) => own.some(({ when }) => when.length === 0))) continue;
+    const values = writes.flat().flatMap(({ oneOf }) => oneOf ?? [null]);
+    if (values.every((value) => typeof value === "string")) given.set(name.text, [...new Set(values)]);
+  }
+  return given;
+}
+
 export function readRouterResult(m: Machine, router: RouterDraft, { value, span, within }: Result): OutcomeDraft[] {
   const draft: OutcomeDraft = { path: m.path, writes: [], targets: [] };
   const labels = labelsOf(router);
@@ -110,7 +128,11 @@ export function readRouterResult(m: Machine, router: RouterDraft, { value, span,
       m.onPath(path, () => readRouterResult(m, router, { value, span, within })),
     );
   }
-  if (value.kind === "opaque" && labels?.length) return assumedOutcomes(m, value, labels, span);
+  if (value.kind === "opaque") {
+    const { place } = value.defaulted?.value ?? value;
+    const possible = labels ?? (place?.depth === "value" ? router.given?.get(place.key) : undefined);
+    if (possible?.length) return assumedOutcomes(m, value, possible, span);
+  }
   if (value instanceof Command) return [{ ...draft, invalid: { kind: "command" } }];
   if (value.kind === "constant" && typeof value.value !== "string") {
     // The cases that were tested may be all that the value's type allows.

@@ -148,6 +148,13 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
   return anyOf(m, results);
 }
 
+/** A call of a `ToolNode` from other code. Its stream has one piece, which is the result. */
+export function invokeTools(node: MessagesNode, call: Call, streams: boolean): Value {
+  const { m, span, args } = call;
+  const result = args[0]?.kind === "object" ? runMessagesNode(node, call) : m.opaque(span, "it is the result of tools");
+  return streams ? m.listOf(span, [result]) : result;
+}
+
 /**
  * Whether a tool that cannot be read may return a `Command`. A package's tool does so only if it is named as a handoff.
  */

@@ -44,6 +44,7 @@ const python: Omit<FrontEnd, "files"> = {
   language: "python",
   emptyIsFalse: true,
   falseIsNoUpdate: false,
+  runsGenerators: true,
   building:
     /\bStateGraph\b|\.(add_(node|edge|conditional_edges|sequence)|set_(conditional_)?(entry|finish)_point|(?<!\bre\.)compile)\(/,
   constructorName: "__init__",

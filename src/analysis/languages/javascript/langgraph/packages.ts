@@ -20,7 +20,7 @@ import {
   Send,
   toolsCondition,
 } from "../../../langgraph/api/values";
-import { runMessagesNode } from "../../../langgraph/tasks/updates";
+import { invokeTools } from "../../../langgraph/tasks/updates";
 import { END, START } from "../../../model/graph";
 import { extensible } from "../builtins/subclass";
 import { instanceOf, type Instances, withInstances } from "../builtins/type-tests";
@@ -50,12 +50,8 @@ class Prebuilt extends MessagesNode {
   override member(_m: Machine, key: string): Value | undefined {
     if (KEEPS_RUNNABLE.has(key) || key === "withFallbacks") return builtin(() => this);
     if (key === "graph") return this;
-    if (key !== "invoke" || this.returnsAll) return undefined;
-    return builtin((call) =>
-      call.args[0]?.kind === "object"
-        ? runMessagesNode(this, call)
-        : call.m.opaque(call.span, "it is the result of tools"),
-    );
+    if ((key !== "invoke" && key !== "stream") || this.returnsAll) return undefined;
+    return builtin((call) => invokeTools(this, call, key === "stream"));
   }
 }
 

@@ -235,6 +235,10 @@ export function lowerExpression(source: Source, node: ts.Expression, name?: stri
     const parts = node.templateSpans.flatMap((part) => [lower(part.expression), literal(part.literal.text, span)]);
     return { kind: "template", ...span, parts: [literal(node.head.text, span), ...parts] };
   }
+  if (ts.isYieldExpression(node)) {
+    const value = node.expression ? lower(node.expression) : literal(undefined, span);
+    return { kind: "yield", ...span, value, delegates: node.asteriskToken !== undefined };
+  }
   if (ts.isClassExpression(node)) return lowerClass(source, node, name);
   if (ts.isTypeOfExpression(node))
     return { kind: "call", ...span, callee: named("typeof", span), args: [lower(node.expression)] };

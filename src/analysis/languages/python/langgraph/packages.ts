@@ -15,8 +15,9 @@ import {
   Send,
   toolsCondition,
 } from "../../../langgraph/api/values";
-import { runMessagesNode } from "../../../langgraph/tasks/updates";
+import { invokeTools } from "../../../langgraph/tasks/updates";
 import { END, type Span, START } from "../../../model/graph";
+import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
 import { NONE } from "../builtins/collections";
 import { keyword, parameter } from "../builtins/parameters";
 import { STANDARD_LIBRARY, transparent } from "../builtins/standard-library";
@@ -46,12 +47,8 @@ class Prebuilt extends MessagesNode {
   override member(_m: Machine, key: string): Value | undefined {
     if (key === "name") return this.name;
     if (KEEPS_RUNNABLE.test(key) || key === "with_fallbacks") return builtin(() => this);
-    if (!INVOKES.test(key) || this.returnsAll) return undefined;
-    return builtin((call) =>
-      call.args[0]?.kind === "object"
-        ? runMessagesNode(this, call)
-        : call.m.opaque(call.span, "it is the result of tools"),
-    );
+    if (!/^a?(invoke|stream)$/.test(key) || this.returnsAll) return undefined;
+    return builtin((call) => invokeTools(this, call, !INVOKES.test(key)));
   }
 }
 
@@ -89,6 +86,16 @@ class AddMessages extends KnownReducer {
 }
 
 const tool: Value = unary((action) => (action.kind === "function" ? new Tool(action) : tool));
+
+/** The function runs when the tool is called, usually by a node, and not where the tool is made. */
+function toolFrom(call: Call): Value {
+  const named = keyword(call, "func") ?? keyword(call, "coroutine");
+  const value = named?.value ?? call.args.find(({ kind }) => kind === "function");
+  return value?.kind === "function" ? new Tool(value) : callBuiltIn(call);
+}
+
+const toolClass = new Type("Tool", "other", { call: toolFrom, members: { from_function: builtin(toolFrom) } });
+const TOOLS = { tool, Tool: toolClass, StructuredTool: toolClass };
 
 const command = new Type("Command", "other", {
   call(call) {
@@ -162,7 +169,7 @@ const MODULES: Record<string, Record<string, Export>> = {
     AgentState: (_m, span) => messagesSchema(span),
   },
   "langchain_core.messages": MESSAGES,
-  "langchain_core.tools": { tool },
+  "langchain_core.tools": TOOLS,
   "langchain_core.runnables": {
     RunnableLambda: unary((action) => new Lambda(action)),
     chain: unary((action) => new Lambda(action)),
@@ -170,7 +177,7 @@ const MODULES: Record<string, Record<string, Export>> = {
   "langchain.agents": AGENTS,
   "langchain.messages": MESSAGES,
   "langchain.schema": MESSAGES,
-  "langchain.tools": { tool },
+  "langchain.tools": TOOLS,
   langsmith: { traceable: transparent },
 };
 

@@ -5,7 +5,7 @@ import { lowerFunction } from "./definitions";
 import { lowerAssignment, lowerComparison, lowerOperation } from "./operators";
 import { assignment, intrinsic, literal, member, named, opaque, type Source } from "./source";
 import { lowerString } from "./strings";
-import { child, childrenIn, type Node, parse, type Range } from "./tree";
+import { child, childrenIn, hasToken, type Node, parse, type Range } from "./tree";
 
 /** Outside annotations, a subscript is taken for a type's arguments if what it follows is named like a type. */
 const TYPE_NAME = /(^|\.)([A-Z][a-z]\w*|list|dict|set|frozenset|tuple|type)$/;
@@ -236,6 +236,10 @@ export function lowerExpression(source: Source, node: Node | undefined, around?:
       return lowerFunction(source, node);
     case "conditional_expression":
       return { kind: "conditional", ...span, then: part(0), test: part(1), otherwise: part(2) };
+    case "yield": {
+      const value = node.children.length > 0 ? part(0) : literal(null, span);
+      return { kind: "yield", ...span, value, delegates: hasToken(node, "from") };
+    }
     case "not_operator":
       return { kind: "not", ...span, value: part(0) };
     case "unary_operator": {

@@ -80,7 +80,7 @@ test.each([
     "- | text:unknown",
   ],
   ["raise", `if not state["text"]:⏎    raise ValueError⏎return {"count": 1}`, "[text] count"],
-  ["a generator", `yield {"text": "a"}`, "… >…"],
+  ["a generator", `yield {"progress": 1}; yield {"text": "a"}`, "text"],
   ["END", `return END`, "invalid:end"],
   ["False", `return False`, "invalid:other"],
   ["a tuple", `return {"text": "a"}, "next"`, "invalid:list"],

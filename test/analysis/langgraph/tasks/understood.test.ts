@@ -1,0 +1,81 @@
+// Forms that leave nothing unknown, each with the findings that depend on that.
+import { expect, test } from "vitest";
+import { pythonGraph, STATE as PY_STATE } from "../../languages/python/reading";
+import { testPairs } from "../../support/pairs";
+import { graphOf, IMPORTS, printOutcomes, STATE } from "../../support/reading";
+
+test.each([
+  ["always throws", `() => { throw new Error("later"); }`, "-"],
+  [
+    "counts for long",
+    `() => { let count = 0; for (const a of MANY) for (const b of MANY) count += a * b; return { count }; }`,
+    "count",
+  ],
+  [
+    "keeps a generator's last item",
+    `async () => { let last; for await (const item of steps()) last = item; return last; }`,
+    "text",
+  ],
+])("a node that %s", async (_name, node, outcomes) => {
+  const { nodes, unknown } = await graphOf(`${IMPORTS}${STATE}
+    const MANY = [${Array.from({ length: 200 }, (_, index) => index).join()}];
+    async function* steps() { yield { progress: 1 }; yield* [{ text: "a" }]; }
+    new StateGraph(State).addNode("a", ${node}).compile();`);
+  expect([printOutcomes(nodes[0]!), unknown]).toEqual([outcomes, []]);
+});
+
+test("a router that returns a key leads where its node's update says", async () => {
+  const read = (update: string) =>
+    graphOf(`${IMPORTS}${STATE}
+      new StateGraph(State).addNode("a", (s) => ${update}).addConditionalEdges("a", (s) => s.text).compile();`);
+  expect(printOutcomes((await read(`({ text: s.count ? "b" : "c" })`)).routers[0]!)).toBe("[text=b] ~b | [text=c] ~c");
+  expect(printOutcomes((await read(`(s.count ? { text: "b" } : {})`)).routers[0]!)).toBe(">…");
+});
+
+test("a factory that builds one shape many times is understood", async () => {
+  const { unknown } = await pythonGraph(
+    PY_STATE,
+    `def build(step): return StateGraph(State).add_node("a", lambda s: {"text": s["text"] * step}).compile()
+graphs = [build(step) for step in range(12)]`,
+  );
+  expect(unknown).toEqual([]);
+});
+
+testPairs("python", [
+  [
+    "a generator that returns early",
+    `def node(state):
+        yield {"progress": 1}
+        if state["mode"]:
+            yield {"⟦text→txet⟧": "a"}
+            return
+        yield {"text": "b"}
+    only(node).compile()`,
+    "unknown-key",
+  ],
+  [
+    "old items that pass through a dict",
+    `def node(state):
+        latest = {}
+        for item in state["log"]: latest[item["who"]] = item
+        return {"log": list(latest.⟦keys→values⟧())}
+    only(node).compile()`,
+    "duplicate-append",
+  ],
+  ["an edge to a function", `only(write).add_edge("a", ⟦END→write⟧).compile()`, "unknown-node"],
+  [
+    "a coroutine in a graph that is built under a condition",
+    `import os
+    ⟦→async ⟧def work(state): return {}
+    if os.environ.get("ON"): only(lambda state: work(state)).compile()`,
+    "invalid-return",
+  ],
+  [
+    "a graph that only a tool invokes",
+    `from langchain_core.tools import StructuredTool
+    inner = only(lambda state: {"text": interrupt("?")}).compile()
+    def ask(note: str): return inner.invoke({"text": note})
+    ⟦StructuredTool.from_function(func=ask)→ask("a")⟧`,
+    "missing-checkpointer",
+  ],
+]);
