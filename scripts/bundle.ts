@@ -11,12 +11,15 @@ function seenFrom(outfile: string, file: string): string {
   return `./${path.relative(path.dirname(outfile), path.join(dist, file)).replaceAll(path.sep, "/")}`;
 }
 
-/** ts-morph is 7 MB, so every bundle loads the one copy in `dist/ts-morph.js`. */
+/** Of ts-morph the checker uses only the parser, which every bundle loads from `dist/ts-morph-parser.js`. */
 function sharedTsMorph(outfile: string): Plugin {
   return {
     name: "shared-ts-morph",
     setup: (plugin) =>
-      plugin.onResolve({ filter: /^ts-morph$/ }, () => ({ path: seenFrom(outfile, "ts-morph.js"), external: true })),
+      plugin.onResolve({ filter: /^ts-morph$/ }, () => ({
+        path: seenFrom(outfile, "ts-morph-parser.js"),
+        external: true,
+      })),
   };
 }
 

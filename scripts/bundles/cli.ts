@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Plugin } from "esbuild";
 import { bundle, root } from "../bundle";
+import { buildTypeScriptParser } from "../typescript-parser";
 
 const folder = path.join(root, "src/cli");
 
@@ -32,4 +33,5 @@ export async function build(): Promise<void> {
     .map((module) => `${JSON.stringify(module)}: () => require(${JSON.stringify(module)})`);
   const stdin = { contents: `module.exports = { ${loaders.join(", ")} };`, resolveDir: root };
   await bundle("", "commands.js", { entryPoints: undefined, stdin });
+  await buildTypeScriptParser();
 }

@@ -1,5 +1,8 @@
-import { bundle } from "../bundle";
+import { bundle, root } from "../bundle";
+import { COMPILER } from "../typescript-parser";
 
+/** The whole compiler that ts-morph carries, with which a debugged program's TypeScript is run. */
 export async function build(): Promise<void> {
-  await bundle(require.resolve("ts-morph"), "ts-morph.js", { minify: true, plugins: [] });
+  const stdin = { contents: `exports.ts = require(${JSON.stringify(COMPILER)});`, resolveDir: root };
+  await bundle("", "ts-morph.js", { entryPoints: undefined, stdin, minify: true, plugins: [] });
 }
