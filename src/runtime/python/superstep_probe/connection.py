@@ -40,6 +40,7 @@ class Connection:
         # None until `hello` has been sent, which must be the first line.
         self._environment: EnvironmentWatch | None = None
         self.mode = "record"
+        self.welcome: Message = {}
         try:
             self._socket.settimeout(WELCOME_SECONDS)
             self._socket.setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
@@ -52,10 +53,15 @@ class Connection:
         self._environment = EnvironmentWatch()
         welcome = self._receive()
         if welcome:
-            self.mode = welcome["mode"]
+            self.mode, self.welcome = welcome["mode"], welcome
             self._socket.settimeout(None)
         else:
             self.close()
+
+    @property
+    def is_lost(self) -> bool:
+        """The debugger went away while the program was still running."""
+        return self.mode == "closed" and not self._is_shut_down
 
     def send(self, event: Message) -> None:
         self._queue_nodes()

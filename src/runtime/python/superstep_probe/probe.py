@@ -27,13 +27,15 @@ _session: Session | None = None
 _connecting = System.Lock()
 
 
-def _connected() -> Session | None:
+def connected() -> Session | None:
     global _session
     with _connecting:
         if _session is None and Launch.address:
             _session = Session(Connection(Launch.address))
             if Launch.may_debug_lines:
                 _session.await_line_debugger()
+    if _session:
+        _session.call_waits.end_lost_replay()
     return _session if _session and _session.connection.mode != "closed" else None
 
 
@@ -53,11 +55,11 @@ if hasattr(os, "register_at_fork"):
 def engine_loaded() -> None:
     """Connects before the first run, so that a line debugger can stop in the code that leads up to it."""
     if Launch.may_debug_lines:
-        _connected()
+        connected()
 
 
 def engine_unknown(file: str) -> None:
-    if session := _connected():
+    if session := connected():
         session.problem(
             f"Superstep does not know the internals of the LangGraph in {file}, so the program runs unobserved. "
             "Use a supported version of LangGraph, or update Superstep."
@@ -79,7 +81,7 @@ def call_failed(pregel: Pregel, loop: Loop | None, error: Exception) -> None:
 
 
 def _with_call(pregel: Pregel, loop: Loop | None, record: Callable[[Session, Call], Result]) -> Result | None:
-    session = _connected()
+    session = connected()
     if not session:
         return None
     with session.lock:
@@ -130,7 +132,7 @@ def drive(pregel: Pregel, name: str | None) -> None:
 
 def next_turn() -> Message:
     """Waits for the command for another turn. Without an `input` in it, the program is to end."""
-    session = _connected()
+    session = connected()
     if not session or session.connection.mode != "step":
         return {}
     session.send_now({"type": "idle"})

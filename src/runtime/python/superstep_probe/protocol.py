@@ -5,6 +5,11 @@ from typing import Any, TypeAlias
 PROTOCOL_VERSION = 1
 PROBE_VARIABLE = "SUPERSTEP_PROBE"
 
+# As in src/runtime/call-protocol.ts, which gives the reasons.
+MAX_BODY_BYTES = 16 << 20
+RESPONSE_HEADERS = {"content-type", "location", "retry-after", "retry-after-ms", "x-should-retry"}
+MODEL_PATHS = ("/chat/completions", "/responses", "/v1/messages")
+
 Json: TypeAlias = Any
 Message: TypeAlias = dict[str, Json]
 

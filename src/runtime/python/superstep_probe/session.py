@@ -12,9 +12,11 @@ from weakref import WeakKeyDictionary
 from . import line_debugger
 from .connection import Connection
 from .control import line_stops
+from .control.call_waits import CallWaits
 from .control.stops import Stops
 from .control.thread import Thread
 from .protocol import Json, Message, Refusal, present
+from .record.calls import Calls
 from .record.run import Run
 from .record.tasks import TaskRecord
 from .seam.internals import Loop, Pregel, identity_of
@@ -38,6 +40,8 @@ class Session:
         self.connection = connection
         self.lock: AbstractContextManager[Any] = System.Lock()
         self.encoder = Encoder(connection.send_node)
+        self.calls = Calls(self)
+        self.call_waits = CallWaits(self.calls)
         # By the id of each one's loop, and of that loop's channels.
         self.runs: dict[int, Run] = {}
         self.stops: dict[Run, Stops] = {}
@@ -51,11 +55,12 @@ class Session:
         self._graphs: WeakKeyDictionary[object, dict[str, int]] = WeakKeyDictionary()
         self._shapes: dict[str, int] = {}
         self._problems: set[str] = set()
-        if connection.mode == "step":
+        is_held = connection.mode == "step" or self.call_waits.is_replay
+        if is_held:
             connection.listen(self._handle, self._release_all)
-            # What the program has printed must be on the screen when it stops.
-            if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.closed:
-                sys.stdout.reconfigure(line_buffering=True)
+        # What the program has printed must be on the screen when it stops, or when an offline replay is ended.
+        if is_held and isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.closed:
+            sys.stdout.reconfigure(line_buffering=True)
 
     def await_line_debugger(self) -> None:
         """Holds this thread until a line debugger has attached, if one is to."""
@@ -142,6 +147,8 @@ class Session:
             self._stop_everywhere()
         elif command["type"] == "listen":
             self._listen(command)
+        elif command["type"] in ("verdict", "proceed", "callStops"):
+            self.call_waits.handle(command)
         elif not self._pass_to_run(command) and "request" in command:
             reason = "This run is not stopped between its own supersteps. If one of its subgraphs is, step out first."
             self.reply(command["request"], error=reason)
@@ -174,5 +181,6 @@ class Session:
         self.turns.put({})
         self._begun.put(None)
         with self.lock:
+            self.call_waits.release()
             for stops in self.stops.values():
                 stops.release()

@@ -2,6 +2,8 @@
 
 import functools
 import os
+import sys
+from hashlib import blake2b
 from types import CodeType, FunctionType, MethodType
 
 from .protocol import Message, present
@@ -48,6 +50,29 @@ def code_of(function: object) -> CodeType | None:
 def source_of(function: object) -> Message | None:
     code = code_of(function)
     return _position(code.co_filename, code.co_firstlineno) if code else None
+
+
+def hash_of(functions: list[object]) -> str:
+    """Changes with what these functions do, but not with their place, comments or docstrings.
+
+    The source on disk may be newer than what runs, so this is made from bytecode, which differs between Pythons.
+    """
+    inner = [function for function in map(_unwrap, functions) if isinstance(function, FunctionType)]
+    digest = "".join(_hash_of_code(function.__code__, function.__doc__) for function in inner)
+    return f"{sys.version_info.major}.{sys.version_info.minor}:{digest}"
+
+
+# More tools than a program has, yet a bound for one that compiles code without end.
+@functools.lru_cache(maxsize=1024)
+def _hash_of_code(code: CodeType, docstring: str | None) -> str:
+    def text(constant: object) -> str:
+        if isinstance(constant, CodeType):
+            return _hash_of_code(constant, None)
+        # The order of a set differs from one process to the next.
+        return repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant)
+
+    constants = [text(constant) for constant in code.co_consts if docstring is None or constant != docstring]
+    return blake2b(repr((code.co_code, code.co_names, constants)).encode(), digest_size=8).hexdigest()
 
 
 def name_of(function: object) -> str:

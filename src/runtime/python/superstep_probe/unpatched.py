@@ -16,6 +16,9 @@ import time
 class System:
     # time-machine changes the other clocks inside the interpreter, where no saved reference escapes it.
     seconds = time.perf_counter
+    # What to add to `seconds` for the time since 1970.
+    epoch = time.time() - time.perf_counter()
+    exit = os._exit
     process_id = os.getpid
     File = _io.FileIO
     Socket = _socket.socket

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from .. import line_debugger
 from ..protocol import Message, Refusal, present
-from ..record.clock import Clock
 from ..record.run import Run
 from ..record.tasks import TaskRecord
 from ..seam import steering
@@ -18,7 +17,7 @@ from ..sources import describe_failure
 from .edits import Changes
 from .rounds import Rounds
 from .thread import Thread
-from .waiting import Stop
+from .waiting import Stop, clocks_held_by
 
 RESUME = {"type": "resume"}
 ABANDON = {"type": "abandon"}
@@ -134,7 +133,7 @@ class Stops:
 
     def enter(self, stop: Stop) -> None:
         with self.run.session.lock:
-            stop.clocks = self._clocks(stop)
+            stop.clocks = [self.run.clock, *clocks_held_by(stop.task or self.run.parent)]
             for clock in stop.clocks:
                 clock.pause()
             self._queue.append(stop)
@@ -181,15 +180,6 @@ class Stops:
                 reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
                 self.run.session.reply(command["request"], error=reason)
                 return None
-
-    def _clocks(self, stop: Stop) -> list[Clock]:
-        """Those of this run, of the tasks that wait for it or for the stop's task, and of those tasks' runs."""
-        clocks = [self.run.clock]
-        held = stop.task or self.run.parent
-        while held:
-            clocks += [held.run.clock, *(other.clock for other in held.run.tasks.values() if other.waits_for(held))]
-            held = held.run.parent
-        return clocks
 
     def _announce(self, stop: Stop) -> None:
         self.run.send("stop", reason=stop.reason, **present(task=stop.task and stop.task.id, **stop.details))

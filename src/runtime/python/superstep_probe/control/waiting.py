@@ -69,3 +69,12 @@ class Stop:
             self._owner.leave(self, aborted=is_cancelled)
         line_debugger.trace_this_thread()
         return outcome
+
+
+def clocks_held_by(held: TaskRecord | None) -> list[Clock]:
+    """Those of a task that is at a stop, of the tasks that wait for it, and of those tasks' runs."""
+    clocks: list[Clock] = []
+    while held:
+        clocks += [held.run.clock, *(other.clock for other in held.run.tasks.values() if other.waits_for(held))]
+        held = held.run.parent
+    return clocks

@@ -11,6 +11,7 @@ from ..seam import timeouts
 from ..seam.internals import Abandoned, Original, Task, task_id_of
 from ..seam.steering import is_abandoned
 from ..seam.unseen import unseen
+from .calls.functions import record_attempts
 
 
 def _begin_step(options: dict[str, Any]) -> Stops | None:
@@ -84,9 +85,11 @@ def on_run_task(original: Original) -> Original:
         stops = probe.stops_of(record.run) if record else None
         with unseen, _Running(record):
             if not (record and stops):
+                record_attempts(record)
                 return original(task, *args, **kwargs)
             if call := stops.for_call(record):
                 call.wait()
+            record_attempts(record)
             while not is_abandoned(task):
                 try:
                     return original(task, *args, **kwargs)
@@ -105,10 +108,12 @@ def on_run_async_task(original: Original) -> Original:
         stops = probe.stops_of(record.run) if record else None
         with unseen, _Running(record):
             if not (record and stops):
+                record_attempts(record)
                 return await original(task, *args, **kwargs)
             timeouts.task_clock.set(record.clock)
             if call := stops.for_call(record):
                 await call.wait_async()
+            record_attempts(record)
             while not is_abandoned(task):
                 try:
                     return await original(task, *args, **kwargs)

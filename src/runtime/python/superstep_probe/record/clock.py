@@ -38,5 +38,10 @@ class Clock:
         return self._base.now() if self._base else System.seconds()
 
 
+def timestamp() -> float:
+    """Milliseconds since 1970."""
+    return round((System.epoch + System.seconds()) * 1000, 2)
+
+
 # Paused at a line breakpoint, which stops every thread.
 process_clock = Clock(None)

@@ -15,8 +15,9 @@ from ..seam.channels import WatchedChannel, WatchedTask, merge_kind, state_chann
 from ..seam.internals import START, Loop, Pregel, Task
 from ..seam.unseen import unseen
 from ..sources import describe_failure, failure_of
-from ..values.encoder import Encoder
+from ..values.encoder import Captured, Encoder
 from . import mutations
+from .calls import Calls, open_call
 from .clock import Clock, process_clock
 from .merge import ChannelMerge
 from .state import Mutation, State
@@ -28,6 +29,7 @@ Result = TypeVar("Result")
 class RunHost(Protocol):
     """What a run needs of the session that it belongs to."""
 
+    calls: Calls
     connection: Connection
     encoder: Encoder
     lock: AbstractContextManager[Any]
@@ -60,6 +62,8 @@ class Run:
         self.is_exiting = False
         # The channels that the latest merge wrote.
         self.written: list[str] = []
+        # What each node last gave to each model, which its next prompt probably grows from.
+        self.prompts: dict[tuple[str, str], Captured] = {}
         self._graph = graph
         self._is_broken = False
         self._task_count = 0
@@ -97,7 +101,9 @@ class Run:
 
     def announce(self, fork_of: Message | None = None) -> None:
         self.id, self._merged_step = self.session.next_run_id(), None
-        parent = self.parent and {"run": self.parent.run.id, "task": self.parent.id}
+        parent = {"run": self.parent.run.id, "task": self.parent.id} if self.parent else None
+        if parent and (call := open_call()) and call.task is self.parent:
+            parent["call"] = call.id
         links = present(parent=parent, forkOf=fork_of, thread=internals.thread_of(self.loop))
         if not fork_of and (resume := internals.resumption_of(self.loop)) is not None:
             links["resume"] = {key: self.state.encoder.capture(value).ref for key, value in resume.items()}
@@ -159,6 +165,7 @@ class Run:
     def task_ended(self, record: TaskRecord, error: BaseException | None) -> None:
         if record.reported:
             return
+        self.session.calls.end_requests_of(record)
         event, lost = record.end(error)
         self.send("task", task=record.id, **event)
         self._send_mutation_events(

@@ -10,7 +10,7 @@ from ..seam.shape import subgraph_of
 from ..sources import failure_of
 from ..values.kinds import fields
 from ..values.snapshot import same
-from .clock import Clock, process_clock
+from .clock import Clock, process_clock, timestamp
 
 if TYPE_CHECKING:
     from .run import Run
@@ -35,6 +35,7 @@ class TaskRecord:
         self.destinations: list[Message] = []
         self._started_at: float | None = None
         self._stopped_at: float | None = None
+        self._timestamp: float | None = None
         self._routes: list[Ref] = []
         self._answers: list[Ref] = []
         self._given_keys: set[str] = set()
@@ -64,7 +65,7 @@ class TaskRecord:
     def started(self) -> None:
         self.reported, self._stopped_at = False, None
         if not self.ran:
-            self._started_at = self.clock.now()
+            self._started_at, self._timestamp = self.clock.now(), timestamp()
         if internals.reads_state(self.task) and ROOT not in self.run.state.names:
             self._given = fields(internals.input_of(self.task))
             self._given_keys = set(self._given)
@@ -115,6 +116,7 @@ class TaskRecord:
         is_routed = error is None or parent_update is not None
         self.destinations = outcome.destinations(self.run.pregel, self.task, self._returned) if is_routed else []
         event = present(
+            startedAt=self._timestamp,
             dropped=[(key, self._ref(value)) for key, value in self._dropped()] if error is None else None,
             assigned=assigned,
             routes=self._routes,

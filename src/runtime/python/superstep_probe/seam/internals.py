@@ -21,6 +21,7 @@ PULL = "__pregel_pull"
 SENDS = "__pregel_tasks"
 CONF = "configurable"
 TASK_ID = "__pregel_task_id"
+SEND = "__pregel_send"
 RESUMING = "__pregel_resuming"
 NO_TASKS: Mapping[str, Task] = {}
 
@@ -88,6 +89,11 @@ def ambient_task_id() -> str | None:
     return task_id_of(sys.modules["langchain_core.runnables.config"].var_child_runnable_config.get() or {})
 
 
+def task_id_in(metadata: Mapping[str, Any]) -> str | None:
+    """The task that a callback's metadata names, as the last id of `node:id|node:id`."""
+    return str(metadata.get("langgraph_checkpoint_ns", "")).rpartition(":")[2] or None
+
+
 def step_of(loop: Loop) -> int:
     step: int = loop.step
     return step
@@ -136,6 +142,11 @@ def input_of(task: Task) -> object:
 
 def writes_of(task: Task) -> list[tuple[str, object]]:
     return list(task.writes)
+
+
+def made_call(task: Task, call: Task) -> bool:
+    """Whether `task` itself made this call of the functional API."""
+    return bool(call.path[1] == task.path)
 
 
 def led_to_call(task: Task, call: Task) -> bool:

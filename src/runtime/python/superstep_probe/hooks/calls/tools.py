@@ -1,0 +1,115 @@
+"""Records the calls of tools and retrievers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ... import probe
+from ...control.call_waits import Wait
+from ...protocol import Message, present
+from ...record.calls import CallRecord, Calls
+from ...seam.internals import CONF, SEND, Original, is_failure, task_id_of
+from ...seam.unseen import unseen
+from ...session import Session
+from ...sources import hash_of, source_of
+from ..patching import wrap
+from .threads import calling_task
+
+# Given the tool or retriever, and the arguments of its call, which it may change.
+Start = Callable[[Calls, Any, tuple[Any, ...], Message], CallRecord]
+
+
+def patch_tools(module: Any) -> None:
+    wrap(module.BaseTool, "run", lambda original: _on_call(original, _start_tool))
+    wrap(module.BaseTool, "arun", lambda original: _on_async_call(original, _start_tool))
+
+
+def patch_retrievers(module: Any) -> None:
+    wrap(module.BaseRetriever, "invoke", lambda original: _on_call(original, _start_retriever))
+    wrap(module.BaseRetriever, "ainvoke", lambda original: _on_async_call(original, _start_retriever))
+
+
+def _on_call(original: Original, start: Start) -> Original:
+    def run(self: Any, *args: Any, **kwargs: Any) -> Any:
+        session = probe.connected()
+        call = session.calls.guard(start, session.calls, self, args, kwargs) if session else None
+        with unseen:
+            if not (session and call):
+                return original(self, *args, **kwargs)
+            try:
+                with call:
+                    if stop := session.call_waits.stop_before(call):
+                        stop.wait()
+                    output = original(self, *args, **kwargs)
+            except Exception as error:
+                if stop := _stop_after(session, call, error):
+                    stop.wait()
+                raise
+        if stop := _stop_after(session, call, call.give(output)):
+            stop.wait()
+        return output
+
+    return run
+
+
+def _on_async_call(original: Original, start: Start) -> Original:
+    async def run(self: Any, *args: Any, **kwargs: Any) -> Any:
+        session = probe.connected()
+        call = session.calls.guard(start, session.calls, self, args, kwargs) if session else None
+        with unseen:
+            if not (session and call):
+                return await original(self, *args, **kwargs)
+            try:
+                with call:
+                    if stop := session.call_waits.stop_before(call):
+                        await stop.wait_async()
+                    output = await original(self, *args, **kwargs)
+            except Exception as error:
+                if stop := _stop_after(session, call, error):
+                    await stop.wait_async()
+                raise
+        if stop := _stop_after(session, call, call.give(output)):
+            await stop.wait_async()
+        return output
+
+    return run
+
+
+def _stop_after(session: Session, call: CallRecord, outcome: object) -> Wait | None:
+    """A tool fails by raising, or by giving a ToolMessage that says so, as `handle_tool_error` makes it do."""
+    is_error = isinstance(outcome, Exception) and is_failure(outcome)
+    is_message = type(outcome).__name__ == "ToolMessage" and vars(outcome).get("status") == "error"
+    return session.call_waits.stop_at_error(call) if call.kind == "tool" and (is_error or is_message) else None
+
+
+def _start_tool(calls: Calls, tool: Any, args: tuple[Any, ...], kwargs: Message) -> CallRecord:
+    given, config = args[0] if args else kwargs["tool_input"], kwargs.get("config") or {}
+    if isinstance(given, dict) and hasattr(tool, "_filter_injected_args"):
+        given = tool._filter_injected_args(given)
+    parts = [vars(tool).get("func"), vars(tool).get("coroutine"), type(tool)._run, type(tool)._arun]
+    functions = list(filter(source_of, parts))
+    call = CallRecord(calls, "tool", str(tool.name), calling_task(task_id_of(config)))
+    if SEND in config.get(CONF, {}):
+        kwargs["config"] = {**config, CONF: {**config[CONF], SEND: _noting_writes(call, config[CONF][SEND])}}
+    own = {"code": hash_of(functions), "source": source_of(functions[0])} if functions else {}
+    return call.start(input=calls.ref(given), **present(toolCallId=kwargs.get("tool_call_id")), **own)
+
+
+def _noting_writes(call: CallRecord, send: Original) -> Original:
+    """Some tools, such as those of deepagents for files, write to a channel by themselves and return no Command."""
+
+    def note(writes: list[tuple[str, object]]) -> None:
+        call.writes += [(name, call.calls.ref(value)) for name, value in writes if not name.startswith("__")]
+
+    def write(writes: Any) -> Any:
+        writes = list(writes)
+        call.calls.guard(note, writes)
+        return send(writes)
+
+    return write
+
+
+def _start_retriever(calls: Calls, retriever: Any, args: tuple[Any, ...], kwargs: Message) -> CallRecord:
+    query = args[0] if args else kwargs["input"]
+    config = (args[1] if len(args) > 1 else kwargs.get("config")) or {}
+    name = config.get("run_name") or vars(retriever).get("name") or type(retriever).__name__
+    return CallRecord(calls, "retriever", str(name), calling_task(task_id_of(config))).start(input=calls.ref(query))
