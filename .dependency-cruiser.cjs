@@ -7,12 +7,14 @@ const FOLDERS = {
   runtime: [],
   recording: ["runtime"],
   disk: ["analysis"],
-  launch: ["runtime", "recording"],
-  debugger: ["runtime", "recording", "launch"],
+  replay: ["runtime", "recording"],
+  launch: ["runtime", "recording", "replay"],
+  debugger: ["runtime", "recording", "replay", "launch"],
   server: ["analysis", "disk"],
-  inspector: ["runtime", "recording", "analysis", "debugger"],
-  extension: ["analysis", "runtime", "recording", "launch", "debugger", "server", "inspector"],
-  cli: ["analysis", "runtime", "recording", "disk", "launch", "debugger", "server"],
+  inspector: ["runtime", "recording", "replay", "analysis", "debugger"],
+  extension: ["analysis", "runtime", "recording", "replay", "launch", "debugger", "server", "inspector"],
+  mcp: ["analysis", "runtime", "recording", "disk"],
+  cli: ["analysis", "runtime", "recording", "disk", "replay", "launch", "debugger", "server", "mcp"],
 };
 
 /** The parts of `src/analysis`. Each may import only those before it. */

@@ -4,6 +4,7 @@ import { description, version } from "../../package.json";
 import { describeError } from "../common/errors";
 import { registerCheck } from "./check";
 import { registerDap } from "./dap";
+import { registerDiff } from "./diff";
 import { registerGraph } from "./graph";
 import { registerLsp } from "./lsp";
 import { COULD_NOT_RUN, warn } from "./output";
@@ -16,7 +17,15 @@ const program = new Command("superstep")
   .enablePositionalOptions()
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
-for (const register of [registerCheck, registerTrace, registerShow, registerGraph, registerDap, registerLsp]) {
+for (const register of [
+  registerCheck,
+  registerTrace,
+  registerShow,
+  registerDiff,
+  registerGraph,
+  registerDap,
+  registerLsp,
+]) {
   register(program);
 }
 

@@ -1,0 +1,4 @@
+export type { Both } from "./pairs";
+export { compareRecordings, compareRuns, type Difference, type DifferenceKind } from "./runs";
+export { maskVarying } from "./varying";
+export { differenceJson, differenceLines, placeOf, sidesOf, titleOf } from "./wording";

@@ -1,0 +1,14 @@
+import { Recording } from "../recording";
+import { RedactedCopy, variablesOf } from "../redaction";
+import { readInto } from "./reader";
+
+/** Reads a file for printing. An older file, or one saved with its secrets, may still hold some. */
+export async function readRedacted(file: string, keepSecrets: boolean): Promise<Recording> {
+  const source = new Recording();
+  source.keepSecrets = keepSecrets;
+  source.environment.push(...variablesOf(process.env));
+  await readInto(source, file);
+  const copy = RedactedCopy.informedBy(source);
+  for (const event of source.events) copy.take(event);
+  return copy.recording;
+}
