@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { InvalidArgumentError, Option, type Command } from "commander";
+import type { Selection } from "../recording";
 import { exitWithOutput, reportRedacted, warn } from "./output";
 
-interface ShowOptions {
-  step?: number;
+interface ShowOptions extends Selection {
   format: "text" | "json";
   keepSecrets?: boolean;
 }
@@ -14,6 +14,9 @@ export function registerShow(program: Command): void {
     .description("print a recording")
     .argument("<file>", "a recording, as written by `superstep trace --out`")
     .option("--step <number>", "print only this superstep of each run, in full", parseStep)
+    .option("--run <id>", "print only this run, such as r2")
+    .option("--node <name>", "print only this node's tasks, calls and updates")
+    .option("--channel <name>", "print only this channel's merges")
     .addOption(new Option("--format <format>", "how to print").choices(["text", "json"]).default("text"))
     .option("--keep-secrets", "print the passwords, keys and tokens that the file holds")
     .action(show);
@@ -24,9 +27,9 @@ function parseStep(text: string): number {
   return Number(text);
 }
 
-async function show(file: string, { step, format, keepSecrets }: ShowOptions): Promise<void> {
+async function show(file: string, { format, keepSecrets, ...selection }: ShowOptions): Promise<void> {
   // Loaded here so that the other commands start without them.
-  const { hasRun, Recording } = await import("../recording");
+  const { Recording, selectRuns, whatIsMissing } = await import("../recording");
   const { CUT_OFF_NOTICE } = await import("../recording/file/format");
   const { readInto } = await import("../recording/file/reader");
   const { RedactedCopy, variablesOf } = await import("../recording/redaction");
@@ -46,7 +49,7 @@ async function show(file: string, { step, format, keepSecrets }: ShowOptions): P
   const damage = await readInto(source, file).catch((error: Error) => error);
   const copy = RedactedCopy.informedBy(source);
   const { recording } = copy;
-  if (format === "text") printRecording(recording, { ...terminalOptions(stdout), step });
+  if (format === "text") printRecording(recording, { ...terminalOptions(stdout), ...selection });
   for (const event of source.events) {
     copy.take(event);
     await drained();
@@ -56,13 +59,10 @@ async function show(file: string, { step, format, keepSecrets }: ShowOptions): P
   if (recording.cutOff) warn(CUT_OFF_NOTICE);
   if (recording.runs.length === 0) warn(`${file} holds no run: the program invoked no graph.`);
 
-  const numbers = recording.runs.flatMap(({ steps }) => steps.filter(hasRun).map(({ number }) => number));
-  if (step !== undefined && !numbers.includes(step)) {
-    numbers.sort((a, b) => a - b);
-    const range = numbers.length > 0 ? ` Its supersteps go from ${numbers[0]} to ${numbers.at(-1)}.` : "";
-    throw new Error(`${file} has no superstep ${step}.${range}`);
-  }
+  const missing = whatIsMissing(recording, selection);
+  if (missing) throw new Error(`${file} ${missing}`);
+  if (recording.runs.length > 0 && selectRuns(recording, selection).length === 0) warn("No superstep matches.");
   if (format === "json") {
-    for (const piece of jsonView(recording, step)) if (!stdout.write(piece)) await drained();
+    for (const piece of jsonView(recording, selection)) if (!stdout.write(piece)) await drained();
   }
 }

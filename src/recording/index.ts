@@ -1,10 +1,13 @@
 // The part of a recording that runs anywhere. Files are in `file/`, and text for terminals in `text/`.
 export * from "./calls/queries";
+export * from "./calls/summary";
 export type { Connection } from "./connection";
 export * from "./diff";
+export { isQuietStep } from "./middleware";
 export * from "./model";
 export * from "./nodes";
 export { Recording } from "./recording";
+export * from "./selection";
 export * from "./values/children";
 export * from "./values/equal";
 export * from "./values/json";

@@ -1,6 +1,7 @@
 import type { GraphShape, Ref } from "../runtime/protocol";
 import { advanceCall, startCall } from "./calls/apply";
 import { Connection } from "./connection";
+import { isEmptyJump } from "./middleware";
 import { taskOf } from "./model";
 import type { Call, Change, EventOf, HistoryEntry, RecordedEvent, Run, State, Step, Task } from "./model";
 import { endRun, endTask } from "./outcomes";
@@ -214,7 +215,8 @@ export class Recording {
     }
   }
 
-  private merge(step: Step, { channels, provisional }: EventOf<"merge">): Step {
+  private merge(step: Step, { channels: written, provisional }: EventOf<"merge">): Step {
+    const channels = written.filter((channel) => !isEmptyJump(this.values, channel));
     step.channels = channels;
     step.status = channels.some(({ error }) => error) ? "failed" : provisional ? "provisional" : "merged";
     for (const { name, updates, result, error } of provisional ? [] : channels) {

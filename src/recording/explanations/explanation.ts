@@ -16,6 +16,9 @@ export interface Explanation {
     | "overwrite"
     | "after-overwrite"
     | "recursion-limit"
+    | "invalid-tool-call"
+    | "tool-error"
+    | "unanswered-tool-call"
     | "changed-between-runs";
   /** A `note` is often what the author meant. */
   level: "warning" | "note";

@@ -5,6 +5,7 @@ import { changesBetweenRuns } from "./between-runs";
 import type { Explanation } from "./explanation";
 import { mutations } from "./mutations";
 import { gotoBesideEdge, recursionLimit, unknownTargets } from "./routing";
+import { toolCallFaults } from "./tool-calls";
 import { droppedKeys, duplicateAppends, replacedList, skippedReducer } from "./writes";
 
 export type { Explanation };
@@ -21,6 +22,7 @@ export function explain(recording: Recording, step: Step): Explanation[] {
       ...duplicateAppends(recording, step, channel),
       ...replacedList(recording, step, channel),
     ]),
+    ...toolCallFaults(recording, step),
     ...recursionLimit(step),
   ];
   const seen = new Set<string>();

@@ -2,13 +2,14 @@ import { MemoryWatch } from "../../common/heap-guard";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { FOOTER, FORMAT_VERSION, HEADER } from "./format";
+import { ProjectFinder } from "./source-paths";
 
 /** A first line longer than this is no header, so a large file of another kind is refused at once. */
 const MAX_HEADER_LENGTH = 4096;
 /** Safely below the longest string that V8 can make, which is 537 million characters. */
 const MAX_LINE_LENGTH = 400_000_000;
 
-/** Turns a file's bytes into events for `recording`, a chunk at a time. `name` is the file's, for messages. */
+/** Turns a file's bytes into events for `recording`, a chunk at a time. `name` is the file's path. Its project is also looked for in `folders`. */
 export class RecordingDecoder {
   private readonly text = new TextDecoder();
   private readonly memory = new MemoryWatch();
@@ -16,10 +17,12 @@ export class RecordingDecoder {
   private expecting: "header" | "event" | "nothing" = "header";
   private unfinished = "";
   private lineNumber = 0;
+  private finder?: ProjectFinder;
 
   constructor(
     private readonly recording: Recording,
     private readonly name: string,
+    private readonly folders: string[] = [],
   ) {
     this.connection = recording.connect();
   }
@@ -54,7 +57,8 @@ export class RecordingDecoder {
       return;
     }
     try {
-      this.connection.record(json);
+      this.connection.record(this.finder?.withAbsoluteSources(json) ?? json);
+      this.recording.project = this.finder?.project;
     } catch (error) {
       if (error instanceof RangeError) throw this.damaged(this.lineNumber, "it is nested too deeply");
       throw error instanceof RecordingError ? this.damaged(this.lineNumber, error.message) : error;
@@ -68,6 +72,7 @@ export class RecordingDecoder {
         `${this.name} was written by a newer Superstep, in format version ${json.version}. This one reads up to version ${FORMAT_VERSION}: update Superstep to open it.`,
       );
     }
+    if (typeof json.project === "string") this.finder = new ProjectFinder(this.name, json.project, this.folders);
     this.expecting = "event";
   }
 

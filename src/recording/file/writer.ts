@@ -1,11 +1,13 @@
 // Writes recordings. Their secrets are redacted, unless the recording has `keepSecrets`.
 import fs from "node:fs";
+import path from "node:path";
 import { describeError } from "../../common/errors";
 import { type RecordedEvent, RecordingError } from "../model";
 import type { Recording } from "../recording";
 import { redactionNotice, Redactor } from "../redaction";
 import { type Destination, openDestination, replaceablePath } from "./destination";
 import { FOOTER, HEADER } from "./format";
+import { withRelativeSources } from "./source-paths";
 
 /** Large enough that writes are few, and small enough that a long save holds little in memory. */
 const FLUSH_LENGTH = 1 << 20;
@@ -70,7 +72,7 @@ export class RecordingWriter {
     this.hasBegun = true;
     this.pending = "";
     if (this.destination.kind !== "stream") this.guard(() => this.truncate());
-    this.write(HEADER);
+    this.write({ ...HEADER, project: this.wayToProject() });
     for (const event of this.recording.events) this.writeEvent(event);
     this.flush();
   }
@@ -82,7 +84,16 @@ export class RecordingWriter {
   }
 
   private writeEvent(event: RecordedEvent): void {
-    for (const line of this.redactor.take(event)) this.write(line);
+    const { project } = this.recording;
+    for (const line of this.redactor.take(event)) this.write(project ? withRelativeSources(line, project) : line);
+  }
+
+  private wayToProject(): string | undefined {
+    const { project } = this.recording;
+    if (!project) return undefined;
+    // Where a stream ends up is unknown, so its reader has to look for the project.
+    if (this.destination.kind === "stream") return ".";
+    return path.relative(path.dirname(fs.realpathSync(this.file)), project).replaceAll(path.sep, "/") || ".";
   }
 
   private write(line: object): void {

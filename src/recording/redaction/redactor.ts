@@ -1,11 +1,15 @@
 import type { Ref, ValueNode } from "../../runtime/protocol";
 import type { RecordedEvent } from "../model";
 import type { Recording } from "../recording";
+import { concealsSecret } from "./bodies";
+import { REDACTED } from "./mark";
 import { Secrets } from "./secrets";
 import { ValueRedactor } from "./values";
 
 /** Fields whose strings tie events together or are the protocol's own words. Any other string may hold a secret. */
-const IDENTIFIERS = new Set("type kind status by skipped id task tasks node from seen waiting channel name".split(" "));
+const IDENTIFIERS = new Set(
+  "type kind status by skipped id task tasks node from seen waiting channel name form outcome runsAs code".split(" "),
+);
 /** Fields that hold a value of the channel that their event, or their part of it, is about. */
 const CHANNEL_VALUES = new Set(["old", "result", "value"]);
 
@@ -45,11 +49,11 @@ export class Redactor {
     const knownBefore = this.secrets.known.size;
     this.readVariables();
     const known = this.secrets.known.size;
-    let redacted = this.redact(event);
+    let redacted = this.redactEvent(event);
     // A secret that is named in one part of an event may have been passed in an earlier part.
     if (this.secrets.known.size > known) {
       this.values.discardNodes();
-      redacted = this.redact(event);
+      redacted = this.redactEvent(event);
     }
     this.hasLateSecrets ||= this.hasGivenEvents && this.secrets.known.size > knownBefore;
     this.hasGivenEvents = true;
@@ -76,6 +80,13 @@ export class Redactor {
     const news = { count: hidden.size - reported.count, variables: [...variables].slice(reported.variables) };
     Object.assign(reported, { count: hidden.size, variables: variables.size });
     return [{ type: "redacted", ...news }];
+  }
+
+  private redactEvent(event: RecordedEvent): unknown {
+    // The name of a request is its URL, whose path may hold a token.
+    if (event.type === "call") return this.redact({ ...event, name: this.secrets.redact(event.name) });
+    const isConcealed = "body" in event && event.body && concealsSecret(this.source.values, this.secrets, event.body);
+    return this.redact(isConcealed ? { ...event, body: { value: REDACTED } } : event);
   }
 
   private redact(part: unknown, field = "", channel?: string): unknown {

@@ -1,11 +1,15 @@
 import path from "node:path";
 import { createColors } from "picocolors";
 import type { SourcePosition } from "../../runtime/protocol";
-import { explain } from "../explanations";
+import { callsIn, usageOf } from "../calls/queries";
+import { usageText } from "../calls/summary";
+import { isQuietStep } from "../middleware";
 import { hasRun, type Change, type Run, type RunStatus, type Step } from "../model";
 import type { Recording } from "../recording";
+import { selectExplanations, selectStep, type Selection } from "../selection";
 import { preview } from "../values/preview";
 import { printable } from "../../common/printable";
+import { callLines } from "./call-lines";
 import {
   channelLines,
   explanationLines,
@@ -16,20 +20,19 @@ import {
   type Layout,
 } from "./step-lines";
 
-export interface PrintOptions {
+/** With a `step`, every update, value and call is printed whole. */
+export interface PrintOptions extends Selection {
   write(text: string): void;
   color: boolean;
   /** The terminal's columns. */
   width?: number;
-  /** Prints only the supersteps with this number, with every update and more of each value. */
-  step?: number;
 }
 
 // For output that is no terminal: as wide as a line of code.
 const DEFAULT_WIDTH = 120;
 // In less room a preview shows next to nothing, so a narrow terminal wraps instead.
 const LEAST_WIDTH = 60;
-// With `--step` the user wants the values, though not megabytes of them.
+// With `--step`, a longer value is spread over several lines.
 const ONE_STEP_WIDTH = 1000;
 // A graph that invokes itself would otherwise be indented off the screen.
 const DEEPEST_INDENT = 8;
@@ -73,21 +76,29 @@ class Printer {
     this.layout = { colors: createColors(options.color), width, complete, place };
   }
 
-  take({ event, run, step }: Change): void {
+  take({ event, run, step, call }: Change): void {
     if (event.type === "problem")
       this.options.write(`${this.layout.colors.yellow("superstep:")} ${printable(event.message)}\n`);
+    const { step: number, run: id, node, channel } = this.options;
+    const everything = [number, node, channel].every((part) => part === undefined) && (id ?? run?.id) === run?.id;
+    if (event.type === "result" && call && !call.task && everything) {
+      this.options.write(`${callLines(this.recording.values, call, this.layout).join("\n")}\n`);
+    }
     if (!run) return;
-    const everything = this.options.step === undefined;
     if (event.type === "run" && everything) this.introduce(run);
     if (event.type === "merge" && step) this.printStep(step);
     if (event.type === "mutation" && step) this.explainAgain(step);
-    if (event.type === "edit" && (everything || (step && this.printed.has(step)))) {
+    if (
+      event.type === "edit" &&
+      (everything || (step && this.printed.has(step) && (channel ?? event.channel) === event.channel))
+    ) {
       this.print(run, [
         `  ${printable(event.channel)} was set to ${preview(this.recording.values, event.value, this.layout.width)}`,
       ]);
     }
     if (event.type === "end") {
-      if (step && hasRun(step) && !this.printed.has(step)) this.printStep(step);
+      const hasCalls = step?.tasks.some(({ calls }) => calls.length > 0);
+      if (step && (hasRun(step) || hasCalls) && !this.printed.has(step)) this.printStep(step);
       for (const last of run.steps.slice(-2)) this.explainAgain(last);
       if (everything) this.printEnd(run);
     }
@@ -110,24 +121,29 @@ class Printer {
     this.print(run, [bold(`${id} ${printable(graph.name)}`) + details + resumed]);
   }
 
-  private printStep(step: Step): void {
-    if (this.options.step !== undefined && this.options.step !== step.number) return;
+  private printStep(whole: Step): void {
+    const step = selectStep(whole, this.options);
+    if (!step) return;
     const { values } = this.recording;
     const { bold, dim } = this.layout.colors;
     this.introduce(step.run);
-    this.printed.set(step, new Set());
+    this.printed.set(whole, new Set());
+    const heading = `${dim(step.run.id)} ${bold(`superstep ${step.number}:`)} ${taskList(step)}`;
+    const explanations = this.newExplanations(whole);
+    if (!this.layout.complete && explanations.length === 0 && isQuietStep(values, whole)) {
+      return this.print(step.run, [heading + dim(" (no change)")]);
+    }
     const provisional = step.status === "provisional" ? dim(" (provisional: merged again when the run resumes)") : "";
+    const calls = this.options.channel === undefined ? step.tasks.flatMap((task) => task.calls) : [];
     const body = [
+      ...calls.flatMap((call) => callLines(values, call, this.layout)),
       ...taskLines(values, step, this.layout),
       ...step.channels.flatMap((channel) => channelLines(values, step, channel, this.layout)),
     ];
     const routes = routeLines(values, step, this.layout);
-    const explanations = this.newExplanations(step);
     if (body.length + explanations.length === 0) body.push(dim("no channel written"));
-    this.print(step.run, [
-      `${dim(step.run.id)} ${bold(`superstep ${step.number}:`)} ${taskList(step)}${provisional}`,
-      ...[...body, ...routes, ...explanations].map((line) => `  ${line}`),
-    ]);
+    const lines = [...body, ...routes, ...explanations].flatMap((text) => text.split("\n"));
+    this.print(step.run, [heading + provisional, ...lines.map((line) => `  ${line}`)]);
   }
 
   private explainAgain(step: Step): void {
@@ -140,13 +156,13 @@ class Printer {
   private newExplanations(step: Step): string[] {
     const shown = this.printed.get(step);
     if (!shown) return [];
-    return explain(this.recording, step)
+    return selectExplanations(this.recording, step, this.options)
       .filter(({ message }) => !shown.has(message) && shown.add(message))
       .flatMap((explanation) => explanationLines(explanation, this.layout));
   }
 
   private printEnd(run: Run): void {
-    const { green, red, yellow } = this.layout.colors;
+    const { dim, green, red, yellow } = this.layout.colors;
     const { status, error } = run;
     const paint = status === "done" ? green : status === "interrupted" || status === "rewound" ? yellow : red;
     const last = run.steps.at(-1);
@@ -157,8 +173,9 @@ class Printer {
     const isShownAbove = last?.status === "failed" || status === "recursion-limit";
     const cause = error && !isShownAbove ? `: ${failureText(error, this.layout)}` : "";
     const joins = status === "done" ? run.joins : [];
+    const usage = usageOf(callsIn(run));
     this.print(run, [
-      paint(`${run.id} ${ENDINGS[status]}`) + pending + cause,
+      paint(`${run.id} ${ENDINGS[status]}`) + pending + cause + (usage ? dim(` (${usageText(usage)})`) : ""),
       ...joins.map(({ node, waiting }) => printable(`  ${node} was still waiting for ${waiting.join(", ")}`)),
     ]);
   }

@@ -4,9 +4,12 @@ import { diff } from "../diff";
 import type { Explanation } from "../explanations";
 import { START, taskOf, type Step, type Task } from "../model";
 import { countedNodes, nodeName, routerName } from "../nodes";
+import type { SelectedMerge } from "../selection";
 import { preview } from "../values/preview";
 import { printable } from "../../common/printable";
+import { counted } from "../../common/wording";
 import type { Values } from "../values/store";
+import { labelled, wholeLines } from "./whole";
 
 type Paint = (text: string) => string;
 
@@ -14,7 +17,7 @@ export interface Layout {
   colors: ReturnType<typeof createColors>;
   /** The room for a line. */
   width: number;
-  /** Whether to print every update of a wide fan-out. */
+  /** Whether to print every update of a wide fan-out, and every value whole. */
   complete: boolean;
   place(source: SourcePosition): string;
 }
@@ -27,7 +30,7 @@ const LONGEST_LABEL = 24;
 // A list whose preview is cut at this width is too long to compare by eye, so its changes are counted.
 const SHORT_LIST = 80;
 
-function nodeLabel(node: string | undefined): string {
+export function nodeLabel(node: string | undefined): string {
   return node === undefined ? "(unknown)" : node === START ? "input" : printable(node);
 }
 
@@ -83,6 +86,7 @@ function parentTargets({ goto = [] }: Task): string {
 }
 
 function valueLine(values: Values, paint: Paint, label: string, value: Ref | undefined, layout: Layout): string {
+  if (layout.complete) return labelled(paint(label), wholeLines(values, value, layout.width)).join("\n");
   return `${paint(label)} ${preview(values, value, Math.max(layout.width - label.length, layout.width >> 1))}`;
 }
 
@@ -94,7 +98,7 @@ function shortened<Item>(items: Item[], line: (item: Item) => string, noun: stri
   return items.toSpliced(FIRST_LINES, hidden).map(line).toSpliced(FIRST_LINES, 0, count);
 }
 
-export function channelLines(values: Values, step: Step, channel: ChannelMerge, layout: Layout): string[] {
+export function channelLines(values: Values, step: Step, channel: SelectedMerge, layout: Layout): string[] {
   const { bold, cyan, dim, green, red } = layout.colors;
   const shape = step.run.graph.channels.find(({ name }) => name === channel.name);
   const reducer = shape?.merge === "none" ? "no reducer" : printable(shape?.reducer?.name ?? "");
@@ -108,21 +112,33 @@ export function channelLines(values: Values, step: Step, channel: ChannelMerge, 
   const room = layout.width - labelWidth - 4;
   const row = (paint: Paint, label: string, text: string): string => `  ${paint(label.padEnd(labelWidth))}  ${text}`;
 
+  const shown = (value: Ref | undefined, width: number): string =>
+    layout.complete ? wholeLines(values, value, width).join("\n    ") : preview(values, value, width);
+
   const updateRows = updates.map(({ value, result }, index) => {
     // With one update, the result below says the same.
-    if (result === undefined || updates.length === 1) return row(cyan, writers[index]!, preview(values, value, room));
-    const given = preview(values, value, Math.floor(room / 2));
-    return row(cyan, writers[index]!, `${given} ${dim("→")} ${preview(values, result, room - given.length - 3)}`);
+    const isOnly = updates.length === 1 && !channel.otherUpdates;
+    if (result === undefined || isOnly) return row(cyan, writers[index]!, shown(value, room));
+    const given = shown(value, Math.floor(room / 2));
+    // The whole result after each update of a wide fan-out would take the square of its width.
+    const isWide = updates.length > FIRST_LINES + LAST_LINES;
+    const rest = layout.complete ? room >> 1 : room - given.length - 3;
+    return row(
+      cyan,
+      writers[index]!,
+      `${given} ${dim("→")} ${isWide ? preview(values, result, rest) : shown(result, rest)}`,
+    );
   });
   if (hidden > 1) updateRows.splice(FIRST_LINES, 0, dim(`  … ${hidden} more updates`));
+  if (channel.otherUpdates) updateRows.push(dim(`  and ${counted(channel.otherUpdates, "update")} from other nodes`));
   const summary = channel.error ? "" : changeSummary(values, channel);
   return [
     bold(printable(channel.name)) + (reducer && dim(` (${reducer})`)),
-    row(dim, "old", preview(values, channel.old, room)),
+    row(dim, "old", shown(channel.old, room)),
     ...updateRows,
     channel.error
       ? row(red, "error", failureText(channel.error, layout))
-      : row(green, "result", preview(values, channel.result, room - summary.length) + (summary && dim(summary))),
+      : row(green, "result", shown(channel.result, room - summary.length) + (summary && dim(summary))),
   ];
 }
 

@@ -37,9 +37,18 @@ test("a resume, a router's fault and cancelled tasks are told apart", () => {
   ]);
   expect(json.runs[0].resume).toEqual({ value: false });
   expect(json.runs[0].steps[0].tasks).toEqual([
-    { id: "t0", node: "a", status: "failed", ms: 3, routes: ["nowhere"], error: "Error: no luck", failedIn: "router" },
-    { id: "t1", node: "b", status: "cancelled", ms: 2 },
-    { id: "t2", node: "b", status: "cancelled" },
+    {
+      id: "t0",
+      node: "a",
+      status: "failed",
+      ms: 3,
+      calls: [],
+      routes: ["nowhere"],
+      error: "Error: no luck",
+      failedIn: "router",
+    },
+    { id: "t1", node: "b", status: "cancelled", ms: 2, calls: [] },
+    { id: "t2", node: "b", status: "cancelled", calls: [] },
   ]);
 });
 

@@ -1,0 +1,131 @@
+// Tool calls that went wrong while the run carried on.
+import type { Ref } from "../../runtime/protocol";
+import { isErrorMessage } from "../calls/apply";
+import { failureOf, invalidToolCalls, previousModelCall } from "../calls/queries";
+import { isMiddlewareHook } from "../middleware";
+import { hasRun, START, taskOf, type Call, type Step, type Task } from "../model";
+import type { Recording } from "../recording";
+import { equal } from "../values/equal";
+import { isConversation, isMessage, readMessage } from "../values/messages";
+import { preview } from "../values/preview";
+import type { Values } from "../values/store";
+import { code, nodeSource, type Explanation } from "./explanation";
+
+/** Enough of an error or of arguments to recognise them. The call has the rest. */
+const QUOTED_LENGTH = 160;
+
+export function* toolCallFaults(recording: Recording, step: Step): Generator<Explanation> {
+  const { values } = recording;
+  for (const task of step.tasks) {
+    for (const call of task.calls) {
+      if (call.kind === "tool" && call.status === "failed")
+        yield toolError(task, call.name, failureOf(values, call), call);
+      if (call.kind !== "model") continue;
+      yield* invalidCalls(values, task, call.output);
+      for (const fault of unanswered(values, call.input, firstUnchecked(recording, call))) {
+        const message = `${code(task.node)} sent the model a history in which ${fault}. Providers refuse such a history.`;
+        yield { ...about(task), kind: "unanswered-tool-call", message };
+      }
+    }
+  }
+  // A tool that does not exist is never called, and a recording of version 1 has no calls.
+  for (const [task, message] of writtenMessages(values, step)) {
+    yield* invalidCalls(values, task, message);
+    // A middleware's hook uses the same status to refuse a call, as when a person rejects it.
+    if (!isErrorMessage(values, message) || isMiddlewareHook(task.node)) continue;
+    const { name, content, toolCallId } = readMessage(values, message, QUOTED_LENGTH * 2)!;
+    const isTold = (call: Call): boolean =>
+      call.status === "failed" && (call.toolCallId === undefined ? call.name === name : call.toolCallId === toolCallId);
+    if (!task.calls.some(isTold)) yield toolError(task, name, content);
+  }
+  yield* unansweredAtEnd(recording, step);
+}
+
+function about(task: Task): Pick<Explanation, "level" | "task" | "source"> {
+  return { level: "warning", task: task.id, source: nodeSource(task.step, task.node) };
+}
+
+function toolError(task: Task, name: string | undefined, cause = "", call?: Call): Explanation {
+  const line = cause.trim().replace(/\s+/g, " ");
+  const quoted = line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH)}…` : line;
+  return {
+    ...about(task),
+    kind: "tool-error",
+    message: `${name ? `The tool ${code(name)}` : "A tool"} failed in ${code(task.node)}: ${quoted}`,
+    source: call?.error?.source ?? call?.source ?? about(task).source,
+  };
+}
+
+function invalidCalls(values: Values, task: Task, message: Ref | undefined): Explanation[] {
+  return invalidToolCalls(values, message).map(({ name, args }) => ({
+    ...about(task),
+    kind: "invalid-tool-call",
+    message: `The model in ${code(task.node)} called ${name ? code(name) : "a tool"} with arguments that cannot be parsed, so the tool does not run: ${preview(values, args, QUOTED_LENGTH)}`,
+  }));
+}
+
+/** The messages that the step's nodes made. A subgraph's are told in its own run. */
+function* writtenMessages(values: Values, step: Step): Generator<[Task, Ref]> {
+  for (const { old = null, updates } of step.channels) {
+    for (const { task: id, value } of updates) {
+      const task = taskOf(step, id);
+      if (!task || task.node === START) continue;
+      const all = isConversation(values, value) ? values.items(value, values.sharedPrefix(old, value)) : [value];
+      for (const message of all.filter((item) => isMessage(values, item))) {
+        if (!isErrorMessage(values, message) && invalidToolCalls(values, message).length === 0) continue;
+        const isOld = values.items(old).some((other) => equal(values, other, message));
+        if (!isOld && task.runs.length === 0) yield [task, message];
+      }
+    }
+  }
+}
+
+/** What the node's last prompt already held was checked there. A refused prompt is explained each time. */
+function firstUnchecked(recording: Recording, call: Call): number {
+  const { values } = recording;
+  const previous = call.status === "failed" ? undefined : previousModelCall(recording, call);
+  if (!previous) return 0;
+  const at = (list: Ref, index: number): Ref | undefined => values.items(list, index, index + 1)[0];
+  const most = Math.min(values.size(call.input), values.size(previous.input));
+  let first = values.sharedPrefix(previous.input, call.input);
+  while (first < most && equal(values, at(previous.input, first), at(call.input, first))) first++;
+  while (first > 0 && readMessage(values, at(call.input, first) ?? null, 0)?.role === "tool") first--;
+  return first;
+}
+
+/** Clauses such as "the call of `refund` has no answer". */
+function unanswered(values: Values, messages: Ref, start: number): string[] {
+  const asked: { name: string; answers: number }[] = [];
+  const byId = new Map<string | undefined, (typeof asked)[number]>();
+  for (const item of values.items(messages, start)) {
+    const message = readMessage(values, item, 0);
+    for (const { id, name } of message?.toolCalls ?? [])
+      if (id) byId.set(id, asked[asked.push({ name, answers: 0 }) - 1]!);
+    const answered = message?.role === "tool" && byId.get(message.toolCallId);
+    if (answered) answered.answers++;
+  }
+  return asked
+    .filter(({ answers }) => answers !== 1)
+    .map(({ name, answers }) => `the call of ${code(name)} has ${answers === 0 ? "no answer" : `${answers} answers`}`);
+}
+
+/** A subgraph may leave a call for its parent to answer, and an interrupted run may yet answer it. */
+function* unansweredAtEnd(recording: Recording, step: Step): Generator<Explanation> {
+  const { run } = step;
+  const { values } = recording;
+  if (run.status !== "done" || run.parent || run.steps.findLast(hasRun) !== step) return;
+  for (const [channel, value] of recording.latestState(run)) {
+    if (!isConversation(values, value)) continue;
+    const earlier = run.resume ? null : (run.initial.get(channel) ?? null);
+    const start = values.size(earlier) < values.size(value) ? values.size(earlier) : 0;
+    for (const fault of unanswered(values, value, start)) {
+      yield {
+        kind: "unanswered-tool-call",
+        level: "warning",
+        message: `The run ended, and in ${code(channel)} ${fault}. Providers refuse such a history if it is sent again.`,
+        channel,
+        source: nodeSource(step, step.tasks[0]?.node),
+      };
+    }
+  }
+}
