@@ -1,4 +1,4 @@
-// One suite for every supported line of LangGraph.
+// Stops, edits and what only JavaScript has, on every supported line of LangGraph.
 import { beforeAll, describe } from "vitest";
 import { agents } from "./conformance/agents";
 import { channels } from "./conformance/channels";

@@ -8,6 +8,7 @@ import { hookGraphCalls } from "../../../../src/runtime/node/hooks/graph-calls";
 import { checkSeam, type Seam } from "../../../../src/runtime/node/seam/internals";
 import { Session } from "../../../../src/runtime/node/session";
 import type { Landmarks, ProbeCommand, ProbeEvent, Ref } from "../../../../src/runtime/protocol";
+import { mergeLines, planLines } from "../../conformance/transcript";
 
 export type Library = typeof import("@langchain/langgraph") & { require: NodeJS.Require };
 export type Stop = Extract<ProbeEvent, { type: "stop" }>;
@@ -103,36 +104,12 @@ export class Debugged {
     return Object.fromEntries([...this.recording.latestState(run)].map(([name, ref]) => [name, this.json(ref)]));
   }
 
-  /** One line for each channel written: `step channel: old | node update > result | … = result`. */
   merges(run = 0): string[] {
-    const show = (ref?: Ref) => JSON.stringify(this.json(ref))?.replaceAll('"', "") ?? "empty";
-    return this.recording.runs[run]!.steps.flatMap((step) =>
-      step.channels.map(({ name, old, updates, result, error }) => {
-        const applied = updates.map(({ task, value, result, skipped }) =>
-          [
-            taskOf(step, task)?.node,
-            show(value),
-            result !== undefined && `> ${show(result)}`,
-            skipped && `(${skipped})`,
-          ]
-            .filter(Boolean)
-            .join(" "),
-        );
-        return `${step.number} ${name}: ${[show(old), ...applied].join(" | ")} = ${error?.name ?? show(result)}`;
-      }),
-    );
+    return mergeLines(this.recording, this.recording.runs[run]!);
   }
 
-  /** One line for each task after the input: `step node: causes`. */
   plans(run = 0): string[] {
-    const tasks = this.recording.runs[run]!.steps.flatMap((step) => step.tasks);
-    return tasks
-      .filter(({ node }) => node !== "__start__")
-      .map(
-        ({ step, node, causes }) =>
-          `${step.number} ${node}: ${causes.map(({ kind, from }) => [kind, ...from].join(" ")).join(", ")}`,
-      )
-      .sort();
+    return planLines(this.recording.runs[run]!);
   }
 
   mutations(): string[] {
