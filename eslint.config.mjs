@@ -18,6 +18,8 @@ export default defineConfig(
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  // Tests are not type-checked, and read JSON of many shapes.
+  { files: ["test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   { files: ["**/*.{mjs,cjs}"], languageOptions: { globals: NODE_GLOBALS } },
   {
     files: ["**/*.cjs"],

@@ -49,7 +49,7 @@ class Comparison {
     this.values = new ValueComparison(recordings);
   }
 
-  *runs(runs: Both<Run | undefined>): Generator<Difference> {
+  *runs(runs: Both<Run | undefined>): Generator<Difference, void> {
     if (!isPair(runs)) return yield { runs, kind: "run", words: both(runs, (run) => (run ? [run.graph.name] : [])) };
     const unlike = yield* this.initialStates(runs);
     const [ours, theirs] = both(runs, (run) => run.steps.filter(hasRun));
@@ -86,7 +86,7 @@ class Comparison {
     return unlike;
   }
 
-  private *steps(place: Place, steps: Both<Step>, unlike: Set<string>): Generator<Difference> {
+  private *steps(place: Place, steps: Both<Step>, unlike: Set<string>): Generator<Difference, void> {
     const tasks = this.pairAlike(
       each(steps, "tasks"),
       ({ node }) => node,
@@ -146,7 +146,7 @@ class Comparison {
     );
   }
 
-  private *tasks(place: Place, tasks: Both<Task>): Generator<Difference> {
+  private *tasks(place: Place, tasks: Both<Task>): Generator<Difference, void> {
     yield* this.inValues(place, "argument", each(tasks, "argument"));
     // How far a cancelled task got is a matter of timing.
     if (tasks.some(({ status }) => status === "cancelled")) return;
@@ -163,7 +163,7 @@ class Comparison {
     }
   }
 
-  private *calls(place: Place, calls: Both<Call | undefined>): Generator<Difference> {
+  private *calls(place: Place, calls: Both<Call | undefined>): Generator<Difference, void> {
     if (!isPair(calls))
       return yield { ...place, kind: "call", words: both(calls, (call) => (call ? [call.name] : [])) };
     yield* this.inValues(place, calls[0].kind === "model" ? "prompt" : "argument", each(calls, "input"));

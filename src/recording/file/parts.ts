@@ -9,9 +9,11 @@ export const isRef = (value: unknown): boolean =>
   Array.isArray(value)
     ? value.length === 1 && isIndex(value[0])
     : value === null || (value !== undefined && typeof value !== "object");
-export const isPair = (isKey: typeof isRef) => (pair: unknown) =>
-  Array.isArray(pair) && pair.length === 2 && isKey(pair[0]) && isRef(pair[1]);
-export const listOf = <Item>(isItem: typeof isRef) =>
+export const isPair =
+  (isKey: typeof isRef) =>
+  (pair: unknown): boolean =>
+    Array.isArray(pair) && pair.length === 2 && isKey(pair[0]) && isRef(pair[1]);
+export const listOf = <Item>(isItem: typeof isRef): z.ZodCustom<Item[], Item[]> =>
   z.custom<Item[]>((list) => Array.isArray(list) && list.every(isItem));
 
 export const index = z.custom<number>(isIndex);
