@@ -1,16 +1,68 @@
 // Commands about a graph as it is written, which run nothing.
+import fs from "node:fs";
 import * as vscode from "vscode";
 import type { PreviewUnknown } from "../analysis/ide/preview-model";
-import { type GraphReference, SHOW_GRAPH_COMMAND, SHOW_UNKNOWN_COMMAND } from "../server/requests";
+import {
+  type GraphReference,
+  type PreviewParams,
+  type PreviewResult,
+  SHOW_GRAPH_COMMAND,
+  SHOW_UNKNOWN_COMMAND,
+} from "../server/requests";
 import { type Checker, OPEN_RULE_COMMAND } from "./checker";
 import { codeEditor } from "./code-editor";
 import type { Inspector } from "./inspector";
+
+/** A graph in the source, followed as its lines shift and as its file or folder is renamed. */
+class FollowedGraph {
+  /** A file that is renamed outside the editor is seen only as one that has gone and another that has changed. */
+  private changed: string[] = [];
+
+  constructor(
+    private readonly checker: Checker,
+    private graph: PreviewParams,
+  ) {}
+
+  readonly onDidChange: vscode.Event<unknown> = (listener) =>
+    vscode.Disposable.from(
+      this.checker.onDidChangeGraphs(({ uris }) => {
+        this.changed = uris;
+        listener(undefined);
+      }),
+      vscode.workspace.onDidRenameFiles(({ files }) => {
+        for (const { oldUri, newUri } of files) {
+          const [uri, old] = [vscode.Uri.parse(this.graph.uri).toString(), oldUri.toString()];
+          if (`${uri}/`.startsWith(`${old}/`))
+            this.graph = { ...this.graph, uri: newUri.toString() + uri.slice(old.length) };
+        }
+        listener(undefined);
+      }),
+    );
+
+  async preview(): Promise<PreviewResult> {
+    const preview = (await this.checker.preview(this.graph)) ?? (await this.previewMoved());
+    if (preview) this.graph = { ...this.graph, line: preview.place.line };
+    return preview;
+  }
+
+  private async previewMoved(): Promise<PreviewResult> {
+    if (fs.existsSync(vscode.Uri.parse(this.graph.uri).fsPath)) return null;
+    for (const uri of this.changed) {
+      const preview = await this.checker.preview({ ...this.graph, uri });
+      if (preview?.name !== this.graph.name || preview.place.line !== this.graph.line) continue;
+      this.graph = { ...this.graph, uri };
+      return preview;
+    }
+    return null;
+  }
+}
 
 async function showGraph(checker: Checker, inspector: Inspector, given?: GraphReference): Promise<void> {
   const editor = codeEditor();
   const graph = given ?? (editor && (await checker.graphAtCursor(editor)));
   if (!graph) return void vscode.window.showInformationMessage("Open a file that builds a StateGraph, then try again.");
-  inspector.showGraph(graph.name, () => checker.preview(graph), checker.onDidChangeGraphs);
+  const followed = new FollowedGraph(checker, graph);
+  inspector.showGraph(graph.name, () => followed.preview(), followed.onDidChange);
 }
 
 async function showUnknown(unknowns: PreviewUnknown[]): Promise<void> {

@@ -198,6 +198,8 @@ export interface RunView {
 
 export interface PreviewView {
   kind: "preview";
+  /** Stays the same through edits, and differs for each Show Graph. */
+  id: string;
   graph: GraphPreview;
   drawing: Drawing;
   /** The source no longer holds this graph, so this is how it last was. */

@@ -8,6 +8,7 @@ import type { Subject } from "./host";
 export type FetchPreview = () => Promise<GraphPreview | null | undefined>;
 
 export class PreviewSubject implements Subject {
+  private readonly id = crypto.randomUUID();
   private graph?: GraphPreview;
   private outcome: "pending" | "found" | "missing" | { failure: string } = "pending";
   private fetches = 0;
@@ -31,8 +32,9 @@ export class PreviewSubject implements Subject {
   }
 
   view(breakpoints: string[]): View {
-    const { graph, outcome } = this;
-    if (graph) return { kind: "preview", graph, drawing: drawPreview(graph), stale: outcome !== "found", breakpoints };
+    const { id, graph, outcome } = this;
+    if (graph)
+      return { kind: "preview", id, graph, drawing: drawPreview(graph), stale: outcome !== "found", breakpoints };
     if (outcome === "pending") return { kind: "notice", severity: "info", title: "Reading the source…", advice: [] };
     const cause = typeof outcome === "object" ? [outcome.failure] : [];
     const advice = "Open a file that constructs a StateGraph, and choose Show Graph above it.";

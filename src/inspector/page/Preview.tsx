@@ -1,6 +1,7 @@
 // A graph as its source declares it, with its channels and findings.
 import type { ReactNode } from "react";
 import type { PreviewChannel } from "../../analysis/ide/preview-model";
+import { atMost } from "../../recording/nodes";
 import { scopesOf } from "../scopes";
 import type { Note, PreviewView } from "../view";
 import { PRIVATE_NOTE, Scopes } from "./channels";
@@ -12,7 +13,7 @@ const STALE: Note = {
   text: "This graph is not in the source at present, so it is drawn as it last was. Finish the edit, or choose Show Graph above another graph.",
 };
 
-export function Preview({ view: { graph, drawing, stale, breakpoints } }: { view: PreviewView }): ReactNode {
+export function Preview({ view: { id, graph, drawing, stale, breakpoints } }: { view: PreviewView }): ReactNode {
   const findings = graph.findings.map(({ severity, message, place }): Note => ({
     severity: severity === "hint" ? "info" : severity,
     text: message,
@@ -29,7 +30,7 @@ export function Preview({ view: { graph, drawing, stale, breakpoints } }: { view
       </header>
       {stale && <Notes notes={[STALE]} />}
       <div className="panes preview">
-        <Graph drawing={drawing} breakpoints={breakpoints} />
+        <Graph key={id} drawing={drawing} breakpoints={breakpoints} />
         <div className="facts" role="group" aria-label="Findings and channels" tabIndex={0}>
           <section aria-label="Findings">
             <h2>Findings</h2>
@@ -76,7 +77,7 @@ function Channels({ channels }: { channels: PreviewChannel[] }) {
               <td title={channel.reducerText}>
                 {channel.reducer === "opaque" ? (channel.reducerText ?? "custom") : channel.reducer}
               </td>
-              <td>{channel.writers.join(", ")}</td>
+              <td title={channel.writers.join(", ")}>{atMost(channel.writers).join(", ")}</td>
             </tr>
           ))}
         </tbody>

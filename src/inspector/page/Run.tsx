@@ -14,7 +14,7 @@ const STATUS_ICONS = { running: "pulse", stopped: "debug-pause", ended: "debug-s
 
 export function Run({ view }: { view: RunView }): ReactNode {
   const { status, step } = view;
-  const graphBeside = useIsWiderThan(759);
+  const graphBeside = useHasRoomForGraph();
   const tabs: Tab[] = graphBeside ? ["Changes", "State"] : ["Changes", "State", "Graph"];
   const [wanted, setWanted] = useState<Tab>("Changes");
   const tab = tabs.includes(wanted) ? wanted : "Changes";
@@ -58,8 +58,9 @@ function RunGraph({ view }: { view: RunView }): ReactNode {
   return graph && <Graph key={graph.drawing.key} {...graph} breakpoints={view.breakpoints} />;
 }
 
-function useIsWiderThan(pixels: number): boolean {
-  return useSyncExternalStore(onResize, () => window.innerWidth > pixels);
+/** These sizes leave a step about 400 by 450 px, in the places that graph.css gives the graph. */
+function useHasRoomForGraph(): boolean {
+  return useSyncExternalStore(onResize, () => innerWidth >= 760 || innerHeight >= (innerWidth >= 560 ? 680 : 1000));
 }
 
 function onResize(listener: () => void): () => void {

@@ -39,9 +39,19 @@ export function reportFailure(error: Error): void {
   failure.set(error.message);
 }
 
+/** A refusal is about what was in view, so it goes when that does. A running program changes only a run's details. */
+function topicOf(shown: View): string {
+  return JSON.stringify(shown.kind === "run" ? [shown.recording, shown.step.at] : shown);
+}
+
 export function connect(): void {
+  let topic: string | undefined;
   window.addEventListener("message", ({ data }: MessageEvent<HostMessage>) => {
-    if (data.type === "view") return view.set(data.view);
+    if (data.type === "view") {
+      if (topicOf(data.view) !== topic) dismissFailure();
+      topic = topicOf(data.view);
+      return view.set(data.view);
+    }
     if (data.type === "reply") pending.get(data.id)?.resolve(data.result);
     else pending.get(data.id)?.reject(new Error(data.message));
     pending.delete(data.id);

@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { nodeName } from "../../../recording/nodes";
 import { edgeKey } from "../../edges";
 import type { Activity, Drawing, EdgeKind } from "../../view";
-import { type Box, edgeLabel, type Layout, type Point, type Route } from "./layout";
+import { type Box, type Connector, type Layout, type Point, secondHalf, smooth } from "./geometry";
+import { edgeLabel } from "./links";
 
 const KINDS: Record<EdgeKind, string> = { edge: "edge", join: "join", route: "route", goto: "goto", send: "Send" };
 const STATES = { earlier: "taken earlier", taken: "taken", next: "taken next" };
@@ -10,28 +11,44 @@ const STATES = { earlier: "taken earlier", taken: "taken", next: "taken next" };
 export function Edges(props: { drawing: Drawing; layout: Layout; activity?: Activity }): ReactNode {
   const { drawing, layout, activity } = props;
   const states = new Map(activity?.edges);
+  const keys = new Set(drawing.edges.map(edgeKey));
+  const outward = new Map(layout.connectors.map((connector) => [connector.key, connector]));
+  const back = new Map(layout.connectors.map((connector) => [connector.returnKey, connector]));
+  const lines = drawing.edges.flatMap((edge, index) => {
+    const [from, to, key] = [layout.nodes.get(edge.from), layout.nodes.get(edge.to), edgeKey(edge)];
+    if (!from || !to) return [];
+    const connector = outward.get(key) ?? back.get(key);
+    const { points, label } = connector ?? fallbackRoute(from, to);
+    const whole = back.has(key) ? points.toReversed() : points;
+    const state = states.get(index);
+    const isActive = state === "taken" || state === "next";
+    // An edge and its return each draw, in their own style, the half of their line that has their arrowhead.
+    const isShared = !!connector?.returnKey && keys.has(connector.key) && keys.has(connector.returnKey);
+    const text = isShared ? !back.has(key) && connector.text : edgeLabel(edge);
+    return [{ edge, index, state, isActive, label, text, points: isShared && !isActive ? secondHalf(whole) : whole }];
+  });
+  const path = ({ edge, index, state, points }: (typeof lines)[number]) => (
+    <g
+      key={index}
+      className={`edge kind-${edge.kind} ${state ?? (activity ? "untaken" : "")}`}
+      role="img"
+      aria-label={`${KINDS[edge.kind]} from ${nodeName(edge.from)} to ${nodeName(edge.to)}${state ? `, ${STATES[state]}` : ""}`}
+    >
+      <Arrow kind={edge.kind} points={points} />
+    </g>
+  );
+  // Lines can overlap, so the active ones are drawn last, and the labels over them all.
   return (
     <svg className="edges" width={layout.width} height={layout.height} role="group" aria-label="Edges">
-      {drawing.edges.map((edge, index) => {
-        const [from, to] = [layout.nodes.get(edge.from), layout.nodes.get(edge.to)];
-        if (!from || !to) return null;
-        const { points, label } = layout.routes.get(edgeKey(edge)) ?? fallbackRoute(from, to);
-        const state = states.get(index);
-        const name = `${KINDS[edge.kind]} from ${nodeName(edge.from)} to ${nodeName(edge.to)}${state ? `, ${STATES[state]}` : ""}`;
-        return (
-          <g
-            key={index}
-            className={`edge kind-${edge.kind} ${state ?? (activity ? "untaken" : "")}`}
-            role="img"
-            aria-label={name}
-          >
-            <Arrow kind={edge.kind} points={points} />
-            <text x={label.x} y={label.y}>
-              {edgeLabel(edge)?.slice(0, 32)}
+      {lines.toSorted((a, b) => Number(a.isActive) - Number(b.isActive)).map(path)}
+      {lines.map(
+        ({ index, label, text }) =>
+          text && (
+            <text key={index} x={label.x} y={label.y}>
+              {text}
             </text>
-          </g>
-        );
-      })}
+          ),
+      )}
     </svg>
   );
 }
@@ -58,25 +75,14 @@ function Arrow({ kind, points }: { kind: EdgeKind; points: Point[] }) {
   const head = kind === "send" ? "M0 0l-6-4v8zM-6 0l-6-4v8z" : "M0 0l-7-4v8z";
   return (
     <>
-      <path className="shaft" d={curve(points)} />
+      <path className="shaft" d={`M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`} />
       <path className="head" d={head} transform={`translate(${tip.x} ${tip.y}) rotate(${angle})`} />
     </>
   );
 }
 
-/** A smooth line that starts and ends at the outer points and bends towards the others. */
-function curve(points: Point[]): string {
-  const [first, last] = [points[0]!, points.at(-1)!];
-  const bends = points.slice(1, -1).map((point, index) => {
-    const next = points[index + 2]!;
-    const end = next === last ? last : { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 };
-    return `Q${point.x} ${point.y} ${end.x} ${end.y}`;
-  });
-  return `M${first.x} ${first.y}${bends.join("")}L${last.x} ${last.y}`;
-}
-
 /** For a loop on one node, or an edge that the layout did not know: straight down, or else round the right side. */
-function fallbackRoute(from: Box, to: Box): Route {
+function fallbackRoute(from: Box, to: Box): Pick<Connector, "points" | "label"> {
   const gap = to.y - (from.y + from.height);
   if (gap > 0 && gap < 70) {
     const start = { x: from.x + from.width / 2, y: from.y + from.height };
@@ -86,6 +92,6 @@ function fallbackRoute(from: Box, to: Box): Route {
   const start = { x: from.x + from.width, y: from.y + from.height * 0.75 };
   const end = { x: to.x + to.width, y: to.y + to.height * 0.25 };
   const x = Math.max(start.x, end.x) + (from === to ? 20 : 36);
-  const points = [start, { x, y: start.y }, { x, y: end.y }, end];
+  const points = smooth([start, { x, y: start.y }, { x, y: end.y }, end]);
   return { points, label: { x: x + 14, y: (start.y + end.y) / 2 } };
 }

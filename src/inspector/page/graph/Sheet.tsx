@@ -4,7 +4,8 @@ import type { Activity, Drawing } from "../../view";
 import { Disclosure, Icon, IconButton, SourceLink } from "../controls";
 import { act } from "../host";
 import { Edges } from "./Edges";
-import { type Box, type Layout, pathTo } from "./layout";
+import type { Box, Layout } from "./geometry";
+import { pathTo } from "./layout";
 
 interface SheetProps {
   drawing: Drawing;

@@ -1,119 +1,129 @@
+// Gives the nodes and lines of a drawing their places.
 import dagre from "@dagrejs/dagre";
 import { END, START } from "../../../recording/model";
-import { edgeKey } from "../../edges";
-import type { Drawing, DrawnEdge } from "../../view";
+import type { Drawing } from "../../view";
+import { inColumns } from "./columns";
+import { type Box, type Connector, type Layout, type Point, type Size, smooth } from "./geometry";
+import { gridsOf } from "./grid";
+import { type Link, linksOf } from "./links";
 
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Box extends Point {
-  width: number;
-  height: number;
-}
-
-export interface Route {
-  points: Point[];
-  label: Point;
-}
-
-export interface Layout {
-  width: number;
-  height: number;
-  /** An opened subgraph's `inner` layout starts `HEADER_HEIGHT` below the top of its box. */
-  nodes: Map<string, Box & { inner?: Layout }>;
-  /** By `edgeKey`. An edge that a run revealed later may have none. */
-  routes: Map<string, Route>;
+/** How to lay a graph out. Lengths are in pixels. */
+export interface Arrangement {
+  direction: "TB" | "LR";
+  /** A name that would make its node wider than this is cut. */
+  widestNode: number;
+  /** Nodes that have the same neighbours wrap at this width. */
+  rowWidth?: number;
+  /** The graph goes on in another column at this height. */
+  columnHeight?: number;
 }
 
 /** In pixels: the height of a node's title in graph.css, and its border. */
 const HEADER_HEIGHT = 28;
-/** The width of a character of a node's name in pixels, so that the layout need not measure text. */
-const CHARACTER_WIDTH = 7.3;
-/** A longer name is cut, so that one node does not stretch the whole graph. */
-const LONGEST_NAME = 32;
+const TERMINAL: Size = { width: 64, height: 22 };
 
 const layouts = new Map<string, Layout>();
 /** Editing a previewed graph makes a new layout on each change, so the cache is emptied at this size. */
 const MAX_LAYOUTS = 50;
 
+const ruler = document.createElement("canvas").getContext("2d")!;
+
+function fontOf(variable: string): string {
+  return `12px ${getComputedStyle(document.body).getPropertyValue(variable) || "monospace"}`;
+}
+
+function widthOf(text: string, font: string): number {
+  ruler.font = font;
+  return Math.ceil(ruler.measureText(text).width);
+}
+
 export function pathTo(parent: string, name: string): string {
   return `${parent}/${encodeURIComponent(name)}`;
 }
 
-export function edgeLabel({ kind, label }: DrawnEdge): string | undefined {
-  return label ?? { edge: undefined, route: undefined, join: "join", goto: "goto", send: "Send" }[kind];
-}
-
-/** Laid out once for each shape and set of opened subgraphs, so nothing moves between steps. */
-export function layOut(drawing: Drawing, opened: readonly string[], path = ""): Layout {
+/** Laid out once for each shape, arrangement and set of opened subgraphs, so nothing moves between steps. */
+export function layOut(drawing: Drawing, opened: readonly string[], how: Arrangement, path = ""): Layout {
   const within = opened.filter((other) => other.startsWith(`${path}/`)).map((other) => other.slice(path.length));
-  const key = drawing.key + JSON.stringify(within.sort());
-  const layout = layouts.get(key) ?? compute(drawing, opened, path);
+  const key = drawing.key + JSON.stringify([within.sort(), how, fontOf("--vscode-editor-font-family")]);
+  const layout =
+    layouts.get(key) ??
+    (how.columnHeight
+      ? inColumns(layOut(drawing, opened, { ...how, columnHeight: undefined }, path), how.columnHeight)
+      : compute(sizesOf(drawing, opened, how, path), linksOf(drawing), how));
   if (!layouts.has(key) && layouts.size >= MAX_LAYOUTS) layouts.clear();
   layouts.set(key, layout);
   return layout;
 }
 
-function compute(drawing: Drawing, opened: readonly string[], path: string): Layout {
-  const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 22, ranksep: 34, edgesep: 14, marginx: 14, marginy: 10 });
-  // Numbers stand for the names, which could be anything, `__proto__` included.
-  const ids = new Map<string, string>();
-  const sizes = new Map<string, { width: number; height: number; inner?: Layout }>();
-  sizes.set(START, { width: 60, height: 20 });
+type Sizes = Map<string, Size & { inner?: Layout }>;
+
+function sizesOf(drawing: Drawing, opened: readonly string[], how: Arrangement, path: string): Sizes {
+  const sizes: Sizes = new Map([[START, TERMINAL]]);
+  const font = fontOf("--vscode-editor-font-family");
   for (const { name, subgraph, defer } of drawing.nodes) {
-    const inner =
-      subgraph && opened.includes(pathTo(path, name)) ? layOut(subgraph, opened, pathTo(path, name)) : undefined;
+    const innerPath = pathTo(path, name);
+    const inner = subgraph && opened.includes(innerPath) ? layOut(subgraph, opened, how, innerPath) : undefined;
     const icons = [subgraph, defer, drawing.openRouters.includes(name)].filter(Boolean).length;
-    const width = Math.min(name.length, LONGEST_NAME) * CHARACTER_WIDTH + 56 + icons * 19;
+    const width = Math.min(widthOf(name, font) + 52 + icons * 19, how.widestNode);
     sizes.set(name, { width: Math.max(width, inner?.width ?? 0), height: HEADER_HEIGHT + (inner?.height ?? 0), inner });
   }
-  if (drawing.openRouters.length > 0 || drawing.edges.some(({ to }) => to === END))
-    sizes.set(END, { width: 60, height: 20 });
-  for (const [name, { width, height }] of sizes) {
-    ids.set(name, `n${ids.size}`);
-    graph.setNode(ids.get(name)!, { width, height });
-  }
-
-  const labels = new Map<string, Partial<Point> & { points?: Point[] }>();
-  for (const edge of [...drawing.edges, ...likelyEdges(drawing)]) {
-    const [from, to, text] = [ids.get(edge.from), ids.get(edge.to), edgeLabel(edge)];
-    if (!from || !to || from === to) continue;
-    const label = text ? { width: Math.min(text.length, LONGEST_NAME) * 6, height: 12, labelpos: "c" } : {};
-    graph.setEdge(from, to, label, `e${labels.size}`);
-    labels.set(edgeKey(edge), label as object);
-  }
-  dagre.layout(graph);
-
-  const nodes: Layout["nodes"] = new Map();
-  for (const [name, size] of sizes) {
-    const { x, y } = graph.node(ids.get(name)!) as Point;
-    nodes.set(name, { ...size, x: x - size.width / 2, y: y - size.height / 2 });
-  }
-  const routes: Layout["routes"] = new Map();
-  for (const [key, { points, x, y }] of labels) {
-    if (points) routes.set(key, { points, label: { x: x ?? points[1]!.x, y: y ?? points[1]!.y } });
-  }
-  const { width = 0, height = 0 } = graph.graph() as Partial<Box>;
-  return { width, height, nodes, routes };
+  if (drawing.openRouters.length > 0 || drawing.edges.some(({ to }) => to === END)) sizes.set(END, TERMINAL);
+  return sizes;
 }
 
-/**
- * Guessed edges, which shape the layout but are not drawn. A node that no declared edge leads to is placed below the
- * router that probably leads to it, so that there is room for the edge once a run takes it.
- */
-function likelyEdges({ nodes, edges, openRouters }: Drawing): DrawnEdge[] {
-  const reached = new Set(edges.map(({ to }) => to));
-  const likely: DrawnEdge[] = [];
-  let previous = START;
-  let router = openRouters.find((name) => name === START || reached.has(name));
-  for (const { name } of nodes) {
-    if (reached.has(name)) previous = name;
-    else likely.push({ from: router ?? previous, to: name, kind: "route" });
-    if (openRouters.includes(name)) router = name;
+function compute(sizes: Sizes, allLinks: Link[], { direction, rowWidth }: Arrangement): Layout {
+  const links = allLinks.filter(({ from, to }) => sizes.has(from) && sizes.has(to));
+  const plain = new Map([...sizes].filter(([name, { inner }]) => name !== START && name !== END && !inner));
+  const grids = rowWidth ? gridsOf(plain, links, rowWidth) : [];
+  const gridOf = (name: string) => grids.find(({ members }) => members.includes(name));
+  const graph = new dagre.graphlib.Graph({ multigraph: true });
+  const nodesep = direction === "TB" ? 22 : 12;
+  graph.setGraph({ rankdir: direction, nodesep, ranksep: 34, edgesep: 14, marginx: 14, marginy: 10 });
+  // Numbers stand for the names, which could be anything, `__proto__` included. A grid is one node.
+  const ids = new Map<string, string>();
+  for (const [name, size] of sizes) {
+    const grid = gridOf(name);
+    ids.set(name, (grid && ids.get(grid.members[0]!)) ?? `n${ids.size}`);
+    graph.setNode(ids.get(name)!, { width: (grid ?? size).width, height: (grid ?? size).height });
   }
-  if (!reached.has(END)) for (const from of openRouters) likely.push({ from, to: END, kind: "route" });
-  return likely;
+  const font = fontOf("--vscode-font-family");
+  const labelledMember = ({ from, to }: Link) => [to, from].find((name) => gridOf(name)?.hasLabels);
+  const edges = links.map((link, index) => {
+    const text = labelledMember(link) === undefined && link.text;
+    const edge = {
+      v: ids.get(link.from)!,
+      w: ids.get(link.to)!,
+      name: gridOf(link.from) || gridOf(link.to) ? "" : `e${index}`,
+    };
+    graph.setEdge(edge, text ? { width: widthOf(text, font), height: 14, labelpos: "c" } : {});
+    return edge;
+  });
+  dagre.layout(graph);
+
+  const cornerOf = (name: string): Point => {
+    const { x, y, width, height } = graph.node(ids.get(name)!) as Box;
+    return { x: x - width / 2, y: y - height / 2 };
+  };
+  const nodes: Layout["nodes"] = new Map();
+  for (const [name, size] of sizes) {
+    nodes.set(name, gridOf(name)?.place(name, size.height, cornerOf(name)) ?? { ...size, ...cornerOf(name) });
+  }
+  const wayTo = (name: string, other: string) =>
+    gridOf(name)?.wayTo(nodes.get(name)!, cornerOf(name), cornerOf(other).y < cornerOf(name).y) ?? [];
+  const connectors = links.map((link, index): Connector => {
+    const { points, x, y } = graph.edge(edges[index]!) as Partial<Point> & { points: Point[] };
+    const [out, into] = [wayTo(link.from, link.to), wayTo(link.to, link.from)];
+    const trunk = smooth([out[0] ?? points[0]!, ...points.slice(1, -1), into[0] ?? points.at(-1)!]);
+    const member = labelledMember(link);
+    const box = member === undefined ? undefined : nodes.get(member);
+    return {
+      ...link,
+      points: [...out.slice(1).reverse(), ...trunk, ...into.slice(1)],
+      label: box
+        ? { x: box.x + box.width / 2, y: member === link.to ? box.y - 8 : box.y + box.height + 8 }
+        : { x: x ?? points[1]!.x, y: y ?? points[1]!.y },
+    };
+  });
+  const { width = 0, height = 0 } = graph.graph() as Partial<Box>;
+  return { width, height, nodes, connectors };
 }
