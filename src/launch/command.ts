@@ -1,5 +1,3 @@
-import which from "which";
-
 /** Null removes a variable. */
 export type Variables = Record<string, string | null>;
 
@@ -18,11 +16,13 @@ export interface Command {
   args: string[];
   cwd: string;
   env: Variables;
+  /** Set only where the inherited environment lacks them. */
+  defaults?: Variables;
   prefixes: Prefix[];
 }
 
 export function environmentFor(
-  { env, prefixes }: Pick<Command, "env" | "prefixes">,
+  { env, defaults = {}, prefixes = [] }: Pick<Command, "env" | "defaults"> & { prefixes?: Prefix[] },
   inherited: NodeJS.ProcessEnv = process.env,
   platform: NodeJS.Platform = process.platform,
 ): NodeJS.ProcessEnv {
@@ -31,6 +31,7 @@ export function environmentFor(
   delete result.ELECTRON_RUN_AS_NODE;
   const spelling = (name: string): string =>
     (platform === "win32" && Object.keys(result).find((key) => key.toUpperCase() === name.toUpperCase())) || name;
+  for (const [name, value] of Object.entries(defaults)) if (value !== null) result[spelling(name)] ??= value;
   for (const [name, value] of Object.entries(env)) {
     if (value === null) delete result[spelling(name)];
     else result[spelling(name)] = value;
@@ -39,10 +40,4 @@ export function environmentFor(
     result[spelling(name)] = [value, result[spelling(name)]].filter(Boolean).join(separator);
   }
   return result;
-}
-
-/** Whether `executable` is a program's path, or is on the PATH that `env` leads to. */
-export function canStart(executable: string, env: Variables): boolean {
-  const path = Object.entries(environmentFor({ env, prefixes: [] })).findLast(([name]) => /^path$/i.test(name))?.[1];
-  return which.sync(executable, { path, nothrow: true }) !== null;
 }

@@ -1,13 +1,12 @@
 // The files that a launch reads. An error names the setting that led to the file.
 import fs from "node:fs";
 import path from "node:path";
-import { parse as parseEnv } from "dotenv";
 import { getNodeValue } from "jsonc-parser";
 import { parseJsonTree } from "../common/json";
 import type { Json } from "../runtime/protocol";
 import { errors } from "./errors";
 
-function readText(setting: string, file: string): string {
+export function readText(setting: string, file: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
   } catch (cause) {
@@ -15,8 +14,9 @@ function readText(setting: string, file: string): string {
   }
 }
 
-export function readEnvFile(setting: string, file: string): Record<string, string> {
-  return parseEnv(readText(setting, file));
+/** A pipe counts, since some secret managers serve an env file as one. */
+export function isFile(file: string): boolean {
+  return fs.existsSync(file) && !fs.statSync(file).isDirectory();
 }
 
 export function readJsonFile(setting: string, file: string): Json {

@@ -5,6 +5,7 @@ import type { LaunchOptions } from "./options";
 /** Launch options with absolute paths, env files merged into `env`, and an id of langgraph.json looked up. */
 export interface Target extends LaunchOptions {
   cwd: string;
+  defaults?: Variables;
   manifest?: Manifest;
 }
 

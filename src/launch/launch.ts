@@ -13,8 +13,9 @@ import type { Lines } from "./lines";
 import type { LaunchOptions } from "./options";
 import { type Plan, planLaunch } from "./plan";
 import { type OutputListener, type Started, startPiped, startShared } from "./process";
+import { findInterpreter } from "./python";
 import { listen, type Server } from "./server";
-import { startInTerminal, type TerminalRequest } from "./terminal";
+import { chooseKeeper, startInTerminal, type TerminalRequest } from "./terminal";
 import { endTree } from "./tree";
 import { startWatchdog, type Watchdog } from "./watchdog";
 
@@ -137,7 +138,8 @@ class Launch {
     if (console === "internalConsole") return onOutput ? startPiped(command, shown) : startShared(command);
     if (!run) throw errors.noTerminal("this client has none");
     const kind = console === "integratedTerminal" ? "integrated" : "external";
-    return startInTerminal(command, { kind, run }, dist, this.folder);
+    const keeper = chooseKeeper(dist, () => findInterpreter(this.plan.target));
+    return startInTerminal(command, { kind, run }, keeper, this.folder);
   }
 
   private admit(hello: Hello, lines: Lines): void {

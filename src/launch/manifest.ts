@@ -1,10 +1,9 @@
-import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
 import type { Variables } from "./command";
 import { errors } from "./errors";
-import { findUp, readEnvFile, readJsonFile } from "./files";
+import { findUp, readJsonFile } from "./files";
 import { variables } from "./options";
 
 const schema = z.object(
@@ -27,7 +26,8 @@ export interface Manifest {
   graphs: Map<string, { source: string; exported: string }>;
   /** Package names, and folders relative to the file. */
   dependencies: string[];
-  readEnv(): Variables;
+  /** The variables, or the absolute path of their file. */
+  env: Variables | string;
 }
 
 /** The langgraph.json in `folder`, or the nearest above it. */
@@ -44,12 +44,7 @@ export function findManifest(folder: string): Manifest | undefined {
     file,
     dependencies,
     graphs: new Map(Object.entries(graphs).map(([id, at]) => [id, splitEntry(typeof at === "string" ? at : at.path)])),
-    readEnv() {
-      if (typeof env !== "string") return env;
-      // The file is rarely committed, and LangGraph's own server starts without it.
-      const envFile = path.resolve(path.dirname(file), env);
-      return fs.existsSync(envFile) ? readEnvFile("graph", envFile) : {};
-    },
+    env: typeof env === "string" ? path.resolve(path.dirname(file), env) : env,
   };
 }
 

@@ -3,16 +3,15 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { getTsconfig } from "get-tsconfig";
-import which from "which";
+import { compile, readSource } from "../runtime/node/inject/typescript/compile";
 import { isModule, NEEDS_COMPILING } from "../runtime/node/inject/typescript/format";
-import { canStart, environmentFor, type Prefix, type Variables } from "./command";
+import { environmentFor, type Prefix, type Variables } from "./command";
 import { errors } from "./errors";
-import { ancestors } from "./files";
+import { canStart, findExecutable } from "./executables";
 import type { Language, Target } from "./language";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/i;
 const OWN_LOADER = /\b(?:tsx|ts-node|jiti|swc-node|esbuild-register|strip-types|transform-types)\b/;
-const UNINDENTED_AWAIT = /^(?:\w(?:(?!async|function).)*)?\bawait\b/m;
 
 export const node: Language = {
   // Scripts in a package's `bin` often have no extension.
@@ -49,13 +48,6 @@ export function quoteOption(value: string): string {
   return `"${value.replace(/["\\]/g, "\\$&")}"`;
 }
 
-/** As in VS Code's Node debugger, a package's own tools come before those on PATH. */
-export function findExecutable(name: string, cwd: string): string {
-  if (name !== path.basename(name)) return path.resolve(cwd, name);
-  const folders = ancestors(cwd).map((folder) => path.join(folder, "node_modules", ".bin"));
-  return which.sync(name, { path: folders.join(path.delimiter), nothrow: true }) ?? name;
-}
-
 /** Node runs a folder by its `main` or its index.js. */
 function hasEntry(program: string): boolean {
   try {
@@ -69,18 +61,20 @@ function isNode(executable: string): boolean {
   return /^node(?:js)?[\d.]*(?:\.exe)?$/i.test(path.basename(executable));
 }
 
-function findRuntime({ runtimeExecutable, cwd, console, env }: Target): { executable: string; env?: Variables } {
-  if (runtimeExecutable) return { executable: findExecutable(runtimeExecutable, cwd) };
+function findRuntime(target: Target): { executable: string; env?: Variables } {
+  const { runtimeExecutable, console } = target;
+  if (runtimeExecutable) return { executable: findExecutable(runtimeExecutable, target) };
   // A terminal's shell may have a Node that the editor cannot see, as with nvm.
-  if (console !== "internalConsole" || canStart("node", env)) return { executable: "node" };
+  if (console !== "internalConsole" || canStart("node", environmentFor(target))) return { executable: "node" };
   return { executable: process.execPath, env: { ELECTRON_RUN_AS_NODE: "1" } };
 }
 
 /** The project's tsx where it can run the program, since that is how the user runs it. Otherwise Superstep's own. */
 function typescriptLoader(target: Target, dist: string): { file: string; env?: Variables } | undefined {
-  const program = target.program!;
-  const environment = environmentFor({ env: target.env, prefixes: [] });
-  if (!NEEDS_COMPILING.test(program)) return undefined;
+  if (!NEEDS_COMPILING.test(target.program!)) return undefined;
+  // Node looks for packages from the real path.
+  const program = fs.realpathSync(target.program!);
+  const environment = environmentFor(target);
   if (OWN_LOADER.test([...target.runtimeArgs, environment.NODE_OPTIONS].join(" "))) return undefined;
   const own = { file: path.join(dist, "node-typescript.js") };
   try {
@@ -88,11 +82,17 @@ function typescriptLoader(target: Target, dist: string): { file: string; env?: V
     const { version } = JSON.parse(fs.readFileSync(require.resolve("tsx/package.json"), "utf8")) as { version: string };
     const tsconfig = getTsconfig(path.dirname(program));
     if (parseInt(version) < 4 || tsconfig?.config.compilerOptions?.emitDecoratorMetadata) return own;
-    if (!isModule(program) && UNINDENTED_AWAIT.test(fs.readFileSync(program, "utf8"))) return own;
+    if (!isModule(program) && needsOwnLoader(program)) return own;
     // tsx looks for tsconfig.json from the working directory, which in an editor is the root of the whole workspace.
     const env = tsconfig && !environment.TSX_TSCONFIG_PATH ? { TSX_TSCONFIG_PATH: tsconfig.path } : undefined;
     return { file: require.resolve("tsx"), env };
   } catch {
     return own;
   }
+}
+
+/** In CommonJS, tsx has no top-level `await` and no `import.meta.main`. The compiler's answer is cached. */
+function needsOwnLoader(program: string): boolean {
+  const source = readSource(program);
+  return source.includes("import.meta.main") || (/\bawait\b/.test(source) && compile(program, "commonjs").awaits);
 }

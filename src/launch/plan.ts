@@ -3,14 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Invocation } from "../runtime/handover";
 import { LINES_VARIABLE } from "../runtime/protocol";
-import { canStart, type Command, type Variables } from "./command";
+import { type Command, environmentFor, type Variables } from "./command";
 import { errors } from "./errors";
-import { readEnvFile } from "./files";
+import { canStart, findExecutable } from "./executables";
 import type { Language, Target } from "./language";
 import { findManifest } from "./manifest";
-import { findExecutable, node, PRIVATE_INSPECTOR } from "./node";
+import { node, PRIVATE_INSPECTOR } from "./node";
 import type { LaunchOptions } from "./options";
-import { python } from "./python";
+import { python, runsPython } from "./python";
+import { variablesFor } from "./variables";
+import { activationFor } from "./virtual-environment";
 
 const LANGUAGES: Language[] = [python, node];
 
@@ -23,34 +25,31 @@ export interface Plan {
 }
 
 export function planLaunch(options: LaunchOptions, dist: string): Plan {
-  const target = resolveTarget(options);
-  const { program, graph, input, config, context, resume, cwd } = target;
+  const located = resolveTarget(options);
+  const isPython = runsPython(located);
+  const target = { ...located, ...variablesFor(located, isPython) };
+  const { program, graph, input, config, context, resume, cwd, defaults } = target;
   const start = LANGUAGES.find((language) => language.handles(target))?.command(target, dist) ?? anyCommand(target);
-  const env = { ...start.env, ...target.env };
+  const activation = isPython ? activationFor(start.executable) : undefined;
+  const env = { ...start.env, ...activation?.env, ...target.env };
   // A terminal has a PATH of its own, so only there is a missing command found out later.
-  if (target.console === "internalConsole" && !canStart(start.executable, env)) {
+  if (target.console === "internalConsole" && !canStart(start.executable, environmentFor({ env }))) {
     throw errors.cannotStart(start.setting, start.executable, "not found");
   }
-  const prefixes = LANGUAGES.flatMap((language) => language.injection(dist));
+  const prefixes = [...(activation?.prefixes ?? []), ...LANGUAGES.flatMap((language) => language.injection(dist))];
   if (env[LINES_VARIABLE]) prefixes.push(PRIVATE_INSPECTOR);
   return {
     target,
-    command: { ...start, cwd, env, prefixes },
+    command: { ...start, cwd, env, defaults, prefixes },
     invocation: program && graph ? { file: program, graph, input, config, context, resume } : undefined,
   };
 }
 
-function anyCommand({
-  runtimeExecutable,
-  runtimeArgs,
-  program,
-  module,
-  args,
-  cwd,
-}: Target): ReturnType<Language["command"]> {
+function anyCommand(target: Target): ReturnType<Language["command"]> {
+  const { runtimeExecutable, runtimeArgs, program, module, args } = target;
   if (!runtimeExecutable) throw errors.unknownLanguage(program ?? module!);
   return {
-    executable: findExecutable(runtimeExecutable, cwd),
+    executable: findExecutable(runtimeExecutable, target),
     setting: "runtimeExecutable",
     args: [...runtimeArgs, ...(program ? [program] : []), ...args],
     env: [runtimeExecutable, ...runtimeArgs].some((word) => LANGGRAPH_CLI.test(word)) ? keepOffline() : {},
@@ -66,8 +65,7 @@ function keepOffline(): Variables {
 function resolveTarget(options: LaunchOptions): Target {
   const cwd = absolute(options.cwd ?? ".");
   if (!fs.existsSync(cwd) || !fs.statSync(cwd).isDirectory()) throw errors.missingFolder(cwd);
-  const fromFile = options.envFile ? readEnvFile("envFile", path.resolve(cwd, options.envFile)) : {};
-  const target = { ...options, cwd, env: { ...fromFile, ...options.env } };
+  const target = { ...options, cwd, envFile: options.envFile && path.resolve(cwd, options.envFile) };
   if (!options.program) return options.graph ? lookUpGraph(options.graph, target) : target;
   const program = absolute(cwd, options.program);
   if (!fs.existsSync(program)) throw errors.missingProgram(program);
@@ -85,7 +83,7 @@ function lookUpGraph(id: string, target: Target): Target {
     ? written
     : LANGUAGES.map((language) => language.locate?.(entry.source, manifest)).find(Boolean);
   if (!program) throw errors.missingGraphFile(id, manifest.file, written);
-  return { ...target, manifest, cwd, program, graph: entry.exported, env: { ...manifest.readEnv(), ...target.env } };
+  return { ...target, manifest, cwd, program, graph: entry.exported };
 }
 
 /** VS Code writes a drive letter in lower case, and Node would load a module twice under the two spellings. */

@@ -1,9 +1,10 @@
-import type { ChildProcess, SpawnOptions } from "node:child_process";
+import { type ChildProcess, spawn as spawnDirectly, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { isatty } from "node:tty";
 import spawn from "cross-spawn";
 import { type Command, environmentFor } from "./command";
 import { errors } from "./errors";
+import { findAlias } from "./executables";
 import { sendSignal } from "./tree";
 import { settlesWithin } from "./wait";
 
@@ -78,7 +79,10 @@ export async function startShared(command: Command): Promise<Started> {
 async function start(command: Command, options: SpawnOptions): Promise<Started & { child: ChildProcess }> {
   const { executable, args, cwd, setting } = command;
   try {
-    const child = spawn(executable, args, { cwd, env: environmentFor(command), ...options });
+    const env = environmentFor(command);
+    // cross-spawn cannot see an alias, and would pass it and its arguments through cmd.exe.
+    const alias = findAlias(executable, env);
+    const child = (alias ? spawnDirectly : spawn)(alias ?? executable, args, { cwd, env, ...options });
     await once(child, "spawn");
     const ended = new Promise<Ending>((resolve) => {
       child.on("exit", (code, signal) => resolve({ code, signal }));

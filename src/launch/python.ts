@@ -1,14 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
-import { canStart, environmentFor } from "./command";
+import { environmentFor } from "./command";
 import { errors } from "./errors";
-import { ancestors } from "./files";
+import { canStart, findExecutable, isProgram } from "./executables";
+import { isFile } from "./files";
 import type { Language, Target } from "./language";
 import type { Manifest } from "./manifest";
+import { environmentOf, MANAGERS, projectInterpreter } from "./virtual-environment";
 
 const SCRIPT = /\.pyw?$/i;
-const ENVIRONMENT_FOLDERS = [".venv", "venv", "env", ".env", ".conda"];
-const INTERPRETERS = ["bin/python", "Scripts/python.exe", "python.exe"];
+const TOOLS = /^(?:python[\d.]*|py|pytest|uvicorn|gunicorn|fastapi|flask|streamlit|langgraph)(?:\.exe)?$/i;
+const NODE_TOOLS = /^(?:node|npm|npx|pnpm|yarn)\b/i;
 const COMMANDS = process.platform === "win32" ? ["python", "py", "python3"] : ["python3", "python"];
 
 export const python: Language = {
@@ -23,8 +25,12 @@ export const python: Language = {
       : module
         ? ["-m", module, ...args]
         : [program!, ...args];
+    const executable = target.runtimeExecutable
+      ? findExecutable(target.runtimeExecutable, target)
+      : findInterpreter(target);
+    if (!executable) throw errors.cannotStart("python", "Python", "there is no virtual environment, and none on PATH");
     return {
-      executable: target.runtimeExecutable ?? findInterpreter(target),
+      executable,
       setting: target.runtimeExecutable ? "runtimeExecutable" : "python",
       args: [...runtimeArgs, ...entry],
       // Python holds back what it prints to a pipe. When the program can stop, the probe flushes at each stop.
@@ -41,33 +47,38 @@ export const python: Language = {
       .find((file) => fs.existsSync(file)),
 };
 
-/** The `python` option, else the active virtual environment, else the project's, else the interpreter on PATH. */
-function findInterpreter({ python, program, cwd, env }: Target): string {
-  const { VIRTUAL_ENV } = environmentFor({ env, prefixes: [] });
-  const inEnvironment = (folder: string): string | undefined =>
-    INTERPRETERS.map((file) => path.join(folder, file)).find((file) => fs.existsSync(file));
-  if (python) {
-    const place = path.resolve(cwd, python);
-    return inEnvironment(place) ?? (python === path.basename(python) ? python : place);
-  }
-  const folders = [...(program ? ancestors(path.dirname(program)) : []), ...ancestors(cwd)];
-  const environments = folders.flatMap((folder) => ENVIRONMENT_FOLDERS.map((name) => path.join(folder, name)));
-  const found =
-    [...(VIRTUAL_ENV ? [VIRTUAL_ENV] : []), ...environments].map(inEnvironment).find(Boolean) ??
-    COMMANDS.find((command) => canStart(command, env));
-  if (!found) throw errors.cannotStart("python", "Python", "there is no virtual environment, and none on PATH");
-  return found;
+/** Whether the launch runs Python, by its program or by its command. */
+export function runsPython(target: Target): boolean {
+  const { program, module, runtimeExecutable } = target;
+  if (module !== undefined || SCRIPT.test(program ?? "")) return true;
+  if (program || !runtimeExecutable) return false;
+  const executable = findExecutable(runtimeExecutable, target);
+  const name = path.basename(executable);
+  // A conda environment may hold Node's tools too.
+  return TOOLS.test(name) || MANAGERS.test(name) || (!NODE_TOOLS.test(name) && environmentOf(executable) !== undefined);
 }
 
-/** The folders of the local packages that langgraph.json depends on, which may not be installed. */
+/** The project's interpreter, else the one on PATH. */
+export function findInterpreter(target: Target): string | undefined {
+  const environment = environmentFor(target);
+  return (
+    projectInterpreter(target) ??
+    // Windows has an alias for `python` even where none is installed, so a real program comes first.
+    COMMANDS.find((command) => isProgram(command, environment)) ??
+    COMMANDS.find((command) => canStart(command, environment))
+  );
+}
+
+/**
+ * The folders that langgraph.json depends on, as `langgraph dev` adds them. After those come the folders from which
+ * they would be imported if they were installed.
+ */
 function importFolders(manifest: Manifest | undefined): string[] {
   if (!manifest) return [];
-  const local = [".", ...manifest.dependencies.filter((dependency) => dependency.startsWith("."))];
-  const folders = local
-    .map((dependency) => path.resolve(path.dirname(manifest.file), dependency))
-    .flatMap((folder) => [
-      fs.existsSync(path.join(folder, "__init__.py")) ? path.dirname(folder) : folder,
-      path.join(folder, "src"),
-    ]);
-  return [...new Set(folders)].filter((folder) => fs.existsSync(folder));
+  const local = [".", ...manifest.dependencies].map((folder) => path.resolve(path.dirname(manifest.file), folder));
+  const installed = local.flatMap((folder) => [
+    ...(fs.existsSync(path.join(folder, "__init__.py")) ? [path.dirname(folder)] : []),
+    path.join(folder, "src"),
+  ]);
+  return [...new Set([...local, ...installed])].filter((folder) => fs.existsSync(folder) && !isFile(folder));
 }

@@ -78,7 +78,7 @@ describe("langgraph.json", () => {
       "a.js": "",
     };
     const { command } = plan(files, { graph: "id", envFile: "more.env", env: { D: "high" } });
-    expect(command.env).toEqual({ A: "значение", B: "two words", C: "middle", D: "high" });
+    expect(environmentFor(command, {})).toMatchObject({ A: "значение", B: "two words", C: "middle", D: "high" });
   });
 });
 

@@ -94,6 +94,45 @@ async def make(config):
   expect(await logs(cwd)).toEqual([["in", "awaited", "from-env", "ann", "InMemoryStore"]]);
 });
 
+test.each([
+  ["runtime: ServerRuntime", "runtime"],
+  ["server: 'ServerRuntime[Unknown]', settings", "server"],
+  ["config, *, given: Alias", "given"],
+])("a factory that takes (%s) gets the runtime of LangGraph's server", async (parameters, runtime) => {
+  const cwd = pythonProject({
+    "factory.py": `from agent import chain
+from langgraph_sdk.runtime import ServerRuntime
+Alias = ServerRuntime[dict]
+def make(${parameters}):
+    server_runtime = ${runtime}.execution_runtime
+    def look(state, runtime):
+        return {"log": [server_runtime.context["user"], server_runtime.store is runtime.store]}
+    return chain(look)
+`,
+  });
+  const flags = ["--python", python, "--graph", "make", "--context", '{"user":"ann"}'];
+  expect(await trace(cwd, [...flags, "factory.py"])).toMatchObject({ stdout: "{'log': ['ann', True]}\n", stderr: "" });
+});
+
+test("through a symbolic link, relative imports work and each dependency is on the path", async () => {
+  const real = pythonProject({
+    "langgraph.json": JSON.stringify({
+      dependencies: ["libs", "./kit", "requests"],
+      graphs: { g: "./app/graph.py:graph" },
+    }),
+    "libs/words.py": "",
+    "kit/__init__.py": "",
+    "kit/tools.py": "",
+    "kit/colorsys.py": "raise ValueError('hides the standard library')",
+    "app/parts.py": agent,
+    "app/graph.py": "import colorsys, kit.tools, tools, words\nfrom .parts import graph",
+  });
+  const link = path.join(pythonProject({}), "link");
+  fs.symlinkSync(real, link, "junction");
+  const { stdout, stderr } = await trace(real, ["--python", python, "--cwd", link, "--graph", "g"]);
+  expect([stdout, stderr]).toEqual(["{'log': ['plain']}\n", ""]);
+});
+
 test("what cannot run gets a message that says why", async () => {
   const bare = await pythonEnvironment("python-bare", ["pip"]);
   const cwd = pythonProject({
@@ -112,7 +151,7 @@ test("what cannot run gets a message that says why", async () => {
       `LangGraph is not installed for the interpreter ${bare}`,
       `LangGraph is not installed for the interpreter ${bare}`,
       "runs unobserved",
-      'does not export "grap"',
+      'does not export "grap". Set --graph to',
     ].map((words) => expect.stringContaining(words)),
   );
   expect(outcomes[2]).toMatchObject({ status: 0, stdout: "ran\n" });

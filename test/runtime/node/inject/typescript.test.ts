@@ -52,6 +52,15 @@ describe.each([
     expect(source).toMatchObject({ file: path.join(folder, "src/graph.ts"), line: 8 });
   });
 
+  test.each([
+    ["for (const word of ['in a loop']) {\n  console.log(await word, import.meta.main);\n}", "in a loop true"],
+    ["try {\n  console.log(await 'indented');\n} finally {}", "indented"],
+    ["import './other';\nconsole.log(import.meta.main);", "false\ntrue"],
+  ])("runs %j without a package type", async (main, printed) => {
+    const folder = make({ "main.ts": main, "other.ts": "console.log(import.meta.main);" });
+    expect((await traced(folder, ["main.ts"])).stdout).toBe(`${printed}\n`);
+  });
+
   test("allows top-level await in a CommonJS project", async () => {
     const folder = make({
       "word.ts": `export const word: string = require("node:path").basename(__filename);`,

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { findGraph } from "../../../../src/runtime/node/runner/exported";
 import { Annotation, START, StateGraph } from "@langchain/langgraph";
 import { createAgent, FakeToolCallingModel } from "langchain";
@@ -24,6 +24,13 @@ test.each([
   const { graph, engine } = await find(namespace);
   expect(engine).toMatchObject({ lg_is_pregel: true });
   expect(await graph.invoke({ a: 1 }, {})).toEqual({ a: 1 });
+});
+
+test("a factory gets the runtime that LangGraph's server gives it", async () => {
+  const graph = vi.fn(() => compiled);
+  await findGraph({ graph }, { file: "agent.ts", graph: "graph", context: { user: "ann" } }, {});
+  const runtime = { accessContext: "threads.create_run", executionRuntime: { context: { user: "ann" } } };
+  expect(graph).toHaveBeenCalledWith({}, runtime);
 });
 
 test("invokes a prebuilt agent itself, and gives memory to the graph in it", async () => {

@@ -29,7 +29,7 @@ const RUNTIME_OPTIONS = [
 ];
 
 const IMPORT_META =
-  "({ url: require('url').pathToFileURL(__filename).href, filename: __filename, dirname: __dirname })";
+  "({ url: require('url').pathToFileURL(__filename).href, filename: __filename, dirname: __dirname, main: require.main === module })";
 const COMMONJS_NAMES: Record<string, string> = {
   require: `(await import("node:module")).createRequire(import.meta.url)`,
   __filename: `(await import("node:url")).fileURLToPath(import.meta.url)`,

@@ -48,15 +48,20 @@ export class Modules {
     const asModule = (source: string): LoadFnOutput => ({ format: "module", source, shortCircuit: true });
     if (file.endsWith(".json") && !importAttributes.type) return asModule(jsonModule(file));
     if (!NEEDS_COMPILING.test(file)) return undefined;
-    if (isModule(file)) return asModule(compile(file, "module").code);
-    const source = readSource(file);
     const isEntry = url === this.entry;
+    if (isModule(file)) return asModule(withMain(compile(file, "module").code, isEntry));
+    const source = readSource(file);
     if (this.promotes && (isEntry || (MODULE_SYNTAX.test(source) && !file.endsWith(".cts")))) {
-      return asModule(compile(file, "module", true).code);
+      return asModule(withMain(compile(file, "module", true).code, isEntry));
     }
     // Either way `require` loads the file, so there is one copy of it however it is reached.
     return asModule(isEntry ? asMain(file) : facade(file, source));
   }
+}
+
+/** Node has `import.meta.main` only from 22.18. The addition moves no line. */
+function withMain(code: string, isEntry: boolean): string {
+  return code.includes("import.meta.main") ? `import.meta.main ??= ${isEntry};${code}` : code;
 }
 
 /** Keeps `require.main === module` true. */

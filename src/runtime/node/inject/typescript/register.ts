@@ -1,4 +1,5 @@
 // Makes `require` and `import` compile TypeScript.
+import fs from "node:fs";
 import Module from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
@@ -62,7 +63,9 @@ function compileImported(promotes: boolean): void {
 function needsPromotion(): boolean {
   const entry = process.argv[1] ?? "";
   const program = path.basename(entry) === "node-runner.js" ? readInvocation().file : entry;
-  return NEEDS_COMPILING.test(program) && !isModule(program) && compile(program, "commonjs").awaits;
+  if (!NEEDS_COMPILING.test(program) || !fs.existsSync(program)) return false;
+  const file = fs.realpathSync(program);
+  return !isModule(file) && compile(file, "commonjs").awaits;
 }
 
 // Stack traces then name the lines of the TypeScript. Reading every package's maps is slow, where it can be avoided.
