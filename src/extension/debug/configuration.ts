@@ -5,7 +5,7 @@ import type { ClientFeatures } from "../../debugger/events";
 import { findManifest } from "../../launch";
 import type { Checker } from "../checker";
 import { askForInvocation, type Invocation } from "./invocation";
-import { selectedInterpreter } from "./python";
+import { isPythonInUse, selectedInterpreter, workspaceEnvFile } from "./python";
 import type { Targets } from "./targets";
 import type { Options } from "./run-choices";
 
@@ -64,8 +64,14 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     if (configuration.recording) return configuration;
 
     const { file, exported } = locate(configuration);
-    if ((configuration.module || file?.endsWith(".py")) && !configuration.runtimeExecutable) {
+    const { program, module, runtimeExecutable } = configuration;
+    const isPython = !!module || !!file?.endsWith(".py");
+    // A command such as `langgraph` is looked for in the selected environment.
+    if (isPython || (runtimeExecutable && isPythonInUse()))
       configuration.python ??= await selectedInterpreter(folder?.uri);
+    // An id of langgraph.json has its own env file, and a command loads its own. `null` asks for none.
+    if (isPython && (program ?? module) && !runtimeExecutable && configuration.envFile === undefined) {
+      configuration.envFile = folder && workspaceEnvFile(folder);
     }
     if (!file || !exported || configuration.input !== undefined) return configuration;
     const invocation = await this.askFor(file, exported, configuration);

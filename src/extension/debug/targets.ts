@@ -2,13 +2,11 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { GraphPreview } from "../../analysis/ide/preview-model";
+import { readsTerminal, RUNS_A_GRAPH, runsGraphIndirectly } from "../../launch/source-clues";
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
 import { codeEditor } from "../code-editor";
 import { type Options, projectFolder, runChoices } from "./run-choices";
-
-const RUNS_A_GRAPH = /\.a?(invoke|stream|streamEvents|stream_events|batch)\s*\(/;
-const READS_THE_TERMINAL = /\b(readline|process\.stdin|inquirer|sys\.stdin)\b|(?<![\w.])input\(/;
 
 export interface Request {
   /** By default, the one at the cursor. */
@@ -20,6 +18,11 @@ export interface Request {
 export interface Target {
   file: vscode.Uri;
   options: Options;
+}
+
+/** VS Code saves edited files only once the session starts. */
+function readOpenFile(file: string): string | undefined {
+  return vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === "file" && uri.fsPath === file)?.getText();
 }
 
 export class Targets {
@@ -41,7 +44,14 @@ export class Targets {
     graph ??= editor && (await this.checker.graphAtCursor(editor));
     if (graph && !graph.exportedAs) graph = (await this.exportedParent(document.uri, graph)) ?? graph;
     const options = await this.chooseOptions(document, graph, ask);
-    return options && { file: document.uri, options: { cwd: projectFolder(document.uri), ...options } };
+    if (!options) return undefined;
+    const cwd = options.cwd ?? projectFolder(document.uri);
+    const entry = options.program ?? (options.graph && document.uri.fsPath);
+    const needsKeyboard = entry && readsTerminal(entry, cwd, readOpenFile);
+    return {
+      file: document.uri,
+      options: { cwd, ...(needsKeyboard && { console: "integratedTerminal" }), ...options },
+    };
   }
 
   private async chooseOptions(
@@ -51,14 +61,11 @@ export class Targets {
   ): Promise<Options | undefined> {
     const key = `target:${document.uri.toString()}#${graph?.name ?? ""}`;
     const text = document.getText();
-    const file: Options = {
-      program: document.uri.fsPath,
-      ...(READS_THE_TERMINAL.test(text) && { console: "integratedTerminal" }),
-    };
+    const file: Options = { program: document.uri.fsPath };
     if (!ask) {
       const remembered = this.memory.get<Options>(key);
       if (remembered) return remembered;
-      if (graph ? await this.runsAGraph(document.uri, graph) : RUNS_A_GRAPH.test(text)) return file;
+      if (graph ? await this.runsAGraph(document, graph) : RUNS_A_GRAPH.test(text)) return file;
     }
     const choices = runChoices(document, file, graph);
     const obvious = choices.find((choice) => choice.isObvious);
@@ -85,7 +92,9 @@ export class Targets {
   }
 
   /** A subgraph that the file does not export is reached by running the graph around it. */
-  private async runsAGraph(file: vscode.Uri, graph: GraphReference): Promise<boolean> {
-    return graph.invoked || (await this.checker.graphsIn(file)).some((other) => other.invoked);
+  private async runsAGraph(document: vscode.TextDocument, graph: GraphReference): Promise<boolean> {
+    const graphs = [graph, ...(await this.checker.graphsIn(document.uri))];
+    const text = document.getText();
+    return graphs.some(({ invoked, exportedAs, name }) => invoked || runsGraphIndirectly(text, exportedAs ?? name));
   }
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
-import { eventually, open, positionOf } from "./support";
+import { eventually, fileUri, open, positionOf, write } from "./support";
 import { type Stop, Watcher } from "./watcher";
 
 const debugGraph = () => vscode.commands.executeCommand("superstep.debugGraph");
@@ -8,7 +8,7 @@ const debugGraph = () => vscode.commands.executeCommand("superstep.debugGraph");
 async function lineOf(stop: Stop, document: vscode.TextDocument): Promise<string> {
   const { source, line } = await stop.frame();
   // Under code-server the workbench gives a remote URI in place of the path.
-  assert.ok(source?.path?.endsWith(vscode.workspace.asRelativePath(document.uri)), source?.path);
+  assert.ok(source?.path?.replaceAll("\\", "/").endsWith(vscode.workspace.asRelativePath(document.uri)), source?.path);
   return document.lineAt(line - 1).text.trim();
 }
 
@@ -93,3 +93,42 @@ for (const { extension, lineDebugger, declare, first, last } of LANGUAGES)
       await eventually("the inspector", inspectorIsOpen);
     });
   });
+
+describe("Debug Graph on a Python server", () => {
+  const SERVER = `import os
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+from urllib.request import urlopen
+from langgraph.graph import START, StateGraph
+
+def read(state):
+    return {"password": os.environ["PASSWORD"]}
+
+graph = StateGraph(dict).add_node("read", read).add_edge(START, "read").compile()
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        print(graph.invoke({}), flush=True)
+        os._exit(0)
+
+server = HTTPServer(("127.0.0.1", 0), Handler)
+Thread(target=urlopen, args=[f"http://127.0.0.1:{server.server_port}"]).start()
+server.serve_forever()
+`;
+  let watcher: Watcher;
+  before(() => (watcher = new Watcher()));
+  after(async () => {
+    await watcher.dispose();
+    await vscode.workspace.fs.delete(fileUri(".env"));
+  });
+
+  it("runs a file that invokes its graph in a handler method, with the workspace's .env", async () => {
+    await write(".env", "PASSWORD=pa#ss\nno_proxy=127.0.0.1\n");
+    await write("server.py", SERVER);
+    await open("server.py");
+    await debugGraph();
+    await (await watcher.nextStop()).step("continue");
+    await watcher.ended();
+    assert.match(watcher.output, /'password': 'pa#ss'/);
+  });
+});
