@@ -1,5 +1,6 @@
 // Runs the suite in ./host inside the extension host of real VS Code.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { downloadAndUnzipVSCode, runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
@@ -22,7 +23,9 @@ async function codeServerExecutable(): Promise<string> {
 function findEditor(): Promise<string> {
   const hasDesktop = process.platform !== "linux" || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   if (!hasDesktop) return codeServerExecutable();
-  return downloadAndUnzipVSCode({ cachePath: path.join(root, ".cache/vscode") }).catch(codeServerExecutable);
+  const desktop = downloadAndUnzipVSCode({ cachePath: path.join(root, ".cache/vscode") });
+  // In CI, a pass in code-server must not be taken for one on the desktop.
+  return process.env.SUPERSTEP_TESTS_IN_CI ? desktop : desktop.catch(codeServerExecutable);
 }
 
 test("the extension-host suite passes", { timeout: 1_200_000 }, async (context) => {
@@ -37,11 +40,14 @@ test("the extension-host suite passes", { timeout: 1_200_000 }, async (context) 
   });
   const folder = makeProjectWithoutTsx(exampleFiles());
   await linkVirtualEnvironment(folder);
+  const profile = fs.mkdtempSync(path.join(os.tmpdir(), "code-"));
+  context.onTestFinished(() => fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
   const status = await runTests({
     vscodeExecutablePath,
     extensionDevelopmentPath: root,
     extensionTestsPath,
-    launchArgs: [folder],
+    // The default profile is in the checkout, whose path can be too long for a socket on macOS.
+    launchArgs: [folder, `--user-data-dir=${profile}`],
   });
   expect(status).toBe(0);
 });

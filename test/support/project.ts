@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import spawn from "cross-spawn";
 import { inject } from "vitest";
 
 export const root = path.resolve(__dirname, "../..");
@@ -11,7 +11,7 @@ export const cli = path.join(root, "dist/cli.js");
  * by default this project's, which has the newest LangGraph; `null` leaves it out.
  */
 export function makeProject(files: Record<string, string | Uint8Array>, modules: string | null = root): string {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(inject("scratch"), "project-")));
+  const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(inject("scratch"), "project-")));
   for (const [name, content] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     fs.writeFileSync(path.join(folder, name), content);
@@ -35,10 +35,10 @@ export interface RunOptions {
 export function run(command: string, args: string[], { cwd, env, input }: RunOptions = {}): Promise<Finished> {
   const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
   const output = { stdout: "", stderr: "" };
-  child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
-  child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
+  child.stdout!.setEncoding("utf8").on("data", (text) => (output.stdout += text));
+  child.stderr!.setEncoding("utf8").on("data", (text) => (output.stderr += text));
   // A program may end without reading its input.
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin!.on("error", () => {}).end(input);
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (status) => resolve({ status, ...output }));
   });
