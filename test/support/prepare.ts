@@ -1,9 +1,17 @@
 // Installs what the tests need side by side, so that they do not wait for one download after another.
 import { findCodeServer } from "../editor/support/code-server";
+import { nodeWithClients } from "../runtime/node/support/clients";
 import { savers, versions } from "../runtime/node/support/versions";
 import { pythons, pythonWithClients } from "./python";
 
-const installs = [findCodeServer, savers, pythonWithClients, ...Object.values(pythons), ...Object.values(versions)];
+const installs = [
+  findCodeServer,
+  savers,
+  nodeWithClients,
+  pythonWithClients,
+  ...Object.values(pythons),
+  ...Object.values(versions),
+];
 
 // The test that needs a missing part tries again, and reports why it failed.
 void Promise.allSettled(installs.map((install) => install()));

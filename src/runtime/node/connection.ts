@@ -22,6 +22,7 @@ const BATCH_CHARACTERS = 1 << 20;
  */
 export class Connection {
   mode: "record" | "step" | "closed" = "record";
+  welcome: Extract<ProbeCommand, { type: "welcome" }> | undefined;
   onCommand?: (command: ProbeCommand) => void;
   onClose?: () => void;
   /** The last chance to send events. */
@@ -30,7 +31,6 @@ export class Connection {
   private readonly messages: MessagePort;
   private readonly progress = new Int32Array(new SharedArrayBuffer(4));
   private readonly arrivals = new Int32Array(new SharedArrayBuffer(4));
-  private isWelcomed = false;
   private expected = 0;
   private lines = "";
   private nodes = "";
@@ -68,7 +68,7 @@ export class Connection {
 
   /** Waits until `mode` is known. If nothing answers, the connection is closed. */
   awaitWelcome(): void {
-    if (!this.isWelcomed) this.blockUntil(() => this.isWelcomed, WELCOME_TIMEOUT);
+    if (!this.welcome) this.blockUntil(() => this.welcome !== undefined, WELCOME_TIMEOUT);
   }
 
   send(event: ProbeEvent): void {
@@ -161,7 +161,7 @@ export class Connection {
     try {
       const command = JSON.parse(line) as ProbeCommand;
       if (command.type !== "welcome") return this.onCommand?.(command);
-      this.isWelcomed = true;
+      this.welcome = command;
       if (this.mode !== "closed") this.mode = command.mode;
     } catch {
       this.close();

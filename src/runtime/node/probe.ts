@@ -2,7 +2,11 @@
 // Nothing here throws: whatever goes wrong, the program runs as it would alone.
 import { LINES_VARIABLE, PROBE_VARIABLE } from "../protocol";
 import { Connection } from "./connection";
+import { watchFetch } from "./hooks/fetch";
 import { hookGraphCalls } from "./hooks/graph-calls";
+import { hookHttp } from "./hooks/http";
+import { hookComponent } from "./hooks/langchain";
+import { setFetchHook } from "./inject/fetch";
 import { checkSeam } from "./seam/internals";
 import { identityOf } from "./seam/shape";
 import { driven, Session, type Turn } from "./session";
@@ -20,12 +24,21 @@ function connected(): Session | undefined {
     const address = environment[PROBE_VARIABLE];
     try {
       session = address ? new Session(new Connection(address)) : null;
+      if (session) hookRequests();
       if (environment[LINES_VARIABLE]) session?.awaitLineDebugger();
     } catch {
       session = null;
     }
   }
   return session && session.connection.mode !== "closed" ? session : undefined;
+}
+
+function hookRequests(): void {
+  hookHttp(connected);
+  setFetchHook((given, send) => {
+    const watcher = connected();
+    return watcher ? watchFetch(watcher, given, send) : send();
+  });
 }
 
 /** Connects before the first run, so that a line debugger can stop in the code that leads up to it. */
@@ -37,6 +50,15 @@ export function connect(): void {
 export function prepare(graph: object): void {
   try {
     hookGraphCalls(graph, connected);
+  } catch (error) {
+    connected()?.fault(error);
+  }
+}
+
+/** Called as a model, tool or retriever of LangChain's is constructed. The probe connects only once one is used. */
+export function prepareComponent(component: object): void {
+  try {
+    hookComponent(component, connected);
   } catch (error) {
     connected()?.fault(error);
   }

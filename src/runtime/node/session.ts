@@ -2,12 +2,14 @@ import type { Json, Landmarks, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
 import { openInspector } from "./v8";
 import { findRunningTask, Run, runningTasks, type RunHost, type RunningTask } from "./record/run";
-import type { CallWatcher } from "./hooks/graph-calls";
+import type { GraphWatcher } from "./hooks/graph-calls";
 import { installHooks } from "./hooks/install";
 import type { Config, Pregel, Seam } from "./seam/internals";
 import { configOf, servedNameOf, threadOf } from "./seam/loop";
 import { graphName, graphShape, identityOf } from "./seam/shape";
 import { describeFailure } from "./sources";
+import { CallControl } from "./control/call-stops";
+import { CallRecorder } from "./record/calls";
 import { Stops, type StopsHost } from "./control/stops";
 import { isServer } from "./control/waiting";
 import { Thread } from "./control/thread";
@@ -19,8 +21,10 @@ export type Turn = { input: Json } | undefined;
 export const driven = new WeakMap<object, string | undefined>();
 
 /** All the runs of one thread of the program, over one connection. */
-export class Session implements RunHost, StopsHost, CallWatcher {
+export class Session implements RunHost, StopsHost, GraphWatcher {
   readonly encoder: Encoder;
+  readonly calls = new CallRecorder(this);
+  readonly callControl: CallControl;
 
   private runCount = 0;
   private hasBegun = false;
@@ -36,6 +40,7 @@ export class Session implements RunHost, StopsHost, CallWatcher {
 
   constructor(readonly connection: Connection) {
     this.encoder = new Encoder((json) => connection.sendNode(json));
+    this.callControl = new CallControl(connection);
     connection.onCommand = (command) => this.handle(command);
     connection.onExit = () => {
       for (const { run } of runningTasks.values()) {
@@ -46,6 +51,7 @@ export class Session implements RunHost, StopsHost, CallWatcher {
     };
     connection.onClose = () => {
       for (const stops of this.stoppable.values()) stops.release();
+      this.callControl.release();
       this.takeTurn?.(undefined);
     };
   }
@@ -169,6 +175,8 @@ export class Session implements RunHost, StopsHost, CallWatcher {
       for (const { thread } of this.stoppable.values()) thread.until = undefined;
     } else if (command.type === "listen") {
       this.listen(command.request);
+    } else if (command.type === "verdict" || command.type === "proceed" || command.type === "callStops") {
+      this.callControl.handle(command);
     } else if ("run" in command) {
       if (command.type === "resume") this.until = command.until ?? this.until;
       const handled = [...this.stoppable.values()].find(({ run }) => run.id === command.run)?.handle(command);

@@ -60,16 +60,27 @@ export function wrappedFunction(wrapper: unknown, names: string[]): unknown {
     if (!innermost?.description?.match(/^(Closure|Block)/)) return undefined;
     const variables = propertiesOf(session, innermost.objectId);
     const found = names.map((name) => variables.get(name)).find((value) => value?.type === "function");
-    if (!found) return undefined;
-    const { objectId } = inspect(session, handOver);
-    const functionDeclaration = "function (found) { this(found) }";
-    post(session, "Runtime.callFunctionOn", {
-      objectId,
-      functionDeclaration,
-      arguments: [{ objectId: found.objectId }],
-    });
-    return handedOver.pop();
+    return found && valueOf(session, found);
   });
+}
+
+/** Every function and class on the heap. V8 collects garbage first, so this is slow. */
+export function allFunctions(): object[] {
+  return withSession((session) => {
+    const prototypeObjectId = inspect(session, Function.prototype).objectId;
+    const { objects } = post<Runtime.QueryObjectsReturnType>(session, "Runtime.queryObjects", { prototypeObjectId });
+    return (valueOf(session, objects) as unknown[]).filter((found) => typeof found === "function");
+  });
+}
+
+/** The program's own value that the inspector's `remote` stands for. */
+function valueOf(session: inspector.Session, remote: Runtime.RemoteObject): unknown {
+  post(session, "Runtime.callFunctionOn", {
+    objectId: inspect(session, handOver).objectId,
+    functionDeclaration: "function (found) { this(found) }",
+    arguments: [{ objectId: remote.objectId }],
+  });
+  return handedOver.pop();
 }
 
 function listScripts(session: inspector.Session): void {

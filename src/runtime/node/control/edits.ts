@@ -3,6 +3,7 @@ import type { Connection } from "../connection";
 import { History } from "./rewind-history";
 import type { Run } from "../record/run";
 import type { RunningStep } from "./running-step";
+import { channelKind } from "../seam/channels";
 import { isSteerable, type SteerableLoop } from "../seam/internals";
 import { edit, withoutInterruptBefore } from "../seam/steering";
 import { revive } from "../values/revive";
@@ -45,7 +46,7 @@ export class Changes {
     if (!run.state.has(channel)) throw new Error(`This graph has no channel "${channel}".`);
     const outcome = edit(run.seam.pregel, loop, channel, revive(value, run.state.values.get(channel)?.value));
     if (outcome === "refused") {
-      throw new Error(`"${channel}" is a ${loop.channels[channel]?.lc_graph_name}, which cannot be set to this value.`);
+      throw new Error(`"${channel}" is a ${channelKind(run.seam, channel)}, which cannot be set to this value.`);
     }
     this.connection.send({ type: "edit", run: run.id, channel, value: run.state.refresh(channel)?.ref ?? null });
     if (outcome === "planned") {

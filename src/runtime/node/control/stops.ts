@@ -155,11 +155,9 @@ export class Stops {
     const isAbandoned = () => this.run.isAbandoned || (record && this.step.abandoned.has(record.task));
     if (record) this.step.held.add(record);
     const releaseClocks = holdClocks(this.run, record);
-    const serve = () => {
-      if (isAbandoned()) return false;
-      if (record && question) this.run.guard(() => this.run.taskEnded(record, question.interrupt));
-      return this.serve(stop);
-    };
+    // At once, so that the debugger knows all parallel interrupts while the first one is stopped.
+    if (record && question && !isAbandoned()) this.run.guard(() => this.run.taskEnded(record, question.interrupt));
+    const serve = () => !isAbandoned() && this.serve(stop);
     const leave = (isChanged: boolean): Outcome => {
       releaseClocks();
       if (record) this.step.held.delete(record);

@@ -12,6 +12,7 @@ export function rootOf(run: Run): Run {
 export function holdClocks(run: Run, record: TaskRecord | undefined): () => void {
   const waiting = record ? [...run.tasks.values()].filter((other) => other.waitsFor(record)) : [];
   const releases = [run, ...waiting].map(({ clock }) => clock.hold());
+  if (run.madeIn) releases.push(run.madeIn.holdClocks());
   if (run.parent) releases.push(holdClocks(run.parent.run, run.parent.record));
   return () => releases.forEach((release) => release());
 }

@@ -6,7 +6,7 @@ import { hideOwnFrames } from "../stacks";
 import { prototypes } from "../values/reflect";
 import { override } from "./observe";
 
-export interface CallWatcher {
+export interface GraphWatcher {
   /** Whether runs can stop. */
   isStepping(): boolean;
   /** A call has thrown before its first chunk, whether or not its loop had started. */
@@ -26,7 +26,7 @@ interface Engine extends Pregel {
 const hooked = new WeakSet<object>();
 
 /** Hooks the class of `graph`, once. */
-export function hookGraphCalls(graph: object, watcher: () => CallWatcher | undefined): void {
+export function hookGraphCalls(graph: object, watcher: () => GraphWatcher | undefined): void {
   const engine = prototypes(graph).find((prototype) => Object.hasOwn(prototype, "_runLoop")) as Engine | undefined;
   if (!engine || hooked.has(engine)) return;
   hooked.add(engine);
@@ -34,7 +34,7 @@ export function hookGraphCalls(graph: object, watcher: () => CallWatcher | undef
   hookStreams(engine, watcher);
 }
 
-function hookFirstChunk(engine: Engine, watcher: () => CallWatcher | undefined): void {
+function hookFirstChunk(engine: Engine, watcher: () => GraphWatcher | undefined): void {
   const iterate = engine._streamIterator;
   override(engine, "_streamIterator", function (this: Engine, input, options, ...rest) {
     const chunks = iterate.call(this, input, options, ...rest);
@@ -54,7 +54,7 @@ function hookFirstChunk(engine: Engine, watcher: () => CallWatcher | undefined):
 }
 
 /** LangGraph gets each stream from `super` and pumps it into the caller's, so the hooks go between the two classes. */
-function hookStreams(engine: Engine, watcher: () => CallWatcher | undefined): void {
+function hookStreams(engine: Engine, watcher: () => GraphWatcher | undefined): void {
   const base = Object.getPrototypeOf(engine) as Engine;
   const between = Object.create(base) as Engine;
   override(between, "stream", function (this: Engine, input, options, ...rest) {

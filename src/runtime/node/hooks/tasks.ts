@@ -1,26 +1,45 @@
 // Follows each task of a run: its node, its routers and its outcome.
 import type { Stops } from "../control/stops";
+import { holdClocks } from "../control/waiting";
+import type { Caller } from "../record/calls";
 import { findRunningTask, type Run } from "../record/run";
+import { currentScope, within } from "../record/scope";
 import type { TaskRecord } from "../record/tasks";
 import type { Branch, Runnable } from "../seam/internals";
+import { taskSignalOf } from "../seam/loop";
 import { firstSource, functionsOf } from "../seam/shape";
 import { withNodeTimeout } from "../seam/timeouts";
 import { hideOwnFrames } from "../stacks";
 import { breakOnCall } from "../v8";
 import { observe, override } from "./observe";
+import { endWith } from "./stand-in";
 
 export function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void {
   const { task } = record;
   const { proc } = task;
   if (stops?.into === record.id) breakInto(run, proc);
   Object.values(run.seam.pregel.builder?.branches[task.name] ?? {}).forEach(hookRouter);
+  // A functional task is added while the code that calls it runs.
+  const madeIn = record.isCall ? currentScope() : undefined;
   let invoke: Runnable["invoke"] = (input, config) => {
     if (stops?.step.abandoned.has(task)) return new Promise(() => {});
     run.guard(() => run.taskStarted(record));
-    return (record.attempt = proc.invoke(input, config));
+    const scope = { caller: callerOf(run, record) };
+    const attempt = () => (record.attempt = within(scope, () => proc.invoke(input, config)));
+    if (!record.isCall || !run.isWatched) return attempt();
+    const details = { kind: "task", name: task.name, input, runsAs: record.id } as const;
+    const call = run.host.calls.start(details, madeIn?.caller?.run === run.id ? madeIn : scope);
+    return call ? endWith(call, attempt) : attempt();
   };
   if (stops) invoke = withNodeTimeout(task, record.clock, stops.answering(record, invoke));
   task.proc = { invoke: stops && record.isCall ? afterCallStop(stops, record, proc, invoke) : invoke };
+}
+
+function callerOf(run: Run, record: TaskRecord): Caller | undefined {
+  if (!run.isWatched) return undefined;
+  const { id, task, unread } = record;
+  const signal = taskSignalOf(run.seam);
+  return { run: run.id, task: id, node: task.name, signal, unread, holdClocks: () => holdClocks(run, record) };
 }
 
 /** LangGraph commits a task once it has ended, after any retries. */

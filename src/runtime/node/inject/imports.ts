@@ -4,7 +4,7 @@ import Module from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { isMainThread, parentPort } from "node:worker_threads";
-import { MARK, rewrite, rewriteLoaded } from "./rewrite";
+import { hasMark, rewrite, rewriteLoaded } from "./rewrite";
 import { hasSyncHooks, trySyncHooks } from "./sync-hooks";
 
 export function rewriteImported(): void {
@@ -25,7 +25,7 @@ function rewriteAsRead(): void {
       const read = Reflect.apply(target, self, args) as Promise<Buffer>;
       const [url] = args;
       if (args.length > 1 || !(url instanceof URL) || !isLoaderCalling(apply)) return read;
-      return read.then((bytes) => (bytes.includes(MARK) ? Buffer.from(rewrite(bytes.toString(), url.href)) : bytes));
+      return read.then((bytes) => (hasMark(bytes) ? Buffer.from(rewrite(bytes.toString(), url.href)) : bytes));
     },
   });
 }

@@ -4,20 +4,26 @@ import vm from "node:vm";
 import { isMainThread } from "node:worker_threads";
 import { leaveNote } from "../../handover";
 import { LINES_VARIABLE, PROBE_VARIABLE } from "../../protocol";
+import { wrapFetch } from "./fetch";
 import { rewriteImported } from "./imports";
 import { loadProbe } from "./load-probe";
 import { describeThrown } from "./thrown";
-import { CALL_HOOK, HOOK, LOADED_HOOK, MARK, rewrite } from "./rewrite";
+import { CALL_HOOK, COMPONENT_HOOK, HOOK, LOADED_HOOK, MARK, rewrite } from "./rewrite";
 
 function defineHooks(scope: object): void {
   const value = (pregel: never, params: never): void => loadProbe().attach(pregel, params);
   Reflect.defineProperty(scope, HOOK, { value, configurable: true });
   Reflect.defineProperty(scope, CALL_HOOK, { value: graphCalled, configurable: true });
+  Reflect.defineProperty(scope, COMPONENT_HOOK, { value: componentMade, configurable: true });
   Reflect.defineProperty(scope, LOADED_HOOK, { value: engineLoaded, configurable: true });
 }
 
 function graphCalled(receiver: unknown): void {
   if (typeof receiver === "object" && receiver && MARK in receiver) loadProbe().prepare(receiver);
+}
+
+function componentMade(component: object): void {
+  if ("lc_runnable" in component) loadProbe().prepareComponent(component);
 }
 
 function engineLoaded(unknownFile?: string): void {
@@ -66,6 +72,7 @@ if (process.env[PROBE_VARIABLE] && !(HOOK in globalThis)) {
   rewriteRequired();
   rewriteImported();
   rewriteScripts();
+  wrapFetch();
   if (isMainThread) {
     leaveNote({ type: "preloaded" });
     process.on("uncaughtExceptionMonitor", (error) => leaveNote({ type: "threw", message: describeThrown(error) }));

@@ -1,4 +1,5 @@
 import type { Cause, ProbeEvent, Ref } from "../../protocol";
+import type { CallRecorder } from "./calls";
 import { Clock } from "./clock";
 import { ChannelMerging, reportMerges, writersOf } from "./merge";
 import { type Blame, blameMutations } from "./mutations";
@@ -10,6 +11,7 @@ import { isAbortOf, isFailure, isInterrupt } from "../seam/signals";
 import type { Connection } from "../connection";
 import { describeFailure } from "../sources";
 import type { Encoder } from "../values/encoder";
+import { currentScope } from "./scope";
 import { State, type Mutation } from "./state";
 import { taskOutcome } from "./task-outcome";
 import { TaskRecord } from "./tasks";
@@ -31,6 +33,7 @@ export function findRunningTask(config: Config): RunningTask | undefined {
 export interface RunHost {
   readonly connection: Connection;
   readonly encoder: Encoder;
+  readonly calls: CallRecorder;
   nextRunId(): number;
   /** Tells the user of a fault in the probe. */
   fault(error: unknown): void;
@@ -42,6 +45,8 @@ type EndStatus = Extract<ProbeEvent, { type: "end" }>["status"];
 export class Run {
   id = 0;
   readonly clock = new Clock();
+  /** The call, such as a tool's, that invoked the graph. */
+  readonly madeIn = currentScope().call;
   readonly state: State;
   /** The tasks of the step that is planned or running. */
   readonly tasks = new Map<Task, TaskRecord>();
@@ -64,7 +69,7 @@ export class Run {
   private failedPreviews: { name: string; values: unknown[] }[] = [];
 
   constructor(
-    private readonly host: RunHost,
+    readonly host: RunHost,
     readonly seam: Seam,
     private readonly graph: number,
     readonly parent: RunningTask | undefined,
@@ -164,7 +169,9 @@ export class Run {
     record.measure();
     const context = { pregel: this.seam.pregel, parent: this.parent?.run.seam.pregel, capture: this.capture };
     const outcome = taskOutcome(record, error, context);
-    this.send({ type: "task", run: this.id, task: record.id, milliseconds: record.milliseconds, ...outcome });
+    const { milliseconds, startedAt } = record;
+    for (const endRequest of record.unread) endRequest();
+    this.send({ type: "task", run: this.id, task: record.id, milliseconds, startedAt, ...outcome });
     const lost = [...record.lostAssignments()].filter((channel) => this.state.has(channel));
     this.sendBlames(lost.map((channel) => ({ channel, by: "task", tasks: [record.id], lost: true })));
   }

@@ -1,4 +1,5 @@
 import type { Cause, PlannedTask } from "../../protocol";
+import { wallTime } from "./calls";
 import { Clock } from "./clock";
 import type { Task, Write } from "../seam/internals";
 import { readsState, watchWrites } from "../seam/loop";
@@ -22,8 +23,11 @@ export class TaskRecord {
   routes: unknown[] = [];
   /** What the user answered to the task's interrupts in the debugger. */
   readonly answers: unknown[] = [];
+  /** Each ends a request of the task whose response nobody reads. */
+  readonly unread = new Set<() => void>();
   isCancelled = false;
   milliseconds = 0;
+  startedAt: number | undefined;
   ran = false;
   reported = false;
   destinations: Destination[] = [];
@@ -62,6 +66,7 @@ export class TaskRecord {
     this.routings = [];
     this.routes = [];
     this.start ??= this.clock.now();
+    this.startedAt ??= wallTime();
     if (readsState(this.task)) this.given ??= new Map(fields(this.task.input));
   }
 

@@ -20,6 +20,9 @@ export function liveChannels({ pregel, loop }: Seam): Map<string, Channel> {
   return new Map(stateChannels(pregel).map((name) => [name, loop.channels[name] as Channel]));
 }
 
+/** LangGraph's name for the class of a run's channel. */
+export const channelKind = ({ loop }: Seam, name: string): string | undefined => loop.channels[name]?.lc_graph_name;
+
 export function mergeKind(channel: Channel): ChannelShape["merge"] {
   if (channel.lc_graph_name === "BinaryOperatorAggregate") return "each";
   return SINGLE_VALUE.includes(channel.lc_graph_name ?? "") ? "none" : "batch";

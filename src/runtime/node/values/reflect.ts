@@ -74,7 +74,17 @@ export function readItem(items: ArrayLike<unknown>, index: number): unknown {
 /** `key` must be one of `keysOf(owner)`. */
 export function readField(owner: object, key: string): unknown {
   const descriptor = Object.getOwnPropertyDescriptor(owner, key)!;
-  return descriptor.value === undefined && descriptor.get ? UNREAD : descriptor.value;
+  if (descriptor.value !== undefined || !descriptor.get) return descriptor.value;
+  return isLazyToolCalls(owner, key) ? Reflect.get(owner, key) : UNREAD;
+}
+
+/** A streamed message parses its tool calls when they are first read. That getter is LangChain's, and has no effects. */
+function isLazyToolCalls(owner: object, key: PropertyKey): boolean {
+  return (
+    (key === "tool_calls" || key === "invalid_tool_calls") &&
+    /^\(\)\s*=>\s*[\w$]+\(\)\[[\w$]+\]$/.test(sourceText(getterOf.call(owner, key))) &&
+    prototypes(owner).some((prototype) => Object.hasOwn(prototype, "_defineLazyToolCallGetters"))
+  );
 }
 
 /** The own enumerable keys, and an error's message, which is not enumerable. */
@@ -87,7 +97,8 @@ export function keysOf(owner: object, { isError }: Container): string[] {
 /** An own data property. */
 export function field(owner: unknown, key: PropertyKey): unknown {
   if (!(isObject(owner) || typeof owner === "function") || types.isProxy(owner)) return undefined;
-  return Object.getOwnPropertyDescriptor(owner, key)?.value;
+  const descriptor = Object.getOwnPropertyDescriptor(owner, key);
+  return descriptor?.get && isLazyToolCalls(owner, key) ? Reflect.get(owner, key) : descriptor?.value;
 }
 
 export function fields(owner: unknown): [string, unknown][] {

@@ -1,7 +1,8 @@
 // Turns what the user typed into a value for the program. The program's own values are copied, never changed.
 import type { FieldsPatch, ItemsPatch } from "../../patch";
 import type { Json } from "../../protocol";
-import { describe, describePrimitive, field, fields, isObject, messageClasses, prototypes } from "./reflect";
+import { findMessageClass } from "./classes";
+import { describe, describePrimitive, field, fields, isObject, prototypes, sourceText } from "./reflect";
 
 type Fields = Record<string, Json>;
 
@@ -16,6 +17,12 @@ const ATOMS: Record<string, (text: string) => unknown> = {
 
 /** The use of a private member, as written or as TypeScript, esbuild, Babel and SWC compile it. */
 const PRIVATE_MEMBER = /this\.#|__private|classPrivate|class_private/;
+
+export const hasPrivateMembers = (Class: object): boolean => PRIVATE_MEMBER.test(sourceText(Class));
+
+/** Whether `revive` makes a value of this type from its text or its numbers alone. */
+export const isBuiltIn = (type: string): boolean =>
+  Object.hasOwn(ATOMS, type) || ["$number", "$undefined", "Uint8Array", "Buffer"].includes(type);
 
 /**
  * The value that `json` stands for: a patch of `current`, or a value in the form in which a recording shows it.
@@ -79,7 +86,7 @@ function reviveObject(json: Fields, current: unknown, type: string | undefined):
 
   const values = Object.fromEntries(entries);
   if (type === undefined) return values;
-  const Message = messageClasses.get(type);
+  const Message = findMessageClass(type);
   if (Message) return new Message(values);
   if (!isAlike) throw new Error(`The debugger cannot make a value of type "${type}". Replace it with plain JSON.`);
   const removed = Object.keys(current as object).filter((key) => !Object.hasOwn(values, key) && !key.startsWith("lc_"));
@@ -139,7 +146,7 @@ function typedArrayLike(current: object, items: unknown[]): object {
 function copyablePrototype(value: object): object | null {
   for (const prototype of prototypes(value)) {
     const Class = field(prototype, "constructor");
-    if (typeof Class === "function" && PRIVATE_MEMBER.test(Function.prototype.toString.call(Class))) {
+    if (typeof Class === "function" && hasPrivateMembers(Class)) {
       throw new Error(`The class ${Class.name} has private members, so the debugger cannot make an edited copy of it.`);
     }
   }

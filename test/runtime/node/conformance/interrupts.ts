@@ -63,7 +63,7 @@ export function interrupts(lg: Library): void {
     const seen = await step(
       () => graph.invoke({}, thread()),
       ({ task }, seen) => {
-        const asked = seen.events.findLast((event) => event.type === "task" && event.interrupts);
+        const asked = seen.events.findLast((event) => event.type === "task" && event.task === task);
         return task && seen.request({ type: "answer", value: `${asked.interrupts[0]}!` });
       },
     );

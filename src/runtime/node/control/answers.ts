@@ -1,0 +1,64 @@
+// Gives a model, tool or retriever call its answer from a recording.
+import type { Failure, Verdict } from "../../protocol";
+import type { Call } from "../record/calls";
+import { describeFailure } from "../sources";
+import { findFunction } from "../values/classes";
+import { rebuild } from "../values/rebuild";
+import { prototypes, sourceText } from "../values/reflect";
+import type { CallControl } from "./call-stops";
+
+type Answer = Extract<Verdict, { action: "answer" }>;
+
+/**
+ * Gives what stands in for the call's real work, or nothing if that work is to be done.
+ * `shape` turns the recorded output into what that work returns.
+ */
+export async function recordedWork<Result>(
+  control: CallControl,
+  call: Call,
+  pending: Promise<Verdict>,
+  shape: (output: unknown) => Result,
+): Promise<(() => Result) | undefined> {
+  const verdict = await pending;
+  if (verdict.action !== "answer") return undefined;
+  try {
+    return prepare(verdict, shape);
+  } catch (error) {
+    await control.ask(call, describeFailure(error).message);
+    return undefined;
+  }
+}
+
+/** Throws if the answer cannot be given, before any of it has had an effect. */
+function prepare<Result>({ interrupts = [], output, error }: Answer, shape: (output: unknown) => Result): () => Result {
+  const questions = interrupts.map(rebuild);
+  const interrupt = questions.length > 0 ? findInterrupt() : undefined;
+  const result = output === undefined ? undefined : { value: shape(rebuild(output)) };
+  if (!result && !error && !interrupt) throw new Error("the recording has no result for it");
+  return () => {
+    for (const question of questions) interrupt?.(question);
+    if (result) return result.value;
+    throw error ? rebuildError(error) : new Error("The recording ends at this call's interrupt, before its result.");
+  };
+}
+
+function findInterrupt(): (value: unknown) => unknown {
+  const found = findFunction("interrupt", (candidate) => sourceText(candidate).includes("interrupt() outside"));
+  if (!found) throw new Error("LangGraph's interrupt() was not found");
+  return found as (value: unknown) => unknown;
+}
+
+/** The class's constructor does not run, since its arguments are unknown. */
+export function rebuildError({ name, message, stack }: Failure): Error {
+  const isErrorClass = (candidate: object) => prototypes(candidate).includes(Error);
+  const builtIn: unknown = Reflect.get(globalThis, name);
+  const Class = name === "Error" || (typeof builtIn === "function" && isErrorClass(builtIn)) ? builtIn : undefined;
+  const error = Reflect.construct(
+    Error,
+    [message],
+    (Class ?? findFunction(name, isErrorClass) ?? Error) as never,
+  ) as Error;
+  if (error.name !== name) error.name = name;
+  if (stack) error.stack = stack;
+  return error;
+}

@@ -1,0 +1,93 @@
+// Holds a call until the debugger lets it go, and asks for its verdict in a replay.
+import { MODEL_PATH, type CallCommand, type CallEvent, type CallStops, type Verdict } from "../../protocol";
+import type { Connection } from "../connection";
+import type { Call, CallDetails } from "../record/calls";
+import type { RequestRecord } from "../record/requests";
+
+const LIVE: Verdict = { action: "live" };
+
+/** What becomes of a call. Nothing if it goes ahead at once, so that the program takes no turn more than it would. */
+export type Pending = Promise<Verdict> | undefined;
+
+export class CallControl {
+  private readonly waiting = new Map<number, (verdict: Verdict) => void>();
+  private changedStops: CallStops | undefined;
+
+  constructor(private readonly connection: Connection) {}
+
+  handle(command: CallCommand): void {
+    if (command.type === "callStops") this.changedStops = command;
+    else this.waiting.get(command.call)?.(command.type === "verdict" ? command : LIVE);
+  }
+
+  /** The connection has closed, and the program goes on alone. */
+  release(): void {
+    for (const resolve of this.waiting.values()) resolve(LIVE);
+  }
+
+  beforeCall(call: Call, { kind, name }: Pick<CallDetails, "kind" | "name">): Pending {
+    const stops = this.stops();
+    return this.before(call, kind === "model" ? stops?.models : kind === "tool" && stops?.tools.includes(name));
+  }
+
+  /** Whether `beforeRequest` is going to hold the request. Ask before its body is known. */
+  holdsRequest(request: RequestRecord): boolean {
+    return this.isReplay || this.stopsAtRequest(request);
+  }
+
+  beforeRequest(request: RequestRecord): Promise<Verdict> {
+    return this.before(request.call, this.stopsAtRequest(request)) ?? Promise.resolve(LIVE);
+  }
+
+  get stopsAtToolErrors(): boolean {
+    return this.stops()?.toolErrors ?? false;
+  }
+
+  async stop(call: Call, reason: "before" | "error"): Promise<void> {
+    const releases = [call.holdClocks(), call.caller?.holdClocks()];
+    await this.send({ type: "callStop", call: call.id, reason });
+    for (const release of releases) release?.();
+  }
+
+  /** `unusable`: why the answer that came before cannot be given. */
+  async ask(call: Call, unusable?: string): Promise<Verdict> {
+    const verdict = await this.send({ type: "ask", call: call.id, unusable });
+    if (verdict.action === "stop") this.halt();
+    return verdict;
+  }
+
+  private get isReplay(): boolean {
+    this.connection.awaitWelcome();
+    return this.connection.welcome?.replay === true;
+  }
+
+  private stops(): CallStops | undefined {
+    this.connection.awaitWelcome();
+    // Quick calls may never yield to the event loop, which would deliver a new breakpoint.
+    if (this.connection.mode === "step") this.connection.poll();
+    return this.changedStops ?? this.connection.welcome?.callStops;
+  }
+
+  private stopsAtRequest({ call, method, url }: RequestRecord): boolean {
+    const isInModel = call.parent?.kind === "model";
+    return !!this.stops()?.models && !isInModel && method === "POST" && MODEL_PATH.test(url.replace(/[?#].*/, ""));
+  }
+
+  private before(call: Call, isStop: boolean | undefined): Pending {
+    const decide = () => (this.isReplay ? this.ask(call) : undefined);
+    return isStop ? this.stop(call, "before").then(() => decide() ?? LIVE) : decide();
+  }
+
+  private send(event: Extract<CallEvent, { type: "ask" | "callStop" }>): Promise<Verdict> {
+    if (this.connection.mode === "closed") return Promise.resolve(LIVE);
+    const answered = new Promise<Verdict>((resolve) => this.waiting.set(event.call, resolve));
+    this.connection.send(event);
+    return this.connection.hold(answered.finally(() => this.waiting.delete(event.call)));
+  }
+
+  /** Lets nothing more of the program run. An error could be caught, and a timeout could start a fallback. */
+  private halt(): void {
+    this.connection.blockUntil(() => false);
+    process.kill(process.pid, "SIGKILL");
+  }
+}

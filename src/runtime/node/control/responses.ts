@@ -1,0 +1,55 @@
+// Gives an HTTP request its response from a recording. The program's real client parses it, streams included.
+import { STATUS_CODES, type ClientRequest } from "node:http";
+import type { Socket } from "node:net";
+import { Duplex } from "node:stream";
+import type { Failure, Verdict } from "../../protocol";
+
+/** A `Response` with one of these may have no body. */
+const BODILESS = [204, 205, 304];
+
+const isTimeout = ({ name }: Failure) => /Timeout|Abort/.test(name);
+
+/** What `fetch` gives or throws for `verdict`. Nothing if the request is to be sent. */
+export function recordedResponse(verdict: Verdict, url: string, signal?: AbortSignal | null): Response | undefined {
+  if (verdict.action !== "respond" && verdict.action !== "fail") return undefined;
+  signal?.throwIfAborted();
+  if (verdict.action === "fail") {
+    const { name, message } = verdict.error;
+    throw isTimeout(verdict.error) ? new DOMException(message, name) : new TypeError(message);
+  }
+  const { status, headers, chunks } = verdict;
+  let next = 0;
+  const pull = (controller: ReadableStreamDefaultController) => {
+    signal?.throwIfAborted();
+    if (next < chunks.length) controller.enqueue(new Uint8Array(Buffer.from(chunks[next++]!, "base64")));
+    else controller.close();
+  };
+  const body = BODILESS.includes(status) ? null : new ReadableStream({ pull }, { highWaterMark: 0 });
+  const response = new Response(body, { status, statusText: STATUS_CODES[status], headers });
+  return Object.defineProperty(response, "url", { value: url });
+}
+
+/** Gives `outgoing` a socket that leads nowhere and holds the response. False if the request is to be sent. */
+export function respondOnSocket(verdict: Verdict, outgoing: ClientRequest): boolean {
+  if (verdict.action !== "respond" && verdict.action !== "fail") return false;
+  const socket = new Duplex({ read() {}, write: (_chunk, _encoding, done) => done() });
+  const self = () => socket;
+  Object.assign(socket, { setTimeout: self, setNoDelay: self, setKeepAlive: self, ref: self, unref: self });
+  outgoing.once("socket", () => {
+    if (verdict.action === "fail") {
+      const { message } = verdict.error;
+      // Clients tell a failure by its code, which Node's messages hold.
+      const code = /\bE[A-Z_]{3,}\b/.exec(message)?.[0] ?? (isTimeout(verdict.error) ? "ETIMEDOUT" : "ECONNRESET");
+      return socket.destroy(Object.assign(new Error(message), { code }));
+    }
+    const { status, headers, chunks } = verdict;
+    const body = chunks.map((chunk) => Buffer.from(chunk, "base64"));
+    const length = body.reduce((sum, chunk) => sum + chunk.length, 0);
+    const lines = [...headers, ["content-length", length], ["connection", "close"]].map((pair) => pair.join(": "));
+    socket.push([`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`, ...lines, "", ""].join("\r\n"), "latin1");
+    for (const chunk of [...body, null]) socket.push(chunk);
+    return socket;
+  });
+  outgoing.onSocket(socket as Socket);
+  return true;
+}

@@ -1,0 +1,111 @@
+// Follows LangChain's tools and retrievers, and finds its models. The hooks are on LangChain's base classes. A callback
+// handler would not do: the program could see it, it adds turns of the microtask queue, and it cannot answer a call.
+import type { CallDetails } from "../record/calls";
+import { WRAPPED, type Config } from "../seam/internals";
+import { sourceOf } from "../sources";
+import { wrappedFunction } from "../v8";
+import { field, prototypes, sourceText } from "../values/reflect";
+import { hookModels } from "./models";
+import { override } from "./observe";
+import { classNameOf, endWith, perform, standIn, startCall, type FindWatcher } from "./stand-in";
+
+interface Tool {
+  name: string;
+  responseFormat?: string;
+  call: (this: Tool, input: unknown, config?: unknown, ...rest: unknown[]) => Promise<unknown>;
+  _call: (...given: unknown[]) => Promise<unknown>;
+}
+
+interface Retriever {
+  invoke: (this: Retriever, query: unknown, config?: Config) => Promise<unknown>;
+  _getRelevantDocuments: (...given: unknown[]) => Promise<unknown>;
+}
+
+const hooked = new WeakSet<object>();
+const codes = new WeakMap<object, Pick<CallDetails, "code" | "source">>();
+
+/** Hooks the base class of a model, tool or retriever that is being constructed, once. */
+export function hookComponent(component: object, watcher: FindWatcher): void {
+  const baseWith = (method: string) => {
+    const base = prototypes(component).findLast((prototype) => Object.hasOwn(prototype, method));
+    if (!base || hooked.has(base)) return undefined;
+    hooked.add(base);
+    return base;
+  };
+  if ("_generateUncached" in component) {
+    const base = baseWith("_generateUncached");
+    if (base) hookModels(base, watcher);
+  } else if ("_getRelevantDocuments" in component) {
+    const base = baseWith("_getRelevantDocuments");
+    if (base) hookRetrievers(base as Retriever, watcher);
+  } else if ("_call" in component && "call" in component) {
+    const base = baseWith("call");
+    // The older chains have both methods too.
+    if (base && sourceText(field(base, "call")).includes("handleToolStart")) hookTools(base as Tool, watcher);
+  }
+}
+
+function hookTools(base: Tool, findWatcher: FindWatcher): void {
+  const callTool = base.call;
+  override(base, "call", function (this: Tool, input, config, ...rest) {
+    const watcher = findWatcher();
+    const details = watcher?.calls.guard(() => describeToolCall(this, input, config));
+    const call = watcher && details && startCall(watcher, details);
+    if (!call) return callTool.call(this, input, config, ...rest);
+    // LangChain passes a ToolMessage or a Command on as it is.
+    const shape = (output: unknown) => (this.responseFormat === "content_and_artifact" ? [output, undefined] : output);
+    const _call = (...given: unknown[]) => perform(watcher, call, details, () => this._call(...given), shape);
+    const called = endWith(call, () => callTool.call(standIn(this, { _call }), input, config, ...rest));
+    if (!watcher.callControl.stopsAtToolErrors) return called;
+    return called.catch(async (error: unknown) => {
+      if (call.isFailure(error) && watcher.callControl.stopsAtToolErrors) await watcher.callControl.stop(call, "error");
+      throw error;
+    });
+  });
+}
+
+function describeToolCall(tool: Tool, input: unknown, config: unknown): CallDetails {
+  const isToolCall = field(input, "type") === "tool_call";
+  const id = field(isToolCall ? input : field(config, "toolCall"), "id");
+  return {
+    kind: "tool",
+    name: tool.name,
+    input: isToolCall ? field(input, "args") : input,
+    toolCallId: typeof id === "string" ? id : undefined,
+    ...codeOf(field(tool, "func") ?? tool._call),
+  };
+}
+
+function codeOf(outer: unknown): Pick<CallDetails, "code" | "source"> {
+  if (typeof outer !== "function") return {};
+  let found = codes.get(outer);
+  if (!found) {
+    // `tool()` hides the program's function in a closure.
+    const isWrapper = sourceText(outer).includes("runWithConfig");
+    const own = (isWrapper && wrappedFunction(outer, WRAPPED)) || outer;
+    codes.set(outer, (found = { code: hash(sourceText(own).replace(/\s+/g, " ")), source: sourceOf(own) }));
+  }
+  return found;
+}
+
+/** FNV-1a. Loading `node:crypto` before a test can mock it would slow the start of every process. */
+function hash(text: string): string {
+  let value = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
+  return (value >>> 0).toString(16);
+}
+
+function hookRetrievers(base: Retriever, findWatcher: FindWatcher): void {
+  const { invoke } = base;
+  override(base, "invoke", function (this: Retriever, query, config) {
+    const watcher = findWatcher();
+    if (!watcher) return invoke.call(this, query, config);
+    const _getRelevantDocuments = (...given: unknown[]) => {
+      const work = () => this._getRelevantDocuments(...given);
+      const details: CallDetails = { kind: "retriever", name: config?.runName ?? classNameOf(this), input: query };
+      const call = startCall(watcher, details);
+      return call ? endWith(call, () => perform(watcher, call, details, work, (documents) => documents)) : work();
+    };
+    return invoke.call(standIn(this, { _getRelevantDocuments }), query, config);
+  });
+}

@@ -1,0 +1,63 @@
+// What the hooks on LangChain's models, tools and retrievers share.
+import { recordedWork } from "../control/answers";
+import type { CallControl } from "../control/call-stops";
+import type { Call, CallDetails, CallRecorder } from "../record/calls";
+import { currentScope, within } from "../record/scope";
+import { field, functionName } from "../values/reflect";
+
+export interface CallWatcher {
+  readonly calls: CallRecorder;
+  readonly callControl: CallControl;
+}
+
+/** Connects if need be. Nothing once the connection has closed. */
+export type FindWatcher = () => CallWatcher | undefined;
+
+export const classNameOf = (value: object): string => functionName(field(Object.getPrototypeOf(value), "constructor"));
+
+/**
+ * The `this` for one call of a method of LangChain's, in which the methods `replaced` are the probe's. All others run
+ * on `real`, which may have private fields. So the program's own classes and objects, and its spies, stay as they are.
+ */
+export function standIn<Real extends object>(real: Real, replaced: Partial<Real>): Real {
+  const get = (_: object, key: PropertyKey) => {
+    const value: unknown = Reflect.get(real, key);
+    const isMethod = typeof value === "function" && key !== "constructor" && !Object.hasOwn(real, key);
+    return isMethod ? (value as () => unknown).bind(real) : value;
+  };
+  // V8 names the frames of a stack after the tag.
+  const own = { ...replaced, [Symbol.toStringTag]: classNameOf(real) };
+  return Object.create(new Proxy({}, { get }), Object.getOwnPropertyDescriptors(own)) as Real;
+}
+
+/** Does the real work of a call, unless a replay answers it. `shape` gives a recorded output that work's form. */
+export function perform<Result>(
+  { callControl }: CallWatcher,
+  call: Call,
+  details: CallDetails,
+  work: () => Promise<Result>,
+  shape: (output: unknown) => Result,
+): Promise<Result> {
+  const pending = callControl.beforeCall(call, details);
+  if (!pending) return within(call.scope, work);
+  return recordedWork(callControl, call, pending, shape).then((recorded) =>
+    recorded ? recorded() : within(call.scope, work),
+  );
+}
+
+/** Ends `call` as the promise that `work` gives settles, and returns that very promise. */
+export function endWith<Result>(call: Call, work: () => Promise<Result>): Promise<Result> {
+  try {
+    const promise = work();
+    Promise.resolve(promise).then(
+      (output) => call.succeeded(output),
+      (error: unknown) => call.threw(error),
+    );
+    return promise;
+  } catch (error) {
+    call.threw(error);
+    throw error;
+  }
+}
+
+export const startCall = ({ calls }: CallWatcher, details: CallDetails) => calls.start(details, currentScope());
