@@ -1,5 +1,5 @@
 // What a view in the same process, such as the inspector, can read from a debug session and ask of it.
-import type { Recording, Run, Step, Task } from "../recording";
+import type { Call, Recording, Run, Step, Task } from "../recording";
 import type { Json, Ref, SourcePosition } from "../runtime/protocol";
 
 /** A place where a run can stop: between two supersteps, or in one that failed or was interrupted. */
@@ -12,6 +12,24 @@ export interface Position {
   halt?: "exception" | "interrupt";
   /** A task of the functional API that is about to start, in the middle of `next`. */
   call?: { task: Task; source?: SourcePosition };
+  /** A tool or model that is about to be called, or a tool that has failed, in the middle of `next`. */
+  callStop?: { call: Call; reason: "before" | "error" };
+}
+
+/** A task that waits at an interrupt. `answer` is set once the user has given one. */
+export interface Question {
+  task: Task;
+  answer?: Json;
+}
+
+/** What the graph that the debugger invoked can take next. */
+export interface NextTurn {
+  /** The input has a channel of messages, so a line of text will do. */
+  takesText: boolean;
+  /** The last run stopped at an interrupt or an error, from which it can go on. */
+  canResume: boolean;
+  /** An input to start from, as JSON. */
+  template: string;
 }
 
 export interface StopInView extends Position {
@@ -21,6 +39,8 @@ export interface StopInView extends Position {
   live: boolean;
   /** The program is waiting here at an interrupt, which `answer` resumes. */
   answerable: boolean;
+  /** Where `answerable`: each task of the superstep that has asked something. */
+  questions?: Question[];
   /** The run is waiting here or further on, so `restartAfter` can take it back. */
   restartable: boolean;
 }
@@ -48,6 +68,8 @@ export interface SessionControl {
   readonly status: SessionStatus;
   /** Absent while no run is stopped. */
   readonly stop: StopInView | undefined;
+  /** Present while the status is `idle`. */
+  readonly nextTurn: NextTurn | undefined;
   /** What went wrong with the launch or the program. The probes' own problems are in the recording. */
   readonly problems: readonly string[];
 
@@ -65,8 +87,12 @@ export interface SessionControl {
   restartAfter(step: Step): Promise<void>;
   /** Whether the program still waits at that stop. */
   isWaitingAt(stopId: number): boolean;
-  /** Answers the interrupt of that stop. Refused once it is over. */
-  answer(stopId: number, value: Json): Promise<void>;
+  /** Answers the interrupt of that stop, or that of one of its `questions`. Refused once the stop is over. */
+  answer(stopId: number, value: Json, task?: Task): Promise<void>;
+  /** Invokes the graph again with a message, or with an input in JSON. Throws a message for the user. */
+  sendTurn(text: string): void;
+  /** Invokes the graph again with no input, so that it goes on from its checkpoint. */
+  resumeRun(): void;
 }
 
 export const RESTART_WARNING =

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { atMost, identical, printable, Recording, type Step } from "../recording";
+import { atMost, identical, printable, Recording, type Step, type Task } from "../recording";
 import { CUT_OFF_NOTICE } from "../recording/file/format";
 import { readRecording } from "../recording/file/reader";
 import { saveRecording } from "../recording/file/writer";
@@ -7,6 +7,7 @@ import type { Json } from "../runtime/protocol";
 import type { Client } from "./client";
 import {
   type Draft,
+  type NextTurn,
   type Position,
   RESTART_WARNING,
   type SessionControl,
@@ -23,6 +24,7 @@ import { parseOptions } from "../launch";
 import { Breakpoints } from "./stepping/breakpoints";
 import { positionOf, stateAt } from "./stepping/positions";
 import type { Thread } from "./stepping/thread";
+import { parseTurn } from "./turns";
 
 /** Holds the state that outlasts a Restart, and the actions that the editor's requests and the inspector share. */
 export class Controller implements SessionControl {
@@ -61,7 +63,12 @@ export class Controller implements SessionControl {
     const live = thread.isLive(position);
     const answerable = live && !!thread.live?.asking;
     const restartable = thread.restorable(position) !== undefined;
-    return { ...position, stopId: thread.stopId, live, answerable, restartable };
+    const questions = answerable ? thread.questions : undefined;
+    return { ...position, stopId: thread.stopId, live, answerable, questions, restartable };
+  }
+
+  get nextTurn(): NextTurn | undefined {
+    return this.status === "idle" ? this.launched.nextTurn : undefined;
   }
 
   onChange(listener: () => void): () => void {
@@ -93,6 +100,22 @@ export class Controller implements SessionControl {
     if (this.execution) await this.execution.stop();
     else if (!wasOver) this.client.send("terminated", undefined);
     this.changed();
+  }
+
+  /** A program that only waits for another turn ends by itself, and so closes what it has opened. */
+  async terminate(): Promise<void> {
+    if (this.status === "idle") this.launched.turn();
+    else await this.end();
+  }
+
+  sendTurn(text: string): void {
+    if (!this.nextTurn) throw refusals.notIdle();
+    this.launched.turn(parseTurn(this.recording, text));
+  }
+
+  resumeRun(): void {
+    if (!this.nextTurn?.canResume) throw this.nextTurn ? refusals.nothingToResume() : refusals.notIdle();
+    this.launched.turn(null);
   }
 
   /** Returns the file's full path, and what to tell the user about the secrets in it. */
@@ -151,11 +174,11 @@ export class Controller implements SessionControl {
     return !!this.waitingAt(stopId);
   }
 
-  async answer(stopId: number | undefined, value: Json): Promise<void> {
+  async answer(stopId: number | undefined, value: Json, task?: Task): Promise<void> {
     if (stopId === undefined) throw refusals.noInterrupt();
     const thread = this.waitingAt(stopId);
     if (!thread) throw refusals.staleAnswer();
-    await thread.answer(value);
+    await thread.answer(value, task);
     this.changed();
   }
 

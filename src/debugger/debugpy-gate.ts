@@ -64,7 +64,9 @@ export class DebugpyGate {
       const shown = (response.body as { clientAccessToken?: unknown } | undefined)?.clientAccessToken;
       if (!isSameSecret(shown, token)) return void peer.socket.destroy();
       peer.isVerified = true;
-      this.setEngine({ peer, capabilities: (await peer.request("initialize", { adapterID: "debugpy" })).body });
+      const offered = (await peer.request("initialize", { adapterID: "debugpy" })).body as object;
+      // Every session is sent the breakpoints on nodes and tools, and pydevd would stop again in a function of that name.
+      this.setEngine({ peer, capabilities: { ...offered, supportsFunctionBreakpoints: false } });
     });
   }
 

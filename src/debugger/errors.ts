@@ -52,7 +52,11 @@ export const refusals = {
   finished: (): Refusal => refusal("That run is over, so it cannot be restored. Restart the program to run it again."),
   noInterrupt: (): Refusal => refusal("No interrupt is waiting for an answer here."),
   notIdle: (): Refusal => refusal("The program is not waiting for another turn."),
+  emptyTurn: (): Refusal => refusal("Type the input of the next turn."),
+  nothingToResume: (): Refusal => refusal("The last run has finished, so there is nothing to resume."),
+  insideCall: (): Refusal =>
+    refusal("The run is stopped at a call, in the middle of a node. Step Over to the end of the superstep first."),
   needsFile: (): Refusal => refusal("Name the file to write, as in `/save run.superstep`."),
   unknownCommand: (name: string): Refusal =>
-    refusal(`There is no command /${name}. There are /answer <value> and /save <file>.`),
+    refusal(`There is no command /${name}. There are /answer <value>, /turn <input>, /resume and /save <file>.`),
 };

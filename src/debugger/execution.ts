@@ -1,7 +1,15 @@
-import { type Connection, type EventOf, type Recording, RecordingError, type Run, taskOf } from "../recording";
+import {
+  type Call,
+  type Connection,
+  type EventOf,
+  type Recording,
+  RecordingError,
+  type Run,
+  taskOf,
+} from "../recording";
 import { type Json, LINES_VARIABLE } from "../runtime/protocol";
 import type { Client } from "./client";
-import type { SessionStatus } from "./control";
+import type { NextTurn, SessionStatus } from "./control";
 import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
 import { type Exit, launch, type LaunchOptions, type ProbeConnection, type Program } from "../launch";
@@ -11,8 +19,9 @@ import { ProbeLink } from "./probe-link";
 import type { Breakpoints } from "./stepping/breakpoints";
 import { Navigator } from "./stepping/navigator";
 import { StopPolicy } from "./stepping/policy";
-import { latestPosition } from "./stepping/positions";
+import { atCall, latestPosition } from "./stepping/positions";
 import { Threads } from "./stepping/threads";
+import { nextTurnOf, turnHint } from "./turns";
 import { Reporter } from "./views/reporter";
 import { References } from "./views/references";
 import { unusedNames } from "./views/unused-names";
@@ -70,6 +79,16 @@ export class Execution {
     return this.idle ? "idle" : this.recording.runs.length > 0 ? "running" : "starting";
   }
 
+  /** No graph is running, and the program may yet start one that can be paused. */
+  get awaitsRun(): boolean {
+    const { noDebug, recording } = this.options;
+    return !this.ended && !noDebug && recording === undefined && this.threads.all.length === 0;
+  }
+
+  get nextTurn(): NextTurn {
+    return nextTurnOf(this.recording, this.options.input);
+  }
+
   async start(): Promise<void> {
     const { client, dist, configured } = this.host;
     if (this.options.recording !== undefined) {
@@ -85,6 +104,7 @@ export class Execution {
       {
         dist,
         mode: this.options.noDebug ? "record" : "step",
+        welcome: () => ({ callStops: this.options.noDebug ? undefined : this.host.breakpoints.callStops }),
         onProbe: (probe) => this.connectProbe(probe),
         onOutput: forwardOutput(client),
         runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
@@ -113,6 +133,7 @@ export class Execution {
 
   breakpointsChanged(): void {
     this.brake();
+    if (!this.options.noDebug) for (const link of this.links) link.setCallStops(this.host.breakpoints.callStops);
     // A line breakpoint may be in a node that is running now. A stopped run gets its line debugger when it resumes.
     if (this.threads.focus) return;
     for (const link of this.links) void this.lineDebuggers.prepare(link);
@@ -139,6 +160,8 @@ export class Execution {
       const run = "run" in event && event.run !== undefined ? connection.run(event.run) : undefined;
       if (event.type === "idle") this.offerTurn(link);
       else if (event.type === "loaded") void ready.then(() => link.begin());
+      else if (event.type === "callStop")
+        void ready.then(() => this.arriveAtCall(link, connection.call(event.call), event));
       else if (run && event.type === "run") this.enter(link, run);
       else if (run && event.type === "stop") void ready.then(() => this.arrive(link, run, event));
       else if (run && event.type === "end") this.leave(run);
@@ -149,6 +172,7 @@ export class Execution {
   private offerTurn(link: ProbeLink): void {
     this.idle = link;
     if (!this.options.prompts) return this.turn();
+    this.host.client.say(turnHint(this.nextTurn));
     this.host.client.send("superstep/idle", {});
     this.host.changed();
   }
@@ -166,6 +190,15 @@ export class Execution {
     if (task && reason === "call") thread.arrive({ position: { ...position, call: { task, source } } });
     else thread.arrive({ position, failure, asking: task });
     link.stopped(run);
+  }
+
+  /** A call that is made outside every graph has no thread to stop. */
+  private arriveAtCall(link: ProbeLink, call: Call | undefined, event: EventOf<"callStop">): void {
+    const proceed = (): void => link.proceed(event.call);
+    const task = call?.task;
+    const thread = task && this.threads.of(task.step.run);
+    if (thread?.runs.has(task!.step.run)) thread.arrive({ position: atCall(task!, call!, event.reason), proceed });
+    else proceed();
   }
 
   private leave(run: Run): void {

@@ -1,5 +1,5 @@
 import type { Connection, Run } from "../recording";
-import type { Json, Landmarks } from "../runtime/protocol";
+import type { CallStops, Json, Landmarks } from "../runtime/protocol";
 import { plainJson } from "./editing/literals";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "../launch";
@@ -40,6 +40,15 @@ export class ProbeLink {
     this.probe.send({ type: "brake" });
   }
 
+  setCallStops(stops: CallStops): void {
+    this.probe.send({ type: "callStops", ...stops });
+  }
+
+  /** `call` is the probe's own number. */
+  proceed(call: number): void {
+    this.probe.send({ type: "proceed", call });
+  }
+
   turn(input?: Json): void {
     this.probe.send({ type: "turn", input });
   }
@@ -49,10 +58,13 @@ export class ProbeLink {
     return this.probe.request({ type: "listen", gate });
   }
 
+  /** Python's probe passes an answer on as plain JSON. Throws where that would change it. */
+  answerFor(value: Json): Json {
+    return this.language === "python" ? plainJson(value) : value;
+  }
+
   async answer(run: Run, value: Json): Promise<void> {
-    // Python's probe passes an answer on as plain JSON.
-    const answer = this.language === "python" ? plainJson(value) : value;
-    await withTimeout(this.probe.request({ type: "answer", run: this.numberOf(run), value: answer }));
+    await withTimeout(this.probe.request({ type: "answer", run: this.numberOf(run), value }));
   }
 
   /** Resolves once the run has stopped again. */

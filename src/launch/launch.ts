@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FOLDER_VARIABLE, INVOCATION_FILE, NOTES_FILE, readNotes } from "../runtime/handover";
-import { PROBE_VARIABLE, PROTOCOL_VERSION } from "../runtime/protocol";
+import { PROBE_VARIABLE, type ProbeCommand, PROTOCOL_VERSION } from "../runtime/protocol";
 import { withoutInspectorBanner } from "./banner";
 import { type Command, environmentFor } from "./command";
 import { type Hello, ProbeConnection } from "./connection";
@@ -24,6 +24,8 @@ export interface LaunchHost {
   dist: string;
   /** In `record` mode no run ever waits. */
   mode: "record" | "step";
+  /** What else each probe is told as it connects. */
+  welcome?(): Omit<Extract<ProbeCommand, { type: "welcome" }>, "type" | "mode">;
   /** A process has connected. Subscribe at once: events may follow in the same tick. */
   onProbe(probe: ProbeConnection): void;
   /** The options are valid, and the program is about to start. Throw to cancel the launch. */
@@ -153,7 +155,7 @@ class Launch {
       this.probes.delete(probe);
       this.watchdog.watch(this.roots());
     });
-    probe.send({ type: "welcome", mode: this.host.mode });
+    probe.send({ type: "welcome", mode: this.host.mode, ...this.host.welcome?.() });
     this.host.onProbe(probe);
   }
 

@@ -51,12 +51,12 @@ test("Step Into can choose among parallel subgraphs, and a breakpoint stops in e
     ]
   `);
   expect(await client.step("stepIn", { targetId: targets[1].id })).toMatchInlineSnapshot(
-    `"step: one · inner, superstep 1 < each({word: "y"}) · parallel, superstep 1"`,
+    `"step: one · inner #2, superstep 1 < each #2({word: "y"}) · parallel, superstep 1"`,
   );
   expect(await client.walk("next", "next")).toMatchInlineSnapshot(`
     "
-    next            step: two · inner, superstep 2 < each({word: "y"}) · parallel, superstep 1
-    next            step: END · inner, after superstep 2 < each({word: "y"}) · parallel, superstep 1
+    next            step: two · inner #2, superstep 2 < each #2({word: "y"}) · parallel, superstep 1
+    next            step: END · inner #2, after superstep 2 < each #2({word: "y"}) · parallel, superstep 1
     "
   `);
   expect(await client.evaluate("word")).toBe('"y12"');
@@ -74,8 +74,8 @@ test("Step Into can choose among parallel subgraphs, and a breakpoint stops in e
   await client.breakAtNodes("two");
   expect(await client.walk("continue", "continue", "continue")).toMatchInlineSnapshot(`
     "
-    continue        function breakpoint: two · inner, superstep 2 < each({word: "x"}) · parallel, superstep 1
-    continue        function breakpoint: two · inner, superstep 2 < each({word: "y"}) · parallel, superstep 1
+    continue        function breakpoint: two · inner #1, superstep 2 < each #1({word: "x"}) · parallel, superstep 1
+    continue        function breakpoint: two · inner #2, superstep 2 < each #2({word: "y"}) · parallel, superstep 1
     continue        terminated
     "
   `);

@@ -11,6 +11,8 @@ export interface Setup {
   nodes?: (string | DebugProtocol.FunctionBreakpoint)[];
   /** Channel names, or whole data breakpoints. */
   channels?: (string | DebugProtocol.DataBreakpoint)[];
+  /** The ids of exception filters. */
+  filters?: string[];
   lines?: { file: string; line: number };
   abilities?: Partial<DebugProtocol.InitializeRequestArguments>;
 }
@@ -39,12 +41,16 @@ export class DebugClient {
   }
 
   /** The whole handshake. Rejects if the launch fails. */
-  async launch(configuration: object, { nodes = [], channels = [], lines, abilities }: Setup = {}): Promise<void> {
+  async launch(
+    configuration: object,
+    { nodes = [], channels = [], filters, lines, abilities }: Setup = {},
+  ): Promise<void> {
     await this.request("initialize", { adapterID: "superstep", supportsInvalidatedEvent: true, ...abilities });
     await this.event("initialized");
     await this.request("launch", configuration);
     await this.breakAtNodes(...nodes);
     await this.breakAtChannels(...channels);
+    if (filters) await this.request("setExceptionBreakpoints", { filters });
     if (lines) await this.request("setBreakpoints", { source: { path: lines.file }, breakpoints: [lines] });
     await this.request("configurationDone");
   }

@@ -1,4 +1,6 @@
+import type { DebugProtocol } from "@vscode/debugprotocol";
 import { printable } from "../../recording";
+import type { Breakpoint, BreakpointRequest } from "../stepping/breakpoints";
 import { channelNames } from "../stepping/positions";
 import type { Context, Handlers } from "./handlers";
 
@@ -8,6 +10,16 @@ const LINE_MESSAGE =
 
 export function breakpointRequests({ controller }: Context): Handlers {
   const { breakpoints } = controller;
+
+  function replace(
+    kind: Breakpoint["kind"],
+    requests: BreakpointRequest[],
+  ): { breakpoints: DebugProtocol.Breakpoint[] } {
+    const results = breakpoints.replace(kind, requests);
+    controller.execution?.breakpointsChanged();
+    return { breakpoints: results };
+  }
+
   return {
     setBreakpoints({ source: { path = "" }, breakpoints: requested = [] }) {
       if (requested.length > 0) breakpoints.files.add(path);
@@ -17,12 +29,15 @@ export function breakpointRequests({ controller }: Context): Handlers {
     },
 
     setFunctionBreakpoints(request) {
-      controller.execution?.breakpointsChanged();
-      return { breakpoints: breakpoints.replace("node", request.breakpoints) };
+      return replace("node", request.breakpoints);
     },
 
-    // There are no filters to choose from: a failure always stops.
-    setExceptionBreakpoints() {},
+    // A failure of the run itself needs no filter: it always stops.
+    setExceptionBreakpoints: ({ filters = [] }) =>
+      replace(
+        "filter",
+        filters.map((name) => ({ name })),
+      ),
 
     dataBreakpointInfo({ variablesReference, name, frameId }) {
       const references = controller.execution?.references;
@@ -38,8 +53,7 @@ export function breakpointRequests({ controller }: Context): Handlers {
 
     setDataBreakpoints(request) {
       const requested = request.breakpoints.map(({ dataId, ...rest }) => ({ ...rest, name: dataId }));
-      controller.execution?.breakpointsChanged();
-      return { breakpoints: breakpoints.replace("channel", requested) };
+      return replace("channel", requested);
     },
   };
 }

@@ -32,6 +32,20 @@ export function consoleRequests({ client, controller }: Context): Handlers {
       },
     ],
     [
+      "turn",
+      (text) => {
+        controller.sendTurn(text);
+        return "The next turn begins.";
+      },
+    ],
+    [
+      "resume",
+      () => {
+        controller.resumeRun();
+        return "The run resumes.";
+      },
+    ],
+    [
       "save",
       (file) => {
         if (!file) throw refusals.needsFile();

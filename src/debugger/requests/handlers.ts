@@ -17,7 +17,7 @@ interface Requests extends CustomRequests {
   disconnect: Exchange<P.DisconnectRequest>;
   setBreakpoints: Exchange<P.SetBreakpointsRequest, P.SetBreakpointsResponse>;
   setFunctionBreakpoints: Exchange<P.SetFunctionBreakpointsRequest, P.SetFunctionBreakpointsResponse>;
-  setExceptionBreakpoints: Exchange<P.SetExceptionBreakpointsRequest>;
+  setExceptionBreakpoints: Exchange<P.SetExceptionBreakpointsRequest, P.SetExceptionBreakpointsResponse>;
   dataBreakpointInfo: Exchange<P.DataBreakpointInfoRequest, P.DataBreakpointInfoResponse>;
   setDataBreakpoints: Exchange<P.SetDataBreakpointsRequest, P.SetDataBreakpointsResponse>;
   continue: Exchange<P.ContinueRequest, P.ContinueResponse>;

@@ -1,5 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { refusals } from "../errors";
+import { MODEL_CALLS, TOOL_ERRORS } from "../stepping/breakpoints";
 import type { Context, Handlers } from "./handlers";
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
@@ -14,6 +15,10 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsStepInTargetsRequest: true,
   supportsRestartFrame: true,
   supportsExceptionInfoRequest: true,
+  exceptionBreakpointFilters: [
+    { filter: TOOL_ERRORS, label: "Tool Errors", description: "Stop when a tool fails, even if the error is handled." },
+    { filter: MODEL_CALLS, label: "Model Calls", description: "Stop before each call to a model." },
+  ],
   supportsSetVariable: true,
   supportsSetExpression: true,
   supportsEvaluateForHovers: true,
@@ -34,7 +39,7 @@ export function lifecycleRequests({ client, controller }: Context): Handlers {
     launch: (configuration) => controller.launch(configuration),
     configurationDone: () => controller.finishConfiguration(),
     restart: (request) => controller.restart(request.arguments),
-    terminate: () => controller.end(),
+    terminate: () => controller.terminate(),
     disconnect: () => controller.end(),
     "superstep/attached": ({ pid, error }) => controller.launched.lineDebuggers.acknowledge(pid, error),
     "superstep/answer": ({ threadId, stopId, value }) =>

@@ -4,6 +4,7 @@ import type { Failure } from "../../runtime/protocol";
 import type { Location } from "../client";
 import { refusals } from "../errors";
 import { callStack, type Frame } from "../stepping/positions";
+import { STAND_IN } from "../stepping/threads";
 import { Outlines } from "../views/outlines";
 import { sourceOfFrame } from "../views/sources";
 import { frameName, userFrames, runName } from "../views/wording";
@@ -20,12 +21,15 @@ export function stackRequests({ client, controller }: Context): Handlers {
   }
 
   return {
-    threads: () => ({
-      threads: (controller.execution?.threads.all ?? []).map(({ id, root }) => ({ id, name: runName(root) })),
-    }),
+    threads() {
+      const { execution } = controller;
+      if (execution?.awaitsRun) return { threads: [STAND_IN] };
+      return { threads: (execution?.threads.all ?? []).map(({ id, root }) => ({ id, name: runName(root) })) };
+    },
 
     stackTrace({ threadId, startFrame = 0, levels }) {
       const { threads, references, recording } = controller.launched;
+      if (threadId === STAND_IN.id) return { stackFrames: [], totalFrames: 0 };
       const thread = threads.get(threadId);
       const frames = callStack(thread.position).map((frame, level): DebugProtocol.StackFrame => ({
         id: references.frames.add({ thread, position: frame.position, stopId: thread.stopId }),

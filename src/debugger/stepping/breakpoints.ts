@@ -1,6 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { type Expression, ExpressionError, holds, parseExpression, printable, type Recording } from "../../recording";
-import type { Landmarks, Ref } from "../../runtime/protocol";
+import type { CallStops, Landmarks, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { messageOf } from "../../common/message-of";
 import { channelNames, scopeAt } from "./positions";
@@ -11,9 +11,14 @@ export interface BreakpointRequest {
   hitCondition?: string;
 }
 
+/** The ids of the exception filters. */
+export const TOOL_ERRORS = "toolErrors";
+export const MODEL_CALLS = "modelCalls";
+
 export interface Breakpoint {
   id: number;
-  kind: "node" | "channel";
+  /** `node`: a function breakpoint, which may also name a tool or a task. `filter`: an exception filter. */
+  kind: "node" | "channel" | "filter";
   name: string;
   condition?: Expression;
   stopsAt(hit: number): boolean;
@@ -36,7 +41,7 @@ export class Breakpoints {
   /** The files that have line breakpoints, which a line debugger handles. */
   readonly files = new Set<string>();
 
-  private readonly lists: Record<Breakpoint["kind"], Breakpoint[]> = { node: [], channel: [] };
+  private readonly lists: Record<Breakpoint["kind"], Breakpoint[]> = { node: [], channel: [], filter: [] };
   /** Clients send the whole list for each change. One that stays keeps its id, and so its hit count. */
   private readonly ids = new Map<string, number>();
   private readonly warned = new WeakSet<Breakpoint>();
@@ -45,12 +50,20 @@ export class Breakpoints {
   constructor(private readonly warn: (message: string) => void) {}
 
   get all(): Breakpoint[] {
-    return [...this.lists.node, ...this.lists.channel];
+    return [...this.lists.node, ...this.lists.channel, ...this.lists.filter];
   }
 
   get landmarks(): Landmarks {
-    const names = (kind: Breakpoint["kind"]): string[] => this.lists[kind].map(({ name }) => name);
-    return { nodes: names("node"), channels: names("channel") };
+    return { nodes: this.names("node"), channels: this.names("channel") };
+  }
+
+  get callStops(): CallStops {
+    const filters = this.names("filter");
+    return {
+      tools: this.names("node"),
+      models: filters.includes(MODEL_CALLS),
+      toolErrors: filters.includes(TOOL_ERRORS),
+    };
   }
 
   replace(kind: Breakpoint["kind"], requests: BreakpointRequest[]): DebugProtocol.Breakpoint[] {
@@ -81,15 +94,13 @@ export class Breakpoints {
     });
   }
 
+  private names(kind: Breakpoint["kind"]): string[] {
+    return this.lists[kind].map(({ name }) => name);
+  }
+
   private isHit(recording: Recording, breakpoint: Breakpoint, position: Position): boolean {
-    const { kind, name, condition } = breakpoint;
-    const { last, next, call } = position;
-    const [tasks, merges] = call ? [[call.task], []] : [next?.tasks, last?.channels];
-    const candidates: { argument?: Ref }[] | undefined =
-      kind === "node"
-        ? tasks?.filter(({ node }) => node === name)
-        : merges?.filter((channel) => channel.name === name && channel.updates.length > 0).map(() => ({}));
-    return !!candidates?.some(({ argument }) => {
+    const { name, condition } = breakpoint;
+    return namedAt(breakpoint, position).some(({ argument }) => {
       if (!condition) return true;
       try {
         const scope = scopeAt(recording, position, argument);
@@ -103,6 +114,18 @@ export class Breakpoints {
       }
     });
   }
+}
+
+/** The tasks, calls or writes at `position` that the breakpoint names. */
+function namedAt({ kind, name }: Breakpoint, { last, next, call, callStop }: Position): { argument?: Ref }[] {
+  if (callStop) {
+    const filter = callStop.reason === "error" ? TOOL_ERRORS : callStop.call.kind === "model" ? MODEL_CALLS : undefined;
+    const isNamed = filter ? kind === "filter" && name === filter : kind === "node" && name === callStop.call.name;
+    return isNamed ? [{ argument: callStop.call.input }] : [];
+  }
+  if (kind === "node") return (call ? [call.task] : (next?.tasks ?? [])).filter(({ node }) => node === name);
+  const merges = kind === "channel" && !call ? (last?.channels ?? []) : [];
+  return merges.some((channel) => channel.name === name && channel.updates.length > 0) ? [{}] : [];
 }
 
 function parseHitCondition(text = ""): Breakpoint["stopsAt"] {

@@ -10,7 +10,8 @@ export type Goal =
   /** Without `task`, any subgraph that the next superstep starts. */
   | { kind: "into"; run: Run; task?: Task };
 
-export function reaches(goal: Goal, { run, next, call }: Position): boolean {
+export function reaches(goal: Goal, { run, next, call, callStop }: Position): boolean {
+  if (callStop) return false;
   if (call) return goal.kind === "pause";
   if (!("run" in goal)) return goal.kind !== "continue";
   if (rootOf(run) !== rootOf(goal.run)) return true;

@@ -87,6 +87,7 @@ export class Navigator {
     if (thread?.stop) return;
     if (!thread) {
       threads.pauseNext = threads.all.length === 0;
+      if (threads.pauseNext) client.say("No graph is running. The next run will pause at its entry.");
       this.host.brake();
       return threads.all.forEach(({ id }) => this.pause(id));
     }
@@ -118,7 +119,8 @@ export class Navigator {
     if (!thread.isLive(position)) {
       const positions = this.positions(thread);
       const stop = policy.forward(goal, positions, position, live?.position);
-      if (stop) return this.show(thread.isLive(stop.position) ? { ...stop, failure: live?.failure } : stop);
+      if (stop)
+        return this.show(thread.isLive(stop.position) ? { ...stop, failure: live?.failure ?? stop.failure } : stop);
       if (!live) return this.finishReplay(thread, positions, endPlayback);
       // Only Continue goes on past the end of what is recorded, and not past an unanswered interrupt.
       if (goal.kind !== "continue" || live.asking) return this.show(stopAt(live.position, "step", live.failure));
@@ -131,7 +133,7 @@ export class Navigator {
     const { threads, policy } = this.host;
     if (endPlayback) {
       const rest = policy.forward({ kind: "pause" }, positions, thread.position);
-      const last = positions.findLast(({ run }) => policy.mayStop(run));
+      const last = positions.findLast(({ run, callStop }) => !callStop && policy.mayStop(run));
       return rest && last ? this.show(stopAt(last, "step")) : endPlayback();
     }
     threads.close(thread);

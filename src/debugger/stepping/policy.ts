@@ -1,4 +1,4 @@
-import type { Recording, Run, Task } from "../../recording";
+import { failureOf, type Recording, type Run, type Task } from "../../recording";
 import type { Failure, Landmarks } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Breakpoint, Breakpoints, HitCounts } from "./breakpoints";
@@ -19,6 +19,8 @@ export interface Arrival {
   failure?: Failure;
   /** The task whose interrupt the user can answer. */
   asking?: Task;
+  /** Lets a call go on that waits at a `callStop`. */
+  proceed?: () => void;
 }
 
 /** Decides where to stop, alike for the running program and for moves through the recording. */
@@ -66,7 +68,7 @@ export class StopPolicy {
     const earlier = (index < 0 ? positions : positions.slice(0, index)).filter(({ run }) => this.mayStop(run));
     const found = earlier.findLast((position) => reaches(goal, position) || hits?.get(position)?.length);
     const breakpoints = found && hits?.get(found);
-    if (breakpoints) return { position: found, reason: "breakpoint", breakpoints };
+    if (breakpoints) return this.stopAtBreakpoints(found, breakpoints);
     return found ? stopAt(found, "step") : stopAt(earlier[0] ?? from, "entry");
   }
 
@@ -83,10 +85,18 @@ export class StopPolicy {
       const stops = position.halt === "exception" ? !this.cameFromSubgraph(stop) : !!asking || goal.kind !== "continue";
       return reached || stops ? stop : undefined;
     }
-    if (breakpoints.length > 0) return { position, reason: "breakpoint", breakpoints };
+    if (breakpoints.length > 0) return this.stopAtBreakpoints(position, breakpoints);
     return reached
       ? { position, reason: goal.kind === "entry" || goal.kind === "pause" ? goal.kind : "step" }
       : undefined;
+  }
+
+  private stopAtBreakpoints(position: Position, breakpoints: Breakpoint[]): Stop {
+    if (position.callStop?.reason !== "error") return { position, reason: "breakpoint", breakpoints };
+    const { call } = position.callStop;
+    // A tool may report its failure in a message, without throwing.
+    const failure = call.error ?? { name: "Tool error", message: failureOf(this.recording.values, call) ?? "" };
+    return { position, reason: "exception", breakpoints, failure };
   }
 
   /** An error stops the run where it is thrown, and not again in each graph that it passes through. */

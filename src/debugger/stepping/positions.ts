@@ -1,4 +1,13 @@
-import { hasRun, previousStep, type Recording, type Run, type State, type Step, type Task } from "../../recording";
+import {
+  type Call,
+  hasRun,
+  previousStep,
+  type Recording,
+  type Run,
+  type State,
+  type Step,
+  type Task,
+} from "../../recording";
 import type { Failure, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 
@@ -18,11 +27,16 @@ export function rootOf(run: Run): Run {
 }
 
 export function samePosition(a: Position, b: Position): boolean {
-  return a.run === b.run && a.last === b.last && a.next === b.next && a.halt === b.halt;
+  const isSameCall = a.callStop?.call === b.callStop?.call && a.callStop?.reason === b.callStop?.reason;
+  return a.run === b.run && a.last === b.last && a.next === b.next && a.halt === b.halt && isSameCall;
 }
 
 export function before(step: Step): Position {
   return { run: step.run, last: previousStep(step), next: step };
+}
+
+export function atCall(task: Task, call: Call, reason: "before" | "error"): Position {
+  return { ...before(task.step), callStop: { call, reason } };
 }
 
 /** False for a superstep that has not run, or was only cancelled: the nearest stop is then the one before it. */
@@ -49,8 +63,8 @@ export function latestPosition(run: Run, halt?: Position["halt"]): Position {
 }
 
 /** The tasks that Step Into can choose from. */
-export function tasksAhead({ next, halt, call }: Position): Task[] {
-  return call ? [call.task] : halt ? [] : (next?.tasks ?? []);
+export function tasksAhead({ next, halt, call, callStop }: Position): Task[] {
+  return call ? [call.task] : (halt ?? callStop) ? [] : (next?.tasks ?? []);
 }
 
 /** A level of the call stack. `task` is the one that started the level above, or is about to be called. */
@@ -59,7 +73,7 @@ export interface Frame {
   task?: Task;
 }
 
-export function callStack(position: Position, task = position.call?.task): Frame[] {
+export function callStack(position: Position, task = position.call?.task ?? position.callStop?.call.task): Frame[] {
   const { parent } = position.run;
   if (!parent) return [{ position, task }];
   return [
@@ -77,11 +91,12 @@ export function channelNames(recording: Recording, position: Position): string[]
   return [...new Set([...position.run.graph.channels.map(({ name }) => name), ...stateAt(recording, position).keys()])];
 }
 
-/** What an expression can name: the channels, and a Send's `argument` unless a channel is called that. */
+/** What an expression can name: the channels, and a Send's or call's `argument` unless a channel is called that. */
 export function scopeAt(
   recording: Recording,
   position: Position,
-  argument = position.next?.tasks.find((task) => task.argument !== undefined)?.argument,
+  argument = position.callStop?.call.input ??
+    position.next?.tasks.find((task) => task.argument !== undefined)?.argument,
 ): State {
   const state = stateAt(recording, position);
   return argument === undefined ? state : new Map([["argument", argument], ...state]);

@@ -1,6 +1,6 @@
-import { type Run, START } from "../../recording";
+import { type Run, START, type Task } from "../../recording";
 import type { Position } from "../control";
-import { before, callStack, latestPosition, originalRun, samePosition } from "./positions";
+import { atCall, before, callStack, latestPosition, originalRun, samePosition } from "./positions";
 
 /**
  * Every stop of the top-level runs `roots`, in the order of a walk that steps into each subgraph.
@@ -19,6 +19,7 @@ export function recordedStops(roots: Run[], through?: Position): Position[] {
     for (const position of chosen ?? branches.at(-1) ?? []) {
       positions.push(position);
       for (const task of position.halt ? [] : (position.next?.tasks ?? [])) {
+        for (const stop of callStopsOf(task)) positions.push(stop);
         for (const run of task.runs) if (!run.forkOf) walk(run);
       }
     }
@@ -26,6 +27,14 @@ export function recordedStops(roots: Run[], through?: Position): Position[] {
 
   roots.forEach(walk);
   return positions;
+}
+
+/** Only a breakpoint or an exception filter stops at these. */
+function callStopsOf(task: Task): Position[] {
+  return task.calls.flatMap((call) => [
+    ...(call.kind === "model" || call.kind === "tool" ? [atCall(task, call, "before")] : []),
+    ...(call.kind === "tool" && call.status === "failed" ? [atCall(task, call, "error")] : []),
+  ]);
 }
 
 /** The stops of one run, after those that it shares with the run that it was forked from. */

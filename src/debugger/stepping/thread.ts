@@ -1,6 +1,6 @@
-import type { Run, Task } from "../../recording";
+import type { Call, Run, Task } from "../../recording";
 import type { Json } from "../../runtime/protocol";
-import type { Position } from "../control";
+import type { Position, Question } from "../control";
 import { refusals } from "../errors";
 import type { LineDebuggers } from "../line-debuggers";
 import type { ProbeLink } from "../probe-link";
@@ -31,7 +31,10 @@ export class Thread {
   /** The thread's runs that have not ended. */
   readonly runs = new Set<Run>();
 
-  private readonly waiting = new Map<Run, Arrival>();
+  /** A run has one stop at a time. Each of its calls can have one too. */
+  private readonly waiting = new Map<Run | Call, Arrival>();
+  /** The user's answers in this superstep. The probe takes them in its own order, so some are not sent yet. */
+  private readonly answers = new Map<Task, { value: Json; isSent: boolean }>();
   private changing = false;
 
   constructor(
@@ -48,12 +51,23 @@ export class Thread {
     return this.stop?.position ?? latestPosition([...this.runs].at(-1) ?? this.root);
   }
 
+  /** Each task of the waiting superstep that has asked something. */
+  get questions(): Question[] {
+    const { asking } = this.live ?? {};
+    return (asking?.step.tasks ?? [])
+      .filter((task) => task === asking || this.answers.has(task) || isAsking(task))
+      .map((task) => ({ task, answer: this.answers.get(task)?.value }));
+  }
+
   isLive(position: Position): boolean {
     return !!this.live && samePosition(position, this.live.position);
   }
 
   arrive(arrival: Arrival): void {
-    this.waiting.set(arrival.position.run, arrival);
+    const { position, asking } = arrival;
+    this.waiting.set(waiterAt(position), arrival);
+    // A task that has had its answer is asking something else.
+    if (asking && this.answers.get(asking)?.isSent) this.answers.delete(asking);
     this.stopOrRelease();
   }
 
@@ -64,7 +78,12 @@ export class Thread {
 
   leave(run: Run): void {
     this.runs.delete(run);
-    this.waiting.delete(run);
+    for (const [waiter, arrival] of this.waiting) {
+      if (arrival.position.run !== run) continue;
+      this.waiting.delete(waiter);
+      // A call may outlive its run, as when another task has failed.
+      arrival.proceed?.();
+    }
     if ("run" in this.goal && this.goal.run === run && !this.hasOuterStop(run)) this.goal = { kind: "entry" };
     if (this.changing || this.live?.position.run !== run) return;
     this.host.continued(this);
@@ -89,11 +108,12 @@ export class Thread {
   resume(goal: Goal, line?: Task): void {
     if (this.changing) throw refusals.busy();
     this.goal = goal;
-    if (this.live) this.release(this.live.position.run, line);
+    if (this.live) this.release(this.live, line);
     this.proceed();
   }
 
   async setValue(position: Position, channel: string, value: Json): Promise<void> {
+    if (this.live?.position.callStop) throw refusals.insideCall();
     if (!this.isLive(position)) throw refusals.notLive();
     await this.change((link) => link.set(position.run, channel, value));
     this.live = this.waiting.get(position.run);
@@ -106,7 +126,7 @@ export class Thread {
    */
   restorable(position: Position): { run: Run; step: number } | undefined {
     const { live } = this;
-    if (!live) return undefined;
+    if (!live || live.position.callStop) return undefined;
     const runs = runAndParents(live.position.run);
     for (const frame of callStack(position)) {
       const { last, next } = frame.position;
@@ -122,6 +142,7 @@ export class Thread {
   async restart(position: Position): Promise<string[]> {
     const { live } = this;
     if (!live) throw this.stop ? refusals.finished() : refusals.running();
+    if (live.position.callStop) throw refusals.insideCall();
     const target = this.restorable(position);
     if (!target) throw refusals.finished();
     const { fork, notRestored } = await this.change((link) => link.rewind(target.run, target.step));
@@ -134,15 +155,39 @@ export class Thread {
     return notRestored;
   }
 
-  async answer(value: Json): Promise<void> {
+  async answer(value: Json, task = this.live?.asking): Promise<void> {
     const { live } = this;
-    if (!live?.asking) throw refusals.noInterrupt();
+    if (!task || !live?.asking) throw refusals.noInterrupt();
+    if (task !== live.asking) {
+      if (task.step !== live.asking.step || !isAsking(task) || this.answers.has(task)) throw refusals.staleAnswer();
+      this.answers.set(task, { value: this.link!.answerFor(value), isSent: false });
+      return;
+    }
     const { run } = live.position;
-    await this.change((link) => link.answer(run, value));
+    await this.change((link) => this.send(link, task, value));
     if (this.waiting.get(run) === live) this.waiting.delete(run);
     if (this.goal.kind !== "continue") this.goal = { kind: "over", run };
     this.host.continued(this);
     this.proceed();
+  }
+
+  private async send(link: ProbeLink, task: Task, value: Json): Promise<void> {
+    const answered = link.answer(task.step.run, link.answerFor(value));
+    this.answers.set(task, { value, isSent: true });
+    await answered.catch((error: unknown) => {
+      this.answers.delete(task);
+      throw error;
+    });
+  }
+
+  /** Gives a task the answer that was ready before the task's turn came. If that fails, the user is asked. */
+  private answerAtOnce(arrival: Arrival): boolean {
+    const { asking, position } = arrival;
+    const ready = asking && this.answers.get(asking);
+    if (!ready) return false;
+    this.waiting.delete(position.run);
+    this.send(this.link!, asking, ready.value).catch(() => this.runs.has(position.run) && this.arrive(arrival));
+    return true;
   }
 
   private async change<Result>(command: (link: ProbeLink) => Promise<Result>): Promise<Result> {
@@ -165,23 +210,37 @@ export class Thread {
   }
 
   private stopOrRelease(): void {
-    for (const [run, arrival] of this.waiting) {
+    for (const arrival of this.waiting.values()) {
       if (this.stop) return;
+      if (this.answerAtOnce(arrival)) continue;
       const stop = this.host.policy.stopFor(this.goal, arrival);
       if (stop) {
         this.live = arrival;
         this.stopId = ++lastStopId;
+        // The probe does not count a call's stop as the run's, and would let the run pass its next boundaries.
+        if (arrival.proceed) this.link!.brake();
         this.show(stop);
-      } else this.release(run);
+      } else this.release(arrival);
     }
   }
 
-  /** Lets one run past its boundary, once any line debugger is ready. */
-  private release(run: Run, line?: Task): void {
-    this.waiting.delete(run);
+  /** Lets one run or call go on, once any line debugger is ready. */
+  private release({ position, proceed }: Arrival, line?: Task): void {
+    const { run } = position;
+    this.waiting.delete(waiterAt(position));
     const link = this.link!;
     const { lineDebuggers, policy } = this.host;
     const ready = line ? lineDebuggers.attach(link) : lineDebuggers.prepare(link);
-    void ready.then((attached) => link.resume(run, attached ? line?.id : undefined, policy.landmarks(this.goal)));
+    if (proceed) void ready.then(proceed);
+    else void ready.then((attached) => link.resume(run, attached ? line?.id : undefined, policy.landmarks(this.goal)));
   }
+}
+
+function waiterAt({ run, callStop }: Position): Run | Call {
+  return callStop?.call ?? run;
+}
+
+/** A task whose subgraph is interrupted asks nothing itself. */
+function isAsking({ status, interrupts, runs }: Task): boolean {
+  return status === "interrupted" && !!interrupts?.length && !runs.some((run) => run.status === "interrupted");
 }

@@ -24,6 +24,9 @@ export interface ThreadsHost {
   changed(): void;
 }
 
+/** Listed while no graph runs, since an editor sends Pause only to a thread. No run's id gets this high. */
+export const STAND_IN = { id: 2 ** 31 - 1, name: "No graph is running" };
+
 /** The threads of one launch, and which of them the user is looking at. */
 export class Threads {
   /** Whether a new run stops at its entry. */
@@ -88,6 +91,8 @@ export class Threads {
   }
 
   close(thread: Thread): void {
+    // An editor keeps a stop's description until the thread has gone on, even after a Restart.
+    if (thread.stop) this.threadHost.continued(thread);
     thread.stop = thread.live = thread.stopId = undefined;
     this.byRoot.delete(thread.root);
     this.host.client.send("thread", { reason: "exited", threadId: thread.id });

@@ -39,7 +39,7 @@ export class Reporter {
     }
     this.client.send("stopped", {
       threadId: thread.id,
-      reason: breakpoints ? `${breakpoints[0]!.kind === "node" ? "function" : "data"} breakpoint` : stop.reason,
+      reason: reasonOf(stop),
       description: describe(stop, isLive),
       text: stop.failure ? failureText(stop.failure) : asks?.payload,
       hitBreakpointIds: breakpoints?.map(({ id }) => id),
@@ -70,7 +70,8 @@ export class Reporter {
   }
 
   /** The failure at an exception stop, with who wrote what where a merge failed. */
-  failure({ position: { last }, failure }: Stop): string {
+  failure({ position: { last, callStop }, failure }: Stop): string {
+    if (callStop) return `The tool \`${printable(callStop.call.name)}\` failed: ${failure?.message}`;
     const writes = last?.channels
       .filter(({ error }) => error)
       .map((merge) => writesText(this.recording.values, last, merge));
@@ -93,12 +94,21 @@ export class Reporter {
   }
 }
 
-function describe({ position: { last, next, halt, call }, breakpoints, failure }: Stop, isLive: boolean): string {
+function reasonOf({ reason, breakpoints }: Stop): string {
+  const kind = breakpoints?.[0]?.kind;
+  return kind === "node" ? "function breakpoint" : kind === "channel" ? "data breakpoint" : reason;
+}
+
+function describe(stop: Stop, isLive: boolean): string {
+  return printable(`${isLive ? "Paused" : "Recorded stop"} ${placeOf(stop)}`);
+}
+
+function placeOf({ position: { last, next, halt, call, callStop }, breakpoints, failure }: Stop): string {
+  if (callStop) return `${callStop.reason === "error" ? "on an error in" : "before a call to"} ${callStop.call.name}`;
   const [first] = breakpoints ?? [];
   const place = next
     ? `before ${call?.task.node ?? `superstep ${next.number}`}`
     : `after superstep ${last?.number ?? 0}`;
   const cause = first && (first.kind === "node" ? `before ${first.name}` : `after a write to ${first.name}`);
-  const text = halt ? `on ${halt === "interrupt" ? halt : (failure?.name ?? halt)}` : (cause ?? place);
-  return printable(`${isLive ? "Paused" : "Recorded stop"} ${text}`);
+  return halt ? `on ${halt === "interrupt" ? halt : (failure?.name ?? halt)}` : (cause ?? place);
 }

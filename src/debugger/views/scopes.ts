@@ -14,6 +14,7 @@ import type { Recording, Step, Task, Values } from "../../recording";
 import type { ChannelMerge, Failure, Ref, Update } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { channelNames, resumeValueOf, stateAt } from "../stepping/positions";
+import { argumentRows, callRows } from "./calls";
 import { fixedRows, type Row, type Rows, rowsOf, valueRow } from "./rows";
 import { sourceOfReducer, sourceOfTask } from "./sources";
 import { causesText, failureText, writerOf } from "./wording";
@@ -21,14 +22,17 @@ import { causesText, failureText, writerOf } from "./wording";
 /** Half a row, for each side of the arrow in `old → new`. */
 const HALF_ROW_WIDTH = 60;
 
-/** Changes, State and Next, then Explanations where the superstep has any. */
+/** Changes, State and Next, then Calls and Explanations where the superstep has any. An editor opens the first. */
 export function scopesAt(recording: Recording, position: Position): { name: string; rows: Rows }[] {
-  const { last } = position;
+  const { last, callStop } = position;
+  const calls = callRows(recording.values, position);
   const explanations = last ? explain(recording, last) : [];
   return [
+    ...(callStop ? [{ name: "Arguments", rows: argumentRows(recording.values, callStop.call) }] : []),
     { name: "Changes", rows: changes(recording.values, last) },
     { name: "State", rows: stateRows(recording, position) },
     { name: "Next", rows: next(recording.values, position) },
+    ...(calls.count > 0 ? [{ name: "Calls", rows: calls }] : []),
     ...(explanations.length > 0 ? [{ name: "Explanations", rows: rowsOf(explanations, explanationRow) }] : []),
   ];
 }

@@ -13,9 +13,10 @@ export function sourceOfReducer(step: Step, channel: string): SourcePosition | u
 
 /** Where a failure was thrown, else the node that runs next, or at the end the one that ran last. */
 export function sourceOfFrame(
-  { position: { last, next, halt, call }, task }: Frame,
+  { position: { last, next, halt, call, callStop }, task }: Frame,
   failure?: Failure,
 ): SourcePosition | undefined {
+  if (callStop) return failure?.source ?? callStop.call.source ?? sourceOfTask(task);
   const halted = halt && (last ? sourceOfHalt(last, failure) : failure?.source);
   return halted ?? call?.source ?? firstSource(task ? [task] : ((next ?? last)?.tasks ?? []), sourceOfTask);
 }

@@ -65,16 +65,24 @@ export function question(
   return task && { node: nodeName(task.node), payload: preview(values, task.interrupts?.at(-1), PAYLOAD_WIDTH) };
 }
 
-/** A Send's task has its argument in its name, to tell it from its siblings. */
-export function taskName(values: Values, { node, argument }: Task): string {
-  return nodeName(node) + (argument === undefined ? "" : `(${preview(values, argument, 40)})`);
+/** Reads ` #4` for the fourth of a node's several tasks in one superstep, if it has started a subgraph. */
+function numberOf(task: Task | undefined): string {
+  const siblings = task?.runs.length ? task.step.tasks.filter(({ node }) => node === task.node) : [];
+  return siblings.length > 1 ? ` #${siblings.indexOf(task!) + 1}` : "";
+}
+
+/** A Send's task has its number and argument in its name, to tell it from its siblings. */
+export function taskName(values: Values, task: Task): string {
+  const { node, argument } = task;
+  return nodeName(node) + numberOf(task) + (argument === undefined ? "" : `(${preview(values, argument, 40)})`);
 }
 
 /** What runs next in a frame, then the graph and the superstep. */
-export function frameName(values: Values, { position: { run, last, next, halt }, task }: Frame): string {
+export function frameName(values: Values, { position: { run, last, next, halt, callStop }, task }: Frame): string {
   const step = next ?? last;
   const tasks = next?.tasks ?? (halt ? last?.tasks : undefined);
   const head = task ? taskName(values, task) : tasks ? nodeList(tasks) : halt ? "START" : "END";
   const place = step ? `, ${tasks ? "" : "after "}superstep ${step.number}` : "";
-  return `${head} · ${printable(run.graph.name)}${place}`;
+  const called = callStop ? `${printable(callStop.call.name)} in ` : "";
+  return `${called}${head} · ${printable(run.graph.name)}${numberOf(run.parent?.task)}${place}`;
 }

@@ -44,14 +44,13 @@ interface Question<Button> {
   prompt: string;
   start: Json;
   buttons?: readonly Button[];
-  over?: vscode.CancellationToken;
 }
 
 /** Undefined if the user cancels. */
-export function askForJson<Button extends vscode.QuickInputButton>(
+function askForJson<Button extends vscode.QuickInputButton>(
   question: Question<Button>,
 ): Promise<Answer<Button> | undefined> {
-  const { title, prompt, start, buttons = [], over } = question;
+  const { title, prompt, start, buttons = [] } = question;
   const box = vscode.window.createInputBox();
   const value = JSON.stringify(start);
   Object.assign(box, {
@@ -76,7 +75,6 @@ export function askForJson<Button extends vscode.QuickInputButton>(
     box.onDidAccept(() => finish());
     box.onDidTriggerButton(finish);
     box.onDidHide(() => resolve(undefined));
-    over?.onCancellationRequested(() => box.hide());
     box.show();
   }).finally(() => void box.dispose());
 }

@@ -26,6 +26,8 @@ function configurationFor({ language, port, pid, url, token }: Attachment, cwd: 
     type: JS_DEBUG_TYPE,
     websocketAddress: url,
     cwd,
+    // The graph's session already shows the program's output, so js-debug must not also report `console` calls.
+    outputCapture: "std",
     autoAttachChildProcesses: false,
     skipFiles: ["<node_internals>/**", "**/node_modules/**"],
     resolveSourceMapLocations: ["**", "!**/node_modules/**"],

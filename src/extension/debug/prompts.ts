@@ -1,11 +1,11 @@
 // What a running graph asks of the user: an interrupt's answer, and the next turn.
 import * as vscode from "vscode";
-import type { SessionControl } from "../../debugger/control";
+import type { NextTurn, SessionControl } from "../../debugger/control";
 import { parseAnswer } from "../../debugger/editing/literals";
-import type { Json } from "../../runtime/protocol";
+import { parseTurn } from "../../debugger/turns";
 import { plainText } from "../plain-text";
-import { askForJson, validate } from "./invocation";
-import { onEvent, request } from "./protocol";
+import { validate } from "./invocation";
+import { onEvent } from "./protocol";
 import type { Sessions } from "./sessions";
 
 /** Closes the prompt once its question is over, as when it is answered in the inspector or the program is stopped. */
@@ -50,15 +50,20 @@ async function answerInterrupt(
   if (text) await control.answer(stopId, parseAnswer(text));
 }
 
-async function offerTurn(session: vscode.DebugSession, control: SessionControl): Promise<void> {
-  const isIdle = (): boolean => control.status === "idle";
-  const question = {
+/** Opened only on request: a box that opens by itself covers the debug toolbar. Closing it changes nothing. */
+async function askForTurn(control: SessionControl, { takesText, template }: NextTurn): Promise<void> {
+  const options: vscode.InputBoxOptions = {
     title: "Another turn on the same thread",
-    prompt: "The next input, as JSON. Cancel to end the program.",
-    start: (session.configuration.input ?? {}) as Json,
+    prompt: takesText ? "A message, or the whole input as JSON." : "The next input, as JSON.",
+    value: takesText ? "" : template,
+    validateInput: (text) => (text ? validate((typed) => parseTurn(control.recording, typed), text) : undefined),
   };
-  const answer = await askWhile(control, isIdle, (over) => askForJson({ ...question, over }));
-  if (isIdle()) await request(session, "superstep/turn", { input: answer?.value });
+  const text = await askWhile(
+    control,
+    () => control.nextTurn,
+    (over) => vscode.window.showInputBox(options, over),
+  );
+  if (text) control.sendTurn(text);
 }
 
 export function registerPrompts(sessions: Sessions): vscode.Disposable {
@@ -67,9 +72,10 @@ export function registerPrompts(sessions: Sessions): vscode.Disposable {
       const control = sessions.controlOf(session);
       if (control) await answerInterrupt(control, stopId, `Answer the interrupt in ${node}`, payload);
     }),
-    onEvent("superstep/idle", async (session) => {
-      const control = sessions.controlOf(session);
-      if (control) await offerTurn(session, control);
+    vscode.commands.registerCommand("superstep.nextTurn", async () => {
+      const control = sessions.controlOf(vscode.debug.activeDebugSession);
+      if (control?.nextTurn) await askForTurn(control, control.nextTurn);
+      else void vscode.window.showInformationMessage("No graph is waiting for another turn.");
     }),
     vscode.commands.registerCommand("superstep.answerInterrupt", async () => {
       const control = sessions.controlOf(vscode.debug.activeDebugSession);

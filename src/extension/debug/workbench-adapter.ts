@@ -1,12 +1,20 @@
 // Wraps the debug adapter so that a stop does not take the keyboard away from the inspector or from a prompt.
+import { ThreadEvent } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import type { GraphDebugSession } from "../../debugger/session";
+import { STAND_IN } from "../../debugger/stepping/threads";
 
 interface Message {
   event?: string;
   command?: string;
   body?: unknown;
+}
+
+/** The workbench lists the threads again only when one starts, and would miss the one that stands in for a run. */
+function mayLeaveNoThread({ event, command, body }: Message): boolean {
+  const hasExited = event === "thread" && (body as DebugProtocol.ThreadEvent["body"]).reason === "exited";
+  return hasExited || command === "launch" || command === "restart";
 }
 
 export class WorkbenchAdapter implements vscode.DebugAdapter {
@@ -62,6 +70,7 @@ export class WorkbenchAdapter implements vscode.DebugAdapter {
     }
     this.sent.fire(message);
     if (message.command === "stackTrace") void this.showQuietStop();
+    if (mayLeaveNoThread(message)) this.sent.fire(new ThreadEvent("started", STAND_IN.id));
   }
 
   /** Only the inspector asks for a `goto`, and an interrupt opens a prompt. */

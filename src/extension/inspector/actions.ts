@@ -55,6 +55,8 @@ export const runEditor: RunEditor = {
       filters: { "Superstep recording": [FILE_EXTENSION.slice(1)] },
     });
     if (!uri) return;
+    // The dialog offers to create a missing folder, and leaves that to its caller.
+    await vscode.workspace.fs.createDirectory(vscode.Uri.joinPath(uri, ".."));
     const reminder = saveRecording(recording, uri.fsPath);
     void vscode.window.showWarningMessage(`Saved ${vscode.workspace.asRelativePath(uri)}. ${reminder}`);
   },

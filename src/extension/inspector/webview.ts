@@ -68,5 +68,8 @@ export class SidePanel implements vscode.Disposable {
 function sideColumn(): vscode.ViewColumn {
   const isOurs = ({ input }: vscode.Tab) =>
     input instanceof vscode.TabInputWebview && input.viewType.includes("superstep.");
-  return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isOurs))?.viewColumn ?? vscode.ViewColumn.Beside;
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  // `Beside` takes an empty group for itself, and the source of each stop would then open on top of the panel.
+  const beside = activeTabGroup.tabs.length > 0 ? vscode.ViewColumn.Beside : activeTabGroup.viewColumn + 1;
+  return all.find(({ tabs }) => tabs.some(isOurs))?.viewColumn ?? beside;
 }
