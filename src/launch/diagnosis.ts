@@ -39,6 +39,10 @@ export function diagnose(
   if (hasReported) return undefined;
   const refused = last("refused");
   if (refused) return refused.message;
+  const missing = last("no-langgraph");
+  if (missing) {
+    return `LangGraph is not installed for the interpreter ${missing.interpreter}. Install it there with "python -m pip install langgraph", or set ${nameOf("python")} to the interpreter of the environment that has it.`;
+  }
   if (threw) {
     const hint = MISSING_VARIABLE.some((words) => words.test(threw.message))
       ? ` To give it a variable such as an API key, set ${nameOf("env")} or ${nameOf("envFile")}.`

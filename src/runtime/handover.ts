@@ -33,6 +33,8 @@ export type Note =
   | { type: "threw"; message: string }
   /** A Python that is too old for the probe. `name` has its version and path. */
   | { type: "old-python"; name: string }
+  /** The program asked for LangGraph, which this Python does not have. */
+  | { type: "no-langgraph"; interpreter: string }
   /** The graph could not be invoked. `message` says why and what to do. */
   | { type: "refused"; message: string };
 

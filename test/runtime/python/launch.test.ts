@@ -215,9 +215,11 @@ builder = chain(plain, inner)
   expect(await client.step("continue")).toMatch(/^interrupt: ask/);
   expect(await client.restartFrame(1)).toMatch(/^restart: inner/);
   expect(await client.step("continue")).toMatch(/^interrupt: ask/);
-  await client.evaluate("/answer tea");
+  await client.evaluate("/answer ['tea', 12345678901234567890]");
   expect(await client.ended()).toBe(0);
-  expect(client.output("stdout")).toBe("left\nleft\nunwound\nleft\nleft\nunwound\n{'log': ['plain', 'tea']}\n");
+  expect(client.output("stdout")).toBe(
+    "left\nleft\nunwound\nleft\nleft\nunwound\n{'log': ['plain', ['tea', 12345678901234567890]]}\n",
+  );
 });
 
 const addressOf = (client: DebugClient) => /http:\/\/127\.0\.0\.1:[1-9]\d*/.exec(client.output())![0];

@@ -73,4 +73,6 @@ test("a rewind is refused if it needs a resource that was released", () => {
 
 test("a rewind names what it leaves as it is", () => {
   expect(debugged.all("reply").flatMap(({ notRestored }) => notRestored ?? [])).toEqual(["x['db'] (Connection)"]);
+  const requests = debugged.all("reply").map(({ request }) => request);
+  expect(requests).toEqual([...new Set(requests)]);
 });

@@ -91,11 +91,7 @@ def _attach(engine: ModuleType) -> None:
 
 
 def _note_missing_langgraph() -> None:
-    leave_note(
-        type="refused",
-        message=f"LangGraph is not installed for the interpreter {sys.executable}. Install it there with "
-        '"python -m pip install langgraph", or set "python" to the interpreter of the environment that has it.',
-    )
+    leave_note(type="no-langgraph", interpreter=sys.executable)
 
 
 def _disconnect() -> None:

@@ -1,4 +1,4 @@
-from ..protocol import Message, Refusal
+from ..protocol import Message, Refusal, present
 from ..record.run import Run
 from ..seam import steering
 from ..values.revive import revive
@@ -37,7 +37,4 @@ class Changes:
     def rewind(self, command: Message) -> None:
         not_restored = self.history.go_back_to(command["step"])
         self._run.announce({"run": self._run.id, "step": command["step"]})
-        if not_restored:
-            # The adapter takes the first reply to a request, and the one after planning has no details.
-            self._run.session.reply(command["request"], notRestored=not_restored)
-        self._rounds.plan_again(command["request"])
+        self._rounds.plan_again(command["request"], **present(notRestored=not_restored))

@@ -6,6 +6,7 @@ end, at a failed merge, or again after a change, the loop is sent through a roun
 
 from collections.abc import Callable, Mapping
 
+from ..protocol import Json, Message
 from ..record.run import Run
 from ..seam import steering
 from ..seam.internals import NO_TASKS, Task, tasks_of
@@ -22,8 +23,8 @@ class Rounds:
         self._run = run
         self._is_over = False
         self._set_aside: Mapping[str, Task] = NO_TASKS
-        # The request that is answered once the loop has planned again.
-        self._replanning: int | None = None
+        # The reply that is sent once the loop has planned again.
+        self._replanning: Message | None = None
 
     def tick(self, tick: Callable[[], bool]) -> bool:
         loop = self._run.loop
@@ -31,15 +32,15 @@ class Rounds:
             return False
         self.count += 1
         self.has_tasks = False
-        request, self._replanning = self._replanning, None
+        reply, self._replanning = self._replanning, None
         try:
             if not self.error:
                 with unseen:
-                    self.has_tasks = tick() if request is None else steering.tick_past_interrupt(loop, tick)
+                    self.has_tasks = tick() if reply is None else steering.tick_past_interrupt(loop, tick)
         except Exception as error:
             self.error = error
-        if request is not None:
-            self._run.session.reply(request)
+        if reply is not None:
+            self._run.session.reply(**reply)
         if not self.has_tasks:
             self._is_over = True
             self._set_aside = {} if tasks_of(loop) is NO_TASKS else tasks_of(loop)
@@ -62,8 +63,8 @@ class Rounds:
             self.error = error
         steering.allow_empty_round(self._run.loop)
 
-    def plan_again(self, request: int) -> None:
+    def plan_again(self, request: int, **details: Json) -> None:
         self._run.drop_tasks()
-        self._replanning = request
+        self._replanning = {"request": request, **details}
         self.has_tasks = self._is_over = False
         self.error = None

@@ -14,6 +14,7 @@ from ..seam.shape import source_of_task
 from ..seam.unseen import unseen
 from ..seam.wrapping import wrap_node
 from ..sources import describe_failure
+from ..values.revive import revive_answer
 from .edits import Changes
 from .rounds import Rounds
 from .thread import Thread
@@ -196,8 +197,9 @@ class Stops:
     def _answer(self, stop: Stop, command: Message) -> bool:
         if not (stop.task and stop.reason == "interrupt"):
             raise Refusal("This run is not waiting for an answer from the debugger.")
-        steering.supply_answer(stop.task.task, command["value"])
-        self.run.guard(stop.task.answered, command["value"])
+        answer = revive_answer(command["value"])
+        steering.supply_answer(stop.task.task, answer)
+        self.run.guard(stop.task.answered, answer)
         self.run.session.reply(command["request"])
         return True
 
