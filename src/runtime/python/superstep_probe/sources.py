@@ -101,7 +101,9 @@ def describe_failure(error: BaseException) -> Message:
     places = [(frame.f_code, line) for frame, line in frames_of(error)]
     positions = [_position(code.co_filename, line) for code, line in places]
     frames = [f'  File "{code.co_filename}", line {line}, in {code.co_name}' for code, line in places]
-    stack = "\n".join(["Traceback (most recent call last):", *frames, f"{name}: {message}"])
+    module = type(error).__module__
+    qualified = name if module in ("builtins", "__main__") else f"{module}.{name}"
+    stack = "\n".join(["Traceback (most recent call last):", *frames, f"{qualified}: {message}"])
     return {
         "name": name,
         "message": message,

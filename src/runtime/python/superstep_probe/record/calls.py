@@ -104,7 +104,12 @@ class CallRecord:
         task = task or (self.outer.task if self.outer else None)
         # A context may keep an ended call for long, and a task holds the program's state.
         self._task = weakref.ref(task) if task else None
+        # A text model does the work of these calls together with that of this one.
+        self.others_in_batch: list[CallRecord] = []
+        self.tool_call_id: str | None = None
         self.has_ended = False
+        # In a replay: whether the debugger has been asked for this call's answer.
+        self.was_asked = False
         self.first_token: float | None = None
         # What a tool wrote to channels by itself, beside what it returned.
         self.writes: list[tuple[str, Ref]] = []

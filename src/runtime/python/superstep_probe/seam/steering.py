@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import copy
+import itertools
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -97,6 +98,13 @@ def supply_answer(task: Task, answer: object) -> None:
     for counter in ("interrupt_counter", "call_counter", "subgraph_counter"):
         object.__setattr__(scratchpad, counter, type(getattr(scratchpad, counter))())
     configurable[RESUMING] = True
+
+
+def take_back_interrupts(config: Mapping[str, Any], count: int) -> None:
+    """Makes the task's next calls of `interrupt()` get the answers that its last `count` calls got."""
+    scratchpad = config[CONF]["__pregel_scratchpad"]
+    counter = itertools.count(scratchpad.interrupt_counter() - count)
+    object.__setattr__(scratchpad, "interrupt_counter", counter.__next__)
 
 
 def abandon(task: Task) -> None:

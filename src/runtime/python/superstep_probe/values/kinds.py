@@ -55,7 +55,7 @@ def _unread(name: str, text: str, *, is_constant: bool = False) -> Kind:
 
 def kind_of(value: Any) -> Kind:
     cls: Any = type(value)
-    kind = _kind_of_class(cls)
+    kind = kind_of_class(cls)
     if kind.base is dict and dict.__contains__(value, PROBE_VARIABLE):
         return _unread("environment", "(environment, not recorded)", is_constant=True)
     if kind.form == "instance" and not kind.role and not SERVICE_FIELDS.isdisjoint(attributes(value)):
@@ -76,7 +76,7 @@ def _is_closure(value: Any) -> bool:
 
 # More classes than a program keeps in its state, yet a bound for one that makes classes without end.
 @functools.lru_cache(maxsize=1024)
-def _kind_of_class(cls: Any) -> Kind:
+def kind_of_class(cls: Any) -> Kind:
     name: str = cls.__name__
     lineage = [base.__name__ for base in cls.__mro__]
     if not (SERVICE_CLASSES | SECRET_CLASSES).isdisjoint(lineage):

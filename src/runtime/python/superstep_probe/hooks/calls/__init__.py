@@ -14,6 +14,7 @@ def install() -> None:
         {
             "langchain_core.callbacks.manager": models.patch_callbacks,
             "langchain_core.language_models.chat_models": models.patch_chat_models,
+            "langchain_core.language_models.llms": models.patch_text_models,
             "langchain_core.tools.base": tools.patch_tools,
             "langchain_core.retrievers": tools.patch_retrievers,
             "concurrent.futures.thread": threads.patch,

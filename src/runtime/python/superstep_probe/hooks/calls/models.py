@@ -11,6 +11,7 @@ from ...seam.internals import Original, task_id_in
 from ...seam.unseen import unseen
 from ...session import Session
 from ..patching import wrap
+from .replay_models import wrap_loaded_models
 from .threads import calling_task
 
 # By LangChain's run id, since it makes more than one manager for a run. The first of them holds the call.
@@ -31,6 +32,11 @@ def patch_chat_models(module: Any) -> None:
     """A batch starts all of its calls first, and then does the work of each in these methods."""
     wrap(module.BaseChatModel, "_generate_with_cache", _before(_work))
     wrap(module.BaseChatModel, "_agenerate_with_cache", _before_async(_work))
+
+
+def patch_text_models(module: Any) -> None:
+    wrap(module.BaseLLM, "_generate_helper", _before(_work_on_batch))
+    wrap(module.BaseLLM, "_agenerate_helper", _before_async(_work_on_batch))
 
 
 def _on_start(original: Original) -> Original:
@@ -73,6 +79,11 @@ def _start(session: Session, manager: Any, runs: list[Any], args: tuple[Any, ...
     for call, run, prompt in zip(batch, runs, prompts, strict=True):
         run.superstep_call = _calls[run.run_id] = call
         call.start(input=calls.prompt_ref(task, name, prompt), settings=settings)
+    if batch and kwargs.get("batch_size", 1) > 1:
+        # A text model starts each call of a batch by itself.
+        latest_call.set(batch[0].outer)
+    if session.call_waits.is_replay:
+        wrap_loaded_models()
     return batch
 
 
@@ -115,6 +126,13 @@ def _call_of(run: object) -> CallRecord | None:
 def _work(*_: Any, run_manager: object = None, **__: Any) -> None:
     if call := _call_of(run_manager):
         latest_call.set(call)
+
+
+def _work_on_batch(*args: Any, **_: Any) -> None:
+    """The arguments are the model, its prompts, the stop words and a manager for each prompt."""
+    if batch := [call for runs in args[3:4] for call in map(_call_of, runs) if call]:
+        batch[0].others_in_batch = batch[1:]
+        latest_call.set(batch[0])
 
 
 def _token(run: object, /, *_: Any, **__: Any) -> None:

@@ -12,6 +12,7 @@ from ...seam.unseen import unseen
 from ...session import Session
 from ...sources import hash_of, source_of
 from ..patching import wrap
+from .replay import stand_in_for
 from .threads import calling_task
 
 # Given the tool or retriever, and the arguments of its call, which it may change.
@@ -39,7 +40,7 @@ def _on_call(original: Original, start: Start) -> Original:
                 with call:
                     if stop := session.call_waits.stop_before(call):
                         stop.wait()
-                    output = original(self, *args, **kwargs)
+                    output = original(stand_in_for(self, session, call), *args, **kwargs)
             except Exception as error:
                 if stop := _stop_after(session, call, error):
                     stop.wait()
@@ -62,7 +63,7 @@ def _on_async_call(original: Original, start: Start) -> Original:
                 with call:
                     if stop := session.call_waits.stop_before(call):
                         await stop.wait_async()
-                    output = await original(self, *args, **kwargs)
+                    output = await original(stand_in_for(self, session, call), *args, **kwargs)
             except Exception as error:
                 if stop := _stop_after(session, call, error):
                     await stop.wait_async()
@@ -91,7 +92,8 @@ def _start_tool(calls: Calls, tool: Any, args: tuple[Any, ...], kwargs: Message)
     if SEND in config.get(CONF, {}):
         kwargs["config"] = {**config, CONF: {**config[CONF], SEND: _noting_writes(call, config[CONF][SEND])}}
     own = {"code": hash_of(functions), "source": source_of(functions[0])} if functions else {}
-    return call.start(input=calls.ref(given), **present(toolCallId=kwargs.get("tool_call_id")), **own)
+    call.tool_call_id = kwargs.get("tool_call_id")
+    return call.start(input=calls.ref(given), **present(toolCallId=call.tool_call_id), **own)
 
 
 def _noting_writes(call: CallRecord, send: Original) -> Original:

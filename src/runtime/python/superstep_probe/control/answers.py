@@ -1,0 +1,84 @@
+"""Asks the debugger for a call's recorded answer, and makes the program's values of it."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..protocol import Message, Refusal
+from ..record.calls import CallRecord
+from ..seam.internals import CONF, SEND
+from ..seam.steering import take_back_interrupts
+from ..seam.unseen import unseen
+from ..values.rebuild import Rebuilder
+from .call_waits import CallWaits
+
+# Makes what the caller expects of a recorded output, or raises `Refusal`.
+Shape = Callable[[Any], Any]
+
+
+class Answer:
+    """Everything is rebuilt before anything is done, so that an unusable answer leaves no trace."""
+
+    def __init__(self, verdict: Message, shape: Shape) -> None:
+        if not ("output" in verdict or verdict.get("error") or verdict.get("interrupts")):
+            raise Refusal("the recording has no answer to it")
+        rebuilder = Rebuilder()
+        self._interrupts = rebuilder.value(verdict.get("interrupts", []))
+        self._writes = [(name, rebuilder.value(value)) for name, value in verdict.get("writes", [])]
+        self._error = rebuilder.error(verdict["error"]) if verdict.get("error") else None
+        self._is_whole = "output" in verdict or self._error is not None
+        self._output = shape(rebuilder.value(verdict["output"])) if "output" in verdict else None
+
+    def interrupt(self) -> None:
+        with unseen:
+            for value in self._interrupts:
+                sys.modules["langgraph.types"].interrupt(value)
+        if not self._is_whole:
+            take_back_interrupts(_config(), len(self._interrupts))
+            raise Refusal("the recording ends at its interrupt")
+
+    def give(self) -> Any:
+        with unseen:
+            if self._writes:
+                _config()[CONF][SEND](self._writes)
+            if self._error:
+                raise self._error
+        return self._output
+
+
+def answer_to(waits: CallWaits, call: CallRecord, shape: Shape) -> Answer | None:
+    """None if the call is to do its real work. Raises what `interrupt()` raises."""
+    call.was_asked = True
+    verdict = waits.question(call).wait()
+    with unseen:
+        try:
+            return _answer_in(verdict, shape)
+        except Refusal as refusal:
+            reason = str(refusal)
+    waits.question(call, reason).wait()
+    return None
+
+
+async def async_answer_to(waits: CallWaits, call: CallRecord, shape: Shape) -> Answer | None:
+    call.was_asked = True
+    verdict = await waits.question(call).wait_async()
+    with unseen:
+        try:
+            return _answer_in(verdict, shape)
+        except Refusal as refusal:
+            reason = str(refusal)
+    await waits.question(call, reason).wait_async()
+    return None
+
+
+def _answer_in(verdict: Message, shape: Shape) -> Answer | None:
+    if verdict.get("action") != "answer":
+        return None
+    with unseen:
+        answer = Answer(verdict, shape)
+        answer.interrupt()
+    return answer
+
+
+def _config() -> Any:
+    return sys.modules["langgraph.config"].get_config()

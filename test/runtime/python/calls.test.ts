@@ -1,0 +1,185 @@
+import fs from "node:fs";
+import path from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { type Call, callsIn, promptOf, readMessage, retriesOf, toJson, toolsOf, usageOf } from "../../../src/recording";
+import { readRecording } from "../../../src/recording/file/reader";
+import { type Received, startModelServer } from "../../support/model-server";
+import { type Finished, makeProject, run, superstep } from "../../support/project";
+import { pythonWithClients } from "../../support/python";
+
+const program = path.join(__dirname, "fixtures/calls.py");
+let alone: Finished & { requests: Received[] };
+let watched: typeof alone;
+let file: string;
+let recording: Awaited<ReturnType<typeof readRecording>>;
+
+beforeAll(async () => {
+  const python = await pythonWithClients();
+  file = path.join(makeProject({}, null), "run.superstep");
+  async function served(start: (env: Record<string, string>) => Promise<Finished>): Promise<typeof alone> {
+    const server = await startModelServer();
+    const finished = await start(server.env);
+    await server.close();
+    expect(finished.status, finished.stderr).toBe(0);
+    return { ...finished, requests: server.take() };
+  }
+  alone = await served((env) => run(python, [program], { env }));
+  watched = await served((env) => superstep(["trace", "--python", python, "--out", file, program], { env }));
+  recording = await readRecording(file);
+}, 600_000);
+
+function callsOf(scene: string): Call[] {
+  const runs = recording.runs.filter(({ parent, graph }) => !parent && graph.name === scene);
+  return [...callsIn(runs)];
+}
+
+const json = (ref: Call["output"]): any => (ref === undefined ? undefined : toJson(recording.values, ref));
+
+/** Each call as `node: kind name status`, and the name of the call that it was made in. */
+const outline = (scene: string): string[] =>
+  callsOf(scene).map(({ task, kind, name, status, parent }) =>
+    `${task!.node}: ${kind} ${name.replace(/http:\/\/[^/]*/, "")} ${status}`.concat(parent ? ` in ${parent.name}` : ""),
+  );
+
+test("watching changes neither the requests nor what the program gets", () => {
+  const comparable = ({ requests }: typeof alone): string[] =>
+    requests.map(({ headers: { host: _, ...headers }, ...rest }) => JSON.stringify({ ...rest, headers })).sort();
+  expect(watched.stdout).toBe(alone.stdout);
+  expect(comparable(watched)).toEqual(comparable(alone));
+  expect(recording.problems).toEqual([]);
+});
+
+test("no request header, cookie or key is recorded", () => {
+  const saved = JSON.stringify(recording.calls.map(({ task: _, parent: __, runsAs: ___, ...call }) => call));
+  const values = JSON.stringify(recording.calls.map(({ input, settings }) => [json(input), json(settings)]));
+  expect(saved + values + fs.readFileSync(file, "latin1")).not.toMatch(/never-recorded|scripted-cookie|sk-scripted/);
+});
+
+test.each(["plain", "plain_async", "streamed", "streamed_async", "structured"])("%s: one call a request", (scene) => {
+  expect(outline(scene)).toEqual(["chat", "responses", "claude"].map((name) => `work: model ${name} done`));
+  for (const call of callsOf(scene)) {
+    expect(call.usage).toEqual({ input: scene.startsWith("plain") ? 102 : 101, output: 9 });
+    expect(call.firstToken !== undefined).toBe(scene.startsWith("streamed"));
+    expect(call.exchanges.map(({ response }) => response?.status)).toEqual([200]);
+    expect(JSON.stringify(json(call.output))).toMatch(/Answer \d+ from the scripted model|word \d+a/);
+  }
+});
+
+test("a client's retries and its final error belong to the call", () => {
+  const calls = callsOf("retried");
+  expect(calls.map((call) => [call.status, retriesOf(call)])).toEqual([
+    ["done", 1],
+    ["done", 1],
+    ["failed", 0],
+  ]);
+  expect(calls[2]!.error!.message).toContain("Scripted failure 400");
+});
+
+test("a provider's own SDK counts as a model", () => {
+  expect(outline("sdk")).toEqual(Array(3).fill("work: model raw done"));
+  expect(usageOf(callsOf("sdk"))).toEqual({ input: 303, output: 27 });
+});
+
+test("what a stream's reader sends is not the model's request", () => {
+  expect(outline("request_between_chunks")).toEqual(["work: model chat cancelled", "work: http POST /chunk done"]);
+});
+
+test("calls keep their task on a plain thread pool, and their own requests in parallel", () => {
+  expect(outline("thread_pool")).toEqual(["work: model chat done", "work: http GET / done"]);
+  const calls = callsOf("parallel_calls");
+  expect(calls.map(({ exchanges, parent }) => [exchanges.length, parent])).toEqual(Array(5).fill([1, undefined]));
+  expect(new Set(callsOf("fan_out").map(({ task }) => task)).size).toBe(3);
+});
+
+test("the requests of each HTTP library are recorded with their decoded bodies", () => {
+  const bodies = (scene: string): unknown[] =>
+    callsOf(scene).map(({ name, input, output }) => [name.replace(/http:\/\/[^/]*/, ""), json(input), json(output)]);
+  expect(bodies("http")).toMatchObject([
+    ["POST /urllib", "a=1", { body: "a=1" }],
+    ["POST /v1/messages", { stream: true }, expect.stringMatching(/^event: message_start\n.*"message_stop"}\n\n$/s)],
+    ["POST /httpx", { a: "é" }, { body: { a: "é" } }],
+    ["GET /httpx2", null, ""],
+    ["GET /moved", null, { path: "/moved" }],
+    ["PUT /requests", "text", { body: "text" }],
+    ["GET /binary", null, "(binary data)"],
+  ]);
+  expect(bodies("http_async")).toMatchObject([
+    ["GET /httpx", null, { path: "/httpx" }],
+    ["POST /aiohttp", { a: 1 }, { body: { a: 1 } }],
+    ["GET /large", null, "(binary data)"],
+  ]);
+});
+
+test("a tracer's requests are left out, and those of a function that it wraps are not", () => {
+  expect(watched.requests.map(({ path }) => path)).toContain("/langsmith/sessions");
+  expect(outline("tracer")).toEqual(["work: http GET /own done"]);
+});
+
+test("models without HTTP, and retrievers", () => {
+  const seen = callsOf("local").map(({ kind, name, output }) => [kind, name, json(output)]);
+  expect(seen).toMatchObject([
+    ["model", "FakeListChatModel", { content: "one" }],
+    ["model", "FakeListChatModel", { content: "two" }],
+    ["model", "FakeListLLM", "three"],
+    ["retriever", "Shelf", [{ $type: "Document", page_content: "about owls" }]],
+  ]);
+  expect(outline("local_async")).toEqual(["work: model FakeListChatModel done", "work: retriever Shelf done"]);
+});
+
+test("an agent's prompt has its system message and tools, and a tool's arguments have nothing injected", () => {
+  expect(outline("agent")).toEqual([
+    "model: model claude done",
+    "tools: tool weather done",
+    "model: model claude done",
+  ]);
+  const [first, tool, second] = callsOf("agent") as [Call, Call, Call];
+  const roles = promptOf(recording.values, second).map((message) => readMessage(recording.values, message)!.role);
+  expect(roles).toEqual(["system", "human", "ai", "tool"]);
+  expect(toolsOf(recording.values, first).map(({ name }) => name)).toEqual(["weather"]);
+  expect([json(tool.input), json(tool.output).content]).toEqual([{ city: "Oslo" }, "sunny in Oslo"]);
+  expect(tool.toolCallId).toBe(json(first.output).tool_calls[0].id);
+  expect(tool.source!.file).toMatch(/calls\.py$/);
+});
+
+test("a summariser's call and a retried tool's error are seen", () => {
+  expect(outline("middleware")).toEqual([
+    "model: model chat done",
+    "tools: tool flaky failed",
+    "tools: tool flaky done",
+    "SummarizationMiddleware.before_model: model responses done",
+    "model: model chat done",
+  ]);
+  expect(callsOf("middleware")[1]!.error).toMatchObject({ name: "ConnectionError", message: "no route" });
+});
+
+test("a subagent's calls are under the tool's task", () => {
+  const delegated = callsOf("deep").find(({ name }) => name === "task")!;
+  expect([...callsIn(delegated.task!)].map(({ name }) => name)).toEqual(["task", "chat"]);
+});
+
+test("an interrupt in a tool is no failure", () => {
+  const refunds = callsOf("approval").filter(({ name }) => name === "refund");
+  expect(refunds.map(({ status, interrupts }) => [status, interrupts?.map(json)])).toEqual([
+    ["interrupted", [{ refund: 5 }]],
+    ["done", undefined],
+  ]);
+});
+
+test("each attempt of a functional task is a call of its caller", () => {
+  expect(outline("functional")).toEqual([
+    "write: task draft failed",
+    "write: task draft done",
+    "draft: model chat done",
+  ]);
+  const attempt = callsOf("functional")[1]!;
+  expect([json(attempt.input), json(attempt.output)]).toEqual([["owls", { words: 3 }], "3 words on owls"]);
+  expect(outline("functional_async")).toEqual([
+    "write: task draft done",
+    "write: task count done",
+    "draft: model chat done",
+  ]);
+});
+
+test("outside a graph, a model's call is recorded and a bare request is not", () => {
+  expect(recording.calls.filter(({ task }) => !task).map(({ name }) => name)).toEqual(["chat"]);
+});
