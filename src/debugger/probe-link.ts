@@ -1,6 +1,5 @@
 import type { Connection, Run } from "../recording";
 import type { CallStops, Json, Landmarks } from "../runtime/protocol";
-import { plainJson } from "./editing/literals";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "../launch";
 
@@ -56,11 +55,6 @@ export class ProbeLink {
   /** Waits without a time limit: the process may be in a node that blocks, and has lines to stop at afterwards. */
   listen(gate?: { port: number; token: string }): Promise<{ port?: number; url?: string }> {
     return this.probe.request({ type: "listen", gate });
-  }
-
-  /** Python's probe passes an answer on as plain JSON. Throws where that would change it. */
-  answerFor(value: Json): Json {
-    return this.language === "python" ? plainJson(value) : value;
   }
 
   async answer(run: Run, value: Json): Promise<void> {

@@ -65,7 +65,7 @@ export function parseJson(text: string): Json {
 }
 
 /** Throws where `literal` has a constant that JSON would change. */
-export function plainJson(literal: Json): Json {
+function plainJson(literal: Json): Json {
   return JSON.parse(JSON.stringify(literal), (_, json: Json) => {
     if (!isFields(json) || (json.$type !== "$number" && json.$type !== "$undefined")) return json;
     const word = typeof json.text === "string" ? json.text : "undefined";

@@ -160,7 +160,7 @@ export class Thread {
     if (!task || !live?.asking) throw refusals.noInterrupt();
     if (task !== live.asking) {
       if (task.step !== live.asking.step || !isAsking(task) || this.answers.has(task)) throw refusals.staleAnswer();
-      this.answers.set(task, { value: this.link!.answerFor(value), isSent: false });
+      this.answers.set(task, { value, isSent: false });
       return;
     }
     const { run } = live.position;
@@ -172,7 +172,7 @@ export class Thread {
   }
 
   private async send(link: ProbeLink, task: Task, value: Json): Promise<void> {
-    const answered = link.answer(task.step.run, link.answerFor(value));
+    const answered = link.answer(task.step.run, value);
     this.answers.set(task, { value, isSent: true });
     await answered.catch((error: unknown) => {
       this.answers.delete(task);
