@@ -11,8 +11,8 @@ import { wiringOf } from "../../schedule/wiring";
 import { keepComments } from "./comments";
 import { interruptsOf, isFinished } from "./compilation";
 import type { FixProposal } from "./rule";
+import { fitToWriters, graphsWith } from "./sharing";
 import { lacksOverwrite } from "./versions";
-import { fitToWriters, graphsWith } from "./writers";
 
 interface Context {
   graph: Graph;

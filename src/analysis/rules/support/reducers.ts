@@ -56,7 +56,7 @@ export function suitableReducers(graph: Graph, { name, type, collection }: Chann
   }
 }
 
-/** The key's writers are adapted when the fix is worked out, since other graphs have writers too. See `writers.ts`. */
+/** The key's writers are adapted when the fix is worked out, since other graphs have writers too. See `sharing.ts`. */
 export function setReducer(channel: Channel, reducer: Reducer, preferred: boolean): FixProposal {
   return {
     title: `Give ${named(channel.name.text)} ${REDUCER_NAMES[reducer]}`,

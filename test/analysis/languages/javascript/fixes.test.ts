@@ -346,6 +346,17 @@ testFixes("javascript", "unknown-node", {
     prints: DONE,
     kind: "safe",
   },
+  "a path map in a variable that has another use": {
+    program: `
+    ${imports("Annotation, START, StateGraph")}
+    const routes = ["left"];
+    const graph = new StateGraph(Annotation.Root({ n: Annotation<number> }))
+      .addNode("left", () => ({})).addNode("right", () => ({ n: 2 }))
+      .addConditionalEdges(START, ({ n }) => (n ? "left" : "right"), ⟦routes→[...routes, "right"]⟧);
+    console.log(String([(await graph.compile().invoke({ n: 0 })).n, routes.length]));`,
+    prints: "2,1",
+    kind: "preferred",
+  },
   "END missing from a path map": {
     program: small(
       IDLE + FINISH,

@@ -268,6 +268,17 @@ testFixes("python", "unknown-node", {
     prints: "{'n': 0}",
     kind: "preferred",
   },
+  "a path map in a variable that has another use": {
+    program: `
+    ${TYPING}
+    ${GRAPH}, END${NODES}
+    routes = {"l": "left"}
+    g.add_conditional_edges(START, lambda s: "l" if s["n"] else END, ⟦routes→{**routes, END: END}⟧)
+    g.add_edge("left", "right").add_edge("right", "last")
+    print(g.compile().invoke({"n": 0}), len(routes))`,
+    prints: "{'n': 0} 1",
+    kind: "preferred",
+  },
   "a route that the annotation lacks": {
     program: `
     from typing import Literal, TypedDict

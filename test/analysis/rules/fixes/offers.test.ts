@@ -88,3 +88,28 @@ test("a node that another graph needs as it is gets other advice, and no fix", a
   const [finding] = await check({ "main.py": withImports("python", program) });
   expect(finding!.message).toContain("give this graph its own node");
 });
+
+test.each([
+  ["another graph has a node of the old name", "reviews", false],
+  ["no other graph has", "review", true],
+])("respelling a route in a shared path map, when %s", async (_name, other, isOffered) => {
+  const program = `
+    routes = {"go": "reviews"}
+    def start(g):
+        return g.add_conditional_edges(START, lambda s: "go", routes)
+    first = start(StateGraph(MessagesState).add_node("review", lambda s: {})).compile()
+    second = start(StateGraph(MessagesState).add_node("${other}", lambda s: {})).compile()`;
+  expect((await offers("python", program)).includes("Change to `review`")).toBe(isOffered);
+});
+
+test.each([
+  ["always", "True", true],
+  ["only under a condition", "load()", false],
+])("a route to a node that is added %s", async (_name, condition, isOffered) => {
+  const program = `
+    g = StateGraph(MessagesState).add_node("a", lambda s: {})
+    if ${condition}:
+        g.add_node("extra", lambda s: {}).add_edge("a", "extra")
+    g.add_conditional_edges(START, lambda s: "a" if s["messages"] else "extra", ["a"]).compile()`;
+  expect((await offers("python", program)).some((title) => title.includes("path map"))).toBe(isOffered);
+});

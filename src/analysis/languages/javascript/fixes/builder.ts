@@ -4,7 +4,7 @@ import { type Edge, END, type GraphNode } from "../../../model/graph";
 import { expected } from "../../../model/editing";
 import type { IntentOf } from "../../../model/edit-intent";
 import { imported } from "./imports";
-import { isIdentifierName, property, type Source, unwrap } from "./source";
+import { descendants, isIdentifierName, property, type Source, unwrap } from "./source";
 
 /** A node's name as an expression, with the import that END needs. */
 export function nodeName(source: Source, name: string): [string, TextEdit[]] {
@@ -113,12 +113,25 @@ export function splitJoin(source: Source, { edge }: IntentOf<"split-join">): Tex
   return [source.edit(dotOf(call), call.end, links.join(gap))];
 }
 
+/** Whether the expression is a variable that has another use, which may be in a graph with other nodes. */
+function isSharedVariable(source: Source, value: ts.Expression): boolean {
+  const name = unwrap(value);
+  return (
+    ts.isIdentifier(name) &&
+    descendants(source.tree, ts.isIdentifier).filter(({ text }) => text === name.text).length > 2
+  );
+}
+
 export function addRoute(source: Source, { router, node }: IntentOf<"add-route">): TextEdit[] {
-  const map = source.resolve(expected(source.call(router.call, "addConditionalEdges").arguments[2]));
+  const given = expected(source.call(router.call, "addConditionalEdges").arguments[2]);
+  const map = source.resolve(given);
+  const list = expected((ts.isArrayLiteralExpression(map) || ts.isObjectLiteralExpression(map)) && map);
   const [name, imports] = nodeName(source, node);
-  if (ts.isArrayLiteralExpression(map)) return [...imports, ...source.append(map, [name])];
-  const label = node === END ? `[${name}]` : source.key(node);
-  return [...imports, ...source.append(expected(ts.isObjectLiteralExpression(map) && map), [`${label}: ${name}`])];
+  const isArray = ts.isArrayLiteralExpression(list);
+  const entry = isArray ? name : `${node === END ? `[${name}]` : source.key(node)}: ${name}`;
+  if (!isSharedVariable(source, given)) return [...imports, ...source.append(list, [entry])];
+  const items = `...${given.getText()}, ${entry}`;
+  return [...imports, source.replace(given, isArray ? `[${items}]` : `{ ${items} }`)];
 }
 
 /** What adds the node: a call, or a `[name, action, options]` in a list. */
@@ -163,9 +176,12 @@ export function addEnds(source: Source, { node, ends }: IntentOf<"add-ends">): T
   const [, options] = optionsOf(source, node);
   const old = options && property(options, "ends");
   if (!old) return [...imports, ...setOption(source, node, "ends", `[${names.join(", ")}]`)];
-  const list = source.resolve(
-    ts.isPropertyAssignment(old) ? old.initializer : expected(ts.isShorthandPropertyAssignment(old) && old.name),
-  );
+  const given = ts.isPropertyAssignment(old)
+    ? old.initializer
+    : expected(ts.isShorthandPropertyAssignment(old) && old.name);
+  if (isSharedVariable(source, given))
+    return [...imports, source.replace(old, `ends: [...${given.getText()}, ${names.join(", ")}]`)];
+  const list = source.resolve(given);
   return [...imports, ...source.append(expected(ts.isArrayLiteralExpression(list) && list), names)];
 }
 

@@ -99,7 +99,15 @@ export function addRoute(
   const map = source.resolve(given);
   const [name, imports] = nodeName(source, node, map.start);
   expected(map.type === "list" || map.type === "dictionary");
-  return [...imports, ...source.append(map, [map.type === "list" ? name : `${name}: ${name}`])];
+  const entry = map.type === "list" ? name : `${name}: ${name}`;
+  // A variable's other uses may be in graphs with other nodes.
+  const isShared = given.type === "identifier" && source.uses(source.nameOf(given), source.root).length > 2;
+  if (!isShared) return [...imports, ...source.append(map, [entry])];
+  const variable = source.textOf(given);
+  return [
+    ...imports,
+    source.replace(given, map.type === "list" ? `[*${variable}, ${entry}]` : `{**${variable}, ${entry}}`),
+  ];
 }
 
 export function defer(source: Source, { node, shared }: IntentOf<"defer">): TextEdit[] {

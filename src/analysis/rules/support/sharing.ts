@@ -1,11 +1,12 @@
-// Fits a fix to every writer of its key, in every graph that shares the schema or the node.
+// Fits a fix to every writer of its key, and to every graph that shares the code that it edits.
 import type { EditIntent, IntentOf } from "../../model/edit-intent";
-import type { Channel, Graph, GraphNode, Outcome, Write } from "../../model/graph";
+import type { Channel, Graph, GraphNode, Name, Outcome, Write } from "../../model/graph";
 import { sameSpan } from "../../model/span";
 import { concurrentStations } from "../../schedule/pairs";
 import { wiringOf } from "../../schedule/wiring";
 import { returnChanges } from "./proposals";
 import { accumulates } from "./reducers";
+import { behavioursOf } from "./rule";
 
 interface Writer {
   graph: Graph;
@@ -39,7 +40,9 @@ export function fitToWriters(intents: EditIntent[], own: Graph, graphs: readonly
     ...intents.map((intent) => (intent.kind === "set-reducer" ? { ...intent, overwritten } : intent)),
     ...more.flat(),
   ];
-  return all.every((intent) => suitsEveryGraph(intent, changes, graphs)) ? all : undefined;
+  return all.every((intent) => suitsEveryGraph(intent, changes, graphs) && keepsNodesValid(intent, own, graphs))
+    ? all
+    : undefined;
 }
 
 function adaptWriters(change: IntentOf<"set-reducer">, own: Graph, graphs: readonly Graph[]): EditIntent[] | undefined {
@@ -124,4 +127,29 @@ function suitsEveryGraph(intent: EditIntent, changes: IntentOf<"set-reducer">[],
         .filter(({ nodes }) => nodes.some((node) => node.mutations.some((other) => sameSpan(other.span, span))))
         .every((graph) => willAccumulate(graph, key)),
     );
+}
+
+/** The places where a graph names a node. */
+function nodeNames(graph: Graph): Name[] {
+  return [
+    ...graph.edges.flatMap(({ from, to }) => [...from, to]),
+    ...graph.nodes.flatMap(({ ends = [] }) => ends),
+    ...graph.routers.flatMap(({ from, pathMap = [] }) => [from, ...pathMap.map(({ node }) => node)]),
+    ...behavioursOf(graph).flatMap(({ outcomes }) =>
+      outcomes.flatMap(({ targets }) => targets.map(({ node }) => node)),
+    ),
+  ];
+}
+
+/** A graph does not compile if it names a node that it lacks. */
+function keepsNodesValid(intent: EditIntent, own: Graph, graphs: readonly Graph[]): boolean {
+  if (intent.kind === "add-ends" || intent.kind === "add-route") {
+    const [names, { when }] = intent.kind === "add-ends" ? [intent.ends, intent.node] : [[intent.node], intent.router];
+    const isOptional = (nodes: GraphNode[]) => nodes.length === 1 && nodes[0]!.when.length > when.length;
+    return !names.some((name) => isOptional(wiringOf(own).stations.get(name)?.nodes ?? []));
+  }
+  if (intent.kind !== "rename") return true;
+  const { text, span, literal = span } = intent.name;
+  const usesIt = (graph: Graph) => nodeNames(graph).some((name) => sameSpan(name.literal ?? name.span, literal));
+  return !graphs.some((graph) => graph !== own && wiringOf(graph).stations.has(text) && usesIt(graph));
 }
