@@ -1,9 +1,11 @@
 // Plans supersteps as LangGraph does, for all runs at once. Each task's formula says in which runs the task exists.
-import type { Edge, Graph, Span, Target, Unknown } from "../model/graph";
+import type { Edge, Graph, Span, Unknown } from "../model/graph";
 import { type Change, Conditions, StateView } from "./conditions";
 import { ALWAYS, type Formula, Logic, NEVER, not } from "./bdd";
 import { groupBy, memo } from "../model/weak-memo";
 import { hasCycle, decisionRanks } from "./paths";
+import type { Arrival, Schedule, Task } from "./plan";
+import { reusePlan } from "./reuse";
 import { isDeferred, type Station, type Update, type Way, type Wiring } from "./stations";
 import { wiringOf } from "./wiring";
 
@@ -15,40 +17,6 @@ export const WORK_LIMIT = 300_000;
 
 /** A cycle is planned to LangGraph.js's default recursion limit, or to twice the step of the last new node if later. */
 const RECURSION_LIMIT = 25;
-
-/** An edge, route or Send that triggers a node in the runs where `when` holds. */
-export interface Arrival {
-  from: Task;
-  to: Station;
-  when: Formula;
-  span: Span;
-  send?: Target["send"];
-}
-
-export interface Task {
-  station: Station;
-  step: number;
-  /** Started by a Send, so that it sees a payload in place of the state. */
-  sent: boolean;
-  runs: Formula;
-  /** The edges, routes and Sends that may have started the task. */
-  causes: Arrival[];
-  updates: { update: Update; produced: Formula; echoed: Formula }[];
-}
-
-export interface Schedule {
-  logic: Logic;
-  /** Indexed by LangGraph's step number: START is step 0. */
-  steps: Task[][];
-  /** The runs that throw in a node, or that go on beyond the last step planned. */
-  unfinished: Formula[];
-  /** The joins that release their target in some run. */
-  released: Set<Edge>;
-  /** For each join, when each of its sources has run and is still waiting at the end. */
-  waiting: Map<Edge, readonly Formula[]>;
-  /** False if the work limit was reached. The steps planned until then are still right. */
-  complete: boolean;
-}
 
 /** Holds a node back until all its sources have run and, if it is deferred, until nothing else is triggered. */
 interface Barrier {
@@ -62,8 +30,14 @@ const ANY_SOURCE = "";
 
 const firstUnplannedStep = new WeakMap<Graph, number>();
 
+function planOf(graph: Graph, work: number): Schedule {
+  const wiring = wiringOf(graph);
+  const plan = () => new Planner(wiring).plan(work);
+  return hasCycle(wiring) ? reusePlan(wiring, work, plan) : plan();
+}
+
 export const scheduleOf: (graph: Graph) => Schedule = memo((graph) => {
-  const schedule = new Planner(wiringOf(graph)).plan(WORK_LIMIT);
+  const schedule = planOf(graph, WORK_LIMIT);
   const planned = new Set(schedule.steps.flat().map(({ station }) => station));
   // Once every node has been planned, only more turns of a cycle are missing, which is not worth reporting.
   if (!schedule.complete && planned.size <= graph.nodes.length) firstUnplannedStep.set(graph, schedule.steps.length);
@@ -78,9 +52,7 @@ export function unplanned(graph: Graph): Unknown[] {
 }
 
 /** Together these add under a third to the cost of a full plan, when they find nothing. */
-const ATTEMPTS = [WORK_LIMIT / 20, WORK_LIMIT / 4].map((work) =>
-  memo((graph: Graph) => new Planner(wiringOf(graph)).plan(work)),
-);
+const ATTEMPTS = [WORK_LIMIT / 20, WORK_LIMIT / 4].map((work) => memo((graph: Graph) => planOf(graph, work)));
 
 /** Runs `search` on the schedule. A cycle is costly to plan and most faults show early, so shorter plans come first. */
 export function findInSchedule<T>(graph: Graph, search: (schedule: Schedule) => T | undefined): T | undefined {
@@ -154,7 +126,7 @@ class Planner {
         const echoed = update.echoed ? logic.and(picked[i]!, holds(update.write.when)) : NEVER;
         task.updates.push({ update, produced, echoed });
         if (update.write.origin !== "same" && this.conditions.dependOn(update.write.key.text))
-          changes.push(this.changeBy(update, produced));
+          changes.push(...this.changesBy(update, produced, rank));
       }
     }
     for (const { key, kind } of station.nodes.flatMap(({ mutations }) => mutations)) {
@@ -176,9 +148,14 @@ class Planner {
     }
   }
 
-  private changeBy({ write }: Update, when: Formula): Change {
-    const kind = this.wiring.channels.get(write.key.text)?.reducer.kind;
-    return { key: write.key.text, when, constant: kind === "none" || kind === "replace" ? write.constant : undefined };
+  private changesBy({ write }: Update, when: Formula, rank: number): Change[] {
+    const key = write.key.text;
+    const kind = this.wiring.channels.get(key)?.reducer.kind;
+    if (kind !== "none" && kind !== "replace") return [{ key, when }];
+    const constants = [...new Set(write.oneOf)];
+    if (constants.length < 2) return [{ key, when, constant: write.constant }];
+    const picked = this.logic.pick(new Array<Formula>(constants.length).fill(when), rank);
+    return constants.map((constant, i) => ({ key, when: picked[i]!, constant }));
   }
 
   /** Picks one of `ways` and triggers its targets. Returns, for each way, the formula for the runs that take it. */

@@ -2,7 +2,7 @@ import { START } from "../model/graph";
 import type { Formula } from "./bdd";
 import { groupBy } from "../model/weak-memo";
 import { reachedFrom } from "./paths";
-import type { Task } from "./schedule";
+import type { Task } from "./plan";
 
 /** A route is part of a message, so longer ones are shortened to fit about one line. */
 const MAX_STEPS = 8;

@@ -1,0 +1,75 @@
+// A cycle is costly to plan, and most edits only move a graph's parts. So a plan is kept, and moved with those parts.
+import type { Graph } from "../model/graph";
+import { memo } from "../model/weak-memo";
+import type { Schedule, Task } from "./plan";
+import type { Wiring } from "./stations";
+
+type Counterpart = <Part extends object>(part: Part) => Part;
+
+/** Room for the graphs that one edit affects. The largest plans take tens of megabytes each. */
+const MAX_RECENT_PLANS = 6;
+/** By work limit and shape, the least recently used first. */
+const recentPlans = new Map<string, { wiring: Wiring; schedule: Schedule }>();
+
+/** Calls `plan`, unless a graph of the same shape was lately planned within the same limit of `work`. */
+export function reusePlan(wiring: Wiring, work: number, plan: () => Schedule): Schedule {
+  const key = `${work} ${shapeOf(wiring.graph)}`;
+  const recent = recentPlans.get(key);
+  const counterpart = recent && counterpartsIn(recent.wiring, wiring);
+  const schedule = counterpart ? moved(recent.schedule, counterpart) : plan();
+  recentPlans.delete(key);
+  recentPlans.set(key, { wiring, schedule });
+  if (recentPlans.size > MAX_RECENT_PLANS) recentPlans.delete(recentPlans.keys().next().value!);
+  return schedule;
+}
+
+function moved(schedule: Schedule, now: Counterpart): Schedule {
+  const tasks = new Map<Task, Task>();
+  // A task's causes come from earlier supersteps, so they have been moved before it.
+  const steps = schedule.steps.map((step) =>
+    step.map((task) => {
+      const causes = task.causes.map(({ from, to, when, span, send }) => ({
+        from: tasks.get(from)!,
+        to: now(to),
+        when,
+        span: now(span),
+        send: send && now(send),
+      }));
+      const updates = task.updates.map((each) => ({ ...each, update: now(each.update) }));
+      return tasks.set(task, { ...task, station: now(task.station), causes, updates }).get(task)!;
+    }),
+  );
+  const waiting = new Map([...schedule.waiting].map(([join, seen]) => [now(join), seen]));
+  return { ...schedule, steps, released: new Set([...schedule.released].map(now)), waiting };
+}
+
+/** All of the graph as text, without offsets, and with its unknown values numbered in order of appearance. */
+const shapeOf = memo((graph: Graph): string => {
+  const numbers = new Map<string, number>();
+  const renumber = (id: string): string => `#${numbers.get(id) ?? numbers.set(id, numbers.size).size - 1}`;
+  return JSON.stringify(graph, (key, value: unknown) => {
+    if (["start", "end", "id"].includes(key) && typeof value === "number") return undefined;
+    if (key === "variants") return undefined;
+    const isSubject = (key === "subject" || key === "of") && typeof value === "string";
+    return isSubject ? value.replace(/#(set-up )?\d+/g, renumber) : value;
+  });
+});
+
+/** Pairs the parts of two wirings of one shape. Undefined if one place in the source has become two. */
+function counterpartsIn(before: Wiring, after: Wiring): Counterpart | undefined {
+  const pairs = new Map<object, object>();
+  const partsOf = (value: object) => (value instanceof Map ? [...value.values()] : value) as Record<string, unknown>;
+  const pair = (old: unknown, now: unknown): boolean => {
+    if (typeof old !== "object" || old === null) return true;
+    if (typeof now !== "object" || now === null) return false;
+    const known = pairs.get(old);
+    if (known) return known === now || JSON.stringify(known) === JSON.stringify(now);
+    pairs.set(old, now);
+    const parts = partsOf(now);
+    // A plan holds no conditions, which are most of a graph.
+    return Object.entries(partsOf(old)).every(
+      ([key, part]) => key === "when" || key === "produced" || pair(part, parts[key]),
+    );
+  };
+  return pair(before.stations, after.stations) ? (part) => pairs.get(part) as typeof part : undefined;
+}
