@@ -12,8 +12,8 @@ export type EditIntent =
   | { kind: "keep-extreme"; reducer: Span; extreme: "max" | "min" }
   /** Python only. Replaces the import of a name that does not exist with the right one. */
   | { kind: "correct-import"; name: Name }
-  /** Declares a key with no reducer, in the schema and the style of `after`. */
-  | { kind: "declare-key"; after: Channel; key: string; type: ValueType }
+  /** Declares keys with no reducer, in the schema and the style of `after`. */
+  | { kind: "declare-keys"; after: Channel; keys: { key: string; type: ValueType }[] }
   /** Changes a node name or key where its text is written. END becomes the imported constant. */
   | { kind: "rename"; name: Name; to: string }
   /** Takes the key's old value out of `old + new`. Where the value is only the old one, drops the write. */

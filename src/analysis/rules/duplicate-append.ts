@@ -213,6 +213,10 @@ function returnedBySubgraph(node: GraphNode, wiring: Wiring): Report[] {
     {
       message: `The subgraph ${named(node.name.text)} is given ${keys} and hands back what it was given, so ${consequence(channels)}. Leave ${keys} out of its input schema, or use a reducer that drops repeats.`,
       span: node.name.span,
+      cause: {
+        id: `handed back ${spanId(wiring.graph.span)} ${channels[0]!.name.text}`,
+        note: `The subgraph ${named(node.name.text)} hands back ${keys} too.`,
+      },
       related: channels.map(reducerOf),
     },
   ];

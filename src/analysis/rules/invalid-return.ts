@@ -1,5 +1,6 @@
 import { ENGINES } from "../model/engines";
 import type { Graph, GraphNode, Outcome } from "../model/graph";
+import { spanId } from "../model/span";
 import type { Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { routeByGotoAlone } from "./support/proposals";
@@ -26,6 +27,7 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
   const returns = (what: string, rest: string, fixes?: FixProposal[]): Report => ({
     message: `${named(node.name.text)} returns ${what}, ${rest}`,
     span: outcome.span,
+    cause: { id: `returns ${spanId(node.span)} ${what}`, note: `This returns ${what} too.` },
     fixes,
   });
   const throws = "which is no update, so LangGraph throws InvalidUpdateError.";

@@ -7,7 +7,7 @@ import { named } from "./support/wording";
 export const messageReducer = defineRule({
   id: "message-reducer",
   severity: "hint",
-  otherSeverity: "info with repeats; warning with removals or edits",
+  otherSeverity: "warning with removals or edits",
   summary: "Chat messages are concatenated, not merged by id.",
   check: (graph) =>
     graph.channels.flatMap((channel): Report[] => {
@@ -24,10 +24,8 @@ export const messageReducer = defineRule({
       const fixes = [setReducer(channel, "messages", failing.length > 0)];
       if (failing.length === 0) {
         const message = `${key} concatenates chat messages, so none can be edited or removed, and one that is returned again appears twice. Use ${reducer}, which merges by id.`;
-        const repeats = writes.some(
-          ({ via, origin }) => via === "own" && ["same", "extended", "subset"].includes(origin),
-        );
-        return [{ message, span: declared, severity: repeats ? "info" : "hint", fixes }];
+        // Where messages do repeat, duplicate-append says so at the node.
+        return [{ message, span: declared, fixes }];
       }
       return failing.map(({ key: { span }, messages }) => ({
         message: `${key} concatenates chat messages, so this ${messages === "removal" ? "RemoveMessage" : "edit"} is appended and the original stays. Use ${reducer}, which merges by id.`,

@@ -1,5 +1,5 @@
 import type { Cause } from "../model/finding";
-import type { Graph, Span } from "../model/graph";
+import type { Graph } from "../model/graph";
 import { sameSpan, spanId } from "../model/span";
 import { type Clash, clashesOf, type Writer } from "../schedule/clashes";
 import type { Reducer } from "../model/edit-intent";
@@ -32,7 +32,7 @@ export const missingReducer = defineRule({
         span,
         severity: everyRun ? "error" : "warning",
         about: `${spanId(graph.span)} ${key}`,
-        cause: causeOf(graph, clash, span),
+        cause: causeOf(graph, clash),
         related: [
           ...new Map(related.map((place) => [spanId(place.span), place])).values(),
           { span: channel.name.span, message: `${key} is declared here.` },
@@ -43,7 +43,7 @@ export const missingReducer = defineRule({
 });
 
 /** A stray edge, or a return of the whole state, can make many keys clash. */
-function causeOf(graph: Graph, { channel, writers, everyRun }: Clash, span: Span): Cause | undefined {
+function causeOf(graph: Graph, { channel, writers, everyRun }: Clash): Cause | undefined {
   const key = named(channel.name.text);
   const names = writers.map(({ task }) => task.station.name);
   // A clash with the edge's own target remains if both branches are meant, so it is a fault of its own.
@@ -56,8 +56,12 @@ function causeOf(graph: Graph, { channel, writers, everyRun }: Clash, span: Span
     const note = `As a result, ${key} can be written by ${who} in one superstep, and LangGraph then throws InvalidUpdateError.`;
     return { id: stray.cause, note, isEffect: true };
   }
-  if (!writers.every(({ write }) => write.via !== "own")) return undefined;
-  return { id: `clash ${spanId(graph.span)} ${spanId(span)} ${everyRun}`, note: `${key} clashes in the same way.` };
+  // Nodes that return the whole state were not written to run side by side, so all their keys clash.
+  const returnsState = (task: Writer["task"]) =>
+    task.station.ways.some(({ updates }) => updates.some(({ write }) => write.via !== "own"));
+  if (!writers.some(({ task }) => returnsState(task))) return undefined;
+  const id = `clash ${spanId(graph.span)} ${listed(names.toSorted())} ${everyRun}`;
+  return { id, note: `${key} clashes in the same way.` };
 }
 
 function describe({ channel, writers, path, everyRun }: Clash): string {

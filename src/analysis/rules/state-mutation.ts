@@ -33,9 +33,9 @@ export const stateMutation = defineRule({
     }),
 });
 
-/** A function that works on its state and then returns it has one habit, however many keys it changes. */
+/** A function that works on its state in place has one habit, however many keys it changes. */
 function causeOf(owner: Owner, { key, kind }: Mutation, { severity }: Verdict): Report["cause"] {
-  if (severity !== "hint" && (kind === "assign" || !isReturned(owner, key))) return undefined;
+  if (severity !== "hint" && kind === "assign") return undefined;
   return { id: `changes ${spanId(owner.span)} ${severity}`, note: `${named(key)} is changed here too.` };
 }
 

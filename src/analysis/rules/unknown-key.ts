@@ -8,7 +8,7 @@ import { wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
 import { accumulates } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
-import { named, nearest } from "./support/wording";
+import { listed, named, nearest } from "./support/wording";
 
 export const unknownKey = defineRule({
   id: "unknown-key",
@@ -76,7 +76,7 @@ function droppedWrites(wiring: Wiring): Report[] {
   const { graph, channels } = wiring;
   const all = ownWrites(wiring);
   const after = graph.channels.findLast((channel) => channel.style !== "built-in" && !channel.private);
-  return all
+  const dropped = all
     .filter(({ write }) => isUndeclared(write.key, wiring) && !isFiltered(write))
     .filter(({ node, write }) => !steersOwnRouter(wiring, node, write.key.text))
     .map(({ node, write, siblings }) => {
@@ -87,32 +87,56 @@ function droppedWrites(wiring: Wiring): Report[] {
       const open = graph.channels.filter(
         (channel) => !taken.includes(channel.name.text) && alike.every((each) => fitsType(each, channel)),
       );
-      const { near, advice, fixes } = suggestKey(write.key, open, !reader);
-      // Respelling must not replace a value that another node stores.
-      const isOccupied =
-        near !== undefined &&
-        !accumulates(channels.get(near)!) &&
-        all.some((other) => other.write.key.text === near && other.node !== node);
-      const respell = isOccupied ? [] : fixes;
-      const [type = "other", another] = new Set(alike.map(typeOf));
-      const declare = (after ? [after] : []).map((after): FixProposal => ({
-        title: `Declare ${named(key)} in the state`,
-        intents: [{ kind: "declare-key", after, key, type: another ? "other" : type }],
-      }));
-      return {
-        message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${advice ?? "Declare the key, or remove the write."}`,
-        span: write.key.span,
-        about: key,
-        cause: {
-          id: `undeclared ${spanId(after?.declaration ?? graph.span)} ${key}`,
-          note: `${named(node)} writes ${named(key)} here too.`,
-        },
-        related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
-        fixes: reader ? [...declare, ...respell] : [...respell, ...declare],
-        // A node that two graphs share may write a key for the other one.
-        unless: reader ? undefined : (graphs) => graphs.some((other) => storedWrites(other).has(writeId(write))),
-      };
+      return { node, key, write, reader, ...suggestKey(write.key, open, !reader) };
     });
+  const typeWritten = (key: string): ValueType => {
+    const [type = "other", another] = new Set(
+      dropped.filter((each) => each.key === key).map(({ write }) => typeOf(write)),
+    );
+    return another ? "other" : type;
+  };
+  const leftovers = dropped.filter(
+    ({ key }) => !dropped.some((each) => each.key === key && (each.reader ?? each.near)),
+  );
+  return dropped.map(({ node, key, write, reader, near, advice, fixes }) => {
+    const together = leftoversWith(key, leftovers);
+    // Respelling must not replace a value that another node stores.
+    const isOccupied =
+      near !== undefined &&
+      !accumulates(channels.get(near)!) &&
+      all.some((other) => other.write.key.text === near && other.node !== node);
+    const respell = isOccupied ? [] : fixes;
+    const declare = (after ? [after] : []).map((after): FixProposal => ({
+      title: `Declare ${listed(together)} in the state`,
+      intents: [{ kind: "declare-keys", after, keys: together.map((key) => ({ key, type: typeWritten(key) })) }],
+    }));
+    const more = together.filter((other) => other !== key);
+    const rest = more.length > 0 ? ` The same goes for ${listed(more)}.` : "";
+    return {
+      message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${advice ?? "Declare the key, or remove the write."}${rest}`,
+      span: write.key.span,
+      about: key,
+      cause: {
+        id: `undeclared ${spanId(after?.declaration ?? graph.span)} ${together[0]}`,
+        note: `${named(node)} writes ${named(key)} here too.`,
+      },
+      related: reader ? [{ span: reader.span, message: `${named(key)} is read here, and is never set.` }] : [],
+      fixes: reader ? [...declare, ...respell] : [...respell, ...declare],
+      // A node that two graphs share may write a key for the other one.
+      unless: reader ? undefined : (graphs) => graphs.some((other) => storedWrites(other).has(writeId(write))),
+    };
+  });
+}
+
+/**
+ * Keys that nothing reads, and that resemble no declared key, are mostly left over from an earlier schema. Those of
+ * one node make one finding. Gives the keys in the group of `key`, sorted.
+ */
+function leftoversWith(key: string, leftovers: { node: string; key: string }[]): string[] {
+  const firstWriter = (name: string) => leftovers.find((each) => each.key === name)?.node;
+  const node = firstWriter(key);
+  if (node === undefined) return [key];
+  return [...new Set(leftovers.map((each) => each.key))].filter((each) => firstWriter(each) === node).sort();
 }
 
 function droppedPayloads({ stations }: Wiring): Report[] {
@@ -148,7 +172,11 @@ function suggestKey(
 ): { near?: string; advice?: string; fixes: FixProposal[] } {
   // Keys that differ only in a number are siblings, not misspellings.
   const stem = (key: string): string => key.replace(/\d+/g, "0");
-  const keys = channels.map((channel) => channel.name.text).filter((key) => stem(key) !== stem(name.text));
+  // A further word names another thing: `orderCount` is not `order`.
+  const addsWord = (key: string): boolean => name.text.startsWith(key) && /^[_A-Z]\w/.test(name.text.slice(key.length));
+  const keys = channels
+    .map((channel) => channel.name.text)
+    .filter((key) => stem(key) !== stem(name.text) && !addsWord(key));
   const near = nearest(name.text, keys);
   if (!near) return { fixes: [] };
   return {

@@ -112,6 +112,7 @@ function badTargets(graph: Graph, owner: Behaviour, targets: Target[], use: stri
       const effect = throws ? "LangGraph throws InvalidUpdateError" : ends;
       return {
         ...noSuchNode(graph, node, send ? "This Send goes to" : use, effect),
+        cause: { id: `no target ${spanId(owner.span)} ${node.text} ${effect}`, note: "The same name is used here." },
         unless: isValidElsewhere(owner, node),
       };
     });
@@ -215,6 +216,7 @@ function unmapped(graph: Graph, router: Router, label: Name, problem: string): R
     message: `${problem} ${near ? `Did you mean ${named(near.name)}?` : "Add it to the map."}`,
     span: label.span,
     about: label.text,
+    cause: { id: `unmapped ${spanId(router.call)} ${label.text}`, note: `${named(label.text)} is returned here too.` },
     related: [{ span: router.pathMap![0]?.label.span ?? router.call, message: "The path map is here." }],
     fixes: [...(near ? [rename(label, { ...near, certain: near.certain && !exists })] : []), ...(exists ? [add] : [])],
     unless: isValidElsewhere(router, label),

@@ -24,9 +24,9 @@ export const namesChangeInPlace = inWords(
 /** A test framework's function, whose callback is a test. */
 export const namesATest = (name: string): boolean => /^(describe|suite|it|test)\b/.test(name);
 
-/** A package's decorator that observes, retries or caches a function, and returns the function's own result. */
+/** A package's decorator that observes, retries, throttles or caches a function, and returns the function's own result. */
 export const namesTransparentDecorator = inWords(
-  /\b((dd|lang)?trac(e[dr]?|eable|eloop|ing)|track(ed|er|ing)?|observed?|span|instrument(ed)?|monitor(ed)?|profile[dr]?|log(ged|ger|ging|fire)?|time[dr]?|retry(able|ing)?|backoff|on exception|(aio)?cache(d|able|tools)?|memo(i[sz]ed?)?|op|beartype|typechecked|validate|abstractmethod|overrides?|final|deprecated)\b/,
+  /\b((dd|lang)?trac(e[dr]?|eable|eloop|ing)|track(ed|er|ing)?|observed?|span|instrument(ed)?|monitor(ed)?|profile[dr]?|log(ged|ger|ging|fire)?|time[dr]?|retry(able|ing)?|backoff|(rate ?)?limit(s|ed|er)?|throttled?|on exception|(aio)?cache(d|able|tools)?|memo(i[sz]ed?)?|op|beartype|typechecked|validate|abstractmethod|overrides?|final|deprecated)\b/,
 );
 
 /** A class or factory of chat models, in any provider's package. */

@@ -33,6 +33,18 @@ testPairs("python", [
     if os.getenv("MODE", "a") == "a": g.add_edge(START, "a")
     if os.environ.get("MODE", "a") == ⟦"b"→"a"⟧: g.add_edge(START, "b")
     g.compile()`, "missing-reducer"],
+  ["events of a generator that are told apart by a key", `
+    def events(state):
+        for name in ["a", "b", "c", "d", "e", "f", "g"]:
+            if state.get(name): yield {"type": name, "detail": 1} if coin() else load()
+        yield {"text": "a"}
+        yield {⟦"type"→"kind"⟧: "done", "count": 1 if coin() else 2}
+    def node(state):
+        result = {}
+        for event in events(state):
+            if "type" not in event: result = event
+        return result
+    only(node).compile()`, "unknown-key"],
   ["an error that is suppressed", `
     def route(state):
         with ⟦suppress→timing⟧(KeyError):

@@ -75,3 +75,62 @@ test("a node that changes several keys and returns the state gets one finding of
     "warning duplicate-append",
   ]);
 });
+
+test("a node's leftover keys are one finding, and a key that something reads keeps its own", async () => {
+  const { files, findings } = await grouped(`
+    class State(TypedDict):
+        order: str
+    def a(state):
+        return {"order_count": 1, "cached": True, "price": 2}
+    StateGraph(State).add_sequence([a, ("b", lambda s: {"order": str(s["price"])})]).add_edge(START, "a").compile()`);
+  const dropped = findings.filter(({ rule }) => rule === "unknown-key");
+  expect(dropped.map(({ fixes }) => fixes.map(({ title }) => title))).toEqual([
+    ["Declare `cached` and `order_count` in the state"],
+    ["Declare `price` in the state"],
+  ]);
+  expect(dropped[0]!.message).toContain("The same goes for `cached`.");
+  const left = await check(applyFix(files, dropped[0]!.fixes[0]!));
+  expect(left.filter(({ rule }) => rule === "unknown-key")).toHaveLength(1);
+});
+
+test.each(["{ order: Annotation<string> }", "{\n  order: Annotation<string> // the last\n}"])(
+  "one fix declares several keys in %j",
+  async (schema) => {
+    const program = `new StateGraph(Annotation.Root(${schema})).addNode("a", () => ({ x: 1, y: "" })).addEdge(START, "a").compile();`;
+    const files = { "main.ts": withImports("javascript", program) };
+    const [finding] = groupByCause(await check(files));
+    const fixed = applyFix(files, finding!.fixes[0]!);
+    expect(fixed["main.ts"]).toMatch(
+      /<string>,( \/\/ the last)?\s+x: Annotation<number>(\(\))?,\s+y: Annotation<string>/,
+    );
+    expect(await check(fixed)).toEqual([]);
+  },
+);
+
+// prettier-ignore
+test.each([
+  ["invalid-return", `g.add_node("a", lambda s: None).add_node(pick).add_edge(START, "a").add_edge("a", "pick")`],
+  ["unknown-node", `g.add_node("a", lambda s: None).add_conditional_edges(START, pick, ["a"])`],
+  ["unknown-node", `g.add_node("a", lambda s: None).add_conditional_edges(START, pick).add_edge(START, "a")`],
+  ["duplicate-append", `g.add_sequence([("a", inner), ("b", inner)]).add_edge(START, "a")`],
+  ["missing-reducer", `g.add_node("a", assign).add_node("b", assign).add_edge(START, "a").add_edge(START, "b")`],
+])("a mistake that is repeated is one %s", async (rule, building) => {
+  const { findings } = await grouped(`
+    class State(TypedDict):
+        log: Annotated[list, operator.add]
+        stage: str
+        step: int
+    def pick(state):
+        if coin():
+            return "elsewhere"
+        return "elsewhere"
+    def assign(state):
+        state["stage"] = "a"
+        state["step"] = 1
+        return state
+    inner = StateGraph(State).add_node("note", lambda s: {"log": [1]}).add_edge(START, "note").compile()
+    g = StateGraph(State)
+    ${building}.compile().invoke({"log": [0]})`);
+  const [finding, ...others] = findings.filter((each) => each.rule === rule);
+  expect([finding!.related.length > 0, others]).toEqual([true, []]);
+});

@@ -4,7 +4,19 @@ import type { Origin } from "../../model/origin";
 import type { Operator, Primitive } from "../../syntax/syntax";
 import { factsSince, type Path, type Test } from "../core/conditions";
 import type { Machine } from "../core/machine";
-import { constant, FALSE, isNullish, type Leaf, leavesOf, type Opaque, textOf, TRUE, type Value } from "../core/values";
+import {
+  ABSENT,
+  constant,
+  DELETED,
+  FALSE,
+  isNullish,
+  type Leaf,
+  leavesOf,
+  type Opaque,
+  textOf,
+  TRUE,
+  type Value,
+} from "../core/values";
 import { alternatives, choice, fork, guarded, mapChoice, replaceLeaves } from "./choices";
 import { concatenate, itemsOf } from "./collections";
 import { derive, MAX_TEXT_LENGTH } from "./derive";
@@ -137,6 +149,10 @@ function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
     }, FALSE);
   }
   if (collection.kind === "object" && isSameEachRound && !collection.class && collection.rest.length === 0) {
+    if (item.kind === "constant" && typeof item.value === "string") {
+      const entry = collection.entries.get(item.value)?.value ?? ABSENT;
+      return replaceLeaves(entry, (leaf) => (leaf === ABSENT || leaf === DELETED ? FALSE : TRUE));
+    }
     const items = [...collection.entries].map(([key, entry]) => ({ value: constant(key), entry: entry.value }));
     if (items.every(({ entry }) => entry.kind !== "choice" && entry.kind !== "deleted")) {
       const keys = items.map(({ value }) => value);

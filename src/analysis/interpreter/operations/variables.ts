@@ -64,11 +64,8 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
   const settled = binding.setBy === m.activity && !binding.pending;
   const earlier = settled ? binding.value : old;
-  // In set-up code the new value keeps its conditions, since they pair a node's name with its function.
-  binding.value =
-    m.activity.kind === "task"
-      ? widen(m, guarded(guard, value, earlier), span)
-      : guarded(guard, widen(m, value, span), guard.length > 0 ? widen(m, earlier, span) : earlier);
+  // The new value keeps its conditions, so that the code which follows on this path reads only that value.
+  binding.value = guarded(guard, widen(m, value, span), guard.length > 0 ? widen(m, earlier, span) : earlier);
   binding.pending = undefined;
   binding.setBy = m.activity;
   binding.provenance.add(m.provenance);

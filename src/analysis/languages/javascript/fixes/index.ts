@@ -3,13 +3,13 @@ import { addEnds, addRoute, removeEdge, rename, splitJoin, defer } from "./build
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
-import { declareKey, setReducer } from "./schema";
+import { declareKeys, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems, overwrite } from "./updates";
 
 export const fixer = createFixer(Source, {
   "set-reducer": setReducer,
-  "declare-key": declareKey,
+  "declare-keys": declareKeys,
   rename,
   "only-new-items": onlyNewItems,
   overwrite,

@@ -213,15 +213,22 @@ function inZod(source: Source, { field, fn, start, become }: Change): TextEdit[]
   return [...imports, become(`${withLangGraph}(${schema}, ${meta})`)];
 }
 
-export function declareKey(source: Source, { after, key, type }: IntentOf<"declare-key">): TextEdit[] {
+export function declareKeys(source: Source, { after, keys }: IntentOf<"declare-keys">): TextEdit[] {
   const object = declarationOf(source, after).parent;
-  const add = (value: string): TextEdit[] => source.append(object, [`${source.key(key)}: ${value}`]);
-  if (after.style === "channels") return add("null");
+  const add = (valueOf: (type: ValueType) => string): TextEdit[] =>
+    source.append(
+      object,
+      keys.map(({ key, type }) => `${source.key(key)}: ${valueOf(type)}`),
+    );
+  if (after.style === "channels") return add(() => "null");
   if (after.style === "annotation") {
     const [Annotation, imports] = imported(source, "Annotation");
     const calls = !source.isTyped || descendants(object, ts.isExpressionWithTypeArguments).length === 0;
-    return [...imports, ...add(`${Annotation}${source.isTyped ? `<${TYPES[type].type}>` : ""}${calls ? "()" : ""}`)];
+    return [
+      ...imports,
+      ...add((type) => `${Annotation}${source.isTyped ? `<${TYPES[type].type}>` : ""}${calls ? "()" : ""}`),
+    ];
   }
   const [z, imports] = imported(source, "z", "zod");
-  return [...imports, ...add(`z.${TYPES[type].zod}.optional()`.replace(/\bz\./g, () => `${z}.`))];
+  return [...imports, ...add((type) => `z.${TYPES[type].zod}.optional()`.replace(/\bz\./g, () => `${z}.`))];
 }

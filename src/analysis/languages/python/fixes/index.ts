@@ -4,7 +4,7 @@ import { correctImport } from "./imports";
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
-import { declareKey, keepExtreme, moveReducer, setReducer } from "./schema";
+import { declareKeys, keepExtreme, moveReducer, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems, overwrite } from "./updates";
 
@@ -13,7 +13,7 @@ export const fixer = createFixer(Source, {
   "move-reducer": moveReducer,
   "keep-extreme": keepExtreme,
   "correct-import": correctImport,
-  "declare-key": declareKey,
+  "declare-keys": declareKeys,
   rename,
   "only-new-items": onlyNewItems,
   overwrite,

@@ -123,14 +123,21 @@ export function setReducer(
   return [...imports, ...more, source.replace(type, quoted === undefined ? annotated : source.string(annotated, type))];
 }
 
-export function declareKey(source: Source, { after, key, type }: IntentOf<"declare-key">): TextEdit[] {
+export function declareKeys(source: Source, { after, keys }: IntentOf<"declare-keys">): TextEdit[] {
   const declaration = declarationOf(source, after);
-  const [text, imports] = type === "other" ? imported(source, "Any", declaration.start) : [TYPES[type], []];
-  if (declaration.type === "pair")
-    return [...imports, ...source.append(expected(declaration.parent), [`${source.string(key)}: ${text}`])];
-  expected(isIdentifierName(key) && declaration.type === "assignment");
+  const needsAny = keys.some(({ type }) => type === "other");
+  const [any, imports] = needsAny ? imported(source, "Any", declaration.start) : ["", []];
+  const textOf = (type: ValueType): string => (type === "other" ? any : TYPES[type]);
+  if (declaration.type === "pair") {
+    const pairs = keys.map(({ key, type }) => `${source.string(key)}: ${textOf(type)}`);
+    return [...imports, ...source.append(expected(declaration.parent), pairs)];
+  }
+  expected(keys.every(({ key }) => isIdentifierName(key)) && declaration.type === "assignment");
   const fields = expected(declaration.parent?.parent).children.filter(({ children }) => child(children[0], "type"));
-  // A dataclass or a model is made from the state so far, so a key that is written later needs a default.
-  const optional = after.style !== "record" ? "" : type === "other" ? " = None" : " | None = None";
-  return [...imports, source.insertAfter(expected(fields.at(-1)), `${key}: ${text}${optional}`)];
+  const added = keys.map(({ key, type }) => {
+    // A dataclass or a model is made from the state so far, so a key that is written later needs a default.
+    const optional = after.style !== "record" ? "" : type === "other" ? " = None" : " | None = None";
+    return source.insertAfter(expected(fields.at(-1)), `${key}: ${textOf(type)}${optional}`);
+  });
+  return [...imports, ...added];
 }
