@@ -1,6 +1,7 @@
 import type { Json, Landmarks, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
-import { openInspector } from "./v8";
+import { openInspector, watchPauses } from "./v8";
+import { Clock } from "./record/clock";
 import { findRunningTask, Run, runningTasks, type RunHost, type RunningTask } from "./record/run";
 import type { GraphWatcher } from "./hooks/graph-calls";
 import { installHooks } from "./hooks/install";
@@ -28,6 +29,7 @@ export class Session implements RunHost, StopsHost, GraphWatcher {
 
   private runCount = 0;
   private hasBegun = false;
+  private isListening = false;
   /** Where Continue stops, for the top-level runs that are yet to start. */
   private until: Landmarks | undefined;
   private readonly graphsByIdentity = new WeakMap<object, Map<string, number>>();
@@ -188,7 +190,10 @@ export class Session implements RunHost, StopsHost, GraphWatcher {
 
   private listen(request: number): void {
     try {
-      this.connection.send({ type: "reply", request, ...openInspector() });
+      const address = openInspector();
+      if (!this.isListening) watchPauses(() => Clock.block());
+      this.isListening = true;
+      this.connection.send({ type: "reply", request, ...address });
     } catch (error) {
       const reason = describeFailure(error).message;
       this.connection.send({ type: "reply", request, error: `Node could not open its inspector: ${reason}` });

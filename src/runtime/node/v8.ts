@@ -116,6 +116,17 @@ export function openInspector(): { port: number; url: string } {
   return { port: Number(new URL(url).port), url };
 }
 
+/** Calls `paused` whenever a line debugger pauses the program, and its result when the program goes on. */
+export function watchPauses(paused: () => () => void): void {
+  const session = connect();
+  let resumed: (() => void) | undefined;
+  session.on("Debugger.paused", () => (resumed = paused()));
+  session.on("Debugger.resumed", () => resumed?.());
+  post(session, "Debugger.enable");
+  // V8 steps over a file only if every session skips it, so this one must skip all.
+  post(session, "Debugger.setBlackboxPatterns", { patterns: [".*"], skipAnonymous: true });
+}
+
 /** Makes an attached line debugger stop in the next call of any of `targets`. The result cancels that. */
 export function breakOnCall(targets: unknown[]): () => void {
   const session = connect();

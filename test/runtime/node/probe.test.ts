@@ -195,3 +195,61 @@ describe("Step Into", () => {
     },
   );
 });
+
+describe("a line debugger", () => {
+  /** Skips `library.cjs`. At the first pause it waits `PAUSE`, and then steps into the next call. */
+  const PAUSE = 3000;
+  const LINE_DEBUGGER = `const socket = new WebSocket(process.argv[2]);
+    const send = (id, method, params) => socket.send(JSON.stringify({ id, method, params }));
+    const moves = ["stepOver", "stepInto", "resume"];
+    socket.onopen = () => {
+      send(0, "NodeRuntime.notifyWhenWaitingForDisconnect", { enabled: true });
+      send(0, "Debugger.enable");
+      send(1, "Debugger.setBlackboxPatterns", { patterns: ["library"] });
+    };
+    socket.onmessage = ({ data }) => {
+      const { id, method, params } = JSON.parse(data);
+      if (id === 1) console.log("attached");
+      if (method === "NodeRuntime.waitingForDisconnect") process.exit();
+      if (method !== "Debugger.paused") return;
+      console.log(params.callFrames[0].functionName);
+      setTimeout(() => send(0, "Debugger." + moves.shift()), moves.length === 3 ? ${PAUSE} : 0);
+    };`;
+
+  it("stops the clocks of tasks and timeouts while it pauses, and still skips its files", async () => {
+    const code = `const library = require("./library.cjs");
+      const graph = build(async function node() {
+        debugger;
+        library(function callback() {});
+        await new Promise((resolve) => setTimeout(resolve, 20));
+        return {};
+      }).compile();
+      graph.stepTimeout = ${PAUSE};
+      graph.invoke({}).then(() => console.log("done"));`;
+    const files = {
+      "main.cjs": GRAPH + code,
+      "library.cjs": "module.exports = function skipped(callback) { callback(); };",
+      "line.mjs": LINE_DEBUGGER,
+    };
+    const folder = makeProject(files);
+    let transcript = "";
+    let closed: Promise<unknown> | undefined;
+    const traced = await debug(folder, "main.cjs", async (event, probe) => {
+      if (event.type !== "stop") return;
+      if (!closed) {
+        const { url } = await probe.request({ type: "listen" });
+        const client = spawn(process.execPath, ["--experimental-websocket", "line.mjs", url!], { cwd: folder });
+        closed = once(client, "close");
+        await once(
+          client.stdout.on("data", (text) => (transcript += text)),
+          "data",
+        );
+      }
+      probe.send({ type: "resume", run: event.run });
+    });
+    await closed;
+    expect(traced).toMatchObject({ status: 0, stdout: "done\n" });
+    expect(transcript).toBe("attached\nnode\nnode\ncallback\n");
+    expect(traced.all("task").at(-1)!.milliseconds).toBeLessThan(PAUSE);
+  });
+});

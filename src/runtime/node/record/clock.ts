@@ -15,13 +15,22 @@ export class Clock {
 
   /** Stops every clock while `block` holds the whole program. */
   static holdAll(block: () => void): void {
-    const start = performance.now();
+    const release = Clock.block();
     block();
-    blockedFor += performance.now() - start;
-    for (const listener of unblockListeners) listener();
+    release();
   }
 
-  /** Calls `listener` after each `holdAll`, before any timer fires. The result removes it. */
+  /** The whole program is held from now until the result is called. */
+  static block(): () => void {
+    const start = programTime();
+    return () => {
+      // Counted from the start, since a line debugger may pause the program while a stop holds it.
+      blockedFor += programTime() - start;
+      for (const listener of unblockListeners) listener();
+    };
+  }
+
+  /** Calls `listener` each time that the whole program has been held, before any timer fires. The result removes it. */
   static afterHoldAll(listener: () => void): () => void {
     unblockListeners.add(listener);
     return () => unblockListeners.delete(listener);

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { describe, field, isObject, prototypes, sourceText, type Container } from "./reflect";
+import { describe, field, isObject, PRIVATE_FIELDS, prototypes, sourceText, type Container } from "./reflect";
 import { Comparison, Snapshot, type Part } from "./snapshot";
 
 /** More would not be read in a message. */
@@ -22,7 +22,8 @@ export function notRestored(name: string, value: unknown, part: Part): string[] 
     const described = describe(live);
     const label = `${path} (${described.type ?? (Array.isArray(live) ? "Array" : "Object")})`;
     if (!(snapshot instanceof Snapshot)) {
-      if (canChange(live)) found.push(label);
+      const isPrivate = "text" in described && described.text === PRIVATE_FIELDS;
+      if (isPrivate ? writesPrivateFields(live) : canChange(live)) found.push(label);
       return;
     }
     const { container, held, parts, length, total } = snapshot;
@@ -43,9 +44,12 @@ function canChange(value: object): boolean {
   return !types.isPromise(value) && !types.isBoxedPrimitive(value);
 }
 
-/** Private fields cannot be listed, so only the source of a class tells that it changes some. */
 function hasPrivateFields(value: object, { type, slot, role }: Container): boolean {
-  if (type === undefined || slot || role) return false;
+  return type !== undefined && !slot && !role && writesPrivateFields(value);
+}
+
+/** Private fields cannot be listed, so only the source of a class tells that it changes some. */
+function writesPrivateFields(value: object): boolean {
   return prototypes(value).some((prototype) => PRIVATE_FIELD_WRITE.test(sourceText(field(prototype, "constructor"))));
 }
 

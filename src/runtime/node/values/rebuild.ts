@@ -1,8 +1,8 @@
 // Makes a recorded value anew, with the program's own classes.
 import type { Json } from "../../protocol";
 import { findFunction, findMessageClass } from "./classes";
-import { field, isObject, prototypes, sourceText } from "./reflect";
-import { hasPrivateMembers, isBuiltIn, revive } from "./revive";
+import { field, hasPrivateMembers, isObject, prototypes, sourceText } from "./reflect";
+import { isBuiltIn, revive } from "./revive";
 
 type Fields = Record<string, unknown>;
 

@@ -9,6 +9,9 @@ export type Form = "list" | "typed" | "set" | "map" | "slot" | "object";
 /** Stands for a property that must not be read. */
 export const UNREAD = Symbol("unread");
 
+/** The text of an instance that would look empty, since all of its fields are private. */
+export const PRIVATE_FIELDS = "(not read: private fields)";
+
 export interface Container {
   form: Form;
   type?: string;
@@ -46,6 +49,10 @@ const SEALED_CLASSES = new Set([
   "ReadableStream",
   "WeakRef",
 ]);
+/** `errors` is an AggregateError's. */
+const ERROR_FIELDS = ["message", "cause", "errors"];
+/** The use of a private member, as written or as TypeScript, esbuild, Babel and SWC compile it. */
+const PRIVATE_MEMBER = /this\.#|__private|classPrivate|class_private/;
 const ROLES: Record<string, MessageRole> = {
   human: "human",
   ai: "ai",
@@ -55,6 +62,7 @@ const ROLES: Record<string, MessageRole> = {
 };
 const typedArrayPrototype = Object.getPrototypeOf(Uint8Array.prototype) as object;
 const classNames = new WeakMap<object, string | undefined>();
+const privacy = new WeakMap<object, boolean>();
 
 type MessageClass = new (fields: object) => object;
 
@@ -87,10 +95,10 @@ function isLazyToolCalls(owner: object, key: PropertyKey): boolean {
   );
 }
 
-/** The own enumerable keys, and an error's message, which is not enumerable. */
+/** The own enumerable keys, and those of an error that are not enumerable. */
 export function keysOf(owner: object, { isError }: Container): string[] {
   const keys = Object.keys(owner);
-  if (isError && Object.hasOwn(owner, "message") && !keys.includes("message")) keys.push("message");
+  if (isError) keys.push(...ERROR_FIELDS.filter((key) => Object.hasOwn(owner, key) && !keys.includes(key)));
   return keys;
 }
 
@@ -119,6 +127,12 @@ export function functionName(value: unknown): string {
 /** The source of a function or class; empty for anything else. */
 export function sourceText(value: unknown): string {
   return typeof value === "function" ? Function.prototype.toString.call(value) : "";
+}
+
+export function hasPrivateMembers(Class: unknown): boolean {
+  if (typeof Class !== "function") return false;
+  if (!privacy.has(Class)) privacy.set(Class, PRIVATE_MEMBER.test(sourceText(Class)));
+  return privacy.get(Class)!;
 }
 
 export function describePrimitive(value: unknown): Atom {
@@ -166,7 +180,11 @@ function describeInstance(value: object, type: string): Container | Atom {
   if (types.isRegExp(value)) return { type, text: patternText(value) };
   if (types.isNativeError(value)) return { form: "object", type, isError: true };
   const isSealed = SEALED.some((is) => is(value)) || (SEALED_CLASSES.has(type) && Object.keys(value).length === 0);
-  return isSealed ? { type, text: "(not read)" } : { form: "object", type };
+  if (isSealed) return { type, text: "(not read)" };
+  const isAllPrivate =
+    prototypes(value).some((prototype) => hasPrivateMembers(field(prototype, "constructor"))) &&
+    Object.keys(value).length === 0;
+  return isAllPrivate ? { type, text: PRIVATE_FIELDS } : { form: "object", type };
 }
 
 function patternText(pattern: RegExp): string {

@@ -2,7 +2,7 @@
 import type { FieldsPatch, ItemsPatch } from "../../patch";
 import type { Json } from "../../protocol";
 import { findMessageClass } from "./classes";
-import { describe, describePrimitive, field, fields, isObject, prototypes, sourceText } from "./reflect";
+import { describe, describePrimitive, field, fields, hasPrivateMembers, isObject, prototypes } from "./reflect";
 
 type Fields = Record<string, Json>;
 
@@ -14,11 +14,6 @@ const ATOMS: Record<string, (text: string) => unknown> = {
   URL: (text) => new URL(text),
   URLSearchParams: (text) => new URLSearchParams(text),
 };
-
-/** The use of a private member, as written or as TypeScript, esbuild, Babel and SWC compile it. */
-const PRIVATE_MEMBER = /this\.#|__private|classPrivate|class_private/;
-
-export const hasPrivateMembers = (Class: object): boolean => PRIVATE_MEMBER.test(sourceText(Class));
 
 /** Whether `revive` makes a value of this type from its text or its numbers alone. */
 export const isBuiltIn = (type: string): boolean =>

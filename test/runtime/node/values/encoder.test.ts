@@ -29,6 +29,13 @@ class Point {
   }
 }
 
+class Secret {
+  #code = 1;
+  get code() {
+    return this.#code;
+  }
+}
+
 describe("a value", () => {
   const atom = ($type: string, text: string) => ({ $type, text });
   it.each<[string, unknown, unknown]>([
@@ -41,7 +48,7 @@ describe("a value", () => {
     ["a pattern", /a+/gi, atom("RegExp", "/a+/gi")],
     ["a URL", new URL("https://example.com/a"), atom("URL", "https://example.com/a")],
     ["a query", new URLSearchParams("a=1&a=2"), atom("URLSearchParams", "a=1&a=2")],
-    ["a copy of a URL's fields", Object.create(URL.prototype), { $type: "URL" }],
+    ["a copy of a URL's fields", Object.create(URL.prototype), atom("URL", "(not read: private fields)")],
     ["headers", new Headers({ a: "1" }), atom("Headers", "(not read)")],
     ["a Map", new Map([[[1], [2]]]), { $type: "Map", entries: [[[1], [2]]] }],
     ["a Set", new Set(["a"]), { $type: "Set", items: ["a"] }],
@@ -49,6 +56,13 @@ describe("a value", () => {
     ["a Buffer", Buffer.from("a"), { $type: "Buffer", items: [97] }],
     ["an instance", new Point(), { $type: "Point", x: 1 }],
     ["an error", Object.assign(new TypeError("no"), { code: 1 }), { $type: "TypeError", code: 1, message: "no" }],
+    ["only private fields", new (class Coupon extends Secret {})(), atom("Coupon", "(not read: private fields)")],
+    ["no fields", new (class Empty {})(), { $type: "Empty" }],
+    [
+      "an error's causes",
+      new Error("a", { cause: new AggregateError([1], "b") }),
+      { $type: "Error", message: "a", cause: { $type: "AggregateError", message: "b", errors: [1] } },
+    ],
     ["no prototype", Object.assign(Object.create(null), { a: 1 }), { a: 1 }],
     ["a key named __proto__", JSON.parse('{"__proto__":1}'), JSON.parse('{"__proto__":1}')],
     ["half a surrogate pair", "\ud83d".repeat(100), "\ud83d".repeat(100)],
