@@ -28,7 +28,7 @@ export function planLaunch(options: LaunchOptions, dist: string): Plan {
   const located = resolveTarget(options);
   const isPython = runsPython(located);
   const target = { ...located, ...variablesFor(located, isPython) };
-  const { program, graph, input, config, context, resume, cwd, defaults } = target;
+  const { program, graph, input, config, context, resume, cwd, defaults, manifest } = target;
   const start = LANGUAGES.find((language) => language.handles(target))?.command(target, dist) ?? anyCommand(target);
   const activation = isPython ? activationFor(start.executable) : undefined;
   const env = { ...start.env, ...activation?.env, ...target.env };
@@ -41,7 +41,10 @@ export function planLaunch(options: LaunchOptions, dist: string): Plan {
   return {
     target,
     command: { ...start, cwd, env, defaults, prefixes },
-    invocation: program && graph ? { file: program, graph, input, config, context, resume } : undefined,
+    invocation:
+      program && graph
+        ? { file: program, graph, input, config, context, resume, isServed: manifest && true }
+        : undefined,
   };
 }
 

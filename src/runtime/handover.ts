@@ -21,6 +21,8 @@ export interface Invocation {
   context?: Json;
   /** The answers to the run's interrupts, in order. `null` passes a static one. */
   resume?: Json[];
+  /** The graph is an entry of langgraph.json, so its factory is called as LangGraph's server calls it. */
+  isServed?: boolean;
   /** How a message is to name these settings, as `"graph"` or `--graph`. */
   settings?: { graph: string; program: string };
 }

@@ -42,7 +42,7 @@ export const graph = new StateGraph(State).addNode("greet", greet).addEdge(START
 `;
 
 /** Some of these tools ask the internet for their newest version, and have no setting against it. */
-const OFFLINE = `const { Socket } = require("node:net");
+export const OFFLINE = `const { Socket } = require("node:net");
 const connect = Socket.prototype.connect;
 Socket.prototype.connect = function (...args) {
   const [first, second] = args.flat();
@@ -196,7 +196,7 @@ export async function makeServerProject(name: FrameworkName): Promise<ServerProj
   };
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = net.createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as net.AddressInfo;

@@ -114,6 +114,16 @@ def make(${parameters}):
   expect(await trace(cwd, [...flags, "factory.py"])).toMatchObject({ stdout: "{'log': ['ann', True]}\n", stderr: "" });
 });
 
+test("an optional parameter gets the config only where LangGraph's server would call the factory", async () => {
+  const cwd = pythonProject({
+    "langgraph.json": JSON.stringify({ graphs: { served: "./factory.py:make" } }),
+    "factory.py":
+      "from agent import graph\ndef make(settings=None):\n    print(type(settings).__name__)\n    return graph",
+  });
+  expect((await trace(cwd, ["--python", python, "--graph", "served"])).stdout).toMatch(/^dict/);
+  expect((await trace(cwd, ["--python", python, "--graph", "make", "factory.py"])).stdout).toMatch(/^NoneType/);
+});
+
 test("through a symbolic link, relative imports work and each dependency is on the path", async () => {
   const real = pythonProject({
     "langgraph.json": JSON.stringify({

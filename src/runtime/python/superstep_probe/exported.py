@@ -74,22 +74,30 @@ def _server_runtime(store: object, context: object) -> object:
     return runtime._ExecutionRuntime(access_context="threads.create_run", user=None, store=store, context=context)
 
 
-def _call_factory(factory: Callable[..., object], config: Message, runtime: Callable[[], object]) -> object:
-    """As on LangGraph's server, a parameter's annotation says whether it takes the runtime or the config."""
+def _call_factory(
+    factory: Callable[..., object], config: Message, runtime: Callable[[], object], is_served: bool
+) -> object:
+    """As on LangGraph's server, a parameter's annotation says whether it takes the runtime or the config.
+
+    The server also gives the config to an optional parameter. A function that it does not serve keeps its defaults.
+    """
     try:
         hints = typing.get_type_hints(factory)
     except Exception:
         # A name that is imported only for type checkers is still in the annotation's text.
         hints = {}
     parameters = inspect.signature(factory).parameters
+    annotations = {name: str(hints.get(name, parameter.annotation)) for name, parameter in parameters.items()}
+    runtimes = {name for name, text in annotations.items() if any(kind in text for kind in RUNTIME_TYPES)}
+    takes_only_config = is_served and len(parameters) - len(runtimes) == 1
     positional, named = [], {}
     for name, parameter in parameters.items():
-        annotation = str(hints.get(name, parameter.annotation))
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
-        if any(kind in annotation for kind in RUNTIME_TYPES) or (name == "runtime" and len(parameters) > 1):
+        is_config = takes_only_config or name == "config" or "RunnableConfig" in annotations[name]
+        if name in runtimes or (name == "runtime" and len(parameters) > 1):
             value = runtime()
-        elif parameter.default is parameter.empty or name == "config" or "RunnableConfig" in annotation:
+        elif is_config or parameter.default is parameter.empty:
             value = config
         else:
             continue
@@ -108,7 +116,8 @@ async def open_graph(value: Any, invocation: Message, config: Message, stack: co
     store = importlib.import_module("langgraph.store.memory").InMemoryStore()
     managers = (contextlib.AbstractAsyncContextManager, contextlib.AbstractContextManager)
     if callable(value) and not isinstance(value, (type, *managers)) and not is_a(value, "Pregel"):
-        value = _call_factory(value, config, lambda: _server_runtime(store, invocation.get("context")))
+        context, is_served = invocation.get("context"), invocation.get("isServed", False)
+        value = _call_factory(value, config, lambda: _server_runtime(store, context), is_served)
     if inspect.isawaitable(value):
         value = await value
     if isinstance(value, contextlib.AbstractAsyncContextManager):
