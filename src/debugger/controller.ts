@@ -16,6 +16,7 @@ import {
 } from "./control";
 import { messageOf } from "../common/message-of";
 import { parseLiteral } from "./editing/literals";
+import { forChannel } from "./editing/messages";
 import { patchFor, wholeValue } from "./editing/patches";
 import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
@@ -132,7 +133,7 @@ export class Controller implements SessionControl {
     const { recording } = this;
     const position = this.waitingAt(stopId)?.live?.position;
     if (!position || !identical(value, stateAt(recording, position).get(channel))) throw refusals.staleEdit();
-    const typed = parseLiteral(text);
+    const typed = forChannel(position, channel, parseLiteral(text));
     const isNew = value === undefined || !shown;
     const patch = isNew ? wholeValue(typed) : patchFor(recording.values, value, parseLiteral(shown), typed);
     if (patch !== undefined) await this.setValueAt(position, channel, patch);

@@ -35,7 +35,6 @@ export const refusals = {
     ),
   incomplete: (): Refusal =>
     refusal("That would write back a part that is circular or too large to be recorded. Leave that part as it is."),
-  circular: (): Refusal => refusal("This value is circular, so a part of it cannot be set. Replace the whole of it."),
   shortened: (): Refusal =>
     refusal(
       "That would write back a value that is shortened here (…), so nothing was changed. Expand it and set one part, " +

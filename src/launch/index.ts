@@ -4,3 +4,4 @@ export { type Exit, launch, type LaunchHost, type Program } from "./launch";
 export { isSameSecret } from "./server";
 export { findManifest } from "./manifest";
 export { type LaunchOptions, parseOptions } from "./options";
+export { TERMINAL_TITLE } from "./terminal";

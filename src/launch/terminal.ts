@@ -13,6 +13,8 @@ import { settlesWithin } from "./wait";
 /** A terminal's shell may take many seconds to read its profile. One that never runs the command must not hang a launch. */
 const START_MILLISECONDS = 60_000;
 
+export const TERMINAL_TITLE = "Superstep";
+
 /** The arguments of the Debug Adapter Protocol's `runInTerminal`. */
 export interface TerminalRequest {
   kind: "integrated" | "external";
@@ -52,7 +54,13 @@ export async function startInTerminal(
     const addressFile = path.join(folder, "keeper");
     fs.writeFileSync(addressFile, server.address);
     const args = [...keeper.args, addressFile];
-    const opened = terminal.run({ kind: terminal.kind, title: "Superstep", cwd: command.cwd, args, env: keeper.env });
+    const opened = terminal.run({
+      kind: terminal.kind,
+      title: TERMINAL_TITLE,
+      cwd: command.cwd,
+      args,
+      env: keeper.env,
+    });
     const ready = Promise.race([connected, opened.then(() => connected)]);
     if (!(await settlesWithin(ready, START_MILLISECONDS))) throw new Error("the terminal did not run the command");
     const { pid, ended } = await ready;

@@ -23,5 +23,8 @@ export type ItemsPatch = { $type: "$items"; pieces: Piece[] };
 export type Piece =
   /** The very same items, from `start` up to `end`, or else up to the last. */
   | { start: number; end?: number }
-  /** One item. With `replaces`, the value applies to the item at that index, so it may be a patch too. */
-  | { value: Json; replaces?: number };
+  /**
+   * One item. With `replaces`, the value applies to the item at that index, so it may be a patch too. `like` is the
+   * same for a new item: what points to the one at that index goes on doing so.
+   */
+  | { value: Json; replaces?: number; like?: number };

@@ -2,12 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
+import { nodeWithClients } from "../runtime/node/support/clients";
 import { type ModelServer, startModelServer } from "../support/model-server";
 import { makeProject } from "../support/project";
 import { pythonWithClients } from "../support/python";
 import { fixtures } from "./support";
 
-export const SHOPS = ["shop.py"];
+export const SHOPS = ["shop.py", "shop.mjs"];
 
 export interface Shop {
   server: ModelServer;
@@ -20,7 +21,10 @@ export async function openShop(file: string, script: string): Promise<Shop> {
   const server = await startModelServer();
   onTestFinished(() => server.close());
   const isPython = file.endsWith(".py");
-  const cwd = makeProject({ [file]: fs.readFileSync(path.join(fixtures, file)) }, null);
+  const cwd = makeProject(
+    { [file]: fs.readFileSync(path.join(fixtures, file)) },
+    isPython ? null : await nodeWithClients(),
+  );
   const program = path.join(cwd, file);
   const input = { messages: [{ role: "user", content: script }] };
   const python = isPython ? await pythonWithClients() : undefined;

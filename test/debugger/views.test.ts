@@ -51,7 +51,7 @@ test("long lists are paged, and odd names and values stay text", async () => {
   ]);
   expect(await client.variables(items.variablesReference, { filter: "named" })).toEqual([]);
   expect(await client.view("State", 2)).not.toContain("\u001b");
-  await expect(client.set(["State", "data", "items", "0"], "1")).rejects.toThrow("is circular");
+  expect(await client.set(["State", "data", "items", "0"], "1")).toBe("1");
   await expect(client.variables(99_999)).rejects.toThrow("no longer in view");
   await expect(client.request("goto")).rejects.toThrow("does not support");
 

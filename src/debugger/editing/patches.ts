@@ -1,11 +1,11 @@
 // Compares what the user was shown with what they sent, so that the probe changes only the difference. No text shows
 // a value exactly: previews are shortened, and JSON has no tuple, no 1.0 and no client object.
-import { describe, type Values } from "../../recording";
+import { describe, isMessage, type Values } from "../../recording";
 import type { FieldsPatch, ItemsPatch, Piece } from "../../runtime/patch";
 import type { Json, Ref } from "../../runtime/protocol";
 import { Refusal, refusals } from "../errors";
-import { isInCycle } from "./cycles";
 import { isFields } from "./literals";
+import { asMessage, isMessageClass } from "./messages";
 import { ELLIPSIS, isPlaceholder } from "./previews";
 
 type Fields = Record<string, Json>;
@@ -20,6 +20,7 @@ const keyOf = (json: Json | undefined): string => JSON.stringify(json);
  */
 export function patchFor(values: Values, value: Ref, shown: Json, typed: Json): Json | undefined {
   if (keyOf(shown) === keyOf(typed)) return undefined;
+  if (isMessage(values, value) && asMessage(typed) !== typed) return wholeValue(asMessage(typed));
   const { kind, type } = describe(values, value);
   if (kind === "atom" && isPlaceholder(typed) && !typed.text.includes(ELLIPSIS)) {
     return { $type: type, text: typed.text };
@@ -38,7 +39,6 @@ export function patchFor(values: Values, value: Ref, shown: Json, typed: Json): 
 
 /** `patch` applied to the child of `container` that has this name and index. */
 export function patchAt(values: Values, container: Ref, name: string, index: number, patch: Json): Json {
-  requireCopyable(values, container);
   const { kind } = describe(values, container);
   if (kind === "object") return { $type: "$fields", set: [[name, patch]], renamed: [], removed: [] };
   const replaceItem = (at: number, value: Json): ItemsPatch => ({
@@ -56,18 +56,12 @@ export function wholeValue(json: Json): Json {
   return json;
 }
 
-/** A patch makes a copy, and the parts that point back would still lead to the old value. */
-function requireCopyable(values: Values, container: Ref): void {
-  if (isInCycle(values, container)) throw refusals.circular();
-}
-
 function itemsOf(json: Json): Json[] | undefined {
   const items = isFields(json) && json.$type ? (json.items ?? json.entries) : json;
   return Array.isArray(items) ? items : undefined;
 }
 
 function patchFields(values: Values, value: Ref, shown: Fields, typed: Fields): FieldsPatch | undefined {
-  requireCopyable(values, value);
   const entries = values.entries(value);
   const gone = Object.keys(shown).filter((key) => !Object.hasOwn(typed, key));
   const isCutShort = describe(values, entries.get(ELLIPSIS) ?? null).kind === "truncated";
@@ -92,13 +86,62 @@ function patchFields(values: Values, value: Ref, shown: Fields, typed: Fields): 
 }
 
 function patchList(values: Values, value: Ref, shown: Json[], typed: Json[]): ItemsPatch {
-  requireCopyable(values, value);
   const items = values.items(value, 0, shown.length);
-  return patchItems(shown, typed, values.size(value), (at, item) => patchFor(values, items[at]!, shown[at]!, item));
+  const patchItem = (at: number, item: Json): Json | undefined => patchFor(values, items[at]!, shown[at]!, item);
+  return patchItems(shown, typed, values.size(value), patchItem, (item) => newItem(values, value, item));
+}
+
+/** The class that a typed value names. */
+function classOf(json: Json | undefined): string | undefined {
+  return isFields(json) && typeof json.$type === "string" && !json.$type.startsWith("$") ? json.$type : undefined;
+}
+
+function namesClass(json: Json): boolean {
+  return !!classOf(json) || (typeof json === "object" && json !== null && Object.values(json).some(namesClass));
+}
+
+function hasShapeOf(values: Values, value: Ref, typed: Json): boolean {
+  const node = values.node(value);
+  if (!node || !isFields(typed) === !Array.isArray(typed)) return false;
+  const isAlike = itemsOf(typed) ? ["list", "set", "map"].includes(node.kind) : node.kind === "object";
+  return isAlike && !isPlaceholder(typed) && ("type" in node ? node.type : undefined) === classOf(typed);
+}
+
+/** An item to add to `list`. A probe cannot make the program's own classes, so it copies an item that is there. */
+export function newItem(values: Values, list: Ref, typed: Json): Piece {
+  const items = values.items(list);
+  const item = items.some((other) => isMessage(values, other)) ? asMessage(typed) : typed;
+  const needsModel = namesClass(item) && !isMessageClass(classOf(item) ?? "");
+  const like = needsModel ? items.findLastIndex((other) => hasShapeOf(values, other, item)) : -1;
+  return like < 0 ? { value: wholeValue(item) } : { value: copyOf(values, items[like]!, item), like };
+}
+
+/** A patch that gives every part of `model` anew, so that the copy shares no list or object with it. */
+function copyOf(values: Values, model: Ref, typed: Json): Json {
+  const { kind, type } = describe(values, model);
+  if (kind === "atom" && isPlaceholder(typed) && !typed.text.includes(ELLIPSIS))
+    return { $type: type, text: typed.text };
+  if (!hasShapeOf(values, model, typed)) return wholeValue(typed);
+  const items = itemsOf(typed);
+  if (items) {
+    const piece = (item: Json): Piece => (kind === "map" ? { value: wholeValue(item) } : newItem(values, model, item));
+    return { $type: "$items", pieces: items.map(piece) } satisfies ItemsPatch;
+  }
+  const entries = values.entries(model);
+  const fields = Object.entries(typed as Fields).filter(([key]) => key !== "$type");
+  const pointsBack = ([key, part]: [string, Json]): boolean =>
+    values.node(entries.get(key))?.kind === "cycle" && (classOf(part) === "cycle" || isPlaceholder(part));
+  return {
+    $type: "$fields",
+    set: fields
+      .filter((field) => !pointsBack(field))
+      .map(([key, part]) => [key, copyOf(values, entries.get(key) ?? null, part)]),
+    renamed: [],
+    removed: [...entries.keys()].filter((key) => !Object.hasOwn(typed as Fields, key)),
+  } satisfies FieldsPatch;
 }
 
 function patchMap(values: Values, value: Ref, shown: Json[], typed: Json[]): ItemsPatch {
-  requireCopyable(values, value);
   const pairs = values.pairs(value, 0, shown.length);
   return patchItems(shown, typed, values.size(value), (at, pair): Json => {
     const old = shown[at];
@@ -117,6 +160,7 @@ function patchItems(
   typed: Json[],
   size: number,
   patchItem: (index: number, item: Json) => Json | undefined,
+  addItem = (item: Json): Piece => ({ value: wholeValue(item) }),
 ): ItemsPatch {
   const last = shown.at(-1);
   const leftOut = isPlaceholder(last) ? /^…(?: (\d+) .*)?$/.exec(last.text) : null;
@@ -136,8 +180,9 @@ function patchItems(
   const editable = unused.filter((index) => !(leftOut && index === shown.length - 1));
   const pieces = typed.map((item, position): Piece => {
     if (sources[position] !== undefined) return keep(sources[position]);
-    const best = closestItem(editable.slice(0, MAX_CANDIDATES), (index) => patchItem(index, item));
-    if (!best) return { value: wholeValue(item) };
+    const alike = editable.filter((index) => !classOf(item) || classOf(shown[index]) === classOf(item));
+    const best = closestItem(alike.slice(0, MAX_CANDIDATES), (index) => patchItem(index, item));
+    if (!best) return addItem(item);
     editable.splice(editable.indexOf(best.index), 1);
     return best.patch === undefined ? keep(best.index) : { value: best.patch, replaces: best.index };
   });

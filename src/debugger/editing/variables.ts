@@ -11,13 +11,15 @@ import {
   toJson,
 } from "../../recording";
 import type { Recording, Values } from "../../recording";
+import type { ItemsPatch } from "../../runtime/patch";
 import type { Json, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { refusals } from "../errors";
 import { channelNames, stateAt } from "../stepping/positions";
 import { evaluateAt } from "../views/expressions";
 import { previewWidth } from "../views/rows";
-import { patchAt, patchFor, wholeValue } from "./patches";
+import { forChannel } from "./messages";
+import { newItem, patchAt, patchFor, wholeValue } from "./patches";
 import { ELLIPSIS, isPlaceholder, readPreview } from "./previews";
 
 /** A channel, then the name of a child on each level below it. */
@@ -28,7 +30,8 @@ export function patchForText(recording: Recording, position: Position, keys: Key
   const { values } = recording;
   const [channel, ...names] = keys;
   const patchBelow = (value: Ref | undefined, [name, ...rest]: string[]): Json | undefined => {
-    if (name === undefined) return patchOfPart(recording, position, value, text);
+    if (name === undefined)
+      return patchOfPart(recording, position, value, text, names.length === 0 ? channel : undefined);
     const parts = children(values, value ?? null);
     const index = parts.findIndex((part) => part.name === name);
     if (index < 0) throw refusals.noValue();
@@ -41,15 +44,28 @@ export function patchForText(recording: Recording, position: Position, keys: Key
   return patchBelow(stateAt(recording, position).get(channel), names);
 }
 
-function patchOfPart(recording: Recording, position: Position, value: Ref | undefined, text: string): Json | undefined {
+/** `channel` is given where `value` is the whole of it. */
+function patchOfPart(
+  recording: Recording,
+  position: Position,
+  value: Ref | undefined,
+  text: string,
+  channel?: string,
+): Json | undefined {
   const { values } = recording;
   const width = previewWidth(values, value);
   const shown = preview(values, value, width);
   if (text.trim() === shown) return undefined;
+  const added = isConversation(values, value) ? itemsAdded(shown, text.trim()) : undefined;
+  if (added) {
+    const pieces = [{ start: 0 }, ...added.map((item) => newItem(values, value!, item))];
+    return { $type: "$items", pieces } satisfies ItemsPatch;
+  }
   // An ellipsis may be the value's own. Then a much wider preview reads the same.
   const isCut = shown.includes(ELLIPSIS) && shown !== preview(values, value, 10 * width);
   const isShortened = isCut || isConversation(values, value);
-  const typed = readPreview(text, isShortened);
+  const read = readPreview(text, isShortened);
+  const typed = channel === undefined ? read : forChannel(position, channel, read);
   if (isPlaceholder(typed) && !(isShortened && text.includes(ELLIPSIS))) {
     // An edited date such as 2025-01-02 would pass for a subtraction.
     const isAtom = describe(values, value ?? null).kind === "atom" && isPlaceholder(readPreview(shown, false));
@@ -57,6 +73,13 @@ function patchOfPart(recording: Recording, position: Position, value: Ref | unde
     if (!isAtom || namesState) return valueOfExpression(recording, position, text);
   }
   return value === undefined ? wholeValue(typed) : patchFor(values, value, readPreview(shown, isShortened), typed);
+}
+
+/** The items typed before the closing bracket of a conversation's preview, which spells out none of its own. */
+function itemsAdded(shown: string, text: string): Json[] | undefined {
+  const start = `${shown.slice(0, -1)},`;
+  const items = text.startsWith(start) ? readPreview(`[${text.slice(start.length)}`, false) : undefined;
+  return Array.isArray(items) ? items : undefined;
 }
 
 function valueOfExpression(recording: Recording, position: Position, text: string): Json {

@@ -9,6 +9,7 @@ import { registerPrompts } from "./prompts";
 import { Sessions } from "./sessions";
 import { debugGraph, debugRecording } from "./start";
 import { Targets } from "./targets";
+import { registerTerminalFocus } from "./terminal-focus";
 
 export function registerDebugging(
   context: vscode.ExtensionContext,
@@ -34,6 +35,7 @@ export function registerDebugging(
     commands.registerCommand("superstep.debugRecording", debugRecording),
     registerLineDebugging(),
     registerPrompts(sessions),
+    registerTerminalFocus(sessions),
     trackF5(checker),
   );
 }

@@ -115,3 +115,27 @@ test.for([
   await client.restartFrame();
   expect(client.output("important")).toContain(`could not be restored and stay as they are now: ${name}.`);
 });
+
+test.for(["additions.mjs", "additions.py"])(
+  "an edit adds messages and instances, and keeps cycles: %s",
+  async (file, context) => {
+    const client = connect();
+    const python = file.endsWith(".py") ? await need(context, pythons.newest) : undefined;
+    await client.launch({ program: path.join(fixtures, file), python });
+    await client.stopped();
+    await retype(client, "messages", '"b"]', '"b", {role: "system", content: "c"}]');
+    await client.set(["State", "messages", "0"], '{role: "assistant", content: "z"}');
+    await client.set(["State", "drafts"], '[{"role": "tool", "content": "d", "tool_call_id": "1"}]');
+    await retype(client, "cart.items", "}]", '}, Item {name: "ink", tags: [], owner: (circular)}]');
+    await retype(client, "cart", "old", "new");
+    await client.set(["State", "ring", "0", "n"], "7");
+    await client.step("continue");
+    expect(client.output("stdout").replaceAll("True", "true").split(/\r?\n/)).toEqual([
+      "AIMessage:z AIMessage:b SystemMessage:c ToolMessage:d",
+      "Item ink true true",
+      "new 7 true",
+      "old 1 true 1",
+      "",
+    ]);
+  },
+);

@@ -6,7 +6,7 @@ import type { RunningStep } from "./running-step";
 import { channelKind } from "../seam/channels";
 import { isSteerable, type SteerableLoop } from "../seam/internals";
 import { edit, withoutInterruptBefore } from "../seam/steering";
-import { revive } from "../values/revive";
+import { applyEdit } from "../values/revive";
 
 type Command<Type> = Extract<ProbeCommand, { type: Type }>;
 type Reply = Extract<ProbeEvent, { type: "reply" }>;
@@ -44,7 +44,7 @@ export class Changes {
     const { loop } = this.steer();
     const { run } = this;
     if (!run.state.has(channel)) throw new Error(`This graph has no channel "${channel}".`);
-    const outcome = edit(run.seam.pregel, loop, channel, revive(value, run.state.values.get(channel)?.value));
+    const outcome = edit(run.seam.pregel, loop, channel, applyEdit(value, run.state.values.get(channel)?.value));
     if (outcome === "refused") {
       throw new Error(`"${channel}" is a ${channelKind(run.seam, channel)}, which cannot be set to this value.`);
     }

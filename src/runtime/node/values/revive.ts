@@ -3,6 +3,7 @@ import type { FieldsPatch, ItemsPatch } from "../../patch";
 import type { Json } from "../../protocol";
 import { findMessageClass } from "./classes";
 import { describe, describePrimitive, field, fields, hasPrivateMembers, isObject, prototypes } from "./reflect";
+import { closeCycles, type Copies } from "./cycles";
 
 type Fields = Record<string, Json>;
 
@@ -19,11 +20,21 @@ const ATOMS: Record<string, (text: string) => unknown> = {
 export const isBuiltIn = (type: string): boolean =>
   Object.hasOwn(ATOMS, type) || ["$number", "$undefined", "Uint8Array", "Buffer"].includes(type);
 
+/** The new value of a channel. */
+export function applyEdit(json: Json, current: unknown): unknown {
+  const copies: Copies = new Map();
+  const copy = (value: object): object =>
+    formOf(value) === "object"
+      ? copyWith(value, [], [])
+      : patchItems({ $type: "$items", pieces: [{ start: 0 }] }, value);
+  return closeCycles(revive(json, current, copies), copies, copy);
+}
+
 /**
  * The value that `json` stands for: a patch of `current`, or a value in the form in which a recording shows it.
  * What the user left alone stays the very same object, which is the only way to keep a function or a client.
  */
-export function revive(json: Json, current: unknown): unknown {
+export function revive(json: Json, current: unknown, copies?: Copies): unknown {
   if (!isObject(json)) return typeof current === "bigint" && Number.isInteger(json) ? BigInt(json as number) : json;
   if (Array.isArray(json)) {
     const items = json.map((item, index) => revive(item, field(current, index)));
@@ -31,8 +42,14 @@ export function revive(json: Json, current: unknown): unknown {
   }
   const { $type: type, ...rest } = json;
   if (typeof type !== "string") return reviveObject(json, current, undefined);
-  if (type === "$fields") return patchFields(json as FieldsPatch, current);
-  if (type === "$items") return patchItems(json as ItemsPatch, current);
+  if (type === "$fields" || type === "$items") {
+    const made =
+      type === "$fields"
+        ? patchFields(json as FieldsPatch, current, copies)
+        : patchItems(json as ItemsPatch, current, copies);
+    copies?.set(current, made);
+    return made;
+  }
   if (type === "$number") return reviveNumber(rest.text as string, current);
   if (type === "$undefined") return undefined;
   if (type === "Set" && Array.isArray(rest.items)) return new Set(revive(rest.items, undefined) as unknown[]);
@@ -88,11 +105,11 @@ function reviveObject(json: Fields, current: unknown, type: string | undefined):
   return copyWith(current as object, entries, removed);
 }
 
-function patchFields({ set, renamed, removed }: FieldsPatch, current: unknown): object {
+function patchFields({ set, renamed, removed }: FieldsPatch, current: unknown, copies?: Copies): object {
   if (formOf(current) !== "object") throw cannotPatch();
   const entries = [
     ...renamed.map(([key, oldKey]): [string, unknown] => [key, field(current, oldKey)]),
-    ...set.map(([key, part]): [string, unknown] => [key, revive(part, field(current, key))]),
+    ...set.map(([key, part]): [string, unknown] => [key, revive(part, field(current, key), copies)]),
   ];
   return copyWith(current as object, entries, removed);
 }
@@ -105,6 +122,8 @@ function copyWith(current: object, entries: [string, unknown][], removed: string
   // LangChain saves the fields that this record of the constructor's arguments names.
   const savedFields = field(current, "lc_kwargs");
   if (isObject(savedFields)) changed.push(["lc_kwargs", copyWith(savedFields, entries, removed)]);
+  // The original may be frozen, and `closeCycles` has yet to change the copy.
+  for (const property of Object.values(properties)) property.configurable = true;
   const described = changed.map(([key, value]) => {
     const enumerable = Object.getOwnPropertyDescriptor(current, key)?.enumerable ?? true;
     return [key, { value, enumerable, writable: true, configurable: true }] as const;
@@ -112,13 +131,15 @@ function copyWith(current: object, entries: [string, unknown][], removed: string
   return Object.create(copyablePrototype(current), { ...properties, ...Object.fromEntries(described) }) as object;
 }
 
-function patchItems({ pieces }: ItemsPatch, current: unknown): object {
+function patchItems({ pieces }: ItemsPatch, current: unknown, copies?: Copies): object {
   const form = formOf(current);
   if (form !== "list" && form !== "set" && form !== "map" && form !== "typed") throw cannotPatch();
   const old = Array.from(current as Iterable<unknown>);
-  const items = pieces.flatMap((piece) =>
-    "value" in piece ? [revive(piece.value, old[piece.replaces ?? -1])] : old.slice(piece.start, piece.end),
-  );
+  const items = pieces.flatMap((piece) => {
+    if (!("value" in piece)) return old.slice(piece.start, piece.end);
+    const { value, replaces, like } = piece;
+    return [replaces === undefined ? revive(value, old[like ?? -1]) : revive(value, old[replaces], copies)];
+  });
   if (form === "typed") return typedArrayLike(current as object, items);
   const made = form === "set" ? new Set(items) : form === "map" ? new Map(items as [unknown, unknown][]) : items;
   for (const [key, property] of Object.entries(Object.getOwnPropertyDescriptors(current))) {

@@ -1,7 +1,7 @@
 from ..protocol import Message, Refusal, present
 from ..record.run import Run
 from ..seam import steering
-from ..values.revive import revive
+from ..values.revive import apply_edit
 from .rewind_history import History
 from .rounds import Rounds
 
@@ -22,7 +22,7 @@ class Changes:
         current = run.state.values.get(name)
         # A resumed step's answers and finished writes belong to its task ids, which a new checkpoint would change.
         keep_tasks = self._rounds.count == 1 and self._rounds.has_tasks
-        value = revive(command["value"], current and current.value)
+        value = apply_edit(command["value"], current and current.value)
         steering.edit(run.pregel, run.loop, name, value, keep_tasks=keep_tasks)
         edited = run.state.refresh(name)
         run.send("edit", channel=name, value=edited and edited.ref)

@@ -13,6 +13,7 @@ from typing import Any
 
 from ..protocol import Json, Refusal
 from .attributes import set_attribute
+from .cycles import Copies, close_cycles
 from .kinds import ROLES, fields, kind_of
 
 ATOMS: dict[str, Callable[[str], object]] = {
@@ -31,7 +32,13 @@ COLLECTIONS: dict[str, Callable[[list[Any]], object]] = {
 }
 
 
-def revive(json: Json, current: Any) -> Any:
+def apply_edit(json: Json, current: Any) -> Any:
+    """The new value of a channel."""
+    copies: Copies = {}
+    return close_cycles(revive(json, current, copies), copies, _copy)
+
+
+def revive(json: Json, current: Any, copies: Copies | None = None) -> Any:
     """The value that `json` stands for: a patch of `current` (runtime/patch.ts), or a value as a recording shows it.
 
     What the user left alone stays the very same object, which is the only way to keep a function or a client.
@@ -45,10 +52,8 @@ def revive(json: Json, current: Any) -> Any:
     rest = {key: part for key, part in json.items() if key != "$type"}
     if not isinstance(name, str):
         return _revive_fields(json, current, None)
-    if name == "$fields":
-        return _patch_fields(json, current)
-    if name == "$items":
-        return _patch_items(json["pieces"], current)
+    if name in ("$fields", "$items"):
+        return _patch(json, current, {} if copies is None else copies)
     if name == "$number":
         return _revive_number(json["text"], current)
     if name == "$undefined":
@@ -133,12 +138,21 @@ def _revive_fields(json: dict[Any, Json], current: Any, name: str | None) -> Any
     return _copy_with_fields(current, values, [key for key in old if key not in values])
 
 
-def _patch_fields(patch: Json, current: Any) -> Any:
+def _patch(patch: Json, current: Any, copies: Copies) -> Any:
+    if patch["$type"] == "$fields":
+        made = _patch_fields(patch, current, copies)
+    else:
+        made = _patch_items(patch["pieces"], current, copies)
+    copies[id(current)] = made
+    return made
+
+
+def _patch_fields(patch: Json, current: Any, copies: Copies) -> Any:
     if kind_of(current).form not in ("dict", "instance"):
         raise _cannot_patch()
     old = fields(current)
     values = {key: old[old_key] for key, old_key in patch["renamed"]}
-    values.update({key: revive(part, old.get(key)) for key, part in patch["set"]})
+    values.update({key: revive(part, old.get(key), copies) for key, part in patch["set"]})
     return _copy_with_fields(current, values, patch["removed"])
 
 
@@ -168,15 +182,17 @@ def _set_attribute(instance: Any, key: str, item: object) -> None:
         given.add(key)
 
 
-def _patch_items(pieces: list[Json], current: Any) -> Any:
+def _patch_items(pieces: list[Json], current: Any, copies: Copies) -> Any:
     kind = kind_of(current)
     if kind.form not in ("list", "set", "dict"):
         raise _cannot_patch()
     old = [list(pair) for pair in kind.read(current).items()] if kind.form == "dict" else kind.read(current)
     items = []
     for piece in pieces:
-        if "value" in piece:
-            items.append(revive(piece["value"], old[piece["replaces"]] if "replaces" in piece else None))
+        if "replaces" in piece:
+            items.append(revive(piece["value"], old[piece["replaces"]], copies))
+        elif "value" in piece:
+            items.append(revive(piece["value"], old[piece["like"]] if "like" in piece else None))
         else:
             items += old[piece["start"] : piece.get("end")]
     return _copy_with_items(current, items)
