@@ -2,7 +2,10 @@ import path from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { expect, onTestFinished, test } from "vitest";
 import { GraphDebugSession } from "../../src/debugger/session";
+import { toJson } from "../../src/recording";
+import { need } from "../support/needs";
 import { root } from "../support/project";
+import { pythons } from "../support/python";
 import { fixtures } from "./support";
 
 /** Runs a session in this process, as the extension does. */
@@ -64,6 +67,32 @@ test("the inspector answers an interrupt, and sees that another turn is on offer
   await until(() => control.status === "idle");
   expect(control.recording.runs.at(-1)!.status).toBe("done");
 });
+
+test.for(["questions.mjs", "questions.py"])(
+  "parallel interrupts are answered in any order, and a static one is resumed: %s",
+  async (file, context) => {
+    const python = file.endsWith(".py") ? await need(context, pythons.newest) : undefined;
+    const program = path.join(fixtures, file);
+    const input = { log: ["first"] };
+    const { control, until } = inline({ program, python, graph: "graph", input, stopOnEntry: false, prompts: true });
+    await expect.poll(() => control.stop?.questions?.length).toBe(3);
+    const open = () => control.stop?.questions?.filter(({ answer }) => answer === undefined) ?? [];
+    for (const left of [3, 2, 1]) {
+      await until(() => open().length === left);
+      const { task } = open().at(-1)!;
+      await control.answer(control.stop!.stopId!, task.node.toUpperCase(), task);
+    }
+    await until(() => control.nextTurn);
+    expect(control.nextTurn).toEqual({ takesText: false, canResume: true, template: '{"log":[]}' });
+    expect(() => control.sendTurn("hello")).toThrow("not JSON");
+    control.resumeRun();
+    await until(() => control.nextTurn);
+    expect(() => control.resumeRun()).toThrow("nothing to resume");
+    const { recording } = control;
+    const log = recording.latestState(recording.runs.at(-1)!).get("log")!;
+    expect(toJson(recording.values, log)).toEqual(["first", "a=A", "b=B", "c=C"]);
+  },
+);
 
 test("a launch that fails is among the problems", async () => {
   const { control, until } = inline({ program: path.join(fixtures, "missing.mjs") });
