@@ -145,6 +145,9 @@ class Stops:
                 stop.deliver(RESUME)
             elif len(self._queue) == 1:
                 self._announce(stop)
+            else:
+                # The debugger shows the questions of all parallel tasks while the first one is stopped.
+                self.run.session.connection.flush()
 
     def leave(self, stop: Stop, *, aborted: bool) -> None:
         with self.run.session.lock:
