@@ -47,3 +47,9 @@ test.runIf(process.env.SUPERSTEP_SLOW_TESTS).each(["local", "global"] as const)(
   { timeout: 600_000 },
   (scope) => expectToWork(`git+${pathToFileURL(root).href}`, scope),
 );
+
+// With a language listed, F5 would ask which debugger to use in every file of that language, graph or not.
+test("the debugger claims no language", () => {
+  const { contributes } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
+  expect(contributes.debuggers.flatMap((entry: { languages?: string[] }) => entry.languages ?? [])).toEqual([]);
+});

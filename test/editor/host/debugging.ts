@@ -132,3 +132,29 @@ server.serve_forever()
     assert.match(watcher.output, /'password': 'pa#ss'/);
   });
 });
+
+describe("Debug Graph on a Python chat", () => {
+  const CHAT = `from typing import TypedDict
+from langgraph.graph import START, StateGraph
+from asking import ask
+
+class State(TypedDict):
+    said: str
+
+graph = StateGraph(State).add_node("echo", lambda state: state).add_edge(START, "echo").compile()
+graph.invoke({"said": ask()})
+`;
+  let watcher: Watcher;
+  before(() => (watcher = new Watcher()));
+  after(() => watcher.dispose());
+
+  it("gives the keyboard to an input() in an imported module", async () => {
+    await write("asking.py", "def ask():\n    open('asked', 'w').close()\n    return input('> ')\n");
+    await write("talk.py", CHAT);
+    await open("talk.py");
+    await debugGraph();
+    await eventually("the question", async () => (await vscode.workspace.findFiles("asked")).length > 0);
+    vscode.window.terminals.at(-1)!.sendText("hello");
+    assert.match(await (await watcher.nextStop()).evaluate("said"), /hello/);
+  });
+});
