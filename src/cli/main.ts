@@ -9,6 +9,7 @@ import { registerGraph } from "./graph";
 import { registerLsp } from "./lsp";
 import { COULD_NOT_RUN, warn } from "./output";
 import { registerShow } from "./show";
+import { registerTest } from "./test";
 import { registerTrace } from "./trace";
 
 const program = new Command("superstep")
@@ -22,6 +23,7 @@ for (const register of [
   registerTrace,
   registerShow,
   registerDiff,
+  registerTest,
   registerGraph,
   registerDap,
   registerLsp,

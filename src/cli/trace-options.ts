@@ -8,6 +8,10 @@ import type { Json } from "../runtime/protocol";
 export interface TraceFlags {
   out?: string;
   keepSecrets?: boolean;
+  replay?: string;
+  live?: string[];
+  offline?: boolean;
+  override?: string[];
   exec?: boolean;
   graph?: string;
   input?: string;
@@ -30,6 +34,9 @@ export function optionsFrom(words: string[], flags: TraceFlags): LaunchOptions {
   if (!(first ?? graph ?? module ?? flags.runtimeExecutable)) {
     throw new Error("There is nothing to run. Name a program, as in: superstep trace src/agent.ts");
   }
+  for (const flag of ["live", "offline", "override"] as const) {
+    if (flags[flag] && flags.replay === undefined) throw new Error(`--${flag} is used only with --replay FILE.`);
+  }
   const what = exec
     ? { runtimeExecutable: asCommand(first), runtimeArgs: rest }
     : {
@@ -43,6 +50,10 @@ export function optionsFrom(words: string[], flags: TraceFlags): LaunchOptions {
     graph,
     cwd,
     keepSecrets: flags.keepSecrets,
+    replay: flags.replay,
+    live: flags.live,
+    offline: flags.offline,
+    overrides: flags.override?.map(asOverride),
     python: asCommand(python),
     envFile: envFile && path.resolve(envFile),
     env: Object.fromEntries((flags.env ?? []).map(asVariable)),
@@ -60,6 +71,7 @@ const FLAGS: Record<string, string> = {
   config: "--config",
   context: "--context",
   resume: "--resume",
+  replay: "--replay",
   cwd: "--cwd",
   env: "--env",
   envFile: "--env-file",
@@ -81,6 +93,12 @@ function asVariable(assignment: string): [string, string] {
   const at = assignment.indexOf("=");
   if (at < 1) throw new Error(`--env must be given as NAME=value, not as ${assignment}.`);
   return [assignment.slice(0, at), assignment.slice(at + 1)];
+}
+
+function asOverride(assignment: string): { call: string; answer: string } {
+  const [, call, answer] = /^(c\d+)=(.*)$/s.exec(assignment) ?? [];
+  if (!call) throw new Error(`--override must be given as ID=answer, such as c3=Yes, not as ${assignment}.`);
+  return { call, answer: answer! };
 }
 
 function asJson(setting: string, given: string | undefined): Json | undefined {

@@ -1,14 +1,26 @@
 import fs from "node:fs";
 import { describeError } from "../common/errors";
-import { type Exit, launch, LaunchError, type LaunchOptions, type ProbeConnection } from "../launch";
-import { Recording, RecordingError } from "../recording";
+import {
+  type Exit,
+  feed,
+  launch,
+  LaunchError,
+  type LaunchOptions,
+  type Program,
+  readForReplay,
+  recordExit,
+  recordLaunch,
+} from "../launch";
+import { Recording } from "../recording";
 import { RecordingWriter } from "../recording/file/writer";
 import { RedactedCopy, Redactor, variablesOf } from "../recording/redaction";
 import { printRecording, terminalOptions } from "../recording/text/printer";
+import { Replay } from "../replay";
 import { COULD_NOT_RUN, reportRedacted, warn, whenOutputEnds } from "./output";
 import { resumeAdvice } from "./trace-resume";
 import { flagNames, optionsFrom, type TraceFlags } from "./trace-options";
 
+const STOPPED_OFFLINE = 1;
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py)$/;
 
 export async function trace(words: string[], flags: TraceFlags): Promise<void> {
@@ -35,17 +47,24 @@ async function record(options: LaunchOptions, flags: TraceFlags): Promise<Exit> 
   if (out === undefined) print(recording, redactor);
   else recording.onChange(({ event }) => event.type === "problem" && warnRedacted(event.message));
 
-  const program = await launch(options, {
+  const source = options.replay === undefined ? undefined : await readForReplay(options.replay);
+  const replay: Replay | undefined =
+    source && new Replay(source, recording, options, { tell: warnRedacted, stop: () => void program.stop() });
+  // The recording holds answers that were paid for, so only a replay that succeeds may take its place.
+  const replacesSource = out !== undefined && isSameFile(out, options.replay);
+  const program: Program = await launch(options, {
     dist: __dirname,
     mode: "record",
     nameSetting: flagNames(flags),
-    onProbe: (probe) => feed(recording, probe),
+    welcome: () => ({ replay: replay && true }),
+    onProbe: (probe) => feed(recording, probe, warn, replay),
     beforeStart(target, environment) {
       // A program that fails before its probe connects may quote a variable in its error.
       recording.environment.push(...variablesOf(environment));
-      if (out === undefined) return;
-      refuseToOverwrite(out, target, flags);
-      writer = new RecordingWriter(recording, out);
+      recordLaunch(recording, options, target);
+      if (out !== undefined) refuseToOverwrite(out, target, flags);
+      if (out !== undefined && !replacesSource) writer = new RecordingWriter(recording, out);
+      if (replay) warn(replay.introduction);
     },
   }).catch((error: unknown) => {
     writer?.abandon();
@@ -53,8 +72,11 @@ async function record(options: LaunchOptions, flags: TraceFlags): Promise<Exit> 
   });
   const exit = await program.exited;
   // What a program leaves running on purpose stays running, as it would without `trace`.
-  await (exit.signal ? program.stop() : program.release());
+  await (exit.signal || replay?.stoppedBy ? program.stop() : program.release());
+  recordExit(recording, exit.status);
   try {
+    if (replacesSource && exit.status === 0 && !replay?.stoppedBy) writer = new RecordingWriter(recording, out);
+    else if (replacesSource) warn(`The replay did not succeed, so ${out} still holds the earlier recording.`);
     writer?.close();
   } catch (error) {
     warn(describeError(error));
@@ -64,8 +86,9 @@ async function record(options: LaunchOptions, flags: TraceFlags): Promise<Exit> 
   const advice = options.graph && exit.status === 0 && resumeAdvice(recording, options.resume?.length ?? 0);
   if (advice) warn(advice);
   if (writer?.keptEarlier) warn(`No graph ran, so ${out} still holds the earlier recording.`);
+  if (replay) warnRedacted(replay.summary);
   reportRedacted((writer?.redactor ?? redactor).count);
-  return exit;
+  return replay?.stoppedBy ? { status: STOPPED_OFFLINE } : exit;
 }
 
 function print(recording: Recording, redactor: Redactor): void {
@@ -80,8 +103,7 @@ function print(recording: Recording, redactor: Redactor): void {
 /** A forgotten file name after --out makes the next word the file. The writer alone would take one that is empty. */
 function refuseToOverwrite(out: string, program: string | undefined, flags: TraceFlags): void {
   if (!fs.existsSync(out) || !fs.statSync(out).isFile()) return;
-  const isOut = (file: string | undefined): boolean =>
-    !!file && fs.existsSync(file) && fs.realpathSync.native(file) === fs.realpathSync.native(out);
+  const isOut = (file: string | undefined): boolean => isSameFile(out, file);
   const refusal = (what: string): Error => new Error(`--out would overwrite ${what} ${out}. Name another file.`);
   if (isOut(program)) throw refusal("the program");
   if (SOURCE_FILE.test(out)) throw refusal("the source file");
@@ -89,16 +111,10 @@ function refuseToOverwrite(out: string, program: string | undefined, flags: Trac
     throw refusal("the input file");
 }
 
-function feed(recording: Recording, probe: ProbeConnection): void {
-  const connection = recording.connect();
-  probe.on("close", () => connection.close());
-  probe.on("event", (event) => {
-    try {
-      connection.accept(event);
-    } catch (error) {
-      if (!(error instanceof RecordingError)) throw error;
-      probe.removeAllListeners("event");
-      warn(`Process ${probe.hello.pid} is no longer recorded: ${error.message}`);
-    }
-  });
+function isSameFile(one: string, other: string | undefined): boolean {
+  return (
+    !!other &&
+    [one, other].every((file) => fs.existsSync(file)) &&
+    fs.realpathSync.native(one) === fs.realpathSync.native(other)
+  );
 }

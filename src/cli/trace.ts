@@ -13,6 +13,10 @@ export function registerTrace(program: Command): void {
     .showHelpAfterError("The program's own options go after its name. Add --help to see the usage.")
     .option("--out <file>", "write a recording instead, and leave the program's output as it is")
     .option("--keep-secrets", "do not redact passwords, keys and tokens")
+    .option("--replay <file>", "answer model, tool and HTTP calls from a recording")
+    .option("--live <name>", "with --replay, run this tool, or this node's calls, for real (repeatable)", collect)
+    .option("--offline", "with --replay, stop the program at a call that the recording cannot answer")
+    .option("--override <id=answer>", "with --replay, give a recorded call another answer (repeatable)", collect)
     .addOption(
       new Option("--exec", "run any command, such as a test runner or a server") //
         .conflicts(["graph", "module", "runtimeExecutable", "runtimeArg"]),

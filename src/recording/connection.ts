@@ -1,9 +1,18 @@
 import type { ZodType } from "zod";
 import type { CallStart, Json, ProbeEvent, Ref, ValueNode } from "../runtime/protocol";
+import { copyCalls } from "./calls/copy";
 import { Exchanges } from "./calls/exchanges";
 import { httpEvent } from "./file/call-schema";
 import { recordedEvent } from "./file/schema";
-import { RecordingError, type Call, type EventOf, type RecordedEvent, type ReplayMark, type Run } from "./model";
+import {
+  RecordingError,
+  type Call,
+  type EventOf,
+  type Exchange,
+  type RecordedEvent,
+  type ReplayMark,
+  type Run,
+} from "./model";
 import { Interner } from "./values/interner";
 import type { Values } from "./values/store";
 
@@ -68,6 +77,11 @@ export class Connection {
     this.record({ type: "replay", call, ...mark });
   }
 
+  /** Adds `calls` of another recording, which were made within the call that `parent` has replayed. */
+  addReplayed(parent: Call, calls: Call[], values: Values): void {
+    copyCalls(this.destination, parent, calls, (ref) => this.interner.copy(values, ref));
+  }
+
   /** Notes how the program was started. */
   recordLaunch(options: Json): void {
     this.destination.add({ type: "launch", options: this.interner.intern(options) });
@@ -83,6 +97,11 @@ export class Connection {
   call(number: number): Call | undefined {
     const call = this.calls.get(number);
     return call === undefined ? undefined : this.destination.call(call);
+  }
+
+  /** The request that this connection's events call `number`, until it has ended. */
+  exchange(number: number): Exchange | undefined {
+    return this.exchanges.find(number);
   }
 
   /** The number for commands about `run`; undefined if it is another connection's. */
@@ -123,7 +142,7 @@ export class Connection {
           ...event,
           run: this.destination.next("run"),
           graph: known("graph", event.graph, this.graphs.get(event.graph)),
-          parent: event.parent && this.ofRun(event.parent),
+          parent: event.parent && { ...this.ofRun(event.parent), call: this.calls.get(event.parent.call ?? -1) },
           forkOf: event.forkOf && this.ofRun(event.forkOf),
           resume: event.resume && this.withRefs(event.resume, "value"),
           state: event.state.map(this.entry),
@@ -167,7 +186,7 @@ export class Connection {
       case "result": {
         const result = this.withRefs(this.ofCall(event), "output");
         const usage = event.usage ?? this.exchanges.takeUsage(result.call, result.output);
-        return { ...result, usage, interrupts: event.interrupts?.map(this.ref) };
+        return { ...result, usage, interrupts: event.interrupts?.map(this.ref), writes: event.writes?.map(this.entry) };
       }
       case "launch":
         return this.withRefs(event, "options");

@@ -60,6 +60,8 @@ export type RecordedCallEvent =
 export interface ReplayMark {
   outcome: "replayed" | "overridden" | "live";
   reason?: string;
+  /** The `code` of the tool that gave the answer, where the tool has been edited since. */
+  code?: string;
 }
 
 /** Tokens. */
@@ -90,6 +92,7 @@ export interface Call {
   output?: Ref;
   error?: Failure;
   interrupts?: Ref[];
+  writes?: [channel: string, value: Ref][];
   usage?: Usage;
   startedAt: number;
   milliseconds?: number;
@@ -127,7 +130,8 @@ export interface Run {
   id: string;
   graph: GraphShape;
   namespace: string[];
-  parent?: { run: Run; task?: Task };
+  /** `call` is the one that invoked it, such as a tool's. */
+  parent?: { run: Run; task?: Task; call?: Call };
   /** `step` is the number of the last superstep that the two share. */
   forkOf?: { run: Run; step: number };
   thread?: string;

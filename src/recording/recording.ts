@@ -166,7 +166,11 @@ export class Recording {
     };
     if (event.parent) {
       const parent = this.runs[event.parent.run]!;
-      run.parent = { run: parent, task: findTask(parent, event.parent.task) };
+      run.parent = {
+        run: parent,
+        task: findTask(parent, event.parent.task),
+        call: this.calls[event.parent.call ?? -1],
+      };
       run.parent.task?.runs.push(run);
     }
     if (event.forkOf) {

@@ -77,6 +77,8 @@ export type CallEvent =
       output?: Ref;
       /** The call ended in `interrupt()` with these values. That is no `error`. */
       interrupts?: Ref[];
+      /** What a tool wrote to channels by itself, beside what it returned. */
+      writes?: [channel: string, value: Ref][];
     })
   /** One request, so a retry or a redirect is another. Only those made within a task or a `call` are reported. */
   | (CallStart & { type: "http"; method: string; url: string; body?: Body })
@@ -118,9 +120,10 @@ export type Verdict =
   /**
    * For a `call`. First call LangGraph's `interrupt()` with each of `interrupts`, in order, which may throw. Then throw
    * `error`, as the class of that name if one can be found, or give `output`, which has the `$type` objects of a
-   * recording's JSON. A streaming model gives it as one chunk. With neither, ask again as `unusable`.
+   * recording's JSON. A streaming model gives it as one chunk. With neither, ask again as `unusable`. A tool also
+   * makes its `writes` again. The ids of messages and tool calls in the answer are already this run's.
    */
-  | { action: "answer"; interrupts?: Json[]; output?: Json; error?: Failure }
+  | { action: "answer"; interrupts?: Json[]; output?: Json; error?: Failure; writes?: [string, Json][] }
   /** For `http`. Gives each of `chunks`, which are in base64, as one read of the body. */
   | { action: "respond"; status: number; headers: [name: string, value: string][]; chunks: string[] }
   /** For `http`. Fails as the client does when it cannot connect, or times out if `error.name` says so. */

@@ -98,7 +98,8 @@ export type ProbeEvent =
       run: number;
       graph: number;
       namespace: string[];
-      parent?: { run: number; task: string };
+      /** `call`: the task's innermost call that has not ended, such as a tool's, if the graph was invoked in one. */
+      parent?: { run: number; task: string; call?: number };
       /** The run that was rewound to just after `step`; it ends here, and this one goes on in its place. */
       forkOf?: { run: number; step: number };
       thread?: string;

@@ -25,8 +25,8 @@ export function advanceCall(values: Values, call: Call, event: Exclude<RecordedC
   switch (event.type) {
     case "result": {
       // An SDK's call ends once for each time that it is retried.
-      const { milliseconds, firstToken, output, error, interrupts, usage } = event;
-      Object.assign(call, { milliseconds, firstToken, output, error, interrupts, usage });
+      const { milliseconds, firstToken, output, error, interrupts, writes, usage } = event;
+      Object.assign(call, { milliseconds, firstToken, output, error, interrupts, writes, usage });
       call.status = statusOf(values, call, event);
       return;
     }
@@ -42,7 +42,7 @@ export function advanceCall(values: Values, call: Call, event: Exclude<RecordedC
       return;
     }
     case "replay":
-      call.replay = { outcome: event.outcome, reason: event.reason };
+      call.replay = { outcome: event.outcome, reason: event.reason, code: event.code };
   }
 }
 

@@ -1,13 +1,21 @@
 // Turns a probe's HTTP requests into the events of calls, so that one request to a model is one call.
 import type { Body, Failure, Json, Ref } from "../../runtime/protocol";
-import { RecordingError, type Call, type EventOf, type RecordedBody, type RecordedEvent, type Usage } from "../model";
+import {
+  RecordingError,
+  type Call,
+  type EventOf,
+  type Exchange,
+  type RecordedBody,
+  type RecordedEvent,
+  type Usage,
+} from "../model";
 import type { Interner } from "../values/interner";
 import type { Values } from "../values/store";
 import { eventsOf, fieldsOf, isEventStream, parseJson, textOf, type Fields } from "./bodies";
 import { answerMessage, apiOf, PROVIDERS, readResponse, usage, type Provider } from "./providers";
 
 /** What this needs of a recording. All numbers are the recording's. */
-interface CallLog {
+export interface CallLog {
   values: Values;
   next(kind: "call"): number;
   call(number: number): Call;
@@ -100,6 +108,11 @@ export class Exchanges {
       cancelled,
     });
     if (provider && error && isRetried(status)) this.retryable.set(key, { call, task: task?.id });
+  }
+
+  find(number: number): Exchange | undefined {
+    const open = this.open.get(number);
+    return open && this.log.call(open.call).exchanges[open.exchange];
   }
 
   /** A request of the task's next attempt is a new call. */

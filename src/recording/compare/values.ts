@@ -5,6 +5,7 @@ import type { Recording } from "../recording";
 import { isMessage } from "../values/messages";
 import { preview } from "../values/preview";
 import type { Values } from "../values/store";
+import { Clock, momentsOf } from "./clock";
 import { both, each, numbered, type Both } from "./pairs";
 import { isMeasure, isMessageBookkeeping, maskVarying } from "./varying";
 
@@ -18,20 +19,18 @@ export interface Mismatch {
 const MAX_DEPTH = 400;
 /** Enough of an item to sort a set by. Items that agree for longer are left in their order. */
 const SORTED_WIDTH = 400;
-/** A number this close to the time of the run is a reading of the clock. A day covers every time zone. */
-const CLOCK_MILLISECONDS = 24 * 60 * 60 * 1000;
 /** The fields of a message under which the user's own data starts again. */
-const OWN_DATA = new Set(["args", "input", "artifact", "parsed"]);
+export const OWN_DATA = new Set(["args", "input", "artifact", "parsed"]);
 
 export class ValueComparison {
   private readonly values: Both<Values>;
-  private readonly starts: Both<number | undefined>;
+  private readonly clock: Clock;
   /** Values share parts, so the same pair comes up again and again. */
   private readonly known = new Map<string, Mismatch | undefined>();
 
   constructor(recordings: Both<Recording>) {
     this.values = each(recordings, "values");
-    this.starts = both(recordings, startOf);
+    this.clock = new Clock(recordings.flatMap(momentsOf));
   }
 
   /** Undefined if the two are alike. `alike` are earlier values that were, whose kept items need no second look. */
@@ -58,10 +57,10 @@ export class ValueComparison {
   private masked(ref: Ref | undefined, side: 0 | 1): string | undefined {
     const values = this.values[side];
     const text = values.text(ref);
-    if (text !== undefined) return `"${maskVarying(text)}`;
+    if (text !== undefined) return `"${maskVarying(this.clock.mask(text))}`;
     const node = values.node(ref);
-    if (!node) return typeof ref === "number" && isNear(ref, this.starts[side]) ? "<time>" : String(ref);
-    if (node.kind === "atom") return `${node.type} ${maskVarying(node.text)}`;
+    if (!node) return typeof ref === "number" && this.clock.isReading(ref) ? "<time>" : String(ref);
+    if (node.kind === "atom") return `${node.type} ${maskVarying(this.clock.mask(node.text))}`;
     return node.kind === "cycle" || node.kind === "truncated" ? JSON.stringify(node) : undefined;
   }
 
@@ -109,16 +108,7 @@ export class ValueComparison {
 }
 
 /** Versions of LangChain differ in which unused fields a message has. */
-function isBlank(values: Values, ref: Ref): boolean {
+export function isBlank(values: Values, ref: Ref): boolean {
   const kind = values.node(ref)?.kind;
   return ref === null || ((kind === "list" || kind === "object") && values.size(ref) === 0);
-}
-
-function startOf({ runs }: Recording): number | undefined {
-  return runs[0]?.steps.flatMap(({ tasks }) => tasks).find((task) => task.startedAt)?.startedAt;
-}
-
-/** Programs keep the time in seconds or in milliseconds. */
-function isNear(number: number, start: number | undefined): boolean {
-  return start !== undefined && [1, 1000].some((unit) => Math.abs(number * unit - start) < CLOCK_MILLISECONDS);
 }

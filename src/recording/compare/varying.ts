@@ -1,6 +1,6 @@
 // What differs between any two runs of one program, and so tells nothing: ids, times and token counts.
 
-const VARYING: [pattern: RegExp, mask: string][] = [
+const IDS: [pattern: RegExp, mask: string][] = [
   [/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi, "<id>"],
   // A UUID without its dashes, as Python's `uuid4().hex` gives. The version digit tells it from most checksums.
   [/\b[\da-f]{12}[47][\da-f]{3}[89ab][\da-f]{15}\b/g, "<id>"],
@@ -8,14 +8,17 @@ const VARYING: [pattern: RegExp, mask: string][] = [
   [/\b(call|toolu|srvtoolu|msg|resp|req|fc|rs|chatcmpl)[_-](?=[a-z]*\d)[a-z\d]{12,}\b/gi, "<id>"],
   // Python prints an object with its address.
   [/ at 0x[\da-f]{6,}/gi, " at <id>"],
-  [/\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?/g, "<time>"],
   // A local server gets another port in each run.
   [/\b(localhost|127\.0\.0\.1):\d+/g, "localhost"],
 ];
 
+export function maskIds(text: string): string {
+  return IDS.reduce((masked, [pattern, mask]) => masked.replace(pattern, mask), text);
+}
+
 /** `text` with a fixed word in place of each id and time. */
 export function maskVarying(text: string): string {
-  return VARYING.reduce((masked, [pattern, mask]) => masked.replace(pattern, mask), text);
+  return maskIds(text).replace(/\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?/g, "<time>");
 }
 
 const MEASURE =

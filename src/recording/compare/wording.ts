@@ -2,7 +2,7 @@
 import { commonLength } from "../../common/common-length";
 import { printable } from "../../common/printable";
 import { counted } from "../../common/wording";
-import type { Json } from "../../runtime/protocol";
+import type { Json, Ref } from "../../runtime/protocol";
 import { channelPath } from "../expression/path";
 import { nodeList, nodeName } from "../nodes";
 import type { Recording } from "../recording";
@@ -60,13 +60,22 @@ export function titleOf(difference: Difference): string {
 export function sidesOf(recordings: Both<Recording>, difference: Difference): Both<string> {
   if (difference.kind === "route") return both(difference.steps!, (step) => (step ? nodeList(step.tasks) : "END"));
   if ("words" in difference) return both(difference.words, (words) => printable(words.join(": ")) || "(none)");
-  const [a, b] = both(difference.parts, (part, side) => recordings[side].values.text(part));
+  return partTexts(recordings, difference.parts, maskVarying);
+}
+
+/** Two values that differ, in one line each. `mask` hides the parts of a text that do not count. */
+export function partTexts(
+  recordings: Both<Recording>,
+  parts: Both<Ref | undefined>,
+  mask: (text: string) => string,
+): Both<string> {
+  const [a, b] = both(parts, (part, side) => recordings[side].values.text(part));
   if (a === undefined || b === undefined) {
-    return both(difference.parts, (part, side) =>
+    return both(parts, (part, side) =>
       part === undefined ? "(none)" : preview(recordings[side].values, part, SIDE_WIDTH),
     );
   }
-  const texts = both([a, b], maskVarying);
+  const texts = both([a, b], mask);
   const shared = commonLength(
     Math.min(texts[0].length, texts[1].length),
     (from, to) => texts[0].slice(from, to) === texts[1].slice(from, to),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { failure, flag, index, ref, refs, source, text } from "./parts";
+import { entries, failure, flag, index, ref, refs, source, text } from "./parts";
 
 const start = { call: index, run: index.optional(), task: text.optional(), parent: index.optional() };
 const end = {
@@ -33,6 +33,7 @@ export const callEvents = [
     ...end,
     output: ref.optional(),
     interrupts: refs.optional(),
+    writes: entries.optional(),
     usage: z.object({ input: index, output: index }).optional(),
   }),
   z.object({ type: z.literal("request"), call: index, ...request, body }),
@@ -42,6 +43,7 @@ export const callEvents = [
     call: index,
     outcome: z.enum(["replayed", "overridden", "live"]),
     reason: text.optional(),
+    code: text.optional(),
   }),
 ] as const;
 

@@ -8,7 +8,5 @@ export async function readRedacted(file: string, keepSecrets: boolean): Promise<
   source.keepSecrets = keepSecrets;
   source.environment.push(...variablesOf(process.env));
   await readInto(source, file);
-  const copy = RedactedCopy.informedBy(source);
-  for (const event of source.events) copy.take(event);
-  return copy.recording;
+  return RedactedCopy.of(source);
 }

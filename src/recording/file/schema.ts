@@ -68,7 +68,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     run: index,
     graph: index,
     namespace: texts,
-    parent: z.object({ run: index, task: text }).optional(),
+    parent: z.object({ run: index, task: text, call: index.optional() }).optional(),
     forkOf: z.object(inStep).optional(),
     thread: text.optional(),
     resume: z.object({ value: ref.optional() }).optional(),

@@ -18,6 +18,13 @@ export class RedactedCopy {
     return copy;
   }
 
+  /** A complete recording without its secrets. */
+  static of(source: Recording): Recording {
+    const copy = RedactedCopy.informedBy(source);
+    for (const event of source.events) copy.take(event);
+    return copy.recording;
+  }
+
   /** Call it for each event of the source, in order. */
   take(event: RecordedEvent): void {
     for (const redacted of this.redactor.take(event)) this.connection.accept(redacted);

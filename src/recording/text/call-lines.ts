@@ -31,6 +31,7 @@ function detailLines(values: Values, call: Call, { colors: { dim, red } }: Layou
   const { error, firstToken, replay } = call;
   const url = call.kind === "http" ? call.exchanges[0]?.request.url : undefined;
   return [
+    `${dim("id")} ${call.id}`,
     ...part("url", url),
     ...part("settings", call.settings),
     ...part("input", call.input),

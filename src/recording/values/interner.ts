@@ -26,6 +26,7 @@ export class Interner {
   private fresh: ValueNode[] = [];
   /** The whole content of the nodes in `fresh` that build on another. */
   private readonly freshContent = new Map<number, string | Ref[]>();
+  private readonly copies = new Map<number, number>();
   private readonly smallNodes = new Map<string, number>();
   private readonly textsByOutline = new Map<string, number[]>();
   private readonly lastTextByStart = new Map<string, number>();
@@ -38,7 +39,15 @@ export class Interner {
   ) {}
 
   intern(data: Internable): Ref {
-    const ref = this.value(data, 0);
+    return this.finish(this.value(data, 0));
+  }
+
+  /** Takes in a value of another recording. All must come from the same one. */
+  copy(from: Values, ref: Ref): Ref {
+    return this.finish(this.copyValue(from, ref, 0));
+  }
+
+  private finish(ref: Ref): Ref {
     const nodes = this.fresh;
     this.fresh = [];
     this.freshContent.clear();
@@ -56,6 +65,39 @@ export class Interner {
       if (part !== undefined) entries.push([key, this.value(part, depth + 1)]);
     }
     return [this.small({ kind: "object", role: data instanceof ChatMessage ? data.role : undefined, entries })];
+  }
+
+  private copyValue(from: Values, ref: Ref, depth: number): Ref {
+    if (!Array.isArray(ref)) return ref;
+    if (depth > MAX_DEPTH) return [this.small({ kind: "truncated", reason: "nested too deeply" })];
+    if (!this.copies.has(ref[0])) this.copies.set(ref[0], this.copyNode(from, ref, depth));
+    return [this.copies.get(ref[0])!];
+  }
+
+  private copyNode(from: Values, ref: Ref, depth: number): number {
+    const node = from.node(ref)!;
+    const inner = (part: Ref): Ref => this.copyValue(from, part, depth + 1);
+    switch (node.kind) {
+      case "text":
+        return this.text(from.text(ref)!);
+      case "list":
+      case "set": {
+        const items = from.items(ref).map(inner);
+        return node.type ? this.small({ kind: node.kind, type: node.type, items }) : this.list(items);
+      }
+      case "object": {
+        const entries = [...from.entries(ref)].map(([key, part]): [string, Ref] => [key, inner(part)]);
+        return this.small({ kind: "object", type: node.type, role: node.role, entries });
+      }
+      case "map": {
+        const entries = from.pairs(ref).map(([key, part]): [Ref, Ref] => [inner(key), inner(part)]);
+        return this.small({ kind: "map", type: node.type, entries });
+      }
+      case "atom":
+      case "cycle":
+      case "truncated":
+        return this.small(node);
+    }
   }
 
   private small(node: ValueNode): number {

@@ -113,7 +113,7 @@ export class Run {
       run: this.id,
       graph: this.graph,
       namespace: loop.namespaceOf(this.seam),
-      parent: this.parent && { run: this.parent.run.id, task: this.parent.record.id },
+      parent: this.parent && { run: this.parent.run.id, task: this.parent.record.id, call: this.madeIn?.id },
       forkOf,
       thread: loop.threadOf(loop.configOf(this.seam)),
       resume: resume && { value: resume.value === undefined ? undefined : this.capture(resume.value) },

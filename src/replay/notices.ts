@@ -1,0 +1,68 @@
+// What a replay tells the user.
+import { counted, series } from "../common/wording";
+import { nodeName, printable, usageOf, type Call, type Recording } from "../recording";
+import { partTexts } from "../recording/compare";
+import type { Change } from "./matcher";
+
+/** Why a call gets no recorded answer. `reason` is a clause, and `details` are lines below it. */
+export interface Miss {
+  reason: string;
+  details?: string[];
+}
+
+const KINDS = {
+  model: "call of the model",
+  tool: "call of the tool",
+  retriever: "call of the retriever",
+  http: "request",
+  task: "task",
+};
+/** More names than this no longer fit a line. */
+const MOST_NAMES = 5;
+
+export const NOT_REPLAYED =
+  "Only model, tool, retriever and HTTP calls are replayed. Anything else that the program does, such as a database write, happens again.";
+
+export function missOf(change: Change | undefined): Miss {
+  if (!change) return { reason: "it is not in the recording" };
+  const { mismatch, recordings, mask } = change;
+  if (!mismatch) return { reason: "its request changed" };
+  const [recorded, now] = partTexts(recordings, mismatch.parts, mask);
+  const path = mismatch.path && `, at ${printable(mismatch.path)}`;
+  const what = ["model", "tool", "retriever"].includes(mismatch.what) ? "the" : "its";
+  return {
+    reason: `${what} ${mismatch.what} changed${path}`,
+    details: [`  recorded  ${recorded}`, `  now       ${now}`],
+  };
+}
+
+/** Reads `call of the tool refund in tools (r1 superstep 2)`. */
+export function subjectOf({ kind, name, task }: Call): string {
+  const place = task
+    ? `in ${nodeName(task.node)} (${task.step.run.id} superstep ${task.step.number})`
+    : "outside a graph";
+  return `${KINDS[kind]} ${printable(name)} ${place}`;
+}
+
+export function liveNotice(call: Call, { reason, details = [] }: Miss): string {
+  return [`The ${subjectOf(call)} runs for real: ${reason}.`, ...details].join("\n");
+}
+
+export function stopNotice(call: Call, { reason, details = [] }: Miss): string {
+  return [`The replay is offline, so it stopped at the ${subjectOf(call)}: ${reason}.`, ...details].join("\n");
+}
+
+export function totalsOf({ calls }: Recording, unused: number): string {
+  const answered = calls.filter(({ replay }) => replay && replay.outcome !== "live");
+  const live = calls.filter(({ replay }) => replay?.outcome === "live");
+  const usage = usageOf(answered);
+  const saved = usage
+    ? `, which saved ${counted(usage.input + usage.output, "token")} (${usage.input} in, ${usage.output} out)`
+    : "";
+  const nodes = [...new Set(live.flatMap(({ task }) => (task ? [nodeName(task.node)] : [])))];
+  return [
+    `Replayed ${counted(answered.length, "call")}${saved}.`,
+    `${live.length === 0 ? "None" : live.length} ran for real${nodes.length > 0 ? `, in ${series(nodes, "and", MOST_NAMES)}` : ""}.`,
+    ...(unused > 0 ? [`${counted(unused, "recorded call")} ${unused === 1 ? "was" : "were"} not used.`] : []),
+  ].join(" ");
+}
