@@ -77,21 +77,10 @@ function keyAt(cursor: Cursor, graph: Graph, texts: Texts): KeyUse | undefined {
   const names = [...graph.channels.map(({ name }) => name), ...writes.map(({ key }) => key)];
   // A key from a spread or a built-in schema has a span whose text is not the key.
   const written = names.find(({ span, text }) => covers(span, cursor) && unquoted(texts.slice(span)) === text);
-  const name = written ?? readAt(cursor, behaviours, texts);
+  const reads = behaviours.flatMap(({ reads }) => reads);
+  const name = written ?? reads.find(({ span, how }) => how !== "implied" && covers(span, cursor));
   const channel = name && graph.channels.find((candidate) => candidate.name.text === name.text);
   return channel && { graph, channel, span: name.span, certain: name === written };
-}
-
-function readAt(cursor: Cursor, behaviours: Behaviour[], texts: Texts): Name | undefined {
-  const around = behaviours.filter(({ span }) => covers(span, cursor));
-  if (!around.length) return undefined;
-  const { file, line, column } = texts.place({ file: cursor.file, start: cursor.offset, end: cursor.offset });
-  for (const { 0: text, index } of texts.line(file, line).matchAll(/[\p{ID_Continue}$]+/gu)) {
-    const start = cursor.offset - (column - 1) + index;
-    const span = { file, start, end: start + text.length };
-    if (covers(span, cursor) && around.some(({ reads }) => reads.includes(text))) return { text, span };
-  }
-  return undefined;
 }
 
 function covers({ file, start, end }: Span, cursor: Cursor): boolean {

@@ -177,11 +177,22 @@ export interface Mutation {
   addsNothing?: boolean;
 }
 
+/** One place where a function reads a key. Unless the read is `implied`, `span` is the key as it is written there. */
+export interface Read extends Name {
+  /**
+   * `subscript`: `state["key"]`, which throws in Python if the key is missing. `plain`: any other way to get the value.
+   * `test`: only asks whether the key is there. `copy`: reads an object that the state was spread into.
+   * `implied`: a subgraph or a prebuilt part reads the key, and the source does not spell it.
+   */
+  how: "subscript" | "plain" | "test" | "copy" | "implied";
+}
+
 /** What a node's or router's function does. */
 export interface Behaviour {
   span: Span;
   outcomes: Outcome[];
-  reads: string[];
+  /** Every place where the function, or a helper that was followed, reads a key of the state. */
+  reads: Read[];
   /** The state reaches code that was not followed, so any key may be read. */
   readsUnknown: boolean;
   mutations: Mutation[];
@@ -264,4 +275,8 @@ export interface Graph {
   unknown: Unknown[];
   /** The other shapes that the same construction takes, when a factory is called with other arguments. */
   variants?: Graph[];
+}
+
+export function readsKey({ reads }: Behaviour, key: string): boolean {
+  return reads.some(({ text }) => text === key);
 }

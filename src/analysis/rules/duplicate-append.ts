@@ -1,4 +1,4 @@
-import type { Channel, Graph, GraphNode, Outcome, Write } from "../model/graph";
+import { type Channel, type Graph, type GraphNode, type Outcome, readsKey, type Write } from "../model/graph";
 import { sameSpan, spanId } from "../model/span";
 import { groupBy } from "../model/weak-memo";
 import { downstream } from "../schedule/paths";
@@ -115,8 +115,7 @@ function isGivenKey(station: Station, key: string, { graph, stations }: Wiring):
   );
   if (starts.length === 0 || graph.edges.some(({ to }) => to.text === station.name)) return true;
   return starts.some(
-    ({ sender, send }) =>
-      !send || (send.keys.some(({ text }) => text === key) ? sender.reads.includes(key) : send.spread),
+    ({ sender, send }) => !send || (send.keys.some(({ text }) => text === key) ? readsKey(sender, key) : send.spread),
   );
 }
 

@@ -1,5 +1,5 @@
 import { groupBy } from "../model/weak-memo";
-import type { Behaviour, Channel, Graph, Write } from "../model/graph";
+import { type Behaviour, type Channel, type Graph, readsKey, type Write } from "../model/graph";
 import { compatible } from "../schedule/conditions";
 import { downstream, reachable, reachedFrom, successors } from "../schedule/paths";
 import type { Station, Way, Wiring } from "../schedule/stations";
@@ -48,7 +48,7 @@ function lostItems(channel: Channel, additions: Addition[], wiring: Wiring): Rep
   const key = channel.name.text;
   // Replacing a list after it was read loses nothing. A conversation is the exception: every turn reads it.
   const isChat = CONVERSATION.test(key) || channel.type === "messages" || additions.some(({ write }) => write.messages);
-  const reads = ({ reads, readsUnknown }: Behaviour): boolean => !isChat && (readsUnknown || reads.includes(key));
+  const reads = (task: Behaviour): boolean => !isChat && (task.readsUnknown || readsKey(task, key));
   const nodeReads = ({ nodes }: Station): boolean => nodes.some((node) => node.subgraph ?? reads(node));
   const routerReads = ({ routers }: Station): boolean => routers.some(({ router }) => reads(router));
   const writes = ({ ways }: Station): boolean =>

@@ -1,5 +1,13 @@
 import { ENGINES } from "../model/engines";
-import type { Behaviour, Channel, Graph, GraphNode, Mutation, Router } from "../model/graph";
+import {
+  type Behaviour,
+  type Channel,
+  type Graph,
+  type GraphNode,
+  type Mutation,
+  readsKey,
+  type Router,
+} from "../model/graph";
 import { spanId } from "../model/span";
 import { groupBy } from "../model/weak-memo";
 import { concurrentStations } from "../schedule/pairs";
@@ -48,9 +56,7 @@ function isSeenLater(graph: Graph, owner: Owner, { name, output }: Channel): boo
   const routers = [station, ...later].flatMap(({ routers }) => routers.map(({ router }) => router));
   return (
     [station, ...later].some(leadsAnywhere) ||
-    [...later.flatMap(({ nodes }) => nodes), ...routers].some(
-      ({ reads, readsUnknown }) => readsUnknown || reads.includes(name.text),
-    )
+    [...later.flatMap(({ nodes }) => nodes), ...routers].some((task) => task.readsUnknown || readsKey(task, name.text))
   );
 }
 
@@ -128,7 +134,7 @@ function assigned(graph: Graph, owner: Owner, key: string): Verdict {
   if (isReturned(owner, key)) {
     const writes = writesOf(owner, key);
     const addsOtherItems = writes.length > 0 && writes.every(({ isUnrelated }) => isUnrelated);
-    if (channel && accumulates(channel) && addsOtherItems && owner.reads.includes(key)) {
+    if (channel && accumulates(channel) && addsOtherItems && readsKey(owner, key)) {
       return {
         message: `${change}, so the value is lost: the update only adds to the old list. To change that list, ${replacing(graph, key)}.`,
       };
@@ -139,13 +145,13 @@ function assigned(graph: Graph, owner: Owner, key: string): Verdict {
     };
   }
   const station = stationOf(graph, owner);
-  const isCounter = channel?.type === "number" && owner.reads.includes(key);
+  const isCounter = channel?.type === "number" && readsKey(owner, key);
   // In a cycle, `state.turns += 1` is a counter that the node's own next turn needs.
   const repeats = station && downstream(wiring, station).has(station);
   const reader = behavioursOf(graph).find(
-    (other) => (other !== owner || (isCounter && repeats)) && other.reads.includes(key),
+    (other) => (other !== owner || (isCounter && repeats)) && readsKey(other, key),
   );
-  const isScratch = !isCounter && owner.reads.includes(key) && owner.outcomes.some(({ writes }) => writes.length > 0);
+  const isScratch = !isCounter && readsKey(owner, key) && owner.outcomes.some(({ writes }) => writes.length > 0);
   return {
     severity: reader || (channel?.output && !isScratch) ? "warning" : "hint",
     message: `${change}, so the value is lost. ${advice(graph, owner, key)}`,
@@ -161,7 +167,7 @@ function changed(graph: Graph, owner: Owner, { key, addsNothing }: Mutation): Ve
   if (!channel || (isReturned(owner, key) && !doubles)) {
     const station = stationOf(graph, owner);
     const beside = [...((station && concurrentStations(wiring).get(station)) ?? [])].filter(({ nodes }) =>
-      nodes.some(({ reads, readsUnknown }) => readsUnknown || reads.includes(key)),
+      nodes.some((task) => task.readsUnknown || readsKey(task, key)),
     );
     const effect =
       beside.length > 0

@@ -1,5 +1,5 @@
 import { ENGINES } from "../model/engines";
-import type { Channel, Graph, Name, ValueType, Write } from "../model/graph";
+import { type Channel, type Graph, type Name, readsKey, type ValueType, type Write } from "../model/graph";
 import { hasOrigin } from "../model/origin";
 import { spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
@@ -56,8 +56,8 @@ function steersOwnRouter({ graph, stations }: Wiring, node: string, key: string)
   return (
     ENGINES[graph.language].routerSeesUpdate &&
     ways.every(({ outcome }) => !outcome.command) &&
-    routers.some(({ router }) => !router.hasOwnSchema && router.reads.includes(key)) &&
-    behavioursOf(graph).every((other) => !other.reads.includes(key) || routers.some(({ router }) => router === other))
+    routers.some(({ router }) => !router.hasOwnSchema && readsKey(router, key)) &&
+    behavioursOf(graph).every((other) => !readsKey(other, key) || routers.some(({ router }) => router === other))
   );
 }
 
@@ -81,7 +81,7 @@ function droppedWrites(wiring: Wiring): Report[] {
     .filter(({ node, write }) => !steersOwnRouter(wiring, node, write.key.text))
     .map(({ node, write, siblings }) => {
       const key = write.key.text;
-      const reader = behavioursOf(graph).find(({ reads }) => reads.includes(key));
+      const reader = behavioursOf(graph).find((task) => readsKey(task, key));
       const alike = all.filter((other) => other.write.key.text === key).map((other) => other.write);
       const taken = siblings.filter(({ via }) => via === "own").map(({ key }) => key.text);
       const open = graph.channels.filter(

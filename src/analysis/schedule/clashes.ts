@@ -1,4 +1,4 @@
-import type { Channel, Graph, Write } from "../model/graph";
+import { type Channel, type Graph, readsKey, type Write } from "../model/graph";
 import { ALWAYS, type Formula, NEVER } from "./bdd";
 import { groupBy, memo } from "../model/weak-memo";
 import { concurrentStations } from "./pairs";
@@ -69,7 +69,7 @@ function startsFilled(channel: Channel, { graph, start, stations }: Wiring, upda
   if (inputs.some((keys) => keys?.includes(key))) return true;
   if (inputs.length > 0 && !inputs.includes(undefined)) return false;
   const first = start.edges.flatMap(({ to }) => stations.get(to.text)?.nodes ?? []);
-  return first.some(({ reads }) => reads.includes(key)) || !updates.some(({ produced }) => produced);
+  return first.some((task) => readsKey(task, key)) || !updates.some(({ produced }) => produced);
 }
 
 function clashOn(

@@ -1,4 +1,4 @@
-import type { Graph, Mutation, Span, Unknown, ValueType } from "../../model/graph";
+import type { Graph, Mutation, Read, Span, Unknown, ValueType } from "../../model/graph";
 import type { Host } from "../../model/host";
 import type { Origin } from "../../model/origin";
 import type { Expression, FunctionExpression, ModuleSyntax, Statement } from "../../syntax/syntax";
@@ -75,7 +75,7 @@ export class Activity {
   /** The unknown collections that are being looped over. */
   loops: Value[] = [];
 
-  readonly reads = new Set<string>();
+  readonly reads: Read[] = [];
   readsUnknown = false;
   readonly mutations: Mutation[] = [];
   /** State keys whose lists have had items added in place, with the path on which that happened. */

@@ -9,6 +9,7 @@ import type { Machine } from "../core/machine";
 import { notifyStored } from "../core/scope";
 import {
   ABSENT,
+  type Constant,
   constant,
   type Entry,
   isNullish,
@@ -30,6 +31,7 @@ import { anyItem, isCertain, itemsOf, knownItems } from "./collections";
 import { derive } from "./derive";
 import { addUnknownEntries, forgetContents, recordChangeInside } from "./in-place";
 import { testOf } from "./operators";
+import { recordRead } from "./reads";
 import { keysOf } from "./taint";
 import { forgetMutableData } from "./variables";
 
@@ -56,7 +58,6 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       detached,
     };
   }
-  m.activity.reads.add(key);
   return {
     kind: "opaque",
     subject,
@@ -72,7 +73,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
 }
 
 /** What an object gives for a key that is not among its own entries. */
-function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Value {
+function inherited(m: Machine, object: ObjectValue, key: string, span: Span, written?: Constant): Value {
   const { stateClass } = m.activity;
   const isOfState = stateClass && object.isState && !m.activity.types?.has(key);
   const own = isOfState ? classMember(m, stateClass, key, object, span) : undefined;
@@ -83,6 +84,7 @@ function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Va
     if (value.kind === "function") return value;
   }
   for (const { source, when } of object.rest) {
+    if (source.role === "state") recordRead(m, key, span, written, object.isState ? "plain" : "copy");
     const member = opaqueMember(m, source, key, span);
     const shadowed: Value = isNullish(value) ? member : anyOf(m, [member, value]);
     value = guarded(when, shadowed, value);
@@ -90,12 +92,12 @@ function inherited(m: Machine, object: ObjectValue, key: string, span: Span): Va
   return value;
 }
 
-function objectMember(m: Machine, object: ObjectValue, key: string, span: Span): Value {
+function objectMember(m: Machine, object: ObjectValue, key: string, span: Span, written?: Constant): Value {
   const entry = object.entries.get(key);
-  if (!entry) return inherited(m, object, key, span);
+  if (!entry) return inherited(m, object, key, span, written);
   if (m.activity.captures?.omitted.has(entry)) m.activity.isUncacheable = true;
   const value = replaceLeaves(narrow(entry.value, m.path), (leaf) => {
-    if (leaf.kind === "absent") return inherited(m, object, key, span);
+    if (leaf.kind === "absent") return inherited(m, object, key, span, written);
     if (leaf.kind === "opaque" && leaf.getter)
       return m.interpreter.callValue({ ...leaf.getter, self: object }, plainCall(m, span, []));
     if (leaf.kind === "function" && leaf.syntax.receiver === "this" && !leaf.self) return { ...leaf, self: object };
@@ -124,14 +126,15 @@ export function itemAt(m: Machine, list: List, index: number, span: Span): Value
   return items.at(index)?.value ?? { kind: "constant", value: undefined, implicit: true };
 }
 
-function leafMember(m: Machine, owner: Leaf, key: string, span: Span): Value {
+function leafMember(m: Machine, owner: Leaf, key: string, span: Span, written?: Constant): Value {
   if (owner.kind === "function" && owner.attributes?.entries.has(key))
     return objectMember(m, owner.attributes, key, span);
   const provided = m.frontEnd.property?.(m, owner, key, span);
   if (provided) return provided;
   let found: Value | undefined;
+  if (owner.kind === "opaque" && owner.role === "state") recordRead(m, key, span, written, "plain");
   if (owner.kind === "opaque") return opaqueMember(m, owner, key, span);
-  if (owner.kind === "object") return objectMember(m, owner, key, span);
+  if (owner.kind === "object") return objectMember(m, owner, key, span, written);
   if (owner.kind === "list" && /^-?\d+$/.test(key)) return itemAt(m, owner, Number(key), span);
   if (owner.kind === "constant" && typeof owner.value === "string" && key === "0")
     return constant(owner.value.slice(0, 1), span);
@@ -141,10 +144,18 @@ function leafMember(m: Machine, owner: Leaf, key: string, span: Span): Value {
   return m.opaque(span, `\`${key}\` is not followed`, { keys: keysOf(m, [owner]), library: owner.kind === "native" });
 }
 
-export function getMember(m: Machine, owner: Value, key: string, span: Span, optional = false): Value {
+/** `written` is the value that names the key, where the source has one. */
+export function getMember(
+  m: Machine,
+  owner: Value,
+  key: string,
+  span: Span,
+  optional = false,
+  written?: Constant,
+): Value {
   const value = mapChoice(m, owner, span, (leaf) => {
     if (isNullish(leaf) && optional) return leaf;
-    return isNullish(leaf) && owner.kind === "choice" ? NEVER : leafMember(m, leaf, key, span);
+    return isNullish(leaf) && owner.kind === "choice" ? NEVER : leafMember(m, leaf, key, span, written);
   });
   return value.kind === "constant" && value.span ? usedAt(value, span) : value;
 }
@@ -170,7 +181,7 @@ function lookUp(m: Machine, owner: Leaf, key: Leaf, span: Span): Value {
 
 export function getComputed(m: Machine, owner: Value, key: Value, span: Span, optional = false): Value {
   return mapChoice(m, key, span, (name) => {
-    if (name.kind === "constant") return getMember(m, owner, String(name.value), span, optional);
+    if (name.kind === "constant") return getMember(m, owner, String(name.value), span, optional, name);
     return mapChoice(m, owner, span, (leaf) => lookUp(m, leaf, name, span));
   });
 }

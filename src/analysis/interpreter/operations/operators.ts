@@ -21,6 +21,7 @@ import { alternatives, choice, fork, guarded, mapChoice, replaceLeaves } from ".
 import { concatenate, itemsOf } from "./collections";
 import { derive, MAX_TEXT_LENGTH } from "./derive";
 import { copyInto } from "./in-place";
+import { recordRead } from "./reads";
 
 /**
  * Cases that a compound test keeps. Hand-written conditions have fewer, and each case is searched at every later test.
@@ -160,7 +161,7 @@ function has(m: Machine, item: Leaf, collection: Leaf, span: Span): Value {
     }
   }
   if (collection.kind === "object" && collection.isState && item.kind === "constant") {
-    m.activity.reads.add(String(item.value));
+    recordRead(m, String(item.value), span, item, "test");
   }
   const answer = derive(m, "in", [item, collection], span);
   // Keeps the constant in the origin, because a rule asks whether a key's own name was tested.

@@ -241,7 +241,9 @@ export class Assembler {
     const [compiled] = forwarded.size === 1 ? forwarded : [direct];
     const subgraph = compiled instanceof Compiled ? this.graphOf(compiled.builder) : undefined;
     if (subgraph && direct === compiled) {
-      behaviour.reads = subgraph.channels.filter((channel) => channel.input).map((channel) => channel.name.text);
+      behaviour.reads = subgraph.channels
+        .filter((channel) => channel.input)
+        .map((channel) => ({ text: channel.name.text, span: name.span, how: "implied" }));
       behaviour.readsUnknown = !subgraph.complete.channels;
     }
     const unknownTools = direct instanceof MessagesNode && m.onPath(path, () => hasUnknownTools(m, direct));

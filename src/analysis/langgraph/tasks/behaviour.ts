@@ -17,7 +17,7 @@ import { alternatives } from "../../interpreter/operations/choices";
 import { lastItem } from "../../interpreter/operations/sequences";
 import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
 import { findOrigin } from "../../model/origin";
-import { spanOf } from "../../model/span";
+import { spanId, spanOf } from "../../model/span";
 import { type Given, Runnable } from "../api/values";
 
 /** One way in which a function returns. `m.path` is its path while it is being read. */
@@ -219,7 +219,7 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   return {
     span: spanOf(inner.kind === "function" ? inner.syntax : use),
     outcomes,
-    reads: [...activity.reads],
+    reads: distinct(activity.reads, ({ text, span }) => `${text} ${spanId(span)}`),
     readsUnknown: activity.readsUnknown,
     mutations: distinct(activity.mutations),
     interrupts: distinct(activity.interrupts),

@@ -1,6 +1,6 @@
 // Fits a fix to every writer of its key, and to every graph that shares the code that it edits.
 import type { EditIntent, IntentOf } from "../../model/edit-intent";
-import type { Channel, Graph, GraphNode, Name, Outcome, Write } from "../../model/graph";
+import { type Channel, type Graph, type GraphNode, type Name, type Outcome, readsKey, type Write } from "../../model/graph";
 import { sameSpan } from "../../model/span";
 import { concurrentStations } from "../../schedule/pairs";
 import { wiringOf } from "../../schedule/wiring";
@@ -98,7 +98,7 @@ function replaces({ node, write }: Writer): boolean {
   const { origin, items, constant, messages, key } = write;
   if (items === 0 || constant === null || constant === 0 || origin === "same" || origin === "subset") return true;
   // A list that is written out item by item is new, even if its items are computed from the old one.
-  return origin !== "fresh" && !items && !messages && node.reads.includes(key.text);
+  return origin !== "fresh" && !items && !messages && readsKey(node, key.text);
 }
 
 /** An edit to a node changes it for each graph that runs it. */
