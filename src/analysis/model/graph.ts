@@ -1,5 +1,6 @@
 // What the interpreter learns from source text. All of it is plain data: the schedule and the rules see no syntax.
 import type { Origin } from "./origin";
+import type { Compilation, Unsavable } from "./running";
 
 export const START = "__start__";
 export const END = "__end__";
@@ -79,11 +80,14 @@ export interface Channel {
   style: "annotation" | "zod" | "state-schema" | "channels" | "python" | "record" | "built-in";
   type: ValueType;
   collection?: Collection;
-  reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[] };
+  /** `testsUpdate`: what the reducer does depends on the update. `appendsItem`: it adds the update as one item. */
+  reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[]; testsUpdate?: boolean; appendsItem?: boolean };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */
   ignoredDefault?: Span;
   /** The key's type is a class or an interface, not a collection. */
   holdsInstance?: boolean;
+  /** Checkpoints leave the key out. */
+  isUntracked?: boolean;
   /** The key starts with a value. */
   hasDefault?: boolean;
   /** The key's first value is not empty or zero. */
@@ -121,6 +125,9 @@ export interface Write {
   messages?: "new" | "edit" | "removal";
   /** The classes of the value's messages, if it holds nothing else. */
   messageClasses?: string[];
+  /** The value is a slice or a filter of the key's old items, unchanged and with nothing added. */
+  isSelection?: boolean;
+  unsavable?: Unsavable;
   overwrite: boolean;
   /** Which item the write comes from, if a node returns a list. Writes of one key in one item exclude each other. */
   item?: number;
@@ -187,6 +194,32 @@ export interface Read extends Name {
   how: "subscript" | "plain" | "test" | "copy" | "implied";
 }
 
+/** A read of a field of the run's context. `isGuarded`: the code allows for a missing context. */
+export interface ContextRead extends Name {
+  isGuarded: boolean;
+}
+
+/** A call of a key's value, or of a `method` of that value. */
+export interface ValueCall {
+  key: string;
+  method?: string;
+  span: Span;
+}
+
+/** An interrupt that a handler catches and does not raise again. */
+export interface SwallowedInterrupt {
+  interrupt: Span;
+  /** The start of the `except` or `catch`. */
+  handler: Span;
+}
+
+/** A parameter of a Python function that LangGraph passes nothing for. */
+export interface UnsuppliedParameter extends Name {
+  /** Set where LangGraph knows the name, and would pass a value but for this annotation. */
+  annotation?: { span: Span; expected: string };
+  hasDefault: boolean;
+}
+
 /** What a node's or router's function does. */
 export interface Behaviour {
   span: Span;
@@ -197,6 +230,13 @@ export interface Behaviour {
   readsUnknown: boolean;
   mutations: Mutation[];
   interrupts: Span[];
+  swallowedInterrupts?: SwallowedInterrupt[];
+  contextReads?: ContextRead[];
+  valueCalls?: ValueCall[];
+  isAsync?: boolean;
+  unsupplied?: UnsuppliedParameter[];
+  /** The keys of the function's own input schema, if it has one that is fully known. */
+  ownKeys?: string[];
   /** The function may throw on purpose or end the process. */
   exits?: boolean;
   /** The first call of a project function that was not entered. That function may throw unseen. */
@@ -240,16 +280,6 @@ export interface Router extends Behaviour {
   when: Condition[];
 }
 
-export interface Compilation {
-  span: Span;
-  checkpointer: "yes" | "no" | "unknown";
-  staticInterrupts: Span[];
-  /** Calls of `invoke` or `stream` outside any node, with the keys of their input where those are known.
-   * `fedBack`: the keys whose values come from an earlier result of the same graph. */
-  invocations: { span: Span; inputKeys?: string[]; emptyKeys?: string[]; fedBack?: string[] }[];
-  usedAsSubgraph: boolean;
-}
-
 /** An import of a name that LangGraph does not have. */
 export interface FailingImport {
   name: Name;
@@ -269,6 +299,8 @@ export interface Graph {
   routers: Router[];
   compilations: Compilation[];
   failingImports?: FailingImport[];
+  /** Keys that LangGraph fills in itself, and that are no channels. */
+  managedKeys?: string[];
   /** Whether every key, node and edge is in the lists above. */
   complete: { channels: boolean; nodes: boolean; edges: boolean };
   /** Every unknown part, those of nodes and routers included. */

@@ -50,3 +50,18 @@ const namesUserInput = inWords(/\bstr(ing)?$|\b(question|query|prompt|text|req|r
 export function namesNodeParameter(written: string): boolean {
   return namesState(written) || !namesUserInput(written);
 }
+
+/** A function, a decorator or a server's method that is given a handler: `POST`, `@app.post`, `router.get`. */
+export const namesRequestHandler = (name: string): boolean =>
+  /^(GET|POST|PUT|PATCH|DELETE|Get|Post|Put|Patch|Sse|(lambda_)?handler|api_view)$|\.(get|post|put|patch|all|route|websocket|on_message|createServer|serve)$|^(createServer|serve)$/.test(
+    name,
+  );
+
+/** A decorator that keeps a function's result. */
+export const namesCache = (name: string): boolean => /cache|memo|singleton|once/i.test(name);
+
+/** A package's function that returns some of the messages that it is given. */
+export const namesMessageSelection = inWords(/(^|\.)(trim|filter) messages$/);
+
+/** A decorator or a package's function that makes its callback a tool, a task or another part that a node may run. */
+export const namesPartOfRun = inWords(/\b(tool|task|entrypoint|middleware|runnable|chain|agent|model)\b[^.]*$/);

@@ -23,6 +23,8 @@ export type CallExpression = Node<
     constructs?: boolean;
     /** The call's result is returned with no `await`, in a language that does not await what is returned. */
     unawaited?: boolean;
+    /** `await` stands right before the call. */
+    awaited?: boolean;
     /** The first type argument. */
     hint?: Hint;
   }
@@ -133,7 +135,17 @@ export type Statement =
   | Node<"each", { target: Pattern; declares: boolean; source: Expression; body: Statement[] }>
   /** `counters`: variables of the enclosing block that each round has its own copy of. */
   | Node<"while", { test?: Expression; body: Statement[]; update?: Expression; counters?: string[] }>
-  | Node<"try", { body: Statement[]; handlers: Statement[][]; cleanup: Statement[] }>;
+  /** `guarded`: the part of `body` whose errors the handlers catch. */
+  | Node<"try", { body: Statement[]; guarded: Span; handlers: Handler[]; cleanup: Statement[] }>;
+
+/** An `except` or a `catch`. Its span is that of its head. */
+export interface Handler extends Span {
+  body: Statement[];
+  /** The names of the classes that it catches, without their modules. Absent if it catches everything. */
+  catches?: string[];
+  /** The variable that holds the error. */
+  error?: string;
+}
 
 export interface ModuleSyntax {
   file: string;

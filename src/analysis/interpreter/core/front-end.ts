@@ -1,5 +1,6 @@
 import type { Graph, Span } from "../../model/graph";
 import type { Host } from "../../model/host";
+import type { Unsavable } from "../../model/running";
 import type { ChangeVocabulary } from "../../syntax/changes";
 import type { ModuleSyntax } from "../../syntax/syntax";
 import type { Machine } from "./machine";
@@ -57,6 +58,8 @@ export interface FrontEnd extends ChangeVocabulary {
   defineClass?(m: Machine, value: ClassValue): Value;
   /** Makes an instance of a class whose constructor the language provides. */
   instantiate?(value: ClassValue, call: Call): ObjectValue | undefined;
+  /** What `value` is, if LangGraph's default serializer certainly cannot save it as it is. */
+  unsavable(m: Machine, value: Leaf): Unsavable | undefined;
   /** Adds language-specific details to an assembled graph. */
   finish?(m: Machine, graph: Graph): void;
   /** What a module gives for a name that it does not define, such as a submodule. */

@@ -1,4 +1,14 @@
-import type { Graph, Mutation, Read, Span, Unknown, ValueType } from "../../model/graph";
+import type {
+  ContextRead,
+  Graph,
+  Mutation,
+  Read,
+  Span,
+  SwallowedInterrupt,
+  Unknown,
+  ValueCall,
+  ValueType,
+} from "../../model/graph";
 import type { Host } from "../../model/host";
 import type { Origin } from "../../model/origin";
 import type { Expression, FunctionExpression, ModuleSyntax, Statement } from "../../syntax/syntax";
@@ -52,6 +62,8 @@ export interface Frame {
   /** The scope in which `function` was defined. */
   closure?: Scope;
   caller?: Frame;
+  /** The call that entered `function`. */
+  call?: Call;
   depth: number;
   base: Path;
   /** The call's result or effects are the very thing being analysed, so the calls that it makes are always entered. */
@@ -77,10 +89,15 @@ export class Activity {
 
   readonly reads: Read[] = [];
   readsUnknown = false;
+  readonly contextReads: ContextRead[] = [];
+  readonly valueCalls: ValueCall[] = [];
   readonly mutations: Mutation[] = [];
   /** State keys whose lists have had items added in place, with the path on which that happened. */
   readonly appendedKeys = new Map<string, Path>();
   readonly interrupts: Span[] = [];
+  readonly swallowedInterrupts: SwallowedInterrupt[] = [];
+  /** The compiled graphs that are invoked under a handler that would swallow their interrupts. */
+  readonly invokedUnderHandler: { graph: Native; handler: Span }[] = [];
   /** The compiled graphs that this activity invokes. */
   readonly invoked = new Set<Native>();
   /** Each `return state`, in whichever function. */

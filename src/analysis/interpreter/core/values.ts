@@ -73,10 +73,16 @@ export interface Opaque {
   knownKeys?: ReadonlySet<string>;
   /** The function or class whose call returned the value, as the source names it. */
   madeBy?: string;
+  /** Where that function or class comes from, if that is a library. */
+  maker?: Origin;
+  /** The value is a slice or a filter of a list. */
+  isSelection?: boolean;
   /** The value comes from a package or the platform, not from the project. */
   library?: boolean;
   role?:
     | "state"
+    | "runtime"
+    | "context"
     | "length"
     | "new-length"
     | "merged-messages"
@@ -206,6 +212,8 @@ export interface Call {
   items: Item[];
   /** The caller is not known, so only the parameters' annotations say anything about the arguments. */
   hasUnknownCaller?: boolean;
+  /** For a callback: the unknown function that it was passed to, as that is written. */
+  givenTo?: string;
   /** What the caller does with the result. */
   use?: "returned" | "discarded" | "iterated";
   syntax?: CallExpression;

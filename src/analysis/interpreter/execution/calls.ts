@@ -22,6 +22,7 @@ import { elementOf } from "../operations/collections";
 import { copyInto } from "../operations/in-place";
 import { mayHaveEffects } from "../operations/helper-effects";
 import { getMember, option } from "../operations/members";
+import { recordValueCall } from "../operations/reads";
 import { callUnknown, passToUnknownCode, skipCall } from "../operations/unknown-calls";
 import { instantiate, typedInstance } from "./classes";
 import { bind, withFallback } from "./patterns";
@@ -81,6 +82,7 @@ export function callMethod(receiver: Value, name: string, call: Call, optional =
   return mapChoice(m, receiver, span, (leaf) => {
     if (isNullish(leaf) && optional) return leaf;
     if (isNullish(leaf) && receiver.kind === "choice") return NEVER;
+    recordValueCall(leaf, call, name);
     const builtIn = m.frontEnd.method(leaf, name, call);
     if (!builtIn && leaf.kind === "object" && isAbstract(leaf, name, call)) {
       // A subclass's method may do anything to the object's builder.
@@ -155,6 +157,7 @@ export function returnsOf(callee: FunctionValue, call: Call, primary = true): Re
     function: syntax,
     closure: callee.scope,
     caller,
+    call,
     depth: caller.depth + 1,
     base: path,
     primary,

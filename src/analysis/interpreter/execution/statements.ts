@@ -63,7 +63,7 @@ function runTry(m: Machine, statement: Statement & { kind: "try" }, scope: Scope
   const arms: Arm[] = [];
   const base = m.path;
   let path = base;
-  for (const block of [body, ...handlers]) {
+  for (const block of [body, ...handlers.map((handler) => handler.body)]) {
     const test = { ...m.freshTest(), isAttempt: block === body };
     const isLast = arms.length === handlers.length;
     arms.push([isLast ? path : assume(path, test, true), block, block === body ? undefined : interrupted]);

@@ -31,7 +31,7 @@ import { anyItem, isCertain, itemsOf, knownItems } from "./collections";
 import { derive } from "./derive";
 import { addUnknownEntries, forgetContents, recordChangeInside } from "./in-place";
 import { testOf } from "./operators";
-import { recordRead } from "./reads";
+import { recordContextRead, recordRead } from "./reads";
 import { keysOf } from "./taint";
 import { forgetMutableData } from "./variables";
 
@@ -39,6 +39,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
   const subject = `${owner.subject}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`;
   const origin: Origin = { kind: "member", key, operands: [owner.origin] };
   const { reason, keys, pure, place, library, detached } = owner;
+  if (owner.role === "context") recordContextRead(m, key, span);
   if (owner.role !== "state") {
     const run = owner.run && !owner.run.key ? { ...owner.run, key } : undefined;
     return {
@@ -54,6 +55,7 @@ function opaqueMember(m: Machine, owner: Opaque, key: string, span: Span): Opaqu
       earlier: owner.earlier && !owner.earlier.key ? { ...owner.earlier, key } : undefined,
       present: owner.knownKeys?.has(key),
       madeBy: owner.madeBy,
+      role: owner.role === "runtime" && key === "context" ? "context" : undefined,
       place: place && { ...place, depth: "inside" },
       detached,
     };

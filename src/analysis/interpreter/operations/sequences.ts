@@ -16,6 +16,7 @@ export function selection(list: Sequence, call: Call, operation: string): Opaque
     source?.kind === "opaque" && source.place ? { key: source.place.key, depth: "copy" as const } : undefined;
   return derive(call.m, operation, [list, ...call.args], call.span, {
     place,
+    isSelection: (operation === "slice" || operation === "filter") && list.kind === "opaque",
     detached: source?.kind === "opaque" && source.detached,
     type: list.kind === "opaque" ? list.type : "list",
   });

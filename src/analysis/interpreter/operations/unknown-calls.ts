@@ -5,6 +5,7 @@ import { namesATest, namesChangeInPlace, namesLogging, namesPassingOn } from "..
 import { type Call, type FunctionValue, type Leaf, leavesOf, type Opaque, unknownAt, type Value } from "../core/values";
 import { plainCall } from "./arguments";
 import { forgetContents } from "./in-place";
+import { recordValueCall } from "./reads";
 import { keysOf, reachable } from "./taint";
 import { forgetVariables } from "./variables";
 
@@ -29,7 +30,7 @@ function callBack(callback: FunctionValue, call: Call, source: Opaque): Value {
   }
   return m.repeatedly(source, () => {
     const restore = forgetVariables(m, assigned, callback.scope, span);
-    const result = m.interpreter.callValue(callback, { ...plainCall(m, span, []), more: source });
+    const result = m.interpreter.callValue(callback, { ...plainCall(m, span, []), more: source, givenTo: call.name });
     restore();
     return result;
   });
@@ -71,6 +72,7 @@ export function passToUnknownCode(call: Call, values: Value[], mayChange: boolea
 export function callUnknown(callee: Leaf, call: Call): Opaque {
   const { m, span, name } = call;
   const known = callee.kind === "opaque" ? callee : undefined;
+  recordValueCall(callee, call);
   const constructs = call.syntax?.constructs;
   const mayChange = known?.library
     ? namesChangeInPlace(name) && call.use === "discarded"
@@ -81,6 +83,7 @@ export function callUnknown(callee: Leaf, call: Call): Opaque {
     keys: [...new Set([...keys, ...(known?.keys ?? []), ...(call.more?.keys ?? [])])],
     ...(missing && m.freshTest("missing")),
     madeBy: name,
+    maker: known?.library ? known.origin : undefined,
     library: known?.library,
     truthy: constructs,
     role: known?.library ? m.domain.roleOfMade(name) : undefined,

@@ -13,7 +13,7 @@ import {
 } from "../../interpreter/core/values";
 import { alternatives } from "../../interpreter/operations/choices";
 import { forEach, isCertain, itemsOf, knownItems } from "../../interpreter/operations/collections";
-import type { Condition, Edge, Name, Router, Span, Unknown } from "../../model/graph";
+import type { Condition, Edge, Name, Router, Span, Unknown, UnsuppliedParameter } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import type { Compiled } from "./compiled";
 import { buildersOf } from "./domain";
@@ -27,6 +27,7 @@ export interface NodeOptions {
   input?: Schema;
   /** The function that runs instead when the node throws. */
   onError?: Given;
+  unsupplied?: UnsuppliedParameter[];
 }
 
 export interface NodeDraft extends Omit<NodeOptions, "ends" | "onError"> {
@@ -43,6 +44,7 @@ export interface RouterOptions {
   pathMap?: Given;
   /** The results that the router's return type allows. Unlike a path map, nothing enforces them. */
   declared?: string[];
+  unsupplied?: UnsuppliedParameter[];
   input?: Schema;
 }
 
@@ -245,8 +247,8 @@ export abstract class Builder extends Native {
       for (const { value, path } of maps) {
         const span = options.pathMap?.span ?? site;
         const map = value && !isNullish(value) ? m.onPath(path, () => readPathMap(m, value, span)) : {};
-        const { declared, input } = options;
-        this.routers.push({ from: source.name, action, declared, input, ...map, call: spanOf(site), path });
+        const { declared, input, unsupplied } = options;
+        this.routers.push({ from: source.name, action, declared, input, unsupplied, ...map, call: spanOf(site), path });
       }
     }
   }

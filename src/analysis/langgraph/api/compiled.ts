@@ -1,23 +1,34 @@
 import type { Frame, Machine } from "../../interpreter/core/machine";
-import { type Call, type Creation, leavesOf, Native, type Value } from "../../interpreter/core/values";
+import {
+  type Call,
+  type Creation,
+  type Leaf,
+  leavesOf,
+  Native,
+  UNDEFINED,
+  type Value,
+} from "../../interpreter/core/values";
 import { passToUnknownCode } from "../../interpreter/operations/unknown-calls";
-import type { Compilation } from "../../model/graph";
+import type { Compilation, Config, GraphCall } from "../../model/running";
 import { spanOf } from "../../model/span";
 import type { Builder } from "./builder";
-import { isFedBack, type Turn, turnOf } from "./fed-back";
+import { configOf } from "./config";
+import { isFedBack, threadIdentity, threadIdIn, type Turn, turnOf } from "./fed-back";
+import { type CallParts, describeCall, isEmpty } from "./graph-calls";
+import { swallowingHandler } from "./handlers";
+import { shortLivedSaver } from "./saver-lifetime";
+import { invalidCheckpointer, saverOf, SaverValue } from "./savers";
 import type { Given } from "./values";
 import { typeOf } from "./writes";
 
 function checkpointerOf(value: Value | undefined): Compilation["checkpointer"] {
   const leaves = value ? leavesOf(value) : [];
   if (leaves.every((leaf) => leaf.kind === "constant" && !leaf.value)) return "no";
-  return leaves.every((leaf) => (leaf.kind === "opaque" ? leaf.truthy : leaf.kind === "object")) ? "yes" : "unknown";
-}
-
-export function isEmpty(value: Value): boolean {
-  if (value.kind === "list") return value.items.length === 0;
-  if (value.kind === "object") return value.entries.size + value.rest.length === 0;
-  return value.kind === "constant" && !value.value;
+  return leaves.every((leaf) =>
+    leaf.kind === "opaque" ? leaf.truthy : leaf.kind === "object" || leaf instanceof SaverValue,
+  )
+    ? "yes"
+    : "unknown";
 }
 
 /** The result of `compile`. Front ends extend this with their language's methods. */
@@ -26,27 +37,36 @@ export abstract class Compiled extends Native {
   /** The call stack when the graph was compiled. */
   readonly frame: Frame;
   private readonly compilation: Compilation;
-  private readonly turns = new Map<Compilation["invocations"][number], Turn>();
+  private readonly turns = new Map<GraphCall, Turn>();
+  private saver?: SaverValue;
   /** The keys for which an invocation gives messages. */
   readonly messageKeys = new Set<string>();
   variable?: string;
+  /** Every variable and property that has held the graph. */
+  readonly names = new Set<string>();
 
   constructor(
     readonly builder: Builder,
     call: Call,
-    checkpointer: Value | undefined,
+    checkpointer: Given | undefined,
     staticInterrupts: (Given | undefined)[],
   ) {
     super();
+    const invalid = checkpointer && invalidCheckpointer(checkpointer, call);
+    this.saver = invalid ? undefined : saverOf(call.m, checkpointer);
     this.compilation = {
       span: spanOf(call.site),
-      checkpointer: checkpointerOf(checkpointer),
+      checkpointer: invalid ? "unknown" : checkpointerOf(checkpointer?.value),
+      saver: this.saver?.facts,
+      invalidCheckpointer: invalid,
       staticInterrupts: staticInterrupts.flatMap((given) =>
         given && given.value.kind !== "opaque" && given.value.kind !== "choice" && !isEmpty(given.value)
           ? spanOf(given.span)
           : [],
       ),
+      calls: [],
       invocations: [],
+      boundConfigs: [],
       usedAsSubgraph: false,
     };
     this.creation = call.m.creation();
@@ -56,11 +76,16 @@ export abstract class Compiled extends Native {
   }
 
   override storedAs(name: string, atTopLevel: boolean): void {
+    this.names.add(name);
     if (atTopLevel) this.variable ??= name;
   }
 
   override assign(_m: Machine, key: string, value: Value): void {
-    if (key === "checkpointer" && checkpointerOf(value) !== "no") this.compilation.checkpointer = checkpointerOf(value);
+    if (key !== "checkpointer") return;
+    this.saver = this.compilation.saver = this.compilation.invalidCheckpointer = undefined;
+    // Code may also take the checkpointer away, for some calls or for all.
+    if (checkpointerOf(value) !== "no") this.compilation.checkpointer = checkpointerOf(value);
+    else if (this.compilation.checkpointer === "yes") this.compilation.checkpointer = "unknown";
   }
 
   /** Unknown code may give the graph a checkpointer. */
@@ -76,34 +101,78 @@ export abstract class Compiled extends Native {
     return this.compilation;
   }
 
-  /** A call of `invoke` (`returnsState`) or of one of its streaming relatives. */
-  invoke(call: Call, input: Value | undefined, returnsState: boolean): Value {
+  private configOf({ m, span }: Call, values: (Value | undefined)[]): Config {
+    const files = () => {
+      const { nodes, routers } = this.builder;
+      const actions = [...nodes, ...routers].flatMap(({ action }) => leavesOf(action.value));
+      const functions = actions.flatMap((action) =>
+        action.kind === "function" ? (action.wraps ?? action).syntax : [],
+      );
+      return new Set([span, this.builder.span, ...functions].map(({ file }) => file));
+    };
+    return configOf(
+      m,
+      values.filter((value) => value !== undefined),
+      files,
+    );
+  }
+
+  /** A call of `withConfig`, whose result is treated as the same graph. */
+  protected bind(call: Call, ...configs: (Value | undefined)[]): this {
+    this.compilation.boundConfigs.push(this.configOf(call, configs));
+    return this;
+  }
+
+  /** The graph runs as a part of another. `isAsync`: the call's result has to be awaited. */
+  private runInNode(call: Call, isAsync: boolean): void {
+    const { activity } = call.m;
+    this.compilation.usedAsSubgraph = activity.isUncacheable = true;
+    activity.invoked.add(this);
+    // A graph with a checkpointer of its own may be run as a thread of its own, and then returns its interrupts.
+    const handler = this.compilation.checkpointer === "no" ? swallowingHandler(call, isAsync) : undefined;
+    if (handler) activity.invokedUnderHandler.push({ graph: this, handler });
+  }
+
+  /** The graph is itself a node, and is given `state`. */
+  runAsNode(call: Call, state: Value | undefined): Value {
+    this.runInNode(call, false);
+    return this.resultOf(call, { input: state, returnsState: true });
+  }
+
+  /** A call of a method that takes a config, such as `invoke` or `getState`. */
+  protected called(call: Call, parts: CallParts): Value {
     const { m, span } = call;
-    const { kind, mayBeNode } = m.activity;
-    const config = call.args[1] ?? call.named?.entries.get("config")?.value;
-    const turn = input && kind !== "task" ? turnOf(m, this, input, config, span) : undefined;
+    const { kind, loops } = m.activity;
+    const { input = UNDEFINED, config, action } = parts;
+    const described = describeCall(call, parts, this.configOf(call, [config]));
+    this.compilation.calls.push(described);
     if (kind === "task") {
-      this.compilation.usedAsSubgraph = m.activity.isUncacheable = true;
-      m.activity.invoked.add(this);
-    } else if (!mayBeNode) {
-      const entries = input?.kind === "object" && input.rest.length === 0 ? [...input.entries] : undefined;
-      for (const [key, { value }] of entries ?? []) {
+      m.activity.isUncacheable = true;
+      if (action === "run") this.runInNode(call, parts.isAsync ?? true);
+      return this.resultOf(call, parts);
+    }
+    const turn = turnOf(m, this, input, config, span);
+    described.thread = threadIdentity(turn.thread);
+    described.isInLoop = loops.length > this.creation.loops;
+    described.repeatsThread = turn.loops > this.creation.loops;
+    described.shortLivedSaver = this.saver && shortLivedSaver(m, this.saver, threadIdIn(m, config, span));
+    if (action === "run" && described.place === "outside") {
+      for (const [key, { value }] of input.kind === "object" && input.rest.length === 0 ? input.entries : []) {
         if (leavesOf(value).some((leaf) => typeOf(leaf) === "messages")) this.messageKeys.add(key);
       }
-      const invocation = {
-        span: spanOf(call.site),
-        inputKeys: entries?.map(([key]) => key),
-        emptyKeys: entries?.filter(([, { value }]) => isEmpty(value)).map(([key]) => key),
-      };
-      this.compilation.invocations.push(invocation);
-      if (turn) this.turns.set(invocation, turn);
+      this.compilation.invocations.push(described);
+      this.turns.set(described, turn);
     }
+    return this.resultOf(call, parts, turn.thread);
+  }
+
+  private resultOf(call: Call, { input, config, returnsState }: Partial<CallParts>, thread?: Leaf): Value {
     const keys = passToUnknownCode(
       call,
       [input, config].filter((value) => value !== undefined),
       false,
     );
-    const run = returnsState && input ? { graph: this, input, thread: turn?.thread } : undefined;
-    return m.opaque(span, `the result of \`${call.name}\` is not known`, { keys, run });
+    const run = returnsState && input ? { graph: this, input, thread } : undefined;
+    return call.m.opaque(call.span, `the result of \`${call.name}\` is not known`, { keys, run });
   }
 }

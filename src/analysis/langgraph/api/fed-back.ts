@@ -14,9 +14,21 @@ export interface Turn {
   loops: number;
 }
 
+export function threadIdIn(m: Machine, config: Value | undefined, span: Span): Value | undefined {
+  return option(m, option(m, config, "configurable", span)?.value, "thread_id", span)?.value;
+}
+
+export function threadIdentity(thread: Leaf | undefined): string | undefined {
+  return thread?.kind === "constant"
+    ? JSON.stringify(thread.value)
+    : thread?.kind === "opaque"
+      ? thread.subject
+      : undefined;
+}
+
 export function turnOf(m: Machine, graph: Native, input: Value, config: Value | undefined, span: Span): Turn {
   const configurable = option(m, config, "configurable", span)?.value;
-  const id = option(m, configurable, "thread_id", span)?.value;
+  const id = threadIdIn(m, config, span);
   const thread = id && singleValue(m, id);
   const loops = m.activity.loops.length;
   const isSameEachRound =

@@ -28,6 +28,7 @@ import {
   type ValueType,
 } from "../../model/graph";
 import { spanOf } from "../../model/span";
+import { swallowingHandler } from "./handlers";
 
 /** A value with the place where it is written. */
 export type Given = Pick<Entry, "value" | "span">;
@@ -174,6 +175,8 @@ export const messagesReducer = new KnownReducer("messages");
 export const interrupt = builtin((call) => {
   const { m, span, args } = call;
   m.activity.interrupts.push(spanOf(span));
+  const handler = swallowingHandler(call, false);
+  if (handler) m.activity.swallowedInterrupts.push({ interrupt: spanOf(span), handler });
   passToUnknownCode(call, args, false);
   return m.opaque(span, "it is the answer to an interrupt");
 });
@@ -188,6 +191,7 @@ export interface Field {
   faults?: ReducerFault[];
   ignoredDefault?: Span;
   holdsInstance?: boolean;
+  isUntracked?: boolean;
   hasDefault?: boolean;
   startsWithItems?: boolean;
   /** The key's reducer throws on an update that is not a list. */
@@ -208,6 +212,8 @@ export interface Schema {
   unknown?: Unknown;
   /** The state is one value with no keys, held in the channel of this name. */
   whole?: string;
+  /** Keys that LangGraph fills in itself. */
+  managed?: string[];
   /** Tasks are given an instance of this class, which has methods. */
   class?: ClassValue;
 }

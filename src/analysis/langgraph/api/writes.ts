@@ -27,6 +27,8 @@ import { isCertain, itemsOf } from "../../interpreter/operations/collections";
 import { keysOf } from "../../interpreter/operations/taint";
 import type { Span, Unknown, ValueType, Write } from "../../model/graph";
 import { contains, spanOf } from "../../model/span";
+import { namesMessageSelection } from "../../syntax/conventions";
+import { unsavableIn } from "./unsavable";
 import { isMessage, Message, messageClassOf, Overwrite } from "./values";
 
 /**
@@ -99,6 +101,19 @@ function originOf(m: Machine, value: Leaf, key: string): WriteOrigin {
   if (returnsOldItems({ value, when: [], spread: true }, key)) return "subset";
   const origin = originByKeys(m, [value], key);
   return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
+}
+
+/** Whether the value holds some of the key's old items as they are, and nothing else. */
+function isSelection(value: Leaf, key: string): boolean {
+  const isOld = (part: Value | undefined) => part?.kind === "opaque" && part.place?.key === key && !part.detached;
+  if (value.kind === "opaque") {
+    const isTrimmed = value.library && namesMessageSelection(value.madeBy ?? "") && value.keys.join() === key;
+    return Boolean(isTrimmed || (value.isSelection && isOld(value)));
+  }
+  if (value.kind !== "list" || !value.items.every((item) => isOld(item.value))) return false;
+  const isWhole = ({ value, spread, each, when }: Item) =>
+    spread ? value.kind === "opaque" && !value.isSelection : each !== undefined && when.length <= 1;
+  return value.items.some((item) => returnsOldItems(item, key)) && !value.items.some(isWhole);
 }
 
 function strongest(origins: WriteOrigin[]): WriteOrigin {
@@ -200,6 +215,8 @@ function ownWrite(m: Machine, key: string, entry: Entry, when: Path): Write {
     isUnrelated: (isWrittenOut && !keysOf(m, leaves).some((read) => read === key || read === WHOLE_STATE)) || undefined,
     messages: kindOfMessages(leaves, key),
     messageClasses: messageClassesOf(leaves),
+    isSelection: leaves.some((leaf) => isSelection(leaf, key)) || undefined,
+    unsavable: leaves.map((leaf) => unsavableIn(m, leaf)).find(Boolean),
     overwrite: leaves.some((leaf) => leaf instanceof Overwrite),
     when: toConditions(when),
   };

@@ -29,6 +29,13 @@ function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
   return new Map(keys.map(({ name, type }) => [name, type]));
 }
 
+function signatureOf({ input, unsupplied }: NodeDraft | RouterDraft): Pick<Behaviour, "ownKeys" | "unsupplied"> {
+  return {
+    unsupplied,
+    ownKeys: input && !input.unknown && !input.whole ? input.keys.map(({ name }) => name) : undefined,
+  };
+}
+
 function nameOf(builder: Builder): string {
   const functions: string[] = [];
   for (let frame: Frame | undefined = builder.frame; frame; frame = frame.caller) {
@@ -159,6 +166,7 @@ export class Assembler {
       nodes,
       edges: builder.edges.map(({ path, ...edge }) => ({ ...edge, when: conditionsOf(path) })),
       routers,
+      managedKeys: schemas.flatMap(({ managed = [] }) => managed),
       compilations: builder.compilations.map((compiled) => compiled.summary()),
       complete: {
         channels: !schemaError && schemas.every((schema) => !schema.unknown),
@@ -199,6 +207,7 @@ export class Assembler {
       ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
       hasDefault: key.hasDefault,
       holdsInstance: key.holdsInstance,
+      isUntracked: key.isUntracked,
       startsWithItems: key.startsWithItems,
       input: isIn(input) || Boolean(input.unknown),
       output: isIn(output),
@@ -223,7 +232,7 @@ export class Assembler {
       isInConditionalGraph,
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
       prebuilt: (value, run) => {
-        if (value instanceof Compiled) return value.invoke(run, run.args[0], true);
+        if (value instanceof Compiled) return value.runAsNode(run, run.args[0]);
         return value instanceof MessagesNode ? runMessagesNode(value, run) : undefined;
       },
       read: (result) => {
@@ -247,7 +256,7 @@ export class Assembler {
       behaviour.readsUnknown = !subgraph.complete.channels;
     }
     const unknownTools = direct instanceof MessagesNode && m.onPath(path, () => hasUnknownTools(m, direct));
-    return { name, call, ends, defer, subgraph, unknownTools, ...behaviour };
+    return { name, call, ends, defer, subgraph, unknownTools, ...behaviour, ...signatureOf(draft) };
   }
 
   private router(draft: RouterDraft, schema: Schema, isInConditionalGraph: boolean): Omit<Router, "when"> {
@@ -264,6 +273,14 @@ export class Assembler {
       read: (result) => readRouterResult(m, draft, result),
       whenNotFollowed: (unknown) => unfollowedRouter(m, draft, unknown),
     });
-    return { from, call, pathMap, unknownPathMap, hasOwnSchema: Boolean(draft.input), ...behaviour };
+    return {
+      from,
+      call,
+      pathMap,
+      unknownPathMap,
+      hasOwnSchema: Boolean(draft.input),
+      ...behaviour,
+      ...signatureOf(draft),
+    };
   }
 }

@@ -11,6 +11,7 @@ import { Builder } from "../api/builder";
 import { Compiled } from "../api/compiled";
 import { buildersOf, langGraph } from "../api/domain";
 import { Assembler } from "./assemble";
+import { riskyCalls, runCallers } from "./callers";
 import { findImporters, isServed, runImporter } from "./importers";
 import { UncalledFunctions } from "./uncalled-functions";
 
@@ -192,27 +193,31 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
   return new Map(sites.map((site) => [site, graphAt(site)]));
 }
 
+/** Changes whenever code builds, adds to or compiles one of these graphs. */
+function progressOf(sites: Site[]): string {
+  return sites
+    .flatMap((site) => site.builders())
+    .map((builder) => [builder.compilations.length, builder.nodes.length, builder.edges.length])
+    .join();
+}
+
 /** Runs the files that import these graphs, and returns whether those files added to or compiled any. */
-function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[]): boolean {
+function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[], needed?: RegExp[]): boolean {
   const exported = sites.filter(({ reachedAs }) => reachedAs);
   if (exported.length === 0) return false;
-  const builders = () => exported.flatMap((site) => site.builders());
-  const progress = () =>
-    builders()
-      .map((builder) => [builder.compilations.length, builder.nodes.length, builder.edges.length])
-      .join();
-  const before = progress();
+  const before = progressOf(exported);
   const { importers, exhaustive } = findImporters(
     m,
     exported.flatMap(({ reachedAs }) => reachedAs ?? []),
+    needed,
   );
   // All are marked as entry files before any runs, since one importer may import another.
   for (const { file } of importers) if (!m.modules.has(file)) m.entryFiles.add(file);
   for (const importer of importers) runImporter(m, uncalled, importer);
   // An exported builder that no file of the project imports is meant for a server to compile as it is.
   const served = sites.flatMap((site) => (site.exportedAs ? site.builders() : []));
-  for (const builder of served) builder.isLeftToServer ||= exhaustive && importers.length === 0;
-  return progress() !== before;
+  for (const builder of served) builder.isLeftToServer ||= !needed && exhaustive && importers.length === 0;
+  return progressOf(exported) !== before;
 }
 
 /** One graph for each `StateGraph` construction in the module. */
@@ -242,6 +247,28 @@ export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleS
       (mayLackCheckpointer(graph) && !isServed(m))
     );
   });
-  if (runImporters(m, uncalled, needImporters)) graphs = assembleAll(m, sites);
+  const before = progressOf(sites);
+  runImporters(m, uncalled, needImporters);
+  const builders = () => sites.flatMap((site) => site.builders());
+  runCallers(
+    m,
+    uncalled,
+    builders(),
+    [...graphs.values()].filter((graph) => graph !== undefined),
+  );
+  const risks = [...graphs].flatMap(([site, graph]) => {
+    const pattern = graph && !needImporters.includes(site) && riskyCalls(graph);
+    return pattern ? { site, pattern } : [];
+  });
+  if (risks.length > 0 && !isServed(m))
+    runImporters(
+      m,
+      uncalled,
+      risks.map(({ site }) => site),
+      risks.map(({ pattern }) => pattern),
+    );
+  if (progressOf(sites) !== before) graphs = assembleAll(m, sites);
+  // The graphs hold these summaries, which now gain what the later calls feed back.
+  for (const compiled of builders().flatMap(({ compilations }) => compilations)) compiled.summary();
   return [...graphs.values()].filter((graph) => graph !== undefined);
 }

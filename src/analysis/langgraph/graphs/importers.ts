@@ -17,7 +17,7 @@ const MAX_LEVELS = 6;
 const MAX_SEARCHED = 600;
 /** Importers that are run. Each costs about as much as the graph's own file, and the nearest matter most. */
 const MAX_IMPORTERS = 6;
-const INVOKES = /\.a?(invoke|stream\w*)\(/;
+export const INVOKES = /\.a?(invoke|stream\w*|get_state\w*|update_state)\(/;
 
 export interface Importer {
   file: string;
@@ -53,12 +53,16 @@ export function isServed(m: Machine): boolean {
   return ancestorsOf(m.file).some((folder) => m.sources.host.isFile(join(folder, "langgraph.json")));
 }
 
-function anyWord(words: string[]): RegExp {
+export function anyWord(words: string[]): RegExp {
   return new RegExp(`(?<![\\w$])(${words.map((word) => word.replace(/\W/g, ".")).join("|")})(?![\\w$])`);
 }
 
-/** Finds, by their text, the files that may use the exports `names`. */
-export function findImporters(m: Machine, names: string[]): { importers: Importer[]; exhaustive: boolean } {
+/** Finds, by their text, the files that may use the exports `names`. With `needed`, a file must match one of those. */
+export function findImporters(
+  m: Machine,
+  names: string[],
+  needed?: RegExp[],
+): { importers: Importer[]; exhaustive: boolean } {
   const [folder = "", name = ""] = m.file.split("/").slice(-2);
   const source = anyWord([name.replace(/\.\w+$/, ""), folder]);
   const mention = names.includes("default") ? /./ : anyWord(names);
@@ -68,6 +72,7 @@ export function findImporters(m: Machine, names: string[]): { importers: Importe
     const text = m.sources.host.readFile(file);
     if (!text || !mention.test(text) || !source.test(text)) continue;
 
+    if (needed && !needed.some((pattern) => pattern.test(text))) continue;
     const syntax = m.sources.load(file);
     if (typeof syntax !== "string" && importsFrom(m, syntax)) importers.push({ file, mention });
   }

@@ -15,7 +15,7 @@ import { callValue, resultOf, returnsOf, whyNotFollowable } from "../../interpre
 import { plainCall } from "../../interpreter/operations/arguments";
 import { alternatives } from "../../interpreter/operations/choices";
 import { lastItem } from "../../interpreter/operations/sequences";
-import type { Behaviour, Outcome, Span, Unknown, ValueType } from "../../model/graph";
+import type { Behaviour, GraphNode, Outcome, Span, SwallowedInterrupt, Unknown, ValueType } from "../../model/graph";
 import { findOrigin } from "../../model/origin";
 import { spanId, spanOf } from "../../model/span";
 import { type Given, Runnable } from "../api/values";
@@ -77,6 +77,7 @@ function injectedArguments(m: Machine, action: Leaf, span: Span, state: Value): 
       subject: `<${subject}>`,
       origin: { kind: "input" },
       pure: true,
+      role: subject === (m.frontEnd.injected ? "runtime" : "config") ? "runtime" : undefined,
     });
   const { injected } = m.frontEnd;
   if (!injected) return { args: [state, given("config")], more: given("more") };
@@ -174,6 +175,16 @@ function commandsFromSubgraphs({ invoked, graphOf }: Activity): Outcome[] {
     );
 }
 
+function swallowedFromSubgraphs({ invokedUnderHandler, graphOf }: Activity): SwallowedInterrupt[] {
+  const interruptsOf = ({ interrupts, swallowedInterrupts, subgraph }: GraphNode): Span[] => [
+    ...(swallowedInterrupts?.length ? [] : interrupts),
+    ...(subgraph?.nodes.flatMap(interruptsOf) ?? []),
+  ];
+  return invokedUnderHandler.flatMap(({ graph, handler }) =>
+    (graphOf?.(graph)?.nodes ?? []).flatMap(interruptsOf).map((interrupt) => ({ interrupt, handler })),
+  );
+}
+
 function follow(m: Machine, task: Task, activity: Activity): Behaviour {
   activity.types = task.types;
   activity.stateClass = task.stateClass;
@@ -223,6 +234,10 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
     readsUnknown: activity.readsUnknown,
     mutations: distinct(activity.mutations),
     interrupts: distinct(activity.interrupts),
+    swallowedInterrupts: distinct([...activity.swallowedInterrupts, ...swallowedFromSubgraphs(activity)]),
+    contextReads: distinct(activity.contextReads),
+    valueCalls: distinct(activity.valueCalls, ({ span }) => spanId(span)),
+    isAsync: inner.kind === "function" && Boolean(inner.syntax.async),
     exits: activity.exits,
     skippedHelper: activity.skippedHelper,
     hiddenEffects: activity.hiddenEffects,

@@ -24,7 +24,8 @@ function payloadOf({ payload }: Send, many: boolean, path: Path): NonNullable<Ta
   return {
     many,
     keys: [...new Map(entries)].map(([text, entry]) => ({ text, span: spanOf(entry.key) })),
-    complete: objects.length === leaves.length && rests.length === 0,
+    // An instance also has the members of its class.
+    complete: objects.length === leaves.length && rests.length === 0 && objects.every((object) => !object.class),
     constants: Object.fromEntries(
       (leaves.length === 1 ? entries : []).flatMap(([key, entry]) => {
         const value = narrow(entry.value, path);

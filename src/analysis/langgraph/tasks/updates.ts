@@ -136,7 +136,7 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
   const tools = node.tools ? itemsOf(m, node.tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   for (const tool of tools) {
     const action = tool instanceof Runnable ? tool.action : tool;
-    if (action.kind !== "function" || !action.scope.module.syntax.text.includes("Command")) continue;
+    if (action.kind !== "function" || !/\bCommand\b|\binterrupt\(/.test(action.scope.module.syntax.text)) continue;
     const result = callValue(action, {
       ...plainCall(m, span, []),
       more: m.opaque(span, "it is given to a tool"),

@@ -7,6 +7,7 @@ import { isSet } from "./builtins/maps";
 import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
 import { inheritedMember } from "./builtins/subclass";
 import { knownPackage } from "./langgraph/packages";
+import { unsavable } from "./langgraph/unsavable";
 import { lowerModule } from "./lowering/module";
 import { ImportResolver } from "./resolve";
 
@@ -17,6 +18,7 @@ export const javascript: Omit<FrontEnd, "files"> = {
   building: /\bStateGraph\b|\.(addNode|addEdge|addConditionalEdges|addSequence|setEntryPoint|setFinishPoint|compile)\(/,
   constructorName: "constructor",
   mutators: MUTATORS,
+  unsavable,
   lower: lowerModule,
   global: globalValue,
   method: callBuiltinMethod,

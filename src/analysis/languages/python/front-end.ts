@@ -12,6 +12,7 @@ import { defineClass, enumProperty, recordNameForms } from "./builtins/enums";
 import { callBuiltinMethod, MUTATORS } from "./builtins/methods";
 import { knownPackage } from "./langgraph/packages";
 import { functionName } from "./langgraph/signatures";
+import { unsavable } from "./langgraph/unsavable";
 import { lowerModule } from "./lowering/module";
 import { loadParser } from "./lowering/tree";
 import { failingImports } from "./missing-exports";
@@ -56,6 +57,7 @@ const python: Omit<FrontEnd, "files"> = {
   method: callBuiltinMethod,
   defineClass,
   instantiate,
+  unsavable,
   finish(m, graph) {
     recordNameForms(m, graph);
     graph.failingImports = failingImports(m, graph);

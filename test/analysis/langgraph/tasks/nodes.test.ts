@@ -109,7 +109,7 @@ test("reads, changes in place and interrupts are found through helpers", async (
     `(state) => { ask(state); state.count = 1; const [first] = state.items; first.done = true; [...state.items].sort(); }`,
     `function ask({ text }) { return interrupt(text); }`,
   );
-  expect(node.reads.map(({ text }) => text)).toEqual(["text", "items"]);
+  expect(node.reads.map(({ text }) => text)).toEqual(["text", "items", "items"]);
   expect(node.readsUnknown).toBe(false);
   expect(node.mutations.map(({ key, kind }) => `${kind} ${key}`)).toEqual(["assign count", "nested items"]);
   expect(node.interrupts).toHaveLength(1);

@@ -6,6 +6,7 @@ import { deferredArgument } from "../../../interpreter/execution/expressions";
 import { getMember, option } from "../../../interpreter/operations/members";
 import { type Export, Package } from "../../../interpreter/operations/packages";
 import { fromEntries } from "../../../interpreter/operations/sequences";
+import { persistence } from "../../../langgraph/api/savers";
 import {
   argument,
   Command,
@@ -130,6 +131,7 @@ extensible.add(commandClass);
 
 const langgraph = new Package({
   ...CHANNELS,
+  ...persistence("MemorySaver", "InMemoryStore"),
   START: constant(START),
   END: constant(END),
   StateGraph: stateGraph,
@@ -159,6 +161,10 @@ const langgraph = new Package({
 const PACKAGES: Record<string, Value> = {
   "@langchain/langgraph": langgraph,
   "@langchain/langgraph/web": langgraph,
+  "@langchain/langgraph-checkpoint": new Package(persistence("MemorySaver", "InMemoryStore")),
+  "@langchain/langgraph-checkpoint-sqlite": new Package(persistence("SqliteSaver")),
+  "@langchain/langgraph-checkpoint-postgres": new Package(persistence("PostgresSaver")),
+  "@langchain/langgraph-checkpoint-postgres/store": new Package(persistence("PostgresStore")),
   "@langchain/langgraph/channels": new Package(CHANNELS),
   "@langchain/langgraph/zod": new Package({ withLangGraph, registry, schemaMetaRegistry: registry }),
   "@langchain/langgraph/prebuilt": new Package({

@@ -15,7 +15,7 @@ import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
 import { singleValue } from "../../../interpreter/operations/choices";
 import { option } from "../../../interpreter/operations/members";
-import { isEmpty } from "../../../langgraph/api/compiled";
+import { isEmpty } from "../../../langgraph/api/graph-calls";
 import {
   argument,
   type DeclaredKey,
@@ -131,6 +131,7 @@ export const untrackedValue = builtin((call) => {
   const unguarded = guard && !(guard.value.kind === "constant" && guard.value.value);
   return new FieldValue({
     ...innerField(call),
+    isUntracked: true,
     reducer: unguarded ? { value: new KnownReducer("replace"), span: guard.span } : undefined,
   });
 });

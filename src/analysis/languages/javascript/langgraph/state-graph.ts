@@ -8,19 +8,39 @@ import { option } from "../../../interpreter/operations/members";
 import { partsOf } from "../../../interpreter/operations/sequences";
 import { Builder, type NodeOptions, type Schemas } from "../../../langgraph/api/builder";
 import { Compiled } from "../../../langgraph/api/compiled";
+import type { CallParts } from "../../../langgraph/api/graph-calls";
 import { argument, type Given, impliedName } from "../../../langgraph/api/values";
 import { END, START } from "../../../model/graph";
+import type { GraphCall } from "../../../model/running";
 import { isSchema, keysIn, schemaOf } from "./schemas";
 
-const STREAMS = new Set(["stream", "streamEvents", "streamLog", "batch"]);
+const ACTIONS = new Map<string, GraphCall["action"]>([
+  ...["invoke", "stream", "streamEvents", "streamLog", "batch"].map((name) => [name, "run"] as const),
+  ["getState", "read"],
+  ["getStateHistory", "read"],
+  ["updateState", "update"],
+]);
 
 class CompiledGraph extends Compiled {
   override member(_m: Machine, key: string): Value | undefined {
-    if (key === "invoke" || STREAMS.has(key))
-      return builtin((call) => this.invoke(call, key === "batch" ? undefined : call.args[0], key === "invoke"));
-    if (key === "withConfig" || key === "withRetry") return builtin(() => this);
+    const action = ACTIONS.get(key);
+    if (action) return builtin((call) => this.called(call, callParts(call, key, action)));
+    if (key === "withConfig") return builtin((call) => this.bind(call, argument(call, 0)?.value));
+    if (key === "withRetry") return builtin(() => this);
     return key === "builder" ? this.builder : undefined;
   }
+}
+
+function callParts(call: Call, method: string, action: GraphCall["action"]): CallParts {
+  const config = argument(call, action === "run" ? 1 : 0)?.value;
+  return {
+    method,
+    action,
+    input: action === "run" && method !== "batch" ? call.args[0] : undefined,
+    config,
+    context: option(call.m, config, "context", call.span)?.value,
+    returnsState: method === "invoke",
+  };
 }
 
 /** The strings that a function's return type allows, where it lists them. */
@@ -87,7 +107,7 @@ class GraphBuilder extends Builder {
     const [checkpointer, ...pauses] = ["checkpointer", "interruptBefore", "interruptAfter"].map((key) =>
       option(m, call.args[0] ?? call.more, key, site),
     );
-    return new CompiledGraph(this, call, checkpointer?.value, pauses);
+    return new CompiledGraph(this, call, checkpointer, pauses);
   }
 }
 

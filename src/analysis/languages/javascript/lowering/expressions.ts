@@ -215,7 +215,9 @@ export function lowerExpression(source: Source, node: ts.Expression, name?: stri
     ts.isNonNullExpression(node) ||
     ts.isSatisfiesExpression(node)
   ) {
-    return lowerExpression(source, node.expression, name);
+    const value = lowerExpression(source, node.expression, name);
+    if (value.kind === "call" && ts.isAwaitExpression(node)) value.awaited = true;
+    return value;
   }
   if (ts.isExpressionWithTypeArguments(node)) {
     const hint = node.typeArguments?.[0] && lowerType(source, node.typeArguments[0]);

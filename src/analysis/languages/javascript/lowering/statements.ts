@@ -159,7 +159,17 @@ function lowerTry(source: Source, node: ts.TryStatement): Statement {
     kind: "try",
     ...span,
     body: lowerNested(source, node.tryBlock),
-    handlers: catchClause ? [[...caught, ...lowerNested(source, catchClause.block)]] : [],
+    guarded: source.span(node.tryBlock),
+    handlers: catchClause
+      ? [
+          {
+            ...source.span(catchClause),
+            end: catchClause.block.pos,
+            body: [...caught, ...lowerNested(source, catchClause.block)],
+            error: error && ts.isIdentifier(error.name) ? error.name.text : undefined,
+          },
+        ]
+      : [],
     cleanup: finallyBlock ? lowerNested(source, finallyBlock) : [],
   };
 }

@@ -17,7 +17,7 @@ import { append, copyInto, recordChangeInside } from "../../../interpreter/opera
 import { getComputed } from "../../../interpreter/operations/members";
 import { operate } from "../../../interpreter/operations/operators";
 import { fromEntries } from "../../../interpreter/operations/sequences";
-import { isEmpty } from "../../../langgraph/api/compiled";
+import { isEmpty } from "../../../langgraph/api/graph-calls";
 import type { Span } from "../../../model/graph";
 
 export const NONE = constant(null);

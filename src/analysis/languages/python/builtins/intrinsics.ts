@@ -7,6 +7,7 @@ import { derive } from "../../../interpreter/operations/derive";
 import { getComputed } from "../../../interpreter/operations/members";
 import { unary } from "../../../interpreter/operations/packages";
 import { selection, slice } from "../../../interpreter/operations/sequences";
+import { keysOf } from "../../../interpreter/operations/taint";
 import { chainRole } from "../../../langgraph/api/chat-models";
 import type { Given } from "../../../langgraph/api/values";
 import { namesTransparentDecorator } from "../../../syntax/conventions";
@@ -75,8 +76,17 @@ function pipeOperator(call: Call): Value {
   return union(m, left, right, span);
 }
 
+/** What `with … as name` binds. Only a library's context manager that the front end describes is followed. */
+function enter(call: Call): Value {
+  const { m, span, args } = call;
+  const method = args[0]?.kind === "native" ? args[0].member?.(m, "__enter__", span) : undefined;
+  if (method?.kind === "native" && method.call) return method.call(call);
+  return m.opaque(span, "this expression is not followed", { keys: keysOf(m, args) });
+}
+
 export const INTRINSICS: Record<Intrinsic, Value> = {
   "<decorate>": unary(decorate),
+  "<enter>": builtin(enter),
   "<generic>": unary(generic),
   "<is-unknown>": unary(({ kind }) => constant(kind === "opaque")),
   "<lazy-alias>": builtin((call) => LAZY_ALIAS.of(argumentsWithSpans(call))),

@@ -2,6 +2,7 @@
 import type { Machine } from "../../../interpreter/core/machine";
 import { builtin, type Call, constant, textOf, type Value } from "../../../interpreter/core/values";
 import { callValue } from "../../../interpreter/execution/calls";
+import { callFromUnknownCode } from "../../../interpreter/operations/arguments";
 import { type Export, Package, unary } from "../../../interpreter/operations/packages";
 import {
   Command,
@@ -18,7 +19,8 @@ import {
 import { invokeTools } from "../../../langgraph/tasks/updates";
 import { END, type Span, START } from "../../../model/graph";
 import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
-import { NONE } from "../builtins/collections";
+import { persistence } from "../../../langgraph/api/savers";
+import { makeDict, NONE } from "../builtins/collections";
 import { keyword, parameter } from "../builtins/parameters";
 import { STANDARD_LIBRARY, transparent } from "../builtins/standard-library";
 import { Type } from "../builtins/types";
@@ -39,7 +41,18 @@ class Lambda extends Runnable {
 }
 
 /** A tool's `invoke` takes its arguments in a dictionary, so it is not the function's call. */
-class Tool extends Runnable {}
+class Tool extends Runnable {
+  /** The function is run only to find its interrupts. */
+  override member(m: Machine, key: string): Value | undefined {
+    const { action } = this;
+    if (!INVOKES.test(key) || action.kind !== "function" || !/\binterrupt\(/.test(m.textOf(action.syntax)))
+      return undefined;
+    return builtin((call) => {
+      callValue(action, { ...callFromUnknownCode(m, call.span), syntax: call.syntax });
+      return callBuiltIn(call);
+    });
+  }
+}
 
 class Prebuilt extends MessagesNode {
   name: Value = constant("LangGraph");
@@ -109,7 +122,16 @@ const send = new Type("Send", "other", {
   call: (call) => new Send(parameter(call, 0, "node") ?? { value: NONE, span: call.span }, parameter(call, 1, "arg")),
 });
 
-const checkpointer = builtin(({ m, span }) => m.opaque(span, "it is a checkpointer", { library: true, truthy: true }));
+const runnableConfig = new Type("RunnableConfig", "other", { call: makeDict });
+
+const getRuntime = builtin(({ m, span }) =>
+  m.opaque(span, "it comes from the run's configuration", {
+    subject: "<runtime>",
+    origin: { kind: "input" },
+    pure: true,
+    role: "runtime",
+  }),
+);
 
 const ENDS = { START: constant(START), END: constant(END) };
 const CHAT: Record<string, Export> = {
@@ -156,9 +178,14 @@ const MODULES: Record<string, Record<string, Export>> = {
     interrupt,
     Overwrite: builtin((call) => new Overwrite(parameter(call, 0, "value")?.value ?? NONE)),
   },
-  "langgraph.checkpoint.memory": { MemorySaver: checkpointer, InMemorySaver: checkpointer },
-  "langgraph.checkpoint.sqlite": { SqliteSaver: checkpointer },
-  "langgraph.checkpoint.postgres": { PostgresSaver: checkpointer },
+  "langgraph.checkpoint.memory": persistence("MemorySaver", "InMemorySaver"),
+  "langgraph.checkpoint.sqlite": persistence("SqliteSaver"),
+  "langgraph.checkpoint.sqlite.aio": persistence("AsyncSqliteSaver"),
+  "langgraph.checkpoint.postgres": persistence("PostgresSaver"),
+  "langgraph.checkpoint.postgres.aio": persistence("AsyncPostgresSaver"),
+  "langgraph.store.memory": persistence("InMemoryStore"),
+  "langgraph.store.postgres": persistence("PostgresStore", "AsyncPostgresStore"),
+  "langgraph.runtime": { get_runtime: getRuntime },
   "langgraph.managed": MANAGED,
   "langgraph.managed.is_last_step": MANAGED,
   "langgraph.channels": CHANNELS,
@@ -170,7 +197,9 @@ const MODULES: Record<string, Record<string, Export>> = {
   },
   "langchain_core.messages": MESSAGES,
   "langchain_core.tools": TOOLS,
+  "langchain_core.runnables.config": { RunnableConfig: runnableConfig },
   "langchain_core.runnables": {
+    RunnableConfig: runnableConfig,
     RunnableLambda: unary((action) => new Lambda(action)),
     chain: unary((action) => new Lambda(action)),
   },

@@ -11,7 +11,7 @@ import {
 import { evaluate } from "../../../interpreter/execution/expressions";
 import { singleValue } from "../../../interpreter/operations/choices";
 import { lineage } from "../../../interpreter/operations/class-members";
-import { isEmpty } from "../../../langgraph/api/compiled";
+import { isEmpty } from "../../../langgraph/api/graph-calls";
 import { type DeclaredKey, type Field, type Given, messagesReducer, type Schema } from "../../../langgraph/api/values";
 import type { Span } from "../../../model/graph";
 import { spanOf } from "../../../model/span";
@@ -122,6 +122,10 @@ function classSchema(m: Machine, type: ClassValue): Schema {
   return {
     keys: [...new Map(keys.map((key) => [key.name, key])).values()],
     unknown: inherited.find((schema) => schema.unknown)?.unknown,
+    managed: [
+      ...inherited.flatMap((schema: Schema) => schema.managed ?? []),
+      ...type.syntax.members.flatMap(({ name }) => (keys.some((key) => key.name === name.name) ? [] : name.name)),
+    ],
     class: isRecord(type) && lineage(type).some(hasMethods) ? type : undefined,
   };
 }

@@ -6,28 +6,47 @@ import { toCondition } from "../../../interpreter/operations/operators";
 import { partsOf } from "../../../interpreter/operations/sequences";
 import { Builder, type Schemas } from "../../../langgraph/api/builder";
 import { Compiled } from "../../../langgraph/api/compiled";
+import type { CallParts } from "../../../langgraph/api/graph-calls";
 import { type Given, impliedName, type Schema } from "../../../langgraph/api/values";
 import { END, type Span, START } from "../../../model/graph";
+import type { GraphCall } from "../../../model/running";
 import { spanOf } from "../../../model/span";
 import { keyword, parameter } from "../builtins/parameters";
 import { Type } from "../builtins/types";
+import { unsuppliedParameters } from "./parameters";
 import { schemaOf } from "./schemas";
 import { callable, inferredName, Signature } from "./signatures";
 
-const RUNS = /^a?(invoke|stream|stream_events|stream_log|batch)$/;
+/** Each has an async form too, whose name starts with an `a`. */
+const ACTIONS = new Map<string, GraphCall["action"]>([
+  ...["invoke", "stream", "stream_events", "stream_log", "batch"].map((name) => [name, "run"] as const),
+  ["get_state", "read"],
+  ["get_state_history", "read"],
+  ["update_state", "update"],
+]);
+
+function callParts(call: Call, method: string, action: GraphCall["action"]): CallParts {
+  const changesResult = ["stream_mode", "output_keys", "version"].some((name) => keyword(call, name));
+  return {
+    method,
+    action,
+    isAsync: method.startsWith("a"),
+    input: action === "run" && !method.endsWith("batch") ? parameter(call, 0, "input")?.value : undefined,
+    config: parameter(call, action === "run" ? 1 : 0, "config")?.value,
+    context: keyword(call, "context")?.value,
+    returnsState: method.endsWith("invoke") && !changesResult,
+  };
+}
 
 class CompiledGraph extends Compiled {
   name: Value = constant("LangGraph");
 
   override member(_m: Machine, key: string): Value | undefined {
-    if (RUNS.test(key)) {
-      return builtin((call) => {
-        const returnsState =
-          key.endsWith("invoke") && !["stream_mode", "output_keys", "version"].some((name) => keyword(call, name));
-        return this.invoke(call, key.endsWith("batch") ? undefined : parameter(call, 0, "input")?.value, returnsState);
-      });
-    }
-    if (key === "with_config" || key === "with_retry") return builtin(() => this);
+    const action = ACTIONS.get(key.replace(/^a/, ""));
+    if (action) return builtin((call) => this.called(call, callParts(call, key, action)));
+    if (key === "with_config")
+      return builtin((call) => this.bind(call, parameter(call, 0, "config")?.value, call.named));
+    if (key === "with_retry") return builtin(() => this);
     return key === "builder" ? this.builder : key === "name" ? this.name : undefined;
   }
 
@@ -93,6 +112,7 @@ class GraphBuilder extends Builder {
       ends: keyword(call, "destinations") ?? signature.destinations(),
       defer: defers !== false,
       onError: handlerOf(call),
+      unsupplied: unsuppliedParameters(m, action),
       input: this.inputOf(input ? schemaOf(m, input) : signature.input(this.schemas.state)),
     });
     return name;
@@ -125,13 +145,14 @@ class GraphBuilder extends Builder {
     this.addRouter(call, from, action, {
       pathMap: (isIgnored ? undefined : map) ?? signature.pathMap(),
       declared: signature.results(),
+      unsupplied: unsuppliedParameters(m, action),
       input: this.inputOf(signature.input(this.schemas.state)),
     });
   }
 
   protected compile(call: Call): Value {
     const pauses = [keyword(call, "interrupt_before"), keyword(call, "interrupt_after")];
-    const compiled = new CompiledGraph(this, call, parameter(call, 0, "checkpointer")?.value, pauses);
+    const compiled = new CompiledGraph(this, call, parameter(call, 0, "checkpointer"), pauses);
     compiled.name = keyword(call, "name")?.value ?? compiled.name;
     return compiled;
   }

@@ -204,8 +204,12 @@ export function lowerExpression(source: Source, node: Node | undefined, around?:
     case "string":
     case "concatenated_string":
       return lowerString(source, node);
+    case "await": {
+      const value = part(0);
+      if (value.kind === "call") value.awaited = true;
+      return value;
+    }
     case "type":
-    case "await":
     case "list_splat":
     case "parenthesized_expression":
       return part(0);

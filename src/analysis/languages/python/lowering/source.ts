@@ -14,6 +14,7 @@ import { Variables } from "./variables";
 /** What the shared syntax has no form for is lowered to a call of one of these, which no identifier can name. */
 export type Intrinsic =
   | "<decorate>"
+  | "<enter>"
   | "<generic>"
   | "<is-unknown>"
   | "<lazy-alias>"

@@ -1,5 +1,5 @@
 // Lowers Python's statements to the shared syntax.
-import type { Statement } from "../../../syntax/syntax";
+import type { Handler, Statement } from "../../../syntax/syntax";
 import { lowerDefinition } from "./definitions";
 import { lowerExpression, lowerFields, lowerReturned, lowerTarget } from "./expressions";
 import { importedBy, IMPORTS, lowerImport } from "./imports";
@@ -49,11 +49,12 @@ function lowerLoop(source: Source, node: Node): Statement[] {
 }
 
 /** What `with` and `except` bind by `as` is not followed. */
-function lowerAlias(source: Source, node: Node): Statement {
+function lowerAlias(source: Source, node: Node, enters = false): Statement {
   const span = source.span(node);
   const alias = child(node, "alias");
   if (!alias) return evaluated(source, node);
-  const value = opaque(span, [lowerExpression(source, node.children[0], node)]);
+  const given = lowerExpression(source, node.children[0], node);
+  const value = enters ? intrinsic("<enter>", span, given) : opaque(span, [given]);
   return assignment(lowerTarget(source, alias), value, span);
 }
 
@@ -61,6 +62,25 @@ function boundBy(source: Source, node: Node): string[] {
   if (IMPORTS.test(node.type)) return importedBy(source, node).map(({ local }) => local);
   const name = child(child(node, "definition") ?? node, "name") ?? child(node.children[0], "left");
   return name ? [source.nameOf(name)] : [];
+}
+
+/** The names of the exception classes in `nodes`, without their modules. */
+function classNames(source: Source, nodes: Node[]): string[] {
+  return nodes.flatMap((node) => {
+    if (node.type === "as_pattern") return classNames(source, node.children.slice(0, 1));
+    if (/^(tuple|parenthesized_expression|expression_list)$/.test(node.type)) return classNames(source, node.children);
+    return source.textOf(node).replace(/^[\w.]*\./, "");
+  });
+}
+
+function handlerHead(source: Source, clause: Node): Omit<Handler, "body"> {
+  const caught = clause.children.filter(({ type }) => type !== "block");
+  const alias = child(caught.at(-1), "alias");
+  return {
+    ...source.span({ start: clause.start, end: caught.at(-1)?.end ?? clause.start + "except".length }),
+    catches: caught.length > 0 ? classNames(source, caught) : undefined,
+    error: alias && source.nameOf(alias),
+  };
 }
 
 function lowerTry(source: Source, node: Node): Statement[] {
@@ -86,10 +106,11 @@ function lowerTry(source: Source, node: Node): Statement[] {
       }
       return !name;
     });
-    return [...aliases, ...lowerAll(others)];
+    return { ...handlerHead(source, clause), body: [...aliases, ...lowerAll(others)] };
   });
   const cleanup = lowerBlock(source, blockOf(clauses(/^finally_/)[0]));
-  return [...before, { kind: "try", ...source.span(node), body, handlers, cleanup }];
+  const guarded = source.span(blockOf(node) ?? node);
+  return [...before, { kind: "try", ...source.span(node), body, guarded, handlers, cleanup }];
 }
 
 function lowerDelete(source: Source, node: Node): Statement[] {
@@ -140,13 +161,13 @@ function lowerStatement(source: Source, node: Node): Statement[] {
       return [lowerMatch(source, node)];
     case "with_statement": {
       const items = descendants(first ?? node, /^with_item$/, SCOPES).flatMap(({ children }) => children);
-      const aliases = items.map((item) => lowerAlias(source, item));
+      const aliases = items.map((item) => lowerAlias(source, item, true));
       const body = lowerBlock(source, blockOf(node));
-      const swallows = items.some((item) => /^(contextlib\.)?suppress\(/.test(source.textOf(item)));
-      return [
-        ...aliases,
-        ...(swallows ? [{ kind: "try" as const, ...span, body, handlers: [[]], cleanup: [] }] : body),
-      ];
+      const suppress = items.find((item) => /^(contextlib\.)?suppress\(/.test(source.textOf(item)));
+      if (!suppress) return [...aliases, ...body];
+      const catches = classNames(source, child(suppress, "arguments")?.children ?? []);
+      const handlers = [{ ...source.span(suppress), catches, body: [] }];
+      return [...aliases, { kind: "try", ...span, body, guarded: span, handlers, cleanup: [] }];
     }
     case "delete_statement":
       return first ? lowerDelete(source, first) : [];

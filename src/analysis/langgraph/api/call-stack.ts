@@ -1,0 +1,38 @@
+// What the functions on the call stack are for, judging by their names, their decorators and who calls them.
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import { namesPartOfRun, namesRequestHandler } from "../../syntax/conventions";
+import type { FunctionExpression } from "../../syntax/syntax";
+
+/** In characters: room for a few decorators with long arguments. */
+const MAX_DECORATORS_LENGTH = 600;
+
+/** `frame` and its callers, innermost first. */
+export function stackOf(frame: Frame | undefined): Frame[] {
+  return frame ? [frame, ...stackOf(frame.caller)] : [];
+}
+
+/** The names of a function's decorators. Lowering has applied or dropped them, so they are read from the text. */
+export function decoratorsOf(m: Machine, syntax: FunctionExpression): string[] {
+  const before = m.textOf({ ...syntax, start: Math.max(0, syntax.start - MAX_DECORATORS_LENGTH), end: syntax.start });
+  // A blank line, or the head of an earlier function, ends the decorators.
+  const above = before.split(/\n\s*\n|\bdef /).at(-1) ?? "";
+  const [head = ""] = m.textOf(syntax).split("{", 1);
+  const text = head.startsWith("@") ? head : /(^|\n)[ \t]*$/.test(above) ? above : "";
+  return [...text.matchAll(/^[ \t]*@([\w.]+)/gm)].map(([, name]) => name!);
+}
+
+export function handlesRequests(m: Machine, { function: syntax, call }: Frame): boolean {
+  return (
+    syntax !== undefined &&
+    [syntax.name ?? "", call?.givenTo ?? "", ...decoratorsOf(m, syntax)].some(namesRequestHandler)
+  );
+}
+
+/** Whether a package calls some function on the stack, and may do so from a node, as it does a tool or a task. */
+export function mayBeCalledByNode(m: Machine): boolean {
+  return stackOf(m.activity.frame).some((frame) => {
+    if (!frame.function || handlesRequests(m, frame)) return false;
+    const callers = [frame.call?.givenTo ?? "", ...decoratorsOf(m, frame.function)];
+    return callers.some(namesPartOfRun);
+  });
+}

@@ -1,0 +1,40 @@
+// Reads the config that a graph is called with.
+import type { Machine } from "../../interpreter/core/machine";
+import { isNullish, leavesOf, type ObjectValue, type Value } from "../../interpreter/core/values";
+import type { Span } from "../../model/graph";
+import type { Config, ConfigKey } from "../../model/running";
+import { spanOf } from "../../model/span";
+
+/** The objects that `values` can be, and whether they can be nothing else and have no unknown keys. */
+function objectsIn(values: Value[]): { objects: ObjectValue[]; complete: boolean } {
+  const leaves = values.flatMap(leavesOf).filter((leaf) => !isNullish(leaf) && leaf.kind !== "absent");
+  const objects = leaves.filter((leaf) => leaf.kind === "object");
+  const complete = objects.length === leaves.length && objects.every((object) => !object.class && !object.rest.length);
+  return { objects, complete };
+}
+
+/** Whether a text reads a member of this name, or declares it as a field of a class. */
+function readsKey(text: string, key: string): boolean {
+  const member = `\\.${key}\\b|(\\[|\\.get\\(\\s*)["']${key}["']`;
+  return new RegExp(`${member}|\\b${key}\\b[^{}:]*\\}\\s*=|\\b${key}\\s*:\\s*int\\b`).test(text);
+}
+
+/** `files` hold the code that may read the config. */
+export function configOf(m: Machine, values: Value[], files: () => Set<string>): Config {
+  const isRead = (key: string, value: Span) =>
+    [...files()].some((file) => {
+      const text = m.modules.get(file)?.syntax.text ?? "";
+      return readsKey(file === value.file ? text.slice(0, value.start) + text.slice(value.end) : text, key);
+    });
+  const keysOf = (objects: ObjectValue[]): ConfigKey[] =>
+    objects.flatMap(({ entries }) =>
+      [...entries].flatMap(([text, { key, value, span }]) => {
+        if (value.kind === "deleted") return [];
+        // No rule asks this of another key, and the search takes time.
+        return { text, span: spanOf(key), isRead: /^recursion_?limit$/i.test(text) && isRead(text, span) };
+      }),
+    );
+  const top = objectsIn(values);
+  const inner = objectsIn(top.objects.flatMap(({ entries }) => entries.get("configurable")?.value ?? []));
+  return { keys: keysOf(top.objects), configurable: keysOf(inner.objects), complete: top.complete && inner.complete };
+}

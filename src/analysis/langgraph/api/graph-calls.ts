@@ -1,0 +1,66 @@
+// Describes one call of a compiled graph's method as plain data.
+import { type Call, isNullish, leavesOf, type Value } from "../../interpreter/core/values";
+import { singleValue } from "../../interpreter/operations/choices";
+import { isCertain } from "../../interpreter/operations/collections";
+import type { Config, GraphCall } from "../../model/running";
+import { spanOf } from "../../model/span";
+import { mayBeCalledByNode } from "./call-stack";
+import { unsavableIn } from "./unsavable";
+import { Command, isMessage } from "./values";
+
+/** A call's arguments, taken from wherever its language has them. */
+export interface CallParts extends Pick<GraphCall, "method" | "action"> {
+  isAsync?: boolean;
+  input?: Value;
+  config?: Value;
+  context?: Value;
+  /** The call returns the final state. */
+  returnsState?: boolean;
+}
+
+export function isEmpty(value: Value): boolean {
+  if (value.kind === "list") return value.items.length === 0;
+  if (value.kind === "object") return value.entries.size + value.rest.length === 0;
+  return value.kind === "constant" && !value.value;
+}
+
+function isSingleMessage(value: Value): boolean {
+  if (value.kind !== "list") return isMessage(value) || (value.kind === "constant" && typeof value.value === "string");
+  return value.items.length === 1 && value.items.every(isCertain);
+}
+
+function contextOf(context: Value | undefined): GraphCall["context"] {
+  const leaves = context ? leavesOf(context) : [];
+  if (leaves.every(isNullish)) return "no";
+  return leaves.every(({ kind }) => kind === "object") ? "yes" : "unknown";
+}
+
+export function describeCall({ m, site, named }: Call, parts: CallParts, config: Config): GraphCall {
+  const { method, action, isAsync = false } = parts;
+  const { kind, mayBeNode } = m.activity;
+  const input = parts.input && singleValue(m, parts.input);
+  const entries =
+    input?.kind === "object" ? [...input.entries].filter(([, { value }]) => value.kind !== "deleted") : [];
+  const isComplete = parts.input?.kind === "object" && parts.input.rest.length === 0;
+  const keysWhere = (test: (value: Value) => boolean) =>
+    isComplete ? entries.flatMap(([key, { value }]) => (test(value) ? key : [])) : undefined;
+  return {
+    span: spanOf(site),
+    method,
+    action,
+    isAsync,
+    place: kind === "task" ? "node" : mayBeNode || mayBeCalledByNode(m) ? "maybe-node" : "outside",
+    config,
+    context: contextOf(parts.context),
+    options: [...(named?.entries ?? [])].map(([text, { key }]) => ({ text, span: spanOf(key) })),
+    input: (input?.kind === "object" && input.class ? [] : entries).map(([text, { key, value }]) => ({
+      text,
+      span: spanOf(key),
+      unsavable: unsavableIn(m, value),
+    })),
+    resumes: input instanceof Command && input.fields.resume !== undefined,
+    inputKeys: keysWhere(() => true),
+    emptyKeys: keysWhere(isEmpty),
+    singleMessageKeys: keysWhere(isSingleMessage),
+  };
+}

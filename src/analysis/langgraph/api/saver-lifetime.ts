@@ -1,0 +1,164 @@
+// Finds an in-memory saver that is made in a function and is gone when the function returns.
+import type { Frame, Machine } from "../../interpreter/core/machine";
+import { type Leaf, leavesOf, type Value } from "../../interpreter/core/values";
+import type { Span } from "../../model/graph";
+import type { GraphCall } from "../../model/running";
+import { contains, sameSpan } from "../../model/span";
+import { namesIn, walk } from "../../syntax/changes";
+import { namesCache } from "../../syntax/conventions";
+import {
+  type CallExpression,
+  describe,
+  type Expression,
+  type FunctionExpression,
+  type Pattern,
+  type Spread,
+  type Property,
+} from "../../syntax/syntax";
+import { decoratorsOf, handlesRequests, stackOf } from "./call-stack";
+import type { SaverValue } from "./savers";
+
+/** Methods whose result still holds the graph. Any other gives a result of the run. */
+const KEEPS_GRAPH = /\.(compile|with_?(config|retry))$/i;
+
+/** Follows the saver, and whatever holds it, through the variables of one function. */
+class Holders {
+  private readonly names = new Set<string>();
+  private readonly locals = new Set<string>();
+  /** The function stores a holder where it outlives the call. */
+  isStored = false;
+  isReturned = false;
+
+  /** `site` is the expression that makes the saver, or calls the function that does. */
+  constructor(
+    m: Machine,
+    syntax: FunctionExpression,
+    private readonly site: Span,
+  ) {
+    const parameters = syntax.parameters.flatMap(({ target }) => namesIn(target));
+    const self = syntax.receiver === "first" ? parameters[0] : "this";
+    const newObject = syntax.name === m.frontEnd.constructorName ? self : undefined;
+    for (const name of parameters) this.locals.add(name);
+    const assignments: [Pattern, Expression][] = [];
+    const calls: CallExpression[] = [];
+    const returned: Expression[] = [];
+    walk(syntax.body, (node) => {
+      if (node.kind === "declare") for (const name of namesIn(node.target)) this.locals.add(name);
+      if ((node.kind === "declare" || node.kind === "assign") && node.value)
+        assignments.push([node.target, node.value]);
+      if (node.kind === "call") calls.push(node);
+      if ((node.kind === "return" || node.kind === "yield") && node.value) returned.push(node.value);
+      return true;
+    });
+    for (let size = -1; size < this.names.size;) {
+      size = this.names.size;
+      for (const [target, value] of assignments) if (this.holds(value)) this.assign(target, newObject);
+    }
+    // Any call whose result is not used may store what it is given, as `sessions.set(id, graph)` does.
+    walk(syntax.body, (node) => {
+      const call = node.kind === "expression" && node.value.kind === "call" ? node.value : undefined;
+      this.isStored ||= call !== undefined && this.isGiven(call);
+      return true;
+    });
+    this.isStored ||= calls.some((call) => /\.set(default)?$/.test(describe(call.callee)) && this.isGiven(call));
+    this.isReturned = newObject !== undefined || returned.some((value) => this.holds(value));
+  }
+
+  private assign(target: Pattern, newObject: string | undefined): void {
+    if (target.kind === "member") {
+      if (describe(target.object) === newObject) this.names.add(describe(target));
+      else this.isStored = true;
+    }
+    for (const name of namesIn(target)) {
+      this.names.add(name);
+      this.isStored ||= !this.locals.has(name);
+    }
+  }
+
+  private isGiven({ args, named = [] }: CallExpression): boolean {
+    return [...args, ...named].some((argument) => this.holds(argument));
+  }
+
+  private holds(node: Expression | Spread | Property): boolean {
+    if (sameSpan(node, this.site)) return true;
+    switch (node.kind) {
+      case "name":
+        return this.names.has(node.name);
+      case "member":
+        return this.names.has(describe(node)) || this.holds(node.object);
+      case "call": {
+        const { callee } = node;
+        return (
+          this.isGiven(node) ||
+          (callee.kind === "member" && KEEPS_GRAPH.test(describe(callee)) && this.holds(callee.object))
+        );
+      }
+      case "list":
+        return node.items.some((item) => this.holds(item));
+      case "object":
+        return node.entries.some((entry) => this.holds(entry));
+      case "property":
+      case "spread":
+      case "assign":
+        return this.holds(node.value);
+      case "conditional":
+        return this.holds(node.then) || this.holds(node.otherwise);
+      case "logical":
+        return this.holds(node.left) || this.holds(node.right);
+      case "function": {
+        let uses = false;
+        walk(node.body, (inner) => !(uses ||= inner.kind === "name" && this.names.has(inner.name)));
+        return uses;
+      }
+      default:
+        return false;
+    }
+  }
+}
+
+/** Whether a thread's id comes from outside `functions`, and is not made on the spot. */
+function isGiven(id: Leaf, functions: FunctionExpression[]): boolean {
+  if (id.kind === "constant")
+    return id.literal !== undefined && !functions.some((syntax) => contains(syntax, id.literal!));
+  if (id.kind !== "opaque" || id.library) return false;
+  const source = id.defaulted?.value ?? id;
+  if (source.origin.kind !== "member")
+    return functions.some(({ parameters }) => parameters.some(({ target }) => contains(target, source.span)));
+  return source.madeBy === undefined || /json|parse|body/i.test(source.madeBy);
+}
+
+/** For a call of a graph that runs now. `thread` is the id in its config. */
+export function shortLivedSaver(
+  m: Machine,
+  saver: SaverValue,
+  thread: Value | undefined,
+): GraphCall["shortLivedSaver"] {
+  if (!saver.facts.isInMemory || saver.creation.activity !== m.activity) return undefined;
+  const running = stackOf(m.activity.frame);
+  const making = stackOf(saver.frame);
+  const depth = making.findIndex((frame) => running.includes(frame));
+  const owner = making[depth];
+  if (!owner?.function) return undefined;
+
+  const outlives = ({ function: syntax }: Frame, index: number): boolean => {
+    const site = index === 0 ? saver.facts.span : making[index - 1]?.call?.span;
+    // A default value of a parameter lies outside the body, and Python evaluates it only once.
+    if (!syntax || !site || !syntax.body.some((statement) => contains(statement, site))) return true;
+    const { isStored, isReturned } = new Holders(m, syntax, site);
+    return isStored || (index === depth && isReturned) || decoratorsOf(m, syntax).some(namesCache);
+  };
+  if (making.slice(0, depth + 1).some(outlives)) return undefined;
+
+  const handler = making.slice(depth).find((frame) => handlesRequests(m, frame));
+  const functions = [...making.slice(0, depth), ...running.slice(0, running.indexOf(handler ?? owner) + 1)].flatMap(
+    (frame) => frame.function ?? [],
+  );
+  const ids = thread ? leavesOf(thread) : [];
+  // In a loop, only a constant is certain to be the same thread each time.
+  const isInLoop = saver.creation.loops > 0 && ids.every(({ kind }) => kind === "constant");
+  return {
+    owner: owner.function.name,
+    isThreadGiven: ids.some((id) => isGiven(id, functions)),
+    isRepeated: handler !== undefined || isInLoop,
+  };
+}

@@ -1,0 +1,62 @@
+// LangGraph passes a node its state, and then only the parameters whose names and annotations it knows.
+import type { Machine } from "../../../interpreter/core/machine";
+import type { FunctionValue, Leaf } from "../../../interpreter/core/values";
+import { evaluate } from "../../../interpreter/execution/expressions";
+import { singleValue } from "../../../interpreter/operations/choices";
+import type { Given } from "../../../langgraph/api/values";
+import { Store } from "../../../langgraph/api/savers";
+import type { UnsuppliedParameter } from "../../../model/graph";
+import { ancestorsOf, join } from "../../../model/paths";
+import { spanOf } from "../../../model/span";
+import type { Expression } from "../../../syntax/syntax";
+import { isType, membersOf } from "../builtins/types";
+
+const EXPECTED_ANNOTATIONS = new Map([
+  ["config", "RunnableConfig"],
+  ["store", "BaseStore"],
+  ["writer", "StreamWriter"],
+]);
+
+/** Matches a pin or a lock of LangGraph before 0.6, which passes `config` whatever its annotation is. */
+const OLD_VERSION = /\blanggraph("\s+version)?\s*((==|~=|=\s*"[~^]?)\s*0\.[0-5]\b|[>=\d.,\s]*<\s*0\.[0-6]\b)/;
+
+function usesOldVersion({ sources: { host } }: Machine, file: string): boolean {
+  return ancestorsOf(file)
+    .flatMap((folder) =>
+      ["uv.lock", "poetry.lock", "pyproject.toml", "requirements.txt"].map((name) => join(folder, name)),
+    )
+    .some((path) => host.isFile(path) && OLD_VERSION.test(host.readFile(path) ?? ""));
+}
+
+/** Whether the annotation is certainly not LangGraph's own class, under any alias. */
+function isOtherType(m: Machine, annotation: Expression, { scope }: FunctionValue): boolean {
+  const isOther = (type: Leaf | undefined) =>
+    type?.kind === "class" || type instanceof Store || isType(type, "dict", "Mapping", "Any", "Callable");
+  const members = membersOf(m, singleValue(m, evaluate(m, annotation, scope)));
+  return members.length > 0 && members.every(isOther);
+}
+
+export function unsuppliedParameters(m: Machine, given: Given | undefined): UnsuppliedParameter[] {
+  const action = given && singleValue(m, given.value);
+  // A decorator may supply any parameter.
+  if (action?.kind !== "function" || action.wraps || action.isWrapped || action.preset?.named?.rest.length) return [];
+  const { syntax, self, preset } = action;
+  // A method that is taken from its class may be bound by code that is not followed.
+  if (syntax.receiver && !self) return [];
+  const filled = Number(Boolean(self)) + (preset?.args.length ?? 0) + 1;
+  return syntax.parameters
+    .slice(filled)
+    .flatMap(({ target, annotation, fallback, collects }): UnsuppliedParameter | [] => {
+      if (target.kind !== "name" || collects || preset?.named?.entries.has(target.name)) return [];
+      const parameter = { text: target.name, span: spanOf(target), hasDefault: fallback !== undefined };
+      if (!m.frontEnd.injected?.includes(target.name)) return fallback ? [] : parameter;
+      const expected = EXPECTED_ANNOTATIONS.get(target.name);
+      if (!expected || !annotation || !isOtherType(m, annotation, action)) return [];
+      if (target.name === "config" && usesOldVersion(m, syntax.file)) return [];
+      // With a default and a class of its own, the parameter is the project's, and only shares LangGraph's name.
+      const isOwn =
+        target.name !== "config" || !/^(Optional\[)?(typing\.)?(dict|Dict|Mapping|Any)\b/.test(m.textOf(annotation));
+      if (fallback && (isOwn || m.textOf(fallback) !== "None")) return [];
+      return { ...parameter, annotation: { span: spanOf(annotation), expected } };
+    });
+}

@@ -1,0 +1,101 @@
+// How a graph is compiled and called. Like the rest of a `Graph`, this is plain data.
+import type { Name, Span } from "./graph";
+
+/** A value that a checkpointer cannot save as it is. */
+export interface Unsavable {
+  /** A noun phrase for messages, such as "a function". */
+  what: string;
+  /** For an instance of a class: its methods, if they are known. */
+  methods?: string[];
+  isFunction?: boolean;
+}
+
+/** One of LangGraph's own checkpointers. */
+export interface Saver {
+  className: string;
+  /** The expression that makes the saver. */
+  span: Span;
+  isInMemory: boolean;
+  /** The saver's async methods throw. */
+  isSyncOnly: boolean;
+  hasOwnSerializer: boolean;
+}
+
+/** A value that is given as the checkpointer, and is none. */
+export interface InvalidCheckpointer {
+  kind: "store" | "class" | "context-manager" | "promise";
+  /** The class or function that the value comes from. */
+  name: string;
+  span: Span;
+}
+
+export interface ConfigKey extends Name {
+  /** The project's code seems to read a key of this name itself. */
+  isRead?: boolean;
+}
+
+/** The config of a call or of `withConfig`. A call with no config has a complete one with no keys. */
+export interface Config {
+  keys: ConfigKey[];
+  configurable: ConfigKey[];
+  /** The config has no other keys, at the top or in `configurable`. */
+  complete: boolean;
+}
+
+/** A call of a compiled graph's method that takes a config, such as `invoke` or `getState`. */
+export interface GraphCall {
+  /** From the method's name to the closing bracket. */
+  span: Span;
+  method: string;
+  /** `run`: starts or resumes a run. `read` and `update`: work on a thread's saved state. */
+  action: "run" | "read" | "update";
+  /** Python only: the method is one of the async forms. */
+  isAsync: boolean;
+  /** Inside a node, a call inherits the config and the context of the outer run. */
+  place: "outside" | "node" | "maybe-node";
+  config: Config;
+  context: "yes" | "no" | "unknown";
+  /** Python's keyword arguments. */
+  options: Name[];
+  /** The input's keys as far as they are known, with any value that a checkpointer cannot save. */
+  input: (Name & { unsavable?: Unsavable })[];
+  /** The input is `Command({ resume })`. */
+  resumes?: boolean;
+  /** All the keys of the input, where it has no others. */
+  inputKeys?: string[];
+  emptyKeys?: string[];
+  /** The keys whose values come from an earlier result of the same graph. */
+  fedBack?: string[];
+  /** The keys whose value is one new message, or a list of just one. */
+  singleMessageKeys?: string[];
+  /** Equal for calls that certainly name the same thread. Only an identity. */
+  thread?: string;
+  /** The call is in a loop that does not make the graph anew. */
+  isInLoop?: boolean;
+  /** Each round of that loop names the same thread. */
+  repeatsThread?: boolean;
+  /** Set if the graph's in-memory saver lives no longer than one call of the function that makes this call. */
+  shortLivedSaver?: {
+    /** That function's name, if it has one. */
+    owner?: string;
+    /** The thread's id comes from outside the function. */
+    isThreadGiven: boolean;
+    /** The function handles requests, or is called in a loop. */
+    isRepeated: boolean;
+  };
+}
+
+export interface Compilation {
+  span: Span;
+  checkpointer: "yes" | "no" | "unknown";
+  saver?: Saver;
+  invalidCheckpointer?: InvalidCheckpointer;
+  staticInterrupts: Span[];
+  /** The calls that were followed, in the order in which they ran. */
+  calls: GraphCall[];
+  /** Those of `calls` that start or resume a run, and that are not known or likely to be in a node. */
+  invocations: GraphCall[];
+  /** What `withConfig` binds. Any of them may apply to any call. */
+  boundConfigs: Config[];
+  usedAsSubgraph: boolean;
+}
