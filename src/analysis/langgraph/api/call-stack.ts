@@ -28,11 +28,22 @@ export function handlesRequests(m: Machine, { function: syntax, call }: Frame): 
   );
 }
 
-/** Whether a package calls some function on the stack, and may do so from a node, as it does a tool or a task. */
+/** Whether the function's file passes it on as a value, as it would to make a tool of it. */
+function isPassedOn(m: Machine, { name, file }: FunctionExpression): boolean {
+  const text = m.modules.get(file)?.syntax.text ?? "";
+  return name !== undefined && new RegExp(`[=:(\\[,]\\s*(\\w+\\.)?${name.replace(/\W/g, ".")}\\s*[,)\\]}]`).test(text);
+}
+
+/** Whether the running code, which is in no task that the checker follows, may yet be called from a node. */
 export function mayBeCalledByNode(m: Machine): boolean {
-  return stackOf(m.activity.frame).some((frame) => {
-    if (!frame.function || handlesRequests(m, frame)) return false;
-    const callers = [frame.call?.givenTo ?? "", ...decoratorsOf(m, frame.function)];
-    return callers.some(namesPartOfRun);
-  });
+  const stack = stackOf(m.activity.frame);
+  if (stack.some((frame) => handlesRequests(m, frame))) return false;
+  return (
+    m.activity.mayBeNode ||
+    stack.some(({ function: syntax, call }) => {
+      if (!syntax) return false;
+      const callers = [call?.givenTo ?? "", ...decoratorsOf(m, syntax)];
+      return callers.some(namesPartOfRun) || (call?.hasUnknownCaller && isPassedOn(m, syntax));
+    })
+  );
 }

@@ -37,7 +37,7 @@ function contextOf(context: Value | undefined): GraphCall["context"] {
 
 export function describeCall({ m, site, named }: Call, parts: CallParts, config: Config): GraphCall {
   const { method, action, isAsync = false } = parts;
-  const { kind, mayBeNode } = m.activity;
+  const { kind } = m.activity;
   const input = parts.input && singleValue(m, parts.input);
   const entries =
     input?.kind === "object" ? [...input.entries].filter(([, { value }]) => value.kind !== "deleted") : [];
@@ -49,7 +49,7 @@ export function describeCall({ m, site, named }: Call, parts: CallParts, config:
     method,
     action,
     isAsync,
-    place: kind === "task" ? "node" : mayBeNode || mayBeCalledByNode(m) ? "maybe-node" : "outside",
+    place: kind === "task" ? "node" : mayBeCalledByNode(m) ? "maybe-node" : "outside",
     config,
     context: contextOf(parts.context),
     options: [...(named?.entries ?? [])].map(([text, { key }]) => ({ text, span: spanOf(key) })),

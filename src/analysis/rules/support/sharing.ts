@@ -1,6 +1,14 @@
 // Fits a fix to every writer of its key, and to every graph that shares the code that it edits.
 import type { EditIntent, IntentOf } from "../../model/edit-intent";
-import { type Channel, type Graph, type GraphNode, type Name, type Outcome, readsKey, type Write } from "../../model/graph";
+import {
+  type Channel,
+  type Graph,
+  type GraphNode,
+  type Name,
+  type Outcome,
+  readsKey,
+  type Write,
+} from "../../model/graph";
 import { sameSpan } from "../../model/span";
 import { concurrentStations } from "../../schedule/pairs";
 import { wiringOf } from "../../schedule/wiring";
