@@ -66,7 +66,7 @@ describe("langgraph.json", () => {
   ])("finds %j from a folder below it", (entry, graph) => {
     const folder = makeProject({ ...manifest({ graphs: { id: entry }, env: "absent.env" }), "src/a.ts": "" }, null);
     const { invocation, command } = planLaunch(parseOptions({ graph: "id", cwd: path.join(folder, "src") }), dist);
-    expect(invocation).toEqual({ file: path.join(folder, "src/a.ts"), graph });
+    expect(invocation).toEqual({ file: path.join(folder, "src/a.ts"), graph, isServed: true });
     expect(command.cwd).toBe(folder);
   });
 
