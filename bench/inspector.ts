@@ -65,7 +65,14 @@ function record(folder: string, name: keyof typeof PROGRAMS): string {
 /** Opens a file as the editor does. Gives the time to the first frame with a step in it, and to the end of the file. */
 async function open(inspection: Inspection, file: string): Promise<{ painted: number; read: number }> {
   const unused = () => Promise.reject(new Error("The benchmark uses no editor actions."));
-  const editor = { copy: unused, save: unused, confirmRunAgain: unused };
+  const editor = {
+    copy: unused,
+    save: unused,
+    saveAsTest: unused,
+    replay: unused,
+    chooseCounterpart: unused,
+    confirmRunAgain: unused,
+  };
   const shows = (selector: string) =>
     inspection.page.evaluate(`new Promise(function look(resolve) {
       requestAnimationFrame(() => document.querySelector("${selector}") ? resolve() : look(resolve));

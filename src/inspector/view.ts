@@ -1,60 +1,17 @@
 // What the page shows. Every part is bounded in size: the page asks for more as the user scrolls or opens it.
 import type { GraphPreview } from "../analysis/ide/preview-model";
-import type { Draft } from "../debugger/control";
-import type { MessageRole, Ref, SourcePosition } from "../runtime/protocol";
+import type { Draft, NextTurn } from "../debugger/control";
+import type { SourcePosition } from "../runtime/protocol";
+import type { CallRow, Interval, Totals } from "./call-view";
+import type { Line, Page, Span } from "./line-view";
 
-export type { Draft, SourcePosition };
-
-export interface Page<Item> {
-  items: Item[];
-  total: number;
-}
+export type * from "./call-view";
+export type * from "./line-view";
+export type { Draft, NextTurn, SourcePosition };
 
 export interface StepAddress {
   run: string;
   step: number;
-}
-
-export type Mark = "added" | "removed" | "changed";
-
-export interface Span {
-  text: string;
-  mark?: "added" | "removed";
-}
-
-export interface Message {
-  kind: "message";
-  role: MessageRole;
-  id?: string;
-  name?: string;
-  content: Span[];
-  calls: { name: string; args: string }[];
-  /** The id of the tool call that it answers. */
-  answers?: string;
-}
-
-export type Shown =
-  | Message
-  /** `string` is a whole value, in quotes; `passage` is a piece of a long one. */
-  | { kind: "string" | "passage"; spans: Span[] }
-  /** `summary` stands for a container, `fold` for parts that did not change, `absent` for no value at all. */
-  | { kind: "number" | "keyword" | "summary" | "fold" | "absent"; text: string };
-
-/**
- * What a line opens into: some parts of a value, its differences from `old`, or the keys that it `shares` with that.
- */
-export type Parts = { value: Ref; from?: number; to?: number } | { value: Ref; old: Ref } | { value: Ref; shares: Ref };
-
-/** One line of a value or a diff. */
-export interface Line {
-  label?: string;
-  mark?: Mark;
-  shown: Shown;
-  /** The value that this one replaced. */
-  was?: Shown;
-  parts?: Parts;
-  /** The first page of `parts`, where the line starts open. */
-  opened?: Page<Line>;
 }
 
 export interface Note {
@@ -99,11 +56,52 @@ export interface TaskView {
   source?: SourcePosition;
   why: string;
   milliseconds?: number;
-  status: "planned" | "done" | "failed" | "cancelled" | "interrupted" | "cut off";
+  status: "planned" | "done" | "failed" | "cancelled" | "interrupted" | "answered" | "cut off";
+  usage?: Totals["usage"];
   /** What the task was given and gave, other than its updates: an argument, interrupts, answers, a router's result. */
   details: Line[];
   /** The first step of the subgraph that the task ran. */
   inner?: StepAddress;
+  id: string;
+  calls: Page<CallRow>;
+  /** Its share of the superstep's time, where work ran side by side. */
+  interval?: Interval;
+}
+
+/** A task that waits for the user's answer to its interrupt. */
+export interface Question {
+  /** Differs between the tasks of a recording, and between the interrupts of one task. */
+  key: string;
+  at: StepAddress;
+  task: string;
+  node: string;
+  asks: Line[];
+  /** As JSON, once it is given. */
+  answer?: string;
+}
+
+/** A place that holds the text which was searched for. */
+export interface Match {
+  where: string;
+  excerpt: Span[];
+}
+
+/** A task or a call on a run's time axis. */
+export interface WaterfallRow {
+  at: StepAddress;
+  depth: number;
+  kind: "task" | CallRow["kind"];
+  name: string;
+  failed: boolean;
+  replayed: boolean;
+  milliseconds?: number;
+  interval: Interval;
+}
+
+export interface Waterfall {
+  run: string;
+  totals: Totals;
+  rows: Page<WaterfallRow>;
 }
 
 export interface StepView {
@@ -124,15 +122,25 @@ export interface StepView {
   nextFacts: string[];
   /** Notes on the nodes that nothing led to. */
   unreached: Note[];
-  /** `answer` is the id of the stop whose interrupt waits for one. */
-  can: { edit: boolean; runAgain: boolean; answer?: number };
+  matches: Match[];
+  can: { edit: boolean; runAgain: boolean };
 }
 
-export type StepMark = "error" | "interrupt" | "edit" | "warning" | "note";
+export type StepMark = "error" | "failedCall" | "interrupt" | "edit" | "warning" | "note" | "replayed" | "overridden";
 
 export type TimelineRow =
-  | { kind: "thread"; name: string }
-  | { kind: "run"; depth: number; name: string; detail: string }
+  | { kind: "thread"; name: string; totals: Totals }
+  | {
+      kind: "run";
+      depth: number;
+      id: string;
+      name: string;
+      detail: string;
+      totals: Totals;
+      failed: boolean;
+      /** Whether its steps are listed. Only one of several subgraph runs of a superstep can be folded. */
+      unfolded?: boolean;
+    }
   | {
       kind: "step";
       depth: number;
@@ -142,7 +150,9 @@ export type TimelineRow =
       nodes: { name: string; tasks: number }[];
       /** The channels written or, in a channel's history, its change. */
       detail: string;
-      milliseconds?: number;
+      /** The tools that its tasks called. */
+      tools: { name: string; failed: boolean }[];
+      totals: Totals;
       marks: StepMark[];
       merged: boolean;
       /** The program waits here. */
@@ -152,7 +162,7 @@ export type TimelineRow =
     };
 
 export interface Filter {
-  by: "node" | "channel";
+  by: "node" | "channel" | "text";
   name: string;
 }
 
@@ -190,10 +200,47 @@ export interface RunView {
   revision: number;
   status: { state: "running" | "stopped" | "ended" | "saved"; text: string };
   problems: string[];
-  timeline: { rows: number; chosen?: number; filter?: Filter; nodes: string[]; channels: string[] };
+  timeline: {
+    rows: number;
+    chosen?: number;
+    filter?: Filter;
+    nodes: string[];
+    channels: string[];
+    /** Whether the middleware steps that did nothing are listed. Absent where there are none. */
+    showsMiddleware?: boolean;
+  };
+  /** The interrupts of the stop in view. */
+  waiting?: { stopId: number; questions: Question[] };
+  /** Present while the program waits for another turn. */
+  nextTurn?: NextTurn;
   step: StepView;
   breakpoints: string[];
-  canSave: boolean;
+  /** Only a debug session replays: a saved file never starts a program from here. */
+  can: { save: boolean; saveAsTest: boolean; replay: boolean };
+}
+
+export interface DifferenceView {
+  /** Reads `r1 superstep 3, write`. */
+  place: string;
+  /** The superstep of the first side, if it has one. */
+  at?: StepAddress;
+  title: string;
+  sides: [Span[], Span[]];
+}
+
+/** The supersteps that have the same position in two runs. A side is absent once its run has ended. */
+export interface StepPair {
+  sides: [string | undefined, string | undefined];
+  differs: boolean;
+}
+
+export interface ComparisonView {
+  kind: "comparison";
+  id: number;
+  names: [string, string];
+  /** Earliest first. */
+  differences: Page<DifferenceView>;
+  steps: Page<StepPair>;
 }
 
 export interface PreviewView {
@@ -214,4 +261,4 @@ export interface NoticeView {
   advice: string[];
 }
 
-export type View = RunView | PreviewView | NoticeView;
+export type View = RunView | ComparisonView | PreviewView | NoticeView;

@@ -35,8 +35,8 @@ test("the timeline groups runs by thread, nests subgraphs and marks an interrupt
     "Step 5: review; interrupt",
     "Step 5: review; verdict",
   ]);
-  await textOf(page.locator(".row.thread, .row.run")).toBe(
-    "Thread tides research turn 1 · interrupted write subgraph · finished research turn 2 · resumed · finished",
+  await textOf(page.locator(".row.thread, .row.run").locator("b, .detail")).toBe(
+    "Thread tides research r1 · interrupted write r2 · finished research r3 · resumed · finished",
   );
   await textOf(page.locator(".row .time").first()).toMatch(/^<?[\d.]+ m?s$/);
 
@@ -67,6 +67,31 @@ test("a step folds its subgraph away, by mouse and by keyboard", async () => {
   await labelsOf(inner).toHaveLength(3);
 });
 
+test("thirty Sends open on the one that threw, and the other subgraph runs are numbered and folded", async () => {
+  const page = await open(1300, "test/inspector/fixtures/sends.mjs");
+  await textOf(page.locator(".step-title")).toBe("book › worker #23 Superstep 1");
+  await textOf(page.locator(".note.error")).toContain("summarise threw SyntaxError");
+  const inner = page.getByRole("option", { name: "summarise;" });
+  await labelsOf(inner).toEqual(["Step 1: summarise; error; in book › worker #23"]);
+  const heading = page.locator(".row.run", { hasText: "worker #22" });
+  await textOf(heading).toMatch(/^worker #22 r\d+ · {page: 22} · finished/);
+  await heading.click();
+  await labelsOf(inner).toHaveLength(2);
+  await page.locator(".row.run", { hasText: "worker #23" }).click();
+  await textOf(page.locator(".step-title")).toBe("book Superstep 1");
+
+  await page.getByRole("textbox", { name: "Search the recording" }).fill("summary of page 7");
+  await page.keyboard.press("Enter");
+  await textOf(page.locator(".step-title")).toBe("book › worker #7 Superstep 1");
+});
+
+test("beside the code, a tall panel shows the graph with the merge", async () => {
+  const page = await open(540);
+  await page.locator(".node.ran").waitFor();
+  const { y, height } = (await channel(page, "verdict").boundingBox())!;
+  expect(y + height).toBeLessThan(800);
+});
+
 test("a router's way to END is marked, and a node that nothing led to is named", async () => {
   const page = await open(1300, "test/inspector/fixtures/stranded.mjs");
   await labelsOf(page.locator(".edge.taken")).toEqual([
@@ -84,7 +109,11 @@ test("a channel's history says who changed it and how, across turns, and nodes f
   const rows = page.locator(".row[role=option]");
   await button(page, "History of messages").click();
   await labelsOf(rows).toEqual(
-    expect.arrayContaining(["Step 0: input; 1 added", "Step 6: redact; 1 edited", "Step 13: prune; 2 removed"]),
+    expect.arrayContaining([
+      'Step 0: input; added human: "I was charged twice"',
+      'Step 6: redact; edited human: "My card is [card]"',
+      'Step 13: prune; removed human: "I was charged twice", ai: "Noted: I was charged twice"',
+    ]),
   );
   await page.getByRole("combobox", { name: "Filter" }).selectOption({ label: "answer" });
   await labelsOf(rows).toEqual([2, 7, 12].map((step) => `Step ${step}: answer; messages`));
@@ -99,13 +128,13 @@ test("the graph marks what ran, what is next and the edges taken, and stays stil
   await choose(page, "Step 2:");
   await labelsOf(page.locator(".edges .edge")).toEqual([
     "edge from START to plan, taken earlier",
-    "edge from search to collect, taken next",
     "edge from write to review",
-    "Send from plan to search, taken",
     "route from collect to write",
     "route from collect to plan",
     "goto from review to write",
     "goto from review to END",
+    "edge from search to collect, taken next",
+    "Send from plan to search, taken",
   ]);
   await labelsOf(page.locator(".node .title > [role=img]")).toEqual(["ran", "runs next"]);
   const dashes = await page

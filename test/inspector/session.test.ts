@@ -86,7 +86,7 @@ test("it follows the debugger and moves it, edits, runs again, answers, and outl
   await textOf(channel(page, "messages").locator(".result .words")).toBe("mine");
 
   send("continue");
-  await textOf(page.locator(".task")).toContain('interrupt: {question: "Publish this?"');
+  await textOf(page.getByRole("region", { name: "Interrupt in review" })).toContain('question: "Publish this?"');
   await page.getByRole("textbox", { name: "Answer to the interrupt" }).fill("yes please");
   await button(page, "Resume").click();
   await textOf(status).toBe("The program has ended");
@@ -106,13 +106,40 @@ test("a double click answers one interrupt, and the form says what it sends", as
   await answer.fill("False");
   await textOf(page.locator(".form .buttons")).toContain("Sends the boolean false.");
   await button(page, "Resume").dblclick();
-  await textOf(page.locator(".task")).toContain('answer: false interrupt: "Question 1"');
+  await textOf(page.getByRole("tabpanel")).toMatch(/asks "Question 1" .* answer: false/);
   await expect.poll(() => answer.inputValue(), PATIENCE).toBe("");
   await button(page, "Resume").click({ force: true });
   await answer.fill("second");
   await button(page, "Resume").click();
-  await textOf(page.locator(".task")).toContain('answer: false answer: "second" interrupt: "Question 2"');
+  await textOf(page.getByRole("tabpanel")).toMatch(/asks "Question 2" .* answer: false answer: "second"/);
   expect(control.stop?.answerable).toBe(true);
+});
+
+test("each parallel interrupt has a form on any tab, and the next turn is a line of text", async () => {
+  const program = path.join(__dirname, "fixtures/approvals.mjs");
+  const input = { messages: [{ role: "user", content: "Ship it" }] };
+  const { page, status } = await debug({ program, graph: "approvals", input, stopOnEntry: false });
+  const [legal, sales] = ["legal", "sales"].map((node) => page.getByRole("region", { name: `Interrupt in ${node}` }));
+  await legal!.getByRole("textbox").fill("half ty");
+  await choose(page, "Step 0:");
+  await choose(page, "Step 1:");
+  await page.getByRole("tab", { name: "State" }).click();
+  await sales!.getByRole("textbox").fill("fine");
+  await button(sales!, "Answer").click();
+  await textOf(sales!).toBe('sales asked "Does sales agree?" Answered "fine"');
+  expect(await legal!.getByRole("textbox").inputValue()).toBe("half ty");
+  await page.getByRole("tab", { name: "Changes" }).click();
+  await labelsOf(page.locator(".task > .heading > .codicon")).toEqual(["interrupted", "answered"]);
+  expect(await seriousViolations(page)).toEqual([]);
+  await button(legal!, "Resume").click();
+  await textOf(status).toBe("Waiting for another turn");
+  await textOf(channel(page, "messages").locator(".result .added .words")).toBe("legal: half ty sales: fine");
+
+  await page.getByRole("textbox", { name: "Next message" }).fill("And again");
+  await page.keyboard.press("Enter");
+  await page.getByRole("tab", { name: "State" }).click();
+  await textOf(channel(page, "messages").locator(".message").last()).toMatch(/^Human .* And again$/);
+  expect(await legal!.getByRole("textbox").inputValue()).toBe("");
 });
 
 test("an edit box that stays open across a step writes nothing", async () => {

@@ -2,9 +2,13 @@
 import * as vscode from "vscode";
 import { RESTART_WARNING } from "../../debugger/control";
 import type { RunEditor } from "../../inspector/host/run";
+import { saveAsTest } from "../../launch";
+import type { Recording } from "../../recording";
 import { FILE_EXTENSION } from "../../recording/file/format";
 import { saveRecording } from "../../recording/file/writer";
+import { whyNoTest } from "../../replay";
 import type { SourcePosition } from "../../runtime/protocol";
+import { chooseCounterpart } from "./counterparts";
 
 /** Opens the source where the user keeps code, never on top of the panel that is in `panelColumn`. */
 export async function goToSource(
@@ -41,25 +45,45 @@ export function toggleBreakpoint(node: string): void {
   vscode.debug.addBreakpoints([new vscode.FunctionBreakpoint(node, true, old?.condition, old?.hitCondition)]);
 }
 
+/** `name` is the one that is offered. `write` returns what to tell the user about secrets. */
+async function saveWith(write: typeof saveRecording, recording: Recording, title: string, name: string): Promise<void> {
+  const project =
+    recording.project === undefined
+      ? undefined
+      : vscode.workspace.getWorkspaceFolder(vscode.Uri.file(recording.project));
+  const folder = (project ?? vscode.workspace.workspaceFolders?.[0])?.uri;
+  const uri = await vscode.window.showSaveDialog({
+    title,
+    defaultUri: folder && vscode.Uri.joinPath(folder, name + FILE_EXTENSION),
+    filters: { "Superstep recording": [FILE_EXTENSION.slice(1)] },
+  });
+  if (!uri) return;
+  // The dialog offers to create a missing folder, and leaves that to its caller.
+  await vscode.workspace.fs.createDirectory(vscode.Uri.joinPath(uri, ".."));
+  const reminder = write(recording, uri.fsPath);
+  void vscode.window.showWarningMessage(`Saved ${vscode.workspace.asRelativePath(uri)}. ${reminder}`);
+}
+
 export const runEditor: RunEditor = {
   async copy(text) {
     await vscode.env.clipboard.writeText(text);
     vscode.window.setStatusBarMessage("Copied as JSON", 3000);
   },
 
-  async save(recording) {
-    const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
-    const uri = await vscode.window.showSaveDialog({
-      title: "Save Recording",
-      defaultUri: folder && vscode.Uri.joinPath(folder, `run${FILE_EXTENSION}`),
-      filters: { "Superstep recording": [FILE_EXTENSION.slice(1)] },
-    });
-    if (!uri) return;
-    // The dialog offers to create a missing folder, and leaves that to its caller.
-    await vscode.workspace.fs.createDirectory(vscode.Uri.joinPath(uri, ".."));
-    const reminder = saveRecording(recording, uri.fsPath);
-    void vscode.window.showWarningMessage(`Saved ${vscode.workspace.asRelativePath(uri)}. ${reminder}`);
+  save: (recording) => saveWith(saveRecording, recording, "Save Recording", "run"),
+
+  async saveAsTest(recording) {
+    const unfit = whyNoTest(recording);
+    if (unfit) throw new Error(`This recording cannot be saved as a test: ${unfit}.`);
+    const graph = recording.runs[0]!.graph.name.replace(/[^\p{L}\p{N}_-]+/gu, "-");
+    await saveWith(saveAsTest, recording, "Save as Test", graph);
   },
+
+  async replay(request) {
+    await vscode.commands.executeCommand("superstep.replayWithEdits", request);
+  },
+
+  chooseCounterpart,
 
   async confirmRunAgain() {
     const options = { modal: true, detail: RESTART_WARNING };

@@ -4,6 +4,7 @@ import { notice } from "../../inspector/host/host";
 import { type FetchPreview, PreviewSubject } from "../../inspector/host/preview";
 import { RunSubject } from "../../inspector/host/run";
 import { runEditor } from "./actions";
+import { rememberLaunch } from "./counterparts";
 import { registerRecordingEditor } from "./recording-editor";
 import { SidePanel } from "./webview";
 
@@ -34,6 +35,10 @@ export class Inspector implements vscode.Disposable {
 
   /** Shows a debug session beside the code, without taking the focus. The session stays in view after its end. */
   follow(control: SessionControl): void {
+    if (!this.subjects.has(control)) {
+      rememberLaunch(control.recording);
+      control.onChange(() => rememberLaunch(control.recording));
+    }
     this.latest = this.subjects.get(control) ?? new RunSubject(control, runEditor);
     this.subjects.set(control, this.latest);
     if (vscode.workspace.getConfiguration("superstep.inspector").get("openOnDebug", true)) this.reveal(true);

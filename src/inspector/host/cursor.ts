@@ -1,6 +1,6 @@
 import type { StopInView } from "../../debugger/control";
 import { hasStopAfter } from "../../debugger/stepping/positions";
-import { hasRun, type Recording, type Step } from "../../recording";
+import { hasRun, isQuietStep, type Recording, type Step } from "../../recording";
 
 /** Which superstep is in view: the one the user chose, or else the debugger's, or else the latest. */
 export class Cursor {
@@ -36,7 +36,10 @@ export class Cursor {
     let run = this.recording.runs.findLast(({ parent, steps }) => !parent?.task && steps.length > 0);
     let step: Step | undefined;
     while (run) {
-      step = run.steps.findLast(hasRun) ?? run.steps[0] ?? step;
+      const last = run.steps.findLast(
+        (candidate) => hasRun(candidate) && !isQuietStep(this.recording.values, candidate),
+      );
+      step = (run.error ? run.steps.findLast(hasRun) : last) ?? run.steps[0] ?? step;
       const failed = run.steps.at(-1)?.tasks.find(({ error }) => error);
       run = failed?.runs.findLast(({ error }) => error);
     }

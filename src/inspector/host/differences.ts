@@ -21,6 +21,8 @@ const CONTEXT_WIDTH = 60;
 const CHANGED_TEXT_WIDTH = 600;
 /** A text with more changed pieces than this has been rewritten, and marking each would not help. */
 const MAX_SPANS = 60;
+/** More items than this do not fit a row of the timeline, so the rest are counted. */
+const SUMMARY_ITEMS = 3;
 
 /** `value`, marked with how it differs from `old`. */
 export function differenceOf(values: Values, old: Ref | undefined, value: Ref | undefined, depth = 0): Line {
@@ -81,11 +83,18 @@ export function summarise(values: Values, old: Ref | undefined, value: Ref | und
   if (changes.kind !== "list" && changes.kind !== "messages") {
     return `${preview(values, old, 30)} → ${preview(values, value, 50)}`;
   }
-  const totals = new Map<string, number>();
-  for (const { change, count: items } of changes.changes) {
-    if (change !== "same") totals.set(change, (totals.get(change) ?? 0) + items);
-  }
-  return [...totals].map(([change, items]) => `${items} ${change}`).join(", ") || preview(values, value, 50);
+  const kinds = new Set(changes.changes.map(({ change }) => change).filter((change) => change !== "same"));
+  const summaries = [...kinds].map((kind) => {
+    const stretches = changes.changes.filter(({ change }) => change === kind);
+    const total = stretches.reduce((sum, stretch) => sum + stretch.count, 0);
+    const items = stretches.slice(0, SUMMARY_ITEMS).flatMap(({ oldStart, start, count: size }) => {
+      const [list, from] = kind === "removed" ? [old, oldStart] : [value, start];
+      return values.items(list ?? null, from, from + Math.min(size, SUMMARY_ITEMS));
+    });
+    const shown = items.slice(0, SUMMARY_ITEMS).map((item) => preview(values, item, 80));
+    return `${kind} ${shown.join(", ")}${total > shown.length ? ` and ${total - shown.length} more` : ""}`;
+  });
+  return summaries.join("; ") || preview(values, value, 50);
 }
 
 interface Window {
@@ -154,7 +163,7 @@ function added(spans: Span[]): Span[] {
 }
 
 /** The changed words, with a little of the unchanged text on either side. */
-function spansOf({ changes }: Extract<Diff, { kind: "text" }>): Span[] {
+export function spansOf({ changes }: Extract<Diff, { kind: "text" }>): Span[] {
   const spans = changes.slice(0, MAX_SPANS).map(({ change, text }, index): Span => {
     if (change !== "same") return { text: clip(text, CHANGED_TEXT_WIDTH), mark: change };
     if (text.length <= 3 * CONTEXT_WIDTH) return { text };

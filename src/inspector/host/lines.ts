@@ -1,5 +1,14 @@
 // Recorded values as lines of bounded size.
-import { children, describe, isConversation, preview, readMessage, type Values } from "../../recording";
+import {
+  children,
+  describe,
+  invalidToolCalls,
+  isConversation,
+  preview,
+  readMessage,
+  type Values,
+} from "../../recording";
+import { isErrorMessage } from "../../recording/calls/apply";
 import type { Ref } from "../../runtime/protocol";
 import type { Line, Message, Page, Shown } from "../view";
 
@@ -17,6 +26,9 @@ const MESSAGE_WIDTH = 600;
 const PASSAGE_LENGTH = 4000;
 /** More tool calls than this would make one message taller than the panel. */
 const MAX_CALLS = 20;
+
+/** Enough for the arguments of most tools. */
+const UNFOLDED_PARTS = 6;
 
 const EMPTY: Line = { shown: { kind: "absent", text: "empty" } };
 
@@ -75,6 +87,15 @@ export function openedLineOf(values: Values, value: Ref | undefined): Line {
   return { ...line, shown: sizeOf(values, value), opened: { items, total: items.length } };
 }
 
+/** `value` with its first few parts showing, unless its line shows it all. */
+export function unfoldedLineOf(values: Values, value: Ref | undefined): Line {
+  const line = lineOf(values, value);
+  if (value === undefined || line.shown.kind !== "summary" || !line.shown.text.includes("…") || !line.parts)
+    return line;
+  const { items, total } = partsOf(values, { value }, 0);
+  return { ...line, shown: sizeOf(values, value), opened: { items: items.slice(0, UNFOLDED_PARTS), total } };
+}
+
 /** A container by its size alone, for when its parts are shown below. */
 export function sizeOf(values: Values, value: Ref): Shown {
   const { kind, type, children: size } = describe(values, value);
@@ -111,13 +132,22 @@ export function showMessage(values: Values, value: Ref): Message | undefined {
     .slice(0, MAX_CALLS)
     .map(({ name, args }) => ({ name: clip(name, PREVIEW_WIDTH), args: preview(values, args, STRING_WIDTH) }));
   const hidden = message.toolCalls.length - calls.length;
+  const invalid = invalidToolCalls(values, value)
+    .slice(0, MAX_CALLS)
+    .map(({ name, args }) => ({
+      name: clip(name, PREVIEW_WIDTH),
+      args: preview(values, args, STRING_WIDTH),
+      invalid: true,
+    }));
   return {
     kind: "message",
     role: message.role,
     id: brief(message.id),
     name: brief(message.name),
     content: [{ text: clip(message.content, MESSAGE_WIDTH) }],
-    calls: hidden > 0 ? [...calls, { name: count(hidden, "more call"), args: "…" }] : calls,
+    whole: message.content.length > MESSAGE_WIDTH ? value : undefined,
+    calls: [...calls, ...(hidden > 0 ? [{ name: count(hidden, "more call"), args: "…" }] : []), ...invalid],
+    failed: isErrorMessage(values, value) || undefined,
     answers: brief(message.toolCallId),
   };
 }

@@ -16,9 +16,14 @@ export function numberedName(task: Task): string {
   return taskName(task.node) + (alike.length > 1 ? ` #${alike.indexOf(task) + 1}` : "");
 }
 
-/** A subgraph goes by the node that runs it. */
+/** A subgraph goes by the task that runs it. */
 export function runName(run: Run): string {
-  return run.parent?.task?.node ?? run.graph.name;
+  return run.parent?.task ? numberedName(run.parent.task) : run.graph.name;
+}
+
+/** The run that the program started, which is `run` or has it as a subgraph. */
+export function topRun(run: Run): Run {
+  return run.parent?.task ? topRun(run.parent.run) : run;
 }
 
 export function runPath(run: Run): string {

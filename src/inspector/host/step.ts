@@ -1,18 +1,33 @@
 // One superstep, as the page shows it.
+import type { Question } from "../../debugger/control";
 import { resumeValueOf } from "../../debugger/stepping/positions";
 import { equal, explain, nodeName, nodeOf, type Recording, type Step, type Task, taskOf } from "../../recording";
 import type { Cause, ChannelMerge, Ref, Update } from "../../runtime/protocol";
 import { scopesOf } from "../scopes";
-import type { ChannelChange, ChannelHeading, ChannelState, Note, Page, StepView, TaskView, UpdateView } from "../view";
+import type {
+  CallRow,
+  ChannelChange,
+  ChannelHeading,
+  ChannelState,
+  Note,
+  Page,
+  StepView,
+  TaskView,
+  UpdateView,
+} from "../view";
+import { callRow, nested, totalsOf, wentWrong } from "./calls";
 import { differenceOf, summarise } from "./differences";
 import { briefLineOf, clip, lineOf, openedLineOf, PAGE_SIZE, pageOf } from "./lines";
 import { editsOf } from "./edits";
 import { failedFirst, failuresOf } from "./failures";
 import { addressOf, numberedName, runPath } from "./names";
 import { factsAfter, unreachedNodes } from "./after-step";
+import { axisOf } from "./waterfall";
 
 /** Only a few tasks or updates show at first, so that a wide Send leaves the results in view. */
 const FIRST_PAGE_SIZE = 6;
+/** With more calls than this in a superstep, opening them all would push the merges far out of view. */
+const MAX_OPEN_CALLS = 3;
 /** Each task of a wide Send may add a note, and more than this would hide the channels. */
 const MAX_NOTES = 10;
 /** About a paragraph. A note may quote a long value or list many nodes. */
@@ -38,11 +53,15 @@ const CAUSES: Record<Cause["kind"], string> = {
 
 export class StepReader {
   private readonly notes: (Note & { channel?: string })[];
+  private readonly axis: ReturnType<typeof axisOf>;
 
   constructor(
     private readonly recording: Recording,
     private readonly step: Step,
+    /** The interrupts that the program waits at. */
+    private readonly questions: readonly Question[] = [],
   ) {
+    this.axis = axisOf(step);
     const explained = explain(recording, step).map(({ level, message, channel, source }) => ({
       severity: level === "note" ? ("info" as const) : level,
       text: clip(message, NOTE_WIDTH),
@@ -57,7 +76,7 @@ export class StepReader {
     this.notes = [...failuresOf(step), ...explained, ...edits];
   }
 
-  view(can: StepView["can"]): StepView {
+  view(can: StepView["can"], matches: StepView["matches"]): StepView {
     const { step } = this;
     const others = this.state("unchanged");
     const noted = others.filter(({ notes }) => notes.length > 0);
@@ -75,6 +94,7 @@ export class StepReader {
       next: this.tasks("next", 0),
       nextFacts: factsAfter(step),
       unreached: limitNotes(unreachedNodes(this.recording, step)),
+      matches,
       can,
     };
   }
@@ -82,26 +102,47 @@ export class StepReader {
   tasks(which: "ran" | "next", offset: number): Page<TaskView> {
     const step = which === "ran" ? this.step : this.step.run.steps[this.step.index + 1];
     const view = (task: Task): TaskView => {
-      const planned = { node: numberedName(task), source: nodeOf(task)?.source, why: causesOf(task) };
+      const planned = { id: task.id, node: numberedName(task), source: nodeOf(task)?.source, why: causesOf(task) };
       const lines = (details: Detail[]) =>
         details
           .filter(([, value]) => value !== undefined)
           .slice(0, PAGE_SIZE)
           .map(([label, value]) => lineOf(this.recording.values, value, label));
-      if (which === "next") return { ...planned, status: "planned", details: lines(inputsOf(task)) };
+      if (which === "next")
+        return { ...planned, status: "planned", details: lines(inputsOf(task)), calls: { items: [], total: 0 } };
       const inner = (task.runs.findLast(({ error }) => task.error && error) ?? task.runs[0])?.steps[0];
       return {
         ...planned,
-        status: statusOf(task),
+        status: this.questions.some((asked) => asked.task === task && asked.answer !== undefined)
+          ? "answered"
+          : statusOf(task),
+        usage: task.calls.length === 1 && task.runs.length === 0 ? undefined : totalsOf(task).usage,
         milliseconds: task.milliseconds,
-        details: lines([...inputsOf(task), ...outputsOf(task)]),
+        // An interrupt that waits is shown with its form.
+        details: lines([
+          ...inputsOf(task),
+          ...outputsOf(this.questions.some((asked) => asked.task === task) ? { ...task, interrupts: [] } : task),
+        ]),
         inner: inner && addressOf(inner),
+        calls: this.calls(task.id, 0),
+        interval: this.axis?.(task),
       };
     };
     const tasks = step?.tasks ?? [];
     // Among many Sends, the one that failed must not be hidden on a later page.
     const isPaged = which === "ran" && tasks.length > FIRST_PAGE_SIZE;
     return pageOf(isPaged ? failedFirst(tasks) : tasks, offset, offset ? PAGE_SIZE : FIRST_PAGE_SIZE, view);
+  }
+
+  calls(task: string, offset: number): Page<CallRow> {
+    const { values } = this.recording;
+    const all = this.step.tasks.flatMap(({ calls }) => calls);
+    const open = all.length <= MAX_OPEN_CALLS ? all : [all.find((call) => wentWrong(values, call))];
+    return pageOf(nested(taskOf(this.step, task)?.calls ?? []), offset, PAGE_SIZE, (call) => ({
+      ...callRow(values, call),
+      interval: this.axis?.(call),
+      startsOpen: open.includes(call),
+    }));
   }
 
   updates(channel: string, offset: number): Page<UpdateView> {

@@ -1,13 +1,26 @@
 // Threads, runs and supersteps as one list. Only the rows that the page asks for are described.
-import { explain, hasRun, type HistoryEntry, type Recording, type Run, type Step, taskOf } from "../../recording";
+import {
+  callsIn,
+  explain,
+  hasRun,
+  type HistoryEntry,
+  preview,
+  type Recording,
+  type Run,
+  type Step,
+  taskOf,
+} from "../../recording";
 import type { Filter, StepMark, TimelineRow } from "../view";
+import { totalsOf, wentWrong } from "./calls";
 import { summarise } from "./differences";
 import { editsOf } from "./edits";
 import { failuresOf } from "./failures";
-import { clip } from "./lines";
+import { type Folds, isOneOfSeveral } from "./folds";
+import { clip, count } from "./lines";
 import { addressOf, RUN_STATUS, runName, runPath, taskName } from "./names";
+import type { Search } from "./search";
 
-type Row = { thread: string } | { run: Run; depth: number } | { step: Step; depth: number };
+type Row = { thread: string; runs: Run[] } | { run: Run; depth: number } | { step: Step; depth: number };
 
 /** More node names than this do not fit a row, so the rest are counted. */
 const MAX_NODES = 8;
@@ -19,13 +32,16 @@ export class Timeline {
   constructor(
     private readonly recording: Recording,
     private readonly filter: Filter | undefined,
-    /** The steps whose subgraphs are hidden. A filter shows all that it finds. */
-    private readonly folded: ReadonlySet<Step>,
+    /** A filter shows all that it finds, folded or not. */
+    private readonly folds: Folds,
+    /** The steps that stay listed though they did nothing: the one in view, and the one where the program waits. */
+    private readonly kept: (Step | undefined)[],
+    private readonly search?: Search,
   ) {
     const conversations = new Set(recording.runs.filter((run) => !run.parent?.task).map((run) => run.conversation));
     for (const runs of conversations) {
       const { thread } = runs[0]!;
-      this.under(thread === undefined ? undefined : { thread }, () => runs.forEach((run) => this.add(run, 0)));
+      this.under(thread === undefined ? undefined : { thread, runs }, () => runs.forEach((run) => this.add(run, 0)));
     }
   }
 
@@ -46,29 +62,51 @@ export class Timeline {
 
   /** Nothing for a step that cannot be folded. */
   isUnfolded(step: Step): boolean | undefined {
-    return this.filter || !firstInnerStep(step) ? undefined : !this.folded.has(step);
+    return this.filter || !firstInnerStep(step) ? undefined : !this.folds.has(step);
   }
 
   /** `live` is the step at which the program waits. */
   describe(from: number, to: number, live: Step | undefined): TimelineRow[] {
     return this.rows.slice(from, to).map((row): TimelineRow => {
-      if ("thread" in row) return { kind: "thread", name: row.thread };
-      if ("run" in row) return { kind: "run", depth: row.depth, name: runName(row.run), detail: detailOf(row.run) };
+      if ("thread" in row) return { kind: "thread", name: row.thread, totals: totalsOf(row.runs) };
+      if ("run" in row) return this.runRow(row.run, row.depth);
       const { step, depth } = row;
-      const durations = step.tasks.flatMap(({ milliseconds }) => milliseconds ?? []);
       return {
         kind: "step",
         depth,
         at: addressOf(step),
         graph: runPath(step.run),
         ...this.contents(step),
-        milliseconds: durations.length > 0 ? durations.reduce((a, b) => Math.max(a, b)) : undefined,
+        tools: this.filter && this.filter.by !== "node" ? [] : toolsCalled(step),
+        totals: totalsOf(step),
         marks: this.marks(step),
         merged: hasRun(step),
         live: step === live,
         unfolded: this.isUnfolded(step),
       };
     });
+  }
+
+  private runRow(run: Run, depth: number): TimelineRow {
+    const argument = run.parent?.task?.argument;
+    const hidden = this.filter ? 0 : run.steps.filter((step) => !this.matches(step)).length;
+    const details = [
+      argument !== undefined && preview(this.recording.values, argument, 60),
+      run.resume && !run.forkOf && "resumed",
+      run.forkOf && `run again after superstep ${run.forkOf.step}`,
+      RUN_STATUS[run.status].label,
+      hidden > 0 && `${count(hidden, "middleware step")} folded`,
+    ];
+    return {
+      kind: "run",
+      depth,
+      id: run.id,
+      name: runName(run),
+      detail: details.filter(Boolean).join(" · "),
+      totals: totalsOf(run),
+      failed: !!run.error,
+      unfolded: this.filter || !isOneOfSeveral(run) ? undefined : !this.folds.has(run),
+    };
   }
 
   /** A heading stays only if something is added below it. */
@@ -79,17 +117,19 @@ export class Timeline {
   }
 
   private add(run: Run, depth: number): void {
+    if (!this.filter && this.folds.has(run)) return void this.rows.push({ run, depth });
     this.under({ run, depth }, () => {
       for (const step of run.steps) {
         if (this.matches(step)) this.rows.push({ step, depth });
-        if (!this.filter && this.folded.has(step)) continue;
+        if (!this.filter && this.folds.has(step)) continue;
         for (const task of step.tasks) for (const inner of task.runs) this.add(inner, depth + 1);
       }
     });
   }
 
   private matches(step: Step): boolean {
-    if (!this.filter) return true;
+    if (!this.filter) return this.kept.includes(step) || !this.folds.hides(step);
+    if (this.search) return this.search.matches(step, 1).length > 0;
     const { by, name } = this.filter;
     if (by === "node") return step.tasks.some(({ node }) => node === name);
     return step.channels.some((channel) => channel.name === name) || this.changes(step, name).length > 0;
@@ -112,7 +152,8 @@ export class Timeline {
 
   private contents(step: Step): { nodes: { name: string; tasks: number }[]; detail: string } {
     if (this.filter?.by !== "channel") {
-      const detail = clip(step.channels.map(({ name }) => name).join(", "), 200);
+      const detail =
+        this.search?.matches(step, 1)[0]?.where ?? clip(step.channels.map(({ name }) => name).join(", "), 200);
       return { nodes: countByNode(step.tasks.map(({ node }) => node)), detail };
     }
     const { name } = this.filter;
@@ -131,12 +172,18 @@ export class Timeline {
 
   private marks(step: Step): StepMark[] {
     const levels = new Set(explain(this.recording, step).map(({ level }) => level));
+    const calls = [...callsIn(step)];
+    const hasFailedCall = calls.some((call) => wentWrong(this.recording.values, call));
+    const hasError = failuresOf(step).length > 0;
     const found: Record<StepMark, boolean> = {
+      replayed: calls.some(({ replay }) => replay?.outcome === "replayed"),
+      overridden: calls.some(({ replay }) => replay?.outcome === "overridden"),
       edit: editsOf(step).length > 0,
       interrupt: step.tasks.some(({ interrupts }) => interrupts?.length),
       note: levels.has("note") && !levels.has("warning"),
       warning: levels.has("warning"),
-      error: failuresOf(step).length > 0,
+      failedCall: hasFailedCall && !hasError,
+      error: hasError,
     };
     return (Object.keys(found) as StepMark[]).filter((mark) => found[mark]);
   }
@@ -159,11 +206,11 @@ function countByNode(nodes: string[]): { name: string; tasks: number }[] {
   return counts.size > MAX_NODES ? [...shown, { name: `${counts.size - MAX_NODES} more`, tasks: 1 }] : shown;
 }
 
-function detailOf(run: Run): string {
-  const turns = run.conversation.filter(({ forkOf }) => !forkOf);
-  const turn = turns.length > 1 && !run.forkOf && `turn ${turns.indexOf(run) + 1}`;
-  const fork = run.forkOf && `run again after superstep ${run.forkOf.step}`;
-  return [run.parent && "subgraph", turn, run.resume && !run.forkOf && "resumed", fork, RUN_STATUS[run.status].label]
-    .filter(Boolean)
-    .join(" · ");
+function toolsCalled({ tasks }: Step): { name: string; failed: boolean }[] {
+  const failures = new Map<string, boolean>();
+  for (const { kind, name, status } of tasks.flatMap(({ calls }) => calls)) {
+    if (kind === "tool") failures.set(name, status === "failed" || !!failures.get(name));
+  }
+  const tools = [...failures].map(([name, failed]) => ({ name: clip(name, 60), failed }));
+  return tools.sort((a, b) => Number(b.failed) - Number(a.failed)).slice(0, MAX_NODES);
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { NoticeView } from "../view";
+import { Comparison } from "./Comparison";
 import { Icon, IconButton } from "./controls";
 import { dismissFailure, useFailure, useView } from "./host";
 import { Preview } from "./Preview";
@@ -18,6 +19,7 @@ export function App(): ReactNode {
         </div>
       )}
       {view?.kind === "run" && <Run view={view} />}
+      {view?.kind === "comparison" && <Comparison key={view.id} view={view} />}
       {view?.kind === "preview" && <Preview view={view} />}
       {view?.kind === "notice" && <Notice view={view} />}
     </main>

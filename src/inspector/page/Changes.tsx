@@ -1,13 +1,12 @@
 // One superstep: the tasks that ran, each channel's merge, and what runs next.
 import { type ReactNode, useState } from "react";
-import { parseAnswer } from "../../debugger/editing/literals";
 import type { ChannelChange, Shown, StepAddress, StepView, TaskView, UpdateView } from "../view";
+import { Calls } from "./Calls";
 import { Channel, StateList } from "./channels";
 import { Disclosure, Icon, IconButton, Notes, Paged, SourceLink } from "./controls";
-import { duration } from "./format";
 import { act, ask } from "./host";
-import { ValueForm } from "./ValueForm";
-import { Value } from "./Value";
+import { Bar, Cost } from "./Totals";
+import { Value, Words } from "./Value";
 
 const STATUS_ICONS: Record<TaskView["status"], string> = {
   planned: "circle-large",
@@ -15,6 +14,7 @@ const STATUS_ICONS: Record<TaskView["status"], string> = {
   failed: "error",
   cancelled: "circle-slash",
   interrupted: "question",
+  answered: "comment",
   "cut off": "debug-disconnect",
 };
 
@@ -23,22 +23,19 @@ const FAILED: Shown = { kind: "absent", text: "none: the merge failed" };
 
 export function Changes({ step }: { step: StepView }): ReactNode {
   const [showUnchanged, setShowUnchanged] = useState(false);
-  const stopId = step.can.answer;
   const key = JSON.stringify([step.at, step.merged]);
   return (
     <>
-      <Tasks key={key} at={step.at} which="ran" first={step.tasks} />
+      {step.matches.map(({ where, excerpt }, index) => (
+        <div key={index} className="note match">
+          <Icon name="search" label="found in" />
+          <p>
+            <b>{where}:</b> <Words spans={excerpt} />
+          </p>
+        </div>
+      ))}
       <Notes notes={step.notes} />
-      {stopId !== undefined && (
-        <ValueForm
-          key={stopId}
-          parse={parseAnswer}
-          label="Answer to the interrupt"
-          hint="Text or JSON."
-          action="Resume"
-          submit={(text) => ask("answer", stopId, text)}
-        />
-      )}
+      <Tasks key={key} at={step.at} which="ran" first={step.tasks} />
       {step.changes.map((change) => (
         <Channel key={change.name} channel={change} step={step}>
           <Merge key={key} at={step.at} change={change} />
@@ -81,16 +78,16 @@ function Tasks({ at, which, first }: { at: StepAddress; which: "ran" | "next"; f
   return (
     <div className="tasks" role="group" aria-label={which === "ran" ? "Tasks" : "Next tasks"}>
       <Paged first={first} load={(offset) => ask("tasks", at, which, offset)}>
-        {(task, index) => <Task key={index} task={task} />}
+        {(task, index) => <Task key={index} at={at} task={task} />}
       </Paged>
     </div>
   );
 }
 
-function Task({ task }: { task: TaskView }) {
+function Task({ at, task }: { at: StepAddress; task: TaskView }) {
   const { inner } = task;
   return (
-    <div className="task">
+    <div className={`task ${task.status === "failed" ? "failed" : ""}`}>
       <div className="heading">
         <Icon name={STATUS_ICONS[task.status]} label={task.status} />
         <SourceLink name={task.node} source={task.source} />
@@ -102,11 +99,13 @@ function Task({ task }: { task: TaskView }) {
             onClick={() => act("choose", inner)}
           />
         )}
-        {task.milliseconds !== undefined && <span className="time">{duration(task.milliseconds)}</span>}
+        <Cost totals={task} />
+        <Bar interval={task.interval} />
       </div>
       {task.details.map((line, index) => (
         <Value key={index} line={line} />
       ))}
+      <Calls at={at} task={task} />
     </div>
   );
 }

@@ -6,22 +6,27 @@ import { Icon, IconButton, Notes } from "./controls";
 import { Graph } from "./graph/Graph";
 import { act, useAnswer } from "./host";
 import { Tabs } from "./Tabs";
-import { Timeline, TimelineFilter } from "./Timeline";
+import { Timeline } from "./Timeline";
+import { Questions, Turn } from "./Waiting";
+import { Waterfall } from "./Waterfall";
 
-type Tab = "Changes" | "State" | "Graph";
+type Tab = "Changes" | "State" | "Time" | "Graph";
 
 const STATUS_ICONS = { running: "pulse", stopped: "debug-pause", ended: "debug-stop", saved: "history" };
 
 export function Run({ view }: { view: RunView }): ReactNode {
   const { status, step } = view;
   const graphBeside = useHasRoomForGraph();
-  const tabs: Tab[] = graphBeside ? ["Changes", "State"] : ["Changes", "State", "Graph"];
+  const tabs: Tab[] = graphBeside ? ["Changes", "State", "Time"] : ["Changes", "State", "Time", "Graph"];
   const [wanted, setWanted] = useState<Tab>("Changes");
   const tab = tabs.includes(wanted) ? wanted : "Changes";
   const actions = (
     <>
       <h2 className="step-title">
-        <span className="dim">{step.graph}</span> <b>Superstep {step.at.step}</b>
+        <span className="dim" title={step.graph}>
+          {step.graph}
+        </span>{" "}
+        <b>Superstep {step.at.step}</b>
       </h2>
       {step.can.runAgain && (
         <IconButton icon="debug-restart-frame" label="Run again from here" onClick={() => act("runAgain", step.at)} />
@@ -36,19 +41,26 @@ export function Run({ view }: { view: RunView }): ReactNode {
         <h1 aria-live="polite" title={status.text}>
           {status.text}
         </h1>
-        <TimelineFilter timeline={view.timeline} />
-        {view.canSave && <IconButton icon="save" label="Save the recording" onClick={() => act("save")} />}
+        {view.can.replay && (
+          <IconButton icon="debug-rerun" label="Replay with Edits" onClick={() => act("replay", step.at)} />
+        )}
+        <IconButton icon="git-compare" label="Compare Runs" onClick={() => act("compare", step.at)} />
+        {view.can.saveAsTest && <IconButton icon="beaker" label="Save as Test" onClick={() => act("saveAsTest")} />}
+        {view.can.save && <IconButton icon="save" label="Save the recording" onClick={() => act("save")} />}
       </header>
       <Notes notes={view.problems.map((text) => ({ severity: "warning", text }))} />
       <div className="panes of-run">
         <Timeline timeline={view.timeline} />
         <Tabs names={tabs} chosen={tab} onChoose={setWanted} aside={actions}>
+          <Questions view={view} />
           {tab === "Changes" && <Changes key={view.recording} step={step} />}
           {tab === "State" && <StateList key={view.recording} step={step} which="all" />}
+          {tab === "Time" && <Waterfall key={view.recording} at={step.at} />}
           {tab === "Graph" && <RunGraph view={view} />}
         </Tabs>
         {graphBeside && <RunGraph view={view} />}
       </div>
+      {view.nextTurn && <Turn turn={view.nextTurn} />}
     </>
   );
 }
@@ -58,9 +70,9 @@ function RunGraph({ view }: { view: RunView }): ReactNode {
   return graph && <Graph key={graph.drawing.key} {...graph} breakpoints={view.breakpoints} />;
 }
 
-/** These sizes leave a step about 400 by 450 px, in the places that graph.css gives the graph. */
+/** These sizes leave a step about 400 by 400 px, in the places that graph.css gives the graph. */
 function useHasRoomForGraph(): boolean {
-  return useSyncExternalStore(onResize, () => innerWidth >= 760 || innerHeight >= (innerWidth >= 560 ? 680 : 1000));
+  return useSyncExternalStore(onResize, () => innerWidth >= 760 || innerHeight >= (innerWidth >= 520 ? 680 : 900));
 }
 
 function onResize(listener: () => void): () => void {

@@ -1,9 +1,11 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type CSSProperties, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
-import type { Filter, RunView, StepMark, TimelineRow } from "../view";
-import { Icon, IconButton } from "./controls";
-import { duration, shortId } from "./format";
+import type { RunView, StepMark, TimelineRow } from "../view";
+import { Icon } from "./controls";
+import { duration, shortId } from "../format";
 import { act, useAnswer } from "./host";
+import { TimelineBar } from "./TimelineBar";
+import { Cost, tokensInShort } from "./Totals";
 
 type TimelineProps = { timeline: RunView["timeline"] };
 type StepRow = Extract<TimelineRow, { kind: "step" }>;
@@ -15,6 +17,9 @@ const BLOCK_ROWS = 50;
 
 const MARKS: Record<StepMark, { icon: string; label: string }> = {
   error: { icon: "error", label: "error" },
+  failedCall: { icon: "error", label: "a call failed" },
+  replayed: { icon: "history", label: "replayed" },
+  overridden: { icon: "wand", label: "your answer" },
   interrupt: { icon: "question", label: "interrupt" },
   edit: { icon: "edit", label: "edited" },
   warning: { icon: "warning", label: "warning" },
@@ -54,16 +59,14 @@ export function Timeline({ timeline }: TimelineProps): ReactNode {
   const chosenIsDrawn = visible.some(({ index }) => index === chosen && rowAt(index)?.kind === "step");
   return (
     <nav className="timeline" aria-label="Timeline">
-      {filter && (
-        <div className="bar filtered">
-          <Icon name={filter.by === "channel" ? "history" : "filter"} />
-          <h2>
-            {filter.by === "channel" ? "History of" : "Supersteps that run"} <code>{filter.name}</code>
-          </h2>
-          <IconButton icon="close" label="Show all supersteps" onClick={() => act("filter", null)} />
-        </div>
+      <TimelineBar timeline={timeline} />
+      {count === 0 && (
+        <p className="hint" role="status">
+          {filter?.by === "text"
+            ? "No superstep holds this text."
+            : "None so far. Close the filter to see every superstep."}
+        </p>
       )}
-      {count === 0 && <p className="hint">None so far. Close the filter to see every superstep.</p>}
       <div
         ref={list}
         role="listbox"
@@ -85,20 +88,24 @@ export function Timeline({ timeline }: TimelineProps): ReactNode {
 
 function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top: number; chosen: boolean }) {
   const style = { top, "--depth": row.kind === "thread" ? 0 : row.depth } as CSSProperties;
-  if (row.kind !== "step") {
-    // A listbox holds only options. A nested step's label names its subgraph, and so does the title of the chosen one.
+  // A listbox holds only options. A nested step's label names its subgraph, and so does the title of the chosen one.
+  if (row.kind === "thread") {
     return (
-      <div className={`row ${row.kind}`} style={style} aria-hidden>
-        <Icon name={row.kind === "thread" ? "comment-discussion" : row.depth ? "type-hierarchy-sub" : "play-circle"} />
-        <b title={row.name}>{row.kind === "thread" ? `Thread ${shortId(row.name)}` : row.name}</b>
-        {row.kind === "run" && <span className="detail">{row.detail}</span>}
+      <div className="row thread" style={style} aria-hidden>
+        <Icon name="comment-discussion" />
+        <b title={row.name}>Thread {shortId(row.name)}</b>
+        <span className="detail" />
+        <Cost totals={row.totals} />
       </div>
     );
   }
+  if (row.kind === "run") return <RunHeading row={row} style={style} />;
   return (
     <div
       id={`row-${index}`}
-      className={row.merged ? "row" : "row unmerged"}
+      className={["row", !row.merged && "unmerged", row.marks.some((mark) => MARKS[mark].icon === "error") && "failed"]
+        .filter(Boolean)
+        .join(" ")}
       style={style}
       role="option"
       aria-selected={chosen}
@@ -116,11 +123,47 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
           </span>
         ))}
       </span>
-      <span className="detail">{row.detail} </span>
+      <span className="detail">
+        {row.tools.map(({ name, failed }) => (
+          <span key={name} className={failed ? "tool failed" : "tool"}>
+            {name}(){" "}
+          </span>
+        ))}
+        {row.detail}{" "}
+      </span>
       {row.marks.map((mark) => (
         <Icon key={mark} name={MARKS[mark].icon} />
       ))}
-      <span className="time">{row.milliseconds !== undefined && duration(row.milliseconds)}</span>
+      <Cost totals={row.totals} />
+    </div>
+  );
+}
+
+function RunHeading({ row, style }: { row: Extract<TimelineRow, { kind: "run" }>; style: CSSProperties }) {
+  const { id, name, detail, unfolded } = row;
+  const icon =
+    unfolded === undefined
+      ? row.depth
+        ? "type-hierarchy-sub"
+        : "play-circle"
+      : unfolded
+        ? "chevron-down"
+        : "chevron-right";
+  return (
+    <div
+      className={unfolded === undefined ? "row run" : "row run foldable"}
+      style={style}
+      title={`${name} ${id} · ${detail}`}
+      onClick={() => unfolded !== undefined && act("foldRun", id, unfolded)}
+      aria-hidden
+    >
+      <Icon name={icon} />
+      <b>{name}</b>
+      <span className="detail">
+        {id} · {detail}
+      </span>
+      {row.failed && <Icon name="error" />}
+      <Cost totals={row.totals} />
     </div>
   );
 }
@@ -147,8 +190,10 @@ function taskName({ name, tasks }: StepRow["nodes"][number]): string {
 function describe(row: StepRow): string {
   return [
     `Step ${row.at.step}: ${row.nodes.map(taskName).join(" + ")}`,
+    row.tools.map(({ name }) => `${name}()`).join(" "),
     row.detail,
-    row.milliseconds !== undefined && duration(row.milliseconds),
+    row.totals.usage && tokensInShort(row.totals.usage),
+    row.totals.milliseconds !== undefined && duration(row.totals.milliseconds),
     ...row.marks.map((mark) => MARKS[mark].label),
     row.live && "stopped here",
     row.unfolded === false && "subgraph folded",
@@ -156,25 +201,4 @@ function describe(row: StepRow): string {
   ]
     .filter(Boolean)
     .join("; ");
-}
-
-export function TimelineFilter({ timeline: { filter, nodes, channels } }: TimelineProps): ReactNode {
-  const options = (by: Filter["by"], names: string[]) =>
-    names.map((name) => (
-      <option key={name} value={JSON.stringify({ by, name })}>
-        {name}
-      </option>
-    ));
-  return (
-    <select
-      aria-label="Filter by node or channel"
-      title="Filter by node or channel"
-      value={JSON.stringify(filter ? { by: filter.by, name: filter.name } : null)}
-      onChange={(event) => act("filter", JSON.parse(event.target.value) as Filter | null)}
-    >
-      <option value="null">All supersteps</option>
-      <optgroup label="Channels">{options("channel", channels)}</optgroup>
-      <optgroup label="Nodes">{options("node", nodes)}</optgroup>
-    </select>
-  );
 }

@@ -1,8 +1,9 @@
 // Values and diffs, as a tree of lines. All of it is text: nothing from the state ever becomes markup.
 import { type ReactNode, useState } from "react";
+import type { Ref } from "../../runtime/protocol";
 import type { Line, Mark, Message, Page, Parts, Shown, Span } from "../view";
 import { Disclosure, Icon, Paged } from "./controls";
-import { shortId } from "./format";
+import { shortId } from "../format";
 import { ask, reportFailure } from "./host";
 
 const SIGNS: Record<Mark, string> = { added: "+", removed: "−", changed: "~" };
@@ -47,7 +48,7 @@ function Tree({ line }: { line: Line }) {
               {" → "}
             </>
           )}
-          <Text shown={shown} mark={mark} />
+          <Text shown={shown} mark={mark} isMerge={parts && "old" in parts} />
         </div>
       </div>
       {parts && first && <Children parts={parts} first={first} />}
@@ -70,8 +71,9 @@ function nameOf({ label, shown }: Line): string {
   return label ?? ("text" in shown ? shown.text : "the text");
 }
 
-function Text({ shown, mark }: { shown: Shown; mark?: Mark }) {
-  if (shown.kind === "message") return <ChatMessage message={shown} mark={mark} />;
+/** `isMerge`: a changed message replaced the one with its id. In a prompt, only its place is the same. */
+function Text({ shown, mark, isMerge }: { shown: Shown; mark?: Mark; isMerge?: boolean }) {
+  if (shown.kind === "message") return <ChatMessage message={shown} mark={mark} isMerge={isMerge} />;
   if ("text" in shown) return <span className={shown.kind}>{shown.text}</span>;
   const quote = shown.kind === "string" && '"';
   return (
@@ -83,31 +85,50 @@ function Text({ shown, mark }: { shown: Shown; mark?: Mark }) {
   );
 }
 
-function Words({ spans }: { spans: Span[] }) {
+export function Words({ spans }: { spans: Span[] }) {
   return spans.map(({ text, mark }, index) =>
     mark === "added" ? <ins key={index}>{text}</ins> : mark ? <del key={index}>{text}</del> : text,
   );
 }
 
-function ChatMessage({ message, mark }: { message: Message; mark?: Mark }) {
+function ChatMessage({ message, mark, isMerge }: { message: Message; mark?: Mark; isMerge?: boolean }) {
   const { icon, name } = ROLES[message.role];
+  const { whole } = message;
+  const [text, setText] = useState<string>();
+  const toggle = (ref: Ref) =>
+    text === undefined ? void ask("messageText", ref).then(setText, reportFailure) : setText(undefined);
   return (
-    <div className="message">
+    <div className={message.failed ? "message failed" : "message"}>
       <div className="speaker">
         <Icon name={icon} />
         <b>{name}</b>
-        {message.name && <span>{message.name}</span>}
+        {message.name && (
+          <span className="name" title={message.name}>
+            {message.name}
+          </span>
+        )}
+        {message.failed && <Icon name="error" label="failed" />}
         <span className="id" title={message.id}>
           {message.answers ? `answers ${message.answers}` : message.id && `id ${shortId(message.id)}`}
         </span>
-        {mark && <span className="tag">{MESSAGE_MARKS[mark]}</span>}
+        {mark && <span className="tag">{mark === "changed" && !isMerge ? "changed" : MESSAGE_MARKS[mark]}</span>}
       </div>
       <div className="words">
-        <Words spans={message.content} />
+        {text ?? <Words spans={message.content} />}
+        {whole !== undefined && (
+          <button className="link small rest" onClick={() => toggle(whole)}>
+            {text === undefined ? "Show all" : "Show less"}
+          </button>
+        )}
       </div>
       {message.calls.map((call, index) => (
         <div key={index} className="call">
-          <Icon name="tools" label="tool call" /> <b>{call.name}</b>({call.args})
+          {call.invalid ? (
+            <Icon name="error" label="tool call that could not be parsed" />
+          ) : (
+            <Icon name="tools" label="tool call" />
+          )}{" "}
+          <b>{call.name}</b>({call.args})
         </div>
       ))}
     </div>

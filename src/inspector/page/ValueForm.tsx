@@ -2,23 +2,27 @@ import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "rea
 import { describeLiteral } from "../../debugger/editing/literals";
 import type { Json } from "../../runtime/protocol";
 import { Notes } from "./controls";
+import { useDraft } from "./drafts";
 
 interface ValueFormProps {
   label: string;
   hint: string;
   action: string;
   initial?: string;
+  /** Keeps what is typed under this key while the form is out of view. */
+  draft?: string;
   /** Reads the text as the host will, to tell the user what it sends. */
-  parse: (text: string) => Json;
+  parse?: (text: string) => Json;
   submit: (text: string) => Promise<void>;
   /** A form that can be cancelled was opened by the user, so it takes the focus. */
   cancel?: () => void;
 }
 
 /** A refusal is shown under the text, which stays as it was typed. */
-export function ValueForm({ label, hint, action, initial = "", parse, submit, cancel }: ValueFormProps): ReactNode {
+export function ValueForm(props: ValueFormProps): ReactNode {
+  const { label, hint, action, initial = "", draft, parse, submit, cancel } = props;
   const id = useId();
-  const [text, setText] = useState(initial);
+  const [text, setText, forget] = useDraft(draft, initial);
   const [refusal, setRefusal] = useState<string>();
   const isSending = useRef(false);
   const isEmpty = !text.trim();
@@ -28,7 +32,7 @@ export function ValueForm({ label, hint, action, initial = "", parse, submit, ca
     isSending.current = true;
     setRefusal(undefined);
     submit(text)
-      .catch((error: Error) => setRefusal(error.message))
+      .then(forget, (error: Error) => setRefusal(error.message))
       .finally(() => (isSending.current = false));
   };
   function onKeyDown(event: KeyboardEvent) {
@@ -59,7 +63,7 @@ export function ValueForm({ label, hint, action, initial = "", parse, submit, ca
           </button>
         )}
         <span id={`${id}-hint`} className="dim small">
-          {whatIsSent(parse, text)} {hint}
+          {parse && whatIsSent(parse, text)} {hint}
         </span>
       </div>
     </div>
@@ -67,7 +71,7 @@ export function ValueForm({ label, hint, action, initial = "", parse, submit, ca
 }
 
 /** Nothing while the text is unfinished. If the user sends it so, the refusal says what is wrong. */
-function whatIsSent(parse: ValueFormProps["parse"], text: string): ReactNode {
+function whatIsSent(parse: (text: string) => Json, text: string): ReactNode {
   try {
     const type = describeLiteral(parse(text));
     return <b>Sends {type}.</b>;

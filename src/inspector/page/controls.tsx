@@ -48,6 +48,14 @@ export function SourceLink({ name, source }: { name: string; source?: SourcePosi
   );
 }
 
+export function PlaceLink({ source }: { source: SourcePosition }): ReactNode {
+  return (
+    <button className="link" onClick={() => goToSource(source)}>
+      {placeName(source)}
+    </button>
+  );
+}
+
 function goToSource(source: SourcePosition): void {
   void focusNoticed().then(() => act("goToSource", source));
 }
@@ -62,11 +70,7 @@ export function Notes({ notes }: { notes: Note[] }): ReactNode {
       <Icon name={severity} label={severity} />
       <p>
         {text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}{" "}
-        {source && (
-          <button className="link" onClick={() => goToSource(source)}>
-            {placeName(source)}
-          </button>
-        )}
+        {source && <PlaceLink source={source} />}
       </p>
     </div>
   ));

@@ -7,6 +7,8 @@ import "./styles/step.css";
 import "./styles/form.css";
 import "./styles/preview.css";
 import "./styles/values.css";
+import "./styles/calls.css";
+import "./styles/comparison.css";
 import "./styles/graph.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";

@@ -2,6 +2,7 @@ import path from "node:path";
 import axe from "axe-core";
 import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeEach, expect } from "vitest";
+import type { Counterpart } from "../../../src/inspector/host/comparison";
 import type { RunEditor } from "../../../src/inspector/host/run";
 import type { Recording } from "../../../src/recording";
 import { readRecording } from "../../../src/recording/file/reader";
@@ -43,10 +44,17 @@ export function record(program: string, ...args: string[]): Promise<Recording> {
 export class Desk implements RunEditor {
   readonly copied: string[] = [];
   readonly saved: Recording[] = [];
+  readonly tests: Recording[] = [];
+  readonly replays: Parameters<RunEditor["replay"]>[0][] = [];
   agrees = true;
+  /** Without one, the first run on offer is chosen. */
+  counterpart?: Counterpart;
 
   copy = async (text: string) => void this.copied.push(text);
   save = async (recording: Recording) => void this.saved.push(recording);
+  saveAsTest = async (recording: Recording) => void this.tests.push(recording);
+  replay: RunEditor["replay"] = async (request) => void this.replays.push(request);
+  chooseCounterpart: RunEditor["chooseCounterpart"] = async (_, runs) => this.counterpart ?? runs[0];
   confirmRunAgain = async () => this.agrees;
 }
 

@@ -7,3 +7,8 @@ export function duration(milliseconds: number): string {
 export function shortId(id: string): string {
   return id.replace(/(?<=[\da-f]{8})(-[\da-f]{4}){3}-[\da-f]{12}/, "…");
 }
+
+/** Short enough for a row: 421, 12.3K, 1.2M. */
+export function compact(count: number): string {
+  return count.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
+}
