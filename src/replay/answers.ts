@@ -4,12 +4,13 @@ import { isEventStream, splitEvents } from "../recording/calls/bodies";
 import { REDACTED } from "../recording/redaction/mark";
 import type { Json, Ref, Verdict } from "../runtime/protocol";
 import type { Fingerprint } from "./fingerprints";
+import type { Miss } from "./notices";
 import type { Side } from "./requests";
 
-/** `isRedacted`: the verdict holds the mark of a secret. `missing` ends the sentence "It cannot be replayed:". */
-export type Answer = { verdict: Verdict; isRedacted?: boolean } | { missing: string; wasCancelled?: boolean };
+/** `isRedacted`: the verdict holds the mark of a secret. */
+export type Answer = { verdict: Verdict; isRedacted?: boolean } | Miss;
 
-const WAS_REDACTED = "its recorded answer held a secret, which was redacted";
+export const WAS_REDACTED = "its recorded answer held a secret, which was redacted";
 const UNFINISHED = "it did not finish in the recording";
 
 export function httpAnswer({ recording }: Side, call: Call, { request, response }: Exchange): Answer {
@@ -17,14 +18,14 @@ export function httpAnswer({ recording }: Side, call: Call, { request, response 
   const wasCut =
     response?.cancelled &&
     (response.status === undefined || ["cancelled", "lost", "pending"].includes(call.task?.status ?? ""));
-  if (!response || wasCut) return { missing: UNFINISHED, wasCancelled: !!response };
+  if (!response || wasCut) return { reason: UNFINISHED, wasCancelled: !!response };
   const { status, headers = [], body, error } = response;
-  if (request.body?.form === "omitted") return { missing: "its request was too large to record, or was a stream" };
+  if (request.body?.form === "omitted") return { reason: "its request was too large to record, or was a stream" };
   if (error) return { verdict: { action: "fail", error } };
-  if (status === undefined) return { missing: UNFINISHED };
-  if (body?.form === "omitted") return { missing: "its response was too large to record" };
+  if (status === undefined) return { reason: UNFINISHED };
+  if (body?.form === "omitted") return { reason: "its response was too large to record" };
   const text = recording.values.text(body?.value) ?? "";
-  if (text === REDACTED) return { missing: WAS_REDACTED };
+  if (text === REDACTED) return { reason: WAS_REDACTED };
   const chunks = body?.form === "base64" ? [text] : chunksOf(text, headers);
   // The providers' clients prefer this header, and a replay has no reason to wait before a retry.
   const noWait: [string, string][] = call.kind === "model" && status >= 400 ? [["retry-after-ms", "1"]] : [];
@@ -42,17 +43,17 @@ export function callAnswer(recorded: Side, original: Call, current: Side, call: 
   const { values } = recorded.recording;
   const { status, error } = original;
   if (["pending", "lost", "cancelled"].includes(status))
-    return { missing: UNFINISHED, wasCancelled: status === "cancelled" };
+    return { reason: UNFINISHED, wasCancelled: status === "cancelled" };
   // A probe asks only once the arguments are accepted, so the tool's schema has changed.
   if (error?.message.includes("did not match expected schema"))
-    return { missing: "the tool refused its arguments in the recording" };
+    return { reason: "the tool refused its arguments in the recording" };
   const given = {
     interrupts: recorded.interrupts.questionsOf(original).map((ref) => toJson(values, ref)),
     output: original.output === undefined ? undefined : toJson(values, original.output),
     writes: original.writes?.map(([channel, value]) => [channel, toJson(values, value)]),
   };
   const verdict = withNewIds(recorded, original, current, call, given);
-  if (!verdict) return { missing: "its result holds messages of the state, and those have changed" };
+  if (!verdict) return { reason: "its result holds messages of the state, and those have changed" };
   return { verdict: { ...verdict, error }, isRedacted: JSON.stringify(given).includes(REDACTED) };
 }
 
@@ -69,10 +70,6 @@ export function withNewIds(
   const rename = (name: string, part: Json): Json =>
     typeof part === "string" && /id$/i.test(name) ? (ids!.get(part) ?? part) : part;
   return ids && (JSON.parse(text, rename) as Extract<Verdict, { action: "answer" }>);
-}
-
-export function redactedAnswer(): Answer {
-  return { missing: WAS_REDACTED };
 }
 
 /** A handoff returns the state's messages, which would be added a second time under their old ids. */

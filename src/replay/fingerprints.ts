@@ -1,6 +1,6 @@
 // What counts of a value when two requests are compared, as a short digest.
 import { createHash } from "node:crypto";
-import { isMessage, preview, type Values } from "../recording";
+import { isMessage, isToolCall, preview, type Values } from "../recording";
 import type { Clock } from "../recording/compare/clock";
 import { isBlank, OWN_DATA } from "../recording/compare/values";
 import { isMessageBookkeeping, maskIds } from "../recording/compare/varying";
@@ -68,7 +68,7 @@ export class Fingerprints {
   /** The parts that count, by name. */
   partsOf({ value, reading: outer }: Part, depth = 0): [name: string, part: Part][] {
     const { values } = this;
-    const reading = isMessage(values, value) ? "message" : outer;
+    const reading = isMessage(values, value) || isToolCall(values, value) ? "message" : outer;
     const kind = depth < MAX_DEPTH ? values.node(value)?.kind : undefined;
     if (kind === "list" || kind === "set") {
       const items = values.items(value).map((item): Part => ({ value: item, reading }));

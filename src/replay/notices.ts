@@ -8,6 +8,8 @@ import type { Change } from "./matcher";
 export interface Miss {
   reason: string;
   details?: string[];
+  /** The recorded call was cancelled, as this one may yet be. */
+  wasCancelled?: boolean;
 }
 
 const KINDS = {
@@ -53,7 +55,7 @@ export function stopNotice(call: Call, { reason, details = [] }: Miss): string {
 }
 
 export function totalsOf({ calls }: Recording, unused: number): string {
-  const answered = calls.filter(({ replay }) => replay && replay.outcome !== "live");
+  const answered = calls.filter(({ replay, status }) => replay && replay.outcome !== "live" && status !== "lost");
   const live = calls.filter(({ replay }) => replay?.outcome === "live");
   const usage = usageOf(answered);
   const saved = usage

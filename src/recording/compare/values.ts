@@ -2,7 +2,7 @@
 import type { Ref } from "../../runtime/protocol";
 import { childPath } from "../expression/path";
 import type { Recording } from "../recording";
-import { isMessage } from "../values/messages";
+import { isMessage, isToolCall } from "../values/messages";
 import { preview } from "../values/preview";
 import type { Values } from "../values/store";
 import { Clock, momentsOf } from "./clock";
@@ -67,7 +67,7 @@ export class ValueComparison {
   private compareParts(refs: Both<Ref>, wasInMessage: boolean, depth: number, from: number): Mismatch | undefined {
     const [a, b] = both(refs, (ref, side) => this.shape(ref, side));
     if (a === undefined || a !== b) return this.compareWhole(refs);
-    const inMessage = wasInMessage || isMessage(this.values[0], refs[0]);
+    const inMessage = wasInMessage || isMessage(this.values[0], refs[0]) || isToolCall(this.values[0], refs[0]);
     const [ours, theirs] = both(refs, (ref, side) => this.parts(ref, side, inMessage, from));
     for (const key of new Set([...ours.keys(), ...theirs.keys()])) {
       const { name } = ours.get(key) ?? theirs.get(key)!;

@@ -11,9 +11,18 @@ export interface Message {
   toolCallId?: string;
 }
 
+/** It has a name, arguments, an id and a type. Some providers add a field or two. */
+const TOOL_CALL_FIELDS = 8;
+
 export function isMessage(values: Values, ref: Ref | undefined): boolean {
   const node = values.node(ref);
   return node?.kind === "object" && node.role !== undefined;
+}
+
+/** Whether `ref` is one of a message's tool calls on its own, as an agent sends it to its tools. */
+export function isToolCall(values: Values, ref: Ref): boolean {
+  const isSmallObject = values.node(ref)?.kind === "object" && values.size(ref) <= TOOL_CALL_FIELDS;
+  return isSmallObject && values.entries(ref).get("type") === "tool_call";
 }
 
 /** Whether `ref` is a list that starts and ends with a chat message. */
