@@ -97,7 +97,9 @@ export class EditedText {
   remove(start: number, end: number): TextEdit {
     const before = this.breakBefore(start);
     const rest = /^[ \t]*(\r\n|\n|\r)/.exec(this.text.slice(end))?.[0];
-    if (before === undefined || rest === undefined) return this.edit(start, end, "");
+    if (before === undefined) return this.edit(start, end, "");
+    // What follows on the line, such as a comment, takes the text's place.
+    if (rest === undefined) return this.edit(start, end + this.text.slice(end).search(/[^ \t]|$/), "");
     return this.edit(start - (before.length - this.newline.length), end + rest.length, "");
   }
 }

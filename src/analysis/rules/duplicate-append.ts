@@ -147,11 +147,16 @@ function reducerOf({ name, reducer }: Channel): NonNullable<Report["related"]>[n
 function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: Repeat, doubles: boolean): Report {
   const mutated = node.mutations.some(({ key }) => key === write.key.text);
   const what = wordingFor([channel]).added;
+  const cause = {
+    id: `repeats ${spanId(node.span)} ${write.key.text} ${doubles}`,
+    note: `The old value of ${named(write.key.text)} comes back here too.`,
+  };
   if (write.origin === "subset") {
     return {
       message: `${named(node.name.text)} returns old items of ${named(write.key.text)} to a reducer that appends, so they appear twice and none is removed. Return only the new items, or wrap the list in Overwrite to replace it.`,
       span: write.key.span,
       severity: doubles ? "warning" : "info",
+      cause,
       related: [reducerOf(channel)],
     };
   }
@@ -167,10 +172,7 @@ function oldPlusNew(graph: Graph, node: GraphNode, { outcome, write, channel }: 
         : undefined,
     span: write.key.span,
     severity: doubles ? "warning" : "info",
-    cause: {
-      id: `repeats ${spanId(node.span)} ${write.key.text} ${doubles}`,
-      note: `The old value of ${named(write.key.text)} is returned here too.`,
-    },
+    cause,
     related: [reducerOf(channel)],
     fixes: [
       {

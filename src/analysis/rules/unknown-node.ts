@@ -15,8 +15,10 @@ import { hasOrigin } from "../model/origin";
 import { contains, spanId } from "../model/span";
 import { compatible } from "../schedule/conditions";
 import { memo } from "../model/weak-memo";
-import type { Way, Wiring } from "../schedule/stations";
+import { reachable } from "../schedule/paths";
+import { leadsAnywhere, type Way, type Wiring } from "../schedule/stations";
 import { waysOf, wiringOf } from "../schedule/wiring";
+import { isFinished } from "./support/compilation";
 import { mismatchedForms } from "./support/enum-names";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { named, nearest } from "./support/wording";
@@ -216,11 +218,30 @@ function unmapped(graph: Graph, router: Router, label: Name, problem: string): R
     message: `${problem} ${near ? `Did you mean ${named(near.name)}?` : "Add it to the map."}`,
     span: label.span,
     about: label.text,
-    cause: { id: `unmapped ${spanId(router.call)} ${label.text}`, note: `${named(label.text)} is returned here too.` },
+    cause: { id: `unmapped ${spanId(router.span)} ${label.text}`, note: `${named(label.text)} is returned here too.` },
     related: [{ span: router.pathMap![0]?.label.span ?? router.call, message: "The path map is here." }],
     fixes: [...(near ? [rename(label, { ...near, certain: near.certain && !exists })] : []), ...(exists ? [add] : [])],
-    unless: isValidElsewhere(router, label),
+    unless: hasStaleRoute(graph, router) ? undefined : isValidElsewhere(router, label),
   };
+}
+
+/**
+ * Whether the path map lacks one of the router's labels, and in its place lists a node that nothing reaches. The label
+ * was then renamed after the map was written, so the router's other uses excuse nothing.
+ */
+function hasStaleRoute(graph: Graph, { pathMap = [], outcomes }: Router): boolean {
+  const wiring = wiringOf(graph);
+  const reached = reachable(wiring);
+  if (!isFinished(graph) || [...reached].some(leadsAnywhere)) return false;
+  const returned = outcomes.flatMap(({ targets }) => targets.map(({ node }) => node.text));
+  const missing = new Set(returned.filter((text) => !pathMap.some(({ label }) => label.text === text)));
+  return (
+    missing.size === 1 &&
+    pathMap.some(({ label, node }) => {
+      const station = wiring.stations.get(node.text);
+      return station && !returned.includes(label.text) && !reached.has(station);
+    })
+  );
 }
 
 function accepts(graph: Graph, user: Behaviour | Router, name: Name): boolean {

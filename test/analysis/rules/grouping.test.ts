@@ -109,6 +109,7 @@ test.each(["{ order: Annotation<string> }", "{\n  order: Annotation<string> // t
 
 // prettier-ignore
 test.each([
+  ["duplicate-append", `g.add_node(some).add_edge(START, "some")`],
   ["invalid-return", `g.add_node("a", lambda s: None).add_node(pick).add_edge(START, "a").add_edge("a", "pick")`],
   ["unknown-node", `g.add_node("a", lambda s: None).add_conditional_edges(START, pick, ["a"])`],
   ["unknown-node", `g.add_node("a", lambda s: None).add_conditional_edges(START, pick).add_edge(START, "a")`],
@@ -124,6 +125,10 @@ test.each([
         if coin():
             return "elsewhere"
         return "elsewhere"
+    def some(state):
+        if coin():
+            return {"log": state["log"][1:]}
+        return {"log": state["log"][2:]}
     def assign(state):
         state["stage"] = "a"
         state["step"] = 1

@@ -42,6 +42,11 @@ testRule("unknown-node", {
       def route(state) -> Literal["a"]:
           return "a" if more() else «END»
       ${PY_GRAPH}.add_conditional_edges("a", route).compile()`,
+    "a shared router whose label was renamed in only one path map": `
+      def route(state):
+          return «"new"» if more() else END
+      ${PY_GRAPH}.add_node("new", lambda s: {}).add_conditional_edges("a", route, ["new", END]).compile()
+      ${PY_GRAPH}.add_node("old", lambda s: {}).add_conditional_edges("a", route, ["old", END]).compile()`,
     "a join to END": `
       ${PY_GRAPH}.add_edge(["a"], END).compile()`,
   },

@@ -31,6 +31,7 @@ test("--fix changes no run that completes", { timeout: 400_000 }, async () => {
     expect(fixed, program).toMatchObject({ status: 0, ...(old!.status === 0 && { stdout: old!.stdout }) });
   }
   expect(changed.filter((program) => program.startsWith("traps/"))).toEqual([
+    "traps/javascript/shared-ends",
     "traps/python/commented-import",
     "traps/python/misspelt-edge",
   ]);
