@@ -1,13 +1,25 @@
 // An agent's calls, from the real client against a scripted server.
+import path from "node:path";
 import { expect, test, type TestContext } from "vitest";
 import { RunSubject } from "../../src/inspector/host/run";
 import type { Recording } from "../../src/recording";
+import { saveRecording } from "../../src/recording/file/writer";
 import { startModelServer } from "../support/model-server";
 import { need } from "../support/needs";
-import { root } from "../support/project";
+import { makeProject, root } from "../support/project";
 import { pythonWithClients } from "../support/python";
 import { traced } from "../support/tracing";
-import { button, choose, Desk, labelsOf, PATIENCE, seriousViolations, textOf, usePage } from "./support/harness";
+import {
+  button,
+  choose,
+  Desk,
+  labelsOf,
+  PATIENCE,
+  record,
+  seriousViolations,
+  textOf,
+  usePage,
+} from "./support/harness";
 
 const inspection = usePage();
 const recordings = new Map<string, Promise<Recording>>();
@@ -151,4 +163,24 @@ test.for(["dark", "light"] as const)("calls fit 400 px, and pass axe in the %s t
     await expect.poll(cut, PATIENCE).toEqual([]);
     expect(await seriousViolations(page)).toEqual([]);
   }
+});
+
+test("a replay's calls say where their answers came from", async () => {
+  const program = "test/inspector/fixtures/prompts.mjs";
+  const file = path.join(makeProject({}, null), "first.superstep");
+  saveRecording(await record(program), file);
+  const { recording } = await traced(root, ["--replay", file, "--override", "c2=Nay.", "--live", "speed", program]);
+  const desk = new Desk();
+  await inspection().load(new RunSubject(recording, desk), { width: 1300 });
+  const { page } = inspection();
+  await textOf(page.locator(".call-card > .heading .tag")).toBe(
+    "replayed your answer replayed replayed replayed replayed ran for real",
+  );
+  await labelsOf(page.locator(".row[aria-selected=true]")).toEqual([expect.stringMatching(/replayed; your answer$/)]);
+  await page.getByRole("region", { name: "Call to speed" }).getByRole("button").click();
+  await textOf(page.locator(".details")).toContain("Ran for real");
+  // A saved file starts no program.
+  expect(await page.getByRole("button", { name: /replay/i }).count()).toBe(0);
+  await button(page, "Save as Test").click();
+  await expect.poll(() => desk.tests.length, PATIENCE).toBe(1);
 });

@@ -118,7 +118,7 @@ test("a double click answers one interrupt, and the form says what it sends", as
 test("each parallel interrupt has a form on any tab, and the next turn is a line of text", async () => {
   const program = path.join(__dirname, "fixtures/approvals.mjs");
   const input = { messages: [{ role: "user", content: "Ship it" }] };
-  const { page, status } = await debug({ program, graph: "approvals", input, stopOnEntry: false });
+  const { page, status } = await debug({ program, graph: "approvals", input, prompts: true, stopOnEntry: false });
   const [legal, sales] = ["legal", "sales"].map((node) => page.getByRole("region", { name: `Interrupt in ${node}` }));
   await legal!.getByRole("textbox").fill("half ty");
   await choose(page, "Step 0:");

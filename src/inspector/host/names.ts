@@ -1,6 +1,9 @@
 import { type Run, type RunStatus, START, type Step, type Task } from "../../recording";
 import type { StepAddress } from "../view";
 
+/** A Send may make thousands of tasks, and counting them again for each would take the square of that. */
+const numberedNames = new WeakMap<Task[], Map<Task, string>>();
+
 export function addressOf(step: Step): StepAddress {
   return { run: step.run.id, step: step.number };
 }
@@ -12,8 +15,16 @@ export function taskName(node: string): string {
 
 /** Tasks of one node in one superstep, as from a Send, are numbered so that each can be matched with its update. */
 export function numberedName(task: Task): string {
-  const alike = task.step.tasks.filter(({ node }) => node === task.node);
-  return taskName(task.node) + (alike.length > 1 ? ` #${alike.indexOf(task) + 1}` : "");
+  const { tasks } = task.step;
+  if (numberedNames.get(tasks)?.size !== tasks.length) numberedNames.set(tasks, numberAll(tasks));
+  return numberedNames.get(tasks)!.get(task) ?? taskName(task.node);
+}
+
+function numberAll(tasks: Task[]): Map<Task, string> {
+  const counts = new Map<string, number>();
+  const numbers = tasks.map(({ node }) => counts.set(node, (counts.get(node) ?? 0) + 1).get(node));
+  const suffix = ({ node }: Task, index: number) => (counts.get(node)! > 1 ? ` #${numbers[index]}` : "");
+  return new Map(tasks.map((task, index) => [task, taskName(task.node) + suffix(task, index)]));
 }
 
 /** A subgraph goes by the task that runs it. */
