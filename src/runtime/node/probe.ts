@@ -6,6 +6,7 @@ import { watchFetch } from "./hooks/fetch";
 import { hookGraphCalls } from "./hooks/graph-calls";
 import { hookHttp } from "./hooks/http";
 import { hookComponent } from "./hooks/langchain";
+import { hookUndici } from "./hooks/undici";
 import { setFetchHook } from "./inject/fetch";
 import { checkSeam } from "./seam/internals";
 import { identityOf } from "./seam/shape";
@@ -35,6 +36,7 @@ function connected(): Session | undefined {
 
 function hookRequests(): void {
   hookHttp(connected);
+  hookUndici(connected);
   setFetchHook((given, send) => {
     const watcher = connected();
     return watcher ? watchFetch(watcher, given, send) : send();

@@ -1,6 +1,8 @@
 // Gives a model, tool or retriever call its answer from a recording.
 import type { Failure, Verdict } from "../../protocol";
 import type { Call } from "../record/calls";
+import { within } from "../record/scope";
+import type { Write } from "../seam/internals";
 import { describeFailure } from "../sources";
 import { findFunction } from "../values/classes";
 import { rebuild } from "../values/rebuild";
@@ -22,7 +24,7 @@ export async function recordedWork<Result>(
   const verdict = await pending;
   if (verdict.action !== "answer") return undefined;
   try {
-    return prepare(verdict, shape);
+    return prepare(call, verdict, shape);
   } catch (error) {
     await control.ask(call, describeFailure(error).message);
     return undefined;
@@ -30,13 +32,16 @@ export async function recordedWork<Result>(
 }
 
 /** Throws if the answer cannot be given, before any of it has had an effect. */
-function prepare<Result>({ interrupts = [], output, error }: Answer, shape: (output: unknown) => Result): () => Result {
+function prepare<Result>(call: Call, answer: Answer, shape: (output: unknown) => Result): () => Result {
+  const { interrupts = [], output, error } = answer;
+  const writes = answer.writes?.map(([channel, value]): Write => [channel, rebuild(value)]);
   const questions = interrupts.map(rebuild);
   const interrupt = questions.length > 0 ? findInterrupt() : undefined;
   const result = output === undefined ? undefined : { value: shape(rebuild(output)) };
   if (!result && !error && !interrupt) throw new Error("the recording has no result for it");
   return () => {
     for (const question of questions) interrupt?.(question);
+    if (writes) within(call.scope, () => call.caller?.write(writes));
     if (result) return result.value;
     throw error ? rebuildError(error) : new Error("The recording ends at this call's interrupt, before its result.");
   };

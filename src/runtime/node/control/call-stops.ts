@@ -39,6 +39,20 @@ export class CallControl {
     return this.before(request.call, this.stopsAtRequest(request)) ?? Promise.resolve(LIVE);
   }
 
+  /** For a request that can neither wait nor be answered. A replay holds the whole program while it asks. */
+  beforeUnanswerable(call: Call, reason: string): void {
+    if (!this.isReplay) return;
+    for (const unusable of [undefined, reason]) {
+      let action: Verdict["action"] | undefined;
+      this.waiting.set(call.id, (verdict) => (action = verdict.action));
+      this.connection.send({ type: "ask", call: call.id, unusable });
+      this.connection.blockUntil(() => action !== undefined);
+      this.waiting.delete(call.id);
+      if (action === "stop") this.halt();
+      if (action === "live") return;
+    }
+  }
+
   get stopsAtToolErrors(): boolean {
     return this.stops()?.toolErrors ?? false;
   }

@@ -3,6 +3,7 @@ import { STATUS_CODES, type ClientRequest } from "node:http";
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
 import type { Failure, Verdict } from "../../protocol";
+import { FINAL_URL } from "../record/requests";
 
 /** A `Response` with one of these may have no body. */
 const BODILESS = [204, 205, 304];
@@ -26,7 +27,9 @@ export function recordedResponse(verdict: Verdict, url: string, signal?: AbortSi
   };
   const body = BODILESS.includes(status) ? null : new ReadableStream({ pull }, { highWaterMark: 0 });
   const response = new Response(body, { status, statusText: STATUS_CODES[status], headers });
-  return Object.defineProperty(response, "url", { value: url });
+  const finalUrl = response.headers.get(FINAL_URL);
+  response.headers.delete(FINAL_URL);
+  return Object.defineProperties(response, { url: { value: finalUrl ?? url }, redirected: { value: !!finalUrl } });
 }
 
 /** Gives `outgoing` a socket that leads nowhere and holds the response. False if the request is to be sent. */

@@ -1,27 +1,28 @@
 // Follows the requests that go through Node's `fetch`. The program gets Node's own response, and reads it at its own
 // pace: the probe sees only the chunks that the program takes.
-import { types } from "node:util";
 import type { Body, Verdict } from "../../protocol";
 import { recordedResponse } from "../control/responses";
 import type { FetchArguments } from "../inject/fetch";
-import { bodyOf, isTracing, OMITTED, RequestRecord } from "../record/requests";
-import { currentScope } from "../record/scope";
+import { bodyOfData, isTracing, OMITTED, RequestRecord } from "../record/requests";
+import { currentScope, within } from "../record/scope";
 import { hideOwnFrames } from "../stacks";
 import { isObject } from "../values/reflect";
 import { override } from "./observe";
 import type { CallWatcher } from "./stand-in";
 
-/** `send` is the real `fetch` with the arguments `given`. */
+/** `realFetch` is the real `fetch` with the arguments `given`. */
 export function watchFetch(
   watcher: CallWatcher,
   given: FetchArguments,
-  send: () => Promise<Response>,
+  realFetch: () => Promise<Response>,
 ): Promise<Response> {
+  // Node's `fetch` is built on undici, whose hook would otherwise record the request again.
+  const send = () => within({}, realFetch);
   const [input, init] = given;
   const original = isRequest(input) ? input : undefined;
   const request = watcher.calls.guard(() => describeRequest(watcher, given));
   if (!request) return send();
-  const body = watcher.calls.guard(() => (init?.body != null ? bodyOfInit(init.body) : original && copyBody(original)));
+  const body = watcher.calls.guard(() => (init?.body != null ? bodyOfData(init.body) : original && copyBody(original)));
   const announced = body instanceof Promise ? body.then((copy) => request.announce(copy)) : request.announce(body);
 
   const signal = init?.signal ?? original?.signal;
@@ -65,12 +66,6 @@ function headerOf(headers: unknown, name: string): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
-function bodyOfInit(body: unknown): Body {
-  if (typeof body === "string" || body instanceof URLSearchParams) return bodyOf(Buffer.from(String(body)));
-  if (ArrayBuffer.isView(body)) return bodyOf(Buffer.from(body.buffer, body.byteOffset, body.byteLength));
-  return types.isAnyArrayBuffer(body) ? bodyOf(Buffer.from(body)) : OMITTED;
-}
-
 /** The body of a `Request`, unless it is a stream, which a copy would read ahead of the server. */
 function copyBody(original: Request): Body | Promise<Body> | undefined {
   if (!original.body || original.bodyUsed || original.body.locked) return undefined;
@@ -78,7 +73,7 @@ function copyBody(original: Request): Body | Promise<Body> | undefined {
   try {
     // The Fetch standard refuses this mode for a body that is a stream, and offers no other way to tell.
     const whole = new (original.constructor as typeof Request)(copy, { method: "POST", mode: "no-cors" });
-    return whole.arrayBuffer().then(bodyOfInit, () => OMITTED);
+    return whole.arrayBuffer().then(bodyOfData, () => OMITTED);
   } catch {
     copy.body?.cancel().catch(() => {});
     return OMITTED;
@@ -87,6 +82,7 @@ function copyBody(original: Request): Body | Promise<Body> | undefined {
 
 function watchResponse(request: RequestRecord, response: Response): void {
   request.responded(response.status, (name) => response.headers.get(name));
+  if (response.redirected) request.redirected(response.url);
   if (response.body) watchStream(request, response.body as ReadableStream<Uint8Array>);
   else request.finished();
 }

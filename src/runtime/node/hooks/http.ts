@@ -1,10 +1,8 @@
 // Follows the requests that go through `node:http` and `node:https`, as those of axios and node-fetch do. The hook is
 // on the agent's class, so it also reaches a client that took `http.request` before the probe loaded.
 import http, { type ClientRequest, type IncomingMessage } from "node:http";
-import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
-import { MAX_BODY_BYTES } from "../../protocol";
 import { respondOnSocket } from "../control/responses";
-import { BodyParts, isTracing, OMITTED, RequestRecord } from "../record/requests";
+import { BodyParts, isTracing, OMITTED, RequestRecord, unpack } from "../record/requests";
 import { currentScope } from "../record/scope";
 import { override } from "./observe";
 import type { CallWatcher, FindWatcher } from "./stand-in";
@@ -103,7 +101,7 @@ function watchResponse(request: RequestRecord, incoming: IncomingMessage): void 
   const header = (name: string) => incoming.headers[name]?.toString();
   // A client may delete this header as it unpacks the body.
   const encoding = header("content-encoding");
-  request.responded(incoming.statusCode ?? 0, header, (bytes) => decode(bytes, encoding));
+  request.responded(incoming.statusCode ?? 0, header, (bytes) => unpack(bytes, encoding));
   const push = incoming.push.bind(incoming);
   override(incoming, "push", (chunk: Buffer | null, ...rest) => {
     if (chunk) request.read(chunk);
@@ -114,14 +112,3 @@ function watchResponse(request: RequestRecord, incoming: IncomingMessage): void 
   request.reading();
 }
 
-function decode(bytes: Buffer, encoding = "identity"): Buffer | undefined {
-  if (encoding === "identity") return bytes;
-  const limit = { maxOutputLength: MAX_BODY_BYTES };
-  try {
-    return encoding === "br"
-      ? brotliDecompressSync(bytes, limit)
-      : unzipSync(bytes, { ...limit, finishFlush: constants.Z_SYNC_FLUSH });
-  } catch {
-    return undefined;
-  }
-}

@@ -1,13 +1,15 @@
 // Follows LangChain's tools and retrievers, and finds its models. The hooks are on LangChain's base classes. A callback
 // handler would not do: the program could see it, it adds turns of the microtask queue, and it cannot answer a call.
-import type { CallDetails } from "../record/calls";
+import { types } from "node:util";
+import type { Call, CallDetails } from "../record/calls";
+import { within } from "../record/scope";
 import { WRAPPED, type Config } from "../seam/internals";
 import { sourceOf } from "../sources";
 import { wrappedFunction } from "../v8";
 import { field, prototypes, sourceText } from "../values/reflect";
 import { hookModels } from "./models";
 import { override } from "./observe";
-import { classNameOf, endWith, perform, standIn, startCall, type FindWatcher } from "./stand-in";
+import { classNameOf, endWith, perform, standIn, startCall, watchSteps, type FindWatcher } from "./stand-in";
 
 interface Tool {
   name: string;
@@ -54,7 +56,7 @@ function hookTools(base: Tool, findWatcher: FindWatcher): void {
     if (!call) return callTool.call(this, input, config, ...rest);
     // LangChain passes a ToolMessage or a Command on as it is.
     const shape = (output: unknown) => (this.responseFormat === "content_and_artifact" ? [output, undefined] : output);
-    const _call = (...given: unknown[]) => perform(watcher, call, details, () => this._call(...given), shape);
+    const _call = (...given: unknown[]) => perform(watcher, call, details, () => keepScope(call, this._call(...given)), shape);
     const called = endWith(call, () => callTool.call(standIn(this, { _call }), input, config, ...rest));
     if (!watcher.callControl.stopsAtToolErrors) return called;
     return called.catch(async (error: unknown) => {
@@ -62,6 +64,16 @@ function hookTools(base: Tool, findWatcher: FindWatcher): void {
       throw error;
     });
   });
+}
+
+/** A tool may be a generator, whose body runs in the scope of whoever asks for its next chunk. */
+function keepScope(call: Call, result: Promise<unknown>): Promise<unknown> {
+  const follow = (value: unknown) => {
+    if (types.isGeneratorObject(value)) watchSteps(value as never, (_, step) => within(call.scope, step));
+  };
+  if (types.isPromise(result)) result.then(follow, () => {});
+  else follow(result);
+  return result;
 }
 
 function describeToolCall(tool: Tool, input: unknown, config: unknown): CallDetails {

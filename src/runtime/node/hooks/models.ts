@@ -5,7 +5,7 @@ import { currentScope, within } from "../record/scope";
 import { chunkOf, resultOf, type Chunk, type ModelResult } from "../seam/generations";
 import { field, fields, isObject, prototypes } from "../values/reflect";
 import { override } from "./observe";
-import { classNameOf, perform, standIn, type CallWatcher, type FindWatcher } from "./stand-in";
+import { classNameOf, perform, standIn, watchSteps, type CallWatcher, type FindWatcher } from "./stand-in";
 
 interface RunManager {
   handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
@@ -179,17 +179,6 @@ class ModelUse {
 async function* oneChunk(chunk: Chunk, manager: RunManager | undefined): AsyncGenerator<Chunk> {
   yield chunk;
   await manager?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
-}
-
-type Step = Promise<IteratorResult<unknown, unknown>>;
-
-/** Passes each `next` and `return` of `generator` through `around`. */
-function watchSteps(generator: AsyncGenerator, around: (method: string, step: () => Step) => Step): AsyncGenerator {
-  for (const method of ["next", "return"] as const) {
-    const step = (generator[method] as ((value: unknown) => Step) | undefined)?.bind(generator);
-    if (step) override(generator, method, (value?: unknown) => around(method, () => step(value)));
-  }
-  return generator;
 }
 
 interface Queue {

@@ -4,6 +4,7 @@ import type { CallControl } from "../control/call-stops";
 import type { Call, CallDetails, CallRecorder } from "../record/calls";
 import { currentScope, within } from "../record/scope";
 import { field, functionName } from "../values/reflect";
+import { override } from "./observe";
 
 export interface CallWatcher {
   readonly calls: CallRecorder;
@@ -61,3 +62,15 @@ export function endWith<Result>(call: Call, work: () => Promise<Result>): Promis
 }
 
 export const startCall = ({ calls }: CallWatcher, details: CallDetails) => calls.start(details, currentScope());
+
+type Step = Promise<IteratorResult<unknown, unknown>>;
+
+/** Passes each `next` and `return` of `generator` through `around`. */
+export function watchSteps(generator: AsyncGenerator, around: (method: string, step: () => Step) => Step): AsyncGenerator {
+  for (const method of ["next", "return"] as const) {
+    const step = (generator[method] as ((value: unknown) => Step) | undefined)?.bind(generator);
+    if (step) override(generator, method, (value?: unknown) => around(method, () => step(value)));
+  }
+  return generator;
+}
+

@@ -5,8 +5,8 @@ import type { Caller } from "../record/calls";
 import { findRunningTask, type Run } from "../record/run";
 import { currentScope, within } from "../record/scope";
 import type { TaskRecord } from "../record/tasks";
-import type { Branch, Runnable } from "../seam/internals";
-import { taskSignalOf } from "../seam/loop";
+import type { Branch, Config, Runnable } from "../seam/internals";
+import { taskSignalOf, watchSends } from "../seam/loop";
 import { firstSource, functionsOf } from "../seam/shape";
 import { withNodeTimeout } from "../seam/timeouts";
 import { hideOwnFrames } from "../stacks";
@@ -24,7 +24,7 @@ export function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord)
   let invoke: Runnable["invoke"] = (input, config) => {
     if (stops?.step.abandoned.has(task)) return new Promise(() => {});
     run.guard(() => run.taskStarted(record));
-    const scope = { caller: callerOf(run, record) };
+    const scope = { caller: callerOf(run, record, config) };
     const attempt = () => (record.attempt = within(scope, () => proc.invoke(input, config)));
     if (!record.isCall || !run.isWatched) return attempt();
     const details = { kind: "task", name: task.name, input, runsAs: record.id } as const;
@@ -35,11 +35,12 @@ export function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord)
   task.proc = { invoke: stops && record.isCall ? afterCallStop(stops, record, proc, invoke) : invoke };
 }
 
-function callerOf(run: Run, record: TaskRecord): Caller | undefined {
+function callerOf(run: Run, record: TaskRecord, config: Config): Caller | undefined {
   if (!run.isWatched) return undefined;
   const { id, task, unread } = record;
   const signal = taskSignalOf(run.seam);
-  return { run: run.id, task: id, node: task.name, signal, unread, holdClocks: () => holdClocks(run, record) };
+  const write = watchSends(config, (writes) => currentScope().call?.wrote(writes));
+  return { run: run.id, task: id, node: task.name, signal, unread, write, holdClocks: () => holdClocks(run, record) };
 }
 
 /** LangGraph commits a task once it has ended, after any retries. */

@@ -2,6 +2,7 @@
 import { performance as nodePerformance } from "node:perf_hooks";
 import type { CallEnd, CallEvent, CallStart, Ref } from "../../protocol";
 import type { Connection } from "../connection";
+import type { Write } from "../seam/internals";
 import { interruptsOf, isFailure } from "../seam/signals";
 import { describeFailure } from "../sources";
 import { hideOwnFrames } from "../stacks";
@@ -31,6 +32,8 @@ export interface Caller {
   signal: AbortSignal | undefined;
   /** Each ends a request of the task whose response nobody reads. */
   unread: Set<() => void>;
+  /** Writes to channels, as a tool can beside returning its result. */
+  write(writes: Write[]): void;
   /** Stops the time of the task, and of all that waits for it. The result starts it again. */
   holdClocks(): () => void;
 }
@@ -117,6 +120,7 @@ export class Call {
   private readonly start = this.clock.now();
   private readonly startedAt = wallTime();
   private firstToken: number | undefined;
+  private writes: [channel: string, value: Ref][] | undefined;
 
   constructor(
     readonly recorder: CallRecorder,
@@ -148,6 +152,15 @@ export class Call {
   holdClocks(): () => void {
     const releases = [this.clock.hold(), this.parent?.holdClocks()];
     return () => releases.forEach((release) => release?.());
+  }
+
+  /** A replay that answers this call, or one around it, must make these writes again. */
+  wrote(writes: Write[]): void {
+    this.parent?.wrote(writes);
+    if (this.kind !== "tool") return;
+    this.recorder.guard(() => {
+      for (const [channel, value] of writes) (this.writes ??= []).push([channel, this.recorder.capture(value)]);
+    });
   }
 
   succeeded(output: unknown): void {
@@ -185,6 +198,6 @@ export class Call {
   }
 
   private sendResult(outcome: () => Partial<Event<"result">>): void {
-    this.end((end) => ({ type: "result", ...end, ...outcome() }));
+    this.end((end) => ({ type: "result", ...end, ...outcome(), writes: this.writes }));
   }
 }

@@ -1,11 +1,16 @@
 // Turns one HTTP request and its response into events, whichever client made it.
 import { isUtf8 } from "node:buffer";
+import { types } from "node:util";
+import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
 import { MAX_BODY_BYTES, RESPONSE_HEADERS, type Body, type CallEnd } from "../../protocol";
 import { Call, type CallRecorder, type Scope } from "./calls";
 
 export type HeaderReader = (name: string) => string | null | undefined;
 
 export const OMITTED: Body = { omitted: true };
+
+/** Not the server's: where `fetch` arrived after the redirects that it followed by itself. */
+export const FINAL_URL = "content-location";
 
 /** The user agents of the clients that export traces. */
 const TRACING_AGENT = /^(langsmith|langfuse|OTel-OTLP-Exporter|sentry|dd-trace)/i;
@@ -39,7 +44,27 @@ export class BodyParts {
   }
 }
 
-export function bodyOf(bytes: Buffer | undefined): Body {
+/** Undoes a content encoding. Nothing if that fails. */
+export function unpack(bytes: Buffer, encoding = "identity"): Buffer | undefined {
+  if (encoding === "identity") return bytes;
+  const limit = { maxOutputLength: MAX_BODY_BYTES };
+  try {
+    return encoding === "br"
+      ? brotliDecompressSync(bytes, limit)
+      : unzipSync(bytes, { ...limit, finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A body as a program gives it to a client. */
+export function bodyOfData(body: unknown): Body {
+  if (typeof body === "string" || body instanceof URLSearchParams) return bodyOf(Buffer.from(String(body)));
+  if (ArrayBuffer.isView(body)) return bodyOf(Buffer.from(body.buffer, body.byteOffset, body.byteLength));
+  return types.isAnyArrayBuffer(body) ? bodyOf(Buffer.from(body)) : OMITTED;
+}
+
+function bodyOf(bytes: Buffer | undefined): Body {
   if (!bytes || bytes.length > MAX_BODY_BYTES) return OMITTED;
   return isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString("base64") };
 }
@@ -48,6 +73,7 @@ export class RequestRecord {
   readonly call: Call;
   private readonly received = new BodyParts();
   private response?: { status: number; headers: [string, string][]; decode?: (bytes: Buffer) => Buffer | undefined };
+  private unseenBody: Body | undefined;
   private readonly endUnread = () => this.finished();
 
   constructor(
@@ -74,9 +100,19 @@ export class RequestRecord {
     this.owner?.unread.add(this.endUnread);
   }
 
+  redirected(url: string): void {
+    this.response?.headers.push([FINAL_URL, url]);
+  }
+
   /** The program reads the body, so the request ends when that does. */
   reading(): void {
     this.owner?.unread.delete(this.endUnread);
+  }
+
+  /** The response has a body, which counts as omitted unless its chunks are reported. */
+  expectBody(): void {
+    this.unseenBody = OMITTED;
+    this.reading();
   }
 
   read(bytes: Uint8Array): void {
@@ -111,7 +147,7 @@ export class RequestRecord {
       ...outcome(),
       status,
       headers,
-      body: this.received.toBody(decode),
+      body: this.received.toBody(decode) ?? this.unseenBody,
     }));
   }
 }

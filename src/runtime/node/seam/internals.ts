@@ -34,6 +34,7 @@ export interface Config {
   metadata?: { langgraph_checkpoint_ns?: string; graph_id?: string };
   configurable?: {
     thread_id?: string | number;
+    __pregel_send?: (writes: Write[], ...rest: unknown[]) => unknown;
     __pregel_task_id?: string;
     __pregel_abort_signals?: { composedAbortSignal?: AbortSignal };
     __pregel_resuming?: boolean;

@@ -1,6 +1,6 @@
 // What the rest of the probe may ask about a run. Only seam/ and hooks/ read LangGraph's private fields themselves.
 import { field } from "../values/reflect";
-import { PULL, type Config, type Seam, type Task } from "./internals";
+import { PULL, type Config, type Seam, type Task, type Write } from "./internals";
 
 /** LangGraph's own number for the superstep that is planned or running. */
 export const stepOf = ({ loop }: Seam): number => loop.step;
@@ -66,4 +66,24 @@ export function watchWrites(task: Task, onRead: () => void): Task["writes"] {
   const { writes } = task;
   Object.defineProperty(task, "writes", { get: () => (onRead(), writes), enumerable: true });
   return writes;
+}
+
+const watchedSenders = new WeakSet<object>();
+
+/**
+ * Calls `onSent` with what code in the task writes to channels directly, as the file tools of deepagents do.
+ * The result makes such writes.
+ */
+export function watchSends({ configurable }: Config, onSent: (writes: Write[]) => void): (writes: Write[]) => void {
+  const send = configurable?.__pregel_send;
+  if (configurable && send && !watchedSenders.has(send)) {
+    configurable.__pregel_send = (writes, ...rest) => {
+      const result = send(writes, ...rest);
+      // `interrupt()` keeps its answers in this way.
+      onSent(writes.filter(([channel]) => channel !== "__resume__"));
+      return result;
+    };
+    watchedSenders.add(configurable.__pregel_send);
+  }
+  return (writes) => void configurable?.__pregel_send?.(writes);
 }

@@ -29,6 +29,7 @@ const OUTLINES: Record<string, string[]> = {
     "GET /node-fetch 302",
     "GET /here 200",
   ].map((request) => `work: http ${request}`),
+  undici: ["work: http POST /undici 200"],
   retriever: ["work: retriever Shelf"],
   localModel: ["work: model Local", "work: model Local"],
   toolKinds: [
@@ -131,6 +132,10 @@ describe.each(["main.mjs", "main.cjs"])("%s", (program) => {
     expect(calls("toolKinds").flatMap(({ interrupts = [] }) => interrupts.map(json))).toEqual([{ approve: "k" }]);
     const last = calls("functional").at(-1)!;
     expect([json(last.input), json(last.output)]).toEqual([["one", "two"], "onetwo"]);
+  });
+
+  test("a request that a tool makes belongs to it, also if the tool is a generator", () => {
+    expect(calls("generatorTool").map(({ parent }) => parent?.name)).toEqual([undefined, "progress"]);
   });
 
   test("a task's start and its calls' are on one clock", () => {

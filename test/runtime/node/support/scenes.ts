@@ -11,21 +11,22 @@ const fixtures = path.join(__dirname, "../calls/fixtures");
 
 export async function sceneProject(): Promise<string> {
   const files = fs.readdirSync(fixtures).map((name) => [name, fs.readFileSync(path.join(fixtures, name))]);
-  return makeProject(Object.fromEntries(files), await nodeWithClients());
+  return makeProject({ ...Object.fromEntries(files), "effects.txt": "" }, await nodeWithClients());
 }
+
+export const effectsIn = (folder: string): string[] => fs.readFileSync(path.join(folder, "effects.txt"), "utf8").split("\n").filter(Boolean);
 
 /** Adds what each scene printed, the requests that the server got, and the side effects of the tools. */
 export async function play<Result extends Finished>(cwd: string, start: (options: RunOptions) => Promise<Result>) {
   const server = await startModelServer();
-  const effects = path.join(cwd, "effects.txt");
-  fs.writeFileSync(effects, "");
+  fs.writeFileSync(path.join(cwd, "effects.txt"), "");
   const finished = await start({ cwd, env: server.env }).finally(() => server.close());
   const lines = finished.stdout.split("\n").filter((line) => line.startsWith('["'));
   return {
     ...finished,
     results: Object.fromEntries(lines.map((line) => JSON.parse(line))),
     requests: server.take().map(({ headers: { host, ...headers }, ...request }) => ({ ...request, headers })),
-    effects: fs.readFileSync(effects, "utf8").split("\n").filter(Boolean),
+    effects: effectsIn(cwd),
   };
 }
 
