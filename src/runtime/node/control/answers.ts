@@ -4,7 +4,7 @@ import type { Call } from "../record/calls";
 import { within } from "../record/scope";
 import type { Write } from "../seam/internals";
 import { describeFailure } from "../sources";
-import { findFunction } from "../values/classes";
+import { findFunction, findRenamed } from "../values/classes";
 import { rebuild } from "../values/rebuild";
 import { prototypes, sourceText } from "../values/reflect";
 import type { CallControl } from "./call-stops";
@@ -48,7 +48,9 @@ function prepare<Result>(call: Call, answer: Answer, shape: (output: unknown) =>
 }
 
 function findInterrupt(): (value: unknown) => unknown {
-  const found = findFunction("interrupt", (candidate) => sourceText(candidate).includes("interrupt() outside"));
+  // Such a pattern does not match its own text, nor the long source of a module that holds the function.
+  const isInterrupt = (candidate: object) => /^function[^]{0,300}interrupt\(\) outside/.test(sourceText(candidate));
+  const found = findRenamed("interrupt", isInterrupt);
   if (!found) throw new Error("LangGraph's interrupt() was not found");
   return found as (value: unknown) => unknown;
 }

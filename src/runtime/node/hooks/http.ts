@@ -111,4 +111,3 @@ function watchResponse(request: RequestRecord, incoming: IncomingMessage): void 
   // Node reads ahead, so more of the body may come whether or not the program reads.
   request.reading();
 }
-

@@ -20,6 +20,7 @@ interface Tool {
 
 interface Retriever {
   invoke: (this: Retriever, query: unknown, config?: Config) => Promise<unknown>;
+  getRelevantDocuments: Retriever["invoke"];
   _getRelevantDocuments: (...given: unknown[]) => Promise<unknown>;
 }
 
@@ -56,7 +57,8 @@ function hookTools(base: Tool, findWatcher: FindWatcher): void {
     if (!call) return callTool.call(this, input, config, ...rest);
     // LangChain passes a ToolMessage or a Command on as it is.
     const shape = (output: unknown) => (this.responseFormat === "content_and_artifact" ? [output, undefined] : output);
-    const _call = (...given: unknown[]) => perform(watcher, call, details, () => keepScope(call, this._call(...given)), shape);
+    const _call = (...given: unknown[]) =>
+      perform(watcher, call, details, () => keepScope(call, this._call(...given)), shape);
     const called = endWith(call, () => callTool.call(standIn(this, { _call }), input, config, ...rest));
     if (!watcher.callControl.stopsAtToolErrors) return called;
     return called.catch(async (error: unknown) => {
@@ -108,8 +110,10 @@ function hash(text: string): string {
 }
 
 function hookRetrievers(base: Retriever, findWatcher: FindWatcher): void {
-  const { invoke } = base;
-  override(base, "invoke", function (this: Retriever, query, config) {
+  // Before @langchain/core 1.0, `invoke` leaves the work to this method.
+  const method = Object.hasOwn(base, "getRelevantDocuments") ? "getRelevantDocuments" : "invoke";
+  const invoke = base[method];
+  override(base, method, function (this: Retriever, query, config) {
     const watcher = findWatcher();
     if (!watcher) return invoke.call(this, query, config);
     const _getRelevantDocuments = (...given: unknown[]) => {

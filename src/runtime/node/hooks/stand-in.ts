@@ -66,11 +66,13 @@ export const startCall = ({ calls }: CallWatcher, details: CallDetails) => calls
 type Step = Promise<IteratorResult<unknown, unknown>>;
 
 /** Passes each `next` and `return` of `generator` through `around`. */
-export function watchSteps(generator: AsyncGenerator, around: (method: string, step: () => Step) => Step): AsyncGenerator {
+export function watchSteps(
+  generator: AsyncGenerator,
+  around: (method: string, step: () => Step) => Step,
+): AsyncGenerator {
   for (const method of ["next", "return"] as const) {
     const step = (generator[method] as ((value: unknown) => Step) | undefined)?.bind(generator);
     if (step) override(generator, method, (value?: unknown) => around(method, () => step(value)));
   }
   return generator;
 }
-

@@ -9,7 +9,14 @@ import type { CallWatcher, FindWatcher } from "./stand-in";
 type RawHeaders = (string | Buffer)[];
 
 interface Report {
-  request: { origin: string | URL; method: string; path: string; headers: RawHeaders | string; body: unknown; upgrade: unknown };
+  request: {
+    origin: string | URL;
+    method: string;
+    path: string;
+    headers: RawHeaders | string;
+    body: unknown;
+    upgrade: unknown;
+  };
   response: { statusCode: number; headers: RawHeaders };
   chunk: Buffer;
   error: unknown;

@@ -59,7 +59,8 @@ export function unpack(bytes: Buffer, encoding = "identity"): Buffer | undefined
 
 /** A body as a program gives it to a client. */
 export function bodyOfData(body: unknown): Body {
-  if (typeof body === "string" || body instanceof URLSearchParams) return bodyOf(Buffer.from(String(body)));
+  if (body instanceof URLSearchParams) return bodyOfData(String(body));
+  if (typeof body === "string") return Buffer.byteLength(body) > MAX_BODY_BYTES ? OMITTED : { text: body };
   if (ArrayBuffer.isView(body)) return bodyOf(Buffer.from(body.buffer, body.byteOffset, body.byteLength));
   return types.isAnyArrayBuffer(body) ? bodyOf(Buffer.from(body)) : OMITTED;
 }

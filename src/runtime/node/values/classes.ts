@@ -1,45 +1,51 @@
-// Finds the program's own copy of a class or function by its name. The probe may load no library of its own.
+// Finds the program's own copy of a class or function. The probe may load no library of its own.
 import { allFunctions } from "../v8";
-import { functionName, messageClasses, prototypes, sourceText } from "./reflect";
+import { field, functionName, messageClasses, prototypes, sourceText } from "./reflect";
 
 type MessageClass = new (fields: object) => object;
 
-/** Listing the heap takes a tenth of a second or more, so one list serves every name. */
-let byName: Map<string, WeakRef<object>[]> | undefined;
-/** The names that a fresh list did not have either. */
+/** Listing the heap takes a tenth of a second or more, so one list serves every search. */
+let listed: { name: string; reference: WeakRef<object> }[] = [];
+/** The searches that found nothing in a fresh list either. */
 const missing = new Set<string>();
+const renamed = new Map<string, object | undefined>();
 
-export function findFunction(name: string, fits: (candidate: object) => boolean): object | undefined {
-  const find = () =>
-    byName
-      ?.get(name)
-      ?.map((reference) => reference.deref())
+/** `search` names what `fits` looks for. With no `name`, any will do. */
+function find(search: string, name: string | undefined, fits: (candidate: object) => boolean): object | undefined {
+  const inList = () =>
+    listed
+      .filter((entry) => name === undefined || entry.name === name)
+      .map(({ reference }) => reference.deref())
       .find((candidate) => candidate && fits(candidate));
-  const known = find();
-  if (known || missing.has(name)) return known;
+  const known = inList();
+  if (known || missing.has(search)) return known;
   // The module may have been loaded since the last list was made.
-  byName = listByName();
-  const found = find();
-  if (!found) missing.add(name);
+  listed = allFunctions()
+    // Methods and arrow functions have no prototype, and are most of the heap's functions.
+    .filter((candidate) => Object.hasOwn(candidate, "prototype"))
+    .map((candidate) => ({ name: functionName(candidate), reference: new WeakRef(candidate) }));
+  const found = inList();
+  if (!found) missing.add(search);
   return found;
 }
 
-export function findMessageClass(name: string): MessageClass | undefined {
-  const isMessage = (candidate: object) =>
-    prototypes(candidate).some((base) => sourceText(base).includes("additional_kwargs"));
-  if (messageClasses.has(name) || !/Message(Chunk)?$/.test(name)) return messageClasses.get(name);
-  return findFunction(name, isMessage) as MessageClass | undefined;
+export function findFunction(name: string, fits: (candidate: object) => boolean): object | undefined {
+  return find(name, name, fits);
 }
 
-function listByName(): Map<string, WeakRef<object>[]> {
-  const list = new Map<string, WeakRef<object>[]>();
-  for (const candidate of allFunctions()) {
-    const name = functionName(candidate);
-    // Methods and arrow functions have no prototype, and are most of the heap's functions.
-    if (!name || !Object.hasOwn(candidate, "prototype")) continue;
-    const namesakes = list.get(name) ?? [];
-    namesakes.push(new WeakRef(candidate));
-    list.set(name, namesakes);
-  }
-  return list;
+/** For a library's function or class, which a bundler may have given another name. */
+export function findRenamed(name: string, fits: (candidate: object) => boolean): object | undefined {
+  if (!renamed.has(name)) renamed.set(name, findFunction(name, fits) ?? find(`renamed ${name}`, undefined, fits));
+  return renamed.get(name);
+}
+
+const isMessageClass = (candidate: object) =>
+  prototypes(candidate).some((base) => sourceText(base).includes("additional_kwargs"));
+
+/** `name` is the class's own, or LangChain's for it. */
+export function findMessageClass(name: string): MessageClass | undefined {
+  const isNamed = (candidate: object) =>
+    functionName(candidate) === name || sourceText(field(candidate, "lc_name")).includes(`"${name}"`);
+  const fits = (candidate: object) => isNamed(candidate) && isMessageClass(candidate);
+  return messageClasses.get(name) ?? (findRenamed(name, fits) as MessageClass | undefined);
 }

@@ -2,7 +2,16 @@
 import type { FieldsPatch, ItemsPatch } from "../../patch";
 import type { Json } from "../../protocol";
 import { findMessageClass } from "./classes";
-import { describe, describePrimitive, field, fields, hasPrivateMembers, isObject, prototypes } from "./reflect";
+import {
+  describe,
+  describePrimitive,
+  field,
+  fields,
+  hasPrivateMembers,
+  isObject,
+  messageClasses,
+  prototypes,
+} from "./reflect";
 import { closeCycles, type Copies } from "./cycles";
 
 type Fields = Record<string, Json>;
@@ -98,7 +107,7 @@ function reviveObject(json: Fields, current: unknown, type: string | undefined):
 
   const values = Object.fromEntries(entries);
   if (type === undefined) return values;
-  const Message = findMessageClass(type);
+  const Message = /Message(Chunk)?$/.test(type) ? findMessageClass(type) : messageClasses.get(type);
   if (Message) return new Message(values);
   if (!isAlike) throw new Error(`The debugger cannot make a value of type "${type}". Replace it with plain JSON.`);
   const removed = Object.keys(current as object).filter((key) => !Object.hasOwn(values, key) && !key.startsWith("lc_"));

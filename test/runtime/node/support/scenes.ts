@@ -14,7 +14,8 @@ export async function sceneProject(): Promise<string> {
   return makeProject({ ...Object.fromEntries(files), "effects.txt": "" }, await nodeWithClients());
 }
 
-export const effectsIn = (folder: string): string[] => fs.readFileSync(path.join(folder, "effects.txt"), "utf8").split("\n").filter(Boolean);
+export const effectsIn = (folder: string): string[] =>
+  fs.readFileSync(path.join(folder, "effects.txt"), "utf8").split("\n").filter(Boolean);
 
 /** Adds what each scene printed, the requests that the server got, and the side effects of the tools. */
 export async function play<Result extends Finished>(cwd: string, start: (options: RunOptions) => Promise<Result>) {

@@ -1,0 +1,48 @@
+// What recording its model and tool calls costs a JavaScript agent, with the real OpenAI client on loopback.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { root } from "../scripts/bundle";
+import { execute } from "../scripts/environments";
+import { nodeWithClients } from "../test/runtime/node/support/clients";
+import { startModelServer } from "../test/support/model-server";
+import { median, report } from "./support/report";
+
+const ROUNDS = 3;
+
+async function main(): Promise<void> {
+  const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "superstep-bench-"));
+  fs.symlinkSync(path.join(await nodeWithClients(), "node_modules"), path.join(cwd, "node_modules"), "junction");
+  fs.copyFileSync(path.join(__dirname, "support/chat.mjs"), path.join(cwd, "chat.mjs"));
+  const server = await startModelServer();
+  const cpuTime = async (...args: string[]): Promise<number> => {
+    const { stdout } = await execute(process.execPath, args, { cwd, env: { ...process.env, ...server.env } });
+    server.take();
+    return Number(stdout);
+  };
+  try {
+    for (const [turns, graph] of [
+      [100, "agent"],
+      [200, "agent"],
+      [200, "oneNode"],
+    ] as const) {
+      const [plain, traced]: [number[], number[]] = [[], []];
+      while (plain.length < ROUNDS) {
+        plain.push(await cpuTime("chat.mjs", `${turns}`, graph));
+        traced.push(
+          await cpuTime(path.join(root, "dist/cli.js"), "trace", "--out", "run", "chat.mjs", "--", `${turns}`, graph),
+        );
+      }
+      const name = `Node, ${turns} turns of a model and a tool${graph === "oneNode" ? " in one node" : ""}`;
+      report(`${name}: CPU time, traced`, median(traced) / median(plain), "x", 2);
+      if (graph === "oneNode")
+        report(`${name}: added to a call`, (median(traced) - median(plain)) / (2 * turns + 1), "ms", 2);
+      report(`${name}: recording`, fs.statSync(path.join(cwd, "run")).size / 1e6, "MB");
+    }
+  } finally {
+    await server.close();
+    fs.rmSync(cwd, { recursive: true });
+  }
+}
+
+void main();
