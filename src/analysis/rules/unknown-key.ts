@@ -20,8 +20,8 @@ export const unknownKey = defineRule({
   },
 });
 
-function isUndeclared({ text }: Name, { channels }: Wiring): boolean {
-  return !channels.has(text) && !/^__.*__$/.test(text);
+function isUndeclared({ text }: Name, { graph, channels }: Wiring): boolean {
+  return !channels.has(text) && !graph.managedKeys?.includes(text) && !/^__.*__$/.test(text);
 }
 
 function ownWrites(wiring: Wiring): { node: string; write: Write; siblings: Write[] }[] {

@@ -11,6 +11,9 @@ testRule("missing-reducer", {
       ${STATE}
       new StateGraph(State).addNode("a", () => ({ out: "a" })).addNode("b", () => ({ «out»: "b" }))
         .addEdge(START, "a").addEdge(START, "b").compile();`,
+    "a key that is declared by its constructor": `
+      new StateGraph({ channels: { out: String } }).addNode("a", () => ({ out: "a" })).addNode("b", () => ({ «out»: "b" }))
+        .addEdge(START, "a").addEdge(START, "b").compile();`,
     "a router that picks both on one route": `
       ${STATE}
       new StateGraph(State).addNode("a", () => ({ out: "a" })).addNode("b", () => ({ «warning|out»: "b" }))

@@ -51,6 +51,11 @@ testRule("unknown-key", {
       def a(state: Wider):
           return {"draft": ""}
       StateGraph(State).add_node(a).add_edge(START, "a").compile()`,
+    "a key that LangGraph keeps up to date itself": `
+      from langgraph.managed import RemainingSteps
+      class State(MessagesState):
+          remaining_steps: RemainingSteps
+      StateGraph(State).add_node("a", lambda s: {"remaining_steps": s["remaining_steps"] - 1}).add_edge(START, "a").compile()`,
     "a plain dict as the state": `
       StateGraph(dict).add_node("a", lambda s: {"draft": ""}).add_edge(START, "a").compile()`,
   },

@@ -176,8 +176,12 @@ function assembleAll(m: Machine, sites: Site[]): Map<Site, Graph | undefined> {
   const assembler = new Assembler(m);
   const graphAt = ({ span, certain, builders, exportedAs }: Site) => {
     const whole = preferring(builders(), ({ cutShort }) => !cutShort);
+    // A factory that only returns its builder is run once on its own, before the importer that compiles its result.
+    const finished = whole.filter(
+      (builder) => builder.compilations.length > 0 || builder.creation.activity.kind !== "call",
+    );
     const withCallers = preferring(
-      whole,
+      finished.length > 0 ? finished : whole,
       (builder) => !hasUnknownArguments(builder) || outermostFrame(builder).function?.file !== m.file,
     );
     const chosen = preferring(withCallers, (builder) => !hasUnknownArguments(builder));

@@ -9,3 +9,12 @@ test("an importer in a folder with a dot finishes the graph", async () => {
   });
   expect(printShape(graph)).toBe("a b");
 });
+
+test("a factory's builder is compiled by an importer's function that has parameters", async () => {
+  const graph = await graphOf({
+    "graph.ts": `${IMPORTS}${STATE}export const make = () => new StateGraph(State).addNode("a", () => ({}));`,
+    "package.json": "{}",
+    "app.ts": `import { make } from "./graph"; export function serve(checkpointer) { return make().compile({ checkpointer }); }`,
+  });
+  expect([graph.unknown, graph.compilations.length]).toEqual([[], 1]);
+});

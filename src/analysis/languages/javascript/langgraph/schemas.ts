@@ -159,6 +159,15 @@ export function messagesField(span: Span): Field {
   return { style: "built-in", type: "messages", hasDefault: true, reducer: { value: messagesReducer, span } };
 }
 
+const CONSTRUCTOR_TYPES = new Map<string, ValueType>([
+  ["String", "string"],
+  ["Number", "number"],
+  ["Boolean", "boolean"],
+  ["Array", "list"],
+  ["Object", "object"],
+  ["Date", "other"],
+]);
+
 function fieldOf(m: Machine, style: Channel["style"], { value, span }: Given): Field {
   const leaf = singleValue(m, value);
   if (leaf === annotation) return { style, type: "other" };
@@ -170,6 +179,9 @@ function fieldOf(m: Machine, style: Channel["style"], { value, span }: Given): F
     return { ...plain, style, faults };
   }
   if (leaf instanceof FieldValue) return leaf.field;
+  // Old code often names a key's type by its constructor, which LangGraph takes as a key with no reducer.
+  const named = style === "channels" ? CONSTRUCTOR_TYPES.get(m.textOf(span)) : undefined;
+  if (named) return { style, type: named };
   if (leaf && style === "channels") return optionsField(m, style, "other", { value: leaf, span });
   if (leaf?.kind === "object" && style === "annotation" && (leaf.entries.has("reducer") || leaf.entries.has("value"))) {
     return { style, type: "other", unknown: unknownAt(span, "A key's declaration is not wrapped in `Annotation`") };
