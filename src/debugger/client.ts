@@ -8,6 +8,7 @@ interface Events extends CustomEvents {
   initialized: undefined;
   terminated: undefined;
   exited: DebugProtocol.ExitedEvent["body"];
+  process: DebugProtocol.ProcessEvent["body"];
   thread: DebugProtocol.ThreadEvent["body"];
   stopped: DebugProtocol.StoppedEvent["body"];
   continued: DebugProtocol.ContinuedEvent["body"];

@@ -70,6 +70,8 @@ export interface SessionControl {
   readonly stop: StopInView | undefined;
   /** Present while the status is `idle`. */
   readonly nextTurn: NextTurn | undefined;
+  /** A program was launched and has run a graph, so Replay with Edits can start it again, also after its end. */
+  readonly canReplay: boolean;
   /** What went wrong with the launch or the program. The probes' own problems are in the recording. */
   readonly problems: readonly string[];
 

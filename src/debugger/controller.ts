@@ -1,4 +1,5 @@
 import path from "node:path";
+import { series } from "../common/wording";
 import { atMost, identical, printable, Recording, type Step, type Task } from "../recording";
 import { CUT_OFF_NOTICE } from "../recording/file/format";
 import { readRecording } from "../recording/file/reader";
@@ -22,16 +23,23 @@ import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
 import { Execution } from "./execution";
 import { parseOptions } from "../launch";
+import { filesChangedSince } from "./replay/changed-files";
+import { type ChangedAnswer, type Relaunch, type Rerun, rerunOfFile, rerunWithEdits } from "./replay/rerun";
 import { Breakpoints } from "./stepping/breakpoints";
-import { positionOf, stateAt } from "./stepping/positions";
+import { latestPosition, positionOf, stateAt } from "./stepping/positions";
 import type { Thread } from "./stepping/thread";
 import { parseTurn } from "./turns";
+
+/** More names than this no longer fit a notification. */
+const MOST_FILES = 3;
 
 /** Holds the state that outlasts a Restart, and the actions that the editor's requests and the inspector share. */
 export class Controller implements SessionControl {
   readonly breakpoints = new Breakpoints((message) => this.client.say(message, "important"));
   recording = new Recording();
   problems: readonly string[] = [];
+  /** Source files that the editor has seen change. Those of the graphs' own functions are known without it. */
+  readonly touchedFiles = new Set<string>();
   /** Absent until a launch has begun. */
   execution?: Execution;
   /** To be called when the client has sent its breakpoints. */
@@ -40,12 +48,14 @@ export class Controller implements SessionControl {
   private readonly configured = new Promise<void>((resolve) => (this.finishConfiguration = resolve));
   private readonly listeners = new Set<() => void>();
   private configuration?: object;
+  private rerun?: Rerun;
   private over = false;
   private notifying = false;
 
   constructor(
     private readonly client: Client,
     private readonly dist: string,
+    private readonly preset?: Relaunch,
   ) {}
 
   get launched(): Execution {
@@ -72,6 +82,12 @@ export class Controller implements SessionControl {
     return this.status === "idle" ? this.launched.nextTurn : undefined;
   }
 
+  get canReplay(): boolean {
+    const isUnderWay = !this.over && !this.execution;
+    if (isUnderWay || this.execution?.options.recording !== undefined) return false;
+    return this.recording.runs.length > 0 || !!this.rerun?.route;
+  }
+
   onChange(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -79,19 +95,36 @@ export class Controller implements SessionControl {
 
   async launch(configuration: object): Promise<void> {
     if (this.configuration) throw refusals.launchedTwice();
-    await this.begin(configuration);
+    await this.begin(configuration, this.preset?.rerun);
   }
 
-  async restart(configuration = this.configuration): Promise<void> {
+  /** Without `rerun`, the program makes its calls for real, unless its configuration or its test says otherwise. */
+  async restart(configuration = this.configuration, rerun?: Rerun): Promise<void> {
     if (!configuration) throw refusals.notLaunched();
     const previous = this.execution;
     this.execution = undefined;
     this.over = false;
     await previous?.stop(true);
-    await this.begin(configuration).catch((error: unknown) => {
-      this.client.send("terminated", undefined);
-      throw error;
-    });
+    await this.begin(configuration, rerun ?? (this.preset?.rerun.isTest ? this.preset.rerun : undefined)).catch(
+      (error: unknown) => {
+        this.client.send("terminated", undefined);
+        throw error;
+      },
+    );
+  }
+
+  /** The launch for Replay with Edits. It stops after `step`, or else at the stop in view or the latest one. */
+  planReplay(step?: Step, changed?: ChangedAnswer): Relaunch {
+    if (!this.canReplay) throw refusals.nothingToReplay();
+    const { recording, rerun } = this;
+    const configuration = { ...this.configuration, ...this.preset?.configuration, noDebug: false };
+    const run = recording.runs.findLast(({ parent }) => !parent);
+    // An edit that keeps the program from starting must not cost the answers.
+    if (!run) return { configuration, rerun: rerun! };
+    const latest = run.steps.at(-1);
+    const inView = step ? positionOf(step) : this.execution?.threads.focus?.position;
+    const target = inView ?? (latest ? positionOf(latest) : latestPosition(run));
+    return { configuration, rerun: rerunWithEdits(recording, target, rerun, changed) };
   }
 
   /** Ends the program, also one that is still starting. */
@@ -157,6 +190,7 @@ export class Controller implements SessionControl {
     const thread = this.launched.threads.of(position.run);
     if (!thread) throw refusals.finished();
     const notRestored = await thread.restart(position);
+    this.warnOfOldCode();
     const { run, next } = thread.position;
     const outer =
       run.parent?.run === position.run.parent?.run ? "" : "That subgraph is over, so its parent goes back. ";
@@ -187,19 +221,33 @@ export class Controller implements SessionControl {
     return this.execution?.threads.all.find((thread) => thread.stopId === stopId);
   }
 
-  private async begin(configuration: ClientFeatures): Promise<void> {
+  private warnOfOldCode(): void {
+    const { startedAt, options } = this.launched;
+    const names = filesChangedSince(startedAt, this.recording, this.touchedFiles).map((file) => path.basename(file));
+    if (names.length === 0) return;
+    const files = printable(series(names, "and", MOST_FILES));
+    const message = `${files} changed after the program started, so the run goes on with the old code.`;
+    if (options.prompts) this.client.send("superstep/oldCode", { message });
+    this.client.say(`${message} \`/replay\` runs the new code up to here.`, options.prompts ? "console" : "important");
+  }
+
+  private async begin(given: object, rerun?: Rerun): Promise<void> {
     const { client, dist, breakpoints, configured } = this;
-    const { lineDebugging, prompts } = (this.configuration = configuration);
+    const configuration: ClientFeatures = { ...given, ...this.preset?.configuration };
+    const { lineDebugging, prompts } = configuration;
+    this.configuration = given;
+    this.rerun = rerun;
     this.problems = [];
     try {
       const options = { ...parseOptions(configuration), lineDebugging, prompts };
       const file = options.recording && path.resolve(options.cwd ?? "", options.recording);
       this.recording = file ? await readRecording(file) : new Recording();
       this.recording.keepSecrets = !!options.keepSecrets;
+      if (!file) this.rerun ??= await rerunOfFile(options);
       if (this.over) return;
       if (this.recording.cutOff) this.report(CUT_OFF_NOTICE);
       const host = { client, dist, breakpoints, configured, changed: () => this.changed(), report: this.report };
-      this.execution = new Execution(host, options, this.recording);
+      this.execution = new Execution(host, options, this.recording, this.rerun);
       await this.execution.start();
     } catch (error) {
       this.problems = [messageOf(error)];

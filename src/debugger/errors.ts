@@ -55,7 +55,10 @@ export const refusals = {
   nothingToResume: (): Refusal => refusal("The last run has finished, so there is nothing to resume."),
   insideCall: (): Refusal =>
     refusal("The run is stopped at a call, in the middle of a node. Step Over to the end of the superstep first."),
+  nothingToReplay: (): Refusal => refusal("There is nothing to replay. Debug a program first, and let it run a graph."),
   needsFile: (): Refusal => refusal("Name the file to write, as in `/save run.superstep`."),
   unknownCommand: (name: string): Refusal =>
-    refusal(`There is no command /${name}. There are /answer <value>, /turn <input>, /resume and /save <file>.`),
+    refusal(
+      `There is no command /${name}. There are /answer <value>, /turn <input>, /resume, /replay and /save <file>.`,
+    ),
 };

@@ -5,7 +5,7 @@ import type { Json } from "../runtime/protocol";
 export interface ClientFeatures {
   /** The client answers each `superstep/attach` with `superstep/attached`. */
   lineDebugging?: boolean;
-  /** The client acts on `superstep/interrupt`, and answers each `superstep/idle` with `superstep/turn`. */
+  /** The client acts on `superstep/interrupt` and `superstep/oldCode`, and answers each `superstep/idle` with `superstep/turn`. */
   prompts?: boolean;
 }
 
@@ -28,6 +28,8 @@ export interface CustomEvents {
   "superstep/interrupt": { threadId: number; stopId: number; node: string; payload: string };
   /** The graph that the debugger invoked has returned, and the program waits for `superstep/turn`. */
   "superstep/idle": Record<string, never>;
+  /** Follows a Restart Frame that will run old code. `message` says so, and is the client's to show. */
+  "superstep/oldCode": { message: string };
 }
 
 /** Request arguments and response bodies by name. A failed response has a message to show. */

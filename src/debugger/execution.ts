@@ -5,17 +5,29 @@ import {
   type Recording,
   RecordingError,
   type Run,
+  type Task,
   taskOf,
 } from "../recording";
+import { variablesOf } from "../recording/redaction";
 import { type Json, LINES_VARIABLE } from "../runtime/protocol";
 import type { Client } from "./client";
 import type { NextTurn, SessionStatus } from "./control";
 import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
-import { type Exit, launch, type LaunchOptions, type ProbeConnection, type Program } from "../launch";
+import {
+  type Exit,
+  launch,
+  type LaunchOptions,
+  type ProbeConnection,
+  type Program,
+  recordExit,
+  recordLaunch,
+} from "../launch";
 import { LineDebuggers } from "./line-debuggers";
 import { forwardOutput } from "./output";
 import { ProbeLink } from "./probe-link";
+import { Replaying } from "./replay/replaying";
+import type { Rerun } from "./replay/rerun";
 import type { Breakpoints } from "./stepping/breakpoints";
 import { Navigator } from "./stepping/navigator";
 import { StopPolicy } from "./stepping/policy";
@@ -25,6 +37,9 @@ import { nextTurnOf, turnHint } from "./turns";
 import { Reporter } from "./views/reporter";
 import { References } from "./views/references";
 import { unusedNames } from "./views/unused-names";
+
+/** As for `superstep trace --offline`. */
+const STOPPED_OFFLINE = 1;
 
 export interface ExecutionHost {
   client: Client;
@@ -44,7 +59,13 @@ export class Execution {
   readonly navigator: Navigator;
   readonly reporter: Reporter;
   readonly lineDebuggers: LineDebuggers;
+  readonly startedAt = Date.now();
 
+  private readonly replaying?: Replaying;
+  /** The inputs that the graph was given after its first. */
+  private readonly turns: Json[] = [];
+  /** The file that the launch found to run. */
+  private file?: string;
   private readonly links = new Set<ProbeLink>();
   private program?: Promise<Program>;
   private idle?: ProbeLink;
@@ -56,21 +77,28 @@ export class Execution {
     private readonly host: ExecutionHost,
     readonly options: LaunchOptions & ClientFeatures,
     readonly recording: Recording,
+    rerun?: Rerun,
   ) {
     const { client, breakpoints } = host;
+    const report = (problem: string): void => host.report(problem);
+    this.replaying =
+      rerun && new Replaying(rerun, options, recording, { client, report, stop: () => void this.stop() });
+    const { calls, retrace } = this.replaying ?? {};
     const playback = options.recording !== undefined;
     const lineDebugging = !!options.lineDebugging && !options.noDebug;
-    const policy = new StopPolicy(recording, breakpoints, options.stopIn);
+    const policy = new StopPolicy(recording, breakpoints, options.stopIn, retrace);
     const changed = (): void => host.changed();
-    const lineDebuggers = (this.lineDebuggers = new LineDebuggers(client, lineDebugging, breakpoints.files));
+    const files = (): Iterable<string> => (retrace?.skipsBreakpoints ? [] : breakpoints.files);
+    const lineDebuggers = (this.lineDebuggers = new LineDebuggers(client, lineDebugging, files));
     const reporter = (this.reporter = new Reporter(client, recording, { prompts: !!options.prompts, playback }));
     const announce = reporter.stopped.bind(reporter);
-    const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, changed }));
+    const answering = (task: Task, value: Json): void => calls?.noteAnswer(task, value);
+    const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, answering, changed }));
     const brake = (): void => this.brake();
     const endPlayback = playback ? () => this.finish() : undefined;
     this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, brake, changed });
     this.references = new References(client);
-    threads.stopOnEntry = options.stopOnEntry;
+    threads.stopOnEntry = options.stopOnEntry && !retrace?.isSeeking;
   }
 
   get status(): SessionStatus {
@@ -104,7 +132,15 @@ export class Execution {
       {
         dist,
         mode: this.options.noDebug ? "record" : "step",
-        welcome: () => ({ callStops: this.options.noDebug ? undefined : this.host.breakpoints.callStops }),
+        welcome: () => ({
+          callStops: this.options.noDebug ? undefined : this.host.breakpoints.callStops,
+          replay: this.replaying && true,
+        }),
+        beforeStart: (file, environment) => {
+          this.recording.environment.push(...variablesOf(environment));
+          recordLaunch(this.recording, this.options, (this.file = file));
+          this.replaying?.begin();
+        },
         onProbe: (probe) => this.connectProbe(probe),
         onOutput: forwardOutput(client),
         runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
@@ -112,6 +148,7 @@ export class Execution {
     );
     this.recording.onChange((change) => this.reporter.recorded(change));
     const { exited } = await this.program;
+    client.send("process", { name: this.file ?? this.options.runtimeExecutable ?? "program", startMethod: "launch" });
     void exited.then((exit) => this.exited(exit));
   }
 
@@ -126,6 +163,10 @@ export class Execution {
 
   turn(input?: Json): void {
     if (!this.idle) throw refusals.notIdle();
+    if (input !== undefined) {
+      this.turns.push(input);
+      recordLaunch(this.recording, { ...this.options, turns: this.turns }, this.file);
+    }
     this.idle.turn(input);
     this.idle = undefined;
     this.host.changed();
@@ -152,9 +193,13 @@ export class Execution {
     probe.on("event", (event) => {
       try {
         connection.accept(event);
+        if (!this.ended) this.replaying?.calls.take(event, connection, probe);
       } catch (error) {
         if (!(error instanceof RecordingError)) throw error;
-        this.host.report(`Process ${link.pid} reported something that cannot be recorded: ${error.message}.`);
+        const problem = `Process ${link.pid} reported something that cannot be recorded: ${error.message}.`;
+        // A call that is not recorded would wait for its answer for ever.
+        if (this.replaying) this.replaying.calls.halt(problem);
+        else this.host.report(problem);
       }
       if (this.ended) return;
       const run = "run" in event && event.run !== undefined ? connection.run(event.run) : undefined;
@@ -171,7 +216,8 @@ export class Execution {
 
   private offerTurn(link: ProbeLink): void {
     this.idle = link;
-    if (!this.options.prompts) return this.turn();
+    const repeated = this.replaying?.retrace?.nextTurn();
+    if (repeated || !this.options.prompts) return this.turn(repeated?.input);
     this.host.client.say(turnHint(this.nextTurn));
     this.host.client.send("superstep/idle", {});
     this.host.changed();
@@ -233,7 +279,9 @@ export class Execution {
     if (!expected && !this.options.noDebug) {
       for (const notice of unusedNames(this.recording, breakpoints.all, this.options.stopIn)) client.say(notice);
     }
-    client.send("exited", { exitCode: status });
+    if (!expected) recordExit(this.recording, status);
+    this.replaying?.end();
+    client.send("exited", { exitCode: this.replaying?.calls.stoppedBy ? STOPPED_OFFLINE : status });
     this.finish();
   }
 

@@ -15,12 +15,13 @@ export class LineDebuggers {
     private readonly client: Client,
     /** Whether the client has promised to answer. */
     readonly available: boolean,
-    private readonly filesWithBreakpoints: ReadonlySet<string>,
+    /** The files whose line breakpoints are to stop the program now. */
+    private readonly filesWithBreakpoints: () => Iterable<string>,
   ) {}
 
   /** Resolves when the runs of this process may go on without missing a line breakpoint. */
   async prepare(link: ProbeLink): Promise<void> {
-    const wanted = [...this.filesWithBreakpoints].some((file) => SOURCE_FILES[link.language].test(file));
+    const wanted = [...this.filesWithBreakpoints()].some((file) => SOURCE_FILES[link.language].test(file));
     await (wanted ? this.attach(link) : this.attachments.get(link.pid));
   }
 

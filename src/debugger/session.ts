@@ -1,10 +1,10 @@
 import { DebugSession, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { Client } from "./client";
-import type { SessionControl } from "./control";
 import { Controller } from "./controller";
 import { messageOf } from "../common/message-of";
 import { refusals } from "./errors";
+import type { Relaunch } from "./replay/rerun";
 import { breakpointRequests } from "./requests/breakpoints";
 import { consoleRequests } from "./requests/console";
 import { lifecycleRequests } from "./requests/lifecycle";
@@ -37,16 +37,16 @@ export class GraphDebugSession extends DebugSession {
   private readonly handlers: Map<string, (args: never) => unknown>;
   private close!: () => void;
 
-  /** `dist` is the folder of Superstep's bundles. */
-  constructor(dist: string) {
+  /** `dist` is the folder of Superstep's bundles. `preset` overrules the configuration of the launch request. */
+  constructor(dist: string, preset?: Relaunch) {
     super();
-    this.controller = new Controller(this.client, dist);
+    this.controller = new Controller(this.client, dist, preset);
     const context = { client: this.client, controller: this.controller };
     this.handlers = new Map(GROUPS.flatMap((group) => Object.entries(group(context))));
     this.closed = new Promise<void>((resolve) => (this.close = resolve)).then(() => this.controller.end());
   }
 
-  get control(): SessionControl {
+  get control(): Controller {
     return this.controller;
   }
 

@@ -46,6 +46,14 @@ export function consoleRequests({ client, controller }: Context): Handlers {
       },
     ],
     [
+      "replay",
+      async () => {
+        const { configuration, rerun } = controller.planReplay();
+        await controller.restart(configuration, rerun);
+        return "The program starts again.";
+      },
+    ],
+    [
       "save",
       (file) => {
         if (!file) throw refusals.needsFile();

@@ -1,5 +1,5 @@
 import { failureOf, type Recording, type Run, type Task } from "../../recording";
-import type { Failure, Landmarks } from "../../runtime/protocol";
+import type { Failure, Json, Landmarks } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Breakpoint, Breakpoints, HitCounts } from "./breakpoints";
 import { type Goal, reaches } from "./goals";
@@ -23,6 +23,16 @@ export interface Arrival {
   proceed?: () => void;
 }
 
+/** Steers a launch that repeats an earlier one. */
+export interface Guide {
+  /** It must see every boundary, to find its own. */
+  readonly isSeeking: boolean;
+  /** The stop to make in place of the `usual` one. */
+  stopFor(arrival: Arrival, usual: Stop | undefined): Stop | undefined;
+  /** The answer to give to the task's interrupt without asking. */
+  answerFor(task: Task): Json | undefined;
+}
+
 /** Decides where to stop, alike for the running program and for moves through the recording. */
 export class StopPolicy {
   private readonly counts: HitCounts = new Map();
@@ -31,6 +41,7 @@ export class StopPolicy {
     private readonly recording: Recording,
     private readonly breakpoints: Breakpoints,
     private readonly stopIn?: string[],
+    readonly guide?: Guide,
   ) {}
 
   /** A subgraph often has no name of its own, so the name of its node counts too. */
@@ -40,14 +51,15 @@ export class StopPolicy {
 
   /** The only boundaries at which a run with this goal can stop. Undefined if it can stop at any. */
   landmarks(goal: Goal): Landmarks | undefined {
-    return goal.kind === "continue" ? this.breakpoints.landmarks : undefined;
+    return goal.kind === "continue" && !this.guide?.isSeeking ? this.breakpoints.landmarks : undefined;
   }
 
   /** The stop for a run that has just arrived, or nothing if it is to go on. */
   stopFor(goal: Goal, arrival: Arrival): Stop | undefined {
     const { position } = arrival;
     if (!this.mayStop(position.run)) return undefined;
-    return this.decide(goal, arrival, this.breakpoints.hitAt(this.recording, position, this.counts));
+    const stop = this.decide(goal, arrival, this.breakpoints.hitAt(this.recording, position, this.counts));
+    return this.guide ? this.guide.stopFor(arrival, stop) : stop;
   }
 
   /** The first stop after `from` among recorded `positions`, and not beyond `limit`. */

@@ -15,6 +15,8 @@ export interface ThreadHost {
   stopped(thread: Thread): void;
   /** Called when the thread goes on although the client did not ask it to. */
   continued(thread: Thread): void;
+  /** Called as a task's interrupt is answered. */
+  answering(task: Task, value: Json): void;
 }
 
 /** Counts across threads and sessions, so that nothing meant for one stop can match another. */
@@ -172,6 +174,7 @@ export class Thread {
   }
 
   private async send(link: ProbeLink, task: Task, value: Json): Promise<void> {
+    this.host.answering(task, value);
     const answered = link.answer(task.step.run, value);
     this.answers.set(task, { value, isSent: true });
     await answered.catch((error: unknown) => {
@@ -183,10 +186,12 @@ export class Thread {
   /** Gives a task the answer that was ready before the task's turn came. If that fails, the user is asked. */
   private answerAtOnce(arrival: Arrival): boolean {
     const { asking, position } = arrival;
-    const ready = asking && this.answers.get(asking);
-    if (!ready) return false;
+    if (!asking) return false;
+    const ready = this.answers.get(asking);
+    const value = ready ? ready.value : this.host.policy.guide?.answerFor(asking);
+    if (value === undefined) return false;
     this.waiting.delete(position.run);
-    this.send(this.link!, asking, ready.value).catch(() => this.runs.has(position.run) && this.arrive(arrival));
+    this.send(this.link!, asking, value).catch(() => this.runs.has(position.run) && this.arrive(arrival));
     return true;
   }
 

@@ -1,4 +1,5 @@
-import type { Run } from "../../recording";
+import type { Run, Task } from "../../recording";
+import type { Json } from "../../runtime/protocol";
 import type { Client } from "../client";
 import type { Position } from "../control";
 import { refusals } from "../errors";
@@ -20,6 +21,7 @@ export interface ThreadsHost {
   lineDebuggers: LineDebuggers;
   /** Tells the client about a stop. `inBackground`: the user is busy with another thread. */
   announce(thread: Thread, stop: Stop, inBackground: boolean): void;
+  answering(task: Task, value: Json): void;
   /** The focus has moved, or a thread has stopped or gone on. */
   changed(): void;
 }
@@ -42,6 +44,7 @@ export class Threads {
     this.threadHost = {
       policy: host.policy,
       lineDebuggers: host.lineDebuggers,
+      answering: (task, value) => host.answering(task, value),
       stopped: (thread) => this.stopped(thread),
       continued: ({ id }) => host.client.send("continued", { threadId: id, allThreadsContinued: false }),
     };

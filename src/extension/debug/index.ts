@@ -2,10 +2,12 @@ import * as vscode from "vscode";
 import { DEBUG_GRAPH_COMMAND, type GraphReference } from "../../server/requests";
 import type { Checker } from "../checker";
 import type { Inspector } from "../inspector";
+import { registerTesting } from "../testing";
 import { ConfigurationProvider, DEBUG_TYPE, listConfigurations } from "./configuration";
 import { trackF5 } from "./f5";
 import { registerLineDebugging } from "./line-debugger";
 import { registerPrompts } from "./prompts";
+import { registerReplay } from "./replay";
 import { Sessions } from "./sessions";
 import { debugGraph, debugRecording } from "./start";
 import { Targets } from "./targets";
@@ -35,6 +37,8 @@ export function registerDebugging(
     commands.registerCommand("superstep.debugRecording", debugRecording),
     registerLineDebugging(),
     registerPrompts(sessions),
+    registerReplay(sessions, inspector),
+    registerTesting(context.asAbsolutePath("dist"), sessions),
     registerTerminalFocus(sessions),
     trackF5(checker),
   );

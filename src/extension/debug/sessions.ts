@@ -1,15 +1,28 @@
 // Runs the adapter in this process, so that the inspector reads its recording without a copy and after the end.
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { SessionControl } from "../../debugger/control";
+import type { Controller } from "../../debugger/controller";
+import type { Relaunch } from "../../debugger/replay/rerun";
 import { GraphDebugSession } from "../../debugger/session";
 import type { Inspector } from "../inspector";
-import { DEBUG_TYPE } from "./configuration";
+import { configurationFor, DEBUG_TYPE } from "./configuration";
+import type { Options } from "./run-choices";
 import { WorkbenchAdapter } from "./workbench-adapter";
 
+/** A session of ours, which may have ended. */
+export interface Followed {
+  session: vscode.DebugSession;
+  control: Controller;
+}
+
 export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Disposable {
+  /** The session that the inspector shows. */
+  followed?: Followed;
+
+  /** The launches that wait for their sessions, by the key in those sessions' configurations. */
+  private readonly presets = new Map<unknown, Relaunch>();
   private readonly adapters = new Map<string, GraphDebugSession>();
   private readonly subscriptions: vscode.Disposable;
-  private followed?: SessionControl;
 
   constructor(
     private readonly dist: string,
@@ -23,15 +36,47 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
   }
 
   createDebugAdapterDescriptor(session: vscode.DebugSession): vscode.DebugAdapterDescriptor {
-    const adapter = new GraphDebugSession(this.dist);
+    const adapter = new GraphDebugSession(this.dist, this.presets.get(session.configuration.superstepPreset));
     this.adapters.set(session.id, adapter);
     this.follow(session);
     const isFirstStopped = () => [...this.adapters.values()].find(({ control }) => control.stop) === adapter;
     return new vscode.DebugAdapterInlineImplementation(new WorkbenchAdapter(adapter, session, isFirstStopped));
   }
 
+  get controls(): Controller[] {
+    return [...this.adapters.values()].map(({ control }) => control);
+  }
+
+  /** Starts a session that runs `relaunch`. */
+  async start(
+    folder: vscode.WorkspaceFolder | undefined,
+    name: string,
+    relaunch: Relaunch,
+    options?: vscode.DebugSessionOptions,
+  ): Promise<vscode.DebugSession | undefined> {
+    const superstepPreset = randomUUID();
+    // The line debugger and the terminal's focus read these two from the session.
+    const { cwd, console } = relaunch.configuration as Options;
+    let started: vscode.DebugSession | undefined;
+    const listener = vscode.debug.onDidStartDebugSession((session) => {
+      if (session.configuration.superstepPreset === superstepPreset) started = session;
+    });
+    this.presets.set(superstepPreset, relaunch);
+    try {
+      await vscode.debug.startDebugging(
+        folder,
+        { ...configurationFor({ cwd, console }, name), superstepPreset },
+        options,
+      );
+      return started;
+    } finally {
+      this.presets.delete(superstepPreset);
+      listener.dispose();
+    }
+  }
+
   /** The control of a graph's session, or of the one that a line debugger's session belongs to. */
-  controlOf(session: vscode.DebugSession | undefined): SessionControl | undefined {
+  controlOf(session: vscode.DebugSession | undefined): Controller | undefined {
     return session && (this.adapters.get(session.id)?.control ?? this.controlOf(session.parentSession));
   }
 
@@ -42,8 +87,8 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
 
   private follow(session: vscode.DebugSession | undefined): void {
     const control = session && this.adapters.get(session.id)?.control;
-    if (!control || control === this.followed) return;
-    this.followed = control;
+    if (!control || control === this.followed?.control) return;
+    this.followed = { session, control };
     this.inspector.follow(control);
   }
 }

@@ -9,8 +9,6 @@ import type { Sessions } from "./sessions";
 /** Long enough for a quick superstep to reach its next stop, and too short for the user to start typing. */
 const SETTLE_MILLISECONDS = 200;
 
-const HANDING_OVER = new Set(["launch", "restart", "continue"]);
-
 /**
  * No API tells that a program reads its terminal. It may at its start, after Continue, and once a run that was stopped
  * is over. A run that never stopped takes no keyboard, so a server does not interrupt the user's typing.
@@ -32,11 +30,11 @@ export function registerTerminalFocus(sessions: Sessions): vscode.Disposable {
       if (session.configuration.console !== "integratedTerminal") return undefined;
       const stopped = new Set<number | undefined>();
       return {
-        onDidSendMessage({ type, command, event, body }: DebugProtocol.Response & DebugProtocol.Event): void {
+        onDidSendMessage({ command, event, body }: DebugProtocol.Response & DebugProtocol.Event): void {
           const { threadId, reason } = (body ?? {}) as Partial<DebugProtocol.ThreadEvent["body"]>;
           if (event === "stopped") stopped.add(threadId);
           const isOver = event === "thread" && reason === "exited" && stopped.delete(threadId);
-          if (isOver || (type === "response" && HANDING_OVER.has(command))) void handOver(session);
+          if (isOver || event === "process" || command === "continue") void handOver(session);
         },
       };
     },

@@ -12,9 +12,9 @@ interface Message {
 }
 
 /** The workbench lists the threads again only when one starts, and would miss the one that stands in for a run. */
-function mayLeaveNoThread({ event, command, body }: Message): boolean {
+function mayLeaveNoThread({ event, body }: Message): boolean {
   const hasExited = event === "thread" && (body as DebugProtocol.ThreadEvent["body"]).reason === "exited";
-  return hasExited || command === "launch" || command === "restart";
+  return hasExited || event === "process";
 }
 
 export class WorkbenchAdapter implements vscode.DebugAdapter {

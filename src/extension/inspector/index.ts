@@ -3,6 +3,7 @@ import type { SessionControl } from "../../debugger/control";
 import { notice } from "../../inspector/host/host";
 import { type FetchPreview, PreviewSubject } from "../../inspector/host/preview";
 import { RunSubject } from "../../inspector/host/run";
+import type { Step } from "../../recording";
 import { runEditor } from "./actions";
 import { rememberLaunch } from "./counterparts";
 import { registerRecordingEditor } from "./recording-editor";
@@ -31,6 +32,11 @@ export class Inspector implements vscode.Disposable {
       this.edits?.dispose();
     });
     this.recordingEditor = registerRecordingEditor(extensionUri);
+  }
+
+  /** Of the session that is followed. */
+  get stepInView(): Step | undefined {
+    return this.latest?.stepInView;
   }
 
   /** Shows a debug session beside the code, without taking the focus. The session stays in view after its end. */

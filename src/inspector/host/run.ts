@@ -74,6 +74,11 @@ export class RunSubject implements Subject {
     return this.session?.recording ?? this.current.recording;
   }
 
+  get stepInView(): Step | undefined {
+    this.catchUp();
+    return this.current.cursor.step;
+  }
+
   watch(listener: () => void): () => void {
     let unwatchRecording = this.recording.onChange(listener);
     const unwatchSession = this.session?.onChange(() => {

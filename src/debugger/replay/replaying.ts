@@ -1,0 +1,53 @@
+import type { LaunchOptions } from "../../launch";
+import type { Recording } from "../../recording";
+import { Redactor } from "../../recording/redaction";
+import { Replay } from "../../replay";
+import { totalsOf } from "../../replay/notices";
+import type { Client } from "../client";
+import { type Rerun, routeNotices } from "./rerun";
+import { Retrace } from "./retrace";
+
+export interface ReplayingHost {
+  client: Client;
+  report(problem: string): void;
+  /** Ends the program. */
+  stop(): void;
+}
+
+/** The replay of one launch, with its notices in the Debug Console. */
+export class Replaying {
+  readonly calls: Replay;
+  readonly retrace?: Retrace;
+  private readonly redactor: Redactor;
+
+  /** Throws if an override cannot be given. */
+  constructor(
+    private readonly rerun: Rerun,
+    private readonly options: LaunchOptions,
+    recording: Recording,
+    private readonly host: ReplayingHost,
+  ) {
+    const { source, earlier, overrides, route, isTest } = rerun;
+    const tell = (message: string): void => this.tell(message);
+    const settings = { live: options.live, offline: options.offline, earlier, overrides, acceptsRedacted: isTest };
+    this.redactor = new Redactor(recording);
+    this.calls = new Replay(source, recording, settings, { tell, stop: () => host.stop() });
+    this.retrace = route && new Retrace(route, recording, { tell, arrived: () => tell(totalsOf(recording, 0)) });
+  }
+
+  begin(): void {
+    const { route } = this.rerun;
+    for (const notice of route ? routeNotices(route, this.options) : []) this.tell(notice);
+    this.tell(this.calls.introduction);
+  }
+
+  end(): void {
+    this.tell(this.calls.summary);
+  }
+
+  private tell(message: string): void {
+    const text = this.redactor.text(message);
+    if (message === this.calls.stoppedBy) this.host.report(text);
+    else this.host.client.say(text);
+  }
+}

@@ -1,0 +1,79 @@
+// What a launch replays.
+import path from "node:path";
+import { type LaunchOptions, prepareTest, readForReplay, type TestOptions } from "../../launch";
+import type { Call, Recording } from "../../recording";
+import { type Override, whyNoOverride } from "../../replay";
+import type { Position } from "../control";
+import { Refusal } from "../errors";
+import { stepName } from "../views/wording";
+import type { Route } from "./retrace";
+
+/** Each one stays in the editor's memory. Answers that are older than this many edits rarely fit any more. */
+const MOST_EARLIER = 8;
+
+export interface Rerun {
+  /** Answers the calls. */
+  source: Recording;
+  /** Older recordings, newest first. A launch that was stopped early lacks the answers that come later. */
+  earlier?: Recording[];
+  overrides?: Override[];
+  route?: Route;
+  /** The source is a test's file, which has no answer but its redacted one. A Restart replays it again. */
+  isTest?: boolean;
+}
+
+/** A launch that is handed to a session as it is. An editor would expand the variables in a configuration's texts. */
+export interface Relaunch {
+  configuration: object;
+  rerun: Rerun;
+}
+
+/** The user's own text for what a model or a tool answered. */
+export interface ChangedAnswer {
+  call: Call;
+  answer: string;
+}
+
+/** For the launch option `replay`. */
+export async function rerunOfFile({ replay, cwd = "", overrides }: LaunchOptions): Promise<Rerun | undefined> {
+  if (replay === undefined) return undefined;
+  return { source: await readForReplay(path.resolve(cwd, replay), [path.resolve(cwd)]), overrides };
+}
+
+/** Throws as `prepareTest` does. */
+export async function relaunchOfTest(file: string, where: TestOptions): Promise<Relaunch> {
+  const { source, options } = await prepareTest(file, where);
+  return { configuration: options, rerun: { source, route: { recording: source }, isTest: true } };
+}
+
+/** Replay with Edits, up to `target`. `previous` is what the launch that made `recording` replayed. */
+export function rerunWithEdits(
+  recording: Recording,
+  target: Position,
+  previous?: Rerun,
+  changed?: ChangedAnswer,
+): Rerun {
+  const route = { recording, target };
+  const earlier = previous && [previous.source, ...(previous.earlier ?? [])].slice(0, MOST_EARLIER);
+  if (changed) {
+    const refusal = whyNoOverride(recording, changed.call);
+    if (refusal) throw new Refusal(refusal);
+    return { source: recording, earlier, route, overrides: [{ call: changed.call.id, answer: changed.answer }] };
+  }
+  const isNew = ({ kind, status, replay }: Call): boolean =>
+    kind !== "task" && status !== "pending" && (!replay || replay.outcome === "live");
+  // A launch that paid for nothing adds nothing, and would only push an older one out.
+  return previous && !recording.calls.some(isNew) ? { ...previous, route } : { source: recording, earlier, route };
+}
+
+/** What the user must know about the way to the target. */
+export function routeNotices({ recording, target }: Route, { console }: LaunchOptions): string[] {
+  if (!target) return [];
+  const place = target.last ? `the stop after ${stepName(target.last)}` : "the start";
+  const wasEdited = recording.runs.some(({ edits }) => edits.length > 0);
+  return [
+    `Replaying with today's code, up to ${place} (${target.run.id}). Breakpoints stop the run from there on.`,
+    ...(wasEdited ? ["The values that you set in the debugger are not set again."] : []),
+    ...(console === "internalConsole" ? [] : ["If the program reads the terminal, type the same lines again."]),
+  ];
+}

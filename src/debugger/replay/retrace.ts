@@ -1,0 +1,157 @@
+import { launchIn } from "../../launch";
+import { nodeName, preview, type Recording, type Run, START, type Task, toJson } from "../../recording";
+import type { Json, Ref } from "../../runtime/protocol";
+import type { Position } from "../control";
+import { isFields } from "../editing/literals";
+import { type Arrival, type Guide, type Stop, stopAt } from "../stepping/policy";
+import { rootOf } from "../stepping/positions";
+import { addressOfRun, addressOfTask, COMPARED_WIDTH, inputOf, topRuns, visitsUpTo } from "./addresses";
+
+/** An earlier launch to follow. With no `target`, it is followed to its end, and breakpoints stop as usual. */
+export interface Route {
+  recording: Recording;
+  target?: Position;
+}
+
+export interface RetraceHost {
+  tell(message: string): void;
+  /** The user is in control again. */
+  arrived(): void;
+}
+
+/** Takes a new launch along an earlier one: gives it the same turns and answers, and stops it at the same step. */
+export class Retrace implements Guide {
+  private isOver = false;
+  /** A run had an input that the earlier launch never saw, so the user may be debugging something else. */
+  private hasStrayed = false;
+  private readonly turns: Json[];
+  private readonly earlierRuns: Run[];
+  /** The earlier top-level runs that no new one stands for yet, with their inputs. */
+  private readonly unmatched: Map<Run, string>;
+  private readonly counterparts = new Map<Run, Run | undefined>();
+  private readonly answered: Map<string, { questions: Ref[]; answers: Ref[] }>;
+  private readonly answerCounts = new Map<Task, number>();
+
+  constructor(
+    private readonly route: Route,
+    private readonly current: Recording,
+    private readonly host: RetraceHost,
+  ) {
+    const { turns } = launchIn(route.recording);
+    this.turns = Array.isArray(turns) ? [...turns] : [];
+    this.earlierRuns = topRuns(route.recording);
+    this.unmatched = new Map(this.earlierRuns.map((run) => [run, inputOf(route.recording, run)]));
+    this.answered = answersIn(route.recording);
+  }
+
+  get isSeeking(): boolean {
+    return !this.isOver && !!this.route.target;
+  }
+
+  get skipsBreakpoints(): boolean {
+    return this.isSeeking && !this.hasStrayed;
+  }
+
+  /** What to do as the graph waits for another turn: nothing if the user is to choose, and no `input` to end. */
+  nextTurn(): { input?: Json } | undefined {
+    if (this.isOver) return undefined;
+    if (this.turns.length > 0 || !this.route.target) return { input: this.turns.shift() };
+    this.finish(undefined, true);
+    return undefined;
+  }
+
+  /** The user's earlier answer, which holds only for the same question. */
+  answerFor(task: Task): Json | undefined {
+    if (this.isOver) return undefined;
+    const earlier = this.answered.get(keyOf(this.counterpartOf(task.step.run), task));
+    const index = this.answerCounts.get(task) ?? 0;
+    const answer = earlier?.answers[index];
+    if (answer === undefined) return undefined;
+    this.answerCounts.set(task, index + 1);
+    const { values } = this.route.recording;
+    const asked = preview(this.current.values, task.interrupts?.at(-1), COMPARED_WIDTH);
+    if (asked === preview(values, earlier!.questions[index], COMPARED_WIDTH)) return asTyped(toJson(values, answer));
+    this.host.tell(`\`${nodeName(task.node)}\` asks something else now, so your earlier answer is not sent.`);
+    return undefined;
+  }
+
+  stopFor({ position, failure }: Arrival, usual: Stop | undefined): Stop | undefined {
+    const { target } = this.route;
+    if (this.isOver || !target) return usual;
+    const { run, next, halt, call, callStop } = position;
+    const counterpart = this.counterpartOf(run);
+    const isInTargetRun = counterpart === rootOf(target.run);
+    if (isInTargetRun && !call && !callStop) {
+      const isSameLevel = addressOfRun(run) === addressOfRun(target.run);
+      const here = usual ?? stopAt(position, "restart", failure);
+      if (isSameLevel && isSameStep(position, target)) return this.finish(here);
+      if ((isSameLevel || !run.parent) && (!next || halt)) return this.finish(here, true);
+    }
+    if (!usual || (usual.breakpoints && this.skipsBreakpoints)) return undefined;
+    // The user went on from this failure or interrupt the first time.
+    if (halt && !isInTargetRun && counterpart && !["done", "running"].includes(counterpart.status)) return undefined;
+    return this.finish(usual);
+  }
+
+  private finish(stop: Stop | undefined, isMissed = false): Stop | undefined {
+    this.isOver = true;
+    if (isMissed) this.host.tell("The run did not come to the superstep that was in view.");
+    this.host.arrived();
+    return stop;
+  }
+
+  /** The earlier top-level run that had the same input, or else the same place in the order of runs. */
+  private counterpartOf(run: Run): Run | undefined {
+    const root = rootOf(run);
+    if (this.counterparts.has(root)) return this.counterparts.get(root);
+    const input = inputOf(this.current, root);
+    const same = [...this.unmatched].find(([, earlier]) => earlier === input)?.[0];
+    const counterpart = same ?? this.earlierRuns[topRuns(this.current).indexOf(root)];
+    if (same) this.unmatched.delete(same);
+    else this.hasStrayed ||= !root.resume;
+    this.counterparts.set(root, counterpart);
+    return counterpart;
+  }
+}
+
+/** The same visit to one of the same nodes. If the graph has none of them any more, the same count of supersteps. */
+function isSameStep({ run, last }: Position, { last: wanted }: Position): boolean {
+  if (!wanted) return true;
+  const exists = (node: string): boolean => node === START || run.graph.nodes.some(({ name }) => name === node);
+  const nodes = [...new Set(wanted.tasks.map(({ node }) => node))].filter(exists);
+  if (nodes.length === 0) return visitsUpTo(last) === visitsUpTo(wanted);
+  const ran = nodes.filter((node) => last?.tasks.some((task) => task.node === node));
+  return ran.some((node) => visitsUpTo(last, node) === visitsUpTo(wanted, node));
+}
+
+/** A recording and a typed answer spell the constants that JSON lacks in different ways. */
+function asTyped(recorded: Json): Json {
+  return JSON.parse(JSON.stringify(recorded), (_, json: Json) => {
+    if (!isFields(json) || typeof json.text !== "string") return json;
+    if (json.$type === "undefined") return { $type: "$undefined" };
+    if (json.$type === "bigint") return { $type: "$number", text: json.text.replace(/n?$/, "n") };
+    return ["number", "float", "int"].includes(json.$type as string) ? { $type: "$number", text: json.text } : json;
+  }) as Json;
+}
+
+function keyOf(root: Run | undefined, task: Task): string {
+  return `${root?.id} ${addressOfTask(task)}`;
+}
+
+/** A task keeps only its last question, so the others are read from the events. A fork replaces what it undid. */
+function answersIn({ events, runs }: Recording): Map<string, { questions: Ref[]; answers: Ref[] }> {
+  const asked = new Map<string, Ref[]>();
+  for (const event of events) {
+    if (event.type !== "task" || !event.interrupts) continue;
+    const key = `${runs[event.run]!.id} ${event.task}`;
+    asked.set(key, [...(asked.get(key) ?? []), ...event.interrupts.slice(-1)]);
+  }
+  const tasks = runs.flatMap(({ steps }) => steps.flatMap((step) => step.tasks.filter(({ interrupts }) => interrupts)));
+  return new Map(
+    tasks.map((task) => {
+      const { run } = task.step;
+      const questions = asked.get(`${run.id} ${task.id}`) ?? [];
+      return [keyOf(rootOf(run), task), { questions, answers: task.answers ?? [] }];
+    }),
+  );
+}
