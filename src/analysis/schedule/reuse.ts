@@ -43,15 +43,22 @@ function moved(schedule: Schedule, now: Counterpart): Schedule {
   return { ...schedule, steps, released: new Set([...schedule.released].map(now)), waiting };
 }
 
-/** All of the graph as text, without offsets, and with its unknown values numbered in order of appearance. */
+/** Most of a graph's text, and of no use to the planner. An origin follows from its subject. */
+const NOT_IN_SHAPE = new Set(["reads", "operands", "id", "variants", "compilations", "unknown"]);
+/** The parts of a wiring that a plan never points into. */
+const NOT_IN_PLAN = new Set(["nodes", "router", "outcome", "write", "when", "produced"]);
+
+/** The graph as text, without its spans, and with its unknown values numbered in order of appearance. */
 const shapeOf = memo((graph: Graph): string => {
   const numbers = new Map<string, number>();
   const renumber = (id: string): string => `#${numbers.get(id) ?? numbers.set(id, numbers.size).size - 1}`;
   return JSON.stringify(graph, (key, value: unknown) => {
-    if (["start", "end", "id"].includes(key) && typeof value === "number") return undefined;
-    if (key === "variants") return undefined;
-    const isSubject = (key === "subject" || key === "of") && typeof value === "string";
-    return isSubject ? value.replace(/#(set-up )?\d+/g, renumber) : value;
+    if (typeof value === "string")
+      return key === "subject" || key === "of" ? value.replace(/#(set-up )?\d+/g, renumber) : value;
+    // The keys of a Send's payload are the user's, so any of them may have one of those names.
+    if (key === "constants") return value && Object.entries(value);
+    const isSpan = typeof value === "object" && value !== null && "file" in value && "start" in value;
+    return isSpan || NOT_IN_SHAPE.has(key) ? undefined : value;
   });
 });
 
@@ -66,10 +73,7 @@ function counterpartsIn(before: Wiring, after: Wiring): Counterpart | undefined 
     if (known) return known === now || JSON.stringify(known) === JSON.stringify(now);
     pairs.set(old, now);
     const parts = partsOf(now);
-    // A plan holds no conditions, which are most of a graph.
-    return Object.entries(partsOf(old)).every(
-      ([key, part]) => key === "when" || key === "produced" || pair(part, parts[key]),
-    );
+    return Object.entries(partsOf(old)).every(([key, part]) => NOT_IN_PLAN.has(key) || pair(part, parts[key]));
   };
   return pair(before.stations, after.stations) ? (part) => pairs.get(part) as typeof part : undefined;
 }

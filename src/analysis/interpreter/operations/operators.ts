@@ -211,7 +211,8 @@ function arithmetic(m: Machine, operator: Operator, left: Leaf, right: Leaf, spa
   if (operator === "-" && left.kind === "opaque" && left.type === "number")
     return derive(m, operator, [left, right], span, { terms: [left] });
   if (operator !== "+") return derive(m, operator, [left, right], span);
-  const terms = [left, right].flatMap((side) => (side.kind === "opaque" && side.terms) || [side]);
+  const termsOf = (side: Leaf): Value[] => (side.kind === "opaque" && side.terms) || [side];
+  const terms = termsOf(left).concat(termsOf(right));
   const isText = (side: Leaf) =>
     side.kind === "opaque" ? side.type === "string" : side.kind === "constant" && typeof side.value === "string";
   const type = isText(left) || isText(right) ? "string" : undefined;
