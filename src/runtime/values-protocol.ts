@@ -48,4 +48,7 @@ export interface Failure {
   message: string;
   stack?: string;
   source?: SourcePosition;
+  /** For a call's error, which a replay throws again: its class, if that is not `name`, and fields such as `status`. */
+  type?: string;
+  fields?: Record<string, string | number | boolean>;
 }

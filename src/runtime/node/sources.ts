@@ -6,12 +6,14 @@ import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, type TraceMap } from "@
 import type { Failure, SourcePosition } from "../protocol";
 import { peekStack } from "./stacks";
 import { knownScript, locateFunction, wrappedFunction, type Script } from "./v8";
-import { isObject } from "./values/reflect";
+import { field, isObject } from "./values/reflect";
 
 const LIBRARY = /[\\/]node_modules[\\/]/;
 const STACK_FRAME = /^ +at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
 /** LangGraph quotes every clashing value in full. A few screens of that are enough to find the cause. */
 const MESSAGE_CHARACTERS = 10_000;
+/** Causes can form a circle. Real chains are two or three errors long. */
+const MOST_CAUSES = 5;
 const maps = new WeakMap<Script, TraceMap | undefined>();
 const positions = new WeakMap<object, SourcePosition | undefined>();
 
@@ -34,7 +36,7 @@ export function unwrap(wrapper: unknown, variables: string[]): unknown {
   return attempt(() => wrappedFunction(wrapper, variables)) ?? wrapper;
 }
 
-export function describeFailure(error: unknown): Failure {
+export function describeFailure(error: unknown, causes = MOST_CAUSES): Failure {
   if (!isObject(error)) return { name: "Error", message: String(error) };
   const text = (key: string) => {
     const value = attempt((): unknown => (key === "stack" ? peekStack(error) : Reflect.get(error, key)));
@@ -44,7 +46,11 @@ export function describeFailure(error: unknown): Failure {
   const source = attempt(() => firstUserFrame(stack ?? ""));
   const whole = text("message") ?? "";
   const message = whole.length > MESSAGE_CHARACTERS ? `${whole.slice(0, MESSAGE_CHARACTERS)}… (truncated)` : whole;
-  return { name: text("name") ?? "Error", message, stack: stack?.replace(whole, () => message), source };
+  const own = stack?.replace(whole, () => message);
+  const cause = causes > 0 ? field(error, "cause") : undefined;
+  const inner = cause === undefined ? undefined : describeFailure(cause, causes - 1);
+  const chain = own && inner ? `${own}\nCaused by: ${inner.stack ?? inner.message}` : own;
+  return { name: text("name") ?? "Error", message, stack: chain, source };
 }
 
 /** A position is optional, so an error such as a broken source map only leaves it out. */

@@ -120,6 +120,13 @@ describe("a LangGraph that the probe does not know", () => {
   });
 });
 
+it("records the causes of a node's error, also where they form a circle", async () => {
+  const traced = await debugCode(`const inner = new TypeError("inner");
+    inner.cause = new Error("outer", { cause: inner });
+    build(() => { throw inner.cause; }).compile().invoke({}).catch(() => {});`);
+  expect(traced.all("task").at(-1)!.error?.stack).toMatch(/^Error: outer\n.*\nCaused by: TypeError: inner\n/s);
+});
+
 describe("source positions", () => {
   it.each(["inline", "linked"] as const)("go through a minified bundle's %s source map", async (sourcemap) => {
     const folder = makeProject({

@@ -20,7 +20,7 @@ export async function recordedWork<Result>(
   call: Call,
   pending: Promise<Verdict>,
   shape: (output: unknown) => Result,
-): Promise<(() => Result) | undefined> {
+): Promise<(() => Promise<Result>) | undefined> {
   const verdict = await pending;
   if (verdict.action !== "answer") return undefined;
   try {
@@ -32,16 +32,16 @@ export async function recordedWork<Result>(
 }
 
 /** Throws if the answer cannot be given, before any of it has had an effect. */
-function prepare<Result>(call: Call, answer: Answer, shape: (output: unknown) => Result): () => Result {
+function prepare<Result>(call: Call, answer: Answer, shape: (output: unknown) => Result): () => Promise<Result> {
   const { interrupts = [], output, error } = answer;
   const writes = answer.writes?.map(([channel, value]): Write => [channel, rebuild(value)]);
   const questions = interrupts.map(rebuild);
   const interrupt = questions.length > 0 ? findInterrupt() : undefined;
   const result = output === undefined ? undefined : { value: shape(rebuild(output)) };
   if (!result && !error && !interrupt) throw new Error("the recording has no result for it");
-  return () => {
+  return async () => {
     for (const question of questions) interrupt?.(question);
-    if (writes) within(call.scope, () => call.caller?.write(writes));
+    if (writes) await within(call.scope, () => call.caller?.write(writes));
     if (result) return result.value;
     throw error ? rebuildError(error) : new Error("The recording ends at this call's interrupt, before its result.");
   };
@@ -56,16 +56,15 @@ function findInterrupt(): (value: unknown) => unknown {
 }
 
 /** The class's constructor does not run, since its arguments are unknown. */
-export function rebuildError({ name, message, stack }: Failure): Error {
-  const isErrorClass = (candidate: object) => prototypes(candidate).includes(Error);
-  const builtIn: unknown = Reflect.get(globalThis, name);
-  const Class = name === "Error" || (typeof builtIn === "function" && isErrorClass(builtIn)) ? builtIn : undefined;
-  const error = Reflect.construct(
-    Error,
-    [message],
-    (Class ?? findFunction(name, isErrorClass) ?? Error) as never,
-  ) as Error;
-  if (error.name !== name) error.name = name;
+function rebuildError({ name, message, stack, type = name, fields }: Failure): Error {
+  const isErrorClass = (candidate: object) => candidate === Error || prototypes(candidate).includes(Error);
+  const builtIn: unknown = Reflect.get(globalThis, type);
+  if (builtIn === DOMException) return new DOMException(message, name);
+  const Class = typeof builtIn === "function" && isErrorClass(builtIn) ? builtIn : findFunction(type, isErrorClass);
+  const error = Reflect.construct(Error, [message], (Class ?? Error) as never) as Error;
+  for (const [key, value] of Object.entries({ ...fields, ...(error.name !== name && { name }) })) {
+    Reflect.defineProperty(error, key, { value, enumerable: true, writable: true, configurable: true });
+  }
   if (stack) error.stack = stack;
   return error;
 }

@@ -6,10 +6,10 @@ import { within } from "../record/scope";
 import { WRAPPED, type Config } from "../seam/internals";
 import { sourceOf } from "../sources";
 import { wrappedFunction } from "../v8";
-import { field, prototypes, sourceText } from "../values/reflect";
+import { classNameOf, field, prototypes, sourceText } from "../values/reflect";
 import { hookModels } from "./models";
 import { override } from "./observe";
-import { classNameOf, endWith, perform, standIn, startCall, watchSteps, type FindWatcher } from "./stand-in";
+import { endWith, perform, standIn, startCall, watchSteps, type FindWatcher } from "./stand-in";
 
 interface Tool {
   name: string;

@@ -3,9 +3,9 @@ import { recordedWork } from "../control/answers";
 import type { Call, CallDetails } from "../record/calls";
 import { currentScope, within } from "../record/scope";
 import { chunkOf, resultOf, type Chunk, type ModelResult } from "../seam/generations";
-import { field, fields, isObject, prototypes } from "../values/reflect";
+import { classNameOf, field, fields, isObject, prototypes } from "../values/reflect";
 import { override } from "./observe";
-import { classNameOf, perform, standIn, watchSteps, type CallWatcher, type FindWatcher } from "./stand-in";
+import { perform, standIn, watchSteps, type CallWatcher, type FindWatcher } from "./stand-in";
 
 interface RunManager {
   handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
@@ -147,7 +147,7 @@ class ModelUse {
     async function* afterVerdict(verdict: NonNullable<typeof pending>) {
       const recorded = await recordedWork(callControl, call, verdict, chunkOf);
       if (!recorded) return yield* work();
-      const _streamResponseChunks = () => oneChunk(recorded(), given[2]);
+      const _streamResponseChunks = () => oneChunk(recorded, given[2]);
       if (method === "_streamResponseChunks") return yield* _streamResponseChunks();
       yield* base[method]!.apply(standIn(model, { _streamResponseChunks }), given);
     }
@@ -176,7 +176,8 @@ class ModelUse {
   }
 }
 
-async function* oneChunk(chunk: Chunk, manager: RunManager | undefined): AsyncGenerator<Chunk> {
+async function* oneChunk(answer: () => Promise<Chunk>, manager: RunManager | undefined): AsyncGenerator<Chunk> {
+  const chunk = await answer();
   yield chunk;
   await manager?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
 }

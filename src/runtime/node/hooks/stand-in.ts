@@ -3,7 +3,7 @@ import { recordedWork } from "../control/answers";
 import type { CallControl } from "../control/call-stops";
 import type { Call, CallDetails, CallRecorder } from "../record/calls";
 import { currentScope, within } from "../record/scope";
-import { field, functionName } from "../values/reflect";
+import { classNameOf } from "../values/reflect";
 import { override } from "./observe";
 
 export interface CallWatcher {
@@ -13,8 +13,6 @@ export interface CallWatcher {
 
 /** Connects if need be. Nothing once the connection has closed. */
 export type FindWatcher = () => CallWatcher | undefined;
-
-export const classNameOf = (value: object): string => functionName(field(Object.getPrototypeOf(value), "constructor"));
 
 /**
  * The `this` for one call of a method of LangChain's, in which the methods `replaced` are the probe's. All others run

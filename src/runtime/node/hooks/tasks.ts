@@ -13,6 +13,7 @@ import { hideOwnFrames } from "../stacks";
 import { breakOnCall } from "../v8";
 import { observe, override } from "./observe";
 import { endWith } from "./stand-in";
+import { hookStore, STORE } from "./store";
 
 export function hookTask(run: Run, stops: Stops | undefined, record: TaskRecord): void {
   const { task } = record;
@@ -39,7 +40,12 @@ function callerOf(run: Run, record: TaskRecord, config: Config): Caller | undefi
   if (!run.isWatched) return undefined;
   const { id, task, unread } = record;
   const signal = taskSignalOf(run.seam);
-  const write = watchSends(config, (writes) => currentScope().call?.wrote(writes));
+  const send = watchSends(config, (writes) => currentScope().call?.wrote(writes));
+  const store = hookStore(config);
+  const write: Caller["write"] = async (writes) => {
+    send(writes.filter(([channel]) => channel !== STORE));
+    for (const [channel, put] of writes) if (channel === STORE) await store?.batch([put as object]);
+  };
   return { run: run.id, task: id, node: task.name, signal, unread, write, holdClocks: () => holdClocks(run, record) };
 }
 

@@ -1,13 +1,13 @@
 // Turns calls to models, tools and retrievers, and HTTP requests, into events.
 import { performance as nodePerformance } from "node:perf_hooks";
-import type { CallEnd, CallEvent, CallStart, Ref } from "../../protocol";
+import type { CallEnd, CallEvent, CallStart, Failure, Ref } from "../../protocol";
 import type { Connection } from "../connection";
 import type { Write } from "../seam/internals";
 import { interruptsOf, isFailure } from "../seam/signals";
 import { describeFailure } from "../sources";
 import { hideOwnFrames } from "../stacks";
 import type { Captured, Encoder } from "../values/encoder";
-import { field } from "../values/reflect";
+import { classNameOf, field, fields, isObject } from "../values/reflect";
 import { Clock } from "./clock";
 
 type Event<Type> = Extract<CallEvent, { type: Type }>;
@@ -32,8 +32,8 @@ export interface Caller {
   signal: AbortSignal | undefined;
   /** Each ends a request of the task whose response nobody reads. */
   unread: Set<() => void>;
-  /** Writes to channels, as a tool can beside returning its result. */
-  write(writes: Write[]): void;
+  /** Writes to channels and to the store, as a tool can beside returning its result. */
+  write(writes: Write[]): Promise<void>;
   /** Stops the time of the task, and of all that waits for it. The result starts it again. */
   holdClocks(): () => void;
 }
@@ -51,6 +51,23 @@ const { timeOrigin } = nodePerformance;
 export const wallTime = (): number => rounded(timeOrigin + performance.now());
 
 const rounded = (milliseconds: number) => Math.round(milliseconds * 100) / 100;
+
+/** Enough for a code or a type. A longer text is a body, which no program branches on. */
+const ERROR_FIELD_CHARACTERS = 200;
+
+/** Keeps only plain fields: the objects that a client puts on its errors hold request headers. */
+function describeThrown(error: unknown): Failure {
+  const failure = describeFailure(error);
+  const type = isObject(error) ? classNameOf(error) : "";
+  const isPlain = (value: unknown) =>
+    typeof value === "string"
+      ? value.length <= ERROR_FIELD_CHARACTERS
+      : typeof value === "boolean" || Number.isFinite(value);
+  const plain = fields(error).filter(([key, value]) => !["name", "message", "stack"].includes(key) && isPlain(value));
+  if (type && type !== failure.name) failure.type = type;
+  if (plain.length > 0) failure.fields = Object.fromEntries(plain) as Failure["fields"];
+  return failure;
+}
 
 /** Numbers the calls of one connection, and encodes their values. */
 export class CallRecorder {
@@ -185,7 +202,7 @@ export class Call {
 
   failure(error: unknown): Pick<CallEnd, "error" | "cancelled"> {
     hideOwnFrames(error);
-    return this.isFailure(error) ? { error: describeFailure(error) } : { cancelled: isFailure(error) || undefined };
+    return this.isFailure(error) ? { error: describeThrown(error) } : { cancelled: isFailure(error) || undefined };
   }
 
   /** Sends the call's last event, unless it has ended already. */

@@ -124,6 +124,8 @@ export function functionName(value: unknown): string {
   return typeof name === "string" ? name : "";
 }
 
+export const classNameOf = (value: object): string => functionName(field(prototypes(value)[0], "constructor"));
+
 /** The source of a function or class; empty for anything else. */
 export function sourceText(value: unknown): string {
   return typeof value === "function" ? Function.prototype.toString.call(value) : "";

@@ -30,6 +30,7 @@ const OUTLINES: Record<string, string[]> = {
     "GET /here 200",
   ].map((request) => `work: http ${request}`),
   undici: ["work: http POST /undici 200"],
+  store: ["work: tool save", ...Array(3).fill("work: http POST /embed 200")],
   retriever: ["work: retriever Shelf"],
   localModel: ["work: model Local", "work: model Local"],
   toolKinds: [
@@ -78,7 +79,7 @@ describe.each(["main.mjs", "main.cjs"])("%s", (program) => {
   beforeAll(async () => {
     const folder = await sceneProject();
     alone = await play(folder, (options) => run(process.execPath, [program], options));
-    watched = await play(folder, (options) => traced(folder, [program], options));
+    watched = await play(folder, (options) => traced(folder, ["--keep-secrets", program], options));
   });
 
   test("watching changes no request, chunk, event, result or side effect", () => {
@@ -136,6 +137,10 @@ describe.each(["main.mjs", "main.cjs"])("%s", (program) => {
 
   test("a request that a tool makes belongs to it, also if the tool is a generator", () => {
     expect(calls("generatorTool").map(({ parent }) => parent?.name)).toEqual([undefined, "progress"]);
+  });
+
+  test("no request header is recorded, even before redaction", () => {
+    expect(JSON.stringify(watched.recording.events)).not.toMatch(/header-only-value|-scripted-|scripted-cookie/);
   });
 
   test("a task's start and its calls' are on one clock", () => {

@@ -40,6 +40,21 @@ test("an offline replay stops before a request that it cannot answer", async () 
   expect(stopped).toMatchObject({ status: 1, requests: [], stderr: expect.stringContaining("/undici") });
 });
 
+test("the user's own answers take the place of a model's and a tool's", async () => {
+  const scenes = ["chat", "responsesStreamed", "anthropicStreamed", "localModel", "toolError"];
+  const { replay } = await record("main.cjs", "--", ...scenes);
+  const overrides = ["c1", "c4", "c7", "c10", "c11", "c12"].flatMap((call) => ["--override", `${call}=Mine ${call}`]);
+  const again = await replay(["--offline", ...overrides]);
+  expect([again.status, again.requests, again.effects], again.stderr).toEqual([0, [], []]);
+  expect(scenes.map((scene) => [again.results[scene]].flat().join(""))).toEqual([
+    expect.stringMatching(/AIMessage Mine c1$/),
+    "Mine c4",
+    "Mine c7",
+    "Mine c10Mine c11",
+    "Mine c12",
+  ]);
+});
+
 describe("an agent", () => {
   let agent: Awaited<ReturnType<typeof record>>;
   beforeAll(async () => void (agent = await record("agent.mjs")));
