@@ -121,6 +121,8 @@ export class Activity {
   graphOf?: (compiled: Native) => Graph | undefined;
   /** The running function may be a node of a graph elsewhere, so the graphs that it invokes may be subgraphs. */
   mayBeNode = false;
+  /** The graphs are already compiled, so this code runs only to see how it calls them. */
+  isAfterBuilding = false;
 
   constructor(
     readonly kind: "entry" | "import" | "call" | "task",

@@ -23,6 +23,7 @@ import { copyInto } from "../operations/in-place";
 import { mayHaveEffects } from "../operations/helper-effects";
 import { getMember, option } from "../operations/members";
 import { recordValueCall } from "../operations/reads";
+import { reachable } from "../operations/taint";
 import { callUnknown, passToUnknownCode, skipCall } from "../operations/unknown-calls";
 import { instantiate, typedInstance } from "./classes";
 import { bind, withFallback } from "./patterns";
@@ -208,6 +209,15 @@ function mayAffectOutcome({ syntax }: FunctionValue, { m, args, syntax: written 
   return /\b(interrupt|Command|Send|RemoveMessage|Overwrite)\b/.test(m.textOf(syntax));
 }
 
+/** Whether a call only does input and output beside a graph's run, as when a request handler saves a session. */
+function isUnrelatedCall({ syntax, scope, self }: FunctionValue, { m, use, items, named }: Call): boolean {
+  if (!syntax.async || use !== "discarded" || scope.module.eager) return false;
+  const fields = self?.kind === "object" ? [...self.entries.values()].map(({ value }) => value) : [];
+  const given = reachable(m, [...items.map(({ value }) => value), ...fields, ...(named ? [named] : [])]);
+  // Of the library's values, only a graph cares where it is passed.
+  return ![...given].some((value) => value.kind === "function" || (value.kind === "native" && value.escape));
+}
+
 /** Why a function cannot be followed at all. */
 export function whyNotFollowable({ syntax, scope }: FunctionValue, isIterated = false): string | undefined {
   if (syntax.generator && !isIterated) return "is a generator";
@@ -256,6 +266,7 @@ function callFunction(callee: FunctionValue, call: Call): Value {
   if (frame.depth >= MAX_CALL_DEPTH) return giveUp(callee, call, "is too many calls deep");
   const returned = call.use === "returned";
   const builds = !inTask && callee.scope.module.eager;
+  if (activity.isAfterBuilding && isUnrelatedCall(callee, call)) return skipCall(callee, call, "is not followed");
   // A nested function may change the variables of the one that calls it.
   const nested = frame.function !== undefined && contains(frame.function, syntax);
   if (frame.primary)

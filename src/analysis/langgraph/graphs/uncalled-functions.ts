@@ -10,6 +10,7 @@ import type { Span } from "../../model/graph";
 import { contains } from "../../model/span";
 import { namesNodeParameter } from "../../syntax/conventions";
 import type { FunctionExpression } from "../../syntax/syntax";
+import { buildersOf } from "../api/domain";
 
 /**
  * Levels of callers that are tried first, as in `main` → `createApp` → `buildGraph`. Each level searches every
@@ -33,6 +34,8 @@ export class UncalledFunctions {
   private call(span: Span, find: () => Value | undefined): void {
     const { m } = this;
     const activity = new Activity("call");
+    const builders = buildersOf(m);
+    activity.isAfterBuilding = span.file !== m.file && builders.every(({ compilations }) => compilations.length > 0);
     runBuildingCode(m, activity, span, () => {
       const callee = find();
       if (callee?.kind !== "function") return;

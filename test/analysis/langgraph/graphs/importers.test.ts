@@ -18,3 +18,15 @@ test("a factory's builder is compiled by an importer's function that has paramet
   });
   expect([graph.unknown, graph.compilations.length]).toEqual([[], 1]);
 });
+
+test("an importer's async helper is followed if it is given the graph", async () => {
+  const graph = await graphOf({
+    "graph.ts": `${IMPORTS}${STATE}export const builder = new StateGraph(State).addNode("a", () => ({}));`,
+    "package.json": "{}",
+    "run.ts": `export async function run(app) { await app.invoke({}); } export async function save(text) { await put(text); }`,
+    "app.ts": `import { builder } from "./graph"; import { run, save } from "./run";
+      const app = builder.compile();
+      export async function handle() { await save(builder.name); await run(app); }`,
+  });
+  expect(graph.compilations.map(({ invocations }) => invocations.length)).toEqual([1]);
+});
