@@ -147,7 +147,7 @@ export type TimelineRow =
       at: StepAddress;
       graph: string;
       /** The nodes that ran side by side, with the number of tasks of each. */
-      nodes: { name: string; tasks: number }[];
+      nodes: { name: string; tasks: number; failed?: boolean }[];
       /** The channels written or, in a channel's history, its change. */
       detail: string;
       /** The tools that its tasks called. */
@@ -238,6 +238,8 @@ export interface ComparisonView {
   kind: "comparison";
   id: number;
   names: [string, string];
+  /** A run is still in progress, and is compared as far as it has got. */
+  isPartial: boolean;
   /** Earliest first. */
   differences: Page<DifferenceView>;
   steps: Page<StepPair>;

@@ -1,8 +1,10 @@
 // The packaged extension, used as a person would use it.
+import fs from "node:fs";
+import path from "node:path";
 import { afterAll, expect, test as base, vi } from "vitest";
 import { writeVsix } from "../../scripts/vsix";
 import { need } from "../support/needs";
-import { makeProject, superstep } from "../support/project";
+import { makeProject, root, superstep } from "../support/project";
 import { applications } from "./support/applications";
 import { type Editor, findCodeServer, openEditor } from "./support/code-server";
 import { exampleFiles, linkVirtualEnvironment } from "../support/examples";
@@ -180,6 +182,26 @@ test("Show Graph draws the source, and follows an edit", async ({ workbench }) =
   await workbench.command("File: Revert File");
 });
 
+test("Show Graph fits a wide graph beside the code, and follows its file to a new name", async ({ workbench }) => {
+  const { page, webview } = workbench;
+  fs.copyFileSync(path.join(root, "test/inspector/fixtures/shapes.mjs"), path.join(folder, "shapes.mjs"));
+  await workbench.open("shapes.mjs");
+  await workbench.lens("Show Graph").click();
+  await webview.getByRole("group", { name: "Node archive" }).waitFor();
+  await workbench.screenshot("pipeline");
+  const linkTo = (file: string) => webview.getByTitle(new RegExp(`^Go to pipeline at ${file}:`)).waitFor();
+
+  await workbench.command("File: Reveal Active File in Explorer View");
+  await page.getByRole("treeitem", { name: "shapes.mjs" }).press("F2");
+  const name = page.locator(".explorer-item-edited input");
+  await enter(name, "forms.mjs");
+  await name.press("Enter");
+  await linkTo("forms.mjs");
+  fs.renameSync(path.join(folder, "forms.mjs"), path.join(folder, "figures.mjs"));
+  await linkTo("figures.mjs");
+  expect(await webview.locator("main > .note").count()).toBe(0);
+});
+
 test("a recording opens in the inspector", async ({ workbench }) => {
   await superstep(["trace", "--out", "chat.superstep", "chat/mended.ts"], { cwd: folder });
   await workbench.command("View: Show Explorer");
@@ -190,4 +212,17 @@ test("a recording opens in the inspector", async ({ workbench }) => {
     .click();
   await workbench.webview.getByText("I was charged twice").first().waitFor();
   await workbench.screenshot("recording");
+
+  await superstep(["trace", "--out", "faulty.superstep", "chat/faulty.ts"], { cwd: folder });
+  await workbench.webview.getByRole("button", { name: "Compare Runs" }).click();
+  await workbench.prompt("Compare Runs");
+  await workbench.pick("faulty.superstep");
+  await workbench.webview.getByRole("heading", { name: "First difference" }).waitFor();
+  await workbench.screenshot("comparison");
+  await workbench.webview.getByRole("button", { name: "Back to the recording" }).click();
+
+  await workbench.webview.getByRole("button", { name: "Save as Test" }).click();
+  await workbench.answer("Save as Test", path.join(folder, "three turns.superstep"));
+  await workbench.page.locator(".notification-toast", { hasText: "Saved three turns.superstep" }).waitFor();
+  expect((await superstep(["test", "three turns.superstep"], { cwd: folder })).status).toBe(0);
 });

@@ -20,9 +20,9 @@ test("each prompt is marked against the one before", async () => {
   const models = recording.calls.filter(({ kind }) => kind === "model");
   expect(models.map((call) => callDetails(recording, call).prompt!.lines.items.map(read))).toEqual([
     ["Answer in the style of a ship's captain, briefly.", "5 more messages", "turn 6", "turn 7", "turn 8", "turn 9"],
-    ["10 unchanged messages"],
+    ["9 unchanged messages", "turn 9"],
     ["1 unchanged message", "- 7 dropped messages", "+ Summary of the talk", "2 unchanged messages", "+ turn 10"],
-    ["~ Answer in the style of a ship's [- captain][+ cook], briefly.", "4 unchanged messages"],
+    ["~ Answer in the style of a ship's [- captain][+ cook], briefly.", "3 unchanged messages", "turn 10"],
     ["- 5 dropped messages", "+ Translate every word that follows into Portuguese."],
   ]);
 });

@@ -12,6 +12,7 @@ import {
   Desk,
   labelsOf,
   PATIENCE,
+  record,
   seriousViolations,
   textOf,
   usePage,
@@ -140,6 +141,17 @@ test("each parallel interrupt has a form on any tab, and the next turn is a line
   await page.getByRole("tab", { name: "State" }).click();
   await textOf(channel(page, "messages").locator(".message").last()).toMatch(/^Human .* And again$/);
   expect(await legal!.getByRole("textbox").inputValue()).toBe("");
+});
+
+test("a run that is stopped is compared as far as it has got, until it moves on", async () => {
+  const program = "examples/lists/mended.ts";
+  const { page, send, desk, status } = await debug({ program: path.join(root, program) });
+  await textOf(status).toBe("Stopped before superstep 1");
+  desk.counterpart = { name: "whole", recording: await record(program) };
+  await button(page, "Compare Runs").click();
+  await textOf(page.locator(".note").last()).toContain("The runs are the same so far.");
+  send("next");
+  await textOf(status).toBe("Stopped before superstep 2");
 });
 
 test("an edit box that stays open across a step writes nothing", async () => {

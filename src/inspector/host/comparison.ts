@@ -11,6 +11,7 @@ import {
   sidesOf,
   titleOf,
 } from "../../recording/compare";
+import { RedactedCopy } from "../../recording/redaction";
 import type { ComparisonView, DifferenceView, Page, Span, StepPair } from "../view";
 import { spansOf } from "./differences";
 import { PAGE_SIZE, pageOf } from "./lines";
@@ -34,24 +35,35 @@ export class Comparison {
   private readonly id = ++comparisons;
   private readonly recordings: Both<Recording>;
   private readonly found: Difference[];
+  private readonly isPartial: boolean;
   private readonly names: Both<string>;
   /** The runs whose supersteps are listed: those around the first difference. */
   private readonly runs: Both<Run | undefined>;
   private first?: ComparisonView;
 
   constructor(recording: Recording, run: Run, other: Counterpart) {
-    this.recordings = [recording, other.recording];
-    this.found = other.run
-      ? compareRuns(this.recordings, [run, other.run])
-      : compareRecordings(recording, other.recording);
+    const given: Both<Recording> = [recording, other.recording];
+    // A secret that only one side still holds is no difference.
+    const needsRedaction = !other.run && given.some(({ redacted }) => redacted.count > 0);
+    this.recordings = needsRedaction ? [RedactedCopy.of(recording), RedactedCopy.of(other.recording)] : given;
+    const all = other.run ? compareRuns(this.recordings, [run, other.run]) : compareRecordings(...this.recordings);
+    this.found = all.filter((difference) => !this.isStillToCome(difference));
+    this.isPartial = this.found.length < all.length;
     this.names = [other.run ? `${runName(run)} ${run.id}` : "This recording", other.name];
     const [ours, theirs] = this.found[0]?.runs ?? [run, other.run];
     this.runs = [ours && topRun(ours), theirs && topRun(theirs)];
   }
 
   view(): ComparisonView {
-    const { id, names } = this;
-    return (this.first ??= { kind: "comparison", id, names, differences: this.differences(0), steps: this.steps(0) });
+    const { id, names, isPartial } = this;
+    return (this.first ??= {
+      kind: "comparison",
+      id,
+      names,
+      isPartial,
+      differences: this.differences(0),
+      steps: this.steps(0),
+    });
   }
 
   differences(offset: number): Page<DifferenceView> {
@@ -71,8 +83,20 @@ export class Comparison {
     const pairs = Array.from({ length: Math.max(ours.length, theirs.length) }, (_, at) => [ours[at], theirs[at]]);
     return pageOf(pairs, offset, PAGE_SIZE, (pair) => {
       const [a, b] = pair.map((step) => step && `${step.number} ${routeOf(step)}`);
-      const routes = new Set(pair.map((step) => step && routeOf(step)));
+      const routes = new Set(
+        pair.flatMap((step, side) => (step ? routeOf(step) : isGoingOn(this.runs[side]) ? [] : "")),
+      );
       return { sides: [a, b], differs: routes.size > 1 || pair.some((step) => step && differing.has(step)) };
+    });
+  }
+
+  /** Whether a side lacks something only because its program has not got that far. */
+  private isStillToCome({ kind, runs, steps, tasks }: Difference): boolean {
+    return this.recordings.some((recording, side) => {
+      if (kind === "run") return !runs[side] && recording.runs.some(isGoingOn);
+      if (!isGoingOn(runs[side])) return false;
+      if (kind === "route") return !steps?.[side];
+      return tasks ? tasks[side]?.status === "pending" : kind === "outcome" && !steps;
     });
   }
 
@@ -99,4 +123,8 @@ export class Comparison {
 
 function routeOf({ tasks }: Step): string {
   return atMost(countedNodes(tasks, taskName).sort()).join(" + ");
+}
+
+function isGoingOn(run: Run | undefined): boolean {
+  return run?.status === "running";
 }

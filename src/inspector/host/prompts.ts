@@ -34,7 +34,10 @@ export function promptLines(values: Values, { input }: Call, earlier: Call | und
   for (let index = 0; index < edits.length; index++) {
     const { added, removed, count: size } = edits[index]!;
     if (!added && !removed) {
-      lines.push(fold(input, at, at + size, "unchanged message"));
+      // The last message is what the model answers, so it always shows.
+      const end = Math.min(at + size, now.length - 1);
+      if (end > at) lines.push(fold(input, at, end, "unchanged message"));
+      lines.push(...stretch(values, input, end, at + size));
       [oldAt, at] = [oldAt + size, at + size];
       continue;
     }

@@ -219,7 +219,11 @@ export class RunSubject implements Subject {
       this.current = start(this.recording);
       this.setFilter(this.filter);
     }
-    this.current.cursor.follow(this.session?.stop);
+    const { cursor } = this.current;
+    const before = cursor.live;
+    cursor.follow(this.session?.stop);
+    // The program has moved on, and a comparison would hide that.
+    if (cursor.live && cursor.live !== before) this.current.comparison = undefined;
   }
 
   private setFilter(filter: Filter | undefined): void {

@@ -150,11 +150,17 @@ export class Timeline {
     return history.get(step) ?? [];
   }
 
-  private contents(step: Step): { nodes: { name: string; tasks: number }[]; detail: string } {
+  private contents(step: Step): Pick<Extract<TimelineRow, { kind: "step" }>, "nodes" | "detail"> {
     if (this.filter?.by !== "channel") {
       const detail =
         this.search?.matches(step, 1)[0]?.where ?? clip(step.channels.map(({ name }) => name).join(", "), 200);
-      return { nodes: countByNode(step.tasks.map(({ node }) => node)), detail };
+      const { values } = this.recording;
+      const failed = step.tasks.filter(
+        (task) => task.error ?? [...callsIn(task)].some((call) => wentWrong(values, call)),
+      );
+      const names = new Set(failed.map(({ node }) => taskName(node)));
+      const nodes = countByNode(step.tasks.map(({ node }) => node));
+      return { nodes: nodes.map((node) => ({ ...node, failed: names.has(node.name) })), detail };
     }
     const { name } = this.filter;
     const merge = step.channels.find((channel) => channel.name === name);

@@ -5,9 +5,10 @@ import { Icon, IconButton, Notes, Paged } from "./controls";
 import { act, ask } from "./host";
 import { Words } from "./Value";
 
-const SAME = "The runs are the same. Ids, times, token counts and the order of sets are not compared.";
+const PARTIAL = "A run is still in progress, and is compared as far as it has got.";
+const NOT_COMPARED = "Ids, times, token counts and the order of sets are not compared.";
 
-export function Comparison({ view: { names, differences, steps } }: { view: ComparisonView }): ReactNode {
+export function Comparison({ view: { names, isPartial, differences, steps } }: { view: ComparisonView }): ReactNode {
   const heads = (
     <div className="sides names">
       {names.map((name, side) => (
@@ -24,7 +25,12 @@ export function Comparison({ view: { names, differences, steps } }: { view: Comp
       </header>
       <div className="comparison" role="group" aria-label="Comparison" tabIndex={0}>
         {heads}
-        {differences.total === 0 && <Notes notes={[{ severity: "info", text: SAME }]} />}
+        {isPartial && <Notes notes={[{ severity: "info", text: PARTIAL }]} />}
+        {differences.total === 0 && (
+          <Notes
+            notes={[{ severity: "info", text: `The runs are the same${isPartial ? " so far" : ""}. ${NOT_COMPARED}` }]}
+          />
+        )}
         <Paged first={differences} load={(offset) => ask("differences", offset)}>
           {(difference, index) => (
             <div key={index}>

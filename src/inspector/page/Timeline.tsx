@@ -103,9 +103,7 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
   return (
     <div
       id={`row-${index}`}
-      className={["row", !row.merged && "unmerged", row.marks.some((mark) => MARKS[mark].icon === "error") && "failed"]
-        .filter(Boolean)
-        .join(" ")}
+      className={row.merged ? "row" : "row unmerged"}
       style={style}
       role="option"
       aria-selected={chosen}
@@ -118,7 +116,7 @@ function Row({ row, index, top, chosen }: { row: TimelineRow; index: number; top
       <span className="number">{row.at.step} </span>
       <span className="nodes">
         {row.nodes.map((node) => (
-          <span key={node.name} className="chip">
+          <span key={node.name} className={node.failed ? "chip failed" : "chip"}>
             {taskName(node)}{" "}
           </span>
         ))}
