@@ -186,7 +186,13 @@ export class Connection {
       case "result": {
         const result = this.withRefs(this.ofCall(event), "output");
         const usage = event.usage ?? this.exchanges.takeUsage(result.call, result.output);
-        return { ...result, usage, interrupts: event.interrupts?.map(this.ref), writes: event.writes?.map(this.entry) };
+        return {
+          ...result,
+          usage,
+          interrupts: event.interrupts?.map(this.ref),
+          writes: event.writes?.map(this.entry),
+          errorResponse: event.errorResponse && this.ref(event.errorResponse),
+        };
       }
       case "launch":
         return this.withRefs(event, "options");

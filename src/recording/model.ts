@@ -93,6 +93,7 @@ export interface Call {
   error?: Failure;
   interrupts?: Ref[];
   writes?: [channel: string, value: Ref][];
+  errorResponse?: Ref;
   usage?: Usage;
   startedAt: number;
   milliseconds?: number;

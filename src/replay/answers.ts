@@ -51,6 +51,7 @@ export function callAnswer(recorded: Side, original: Call, current: Side, call: 
     interrupts: recorded.interrupts.questionsOf(original).map((ref) => toJson(values, ref)),
     output: original.output === undefined ? undefined : toJson(values, original.output),
     writes: original.writes?.map(([channel, value]) => [channel, toJson(values, value)]),
+    errorResponse: original.errorResponse && toJson(values, original.errorResponse),
   };
   const verdict = withNewIds(recorded, original, current, call, given);
   if (!verdict) return { reason: "its result holds messages of the state, and those have changed" };

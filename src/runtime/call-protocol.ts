@@ -77,8 +77,10 @@ export type CallEvent =
       output?: Ref;
       /** The call ended in `interrupt()` with these values. That is no `error`. */
       interrupts?: Ref[];
-      /** What a tool wrote to channels by itself, beside what it returned. */
+      /** What a tool wrote to channels by itself, beside what it returned. `__store__` is the in-memory store. */
       writes?: [channel: string, value: Ref][];
+      /** The HTTP response that `error` carries, as after Python's `raise_for_status()`. Only the probe reads it. */
+      errorResponse?: Ref;
     })
   /** One request, so a retry or a redirect is another. Only those made within a task or a `call` are reported. */
   | (CallStart & { type: "http"; method: string; url: string; body?: Body })
@@ -123,7 +125,14 @@ export type Verdict =
    * recording's JSON. A streaming model gives it as one chunk. With neither, ask again as `unusable`. A tool also
    * makes its `writes` again. The ids of messages and tool calls in the answer are already this run's.
    */
-  | { action: "answer"; interrupts?: Json[]; output?: Json; error?: Failure; writes?: [string, Json][] }
+  | {
+      action: "answer";
+      interrupts?: Json[];
+      output?: Json;
+      error?: Failure;
+      writes?: [string, Json][];
+      errorResponse?: Json;
+    }
   /** For `http`. Gives each of `chunks`, which are in base64, as one read of the body. */
   | { action: "respond"; status: number; headers: [name: string, value: string][]; chunks: string[] }
   /** For `http`. Fails as the client does when it cannot connect, or times out if `error.name` says so. */

@@ -25,8 +25,8 @@ export function advanceCall(values: Values, call: Call, event: Exclude<RecordedC
   switch (event.type) {
     case "result": {
       // An SDK's call ends once for each time that it is retried.
-      const { milliseconds, firstToken, output, error, interrupts, writes, usage } = event;
-      Object.assign(call, { milliseconds, firstToken, output, error, interrupts, writes, usage });
+      const { milliseconds, firstToken, output, error, interrupts, writes, errorResponse, usage } = event;
+      Object.assign(call, { milliseconds, firstToken, output, error, interrupts, writes, errorResponse, usage });
       call.status = statusOf(values, call, event);
       return;
     }

@@ -39,6 +39,7 @@ export function copyCalls(log: CallLog, parent: Call, calls: Call[], copy: (ref:
       usage,
       interrupts: original.interrupts?.map(copy),
       writes: original.writes?.map(([channel, value]) => [channel, copy(value)]),
+      errorResponse: original.errorResponse && copy(original.errorResponse),
       cancelled: ["pending", "cancelled", "lost"].includes(original.status) || undefined,
     });
   }

@@ -34,6 +34,7 @@ export const callEvents = [
     output: ref.optional(),
     interrupts: refs.optional(),
     writes: entries.optional(),
+    errorResponse: ref.optional(),
     usage: z.object({ input: index, output: index }).optional(),
   }),
   z.object({ type: z.literal("request"), call: index, ...request, body }),

@@ -24,3 +24,10 @@ class Refusal(Exception):
 def present(**fields: Json) -> Message:
     """Only those of `fields` that hold something, since the protocol tells an absent field from null."""
     return {name: value for name, value in fields.items() if value}
+
+
+def without_login(url: str) -> str:
+    """Clients send `user:password@` as a header, and no request header is recorded."""
+    scheme, _, rest = url.partition("://")
+    authority, slash, path = rest.partition("/")
+    return f"{scheme}://{authority.rpartition('@')[2]}{slash}{path}"

@@ -58,8 +58,15 @@ def hash_of(functions: list[object]) -> str:
     The source on disk may be newer than what runs, so this is made from bytecode, which differs between Pythons.
     """
     inner = [function for function in map(_unwrap, functions) if isinstance(function, FunctionType)]
-    digest = "".join(_hash_of_code(function.__code__, function.__doc__) for function in inner)
+    digest = "".join(_hash_of_code(each.__code__, each.__doc__) + _hash_of_defaults(each) for each in inner)
     return f"{sys.version_info.major}.{sys.version_info.minor}:{digest}"
+
+
+def _hash_of_defaults(function: FunctionType) -> str:
+    """Of constants only: the text of an object may hold its address."""
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    constants = [value for value in defaults if value is None or type(value) in (str, int, float, bool)]
+    return blake2b(repr(constants).encode(), digest_size=4).hexdigest() if constants else ""
 
 
 # More tools than a program has, yet a bound for one that compiles code without end.

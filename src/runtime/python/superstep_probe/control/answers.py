@@ -8,8 +8,10 @@ from ..protocol import Message, Refusal
 from ..record.calls import CallRecord
 from ..seam.internals import CONF, SEND
 from ..seam.steering import take_back_interrupts
+from ..seam.stores import STORE, put_again
 from ..seam.unseen import unseen
 from ..values.rebuild import Rebuilder
+from ..values.status_errors import error_with_response
 from .call_waits import CallWaits
 
 # Makes what the caller expects of a recorded output, or raises `Refusal`.
@@ -24,8 +26,13 @@ class Answer:
             raise Refusal("the recording has no answer to it")
         rebuilder = Rebuilder()
         self._interrupts = rebuilder.value(verdict.get("interrupts", []))
-        self._writes = [(name, rebuilder.value(value)) for name, value in verdict.get("writes", [])]
-        self._error = rebuilder.error(verdict["error"]) if verdict.get("error") else None
+        writes = rebuilder.value(verdict.get("writes", []))
+        self._writes = [(name, value) for name, value in writes if name != STORE]
+        self._stored = [value for name, value in writes if name == STORE]
+        failure, response = verdict.get("error"), verdict.get("errorResponse")
+        self._error = failure and (
+            error_with_response(failure["message"], response) if response else rebuilder.error(failure)
+        )
         self._is_whole = "output" in verdict or self._error is not None
         self._output = shape(rebuilder.value(verdict["output"])) if "output" in verdict else None
 
@@ -41,6 +48,7 @@ class Answer:
         with unseen:
             if self._writes:
                 _config()[CONF][SEND](self._writes)
+            put_again(self._stored)
             if self._error:
                 raise self._error
         return self._output

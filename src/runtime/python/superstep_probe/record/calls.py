@@ -15,6 +15,7 @@ from ..sources import failure_of
 from ..unpatched import to_json
 from ..values.encoder import Encoder
 from ..values.nodes import REMEMBERED_CHARACTERS, Recent
+from ..values.status_errors import response_of
 from .clock import process_clock, timestamp
 
 if TYPE_CHECKING:
@@ -157,7 +158,11 @@ class CallRecord:
     def raised(self, error: BaseException) -> None:
         if not self.has_ended:
             interrupts = [self.calls.ref(interrupt.value) for interrupt in internals.interrupts_of(error)]
-            self.send_end("result", **self.failure(error), **present(interrupts=interrupts, writes=self.writes))
+            response = response_of(error)
+            more = present(
+                interrupts=interrupts, writes=self.writes, errorResponse=response and self.calls.ref(response)
+            )
+            self.send_end("result", **self.failure(error), **more)
 
     def cut_short(self) -> None:
         """The call or task that made this one is ending first."""

@@ -6,7 +6,7 @@ from binascii import b2a_base64
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from ..protocol import MAX_BODY_BYTES, RESPONSE_HEADERS, Message, present
+from ..protocol import MAX_BODY_BYTES, RESPONSE_HEADERS, Message, present, without_login
 from .calls import CallRecord, Calls
 
 if TYPE_CHECKING:
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 class RequestRecord(CallRecord):
     def __init__(self, calls: Calls, task: TaskRecord | None, method: str, url: str, body: bytes | None) -> None:
         """`body` is None if it cannot be read without taking it from the program."""
-        super().__init__(calls, "http", f"{method} {_without_login(url)}", task)
+        super().__init__(calls, "http", f"{method} {without_login(url)}", task)
         self._response: Message = {}
         self._chunks: list[bytes] = []
         self._size = 0
         self._decode: Callable[[bytes], bytes] = bytes
         calls.requests[self.id] = self
-        self.send_start("http", method=method, url=_without_login(url), **present(body=body != b"" and _body(body)))
+        self.send_start("http", method=method, url=without_login(url), **present(body=body != b"" and _body(body)))
 
     def responded(
         self, status: int, headers: Iterable[tuple[str, str]], decode: Callable[[bytes], bytes] | None
@@ -64,10 +64,3 @@ def _body(data: bytes | None) -> Message:
         return {"text": data.decode()}
     except UnicodeDecodeError:
         return {"base64": b2a_base64(data, newline=False).decode()}
-
-
-def _without_login(url: str) -> str:
-    """Clients send `user:password@` as a header, and no request header is recorded."""
-    scheme, _, rest = url.partition("://")
-    authority, slash, path = rest.partition("/")
-    return f"{scheme}://{authority.rpartition('@')[2]}{slash}{path}"

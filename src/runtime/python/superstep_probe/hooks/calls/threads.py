@@ -1,7 +1,9 @@
-"""Follows a task's calls into a plain thread pool, which does not copy the context."""
+"""Follows a task's calls into plain threads and thread pools, which do not copy the context."""
 
 from contextvars import ContextVar
+from threading import current_thread
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from ... import probe
 from ...record.calls import latest_call, open_call
@@ -12,20 +14,43 @@ from ..patching import wrap
 
 # Apart from `running_task_id`, because LangGraph does not take a graph that runs on such a thread for a subgraph.
 _submitter_id: ContextVar[str | None] = ContextVar("superstep_submitter", default=None)
+# The id of the task that started each thread.
+_starters: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
 
 def calling_task(named: str | None = None) -> TaskRecord | None:
     """The task that makes a call from here. `named` is the id of the one in the call's own config."""
-    return probe.running_task() or probe.record_of(named) or probe.record_of(_submitter_id.get())
+    return probe.running_task() or probe.record_of(named) or probe.record_of(_delegating_task_id())
 
 
-def patch(module: Any) -> None:
+def _delegating_task_id() -> str | None:
+    return _submitter_id.get() or (_starters.get(current_thread()) if _starters else None)
+
+
+def patch_pools(module: Any) -> None:
     wrap(module.ThreadPoolExecutor, "submit", _on_submit)
+
+
+def patch_threads(module: Any) -> None:
+    wrap(module.Thread, "start", _on_start)
+
+
+def _on_start(original: Original) -> Original:
+    def start(thread: Any) -> Any:
+        task_id = probe.running_task_id.get() or _delegating_task_id()
+        # A daemon or a pool's worker serves the whole program, whichever task happened to start it.
+        is_worker = getattr(vars(thread).get("_target"), "__module__", None) == "concurrent.futures.thread"
+        if task_id and not (vars(thread).get("_daemonic", True) or is_worker):
+            _starters[thread] = task_id
+        with unseen:
+            return original(thread)
+
+    return start
 
 
 def _on_submit(original: Original) -> Original:
     def submit(pool: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        task_id, call = probe.running_task_id.get() or _submitter_id.get(), open_call()
+        task_id, call = probe.running_task_id.get() or _delegating_task_id(), open_call()
 
         def work(*args: Any, **kwargs: Any) -> Any:
             task_token, call_token = _submitter_id.set(task_id), latest_call.set(call)

@@ -6,8 +6,9 @@ from typing import Any
 from ... import probe
 from ...control.call_waits import Wait
 from ...protocol import Message, present
-from ...record.calls import CallRecord, Calls
+from ...record.calls import CallRecord, Calls, open_call
 from ...seam.internals import CONF, SEND, Original, is_failure, task_id_of
+from ...seam.stores import STORE, memory_store
 from ...seam.unseen import unseen
 from ...session import Session
 from ...sources import hash_of, source_of
@@ -27,6 +28,10 @@ def patch_tools(module: Any) -> None:
 def patch_retrievers(module: Any) -> None:
     wrap(module.BaseRetriever, "invoke", lambda original: _on_call(original, _start_retriever))
     wrap(module.BaseRetriever, "ainvoke", lambda original: _on_async_call(original, _start_retriever))
+
+
+def patch_memory_store(module: Any) -> None:
+    wrap(module.InMemoryStore, "_apply_put_ops", _on_put)
 
 
 def _on_call(original: Original, start: Start) -> Original:
@@ -108,6 +113,22 @@ def _noting_writes(call: CallRecord, send: Original) -> Original:
         return send(writes)
 
     return write
+
+
+def _on_put(original: Original) -> Original:
+    def note(call: CallRecord, operations: Any) -> None:
+        call.writes += [(STORE, call.calls.ref(list(operation))) for operation in operations.values()]
+
+    def apply_put_ops(store: Any, operations: Any) -> Any:
+        call = open_call()
+        while call and store is memory_store():
+            if call.kind == "tool":
+                call.calls.guard(note, call, operations)
+            call = call.outer
+        with unseen:
+            return original(store, operations)
+
+    return apply_put_ops
 
 
 def _start_retriever(calls: Calls, retriever: Any, args: tuple[Any, ...], kwargs: Message) -> CallRecord:

@@ -5,7 +5,6 @@ from asyncio import Transport, get_running_loop
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from ...protocol import Message
 from ...record.requests import RequestRecord
 from ...seam.internals import Original
 from ...seam.unseen import unseen
@@ -33,9 +32,13 @@ def _on_connect(aiohttp: Any, original: Original) -> Original:
                 return await original(connector, req, *args, **kwargs)
             with record:
                 verdict = await exchange.hold_async(record)
-                exchange.raise_any_failure(verdict, aiohttp.ClientOSError, aiohttp.ServerTimeoutError)
-                if exchange.is_answered(verdict):
-                    connection = _replayed(aiohttp, verdict, connector, req)
+                failure = verdict.get("error", {})
+                error = failure and _error(aiohttp, req, failure["name"], failure["message"])
+                # aiohttp would take a timeout here for one of connecting.
+                if error and failure["name"] != "SocketTimeoutError":
+                    raise error
+                if error or exchange.is_answered(verdict):
+                    connection = _replayed(aiohttp, error or exchange.wire_of(verdict), connector, req)
                 else:
                     connection = await original(connector, req, *args, **kwargs)
         _requests[connection] = record
@@ -48,6 +51,14 @@ def _describe(request: Any) -> exchange.Description:
     return request.method, str(request.url), exchange.bytes_of(getattr(request.body, "_value", request.body))
 
 
+def _error(aiohttp: Any, request: Any, name: str, message: str) -> Any:
+    cls = exchange.error_class(aiohttp, name, aiohttp.ClientOSError, aiohttp.ServerTimeoutError)
+    if issubclass(cls, aiohttp.ClientConnectorError):
+        # Its message ends with the system's, in brackets.
+        return cls(request.connection_key, OSError(None, message.partition(" [")[2].removesuffix("]")))
+    return aiohttp.ClientOSError(message) if issubclass(cls, aiohttp.ClientResponseError) else cls(message)
+
+
 def _on_start(original: Original) -> Original:
     async def start(response: Any, connection: Any) -> Any:
         record = _requests.pop(connection, None)
@@ -55,7 +66,7 @@ def _on_start(original: Original) -> Original:
             if not record:
                 return await original(response, connection)
             if isinstance(connection.transport, _Replayed):
-                connection.protocol.data_received(connection.transport.wire)
+                connection.transport.deliver(connection.protocol)
             with record:
                 started = await original(response, connection)
         record.calls.guard(_Body, record, response)
@@ -89,18 +100,21 @@ class _Body:
         self.record.end()
 
 
-def _replayed(aiohttp: Any, verdict: Message, connector: Any, request: Any) -> Any:
+def _replayed(aiohttp: Any, outcome: bytes | Exception, connector: Any, request: Any) -> Any:
     protocol = connector._factory()
-    protocol.connection_made(_Replayed(exchange.wire_of(verdict)))
+    protocol.connection_made(_Replayed(outcome))
     return aiohttp.connector.Connection(connector, request.connection_key, protocol, get_running_loop())
 
 
 class _Replayed(Transport):
     """Takes a request, and sends it nowhere."""
 
-    def __init__(self, wire: bytes) -> None:
+    def __init__(self, outcome: bytes | Exception) -> None:
         super().__init__()
-        self.wire = wire
+        self._outcome = outcome
+
+    def deliver(self, protocol: Any) -> None:
+        (protocol.data_received if isinstance(self._outcome, bytes) else protocol.set_exception)(self._outcome)
 
     def is_closing(self) -> bool:
         return False

@@ -1,5 +1,6 @@
 """What the wrappers of all HTTP libraries do before a request is sent."""
 
+import builtins
 import sys
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator
@@ -58,10 +59,16 @@ def _waits(request: RequestRecord) -> Iterator[Wait]:
             yield session.call_waits.question(request)
 
 
-def raise_any_failure(verdict: Message, refused: Callable[[str], Exception], late: Callable[[str], Exception]) -> None:
+def raise_any_failure(verdict: Message, make: Callable[[str, str], Exception]) -> None:
+    """`make` is given the recorded error's name and message."""
     if verdict.get("action") == "fail":
-        failure = verdict["error"]
-        raise (late if "Timeout" in failure["name"] else refused)(failure["message"])
+        raise make(verdict["error"]["name"], verdict["error"]["message"])
+
+
+def error_class(library: object, name: str, refused: type, late: type) -> Any:
+    """The library's own class of that name, since a client retries only some. Else the nearest of the other two."""
+    cls = getattr(library, name, None) or getattr(builtins, name, None)
+    return cls if isinstance(cls, type) and issubclass(cls, Exception) else late if "Timeout" in name else refused
 
 
 def is_answered(verdict: Message) -> bool:

@@ -62,11 +62,15 @@ def _watch(httpx: Any, record: RequestRecord, response: Any) -> None:
 
 
 def _replayed(httpx: Any, verdict: Message) -> Any:
-    exchange.raise_any_failure(verdict, httpx.ConnectError, httpx.ReadTimeout)
+    exchange.raise_any_failure(verdict, functools.partial(_error, httpx))
     if not exchange.is_answered(verdict):
         return None
     stream = _as_stream(httpx, _Replayed)(exchange.chunks_of(verdict))
     return httpx.Response(verdict["status"], headers=list(map(tuple, verdict["headers"])), stream=stream)
+
+
+def _error(httpx: Any, name: str, message: str) -> Any:
+    return exchange.error_class(httpx, name, httpx.ConnectError, httpx.ReadTimeout)(message)
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """urllib, and urllib3, on which requests and boto3 are built. Both read a response through `http.client`."""
 
 import functools
+import re
 import sys
 from io import BufferedReader, BytesIO
 from types import SimpleNamespace
@@ -30,7 +31,7 @@ def _on_open(module: Any, original: Original) -> Original:
                 return original(handler, connection_class, request, **options)
             with record:
                 verdict = exchange.hold(record)
-                exchange.raise_any_failure(verdict, functools.partial(_url_error, module), TimeoutError)
+                exchange.raise_any_failure(verdict, functools.partial(_url_error, module))
                 if exchange.is_answered(verdict):
                     response = _parsed(verdict, request.get_method())
                     response.url, response.msg = request.full_url, response.reason
@@ -42,8 +43,10 @@ def _on_open(module: Any, original: Original) -> Original:
     return do_open
 
 
-def _url_error(module: Any, message: str) -> Any:
-    return module.URLError(message.removeprefix("<urlopen error ").removesuffix(">"))
+def _url_error(module: Any, name: str, message: str) -> Any:
+    return exchange.error_class(None, name, module.URLError, TimeoutError)(
+        message.removeprefix("<urlopen error ").removesuffix(">")
+    )
 
 
 def _watch(record: RequestRecord, response: Any) -> None:
@@ -78,10 +81,7 @@ def _describe(pool: Any, method: str, url: str, args: tuple[Any, ...], options: 
 
 def _replayed(verdict: Message, pool: Any, method: str, url: str, options: Message) -> Any:
     urllib3 = sys.modules["urllib3"]
-    errors = urllib3.exceptions
-    exchange.raise_any_failure(
-        verdict, errors.ProtocolError, lambda message: errors.ReadTimeoutError(pool, url, message.partition("): ")[2])
-    )
+    exchange.raise_any_failure(verdict, functools.partial(_urllib3_error, urllib3.exceptions, pool, url))
     if not exchange.is_answered(verdict):
         return None
     parsed = _parsed(verdict, method)
@@ -95,6 +95,17 @@ def _replayed(verdict: Message, pool: Any, method: str, url: str, options: Messa
         request_url=url,
         **{name: options[name] for name in ("preload_content", "decode_content") if name in options},
     )
+
+
+def _urllib3_error(errors: Any, pool: Any, url: str, name: str, message: str) -> Any:
+    """Its constructors add to a message. requests chooses its own error by the class, and by that of the `reason`."""
+    cls = exchange.error_class(errors, name, errors.ProtocolError, errors.ReadTimeoutError)
+    error = cls.__new__(cls, message)
+    error.args = (message,)
+    cause = re.search(r"\(Caused by (\w+)\((.*)\)\)$", message)
+    reason = cause and _urllib3_error(errors, pool, url, cause[1], cause[2])
+    vars(error).update(pool=pool, url=url, reason=reason)
+    return error
 
 
 def _watch_urllib3(record: RequestRecord, response: Any, options: Message) -> None:
