@@ -6,23 +6,26 @@ import { readRecording } from "../../../src/recording/file/reader";
 import { type Received, startModelServer } from "../../support/model-server";
 import { type Finished, makeProject, run, superstep } from "../../support/project";
 import { pythonWithClients } from "../../support/python";
+import { holdCalls } from "./support/held-calls";
 
 const program = path.join(__dirname, "fixtures/calls.py");
 let alone: Finished & { requests: Received[] };
 let watched: typeof alone;
+let python: string;
 let file: string;
 let recording: Awaited<ReturnType<typeof readRecording>>;
 
+async function served(start: (env: Record<string, string>) => Promise<Finished>): Promise<typeof alone> {
+  const server = await startModelServer();
+  const finished = await start(server.env);
+  await server.close();
+  expect(finished.status, finished.stderr).toBe(0);
+  return { ...finished, requests: server.take() };
+}
+
 beforeAll(async () => {
-  const python = await pythonWithClients();
+  python = await pythonWithClients();
   file = path.join(makeProject({}, null), "run.superstep");
-  async function served(start: (env: Record<string, string>) => Promise<Finished>): Promise<typeof alone> {
-    const server = await startModelServer();
-    const finished = await start(server.env);
-    await server.close();
-    expect(finished.status, finished.stderr).toBe(0);
-    return { ...finished, requests: server.take() };
-  }
   alone = await served((env) => run(python, [program], { env }));
   watched = await served((env) => superstep(["trace", "--python", python, "--out", file, program], { env }));
   recording = await readRecording(file);
@@ -30,7 +33,7 @@ beforeAll(async () => {
 
 function callsOf(scene: string): Call[] {
   const runs = recording.runs.filter(({ parent, graph }) => !parent && graph.name === scene);
-  return [...callsIn(runs)];
+  return [...callsIn(scene === "approval" ? runs : runs.slice(0, 1))];
 }
 
 const json = (ref: Call["output"]): any => (ref === undefined ? undefined : toJson(recording.values, ref));
@@ -51,7 +54,9 @@ test("watching changes neither the requests nor what the program gets", () => {
 
 test("no request header, cookie or key is recorded", () => {
   const saved = JSON.stringify(recording.calls.map(({ task: _, parent: __, runsAs: ___, ...call }) => call));
-  const values = JSON.stringify(recording.calls.map(({ input, settings }) => [json(input), json(settings)]));
+  const values = JSON.stringify(
+    recording.calls.map(({ input, settings, errorResponse }) => [input, settings, errorResponse].map(json)),
+  );
   expect(saved + values + fs.readFileSync(file, "latin1")).not.toMatch(/never-recorded|scripted-cookie|sk-scripted/);
 });
 
@@ -84,8 +89,12 @@ test("what a stream's reader sends is not the model's request", () => {
   expect(outline("request_between_chunks")).toEqual(["work: model chat cancelled", "work: http POST /chunk done"]);
 });
 
-test("calls keep their task on a plain thread pool, and their own requests in parallel", () => {
-  expect(outline("thread_pool")).toEqual(["work: model chat done", "work: http GET / done"]);
+test("calls keep their task on a plain thread or pool, and their own requests in parallel", () => {
+  expect(outline("thread_pool")).toEqual([
+    "work: http GET /thread done",
+    "work: model chat done",
+    "work: http GET / done",
+  ]);
   const calls = callsOf("parallel_calls");
   expect(calls.map(({ exchanges, parent }) => [exchanges.length, parent])).toEqual(Array(5).fill([1, undefined]));
   expect(new Set(callsOf("fan_out").map(({ task }) => task)).size).toBe(3);
@@ -182,4 +191,32 @@ test("each attempt of a functional task is a call of its caller", () => {
 
 test("outside a graph, a model's call is recorded and a bare request is not", () => {
   expect(recording.calls.filter(({ task }) => !task).map(({ name }) => name)).toEqual(["chat"]);
+});
+
+test("a model's stop comes once, before its request, also for a provider's own SDK", async () => {
+  const server = await startModelServer();
+  const stops: string[] = [];
+  const held = await holdCalls(python, [program, "plain_async", "sdk", "http_async"], {
+    env: server.env,
+    stops: { tools: [], models: true, toolErrors: false },
+    onStop: ({ name }) => void stops.push(`${name} after ${server.take().length}`),
+  });
+  await server.close();
+  expect(held.status, held.stderr).toBe(0);
+  const later = ["responses", "claude", "/v1/messages", "/v1/chat/completions", "/v1/responses"];
+  expect(stops).toEqual(["chat after 0", ...later.map((name) => `${name} after 1`)]);
+});
+
+test("a replay prints the same, with no request and no side effect", async () => {
+  const out = path.join(path.dirname(file), "replay.superstep");
+  const args = ["trace", "--python", python, "--replay", file, "--offline", "--out", out, program];
+  const replayed = await served((env) => superstep(args, { env }));
+  expect(replayed.stdout).toBe(watched.stdout);
+  // Neither is a node's: a tracer's request, and one outside any graph.
+  expect(replayed.requests.map(({ path }) => path)).toEqual(["/langsmith/sessions", "/"]);
+  const fanOut = ({ stderr }: Finished): string => /^fan_out: .*/m.exec(stderr)![0];
+  expect(fanOut(replayed)).toBe(fanOut(watched));
+  expect(watched.stderr).toContain("effect: refund");
+  expect(replayed.stderr).not.toContain("effect:");
+  expect((await readRecording(out)).problems).toEqual([]);
 });
