@@ -145,7 +145,9 @@ function assigned(graph: Graph, owner: Owner, key: string): Verdict {
     };
   }
   const station = stationOf(graph, owner);
-  const isCounter = channel?.type === "number" && readsKey(owner, key);
+  // A number that is only given a default, for the node's own use, counts nothing.
+  const isChanged = owner.mutations.some((mutation) => mutation.key === key && !mutation.addsNothing);
+  const isCounter = channel?.type === "number" && readsKey(owner, key) && isChanged;
   // In a cycle, `state.turns += 1` is a counter that the node's own next turn needs.
   const repeats = station && downstream(wiring, station).has(station);
   const reader = behavioursOf(graph).find(

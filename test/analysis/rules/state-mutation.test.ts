@@ -39,6 +39,18 @@ testRule("state-mutation", {
           «hint|state["messages"] = state["messages"][-1:]»
           return {"messages": [AIMessage(str(state["messages"]))]}
       ${PY_GRAPH}`,
+    "a default for the node's own use, and a counter": `
+      class State(MessagesState):
+          limit: int
+          turns: int
+      def a(state):
+          if state.get("limit") is None:
+              «hint|state["limit"] = 3»
+          if not state.get("turns"):
+              «state["turns"] = 0»
+          state["turns"] += 1
+          return {"messages": [AIMessage(str(state["limit"]))]}
+      StateGraph(State).add_node(a).add_edge(START, "a").compile()`,
     "a key that nothing sees afterwards": `
       class Result(TypedDict):
           size: int

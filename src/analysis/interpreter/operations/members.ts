@@ -188,6 +188,15 @@ export function getComputed(m: Machine, owner: Value, key: Value, span: Span, op
   });
 }
 
+/** Whether the state's `key` is assigned where it has been found to have no value, and not from its own old one. */
+function fillsDefault(m: Machine, key: string, { value }: Entry): true | undefined {
+  const isMissing = m.path.some(
+    ({ test, holds }) =>
+      test.key === key && (test.below ?? test.atMost) === undefined && test.equals === (holds ? null : undefined),
+  );
+  return (isMissing && !keysOf(m, [value]).includes(key)) || undefined;
+}
+
 function setEntry(m: Machine, object: ObjectValue, key: string, entry: Entry): void {
   const old = object.entries.get(key);
   let { value } = entry;
@@ -227,7 +236,13 @@ function setLeafMember(m: Machine, owner: Leaf, key: Leaf, entry: Entry, span: S
   } else if (owner.kind === "object") {
     const setter = owner.class && classMember(m, owner.class, setterOf(name), owner, span);
     if (setter) return void m.interpreter.callValue(setter, plainCall(m, span, [entry.value]));
-    if (owner.isState) m.activity.mutations.push({ key: name, span: spanOf(span), kind: "assign" });
+    if (owner.isState)
+      m.activity.mutations.push({
+        key: name,
+        span: spanOf(span),
+        kind: "assign",
+        addsNothing: fillsDefault(m, name, entry),
+      });
     setEntry(m, owner, name, entry);
   } else if (owner.kind === "function") {
     setEntry(m, (owner.attributes ??= m.object(span)), name, entry);
