@@ -136,7 +136,7 @@ export class RunSubject implements Subject {
       can: {
         save: !!this.session,
         saveAsTest: recording.launch !== undefined,
-        replay: !!this.session && recording.launch !== undefined,
+        replay: !!this.session?.canReplay,
       },
     };
   }

@@ -85,7 +85,7 @@ function Text({ shown, mark, isMerge }: { shown: Shown; mark?: Mark; isMerge?: b
   );
 }
 
-export function Words({ spans }: { spans: Span[] }) {
+export function Words({ spans }: { spans: Span[] }): ReactNode {
   return spans.map(({ text, mark }, index) =>
     mark === "added" ? <ins key={index}>{text}</ins> : mark ? <del key={index}>{text}</del> : text,
   );
