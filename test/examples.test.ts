@@ -1,6 +1,6 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { type Finished, root, superstep } from "./support/project";
+import { type Finished, makeProject, root, superstep } from "./support/project";
 import { pythons } from "./support/python";
 import { traced } from "./support/tracing";
 
@@ -59,4 +59,16 @@ describe.each(FORMS)("$name, $extension", { timeout: 400_000 }, ({ name, extensi
       stdout: expect.stringContaining(mended),
     });
   });
+});
+
+test.each(["ts", "py"])("the tool agent in .%s is clean, and its replay pays nothing twice", async (extension) => {
+  const file = `tool-agent/agent.${extension}`;
+  expect(await rulesOf(file)).toEqual([]);
+  const program = extension === "py" ? ["--python", await pythons.newest(), file] : [file];
+  const out = path.join(makeProject({}, null), "run.superstep");
+  const letter = "Dear customer, Sorry about the teapot. Your 24 euros are on their way back.\n";
+  const recorded = await superstep(["trace", "--out", out, ...program], { cwd });
+  expect(recorded).toMatchObject({ status: 0, stdout: `Paying 24 euros back.\n${letter}` });
+  const replayed = await traced(cwd, ["--replay", out, "--offline", ...program]);
+  expect(replayed).toMatchObject({ status: 0, stdout: letter, stderr: expect.stringContaining("Replayed 5 calls") });
 });
