@@ -50,9 +50,13 @@ export class Matcher {
     }
   }
 
-  /** How many recorded calls have answered none. */
+  /** How many recorded calls the program has not made again, changed or not. */
   get unused(): number {
-    return new Set(this.all.map(({ call }) => call).filter((call) => !this.takenBy.has(call) && !isUndone(call))).size;
+    return new Set(
+      this.all
+        .map(({ call }) => call)
+        .filter((call) => !this.takenBy.has(call) && !this.explained.has(call) && !isUndone(call)),
+    ).size;
   }
 
   /** The recorded question that is the same as `question`. Each answers only once. */

@@ -65,6 +65,6 @@ export function totalsOf({ calls }: Recording, unused: number): string {
   return [
     `Replayed ${counted(answered.length, "call")}${saved}.`,
     `${live.length === 0 ? "None" : live.length} ran for real${nodes.length > 0 ? `, in ${series(nodes, "and", MOST_NAMES)}` : ""}.`,
-    ...(unused > 0 ? [`${counted(unused, "recorded call")} ${unused === 1 ? "was" : "were"} not used.`] : []),
+    ...(unused > 0 ? [`${counted(unused, "recorded call")} ${unused === 1 ? "was" : "were"} not made again.`] : []),
   ].join(" ");
 }

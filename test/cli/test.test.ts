@@ -15,7 +15,9 @@ let outside: string;
 
 beforeAll(async () => {
   cwd = makeProject({ "main.mjs": PROGRAM, "package.json": "{}", "app/main.py": "", "tests/test_app.py": "" });
-  outside = makeProject({ "main.mjs": `import fs from "node:fs"; fs.writeFileSync(new URL("ran", import.meta.url), "");` });
+  outside = makeProject({
+    "main.mjs": `import fs from "node:fs"; fs.writeFileSync(new URL("ran", import.meta.url), "");`,
+  });
   fs.symlinkSync(outside, path.join(cwd, "link"), "junction");
   await superstep(["trace", "--out", "run.superstep", "main.mjs"], { cwd });
 });
@@ -42,7 +44,9 @@ test("nothing outside the project is started", async () => {
     expect([status, stdout]).toEqual([2, expect.stringMatching(/outside the project|the project's own code/)]);
   }
   const env = { NODE_OPTIONS: `--import ${program}` };
-  expect(await superstep(["test", await withLaunch({ program: "main.mjs", env })], { cwd })).toMatchObject({ status: 0 });
+  expect(await superstep(["test", await withLaunch({ program: "main.mjs", env })], { cwd })).toMatchObject({
+    status: 0,
+  });
   expect(fs.existsSync(path.join(outside, "ran"))).toBe(false);
 });
 

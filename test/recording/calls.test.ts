@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { readRecording } from "../../src/recording/file/reader";
 import { saveRecording } from "../../src/recording/file/writer";
 import { jsonView } from "../../src/recording/text/json-view";
@@ -14,7 +14,10 @@ let cwd: string;
 
 beforeAll(async () => {
   server = await startModelServer();
-  cwd = makeProject({ "calls.mjs": fs.readFileSync(path.join(__dirname, "fixtures/calls.mjs")) }, await nodeWithClients());
+  cwd = makeProject(
+    { "calls.mjs": fs.readFileSync(path.join(__dirname, "fixtures/calls.mjs")) },
+    await nodeWithClients(),
+  );
 });
 afterAll(() => server.close());
 
@@ -28,7 +31,9 @@ async function trace(out: string, args: string[], flags: string[] = []) {
 test("failed, unparsable and unanswered tool calls are explained, and quiet middleware is folded", async () => {
   await trace("faults", ["faults"]);
   const { runs } = JSON.parse((await superstep(["show", "faults", "--format", "json"], { cwd })).stdout);
-  const kinds = runs.map(({ steps }: any) => steps.flatMap(({ explanations = [] }: any) => explanations.map(({ kind }: any) => kind)));
+  const kinds = runs.map(({ steps }: any) =>
+    steps.flatMap(({ explanations = [] }: any) => explanations.map(({ kind }: any) => kind)),
+  );
   expect(kinds).toEqual([["tool-error"], ["invalid-tool-call"], ["unanswered-tool-call"], ["unanswered-tool-call"]]);
   const { stdout } = await superstep(["show", "faults", "--run", "r1"], { cwd });
   expect(stdout.match(/Quiet\.before_model \(no change\)\n/g)).toHaveLength(2);
@@ -49,6 +54,9 @@ test("no call holds a secret or a request header, and an answer that held one is
 });
 
 test("a chat's file grows with its turns, though each prompt repeats the history", async () => {
+  // The server compares each request with all that it has kept.
+  const forgetting = setInterval(() => server.take(), 50);
+  onTestFinished(() => clearInterval(forgetting));
   const lines = (await trace("long", ["long", "200"])).text.split(/^(?=\{"type":"run")/m).slice(1);
   const size = (from: number) => lines.slice(from, from + 50).join("").length;
   expect(lines).toHaveLength(200);

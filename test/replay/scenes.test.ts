@@ -22,7 +22,7 @@ describe.each(LANGUAGES)("scenes in a .%s file", (extension) => {
       stdout: scenes.recorded.stdout,
     });
     expect(replayed.stderr).toContain("The tool delegate runs again, because it runs a graph");
-    expect(replayed.stderr).not.toContain("not used");
+    expect(replayed.stderr).not.toContain("not made again");
   });
 
   test("they pass as a test, with a placeholder for the key that is in a prompt", async () => {

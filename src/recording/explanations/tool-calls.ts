@@ -1,9 +1,9 @@
 // Tool calls that went wrong while the run carried on.
 import type { Ref } from "../../runtime/protocol";
 import { isErrorMessage } from "../calls/apply";
-import { failureOf, invalidToolCalls, previousModelCall } from "../calls/queries";
+import { callsIn, failureOf, invalidToolCalls, previousModelCall } from "../calls/queries";
 import { isMiddlewareHook } from "../middleware";
-import { hasRun, START, taskOf, type Call, type Step, type Task } from "../model";
+import { hasRun, START, taskOf, type Call, type Run, type Step, type Task } from "../model";
 import type { Recording } from "../recording";
 import { equal } from "../values/equal";
 import { isConversation, isMessage, readMessage } from "../values/messages";
@@ -119,6 +119,7 @@ function* unansweredAtEnd(recording: Recording, step: Step): Generator<Explanati
     const earlier = run.resume ? null : (run.initial.get(channel) ?? null);
     const start = values.size(earlier) < values.size(value) ? values.size(earlier) : 0;
     for (const fault of unanswered(values, value, start)) {
+      if (isToldAtPrompt(values, run, fault)) continue;
       yield {
         kind: "unanswered-tool-call",
         level: "warning",
@@ -128,4 +129,9 @@ function* unansweredAtEnd(recording: Recording, step: Step): Generator<Explanati
       };
     }
   }
+}
+
+function isToldAtPrompt(values: Values, run: Run, fault: string): boolean {
+  const last = [...callsIn(run)].findLast(({ kind }) => kind === "model");
+  return !!last && unanswered(values, last.input, 0).includes(fault);
 }
