@@ -23,7 +23,7 @@ def refund(order: str) -> str:
 
 
 class ScriptedModel(BaseChatModel):
-    """Stands in for ChatOpenAI or ChatAnthropic. It calls each tool once, then answers, and counts a word as a token."""
+    """Stands in for a real model. It calls each tool once, then answers. A word counts as a token."""
 
     @property
     def _llm_type(self) -> str:

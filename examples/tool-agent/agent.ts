@@ -21,7 +21,7 @@ const refund = tool(
   { name: "refund", description: "Refunds an order.", schema },
 );
 
-/** Stands in for ChatOpenAI or ChatAnthropic. It calls each tool once, then answers, and counts a word as a token. */
+/** Stands in for a real model. It calls each tool once, then answers. A word counts as a token. */
 class ScriptedModel extends BaseChatModel {
   _llmType() {
     return "scripted";
