@@ -1,5 +1,5 @@
 // Gives a model, tool or retriever call its answer from a recording.
-import type { Failure, Verdict } from "../../protocol";
+import type { Failure, Json, Verdict } from "../../protocol";
 import type { Call } from "../record/calls";
 import { within } from "../record/scope";
 import type { Write } from "../seam/internals";
@@ -19,7 +19,7 @@ export async function recordedWork<Result>(
   control: CallControl,
   call: Call,
   pending: Promise<Verdict>,
-  shape: (output: unknown) => Result,
+  shape: (output: Json) => Result,
 ): Promise<(() => Promise<Result>) | undefined> {
   const verdict = await pending;
   if (verdict.action !== "answer") return undefined;
@@ -32,12 +32,12 @@ export async function recordedWork<Result>(
 }
 
 /** Throws if the answer cannot be given, before any of it has had an effect. */
-function prepare<Result>(call: Call, answer: Answer, shape: (output: unknown) => Result): () => Promise<Result> {
+function prepare<Result>(call: Call, answer: Answer, shape: (output: Json) => Result): () => Promise<Result> {
   const { interrupts = [], output, error } = answer;
   const writes = answer.writes?.map(([channel, value]): Write => [channel, rebuild(value)]);
   const questions = interrupts.map(rebuild);
   const interrupt = questions.length > 0 ? findInterrupt() : undefined;
-  const result = output === undefined ? undefined : { value: shape(rebuild(output)) };
+  const result = output === undefined ? undefined : { value: shape(output) };
   if (!result && !error && !interrupt) throw new Error("the recording has no result for it");
   return async () => {
     for (const question of questions) interrupt?.(question);
@@ -61,7 +61,7 @@ function rebuildError({ name, message, stack, type = name, fields }: Failure): E
   const builtIn: unknown = Reflect.get(globalThis, type);
   if (builtIn === DOMException) return new DOMException(message, name);
   const Class = typeof builtIn === "function" && isErrorClass(builtIn) ? builtIn : findFunction(type, isErrorClass);
-  const error = Reflect.construct(Error, [message], (Class ?? Error) as never) as Error;
+  const error = Reflect.construct<[string], Error>(Error, [message], (Class ?? Error) as never);
   for (const [key, value] of Object.entries({ ...fields, ...(error.name !== name && { name }) })) {
     Reflect.defineProperty(error, key, { value, enumerable: true, writable: true, configurable: true });
   }

@@ -3,15 +3,22 @@ import { STATUS_CODES, type ClientRequest } from "node:http";
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
 import type { Failure, Verdict } from "../../protocol";
-import { FINAL_URL } from "../record/requests";
+import { FINAL_URL, UNREAD_BODY } from "../record/requests";
 
 /** A `Response` with one of these may have no body. */
 const BODILESS = [204, 205, 304];
 
 const isTimeout = ({ name }: Failure) => /Timeout|Abort/.test(name);
 
+interface Asked {
+  url: string;
+  signal?: AbortSignal | null;
+  /** Sends the request after all, or stops an offline replay. */
+  sendLate: (reason: string) => Promise<Response>;
+}
+
 /** What `fetch` gives or throws for `verdict`. Nothing if the request is to be sent. */
-export function recordedResponse(verdict: Verdict, url: string, signal?: AbortSignal | null): Response | undefined {
+export function recordedResponse(verdict: Verdict, { url, signal, sendLate }: Asked): Response | undefined {
   if (verdict.action !== "respond" && verdict.action !== "fail") return undefined;
   signal?.throwIfAborted();
   if (verdict.action === "fail") {
@@ -20,15 +27,24 @@ export function recordedResponse(verdict: Verdict, url: string, signal?: AbortSi
   }
   const { status, headers, chunks } = verdict;
   let next = 0;
-  const pull = (controller: ReadableStreamDefaultController) => {
+  let late: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  const nextChunk = async (): Promise<Uint8Array | undefined> => {
+    if (headers.some(([name]) => name === UNREAD_BODY)) {
+      late ??= (await sendLate("the recorded program did not read its body")).body?.getReader();
+      return (await late?.read())?.value;
+    }
+    return next < chunks.length ? new Uint8Array(Buffer.from(chunks[next++]!, "base64")) : undefined;
+  };
+  const pull = async (controller: ReadableStreamDefaultController) => {
     signal?.throwIfAborted();
-    if (next < chunks.length) controller.enqueue(new Uint8Array(Buffer.from(chunks[next++]!, "base64")));
+    const chunk = await nextChunk();
+    if (chunk) controller.enqueue(chunk);
     else controller.close();
   };
   const body = BODILESS.includes(status) ? null : new ReadableStream({ pull }, { highWaterMark: 0 });
   const response = new Response(body, { status, statusText: STATUS_CODES[status], headers });
   const finalUrl = response.headers.get(FINAL_URL);
-  response.headers.delete(FINAL_URL);
+  for (const name of [FINAL_URL, UNREAD_BODY]) response.headers.delete(name);
   return Object.defineProperties(response, { url: { value: finalUrl ?? url }, redirected: { value: !!finalUrl } });
 }
 

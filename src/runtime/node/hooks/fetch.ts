@@ -26,7 +26,8 @@ export function watchFetch(
   const announced = body instanceof Promise ? body.then((copy) => request.announce(copy)) : request.announce(body);
 
   const signal = init?.signal ?? original?.signal;
-  const answer = (verdict: Verdict) => recordedResponse(verdict, request.url, signal) ?? send();
+  const sendLate = (reason: string) => watcher.callControl.ask(request.call, reason).then(send);
+  const answer = (verdict: Verdict) => recordedResponse(verdict, { url: request.url, signal, sendLate }) ?? send();
   const responding = watcher.callControl.holdsRequest(request)
     ? Promise.resolve(announced)
         .then(() => watcher.callControl.beforeRequest(request))
@@ -83,7 +84,7 @@ function copyBody(original: Request): Body | Promise<Body> | undefined {
 function watchResponse(request: RequestRecord, response: Response): void {
   request.responded(response.status, (name) => response.headers.get(name));
   if (response.redirected) request.redirected(response.url);
-  if (response.body) watchStream(request, response.body as ReadableStream<Uint8Array>);
+  if (response.body) watchStream(request, response.body);
   else request.finished();
 }
 
@@ -124,7 +125,11 @@ function watchStream(request: RequestRecord, stream: ReadableStream<Uint8Array>)
   for (const method of ["pipeTo", "pipeThrough", "tee"] as const) {
     const relayed = (...given: unknown[]): unknown => {
       const source = stream.locked ? stream : relay(stream);
-      return Reflect.apply((Object.getPrototypeOf(stream) as ReadableStream)[method], source, given);
+      return Reflect.apply(
+        Reflect.get(Object.getPrototypeOf(stream) as object, method) as () => unknown,
+        source,
+        given,
+      );
     };
     override(stream, method, relayed as never);
   }

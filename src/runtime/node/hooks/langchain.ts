@@ -1,19 +1,20 @@
 // Follows LangChain's tools and retrievers, and finds its models. The hooks are on LangChain's base classes. A callback
 // handler would not do: the program could see it, it adds turns of the microtask queue, and it cannot answer a call.
 import { types } from "node:util";
+import type { Json } from "../../protocol";
 import type { Call, CallDetails } from "../record/calls";
 import { within } from "../record/scope";
+import { toolResultOf, type ToolFields } from "../seam/generations";
 import { WRAPPED, type Config } from "../seam/internals";
 import { sourceOf } from "../sources";
 import { wrappedFunction } from "../v8";
+import { rebuild } from "../values/rebuild";
 import { classNameOf, field, prototypes, sourceText } from "../values/reflect";
 import { hookModels } from "./models";
 import { override } from "./observe";
 import { endWith, perform, standIn, startCall, watchSteps, type FindWatcher } from "./stand-in";
 
-interface Tool {
-  name: string;
-  responseFormat?: string;
+interface Tool extends ToolFields {
   call: (this: Tool, input: unknown, config?: unknown, ...rest: unknown[]) => Promise<unknown>;
   _call: (...given: unknown[]) => Promise<unknown>;
 }
@@ -23,6 +24,9 @@ interface Retriever {
   getRelevantDocuments: Retriever["invoke"];
   _getRelevantDocuments: (...given: unknown[]) => Promise<unknown>;
 }
+
+/** Vite and webpack number a file's imports, so a new import would look like an edit to each of its tools. */
+const IMPORT_NUMBER = /(?<=__(?:vi_import|vite_ssr_import|WEBPACK_IMPORTED_MODULE)_)\d+/g;
 
 const hooked = new WeakSet<object>();
 const codes = new WeakMap<object, Pick<CallDetails, "code" | "source">>();
@@ -55,8 +59,7 @@ function hookTools(base: Tool, findWatcher: FindWatcher): void {
     const details = watcher?.calls.guard(() => describeToolCall(this, input, config));
     const call = watcher && details && startCall(watcher, details);
     if (!call) return callTool.call(this, input, config, ...rest);
-    // LangChain passes a ToolMessage or a Command on as it is.
-    const shape = (output: unknown) => (this.responseFormat === "content_and_artifact" ? [output, undefined] : output);
+    const shape = (output: Json) => toolResultOf(this, details.toolCallId, output);
     const _call = (...given: unknown[]) =>
       perform(watcher, call, details, () => keepScope(call, this._call(...given)), shape);
     const called = endWith(call, () => callTool.call(standIn(this, { _call }), input, config, ...rest));
@@ -97,7 +100,10 @@ function codeOf(outer: unknown): Pick<CallDetails, "code" | "source"> {
     // `tool()` hides the program's function in a closure.
     const isWrapper = sourceText(outer).includes("runWithConfig");
     const own = (isWrapper && wrappedFunction(outer, WRAPPED)) || outer;
-    codes.set(outer, (found = { code: hash(sourceText(own).replace(/\s+/g, " ")), source: sourceOf(own) }));
+    codes.set(
+      outer,
+      (found = { code: hash(sourceText(own).replace(IMPORT_NUMBER, "").replace(/\s+/g, " ")), source: sourceOf(own) }),
+    );
   }
   return found;
 }
@@ -120,7 +126,7 @@ function hookRetrievers(base: Retriever, findWatcher: FindWatcher): void {
       const work = () => this._getRelevantDocuments(...given);
       const details: CallDetails = { kind: "retriever", name: config?.runName ?? classNameOf(this), input: query };
       const call = startCall(watcher, details);
-      return call ? endWith(call, () => perform(watcher, call, details, work, (documents) => documents)) : work();
+      return call ? endWith(call, () => perform(watcher, call, details, work, rebuild)) : work();
     };
     return invoke.call(standIn(this, { _getRelevantDocuments }), query, config);
   });

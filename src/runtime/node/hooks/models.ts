@@ -11,7 +11,12 @@ interface RunManager {
   handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
 }
 
-type Streaming = (this: Model, input: unknown, options?: unknown, manager?: RunManager) => AsyncGenerator;
+type Streaming = (
+  this: Model,
+  input: unknown,
+  options?: unknown,
+  manager?: RunManager,
+) => AsyncGenerator<unknown, void>;
 
 interface Model {
   _generateUncached: (this: Model, ...given: unknown[]) => Promise<{ generations: Chunk[][] }>;
@@ -176,7 +181,7 @@ class ModelUse {
   }
 }
 
-async function* oneChunk(answer: () => Promise<Chunk>, manager: RunManager | undefined): AsyncGenerator<Chunk> {
+async function* oneChunk(answer: () => Promise<Chunk>, manager: RunManager | undefined): AsyncGenerator<Chunk, void> {
   const chunk = await answer();
   yield chunk;
   await manager?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });

@@ -1,4 +1,5 @@
 // What the hooks on LangChain's models, tools and retrievers share.
+import type { Json } from "../../protocol";
 import { recordedWork } from "../control/answers";
 import type { CallControl } from "../control/call-stops";
 import type { Call, CallDetails, CallRecorder } from "../record/calls";
@@ -35,7 +36,7 @@ export function perform<Result>(
   call: Call,
   details: CallDetails,
   work: () => Promise<Result>,
-  shape: (output: unknown) => Result,
+  shape: (output: Json) => Result,
 ): Promise<Result> {
   const pending = callControl.beforeCall(call, details);
   if (!pending) return within(call.scope, work);
@@ -59,7 +60,8 @@ export function endWith<Result>(call: Call, work: () => Promise<Result>): Promis
   }
 }
 
-export const startCall = ({ calls }: CallWatcher, details: CallDetails) => calls.start(details, currentScope());
+export const startCall = ({ calls }: CallWatcher, details: CallDetails): Call | undefined =>
+  calls.start(details, currentScope());
 
 type Step = Promise<IteratorResult<unknown, unknown>>;
 

@@ -12,6 +12,9 @@ export const OMITTED: Body = { omitted: true };
 /** Not the server's: where `fetch` arrived after the redirects that it followed by itself. */
 export const FINAL_URL = "content-location";
 
+/** Not the server's: the response had a body, but the program never asked for it. */
+export const UNREAD_BODY = "superstep-unread";
+
 /** The user agents of the clients that export traces. */
 const TRACING_AGENT = /^(langsmith|langfuse|OTel-OTLP-Exporter|sentry|dd-trace)/i;
 /** What other such clients mark their requests with. */
@@ -75,7 +78,10 @@ export class RequestRecord {
   private readonly received = new BodyParts();
   private response?: { status: number; headers: [string, string][]; decode?: (bytes: Buffer) => Buffer | undefined };
   private unseenBody: Body | undefined;
-  private readonly endUnread = () => this.finished();
+  private readonly endUnread = () => {
+    this.response?.headers.push([UNREAD_BODY, "true"]);
+    this.finished();
+  };
 
   constructor(
     recorder: CallRecorder,

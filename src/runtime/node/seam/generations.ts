@@ -1,5 +1,8 @@
-// A recorded answer in the forms in which a model hands its own to LangChain.
+// A recorded answer in the forms in which a model or a tool hands its own to LangChain.
+import { isDeepStrictEqual } from "node:util";
+import type { Json } from "../../protocol";
 import { findMessageClass } from "../values/classes";
+import { rebuild } from "../values/rebuild";
 import { field, fields, isObject } from "../values/reflect";
 
 /** A whole generation or a part of one. A text model's has no message. */
@@ -14,13 +17,15 @@ export interface ModelResult {
 }
 
 /** What `_generate` returns for a chat model's message, or for a text model's texts. */
-export function resultOf(output: unknown): ModelResult {
+export function resultOf(recorded: Json): ModelResult {
+  const output = rebuild(recorded);
   if (isObject(output) && !Array.isArray(output)) return { generations: [{ text: textOf(output), message: output }] };
   return { generations: [output].flat().map((text) => [{ text: String(text) }]) };
 }
 
 /** The one chunk that holds all of an answer. */
-export function chunkOf(output: unknown): Chunk {
+export function chunkOf(recorded: Json): Chunk {
+  const output = rebuild(recorded);
   if (!isObject(output)) return { text: String(output) };
   const MessageChunk = findMessageClass("AIMessageChunk");
   if (!MessageChunk) throw new Error("LangChain's AIMessageChunk was not found");
@@ -43,4 +48,34 @@ function textOf(message: object): string {
   const blocks = [field(message, "content")].flat();
   const texts = blocks.map((block) => (field(block, "type") === "text" ? field(block, "text") : block));
   return texts.filter((text) => typeof text === "string").join("");
+}
+
+/** The fields of a tool that LangChain reads as it wraps the tool's result. */
+export interface ToolFields {
+  name: string;
+  responseFormat?: string;
+  metadata?: unknown;
+}
+
+/** What a tool's `_call` returns for the recorded `output`. */
+export function toolResultOf(tool: ToolFields, toolCallId: string | undefined, output: Json): unknown {
+  const hasArtifact = tool.responseFormat === "content_and_artifact";
+  const { $type, content, artifact, metadata, ...rest } = isObject(output) ? (output as Record<string, Json>) : {};
+  const usual = {
+    status: "success",
+    name: tool.name,
+    tool_call_id: toolCallId,
+    additional_kwargs: {},
+    response_metadata: {},
+  };
+  // LangChain makes such a message from its text, which saves searching the heap for the message's class.
+  const isUsual =
+    $type !== undefined &&
+    typeof content === "string" &&
+    (hasArtifact || artifact === undefined) &&
+    (metadata === undefined) === (tool.metadata === undefined) &&
+    isDeepStrictEqual(rest, usual);
+  // It passes any other message, and a Command, on as it is.
+  const result = isUsual ? content : rebuild(output);
+  return hasArtifact ? [result, isUsual && artifact !== undefined ? rebuild(artifact) : undefined] : result;
 }

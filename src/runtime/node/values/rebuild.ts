@@ -36,7 +36,7 @@ function rebuildMessage(type: string, fields: Fields): object | undefined {
 function rebuildCommand(type: string, fields: Fields): object | undefined {
   const isCommand = (candidate: object) => field(field(candidate, "prototype"), "_updateAsTuples") !== undefined;
   const Command = fields.lg_name === "Command" ? findFunction(type, isCommand) : undefined;
-  return Command && (Reflect.construct(Command as never, [fields]) as object);
+  return Command && new (Command as new (fields: Fields) => object)(fields);
 }
 
 /** Such as a Document, a Send or one of the program's own. Classes share names, so the source must name each field. */

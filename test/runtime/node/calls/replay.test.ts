@@ -8,7 +8,7 @@ import { callsOf, play, sceneProject } from "../support/scenes";
 /** Records `command`. The result replays it, after an edit to the program if one is given. */
 async function record(...command: string[]) {
   const folder = await sceneProject();
-  const program = path.join(folder, command[0]!);
+  const program = path.join(folder, command[0]!.replace(/main\..js/, "scenes.cjs"));
   const source = fs.readFileSync(program, "utf8");
   const first = await play(folder, (options) => superstep(["trace", "--out", "first.superstep", ...command], options));
   expect(first.status, first.stderr).toBe(0);
@@ -38,6 +38,15 @@ test("an offline replay stops before a request that it cannot answer", async () 
   const { replay } = await record("main.cjs", "--", "undici");
   const stopped = await replay(["--offline"]);
   expect(stopped).toMatchObject({ status: 1, requests: [], stderr: expect.stringContaining("/undici") });
+});
+
+test("a request runs for real if edited code reads a body that the recorded program left unread", async () => {
+  const { replay } = await record("main.cjs", "--", "requests");
+  const edit = ["404`)).status", "404`).then((response) => response.json())).path"];
+  const again = await replay([], edit);
+  expect([again.results.requests[3], again.requests.length]).toEqual(["/unread", 1]);
+  expect(again.stderr).toContain("did not read its body");
+  expect(await replay(["--offline"], edit)).toMatchObject({ status: 1, requests: [] });
 });
 
 test("the user's own answers take the place of a model's and a tool's", async () => {
