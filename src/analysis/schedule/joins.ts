@@ -94,11 +94,13 @@ export function stalledJoinsOf(graph: Graph): { edge: Edge; everyRun: boolean }[
     const sources = edge.from.flatMap(({ text }) => wiring.stations.get(text) ?? []);
     if (!edge.join || !wiring.stations.has(edge.to.text) || sources.length < edge.from.length) return [];
     if (mayFanOut.some((station) => sources.some((source) => downstream(wiring, station).has(source)))) return [];
-    const { complete, released, waiting, steps } = scheduleOf(graph);
+    const { logic, complete, released, waiting, steps, unfinished } = scheduleOf(graph);
     const run = new Set(steps.flat().map(({ station }) => station));
     if (!complete || !sources.every((source) => run.has(source))) return [];
     // In a cycle, a source may still be waiting only because planning stopped.
-    const strands = !hasCycle(wiring) && waiting.get(edge)?.some((when) => when !== NEVER);
+    // And a run in which a node throws has not skipped a source.
+    const waitsAtEnd = () => logic.all([logic.any([...(waiting.get(edge) ?? [])]), ...unfinished.map(not)]) !== NEVER;
+    const strands = !hasCycle(wiring) && logic.within(WORK_LIMIT, waitsAtEnd);
     return !released.has(edge) || strands ? [{ edge, everyRun: !released.has(edge) }] : [];
   });
 }

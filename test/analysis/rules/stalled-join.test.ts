@@ -22,6 +22,13 @@ testRule("stalled-join", {
       ${GRAPH}.addConditionalEdges(START, route).addConditionalEdges("a", route).addEdge(["a", "b"], «"join"»).compile();`,
   },
   python: {
+    "a source that may throw": `
+      def check(state):
+          if not state["messages"]:
+              raise ValueError("Nothing to check")
+          return {}
+      builder = StateGraph(MessagesState).add_node(check).add_node("look", lambda s: {}).add_node("both", lambda s: {})
+      builder.add_edge(START, "check").add_edge(START, "look").add_edge(["check", "look"], "both").compile()`,
     "exclusive routes": `
       ${PY_GRAPH}.add_conditional_edges(START, lambda s: "a" if more() else "b").add_edge(["a", "b"], «"join"»).compile()`,
   },
