@@ -1,5 +1,5 @@
 // A rule describes a fix in these terms, and each language's fixer turns them into text edits.
-import type { Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
+import type { Behaviour, Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
 
 export type Reducer = "append" | "sum" | "merge" | "union" | "messages" | "replace";
 
@@ -26,6 +26,23 @@ export type EditIntent =
   | { kind: "add-checkpointer"; call: Span }
   /** Gives an invocation a `thread_id`, unless it has a configuration that may hold one. */
   | { kind: "add-thread"; call: Span }
+  /** Has the handler at `handler` throw an interrupt again. */
+  | { kind: "reraise-interrupt"; handler: Span }
+  /** Moves the construction of a saver to the top level of its module. */
+  | { kind: "share-saver"; call: Span }
+  /** Respells a key of a config. `isNested`: also moves it out of `configurable`. */
+  | { kind: "correct-config-key"; name: Name; to: string; isNested: boolean }
+  /**
+   * Copies `keys` from the state of `task`, whose schema has this `style`. `place` is the Command whose update gets
+   * them, or a key of the payload that does.
+   */
+  | { kind: "pass-keys"; into: "update" | "payload"; place: Span; task: Behaviour; keys: string[]; style: Channel["style"] }
+  /** Turns the name of a class into a call of it. */
+  | { kind: "instantiate"; place: Span }
+  /** Python only. Turns `invoke` into an awaited `ainvoke`, in an async function. */
+  | { kind: "await-call"; call: Span }
+  /** Python only. */
+  | { kind: "set-annotation"; place: Span; to: "RunnableConfig" | "BaseStore" | "StreamWriter" }
   /** Adds an edge from START to `node`, before the graph is compiled at `call`. */
   | { kind: "add-entry"; call: Span; node: string }
   /**
@@ -58,6 +75,8 @@ export type IntentOf<Kind extends EditIntent["kind"]> = Extract<EditIntent, { ki
 /** The main place that an intent edits. */
 export function placeOf(intent: EditIntent): Span {
   if ("channel" in intent) return intent.channel.declaration;
+  if ("place" in intent) return intent.place;
+  if ("handler" in intent) return intent.handler;
   if ("after" in intent) return intent.after.declaration;
   if ("reducer" in intent) return intent.reducer;
   if ("name" in intent) return intent.name.literal ?? intent.name.span;

@@ -21,6 +21,20 @@ interface Engine {
   /** Complete "LangGraph …", for a router's result. */
   onNoRoute: string;
   onUnmappedRoute: string;
+  onObjectRoute: string;
+  /** Completes "so …", for a checkpointer that is no saver. */
+  onInvalidCheckpointer: string;
+  /** `state["key"]` throws if the key is missing. */
+  missingKeyThrows: boolean;
+  /** The checkpointer throws for a value that it cannot save, and does not just save its data. */
+  savingThrows: boolean;
+  /** `thread_id` also works outside `configurable`. */
+  acceptsThreadAtTop: boolean;
+  recursionLimitKey: string;
+  missingValue: string;
+  reraiseAdvice: string;
+  threadConfigCode: string;
+  contextCode: string;
   objectNoun: string;
   messagesReducer: string;
   gotoCode: (target: string) => string;
@@ -49,6 +63,16 @@ export const ENGINES: Record<Language, Engine> = {
     unknownNodeEnds: "silently",
     onNoRoute: 'throws "unknown or null destination"',
     onUnmappedRoute: 'throws "unknown or null destination"',
+    onObjectRoute: "cannot follow it",
+    onInvalidCheckpointer: "the first run throws TypeError",
+    missingKeyThrows: false,
+    savingThrows: false,
+    acceptsThreadAtTop: false,
+    recursionLimitKey: "recursionLimit",
+    missingValue: "undefined",
+    reraiseAdvice: "Throw the error again if `isGraphBubbleUp(error)`",
+    threadConfigCode: "`{ configurable: { thread_id } }`",
+    contextCode: "`{ context }` in the config",
     objectNoun: "object",
     messagesReducer: "`messagesStateReducer`",
     gotoCode: (target) => `\`new Command({ goto: ${target} })\``,
@@ -69,6 +93,16 @@ export const ENGINES: Record<Language, Engine> = {
     unknownNodeEnds: "with only a line in the log",
     onNoRoute: "throws",
     onUnmappedRoute: "throws KeyError",
+    onObjectRoute: "throws TypeError",
+    onInvalidCheckpointer: "`compile` throws TypeError",
+    missingKeyThrows: true,
+    savingThrows: true,
+    acceptsThreadAtTop: true,
+    recursionLimitKey: "recursion_limit",
+    missingValue: "missing",
+    reraiseAdvice: "Put `except GraphBubbleUp: raise` before it",
+    threadConfigCode: '`{"configurable": {"thread_id": …}}`',
+    contextCode: "`context=…`",
     objectNoun: "dict",
     messagesReducer: "`add_messages`",
     gotoCode: (target) => `\`Command(goto=${target})\``,

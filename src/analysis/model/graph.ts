@@ -59,7 +59,8 @@ export type ValueType = "list" | "messages" | "object" | "number" | "string" | "
 export type Collection = "set" | "fixed";
 
 export interface ReducerFault {
-  kind: "returns-nothing" | "returns-length" | "wrong-arity" | "async" | "mutates" | "ignored" | "throws";
+  kind:
+    "returns-nothing" | "returns-length" | "returns-old" | "wrong-arity" | "async" | "mutates" | "ignored" | "throws";
   span: Span;
   /** What is wrong, as a clause for the message. */
   detail: string;
@@ -80,10 +81,12 @@ export interface Channel {
   style: "annotation" | "zod" | "state-schema" | "channels" | "python" | "record" | "built-in";
   type: ValueType;
   collection?: Collection;
-  /** `testsUpdate`: what the reducer does depends on the update. `appendsItem`: it adds the update as one item. */
+  /** `testsUpdate`: some updates replace or clear the old value. `appendsItem`: it adds the update as one item. */
   reducer: { kind: ReducerKind; span?: Span; faults: ReducerFault[]; testsUpdate?: boolean; appendsItem?: boolean };
   /** A default that LangGraph never applies, and that differs from what the key starts as. */
   ignoredDefault?: Span;
+  /** A default in a `TypedDict`, on a key with no reducer. Python itself never applies one. */
+  typedDictDefault?: { span: Span; isEmpty: boolean };
   /** The key's type is a class or an interface, not a collection. */
   holdsInstance?: boolean;
   /** Checkpoints leave the key out. */
@@ -162,7 +165,20 @@ export interface Outcome {
   command?: { span: Span; onlyUpdates: boolean; parent: boolean };
   /** The value is no update (from a node) or no destination (from a router). */
   invalid?: {
-    kind: "end" | "string" | "messages" | "message" | "list" | "command" | "coroutine" | "nothing" | "other";
+    kind:
+      | "end"
+      | "string"
+      | "messages"
+      | "message"
+      | "list"
+      | "command"
+      | "coroutine"
+      | "generator"
+      | "tool-update"
+      | "nothing"
+      | "other";
+    /** Where the value is made, if that is not the outcome's own place. */
+    span?: Span;
     /** The function ran off its end. */
     implicit?: boolean;
   };
@@ -192,6 +208,8 @@ export interface Read extends Name {
    * `implied`: a subgraph or a prebuilt part reads the key, and the source does not spell it.
    */
   how: "subscript" | "plain" | "test" | "copy" | "implied";
+  /** The code gives a value for a missing key, as in `get("key", 0)` or `state.key ?? 0`. */
+  hasFallback?: boolean;
 }
 
 /** A read of a field of the run's context. `isGuarded`: the code allows for a missing context. */
@@ -204,6 +222,8 @@ export interface ValueCall {
   key: string;
   method?: string;
   span: Span;
+  /** The code has tested the value first, and so may know what kind it is. */
+  isGuarded: boolean;
 }
 
 /** An interrupt that a handler catches and does not raise again. */
@@ -216,7 +236,7 @@ export interface SwallowedInterrupt {
 /** A parameter of a Python function that LangGraph passes nothing for. */
 export interface UnsuppliedParameter extends Name {
   /** Set where LangGraph knows the name, and would pass a value but for this annotation. */
-  annotation?: { span: Span; expected: string };
+  annotation?: { span: Span; expected: "RunnableConfig" | "BaseStore" | "StreamWriter" };
   hasDefault: boolean;
 }
 

@@ -61,6 +61,8 @@ export interface GraphCall {
   input: (Name & { unsavable?: Unsavable })[];
   /** The input is `Command({ resume })`. */
   resumes?: boolean;
+  /** The input is `null` or `None`, which continues the thread's last run. */
+  continues?: boolean;
   /** All the keys of the input, where it has no others. */
   inputKeys?: string[];
   emptyKeys?: string[];

@@ -24,7 +24,7 @@ export const duplicateAppend = defineRule({
   check: (graph) => {
     const wiring = wiringOf(graph);
     const inNodes = graph.nodes.flatMap((node) => {
-      if (node.subgraph) return returnedBySubgraph(node, wiring);
+      if (node.subgraph) return [...returnedBySubgraph(node, wiring), ...nestedBySubgraph(node, wiring)];
       const repeats = node.outcomes.flatMap((outcome) =>
         outcome.writes.flatMap((write): Repeat[] => {
           const channel = wiring.channels.get(write.key.text);
@@ -221,6 +221,23 @@ function returnedBySubgraph(node: GraphNode, wiring: Wiring): Report[] {
       related: channels.map(reducerOf),
     },
   ];
+}
+
+/** A subgraph returns the whole list, which a reducer that takes one item at a time adds as one item. */
+function nestedBySubgraph({ name, subgraph }: GraphNode, { graph, stations }: Wiring): Report[] {
+  const updates = stations.get(name.text)!.ways.flatMap(({ updates }) => updates);
+  return graph.channels.flatMap((channel): Report | [] => {
+    const key = channel.name.text;
+    const shared = wiringOf(subgraph!).channels.get(key);
+    const isReturned = updates.some(({ write }) => write.via === "subgraph" && write.key.text === key);
+    if (!channel.reducer.appendsItem || !shared?.reducer.appendsItem || !isReturned) return [];
+    return {
+      message: `The subgraph ${named(name.text)} hands back the whole list in ${named(key)}, and the reducer adds that as one item, so the list is nested in itself. Call the subgraph from a node, and return only the new item.`,
+      span: name.span,
+      about: `nested ${key}`,
+      related: [reducerOf(channel)],
+    };
+  });
 }
 
 function keepsInput(channel: Channel, { graph }: Wiring): boolean {

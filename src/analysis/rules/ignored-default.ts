@@ -1,4 +1,8 @@
 import { ENGINES } from "../model/engines";
+import type { Behaviour, Channel, Graph, Read } from "../model/graph";
+import { reachedFrom, successors } from "../schedule/paths";
+import type { Station } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
 import { setReducer } from "./support/reducers";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
@@ -10,7 +14,7 @@ export const ignoredDefault = defineRule({
   check: (graph) =>
     graph.channels.flatMap((channel): Report[] => {
       const span = channel.ignoredDefault;
-      if (!span) return [];
+      if (!span) return inTypedDict(graph, channel);
       const key = named(channel.name.text);
       if (ENGINES[graph.language].ignoresDefault === "with-reducer") {
         // An input that is an instance of the schema already has the defaults.
@@ -23,3 +27,42 @@ export const ignoredDefault = defineRule({
       return [{ message, span, fixes: [setReducer(channel, "replace", true)] }];
     }),
 });
+
+/** Reports a default only where a call leaves the key out, and some code reads it before any node can write it. */
+function inTypedDict(graph: Graph, { name: { text: key }, typedDictDefault }: Channel): Report[] {
+  const call = graph.compilations
+    .flatMap(({ invocations, checkpointer }) => (checkpointer === "no" ? invocations : invocations.slice(0, 1)))
+    .find(({ inputKeys }) => inputKeys && !inputKeys.includes(key));
+  if (!typedDictDefault || !call) return [];
+  const wiring = wiringOf(graph);
+  const mayWrite = ({ ways }: Station) =>
+    ways.some(
+      ({ outcome, updates }) =>
+        outcome.unknownWrites ?? updates.some(({ write, produced }) => produced && write.key.text === key),
+    );
+  const early = reachedFrom([wiring.start], (station) => (mayWrite(station) ? [] : successors(wiring, station)));
+  const missesDefault = ({ reads, mutations }: Behaviour) => {
+    const own = reads.filter(({ text }) => text === key);
+    // For an empty default, `get` gives nearly the same.
+    const isExposed = ({ how, hasFallback }: Read) =>
+      how === "subscript" || (how === "plain" && !hasFallback && !typedDictDefault.isEmpty);
+    return own.length > 0 && own.every(isExposed) && mutations.every((change) => change.key !== key);
+  };
+  const reader = [...early]
+    .flatMap((station): Behaviour[] => [
+      ...station.nodes,
+      ...(mayWrite(station) ? [] : station.routers.map(({ router }) => router)),
+    ])
+    .find(missesDefault);
+  if (!reader) return [];
+  return [
+    {
+      message: `A TypedDict has no defaults, so ${named(key)} is missing when the input lacks it. Pass it in the input, or make the state a dataclass.`,
+      span: typedDictDefault.span,
+      related: [
+        { span: call.span, message: `This call does not pass ${named(key)}.` },
+        { span: reader.span, message: `${named(key)} is read here.` },
+      ],
+    },
+  ];
+}

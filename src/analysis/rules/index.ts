@@ -88,6 +88,7 @@ export function checkGraphs(
 const filesOf = memo((graph: Graph) => {
   const spans = [
     ...graph.nodes.flatMap(({ name, subgraph }) => [name.span, (subgraph ?? graph).span]),
+    ...behavioursOf(graph).flatMap(({ reads }) => reads.map(({ span }) => span)),
     ...behavioursOf(graph)
       .flatMap(({ outcomes }) => outcomes)
       .flatMap(({ writes, targets }) => [

@@ -10,6 +10,7 @@ import { named } from "./support/wording";
 const ADVICE: Record<ReducerFault["kind"], string> = {
   "returns-nothing": "Return the merged value.",
   "returns-length": "Return the merged list.",
+  "returns-old": "Return the update, or a merge of the two.",
   "wrong-arity": "A reducer takes the old value and the update.",
   async: "A reducer must return its result at once.",
   mutates: "Return a new value.",

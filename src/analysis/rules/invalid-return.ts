@@ -66,6 +66,16 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
       );
     case "coroutine":
       return returns("a coroutine", `${throws} Make the node async, and await the call.`);
+    case "generator":
+      return returns(
+        "a generator",
+        "whose updates LangGraph.js never applies. Return one update from a plain function, and report progress with `config.writer`.",
+      );
+    case "tool-update":
+      return {
+        message: `A tool of ${named(node.name.text)} returns a plain ${objectNoun} with \`update\`, which becomes the text of its message and changes nothing. Return a Command with that update.`,
+        span: outcome.invalid.span ?? outcome.span,
+      };
     case "other":
       return returns("a value", `${throws} Return the keys to update, a Command, or nothing.`);
     case "command":

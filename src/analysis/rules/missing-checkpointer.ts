@@ -1,16 +1,18 @@
 import { ENGINES } from "../model/engines";
-import type { Graph } from "../model/graph";
+import type { Graph, Span } from "../model/graph";
+import type { GraphCall } from "../model/running";
 import { sameSpan } from "../model/span";
 import { reachable } from "../schedule/paths";
 import { wiringOf } from "../schedule/wiring";
 import { interruptsOf } from "./support/compilation";
+import { accumulates } from "./support/reducers";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 export const missingCheckpointer = defineRule({
   id: "missing-checkpointer",
   severity: "warning",
-  summary: "A graph interrupts but has no checkpointer.",
+  summary: "A graph interrupts or continues a thread, but has no checkpointer.",
   check: (graph) =>
     graph.compilations.flatMap(({ span, checkpointer, invocations, usedAsSubgraph, staticInterrupts }): Report[] => {
       if (checkpointer !== "no" || invocations.length === 0 || usedAsSubgraph) return [];
@@ -18,7 +20,7 @@ export const missingCheckpointer = defineRule({
         .flatMap(({ nodes }) => nodes)
         .find((node) => interruptsOf(node).length > 0);
       const interrupt = node ? interruptsOf(node)[0] : staticInterrupts[0];
-      if (!interrupt) return [];
+      if (!interrupt) return forgottenThread(graph, span, invocations);
       const cause = node
         ? `${named(node.name.text)} calls interrupt, but the graph`
         : "The graph is set to interrupt, but";
@@ -50,3 +52,38 @@ export const missingCheckpointer = defineRule({
       ];
     }),
 });
+
+/** Turns of a chat that name one thread, and pass only the new message. A `thread_id` alone is harmless. */
+function forgottenThread({ channels }: Graph, compile: Span, invocations: GraphCall[]): Report[] {
+  const chat = channels.filter((channel) => channel.type === "messages" && accumulates(channel));
+  const turns = invocations.filter(
+    ({ thread, singleMessageKeys, config }) =>
+      thread !== undefined &&
+      chat.some(({ name }) => singleMessageKeys?.includes(name.text)) &&
+      // A node that reads the thread's id may load the history itself.
+      !config.configurable.some(({ text, isRead }) => text === "thread_id" && isRead),
+  );
+  const later = turns.find(
+    (turn, index) => turn.repeatsThread || turns.slice(0, index).some(({ thread }) => thread === turn.thread),
+  );
+  if (!later) return [];
+  return [
+    {
+      message:
+        "This call continues a thread with only the new message, but the graph is compiled without a checkpointer, so it knows nothing of the earlier turns. Compile it with one.",
+      span: later.span,
+      related: [{ span: compile, message: "The graph is compiled here." }],
+      fixes: [
+        {
+          title: "Compile with a checkpointer in memory",
+          intents: [
+            { kind: "add-checkpointer", call: compile },
+            ...invocations
+              .filter(({ thread }) => thread === undefined)
+              .map(({ span: call }) => ({ kind: "add-thread" as const, call })),
+          ],
+        },
+      ],
+    },
+  ];
+}

@@ -1,22 +1,25 @@
 import { ENGINES } from "../model/engines";
-import { type Channel, type Graph, type Name, readsKey, type ValueType, type Write } from "../model/graph";
+import { type Channel, type Graph, type Name, readsKey, START, type ValueType, type Write } from "../model/graph";
 import { hasOrigin } from "../model/origin";
 import { spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
 import { allWays, type Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
-import { accumulates } from "./support/reducers";
+import { accumulates, writesTo } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { listed, named, nearest } from "./support/wording";
 
 export const unknownKey = defineRule({
   id: "unknown-key",
   severity: "warning",
-  summary: "An update has a key that no schema declares.",
+  summary: "An update or an input has a key that no schema declares.",
   check: (graph) => {
     const wiring = wiringOf(graph);
-    return [...(graph.complete.channels ? droppedWrites(wiring) : []), ...droppedPayloads(wiring)];
+    return [
+      ...(graph.complete.channels ? [...droppedWrites(wiring), ...droppedInputs(wiring)] : []),
+      ...droppedPayloads(wiring),
+    ];
   },
 });
 
@@ -137,6 +140,37 @@ function leftoversWith(key: string, leftovers: { node: string; key: string }[]):
   const node = firstWriter(key);
   if (node === undefined) return [key];
   return [...new Set(leftovers.map((each) => each.key))].filter((each) => firstWriter(each) === node).sort();
+}
+
+function droppedInputs(wiring: Wiring): Report[] {
+  const { graph, channels } = wiring;
+  if (channels.has("__root__")) return [];
+  return graph.compilations
+    .flatMap(({ invocations }) => invocations)
+    .flatMap(({ input }) =>
+      input.flatMap((key): Report | [] => {
+        const { text, span } = key;
+        const channel = channels.get(text);
+        if (channel?.input || /^__.*__$/.test(text) || steersOwnRouter(wiring, START, text)) return [];
+        const reader = behavioursOf(graph).find((task) => readsKey(task, text));
+        const open = graph.channels.filter(
+          (each) => each.input && input.every((other) => other.text !== each.name.text),
+        );
+        const { advice, fixes } = suggestKey(key, channel ? [] : open, false);
+        // Callers often pass a whole starting state, whose other keys do no harm if nothing reads them or a node sets them.
+        if (!(reader ?? advice) || (channel && writesTo(graph, text).length > 0)) return [];
+        return {
+          message: `The input has ${named(text)}, which ${channel ? "the input schema lacks" : "no schema declares"}, so LangGraph drops it silently. ${advice ?? `Declare the key${channel ? " there" : ""}, or leave it out.`}`,
+          span,
+          about: text,
+          cause: { id: `input ${spanId(graph.span)} ${text}`, note: `This input has ${named(text)} too.` },
+          related: reader ? [{ span: reader.span, message: `${named(text)} is read here.` }] : [],
+          fixes,
+          // One input may be passed to several graphs, each of which takes its own keys.
+          unless: reader ? undefined : (graphs) => graphs.some((other) => wiringOf(other).channels.has(text)),
+        };
+      }),
+    );
 }
 
 function droppedPayloads({ stations }: Wiring): Report[] {

@@ -147,6 +147,17 @@ function routes(graph: Graph, router: Router): Report[] {
         },
       ];
     }
+    if (invalid?.kind === "other") {
+      const { objectNoun, onObjectRoute } = ENGINES[graph.language];
+      const what = `${/^[aeiou]/.test(objectNoun) ? "an" : "a"} ${objectNoun}`;
+      return [
+        {
+          span,
+          message: `${subject} returns ${what}, which is no route, so LangGraph ${onObjectRoute}. Return a node's name or END, and update the state in a node.`,
+          cause: { id: `object ${spanId(router.span)}`, note: `This returns ${what} too.` },
+        },
+      ];
+    }
     // Several tests in a row may cover every case, so that the end of the function is never reached.
     if (invalid?.kind === "nothing" && (!invalid.implicit || router.outcomes.length <= 2)) {
       return [

@@ -9,6 +9,13 @@ import { RUNNERS } from "./support/run";
 
 const TAGS: Record<Language, string> = { javascript: "ts", python: "python" };
 
+/** The mistakes that exist in one language only. */
+const ONLY_IN: Record<string, Language> = {
+  "missing-ends": "javascript",
+  "async-mismatch": "python",
+  "invalid-signature": "python",
+};
+
 function page(name: string): string {
   return fs.readFileSync(path.join(root, "docs/rules", `${name}.md`), "utf8");
 }
@@ -22,7 +29,7 @@ async function expectStatedResult(example: string, language: Language): Promise<
 }
 
 describe.each(Object.keys(RUNNERS) as Language[])("the examples in %s", (language) => {
-  test.each(RULE_IDS.filter((rule) => rule !== "missing-ends" || language === "javascript"))("%s", async (rule) => {
+  test.each(RULE_IDS.filter((rule) => (ONLY_IN[rule] ?? language) === language))("%s", async (rule) => {
     const examples = page(rule).matchAll(new RegExp(`\`\`\`${TAGS[language]}\n(.*?)\`\`\`(?:\n\n> ([^\n]*))?`, "gs"));
     const [[, wrong, message], [, right]] = [...examples] as [RegExpExecArray, RegExpExecArray];
 

@@ -91,6 +91,7 @@ export interface Opaque {
     | "text-chain"
     | "message"
     | "coroutine"
+    | "generator"
     | "never-resolved";
   /** The value is what a compiled graph returns for `input`, or one `key` of that result. */
   run?: { graph: Native; input: Value; thread?: Leaf; key?: string };

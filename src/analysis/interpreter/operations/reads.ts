@@ -6,6 +6,9 @@ import type { Expression } from "../../syntax/syntax";
 import type { Machine } from "../core/machine";
 import type { Call, Constant, Leaf } from "../core/values";
 
+/** Characters after a read in which its fallback starts: enough for a line break and deep indentation. */
+const FALLBACK_REACH = 40;
+
 /** `written` is the value that names the key, where the source has one. `access` is the whole expression. */
 export function recordRead(
   m: Machine,
@@ -18,13 +21,24 @@ export function recordRead(
   const { span, literal } = written;
   const isSubscript = how === "plain" && m.textOf({ ...access, start: access.end - 1 }) === "]";
   const read: Read = { text, span: spanOf(span), how: isSubscript ? "subscript" : how };
+  const isLookup = "kind" in access && access.kind === "call";
+  const after = (end: number) => m.textOf({ file: access.file, start: end, end: end + FALLBACK_REACH });
+  if (/^\s*(\?\?|\|\||or\b)/.test(after(access.end)) || (isLookup && /^\s*,\s*[^)\s]/.test(after(span.end))))
+    read.hasFallback = true;
   if (literal && !contains(span, literal)) read.literal = spanOf(literal);
   m.activity.reads.push(read);
 }
 
 export function recordValueCall(value: Leaf, { m, site }: Call, method?: string): void {
-  if (value.kind === "opaque" && value.place?.depth === "value")
-    m.activity.valueCalls.push({ key: value.place.key, method, span: spanOf(site) });
+  if (value.kind !== "opaque" || value.place?.depth !== "value") return;
+  const { key } = value.place;
+  // A test of the value's truth passes for a plain object too.
+  const isTested = m.path.some(({ test }) => test.keys?.includes(key) && test.key !== key);
+  // The result of `instanceof` does not say which value was tested.
+  const { function: running } = m.activity.frame;
+  const isGuarded =
+    isTested || (m.path.length > 0 && running !== undefined && m.textOf(running).includes("instanceof"));
+  m.activity.valueCalls.push({ key, method, span: spanOf(site), isGuarded });
 }
 
 /** Whether the access gives nothing for a missing owner, as `?.` and `getattr` do. */

@@ -31,7 +31,7 @@ export function configOf(m: Machine, values: Value[], files: () => Set<string>):
       [...entries].flatMap(([text, { key, value, span }]) => {
         if (value.kind === "deleted") return [];
         // No rule asks this of another key, and the search takes time.
-        return { text, span: spanOf(key), isRead: /^recursion_?limit$/i.test(text) && isRead(text, span) };
+        return { text, span: spanOf(key), isRead: /^(recursion_?limit|thread_id)$/i.test(text) && isRead(text, span) };
       }),
     );
   const top = objectsIn(values);

@@ -59,6 +59,7 @@ export function describeCall({ m, site, named }: Call, parts: CallParts, config:
       unsavable: unsavableIn(m, value),
     })),
     resumes: input instanceof Command && input.fields.resume !== undefined,
+    continues: input !== undefined && isNullish(input),
     inputKeys: keysWhere(() => true),
     emptyKeys: keysWhere(isEmpty),
     singleMessageKeys: keysWhere(isSingleMessage),

@@ -122,7 +122,8 @@ function sourceOf(span: Span, { syntax }: Call, scope: Scope): Expression | unde
 
 /** The interpreter treats a promise as its result, so only the syntax shows that an `await` is missing. */
 function unawaitedCall({ span }: Given, compile: Call): string | undefined {
-  const { scope } = compile;
+  const { m, scope } = compile;
+  if (/\bawait[\s(]*$/.test(m.textOf({ ...span, start: compile.site.start, end: span.start }))) return undefined;
   const source = scope && sourceOf(span, compile, scope);
   if (source?.kind !== "call" || source.awaited || source.callee.kind !== "name") return undefined;
   const { name } = source.callee;

@@ -205,6 +205,7 @@ export class Assembler {
       type: reducer.kind === "messages" || (givenMessages && (type === "other" || type === "list")) ? "messages" : type,
       reducer: { ...reducer, faults: [...faults, ...reducer.faults] },
       ignoredDefault: key.ignoredDefault && spanOf(key.ignoredDefault),
+      typedDictDefault: key.typedDictDefault,
       hasDefault: key.hasDefault,
       holdsInstance: key.holdsInstance,
       isUntracked: key.isUntracked,

@@ -3,10 +3,12 @@ import { factsSince, toConditions } from "../../interpreter/core/conditions";
 import type { Machine } from "../../interpreter/core/machine";
 import {
   type Call,
+  type FunctionValue,
   isNullish,
   type Leaf,
   leavesOf,
   type List,
+  Native,
   type ObjectValue,
   textOf,
   UNDEFINED,
@@ -19,15 +21,35 @@ import { alternatives, anyOf } from "../../interpreter/operations/choices";
 import { itemsOf } from "../../interpreter/operations/collections";
 import { getMember } from "../../interpreter/operations/members";
 import { fromEntries } from "../../interpreter/operations/sequences";
+import { reachable } from "../../interpreter/operations/taint";
 import { END, type Outcome, type Span, type Unknown } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import { namesAHandoff } from "../../syntax/conventions";
-import { Command, isMessage, Message, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
+import { Command, isMessage, Message, messageClassOf, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
 import { typeOf, type Update, writesOf } from "../api/writes";
 import type { OutcomeDraft, Result } from "./behaviour";
 import { destinationsOf } from "./targets";
 
 const UNKNOWN_RESULT = "What it returns is not known";
+
+/** A tool's plain `{ update }` with a tool message in it, which was meant to be a Command. */
+class PlainToolUpdate extends Native {
+  constructor(readonly span: Span) {
+    super();
+  }
+}
+
+function isPlainToolUpdate(m: Machine, result: Leaf): result is ObjectValue {
+  const update = result.kind === "object" && !result.class ? result.entries.get("update") : undefined;
+  return (
+    update !== undefined && [...reachable(m, [update.value])].some((part) => messageClassOf(part) === "ToolMessage")
+  );
+}
+
+/** Whether a tool may do more than give a result. Running the others would show nothing. */
+function isWorthRunning(m: Machine, { scope, syntax }: FunctionValue): boolean {
+  return /\bCommand\b|\binterrupt\(/.test(scope.module.syntax.text) || /\bToolMessage\b/.test(m.textOf(syntax));
+}
 
 export function unfollowedNode(m: Machine, unknown: (what: string) => Unknown): OutcomeDraft[] {
   const reason = unknown(UNKNOWN_RESULT);
@@ -114,7 +136,10 @@ export function readNodeResult(m: Machine, result: Result): OutcomeDraft[] {
   if (isMessage(value)) return [{ ...nothing, invalid: { kind: "message" } }];
   if (value.kind === "opaque" && (value.type === "string" || value.type === "messages"))
     return [{ ...nothing, invalid: { kind: value.type } }];
-  if (value.kind === "opaque" && value.role === "coroutine") return [{ ...nothing, invalid: { kind: "coroutine" } }];
+  if (value.kind === "opaque" && (value.role === "coroutine" || value.role === "generator"))
+    return [{ ...nothing, invalid: { kind: value.role } }];
+  if (value instanceof PlainToolUpdate)
+    return [{ ...nothing, invalid: { kind: "tool-update", span: spanOf(value.span) } }];
   if (value.kind === "list") return [readList(m, value, result)];
   if (value.kind === "constant") {
     if (isNullish(value) || value.implicit || (!value.value && m.frontEnd.falseIsNoUpdate)) return [nothing];
@@ -136,7 +161,7 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
   const tools = node.tools ? itemsOf(m, node.tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   for (const tool of tools) {
     const action = tool instanceof Runnable ? tool.action : tool;
-    if (action.kind !== "function" || !/\bCommand\b|\binterrupt\(/.test(action.scope.module.syntax.text)) continue;
+    if (action.kind !== "function" || !isWorthRunning(m, action)) continue;
     const result = callValue(action, {
       ...plainCall(m, span, []),
       more: m.opaque(span, "it is given to a tool"),
@@ -144,6 +169,7 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
     });
     for (const leaf of leavesOf(result))
       if (leaf instanceof Command) results.push(new Command(leaf.span, leaf.fields, true));
+      else if (isPlainToolUpdate(m, leaf)) results.push(new PlainToolUpdate(leaf.span));
   }
   return anyOf(m, results);
 }

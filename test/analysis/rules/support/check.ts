@@ -88,3 +88,10 @@ export function testRule(rule: RuleId, programs: Partial<Record<Language, Record
     });
   }
 }
+
+/** Starts each of the programs with `prelude`. */
+export function afterPrelude(prelude: string, programs: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(programs).map(([name, program]) => [name, dedent(prelude) + dedent(program)]),
+  );
+}

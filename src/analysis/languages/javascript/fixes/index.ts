@@ -3,6 +3,7 @@ import { addEnds, addRoute, removeEdge, rename, splitJoin, defer } from "./build
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
+import { correctConfigKey, instantiate, passKeys, reraiseInterrupt, shareSaver } from "./running";
 import { declareKeys, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems, overwrite } from "./updates";
@@ -16,6 +17,11 @@ export const fixer = createFixer(Source, {
   "only-new-input": onlyNewInput,
   "add-checkpointer": addCheckpointer,
   "add-thread": addThread,
+  "reraise-interrupt": reraiseInterrupt,
+  "share-saver": shareSaver,
+  "correct-config-key": correctConfigKey,
+  "pass-keys": passKeys,
+  instantiate,
   "add-entry": addEntry,
   "return-changes": returnChanges,
   "collect-changes": collectChanges,

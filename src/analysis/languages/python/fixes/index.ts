@@ -4,6 +4,7 @@ import { correctImport } from "./imports";
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
+import { awaitCall, correctConfigKey, instantiate, passKeys, reraiseInterrupt, setAnnotation, shareSaver } from "./running";
 import { declareKeys, keepExtreme, moveReducer, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems, overwrite } from "./updates";
@@ -20,6 +21,13 @@ export const fixer = createFixer(Source, {
   "only-new-input": onlyNewInput,
   "add-checkpointer": addCheckpointer,
   "add-thread": addThread,
+  "reraise-interrupt": reraiseInterrupt,
+  "share-saver": shareSaver,
+  "correct-config-key": correctConfigKey,
+  "pass-keys": passKeys,
+  instantiate,
+  "await-call": awaitCall,
+  "set-annotation": setAnnotation,
   "add-entry": addEntry,
   "return-changes": returnChanges,
   "collect-changes": collectChanges,

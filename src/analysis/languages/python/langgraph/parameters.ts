@@ -11,7 +11,7 @@ import { spanOf } from "../../../model/span";
 import type { Expression } from "../../../syntax/syntax";
 import { isType, membersOf } from "../builtins/types";
 
-const EXPECTED_ANNOTATIONS = new Map([
+const EXPECTED_ANNOTATIONS = new Map<string, NonNullable<UnsuppliedParameter["annotation"]>["expected"]>([
   ["config", "RunnableConfig"],
   ["store", "BaseStore"],
   ["writer", "StreamWriter"],

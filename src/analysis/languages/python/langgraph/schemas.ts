@@ -103,6 +103,15 @@ function keyOf(m: Machine, owner: ClassValue, member: ClassMember): DeclaredKey 
     key: name,
     declaration: spanOf(member),
     ignoredDefault: differs ? spanOf(value) : undefined,
+    typedDictDefault:
+      isTypedDict(owner) &&
+      !field.reducer &&
+      !field.unknown &&
+      initial &&
+      initial !== NO_DEFAULT &&
+      initial.kind !== "opaque"
+        ? { span: spanOf(value), isEmpty: isEmpty(initial) }
+        : undefined,
   };
 }
 

@@ -1,0 +1,36 @@
+import type { Compilation, GraphCall } from "../model/running";
+import { sameSpan } from "../model/span";
+import { defineRule, type Report } from "./support/rule";
+import { named } from "./support/wording";
+
+export const discardedCheckpointer = defineRule({
+  id: "discarded-checkpointer",
+  severity: "warning",
+  summary: "An in-memory checkpointer is made anew for each call.",
+  check: (graph) =>
+    graph.compilations.flatMap((compilation): Report | [] => {
+      const { saver, calls, invocations, usedAsSubgraph } = compilation;
+      const [first] = calls;
+      if (!saver || usedAsSubgraph || !first?.shortLivedSaver || first.place !== "outside") return [];
+      const resumes = first.resumes;
+      if (!resumes && !forgetsThread(compilation, graph.compilations)) return [];
+      const { owner } = first.shortLivedSaver;
+      const effect = resumes ? "the resume finds no paused run and is lost" : "the thread starts empty every time";
+      return {
+        message: `Each call of ${owner ? named(owner) : "this function"} makes a new ${named(saver.className)}, and nothing keeps it, so ${effect}. Make the saver once, outside the function.`,
+        span: saver.span,
+        related: [{ span: (invocations[0] ?? first).span, message: "The graph is run here." }],
+        fixes: [{ title: "Make the saver once", intents: [{ kind: "share-saver", call: saver.span }] }],
+      };
+    }),
+});
+
+/** Whether the saver serves one run, of a thread that later calls are meant to continue. */
+function forgetsThread({ calls, invocations }: Compilation, others: Compilation[]): boolean {
+  const [run] = invocations;
+  if (!run?.shortLivedSaver?.isThreadGiven || run.isInLoop) return false;
+  // A function that runs the graph again, or sets its state first, has a use for a saver of its own.
+  if (calls.some((call) => call !== run && call.action !== "read")) return false;
+  const isRepeat = (call: GraphCall) => call !== run && call.thread !== undefined && call.thread === run.thread && sameSpan(call.span, run.span);
+  return run.shortLivedSaver.isRepeated || others.some(({ invocations }) => invocations.some(isRepeat));
+}

@@ -1,0 +1,67 @@
+import { type Channel, type GraphNode, readsKey, type Write } from "../model/graph";
+import { downstream } from "../schedule/paths";
+import { allWays, type Wiring } from "../schedule/stations";
+import { wiringOf } from "../schedule/wiring";
+import { isInInput } from "./support/compilation";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
+import { ownWritesOf } from "./support/running";
+import { named } from "./support/wording";
+
+export const ignoredRemoval = defineRule({
+  id: "ignored-removal",
+  severity: "warning",
+  summary: "A node returns a shorter list to a reducer that only adds.",
+  check: (graph) => {
+    const wiring = wiringOf(graph);
+    const channels = graph.channels.filter(({ reducer }) => reducer.kind === "messages" || reducer.kind === "append");
+    return graph.nodes.flatMap((node) =>
+      channels.flatMap((channel) =>
+        channel.reducer.kind === "messages" ? fewerMessages(wiring, node, channel) : emptyList(wiring, node, channel),
+      ),
+    );
+  },
+});
+
+function overwrite(write: Write): FixProposal[] {
+  return [{ title: "Replace the list with Overwrite", intents: [{ kind: "overwrite", write }] }];
+}
+
+/** A Send's payload may hold messages that the state does not have yet. */
+function isSent({ stations }: Wiring, { name }: GraphNode): boolean {
+  return [...stations.values()].flatMap(allWays).some(({ targets }) => targets.some(({ node, send }) => send && node.text === name.text));
+}
+
+function fewerMessages(wiring: Wiring, node: GraphNode, { name: { text: key } }: Channel): Report[] {
+  const writes = node.outcomes
+    .filter(({ command }) => !command?.parent)
+    .flatMap(({ writes }) => writes)
+    .filter((write) => write.key.text === key && write.isSelection && !write.overwrite && !write.messages);
+  if (writes.length === 0 || node.mutations.some((change) => change.key === key && change.kind !== "assign") || isSent(wiring, node))
+    return [];
+  return writes.map((write) => ({
+    message: `${named(node.name.text)} returns some of the old ${named(key)}, but the reducer merges messages by id and keeps the others, so nothing is removed. Return a RemoveMessage for each message to drop, or wrap the list in Overwrite.`,
+    span: write.value,
+    fixes: overwrite(write),
+  }));
+}
+
+function emptyList(wiring: Wiring, node: GraphNode, { name: { text: key }, reducer, type }: Channel): Report[] {
+  const isEmpty = (write: Write) => write.key.text === key && write.items === 0 && write.type === "list" && !write.overwrite && write.when.length === 0;
+  // Nodes of a chat often return no new message in this way.
+  if (type === "messages" || reducer.testsUpdate || !node.outcomes.every(({ writes, command }) => !command?.parent && writes.some(isEmpty))) return [];
+  const { graph, stations } = wiring;
+  const station = stations.get(node.name.text)!;
+  const isRead = readsKey(node, key) || graph.routers.some((router) => readsKey(router, key));
+  const mayHaveItems =
+    isInInput(graph, key) ||
+    [...stations.values()].some(
+      (other) =>
+        downstream(wiring, other).has(station) && other.nodes.some((each) => ownWritesOf(each, key).some(({ items }) => items !== 0)),
+    );
+  if (!isRead || !mayHaveItems) return [];
+  return ownWritesOf(node, key).map((write) => ({
+    message: `${named(node.name.text)} returns an empty list for ${named(key)}, but the reducer only appends, so the old items stay. To clear the key, wrap the list in Overwrite.`,
+    span: write.value,
+    fixes: overwrite(write),
+  }));
+}

@@ -1,0 +1,33 @@
+import { defineRule, type Report } from "./support/rule";
+import { taskName } from "./support/running";
+import { named } from "./support/wording";
+
+export const invalidSignature = defineRule({
+  id: "invalid-signature",
+  severity: "error",
+  summary: "A Python node has a parameter that LangGraph does not pass.",
+  check: (graph) =>
+    [...graph.nodes, ...graph.routers].flatMap((task) =>
+      (task.unsupplied ?? []).map(({ text, span, annotation, hasDefault }): Report => {
+        const effect = hasDefault ? "it is always None" : "the call throws TypeError";
+        if (!annotation) {
+          return {
+            message: `${taskName(task)} needs the argument ${named(text)}, which LangGraph does not pass, so ${effect}. Bind it with \`functools.partial\`, or read it from the state or the context.`,
+            span,
+          };
+        }
+        const { expected } = annotation;
+        return {
+          message: `LangGraph passes ${named(text)} to ${taskName(task, false)} only if it is annotated as ${named(expected)} or not at all, so ${effect}. Change the annotation.`,
+          span: annotation.span,
+          fixes: [
+            {
+              title: `Annotate ${named(text)} as ${named(expected)}`,
+              preferred: true,
+              intents: [{ kind: "set-annotation", place: annotation.span, to: expected }],
+            },
+          ],
+        };
+      }),
+    ),
+});

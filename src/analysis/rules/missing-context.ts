@@ -1,0 +1,39 @@
+import { ENGINES } from "../model/engines";
+import type { GraphCall } from "../model/running";
+import { defineRule, type Report } from "./support/rule";
+import { taskName, tasksOfRun } from "./support/running";
+import { named } from "./support/wording";
+
+export const missingContext = defineRule({
+  id: "missing-context",
+  severity: "error",
+  otherSeverity: "warning if the read has a fallback",
+  summary: "A node reads the run's context, and the call passes none.",
+  check: (graph) =>
+    graph.compilations.flatMap(({ invocations, boundConfigs, usedAsSubgraph }) => {
+      const mayBind = boundConfigs.some(({ complete, keys }) => !complete || keys.some(({ text }) => text === "context"));
+      if (usedAsSubgraph || mayBind) return [];
+      return invocations.flatMap((call): Report | [] => {
+        // A call with no input continues a run, which may be past every node that reads the context.
+        if (call.context !== "no" || !call.config.complete || call.resumes || call.continues) return [];
+        const reads = tasksOfRun(graph).flatMap((task) => (task.contextReads ?? []).map((read) => ({ task, read })));
+        const found = reads.find(({ read }) => !read.isGuarded) ?? reads.find(({ read }) => isConfigured(call, read.text));
+        if (!found) return [];
+        const { task, read } = found;
+        const effect = read.isGuarded ? "the field is never set" : "the run throws";
+        const advice = isConfigured(call, read.text)
+          ? `Move ${named(read.text)} from \`configurable\` to \`context\`.`
+          : `Pass ${ENGINES[graph.language].contextCode}.`;
+        return {
+          message: `${taskName(task)} reads the context, but this call passes none, so ${effect}. ${advice}`,
+          severity: read.isGuarded ? "warning" : undefined,
+          span: call.span,
+          related: [{ span: read.span, message: "The context is read here." }],
+        };
+      });
+    }),
+});
+
+function isConfigured({ config }: GraphCall, field: string): boolean {
+  return config.configurable.some(({ text }) => text === field);
+}

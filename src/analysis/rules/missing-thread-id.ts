@@ -1,0 +1,47 @@
+import { ENGINES } from "../model/engines";
+import type { Graph, Name } from "../model/graph";
+import type { Config, GraphCall } from "../model/running";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
+import { named } from "./support/wording";
+
+const THREAD_ID = "thread_id";
+
+export const missingThreadId = defineRule({
+  id: "missing-thread-id",
+  severity: "error",
+  summary: "A graph with a checkpointer is run without a thread_id.",
+  check: (graph) => {
+    const { acceptsThreadAtTop } = ENGINES[graph.language];
+    const mayNameThread = ({ complete, keys, configurable }: Config) =>
+      !complete || [...configurable, ...(acceptsThreadAtTop ? keys : [])].some(({ text }) => text === THREAD_ID);
+    return graph.compilations.flatMap(({ span, checkpointer, invocations, boundConfigs, usedAsSubgraph }) => {
+      if (checkpointer !== "yes" || usedAsSubgraph || boundConfigs.some(mayNameThread)) return [];
+      return invocations
+        .filter(({ config }) => !mayNameThread(config))
+        .map((call) => ({ ...report(graph, call), related: [{ span, message: "The graph gets its checkpointer here." }] }));
+    });
+  },
+});
+
+function report({ language }: Graph, { span, config, input, options }: GraphCall): Report {
+  const isNear = ({ text }: Name) => /^thread[_-]?(id)?$/i.test(text);
+  const misspelt = config.configurable.find(isNear);
+  const [, where] =
+    (
+      [
+        [config.keys, "at the top of the config"],
+        [options, "as a keyword argument"],
+        [input, "in the input"],
+      ] as const
+    ).find(([keys]) => keys.some(isNear)) ?? [];
+  const code = ENGINES[language].threadConfigCode;
+  const advice = misspelt
+    ? `Change ${named(misspelt.text)} to ${named(THREAD_ID)}.`
+    : `${where ? `LangGraph does not look for it ${where}. ` : ""}Pass ${code} as the config.`;
+  const fixes: FixProposal[] = misspelt
+    ? [{ title: `Change to ${named(THREAD_ID)}`, preferred: true, intents: [{ kind: "correct-config-key", name: misspelt, to: THREAD_ID, isNested: false }] }]
+    : where
+      ? []
+      : [{ title: "Name a thread", intents: [{ kind: "add-thread", call: span }] }];
+  return { message: `The graph has a checkpointer, but this call gives no ${named(THREAD_ID)}, so LangGraph throws. ${advice}`, span, fixes };
+}

@@ -1,0 +1,209 @@
+import { distinct } from "../../common/distinct";
+import { ENGINES } from "../model/engines";
+import { type Graph, type GraphNode, type Read, START, type Target } from "../model/graph";
+import { sameSpan, spanId } from "../model/span";
+import { memo } from "../model/weak-memo";
+import { leadsAnywhere, type Wiring } from "../schedule/stations";
+import { isOnlySent, wiringOf } from "../schedule/wiring";
+import { isFinished } from "./support/compilation";
+import { behavioursOf, defineRule, type Report } from "./support/rule";
+import { type Task, taskName } from "./support/running";
+import { named, nearest } from "./support/wording";
+
+/** Why a function cannot get a key. `why` completes "… reads `key`, but …". */
+interface Lack extends Pick<Report, "fixes" | "related"> {
+  why: string;
+  advice: string;
+}
+
+interface Sending {
+  sender: Task;
+  send: NonNullable<Target["send"]>;
+  target: Target;
+}
+
+/** Names that a state has without declaring them: LangGraph's managed values, and the members of any model or object. */
+const ALWAYS_THERE = /^(_|model_|(remaining_steps|is_last_step|constructor|toString|toJSON|then|length)$)/;
+
+export const unavailableKey = defineRule({
+  id: "unavailable-key",
+  severity: "warning",
+  otherSeverity: "error if the read throws",
+  summary: "A node or router reads a key that it can never get.",
+  check: (graph) => [
+    ...tasksOf(graph).flatMap((task) => reports(graph, task, (read) => lackIn(graph, task, read))),
+    ...graph.nodes.flatMap((node) => (node.subgraph ? notPassedIn(graph, node, node.subgraph) : [])),
+  ],
+});
+
+function tasksOf({ nodes, routers }: Graph): Task[] {
+  return [...nodes.filter(({ subgraph }) => !subgraph), ...routers];
+}
+
+function reports(graph: Graph, task: Task, lackOf: (read: Read) => Lack | undefined): Report[] {
+  const reads = task.reads.filter(
+    ({ how, text }) => (how === "plain" || how === "subscript") && !ALWAYS_THERE.test(text),
+  );
+  return distinct(reads, ({ text }) => text).flatMap((read): Report | [] => {
+    const key = read.text;
+    const lack = task.mutations.some((change) => change.key === key && change.kind === "assign")
+      ? undefined
+      : lackOf(read);
+    if (!lack) return [];
+    const { missingKeyThrows, missingValue } = ENGINES[graph.language];
+    const throws = missingKeyThrows && task.reads.every(({ text, how }) => text !== key || how === "subscript");
+    const isRecord = graph.channels.some(({ style }) => style === "record");
+    const effect = throws
+      ? isRecord
+        ? "the read throws"
+        : "the read throws KeyError"
+      : `it is always ${missingValue}`;
+    return {
+      message: `${taskName(task)} reads ${named(key)}, but ${lack.why}, so ${effect}. ${lack.advice}`,
+      severity: throws ? "error" : undefined,
+      span: read.span,
+      about: key,
+      related: lack.related,
+      fixes: lack.fixes,
+      cause: {
+        id: `unavailable ${spanId(graph.span)} ${key} ${lack.why} ${throws}`,
+        note: `${taskName(task)} reads ${named(key)} too.`,
+      },
+      // A function that serves several nodes or graphs may read a key that only some of them have.
+      unless: (graphs) => !throws && [graph, ...graphs].some((other) => isGivenIn(other, task, read)),
+    };
+  });
+}
+
+function isGivenIn(graph: Graph, own: Task, read: Read): boolean {
+  const isSame = ({ span, text }: Read) => text === read.text && sameSpan(span, read.span);
+  return tasksOf(graph).some((task) => task !== own && task.reads.some(isSame) && !lackIn(graph, task, read));
+}
+
+const sendingsIn = memo((graph: Graph): Sending[] =>
+  [...graph.nodes, ...graph.routers].flatMap((sender) =>
+    sender.outcomes
+      .flatMap(({ targets }) => targets)
+      .flatMap((target) => (target.send && !target.parent ? { sender, send: target.send, target } : [])),
+  ),
+);
+
+/** Whether every way to start each node is known. */
+const isWiringKnown = memo((wiring: Wiring) => {
+  const { graph, stations } = wiring;
+  const hidesSends = (task: Task) =>
+    task.outcomes.some(({ assumed }) => assumed) || ("name" in task && task.unknownTools);
+  return (
+    isFinished(graph) &&
+    ![...stations.values()].some(leadsAnywhere) &&
+    ![...graph.nodes, ...graph.routers].some(hidesSends)
+  );
+});
+
+/** The keys that a node, or a caller of the graph, is seen to give a value. */
+const keysGivenIn = memo((graph: Graph) => {
+  const writes = behavioursOf(graph).flatMap(({ outcomes }) => outcomes.flatMap(({ writes }) => writes));
+  const inputs = graph.compilations.flatMap(({ calls }) => calls.flatMap(({ input }) => input));
+  const keys = [...writes.filter(({ via }) => via !== "whole-state").map(({ key }) => key), ...inputs];
+  return new Set([
+    ...keys.map(({ text }) => text),
+    ...graph.nodes.flatMap(({ mutations }) => mutations.map(({ key }) => key)),
+  ]);
+});
+
+function hasUnknownWrites({ nodes }: Graph): boolean {
+  return nodes.some(
+    ({ outcomes, unknownTools }) => unknownTools || outcomes.some(({ unknownWrites }) => unknownWrites),
+  );
+}
+
+function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
+  const wiring = wiringOf(graph);
+  const key = read.text;
+  if (graph.managedKeys?.includes(key) || graph.channels.some(({ name }) => name.text === "__root__")) return undefined;
+  const name = ("name" in task ? task.name : task.from).text;
+  const sendings = "name" in task ? sendingsIn(graph).filter(({ target }) => target.node.text === name) : [];
+  if (sendings.length > 0)
+    return isOnlySent(wiring, name) && isFinished(graph) ? notSent(wiring, sendings, key) : undefined;
+  // A Send that is not seen may give a node any key.
+  const mayBeSent = "name" in task && !isWiringKnown(wiring) && !graph.edges.some(({ to }) => to.text === name);
+  if (mayBeSent || !isFinished(graph) || ("name" in task && isSentFromSubgraph(wiring, name))) return undefined;
+  if (wiring.channels.has(key)) {
+    if (!task.ownKeys || task.ownKeys.includes(key)) return undefined;
+    return {
+      why: "its own input schema lacks that key, and LangGraph passes only the keys of that schema",
+      advice: "Add the key to that schema.",
+    };
+  }
+  // unknown-key reports a key that is written or passed in, and then dropped.
+  if (!graph.complete.channels || keysGivenIn(graph).has(key)) return undefined;
+  // Such a router is also given the undeclared keys of its node's update, or of the input.
+  if (!("name" in task) && ENGINES[graph.language].routerSeesUpdate && (name === START || hasUnknownWrites(graph)))
+    return undefined;
+  const near = nearest(
+    key,
+    [...wiring.channels.keys()].filter((other) => !task.reads.some(({ text }) => text === other)),
+  );
+  return {
+    why: "no schema declares that key",
+    advice: near ? `Did you mean ${named(near.name)}?` : "Declare the key, or remove the read.",
+    fixes: near
+      ? [{ title: `Change to ${named(near.name)}`, intents: [{ kind: "rename", name: read, to: near.name }] }]
+      : [],
+  };
+}
+
+function isSentFromSubgraph({ stations }: Wiring, name: string): boolean {
+  return [...stations.values()].some(({ ways }) =>
+    ways.some(({ targets }) => targets.some(({ node, send }) => send && node.text === name)),
+  );
+}
+
+function notSent({ channels, stations }: Wiring, sendings: Sending[], key: string): Lack | undefined {
+  if (sendings.some(({ send }) => !send.complete || send.keys.some(({ text }) => text === key))) return undefined;
+  if ([...stations.values()].some(({ nodes }) => nodes.some(({ subgraph }) => subgraph && sendsToParent(subgraph))))
+    return undefined;
+  const style = channels.get(key)?.style;
+  const intents = sendings.flatMap(
+    ({
+      sender,
+      send: {
+        keys: [first],
+      },
+    }) =>
+      first && style && (sender.ownKeys?.includes(key) ?? true)
+        ? { kind: "pass-keys" as const, into: "payload" as const, place: first.span, task: sender, keys: [key], style }
+        : [],
+  );
+  return {
+    why: "only Sends start it, and their payload takes the place of the state and lacks that key",
+    advice: "Add the key to the payload.",
+    related: distinct(sendings.map(({ target }) => ({ span: target.node.span, message: "The Send is here." }))),
+    fixes: intents.length === sendings.length ? [{ title: `Add ${named(key)} to the payload`, intents }] : [],
+  };
+}
+
+function sendsToParent({ nodes }: Graph): boolean {
+  return nodes.some(({ outcomes }) =>
+    outcomes.some(({ targets }) => targets.some(({ parent, send }) => parent && send)),
+  );
+}
+
+/** The subgraph's reads of the parent's keys that its input schema keeps out. */
+function notPassedIn(graph: Graph, node: GraphNode, subgraph: Graph): Report[] {
+  if (!isFinished(subgraph) || hasUnknownWrites(subgraph) || sendingsIn(subgraph).length > 0) return [];
+  const lackOf = ({ text: key }: Read): Lack | undefined => {
+    const channel = wiringOf(subgraph).channels.get(key);
+    if (!channel || channel.input || keysGivenIn(subgraph).has(key) || !wiringOf(graph).channels.has(key))
+      return undefined;
+    return {
+      why: `the input schema of the subgraph ${named(node.name.text)} lacks that key and nothing inside writes it`,
+      advice: "Add the key to that input schema.",
+      related: [{ span: subgraph.span, message: "The subgraph is made here." }],
+    };
+  };
+  const hasNoDefault = (read: Read) => !wiringOf(subgraph).channels.get(read.text)?.hasDefault;
+  return tasksOf(subgraph).flatMap((task) =>
+    reports(subgraph, task, (read) => (hasNoDefault(read) ? lackOf(read) : undefined)),
+  );
+}

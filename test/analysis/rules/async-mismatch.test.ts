@@ -1,0 +1,41 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const PYTHON = `
+  class State(TypedDict):
+      text: str
+  def only(node):
+      return StateGraph(State).add_node("a", node).add_edge(START, "a")
+  async def fetch(state):
+      return {}`;
+
+testRule("async-mismatch", {
+  python: afterPrelude(PYTHON, {
+    "an async node in a subgraph": `
+      inner = StateGraph(State).add_node(fetch).add_edge(START, "fetch").compile()
+      only(inner).compile().«stream({})»`,
+    "an async router": `
+      async def route(state):
+          return END
+      only(lambda state: {}).add_conditional_edges("a", route).compile().«invoke({})»`,
+    "a call in a node": `
+      inner = StateGraph(State).add_node(fetch).add_edge(START, "fetch").compile()
+      only(lambda state: inner.«invoke(state)»).compile()`,
+    "a synchronous saver": `
+      from langgraph.checkpoint.sqlite import SqliteSaver
+      with SqliteSaver.from_conn_string("db") as saver:
+          only(fetch).compile(checkpointer=saver).«ainvoke({}, config)»`,
+    "an async saver": `
+      from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+      async def main():
+          async with AsyncSqliteSaver.from_conn_string("db") as saver:
+              await only(fetch).compile(checkpointer=saver).ainvoke({}, config)`,
+    "reading the state": `only(fetch).compile(checkpointer=InMemorySaver()).get_state(config)`,
+    "a synchronous wrapper": `only(lambda state: asyncio.run(fetch(state))).compile().invoke({})`,
+    "a decorator that is not followed": `
+      @syncify
+      async def wrapped(state):
+          return {}
+      only(wrapped).compile().invoke({})`,
+    "a node that is chosen by a setting": `only(fetch if settings.is_async else lambda state: {}).compile().invoke({})`,
+  }),
+});

@@ -1,0 +1,112 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const JAVASCRIPT = `
+  const builder = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a");
+  const on = (thread_id) => ({ configurable: { thread_id } });`;
+
+const PYTHON = `
+  builder = StateGraph(MessagesState).add_node("a", lambda state: {}).add_edge(START, "a")
+  def on(thread):
+      return {"configurable": {"thread_id": thread}}`;
+
+testRule("discarded-checkpointer", {
+  javascript: afterPrelude(JAVASCRIPT, {
+    "a request handler": `
+      app.post("/chat", async (req, res) => {
+        const graph = builder.compile({ checkpointer: «new MemorySaver()» });
+        res.json(await graph.invoke({}, on(req.body.thread)));
+      });`,
+    "a resume": `
+      const make = () => builder.compile({ checkpointer: «new MemorySaver()» });
+      export async function answer(id: string) { return make().invoke(new Command({ resume: true }), on(id)); }`,
+    "a thread that is made on the spot": `export async function POST(req) { return builder.compile({ checkpointer: new MemorySaver() }).invoke({}, on(crypto.randomUUID())); }`,
+    "a graph that is made once": `
+      let graph;
+      function getGraph() { graph ??= builder.compile({ checkpointer: new MemorySaver() }); return graph; }
+      export async function POST(req) { return getGraph().invoke({}, on(req.thread)); }`,
+    "a graph for each thread": `
+      const graphs = new Map();
+      export async function POST(req) {
+        const graph = builder.compile({ checkpointer: new MemorySaver() });
+        graphs.set(req.thread, graph);
+        return graph.invoke({}, on(req.thread));
+      }`,
+    "a run and its resume": `
+      export async function POST(req) {
+        const graph = builder.compile({ checkpointer: new MemorySaver() });
+        await graph.invoke({}, on(req.thread));
+        return graph.invoke(new Command({ resume: 1 }), on(req.thread));
+      }`,
+    "a server that makes its saver once": `
+      function main() {
+        const graph = builder.compile({ checkpointer: new MemorySaver() });
+        app.post("/chat", (req) => graph.invoke({}, on(req.thread)));
+      }
+      main();`,
+    "calls for different threads": `
+      const once = (id) => builder.compile({ checkpointer: new MemorySaver() }).invoke({}, on(id));
+      await once("a"); await once("b");`,
+  }),
+  python: afterPrelude(PYTHON, {
+    "a request handler": `
+      def make():
+          return builder.compile(checkpointer=«InMemorySaver()»)
+
+      @app.post("/chat")
+      async def chat(body: Body):
+          result = await make().ainvoke({}, on(body.thread))
+          return result`,
+    "a constructor": `
+      class Bot:
+          def __init__(self):
+              self.saver = «InMemorySaver()»
+              self.graph = builder.compile(checkpointer=self.saver)
+      def ask(text):
+          return Bot().graph.invoke({"text": text}, on(THREAD))
+      THREAD = "1"
+      while text := input():
+          ask(text)`,
+    "a cached factory": `
+      from functools import lru_cache
+
+      @lru_cache
+      def make():
+          return builder.compile(checkpointer=InMemorySaver())
+
+      @app.post("/chat")
+      def chat(thread: str):
+          return make().invoke({}, on(thread))`,
+    "a global that is set once": `
+      graph = None
+      def make():
+          global graph
+          if graph is None:
+              graph = builder.compile(checkpointer=InMemorySaver())
+          return graph
+
+      @app.post("/chat")
+      def chat(thread: str):
+          return make().invoke({}, on(thread))`,
+    "a table of sessions": `
+      class Bot:
+          def __init__(self):
+              self.graph = builder.compile(checkpointer=InMemorySaver())
+      bots = {}
+
+      @app.post("/chat")
+      def chat(thread: str):
+          bot = Bot()
+          bots[thread] = bot
+          return bot.graph.invoke({}, on(thread))`,
+    "a default argument": `
+      @app.post("/chat")
+      def chat(thread: str):
+          return make().invoke({}, on(thread))
+      def make(saver=InMemorySaver()):
+          return builder.compile(checkpointer=saver)`,
+    "a thread that is made on the spot": `
+      @app.post("/chat")
+      def chat(text: str):
+          return builder.compile(checkpointer=InMemorySaver()).invoke({}, on(str(uuid.uuid4())))`,
+  }),
+});

@@ -1,0 +1,28 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const JAVASCRIPT = `
+  const State = Annotation.Root({ text: Annotation<any> });
+  const only = (node) => new StateGraph(State).addNode("a", node).addEdge(START, "a");`;
+
+const PYTHON = `
+  class State(TypedDict):
+      text: str
+  def only(node):
+      return StateGraph(State).add_node("a", node).add_edge(START, "a")`;
+
+testRule("ignored-config", {
+  javascript: afterPrelude(JAVASCRIPT, {
+    "Python's spelling": `only(() => ({})).compile().stream({}, { «recursion_limit»: 99 });`,
+    withConfig: `export const graph = only(() => ({})).compile().withConfig({ configurable: { «recursionLimit»: settings.recursionLimit } });`,
+    "a key that a node reads": `only((_state, config) => log(config.configurable.recursionLimit)).compile().invoke({}, { configurable: { recursionLimit: 9 } });`,
+    "the right key too": `only(() => ({})).compile().invoke({}, { recursionLimit: 9, configurable: { recursionLimit: 9 } });`,
+  }),
+  python: afterPrelude(PYTHON, {
+    "JavaScript's spelling": `only(lambda state: {}).compile().invoke({}, config={«"recursionLimit"»: 99})`,
+    "a keyword argument": `only(lambda state: {}).compile().invoke({}, «recursion_limit»=99)`,
+    "a RunnableConfig": `
+      from langchain_core.runnables import RunnableConfig
+      only(lambda state: {}).compile().invoke({}, RunnableConfig(configurable={«"recursion_limit"»: 99}))`,
+    "a keyword argument of with_config": `only(lambda state: {}).compile().with_config(recursion_limit=99).invoke({})`,
+  }),
+});

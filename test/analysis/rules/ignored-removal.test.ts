@@ -1,0 +1,34 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const JAVASCRIPT = `
+  const State = Annotation.Root({ ...MessagesAnnotation.spec, jobs: Annotation<string[]>({ reducer: (a, b) => a.concat(b), default: () => [] }) });
+  const after = (node) => new StateGraph(State).addSequence({ add: () => ({ jobs: ["a"] }), node }).addEdge(START, "add").compile();`;
+
+const PYTHON = `
+  class State(MessagesState):
+      jobs: Annotated[list, lambda old, new: old + new if new else []]
+  def after(node):
+      return StateGraph(State).add_sequence([("add", lambda state: {"jobs": ["a"]}), ("node", node)]).add_edge(START, "add").compile()`;
+
+testRule("ignored-removal", {
+  javascript: afterPrelude(JAVASCRIPT, {
+    "a filter": `after((state) => ({ messages: «state.messages.filter((message) => message.type !== "tool")» }));`,
+    "the first and the last few": `after(({ messages }) => ({ messages: «[messages[0], ...messages.slice(-4)]» }));`,
+    "an empty list": `after((state) => { run(state.jobs); return { jobs: «[]» }; });`,
+    "edited messages": `after((state) => ({ messages: state.messages.slice(-2).map((message) => ({ ...message, content: "" })) }));`,
+    "messages that are edited in place": `after((state) => { const last = state.messages.slice(-2); last[0].content = ""; return { messages: last }; });`,
+    "an empty list as one result of several": `after((state) => ({ jobs: state.jobs.length > 3 ? [] : ["more"] }));`,
+    "an empty list that nothing waits for": `after(() => ({ jobs: [] }));`,
+    "no new message": `after((state) => { log(state.messages); return { messages: [] }; });`,
+  }),
+  python: afterPrelude(PYTHON, {
+    "a comprehension": `after(lambda state: {"messages": «[each for each in state["messages"] if each.type != "tool"]»})`,
+    trim_messages: `
+      from langchain_core.messages import trim_messages
+      after(lambda state: {"messages": «trim_messages(state["messages"], max_tokens=9)»})`,
+    "all the messages": `after(lambda state: {"messages": [each for each in state["messages"]]})`,
+    removals: `after(lambda state: {"messages": [RemoveMessage(id=each.id) for each in state["messages"][:-2]]})`,
+    Overwrite: `after(lambda state: {"messages": Overwrite(state["messages"][-2:])})`,
+    "a reducer that clears on an empty list": `after(lambda state: {"jobs": [] if run(state["jobs"]) else []})`,
+  }),
+});

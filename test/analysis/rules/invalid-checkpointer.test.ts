@@ -1,0 +1,47 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const JAVASCRIPT = `
+  const builder = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a");`;
+
+const PYTHON = `
+  from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+  builder = StateGraph(MessagesState).add_node("a", lambda state: {}).add_edge(START, "a")`;
+
+testRule("invalid-checkpointer", {
+  javascript: afterPrelude(JAVASCRIPT, {
+    "a class": `builder.compile({ checkpointer: «MemorySaver» });`,
+    "a promise": `
+      async function connect() { return new MemorySaver(); }
+      const checkpointer = connect();
+      builder.compile({ «checkpointer» });`,
+    "a promise that is awaited later": `
+      async function connect() { return new MemorySaver(); }
+      const pending = connect();
+      builder.compile({ checkpointer: await pending });
+      builder.compile({ checkpointer: await connect() });`,
+    "LangGraph.js's fromConnString": `
+      import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
+      builder.compile({ checkpointer: PostgresSaver.fromConnString(url) });`,
+    "a boolean": `builder.compile({ checkpointer: true });`,
+  }),
+  python: afterPrelude(PYTHON, {
+    "a store": `
+      from langgraph.store.memory import InMemoryStore
+      builder.compile(«InMemoryStore()»)`,
+    "a context manager that a function returns": `
+      def connect():
+          return AsyncSqliteSaver.from_conn_string("db")
+      builder.compile(checkpointer=«connect()»)`,
+    "a coroutine": `
+      async def connect():
+          return InMemorySaver()
+      builder.compile(checkpointer=«connect()»)`,
+    "a context manager that is entered by hand": `
+      builder.compile(checkpointer=AsyncSqliteSaver.from_conn_string("db").__aenter__())
+      builder.compile(checkpointer=stack.enter_async_context(AsyncSqliteSaver.from_conn_string("db")))`,
+    "a subclass of a saver": `
+      class Logged(InMemorySaver):
+          pass
+      builder.compile(checkpointer=Logged())`,
+  }),
+});

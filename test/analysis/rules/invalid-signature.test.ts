@@ -1,0 +1,48 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const PYTHON = `
+  class State(TypedDict):
+      text: str
+  def only(node):
+      return StateGraph(State).add_node("a", node).add_edge(START, "a")`;
+
+testRule("invalid-signature", {
+  python: afterPrelude(PYTHON, {
+    "a parameter of its own": `only(lambda state, «model»: {})`,
+    "a config that stays None": `
+      def a(state, config: «Optional[dict]» = None):
+          return {}
+      only(a)`,
+    "a store of another class": `
+      from langgraph.store.memory import InMemoryStore
+      def a(state, *, store: «InMemoryStore»):
+          return {}
+      only(a)`,
+    "a router": `only(lambda state: {}).add_conditional_edges("a", lambda state, «limit»: END)`,
+    "LangGraph's own parameters": `
+      from langchain_core.runnables import RunnableConfig
+      from langgraph.store.base import BaseStore
+      def a(state, config: Optional[RunnableConfig], store: BaseStore, writer, runtime: dict, retries=3, **others):
+          return {}
+      only(a)`,
+    "a partial": `
+      from functools import partial
+      only(partial(lambda model, state, tools: {}, 1, tools=[]))`,
+    "a method": `
+      class Bot:
+          def a(self, state):
+              return {}
+      only(Bot().a)`,
+    "a decorator that supplies the argument": `
+      from functools import wraps
+      def with_model(node):
+          @wraps(node)
+          def wrapper(state):
+              return node(state, 1)
+          return wrapper
+      @with_model
+      def a(state, model):
+          return {}
+      only(a)`,
+  }),
+});

@@ -1,0 +1,43 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const JAVASCRIPT = `
+  const State = Annotation.Root({ text: Annotation<any> });
+  const only = (node) => new StateGraph(State).addNode("a", node).addEdge(START, "a");`;
+
+const PYTHON = `
+  class State(TypedDict):
+      text: str
+  def only(node):
+      return StateGraph(State).add_node("a", node).add_edge(START, "a")`;
+
+testRule("missing-context", {
+  javascript: afterPrelude(JAVASCRIPT, {
+    "a destructured context": `only((_state, { context: { user } }) => log(user)).compile().«invoke({})»;`,
+    "a field in configurable": `only((_state, config) => log(config.context?.user)).compile().«warning|invoke({}, { configurable: { user: 1 } })»;`,
+    "reads that allow for no context": `
+      only((_state, { context }) => {
+        const { user } = context ?? {};
+        log(user, context?.user, context && context.user);
+        if (!context) return;
+        log(context.user);
+      }).compile().invoke({});`,
+    "options that are not known": `only((_state, config) => log(config.context.user)).compile().invoke({}, { ...options });`,
+    "a graph that is only exported": `export const graph = only((_state, config) => log(config.context.user)).compile();`,
+  }),
+  python: afterPrelude(PYTHON, {
+    get_runtime: `
+      from langgraph.runtime import get_runtime
+      only(lambda state: log(get_runtime().context["user"])).compile().«stream({})»`,
+    "reads that allow for no context": `
+      def a(state, runtime):
+          log(getattr(runtime.context, "user", None), (runtime.context or {}).get("user"))
+          if hasattr(runtime.context, "user"):
+              log(runtime.context.user)
+          if isinstance(runtime.context, dict):
+              log(runtime.context["user"])
+          if runtime.context is not None:
+              log(runtime.context.user)
+      only(a).compile().invoke({})`,
+    "a context": `only(lambda state, runtime: log(runtime.context.user)).compile().invoke({}, context=load())`,
+  }),
+});

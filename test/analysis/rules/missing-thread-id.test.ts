@@ -1,0 +1,35 @@
+import { afterPrelude, testRule } from "./support/check";
+
+const JAVASCRIPT = `
+  const graph = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a").compile({ checkpointer: new MemorySaver() });`;
+
+const PYTHON = `
+  builder = StateGraph(MessagesState).add_node("a", lambda state: {}).add_edge(START, "a")
+  graph = builder.compile(checkpointer=InMemorySaver())`;
+
+testRule("missing-thread-id", {
+  javascript: afterPrelude(JAVASCRIPT, {
+    "another spelling": `graph.«invoke({}, { configurable: { threadId: "1" } })»;`,
+    "the top of the config": `graph.«stream({}, { thread_id: "1" })»;`,
+    "a request handler": `export async function POST(body) { return graph.«invoke({})»; }`,
+    "a bound thread": `graph.withConfig({ configurable: { thread_id: "1" } }).invoke({});`,
+    "an unknown spread": `graph.invoke({}, { configurable: { ...session } });`,
+    "a config that is filled in later": `const config = { configurable: {} }; if (id) config.configurable.thread_id = id; graph.invoke({}, config);`,
+    "a config that other code fills in": `import { nameThread } from "./missing"; const config = { configurable: {} }; nameThread(config); graph.invoke({}, config);`,
+    "a function that may be a node": `export const node = (state) => graph.invoke(state);`,
+    "a task": `task("sub", async () => graph.invoke({}));`,
+  }),
+  python: afterPrelude(PYTHON, {
+    "a thread in the input": `graph.«invoke({"thread_id": "1"}, {"configurable": {"user": "a"}})»`,
+    "the top of the config": `graph.invoke({}, {"thread_id": "1"})`,
+    "unknown keyword arguments": `graph.invoke({}, **options)`,
+    "a config that a caller may pass": `
+      def ask(question: str, config=None):
+          return graph.invoke({}, config)`,
+    "a tool": `
+      @tool
+      def ask(question: str):
+          return graph.invoke({})`,
+    "a checkpointer that depends on a setting": `builder.compile(checkpointer=InMemorySaver() if settings.saves else None).invoke({})`,
+  }),
+});
