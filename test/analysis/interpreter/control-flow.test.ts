@@ -36,7 +36,7 @@ testPairs("python", [
   ["events of a generator that are told apart by a key", `
     def events(state):
         for name in ["a", "b", "c", "d", "e", "f", "g"]:
-            if state.get(name): yield {"type": name, "detail": 1} if coin() else load()
+            if settings.get(name): yield {"type": name, "detail": 1} if coin() else load()
         yield {"text": "a"}
         yield {⟦"type"→"kind"⟧: "done", "count": 1 if coin() else 2}
     def node(state):

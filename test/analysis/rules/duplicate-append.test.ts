@@ -85,5 +85,15 @@ testRule("duplicate-append", {
     "only new": `
       ${PY_STATE}
       StateGraph(State).add_node("a", lambda s: {**s, "log": ["a"]}).add_edge(START, "a").compile()`,
+    "a subgraph whose list goes to a reducer that adds one item": `
+      class Menu(TypedDict):
+          path: Annotated[list, lambda old, item: old + [item]]
+      inner = StateGraph(Menu).add_node("a", lambda s: {"path": "a"}).add_edge(START, "a").compile()
+      StateGraph(Menu).add_node(«"inner"», inner).add_edge(START, "inner").compile()`,
+    "a subgraph whose list goes to a reducer that tells lists from items": `
+      class Menu(TypedDict):
+          path: Annotated[list, lambda old, new: new if isinstance(new, list) else old + [new]]
+      inner = StateGraph(Menu).add_node("a", lambda s: {"path": "a"}).add_edge(START, "a").compile()
+      StateGraph(Menu).add_node("inner", inner).add_edge(START, "inner").compile()`,
   },
 });

@@ -25,5 +25,18 @@ testRule("ignored-default", {
           cards: Annotated[list, operator.add] = field(default_factory=list)
           lives: int = 3
       ${PY_GRAPH}`,
+    "defaults in a TypedDict": `
+      class Order(TypedDict):
+          size: str = «"medium"»
+          count: int = «0»
+          given: str = "a"
+          guarded: str = "a"
+          empty: list = []
+          written: str = "a"
+      def first(s):
+          print(s.get("size"), s["count"], s["given"], s.get("guarded", "a"), s.get("empty"))
+          return {"written": "b"}
+      b = StateGraph(Order).add_sequence([first, ("next", lambda s: print(s["written"]))])
+      b.add_edge(START, "first").compile().invoke({"given": "b"})`,
   },
 });

@@ -63,5 +63,11 @@ testRule("invalid-reducer", {
       class State(TypedDict):
           log: Annotated[list, «operator.iadd»]
       ${PY_GRAPH}.add_conditional_edges("a", lambda s: END).compile()`,
+    "a reducer that always returns the old value": `
+      class Light(TypedDict):
+          colour: Annotated[str, «lambda old, new: old»]
+          first: Annotated[Optional[str], lambda old, new: old]
+          once: Annotated[str, lambda old, new: old or new]
+      StateGraph(Light)`,
   },
 });

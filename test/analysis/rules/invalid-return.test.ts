@@ -23,6 +23,15 @@ testRule("invalid-return", {
       ${GRAPH}.addNode({ a: () => new Send("b", {}), b: () => [new Command({ goto: END }), { messages: [] }] }).compile();`,
     "something unknown": `
       ${GRAPH}.addNode("a", (s) => chain.invoke(s)).compile();`,
+    "a generator": `
+      new StateGraph(MessagesAnnotation).addNode("a", «async function* () { yield {}; }»);`,
+    "a tool's plain update": `
+      import { ToolMessage } from "@langchain/core/messages";
+      import { tool } from "@langchain/core/tools";
+      import { ToolNode } from "@langchain/langgraph/prebuilt";
+      const wrong = tool(() => («{ update: { messages: [new ToolMessage("done")] } }»), {});
+      const data = tool(() => ({ update: { version: 2 }, note: new ToolMessage("done") }), {});
+      new StateGraph(MessagesAnnotation).addNode("tools", new ToolNode([wrong, data]));`,
   },
   python: {
     END: `

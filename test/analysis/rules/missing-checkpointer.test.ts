@@ -23,6 +23,22 @@ testRule("missing-checkpointer", {
       const sub = ${ASKS}.compile();
       const a = async () => ({ messages: (await sub.invoke({})).messages });
       await ${GRAPH}.addNode("a", a).compile({ checkpointer: new MemorySaver() }).invoke({});`,
+    "a chat loop on one thread": `
+      const chat = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a").compile();
+      const config = { configurable: { thread_id: "1" } };
+      for await (const line of lines) await chat.«invoke({ messages: [line] }, config)»;`,
+    "one call that names a thread": `
+      const chat = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a").compile();
+      const config = { configurable: { thread_id: "1" } };
+      await chat.invoke({ messages: ["a"] }, config);`,
+    "a chat loop that passes its whole history": `
+      const chat = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge(START, "a").compile();
+      const config = { configurable: { thread_id: "1" } };
+      for await (const line of lines) await chat.invoke({ messages: [...history, line] }, config);`,
+    "a node that loads the thread itself": `
+      const chat = new StateGraph(MessagesAnnotation).addNode("a", (_s, c) => load(c.configurable.thread_id)).addEdge(START, "a").compile();
+      const config = { configurable: { thread_id: "1" } };
+      for await (const line of lines) await chat.invoke({ messages: [line] }, config);`,
   },
   python: {
     "invoked directly": `

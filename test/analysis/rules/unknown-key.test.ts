@@ -39,6 +39,9 @@ testRule("unknown-key", {
       ${STATE}
       const up = () => new Command({ graph: Command.PARENT, update: { draft: "", «other»: "" } });
       new StateGraph(Wider).addNode("a", new StateGraph(State).addNode("up", up).addEdge(START, "up").compile()).addEdge(START, "a").compile();`,
+    "keys of an input that are read or misspelt": `
+      new StateGraph(Annotation.Root({ topic: Annotation<string> })).addNode("a", (s) => log(s.depth)).addEdge(START, "a")
+        .compile().invoke({ «topics»: "a", «depth»: 1, unused: 2 });`,
   },
   python: {
     "a return annotation declares nothing": `
@@ -58,5 +61,13 @@ testRule("unknown-key", {
       StateGraph(State).add_node("a", lambda s: {"remaining_steps": s["remaining_steps"] - 1}).add_edge(START, "a").compile()`,
     "a plain dict as the state": `
       StateGraph(dict).add_node("a", lambda s: {"draft": ""}).add_edge(START, "a").compile()`,
+    "an input key that the input schema lacks": `
+      class In(TypedDict):
+          topic: str
+      class All(In):
+          depth: int
+          draft: str
+      b = StateGraph(All, input_schema=In).add_node("a", lambda s: {"draft": f"{s.get('depth')}{s.get('draft')}"})
+      b.add_edge(START, "a").compile().invoke({"topic": "a", «"depth"»: 1, "draft": ""})`,
   },
 });

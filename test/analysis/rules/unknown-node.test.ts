@@ -49,5 +49,8 @@ testRule("unknown-node", {
       ${PY_GRAPH}.add_node("old", lambda s: {}).add_conditional_edges("a", route, ["old", END]).compile()`,
     "a join to END": `
       ${PY_GRAPH}.add_edge(["a"], END).compile()`,
+    "a router that returns an update": `
+      b = StateGraph(MessagesState).add_node("a", lambda s: {}).add_edge(START, "a")
+      b.add_conditional_edges("a", lambda s: «{"next": "a"}», ["a", END]).compile()`,
   },
 });

@@ -12,7 +12,7 @@ testPairs("javascript", [
     export const make = (keeps) => b.compile(keeps ? { checkpointer: new MemorySaver() } : {});
     --- app.ts
     import { make } from "./main";
-    await make(⟦true→false⟧).invoke({});`, "missing-checkpointer"],
+    await make(⟦true→false⟧).invoke({}, { configurable: { thread_id: "1" } });`, "missing-checkpointer"],
 ]);
 
 // prettier-ignore

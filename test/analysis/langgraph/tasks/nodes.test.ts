@@ -51,7 +51,6 @@ describe("what stays unknown", () => check([
   ["an unknown wrapper", `model.wrap(() => ({ text: "a" }))`, "… >…"],
   ["an update given to unknown code", `() => { const u = {}; lost(u); return u; }`, "…"],
   ["an update merged into by a package", `(s) => { const u = {}; merge(u, s); return u; }`, "…"],
-  ["a generator", `async function* () { yield { text: "a" }; }`, "… >…"],
   ["endless recursion", `function again(s) { return again(s); }`, "… >…"],
   ["a counter that outlives the call", `() => (++calls < 3 ? { text: "a" } : { count: 1 })`, "count | text", `let calls = 0;`],
   ["a flag that another function sets", `() => (ready ? { text: "a" } : {})`, "- | text", `let ready = false; export function start() { ready = true; }`],
