@@ -1,5 +1,17 @@
 // A rule describes a fix in these terms, and each language's fixer turns them into text edits.
-import type { Behaviour, Channel, Edge, GraphNode, Mutation, Name, Outcome, Router, Span, ValueType, Write } from "./graph";
+import type {
+  Behaviour,
+  Channel,
+  Edge,
+  GraphNode,
+  Mutation,
+  Name,
+  Outcome,
+  Router,
+  Span,
+  ValueType,
+  Write,
+} from "./graph";
 
 export type Reducer = "append" | "sum" | "merge" | "union" | "messages" | "replace";
 
@@ -36,7 +48,14 @@ export type EditIntent =
    * Copies `keys` from the state of `task`, whose schema has this `style`. `place` is the Command whose update gets
    * them, or a key of the payload that does.
    */
-  | { kind: "pass-keys"; into: "update" | "payload"; place: Span; task: Behaviour; keys: string[]; style: Channel["style"] }
+  | {
+      kind: "pass-keys";
+      into: "update" | "payload";
+      place: Span;
+      task: Behaviour;
+      keys: string[];
+      style: Channel["style"];
+    }
   /** Turns the name of a class into a call of it. */
   | { kind: "instantiate"; place: Span }
   /** Python only. Turns `invoke` into an awaited `ainvoke`, in an async function. */

@@ -31,6 +31,7 @@ function forgetsThread({ calls, invocations }: Compilation, others: Compilation[
   if (!run?.shortLivedSaver?.isThreadGiven || run.isInLoop) return false;
   // A function that runs the graph again, or sets its state first, has a use for a saver of its own.
   if (calls.some((call) => call !== run && call.action !== "read")) return false;
-  const isRepeat = (call: GraphCall) => call !== run && call.thread !== undefined && call.thread === run.thread && sameSpan(call.span, run.span);
+  const isRepeat = (call: GraphCall) =>
+    call !== run && call.thread !== undefined && call.thread === run.thread && sameSpan(call.span, run.span);
   return run.shortLivedSaver.isRepeated || others.some(({ invocations }) => invocations.some(isRepeat));
 }

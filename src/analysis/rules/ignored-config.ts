@@ -41,10 +41,16 @@ function misplaced(config: Config, options: Name[], right: string): Report[] {
   return [
     ...config.configurable
       .filter((key) => isLimit(key) && !key.isRead)
-      .map((key) => ({ ...report(key, " inside `configurable`", atTop), fixes: fixed(key, true, "Move the limit to the top of the config") })),
+      .map((key) => ({
+        ...report(key, " inside `configurable`", atTop),
+        fixes: fixed(key, true, "Move the limit to the top of the config"),
+      })),
     ...config.keys
       .filter((key) => isLimit(key) && !key.isRead)
-      .map((key) => ({ ...report(key, "", `Spell it ${named(right)}.`), fixes: fixed(key, false, `Change to ${named(right)}`) })),
+      .map((key) => ({
+        ...report(key, "", `Spell it ${named(right)}.`),
+        fixes: fixed(key, false, `Change to ${named(right)}`),
+      })),
     ...options.filter(isLimit).map((key) => report(key, " as a keyword argument", atTop)),
   ];
 }

@@ -28,7 +28,9 @@ function overwrite(write: Write): FixProposal[] {
 
 /** A Send's payload may hold messages that the state does not have yet. */
 function isSent({ stations }: Wiring, { name }: GraphNode): boolean {
-  return [...stations.values()].flatMap(allWays).some(({ targets }) => targets.some(({ node, send }) => send && node.text === name.text));
+  return [...stations.values()]
+    .flatMap(allWays)
+    .some(({ targets }) => targets.some(({ node, send }) => send && node.text === name.text));
 }
 
 function fewerMessages(wiring: Wiring, node: GraphNode, { name: { text: key } }: Channel): Report[] {
@@ -36,7 +38,11 @@ function fewerMessages(wiring: Wiring, node: GraphNode, { name: { text: key } }:
     .filter(({ command }) => !command?.parent)
     .flatMap(({ writes }) => writes)
     .filter((write) => write.key.text === key && write.isSelection && !write.overwrite && !write.messages);
-  if (writes.length === 0 || node.mutations.some((change) => change.key === key && change.kind !== "assign") || isSent(wiring, node))
+  if (
+    writes.length === 0 ||
+    node.mutations.some((change) => change.key === key && change.kind !== "assign") ||
+    isSent(wiring, node)
+  )
     return [];
   return writes.map((write) => ({
     message: `${named(node.name.text)} returns some of the old ${named(key)}, but the reducer merges messages by id and keeps the others, so nothing is removed. Return a RemoveMessage for each message to drop, or wrap the list in Overwrite.`,
@@ -46,9 +52,15 @@ function fewerMessages(wiring: Wiring, node: GraphNode, { name: { text: key } }:
 }
 
 function emptyList(wiring: Wiring, node: GraphNode, { name: { text: key }, reducer, type }: Channel): Report[] {
-  const isEmpty = (write: Write) => write.key.text === key && write.items === 0 && write.type === "list" && !write.overwrite && write.when.length === 0;
+  const isEmpty = (write: Write) =>
+    write.key.text === key && write.items === 0 && write.type === "list" && !write.overwrite && write.when.length === 0;
   // Nodes of a chat often return no new message in this way.
-  if (type === "messages" || reducer.testsUpdate || !node.outcomes.every(({ writes, command }) => !command?.parent && writes.some(isEmpty))) return [];
+  if (
+    type === "messages" ||
+    reducer.testsUpdate ||
+    !node.outcomes.every(({ writes, command }) => !command?.parent && writes.some(isEmpty))
+  )
+    return [];
   const { graph, stations } = wiring;
   const station = stations.get(node.name.text)!;
   const isRead = readsKey(node, key) || graph.routers.some((router) => readsKey(router, key));
@@ -56,7 +68,8 @@ function emptyList(wiring: Wiring, node: GraphNode, { name: { text: key }, reduc
     isInInput(graph, key) ||
     [...stations.values()].some(
       (other) =>
-        downstream(wiring, other).has(station) && other.nodes.some((each) => ownWritesOf(each, key).some(({ items }) => items !== 0)),
+        downstream(wiring, other).has(station) &&
+        other.nodes.some((each) => ownWritesOf(each, key).some(({ items }) => items !== 0)),
     );
   if (!isRead || !mayHaveItems) return [];
   return ownWritesOf(node, key).map((write) => ({

@@ -4,7 +4,10 @@ import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
 
 const WORDING: Record<InvalidCheckpointer["kind"], (name: string) => [what: string, advice: string]> = {
-  store: (name) => [`${named(name)} is a store, not a checkpointer`, "Pass it as `store`, and a saver as `checkpointer`."],
+  store: (name) => [
+    `${named(name)} is a store, not a checkpointer`,
+    "Pass it as `store`, and a saver as `checkpointer`.",
+  ],
   class: (name) => [`${named(name)} is a class, not a saver`, "Pass an instance of it."],
   "context-manager": (name) => [
     `${named(`${name}.from_conn_string`)} returns a context manager, not a saver`,
@@ -26,7 +29,9 @@ export const invalidCheckpointer = defineRule({
       return {
         message: `${what}, so ${ENGINES[graph.language].onInvalidCheckpointer}. ${advice}`,
         span,
-        fixes: needsNoArguments ? [{ title: "Pass an instance", preferred: true, intents: [{ kind: "instantiate", place: span }] }] : [],
+        fixes: needsNoArguments
+          ? [{ title: "Pass an instance", preferred: true, intents: [{ kind: "instantiate", place: span }] }]
+          : [],
       };
     }),
 });

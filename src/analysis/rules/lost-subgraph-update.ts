@@ -48,15 +48,20 @@ function writeIn({ updates }: Way, key: string): Write | undefined {
 
 /** A write of `key` that is followed by the exit, whichever way the writer's router decides. */
 function earlierWrite({ inner, station: exit }: Exit, key: string): Write | undefined {
-  const leadsToExit = (station: Station | undefined) => station && (station === exit || downstream(inner, station).has(exit));
+  const leadsToExit = (station: Station | undefined) =>
+    station && (station === exit || downstream(inner, station).has(exit));
   for (const station of reachable(inner)) {
     if (!downstream(inner, station).has(exit)) continue;
     const ways = station.ways.filter(({ exitsToParent }) => !exitsToParent);
-    const onward = ways.filter(({ targets }) => targets.length === 0 || targets.some(({ node }) => leadsToExit(inner.stations.get(node.text))));
+    const onward = ways.filter(
+      ({ targets }) => targets.length === 0 || targets.some(({ node }) => leadsToExit(inner.stations.get(node.text))),
+    );
     const writes = onward.map((way) => writeIn(way, key));
     // A later router may choose the exit only where nothing was written.
     const isCertain = writes.every((write) => write?.when.length === 0);
-    const isBranching = [station, ...downstream(inner, station)].some((each) => each.routers.length > 0 || (each !== station && each.ways.length > 1));
+    const isBranching = [station, ...downstream(inner, station)].some(
+      (each) => each.routers.length > 0 || (each !== station && each.ways.length > 1),
+    );
     if (writes.some(Boolean) && (isCertain || !isBranching)) return writes.find(Boolean);
   }
   return undefined;
@@ -65,7 +70,8 @@ function earlierWrite({ inner, station: exit }: Exit, key: string): Write | unde
 /** The first node of the parent that reads `key` after the exit, before another node replaces the value. */
 function laterReader({ parent, outcome }: Exit, { name: { text: key }, reducer }: Channel): GraphNode | undefined {
   const starts = outcome.targets.flatMap(({ node, send }) => (send ? [] : (parent.stations.get(node.text) ?? [])));
-  const replaces = ({ ways }: Station) => ["none", "replace"].includes(reducer.kind) && ways.every((way) => writeIn(way, key));
+  const replaces = ({ ways }: Station) =>
+    ["none", "replace"].includes(reducer.kind) && ways.every((way) => writeIn(way, key));
   const later = reachedFrom(starts, (station) => (replaces(station) ? [] : successors(parent, station)));
   const reads = (node: GraphNode): boolean => (node.subgraph ? node.subgraph.nodes.some(reads) : readsKey(node, key));
   return [...later].flatMap(({ nodes }) => nodes).find((node) => readsKey(node, key) && reads(node));
@@ -92,9 +98,16 @@ function report(node: GraphNode, exit: Exit): Report[] {
     {
       message: `${named(station.name)} leaves the subgraph ${named(node.name.text)} with Command.PARENT, so the parent gets only this Command's update. What the subgraph wrote to ${listed(keys)} before is lost, and ${named(first.reader.name.text)} reads the old value. Put ${keys.length > 1 ? "those keys" : "that value"} in the update, or end the subgraph normally and route in the parent.`,
       span,
-      related: distinct(losses.map(({ write }) => ({ span: write.key.span, message: `${named(write.key.text)} is written here.` }))),
+      related: distinct(
+        losses.map(({ write }) => ({ span: write.key.span, message: `${named(write.key.text)} is written here.` })),
+      ),
       fixes: canPass
-        ? [{ title: `Put ${listed(keys)} in the update`, intents: [{ kind: "pass-keys", into: "update", place: span, task, keys, style }] }]
+        ? [
+            {
+              title: `Put ${listed(keys)} in the update`,
+              intents: [{ kind: "pass-keys", into: "update", place: span, task, keys, style }],
+            },
+          ]
         : [],
     },
   ];

@@ -11,13 +11,16 @@ export const missingContext = defineRule({
   summary: "A node reads the run's context, and the call passes none.",
   check: (graph) =>
     graph.compilations.flatMap(({ invocations, boundConfigs, usedAsSubgraph }) => {
-      const mayBind = boundConfigs.some(({ complete, keys }) => !complete || keys.some(({ text }) => text === "context"));
+      const mayBind = boundConfigs.some(
+        ({ complete, keys }) => !complete || keys.some(({ text }) => text === "context"),
+      );
       if (usedAsSubgraph || mayBind) return [];
       return invocations.flatMap((call): Report | [] => {
         // A call with no input continues a run, which may be past every node that reads the context.
         if (call.context !== "no" || !call.config.complete || call.resumes || call.continues) return [];
         const reads = tasksOfRun(graph).flatMap((task) => (task.contextReads ?? []).map((read) => ({ task, read })));
-        const found = reads.find(({ read }) => !read.isGuarded) ?? reads.find(({ read }) => isConfigured(call, read.text));
+        const found =
+          reads.find(({ read }) => !read.isGuarded) ?? reads.find(({ read }) => isConfigured(call, read.text));
         if (!found) return [];
         const { task, read } = found;
         const effect = read.isGuarded ? "the field is never set" : "the run throws";

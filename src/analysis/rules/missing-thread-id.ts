@@ -18,7 +18,10 @@ export const missingThreadId = defineRule({
       if (checkpointer !== "yes" || usedAsSubgraph || boundConfigs.some(mayNameThread)) return [];
       return invocations
         .filter(({ config }) => !mayNameThread(config))
-        .map((call) => ({ ...report(graph, call), related: [{ span, message: "The graph gets its checkpointer here." }] }));
+        .map((call) => ({
+          ...report(graph, call),
+          related: [{ span, message: "The graph gets its checkpointer here." }],
+        }));
     });
   },
 });
@@ -39,9 +42,19 @@ function report({ language }: Graph, { span, config, input, options }: GraphCall
     ? `Change ${named(misspelt.text)} to ${named(THREAD_ID)}.`
     : `${where ? `LangGraph does not look for it ${where}. ` : ""}Pass ${code} as the config.`;
   const fixes: FixProposal[] = misspelt
-    ? [{ title: `Change to ${named(THREAD_ID)}`, preferred: true, intents: [{ kind: "correct-config-key", name: misspelt, to: THREAD_ID, isNested: false }] }]
+    ? [
+        {
+          title: `Change to ${named(THREAD_ID)}`,
+          preferred: true,
+          intents: [{ kind: "correct-config-key", name: misspelt, to: THREAD_ID, isNested: false }],
+        },
+      ]
     : where
       ? []
       : [{ title: "Name a thread", intents: [{ kind: "add-thread", call: span }] }];
-  return { message: `The graph has a checkpointer, but this call gives no ${named(THREAD_ID)}, so LangGraph throws. ${advice}`, span, fixes };
+  return {
+    message: `The graph has a checkpointer, but this call gives no ${named(THREAD_ID)}, so LangGraph throws. ${advice}`,
+    span,
+    fixes,
+  };
 }

@@ -30,10 +30,17 @@ export const unserializableState = defineRule({
       const { key, value, station } = stored;
       const gives = `${station.nodes[0] ? named(station.name) : "The input"} puts ${value.what} in ${named(key.text)}`;
       if (ENGINES[graph.language].savingThrows)
-        return { message: `${gives}, which the checkpointer cannot save, so LangGraph throws TypeError. ${ADVICE}`, span: key.span, about: key.text, related };
+        return {
+          message: `${gives}, which the checkpointer cannot save, so LangGraph throws TypeError. ${ADVICE}`,
+          span: key.span,
+          about: key.text,
+          related,
+        };
       const use = useAfterResume(graph, stored);
       if (!use) return [];
-      const effect = use.call.method ? `without its methods, so the call of ${named(use.call.method)}` : "empty, so the call";
+      const effect = use.call.method
+        ? `without its methods, so the call of ${named(use.call.method)}`
+        : "empty, so the call";
       return {
         message: `${gives}. After an interrupt the key comes back from the checkpoint ${effect} in ${named(use.node.name.text)} throws TypeError. ${ADVICE}`,
         severity: "warning",
@@ -47,28 +54,43 @@ export const unserializableState = defineRule({
 
 function storedIn(graph: Graph): Stored[] {
   const wiring = wiringOf(graph);
-  const inputs = graph.compilations.flatMap(({ saver, invocations }) => (saver && !saver.hasOwnSerializer ? invocations : []));
+  const inputs = graph.compilations.flatMap(({ saver, invocations }) =>
+    saver && !saver.hasOwnSerializer ? invocations : [],
+  );
   const all = [
-    ...inputs.flatMap(({ input }) => input).map(({ text, span, unsavable }) => ({ key: { text, span }, value: unsavable, station: wiring.start })),
+    ...inputs
+      .flatMap(({ input }) => input)
+      .map(({ text, span, unsavable }) => ({ key: { text, span }, value: unsavable, station: wiring.start })),
     ...[...reachable(wiring)].flatMap((station) =>
-      station.ways.flatMap(({ updates }) => updates.map(({ write }) => ({ key: write.key, value: write.unsavable, station }))),
+      station.ways.flatMap(({ updates }) =>
+        updates.map(({ write }) => ({ key: write.key, value: write.unsavable, station })),
+      ),
     ),
   ];
   return all.filter((stored): stored is Stored => {
     const channel = wiring.channels.get(stored.key.text);
     // An unknown reducer may be a channel that is not saved, and the messages reducer converts what it is given.
-    return Boolean(stored.value && channel && !channel.isUntracked && !["opaque", "messages"].includes(channel.reducer.kind));
+    return Boolean(
+      stored.value && channel && !channel.isUntracked && !["opaque", "messages"].includes(channel.reducer.kind),
+    );
   });
 }
 
 /** A call that needs the stored value itself, in or after a node that interrupts later on. */
-function useAfterResume(graph: Graph, { key, value, station }: Stored): { node: GraphNode; call: ValueCall } | undefined {
+function useAfterResume(
+  graph: Graph,
+  { key, value, station }: Stored,
+): { node: GraphNode; call: ValueCall } | undefined {
   const wiring = wiringOf(graph);
-  const writers = (each: Station) => each.ways.some(({ updates }) => updates.some(({ write }) => write.key.text === key.text && write.via === "own"));
-  const pausing = [...downstream(wiring, station)].filter(({ nodes }) => nodes.some((node) => interruptsOf(node).length > 0));
+  const writers = (each: Station) =>
+    each.ways.some(({ updates }) => updates.some(({ write }) => write.key.text === key.text && write.via === "own"));
+  const pausing = [...downstream(wiring, station)].filter(({ nodes }) =>
+    nodes.some((node) => interruptsOf(node).length > 0),
+  );
   // A node that writes the key again gives the nodes after it a live value.
   const resumed = reachedFrom(pausing, (each) => (writers(each) ? [] : successors(wiring, each)));
-  const needsValue = ({ key: used, method }: ValueCall) => used === key.text && (method ? value.methods?.includes(method) : value.isFunction);
+  const needsValue = ({ key: used, method }: ValueCall) =>
+    used === key.text && (method ? value.methods?.includes(method) : value.isFunction);
   for (const node of [...resumed].flatMap(({ nodes }) => nodes)) {
     const call = node.valueCalls?.find((each) => needsValue(each) && !each.isGuarded);
     if (call) return { node, call };

@@ -29,6 +29,15 @@ testRule("async-mismatch", {
       async def main():
           async with AsyncSqliteSaver.from_conn_string("db") as saver:
               await only(fetch).compile(checkpointer=saver).ainvoke({}, config)`,
+    "a graph that several methods compile": `
+      from langgraph.checkpoint.sqlite import SqliteSaver
+      class Runner:
+          def start(self, saver):
+              self.app = only(fetch).compile(checkpointer=saver)
+          def start_offline(self):
+              self.app = only(fetch).compile(checkpointer=SqliteSaver(connection))
+          async def run(self):
+              await self.app.ainvoke({}, config)`,
     "reading the state": `only(fetch).compile(checkpointer=InMemorySaver()).get_state(config)`,
     "a synchronous wrapper": `only(lambda state: asyncio.run(fetch(state))).compile().invoke({})`,
     "a decorator that is not followed": `

@@ -11,6 +11,7 @@ import {
 import { passToUnknownCode } from "../../interpreter/operations/unknown-calls";
 import type { Compilation, Config, GraphCall } from "../../model/running";
 import { spanOf } from "../../model/span";
+import { memo } from "../../model/weak-memo";
 import type { Builder } from "./builder";
 import { configOf } from "./config";
 import { isFedBack, threadIdentity, threadIdIn, type Turn, turnOf } from "./fed-back";
@@ -20,6 +21,9 @@ import { shortLivedSaver } from "./saver-lifetime";
 import { invalidCheckpointer, saverOf, SaverValue } from "./savers";
 import type { Given } from "./values";
 import { typeOf } from "./writes";
+
+/** Every graph that has been compiled on a machine. */
+const compiledIn = memo<Machine, [], Compiled[]>(() => []);
 
 function checkpointerOf(value: Value | undefined): Compilation["checkpointer"] {
   const leaves = value ? leavesOf(value) : [];
@@ -72,6 +76,7 @@ export abstract class Compiled extends Native {
     this.creation = call.m.creation();
     this.frame = call.m.activity.frame;
     builder.compilations.push(this);
+    compiledIn(call.m).push(this);
     builder.callAfterCompile = undefined;
   }
 
@@ -139,13 +144,29 @@ export abstract class Compiled extends Native {
     return this.resultOf(call, { input: state, returnsState: true });
   }
 
+  /**
+   * Functions that nothing calls are run in the order of the source. If several of them store a graph under one name, with different savers,
+   * that order says nothing about which graph a call gets.
+   */
+  private mayBeReplaced(m: Machine): boolean {
+    const { activity } = this.creation;
+    if (activity === m.activity || activity.kind !== "call") return false;
+    return compiledIn(m).some(
+      (other) =>
+        other.compilation.saver?.className !== this.compilation.saver?.className &&
+        other.creation.activity !== activity &&
+        [...other.names].some((name) => this.names.has(name)),
+    );
+  }
+
   /** A call of a method that takes a config, such as `invoke` or `getState`. */
   protected called(call: Call, parts: CallParts): Value {
     const { m, span } = call;
     const { kind, loops } = m.activity;
     const { input = UNDEFINED, config, action } = parts;
     const described = describeCall(call, parts, this.configOf(call, [config]));
-    this.compilation.calls.push(described);
+    const isCertain = !this.mayBeReplaced(m);
+    if (isCertain) this.compilation.calls.push(described);
     if (kind === "task") {
       m.activity.isUncacheable = true;
       if (action === "run") this.runInNode(call, parts.isAsync ?? true);
@@ -156,7 +177,7 @@ export abstract class Compiled extends Native {
     described.isInLoop = loops.length > this.creation.loops;
     described.repeatsThread = turn.loops > this.creation.loops;
     described.shortLivedSaver = this.saver && shortLivedSaver(m, this.saver, threadIdIn(m, config, span));
-    if (action === "run" && described.place === "outside") {
+    if (isCertain && action === "run" && described.place === "outside") {
       for (const [key, { value }] of input.kind === "object" && input.rest.length === 0 ? input.entries : []) {
         if (leavesOf(value).some((leaf) => typeOf(leaf) === "messages")) this.messageKeys.add(key);
       }

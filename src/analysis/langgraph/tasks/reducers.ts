@@ -56,7 +56,8 @@ function appendsItem(m: Machine, value: Leaf): boolean {
   const isAboutType = ({ test }: Path[number]) => test.keys?.includes(NEW) && test.key !== NEW;
   if (value.kind !== "list" || m.path.some(isAboutType)) return false;
   const items = itemsOf(m, value, value.span);
-  const has = (key: string, spread: boolean) => items.some((item) => Boolean(item.spread) === spread && !item.each && isValueOf(item.value, key));
+  const has = (key: string, spread: boolean) =>
+    items.some((item) => Boolean(item.spread) === spread && !item.each && isValueOf(item.value, key));
   return has(OLD, true) && has(NEW, false);
 }
 
@@ -94,7 +95,9 @@ const reducers = new ResultCache<Channel["reducer"]>();
 
 export function classifyReducer(m: Machine, reducer: Given, field: Field): Channel["reducer"] {
   const captures = capturesOf(m, reducer.value);
-  const cacheKey = captures && JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault, field.startsWithItems, captures.key]);
+  const cacheKey =
+    captures &&
+    JSON.stringify([spanOf(reducer.span), field.type, field.hasDefault, field.startsWithItems, captures.key]);
   const syntax = reducer.value.kind === "function" ? reducer.value.syntax.body : undefined;
   return reducers.getOrCompute(m, syntax, cacheKey, () => {
     const activity = new Activity("task");
@@ -103,7 +106,12 @@ export function classifyReducer(m: Machine, reducer: Given, field: Field): Chann
   });
 }
 
-function classify(m: Machine, reducer: Given, { type, hasDefault, startsWithItems }: Field, activity: Activity): Channel["reducer"] {
+function classify(
+  m: Machine,
+  reducer: Given,
+  { type, hasDefault, startsWithItems }: Field,
+  activity: Activity,
+): Channel["reducer"] {
   const span = spanOf(reducer.span);
   const classified = m.attempt(activity, (): Omit<Channel["reducer"], "span"> | undefined => {
     const action = singleValue(m, reducer.value);
@@ -129,13 +137,17 @@ function classify(m: Machine, reducer: Given, { type, hasDefault, startsWithItem
     let fault =
       action.kind === "function" ? signatureFault(m, action.syntax, span, !hasDefault && shapes.has("old")) : undefined;
     // A reducer may also change its old value in place, or have other code do so.
-    const isUnchanged = activity.mutations.length === 0 && action.kind === "function" && action.syntax.body.every(({ kind }) => kind === "return");
+    const isUnchanged =
+      activity.mutations.length === 0 &&
+      action.kind === "function" &&
+      action.syntax.body.every(({ kind }) => kind === "return");
     if (shapes.has("length")) {
       fault ??= { kind: "returns-length", span, detail: "it returns the result of `push`, which is the list's length" };
     } else if (shapes.size === 1 && shapes.has("nothing")) {
       fault ??= { kind: "returns-nothing", span, detail: "it returns nothing, so the key loses its value" };
     } else if (shapes.size === 1 && shapes.has("old") && hasDefault && !startsWithItems && isUnchanged) {
-      const detail = "it always returns the old value, and the key starts with one, so the input and every update are dropped";
+      const detail =
+        "it always returns the old value, and the key starts with one, so the input and every update are dropped";
       fault ??= { kind: "returns-old", span, detail };
     } else if (pushes && kind === "append") {
       fault ??= { kind: "mutates", span, detail: "it adds to its first argument in place" };

@@ -9,7 +9,9 @@ export type Task = GraphNode | Router;
 
 /** The subject of a sentence, at its start or inside it. */
 export function taskName(task: Task, startsSentence = true): string {
-  return "name" in task ? named(task.name.text) : `${startsSentence ? "The" : "the"} router of ${named(task.from.text)}`;
+  return "name" in task
+    ? named(task.name.text)
+    : `${startsSentence ? "The" : "the"} router of ${named(task.from.text)}`;
 }
 
 /**

@@ -15,7 +15,9 @@ export function reraiseInterrupt(source: Source, { handler }: IntentOf<"reraise-
   const clause = source.at(handler);
   const { block, variableDeclaration } = expected(ts.isCatchClause(clause) && clause);
   const given = variableDeclaration?.name;
-  const error = given ? expected(ts.isIdentifier(given) && given).text : expected(isUnused(source, "error", block) && "error");
+  const error = given
+    ? expected(ts.isIdentifier(given) && given).text
+    : expected(isUnused(source, "error", block) && "error");
   const [isGraphBubbleUp, imports] = imported(source, "isGraphBubbleUp");
   const inner = /^\s*/.exec(source.text.slice(block.getStart() + 1))![0];
   const gap = block.statements.length > 0 || /^\s*\//.test(source.text.slice(block.getStart() + 1)) ? inner : " ";
@@ -29,10 +31,16 @@ export function reraiseInterrupt(source: Source, { handler }: IntentOf<"reraise-
 export function shareSaver(source: Source, { call }: IntentOf<"share-saver">): TextEdit[] {
   const made = source.at(call);
   const name = "sharedSaver";
-  expected(ts.isNewExpression(made) && !made.arguments?.length && made.expression.getText() === spellingOf(source, "MemorySaver"));
+  expected(
+    ts.isNewExpression(made) &&
+      !made.arguments?.length &&
+      made.expression.getText() === spellingOf(source, "MemorySaver"),
+  );
   expected(isUnused(source, name));
   // The saver must exist before any code of the module can call the function.
-  const last = expected(source.tree.statements.findLast((each) => ts.isImportDeclaration(each) && each.end < call.start));
+  const last = expected(
+    source.tree.statements.findLast((each) => ts.isImportDeclaration(each) && each.end < call.start),
+  );
   const comment = /^[ \t]*\/\/.*/.exec(source.text.slice(last.end))?.[0] ?? "";
   const declaration = `${source.newline.repeat(2)}const ${name} = ${made.getText()}${source.semicolon}`;
   return [source.insert(last.end + comment.length, declaration), source.replace(made, name)];
@@ -40,7 +48,9 @@ export function shareSaver(source: Source, { call }: IntentOf<"share-saver">): T
 
 export function correctConfigKey(source: Source, { name, to, isNested }: IntentOf<"correct-config-key">): TextEdit[] {
   const entry = source.at(name.span).parent;
-  const value = ts.isPropertyAssignment(entry) ? entry.initializer : expected(ts.isShorthandPropertyAssignment(entry) && entry).name;
+  const value = ts.isPropertyAssignment(entry)
+    ? entry.initializer
+    : expected(ts.isShorthandPropertyAssignment(entry) && entry).name;
   const text = value.getText() === to ? to : `${to}: ${value.getText()}`;
   if (!isNested) return [source.replace(entry, text)];
   const inner = expected(ts.isObjectLiteralExpression(entry.parent) && entry.parent);
@@ -55,9 +65,12 @@ export function passKeys(source: Source, { into, place, task, keys }: IntentOf<"
   const state = expected(first && ts.isIdentifier(first) && first).text;
   // An inner function may have a variable of the same name.
   expected(descendants(owner, ts.isParameter).filter(({ name }) => name.getText() === state).length === 1);
-  const entries = keys.map((key) => `${source.key(key)}: ${state}${isIdentifierName(key) ? `.${key}` : `[${source.string(key)}]`}`);
+  const entries = keys.map(
+    (key) => `${source.key(key)}: ${state}${isIdentifierName(key) ? `.${key}` : `[${source.string(key)}]`}`,
+  );
   const node = source.at(place);
-  const given = into === "payload" ? node.parent.parent : unwrap(expected(ts.isNewExpression(node) && node.arguments?.[0]));
+  const given =
+    into === "payload" ? node.parent.parent : unwrap(expected(ts.isNewExpression(node) && node.arguments?.[0]));
   const object = expected(ts.isObjectLiteralExpression(given) && given);
   if (into === "payload") return source.append(object, entries);
   const update = property(object, "update");

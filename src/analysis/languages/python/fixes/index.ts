@@ -4,7 +4,15 @@ import { correctImport } from "./imports";
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
 import { addGoto, returnGoto, returnMessages, unwrapCommand } from "./returns";
-import { awaitCall, correctConfigKey, instantiate, passKeys, reraiseInterrupt, setAnnotation, shareSaver } from "./running";
+import {
+  awaitCall,
+  correctConfigKey,
+  instantiate,
+  passKeys,
+  reraiseInterrupt,
+  setAnnotation,
+  shareSaver,
+} from "./running";
 import { declareKeys, keepExtreme, moveReducer, setReducer } from "./schema";
 import { Source } from "./source";
 import { onlyNewItems, overwrite } from "./updates";

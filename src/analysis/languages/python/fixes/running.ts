@@ -34,7 +34,9 @@ export function correctConfigKey(source: Source, { name, to, isNested }: IntentO
   const entry = expected(source.at(name.span).parent);
   const spell = ({ type }: Node) => {
     const value = source.textOf(expected(child(entry, "value")));
-    return type === "pair" ? `${source.string(to)}: ${value}` : `${to}=${expected(type === "keyword_argument" && value)}`;
+    return type === "pair"
+      ? `${source.string(to)}: ${value}`
+      : `${to}=${expected(type === "keyword_argument" && value)}`;
   };
   if (!isNested) return [source.replace(entry, spell(entry))];
   const inner = expected(entry.parent?.type === "dictionary" && entry.parent);
@@ -54,7 +56,9 @@ export function passKeys(source: Source, { into, place, task, keys, style }: Int
   const state = stateParameter(source, expected(owner.start === task.span.start && owner));
   // A comprehension may have a variable of the same name.
   expected(descendants(owner, /^for_in_clause$/).every((clause) => source.nameOf(child(clause, "left")) !== state));
-  const entries = keys.map((key) => `${source.string(key)}: ${state}${style === "record" ? `.${key}` : `[${source.string(key)}]`}`);
+  const entries = keys.map(
+    (key) => `${source.string(key)}: ${state}${style === "record" ? `.${key}` : `[${source.string(key)}]`}`,
+  );
   const list = into === "update" ? expected(child(node, "arguments")) : undefined;
   const given = list ? source.argument(list, "update") : node.parent?.parent;
   if (list && !given) return source.append(list, [`update={${entries.join(", ")}}`]);
