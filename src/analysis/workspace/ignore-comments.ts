@@ -36,13 +36,17 @@ const filesOf = memo(({ span, channels, nodes, edges, routers }: Graph) => {
 export function unusedIgnores(graphs: Graph[], findings: Finding[], texts: Texts): Finding[] {
   const files = new Set(graphs.flatMap(filesOf));
   for (const graph of graphs) if (graph.unknown.length > 0) for (const file of filesOf(graph)) files.delete(file);
-  const byFile = groupBy(findings, ({ span }) => span.file);
+  // Which of two clashing writes gets the finding is arbitrary, so a comment at any of its places is in use.
+  const places = findings.flatMap(({ rule, span, related }) =>
+    [{ span }, ...related].map(({ span }) => ({ rule, span })),
+  );
+  const byFile = groupBy(places, ({ span }) => span.file);
   return [...files].flatMap((file) =>
     [...(texts.readFile(file) ?? "").matchAll(COMMENT_START)].flatMap(({ index, 0: written }): Finding[] => {
       const span = { file, start: index + written.length - MARKER.length, end: index + written.length };
       const { line } = texts.place(span);
       const rules = ignoredRules(texts.line(file, line)).filter(Boolean);
-      const isSilencedHere = ({ rule, span }: Finding) =>
+      const isSilencedHere = ({ rule, span }: Pick<Finding, "rule" | "span">) =>
         rules.includes(rule) && [line, line + 1].includes(texts.place(span).line);
       if (byFile.get(file)?.some(isSilencedHere)) return [];
       const message = `This comment silences nothing: ${whyUnused(rules[0])}`;
