@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { findProject, runTest, type TestResult } from "../launch";
+import { runTest, type TestResult } from "../launch";
 import { FILE_EXTENSION } from "../recording/file/format";
+import { projectsAround } from "../recording/file/source-paths";
 import { COULD_NOT_RUN, exitWithOutput } from "./output";
 import type { TestFlags } from "./test";
 import { junitReport, resultLines, totalsLine } from "./test-report";
@@ -23,8 +24,9 @@ export async function test(paths: string[], { update, python: given, format }: T
   const results: [string, TestResult][] = [];
   // One at a time, since programs of one project may share a database or a port.
   for (const file of files) {
-    const projects = [findProject(process.cwd()) ?? process.cwd(), findProject(path.dirname(path.resolve(file))) ?? []];
-    const result = await runTest(file, { dist: __dirname, folders: [...new Set(projects.flat())], python, update });
+    const projects = [process.cwd(), path.dirname(path.resolve(file))].flatMap(projectsAround);
+    const folders = [...new Set([...projects, process.cwd()])];
+    const result = await runTest(file, { dist: __dirname, folders, python, update });
     results.push([file, result]);
     if (format === "text") console.log(resultLines(file, result).join("\n"));
   }

@@ -6,6 +6,6 @@ export { findManifest } from "./manifest";
 export { type LaunchOptions, parseOptions } from "./options";
 export { TERMINAL_TITLE } from "./terminal";
 export { feed, readForReplay } from "./recorded/feed";
-export { findProject, launchIn, recordExit, recordLaunch } from "./recorded/launch-record";
+export { launchIn, recordExit, recordLaunch } from "./recorded/launch-record";
 export { prepareTest, type PreparedTest, type TestOptions } from "./recorded/prepare-test";
 export { runTest, saveAsTest, type TestResult } from "./recorded/run-test";

@@ -11,7 +11,6 @@ interface Described extends Question {
   request: Request;
   print: Fingerprint;
   place: Place;
-  /** How many calls with the same input its task had started before. */
   twin: number;
 }
 
@@ -64,7 +63,7 @@ export class Matcher {
     const asked = this.describe(this.current, question);
     const isOpen = (candidate: Described): boolean => this.isOpen(candidate, asked);
     const same = (this.byRequest.get(asked.print.loose) ?? []).filter(isOpen);
-    const alike = this.redacted.filter((candidate) => isOpen(candidate) && !same.includes(candidate));
+    const alike = this.redacted.filter((candidate) => candidate.print.loose !== asked.print.loose && isOpen(candidate));
     const found = this.ranked([...same, ...alike], asked).find(
       (candidate) => candidate.print.loose === asked.print.loose || this.differsOnlyInSecrets(candidate, asked),
     );
@@ -116,10 +115,8 @@ export class Matcher {
     const { call } = question;
     const request = requestOf(side, question);
     const print = combine(request.map(([what, part]) => [what, side.prints.of(part)]));
-    const inputOf = ({ input }: Call): string => side.prints.of({ value: input, reading: "data" }).loose;
-    const earlier = call.task?.calls.slice(0, call.task.calls.indexOf(call)) ?? [];
-    const twin = earlier.filter((other) => other.name === call.name && inputOf(other) === inputOf(call)).length;
-    return { ...question, request, print, place: this.places.get(side)!.of(call), twin };
+    const places = this.places.get(side)!;
+    return { ...question, request, print, place: places.of(call), twin: places.twinOf(call) };
   }
 
   private isOpen(candidate: Described, asked: Described): boolean {

@@ -38,6 +38,7 @@ export class Places {
   private readonly steps = new Map<Step, StepLevels>();
   private readonly conversations = new Map<Run[], number>();
   private readonly places = new Map<Task, Place>();
+  private readonly twins = new Map<Task, { numbers: Map<Call, number>; counts: Map<string, number> }>();
   private read = 0;
 
   constructor(
@@ -49,6 +50,19 @@ export class Places {
     if (!task) return { levels: [] };
     if (!this.places.has(task)) this.places.set(task, this.placeOf(task));
     return this.places.get(task)!;
+  }
+
+  /** How many calls with the same name and input its task had started before `call`. */
+  twinOf(call: Call): number {
+    if (!call.task) return 0;
+    const known = this.twins.get(call.task) ?? { numbers: new Map<Call, number>(), counts: new Map<string, number>() };
+    this.twins.set(call.task, known);
+    for (const next of call.task.calls.slice(known.numbers.size)) {
+      const key = `${next.name} ${this.digest(next.input)}`;
+      known.numbers.set(next, known.counts.get(key) ?? 0);
+      known.counts.set(key, known.numbers.get(next)! + 1);
+    }
+    return known.numbers.get(call)!;
   }
 
   private placeOf(task: Task): Place {

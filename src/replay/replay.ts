@@ -75,6 +75,8 @@ export class Replay {
     if (event.type !== "ask" && event.type !== "result" && event.type !== "httpEnd") return;
     const call = connection.call(event.call);
     if (!call) return;
+    if (event.type === "result" && !call.replay && call.kind !== "task")
+      return this.finishUnasked(call, event.call, connection);
     if (event.type !== "ask") return this.finish(call, connection);
     const question = { call, exchange: connection.exchange(event.call) };
     const reply = (verdict: Verdict): void => probe.send({ type: "verdict", call: event.call, ...verdict });
@@ -173,6 +175,15 @@ export class Replay {
       this.tellOnce(`The ${subjectOf(call)} got only a part of its answer: the recorded program read no further.`);
     }
     if (call.exchanges.length === 0) source.copyCallsWithin(original, call, connection);
+  }
+
+  /** A call ends with no verdict of its own when a tool refuses its arguments, or a model sends no request. */
+  private finishUnasked(call: Call, number: number, connection: Connection): void {
+    if (!this.deferred.has(call)) return void this.sources[0].matcher.take({ call });
+    if (call.status !== "done") return;
+    const reason = "the recording has its HTTP requests, and this time it sent none";
+    this.host.tell(`The ${subjectOf(call)} was not replayed: ${reason}.`);
+    connection.mark(number, { outcome: "live", reason });
   }
 
   private tellOnce(message: string): void {

@@ -91,3 +91,26 @@ test("what is no test gives status 2, and says why", async () => {
     stderr: expect.stringContaining("There is no .superstep file in app"),
   });
 });
+
+test("a recording made from above its project, or from a folder within it, works after a move", async () => {
+  const files = {
+    "shop/package.json": "{}",
+    "shop/lib/graph.mjs": [IMPORT, builderSource(), "export { builder };"].join("\n"),
+    "shop/app/main.mjs": `import { builder } from "../lib/graph.mjs";\n${INVOKE}`,
+  };
+  const parent = makeProject(files);
+  await superstep(["trace", "--out", "shop/above.superstep", "shop/app/main.mjs"], { cwd: parent });
+  await superstep(["trace", "--out", "../within.superstep", "main.mjs"], { cwd: path.join(parent, "shop/app") });
+  const moved = path.join(makeProject({}), "moved");
+  fs.renameSync(path.join(parent, "shop"), moved);
+  for (const name of ["above.superstep", "within.superstep"]) {
+    const { runs } = await readRecording(path.join(moved, name));
+    expect(runs[0]!.graph.nodes.find(({ name }) => name === "first")!.source!.file).toBe(
+      path.join(moved, "lib/graph.mjs"),
+    );
+  }
+  expect(await superstep(["test"], { cwd: moved })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("2 passed"),
+  });
+});

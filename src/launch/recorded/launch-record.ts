@@ -3,16 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Recording, toJson } from "../../recording";
 import { fieldsOf, type Fields } from "../../recording/calls/bodies";
-import { pathWithin } from "../../recording/file/source-paths";
+import { pathWithin, projectsAround } from "../../recording/file/source-paths";
 import type { Json } from "../../runtime/protocol";
-import { ancestors } from "../files";
 import type { LaunchOptions } from "../options";
 
-const PROJECT_MARKS = [".git", "langgraph.json", "package.json", "pyproject.toml", "requirements.txt"];
-
-/** The nearest folder at or above `folder` that looks like a project's. */
-export function findProject(folder: string): string | undefined {
-  return ancestors(folder).find((each) => PROJECT_MARKS.some((mark) => fs.existsSync(path.join(each, mark))));
+/** The working folder, unless the program lies outside it or the folder only holds projects. */
+function projectOf(cwd: string, program: string | undefined): string {
+  if (!program) return cwd;
+  const [own] = projectsAround(path.dirname(program));
+  if (!pathWithin(cwd, program)) return own ?? path.dirname(program);
+  return own && projectsAround(cwd).length === 0 ? own : cwd;
 }
 
 /** Resolves the links in a file's folder. The file may be a link itself, as a virtual environment's Python is. */
@@ -28,9 +28,7 @@ function located(file: string): string {
 export function recordLaunch(recording: Recording, options: LaunchOptions & { turns?: Json[] }, target?: string): void {
   const cwd = fs.realpathSync(path.resolve(options.cwd ?? "."));
   const main = target ?? options.program;
-  const file = main && located(path.resolve(cwd, main));
-  const outside = file && !pathWithin(cwd, file) ? path.dirname(file) : undefined;
-  const project = (recording.project ??= outside ? (findProject(outside) ?? outside) : cwd);
+  const project = (recording.project ??= projectOf(cwd, main && located(path.resolve(cwd, main))));
   const inProject = (given: string | undefined): string | undefined =>
     given && pathWithin(project, located(path.resolve(cwd, given)));
   const folder = pathWithin(project, cwd);
@@ -39,11 +37,13 @@ export function recordLaunch(recording: Recording, options: LaunchOptions & { tu
     const relative = inProject(name);
     return relative ? `./${relative}` : undefined;
   };
-  // Arguments are read from the working folder.
-  const argument = (word: string): string =>
-    path.isAbsolute(word) && inProject(word)
-      ? path.relative(folder ? cwd : project, located(word)).replaceAll(path.sep, "/") || "."
-      : word;
+  // A test runs in the project's folder where the program ran outside it, and reads its arguments from there.
+  const argument = (word: string): string => {
+    const file = path.resolve(cwd, word);
+    const isPath = path.isAbsolute(word) || (!folder && /[./\\]/.test(word) && fs.existsSync(file));
+    if (!isPath || !inProject(word)) return word;
+    return path.relative(folder ? cwd : project, located(file)).replaceAll(path.sep, "/") || ".";
+  };
   const { graph, module, input, config, context, resume, turns, runtimeExecutable } = options;
   const launch = {
     program: inProject(options.program),

@@ -7,6 +7,17 @@ import type { Failure, SourcePosition } from "../../runtime/protocol";
 /** The fields of an event under which a place in the source may be. */
 const HOLDERS = new Set(["shape", "subgraph", "nodes", "channels", "routers", "reducer", "error"]);
 
+const PROJECT_MARKS = [".git", "langgraph.json", "package.json", "pyproject.toml", "requirements.txt"];
+
+/** The nearest folder at or above `folder` that looks like a project's, and then the repository around it. */
+export function projectsAround(folder: string): string[] {
+  const nearest = (marks: string[]): string[] =>
+    selfAndAbove(folder)
+      .filter((each) => marks.some((mark) => fs.existsSync(path.join(each, mark))))
+      .slice(0, 1);
+  return [...new Set([...nearest(PROJECT_MARKS), ...nearest([".git"])])];
+}
+
 /** `file` from `folder`, with forward slashes. Undefined if it lies outside. */
 export function pathWithin(folder: string, file: string): string | undefined {
   const relative = path.relative(folder, file);
@@ -26,13 +37,14 @@ function mapSources<Part>(part: Part, file: (path: string) => string, stack: (te
   return copy as Part;
 }
 
-export function withRelativeSources<Event>(event: Event, project: string): Event {
-  const prefixes = [`${pathToFileURL(project).href}/`, project + path.sep];
-  return mapSources(
-    event,
-    (file) => (path.isAbsolute(file) && pathWithin(project, file)) || file,
-    (stack) => prefixes.reduce((text, prefix) => text.replaceAll(prefix, ""), stack),
-  );
+/** Gives a function that makes the paths of an event relative. A program that runs in a subfolder also has code above it. */
+export function relativeTo(project: string): <Event>(event: Event) => Event {
+  const root = projectsAround(project).at(-1) ?? project;
+  const prefixes = [project, root].flatMap((folder) => [`${pathToFileURL(folder).href}/`, folder + path.sep]);
+  const relative = (file: string): string =>
+    path.isAbsolute(file) && pathWithin(root, file) ? path.relative(project, file).replaceAll(path.sep, "/") : file;
+  return (event) =>
+    mapSources(event, relative, (stack) => prefixes.reduce((text, prefix) => text.replaceAll(prefix, ""), stack));
 }
 
 /** Finds the project of a file that is being read, which may have been moved with the project or without it. */

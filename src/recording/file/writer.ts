@@ -7,7 +7,7 @@ import type { Recording } from "../recording";
 import { redactionNotice, Redactor } from "../redaction";
 import { type Destination, openDestination, replaceablePath } from "./destination";
 import { FOOTER, HEADER } from "./format";
-import { withRelativeSources } from "./source-paths";
+import { relativeTo } from "./source-paths";
 
 /** Large enough that writes are few, and small enough that a long save holds little in memory. */
 const FLUSH_LENGTH = 1 << 20;
@@ -20,6 +20,7 @@ export class RecordingWriter {
   redactor: Redactor;
   private readonly destination: Destination;
   private readonly unsubscribe: () => void;
+  private withRelativePaths?: (event: RecordedEvent) => RecordedEvent;
   private hasBegun = false;
   private pending = "";
   private scheduled?: NodeJS.Immediate;
@@ -71,6 +72,7 @@ export class RecordingWriter {
   private begin(): void {
     this.hasBegun = true;
     this.pending = "";
+    if (this.recording.project) this.withRelativePaths = relativeTo(this.recording.project);
     if (this.destination.kind !== "stream") this.guard(() => this.truncate());
     this.write({ ...HEADER, project: this.wayToProject() });
     for (const event of this.recording.events) this.writeEvent(event);
@@ -84,8 +86,7 @@ export class RecordingWriter {
   }
 
   private writeEvent(event: RecordedEvent): void {
-    const { project } = this.recording;
-    for (const line of this.redactor.take(event)) this.write(project ? withRelativeSources(line, project) : line);
+    for (const line of this.redactor.take(event)) this.write(this.withRelativePaths?.(line) ?? line);
   }
 
   private wayToProject(): string | undefined {
