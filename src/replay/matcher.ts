@@ -178,6 +178,7 @@ export class Matcher {
       candidate.call.toolCallId === asked.call.toolCallId,
       candidate.print.exact === asked.print.exact,
       ours.thread === theirs.thread,
+      ours.opening === theirs.opening,
       ours.input === theirs.input,
       ours.turn === theirs.turn,
       ours.conversation === theirs.conversation,

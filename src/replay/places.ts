@@ -23,7 +23,9 @@ export interface Place {
   conversation?: number;
   /** Counts the thread's inputs. */
   turn?: number;
+  /** The input of this turn, and that of the thread's first. */
   input?: string;
+  opening?: string;
   /** From the top-level run's task down to the one that made the call. Empty outside any task. */
   levels: Level[];
 }
@@ -75,8 +77,8 @@ export class Places {
     const { thread, conversation } = run;
     const turns = conversation.slice(0, conversation.indexOf(run) + 1).filter((each) => !each.resume && !each.forkOf);
     const levels = tasksAround(task).map((each) => this.levelOf(each));
-    const input = this.inputOf(turns.at(-1) ?? run);
-    return { thread, conversation: this.conversations.get(conversation), turn: turns.length, input, levels };
+    const [input, opening] = [this.inputOf(turns.at(-1) ?? run), this.inputOf(turns[0] ?? run)];
+    return { thread, conversation: this.conversations.get(conversation), turn: turns.length, input, opening, levels };
   }
 
   private levelOf(task: Task): Level {

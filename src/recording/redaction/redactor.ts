@@ -98,6 +98,12 @@ export class Redactor {
       );
     }
     const fields = part as Record<string, unknown>;
+    // An error's own fields are the program's data, whatever they are called.
+    if (field === "fields") {
+      return Object.fromEntries(
+        Object.entries(fields).map(([key, value]) => [key, this.values.copy(value as Ref, key)]),
+      );
+    }
     const about = (fields.channel ?? (field === "channels" ? fields.name : channel)) as string | undefined;
     const copy: Record<string, unknown> = {};
     for (const key in fields) copy[key] = this.redact(fields[key], key, about);
