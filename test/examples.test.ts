@@ -72,3 +72,8 @@ test.each(["ts", "py"])("the tool agent in .%s is clean, and its replay pays not
   const replayed = await traced(cwd, ["--replay", out, "--offline", ...program]);
   expect(replayed).toMatchObject({ status: 0, stdout: letter, stderr: expect.stringContaining("Replayed 5 calls") });
 });
+
+test("the walkthrough's recordings are those of today's examples", async () => {
+  const finished = await superstep(["test", "--python", await pythons.newest(), "lists"], { cwd });
+  expect(finished).toMatchObject({ status: 0, stdout: expect.stringMatching(/faulty\.py[^]*faulty\.ts/) });
+});
