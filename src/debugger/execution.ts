@@ -146,7 +146,7 @@ export class Execution {
         runInTerminal: client.abilities.supportsRunInTerminalRequest ? client.runInTerminal.bind(client) : undefined,
       },
     );
-    this.recording.onChange((change) => this.reporter.recorded(change));
+    this.recording.onChange((change) => this.ended || this.reporter.recorded(change));
     const { exited } = await this.program;
     client.send("process", { name: this.file ?? this.options.runtimeExecutable ?? "program", startMethod: "launch" });
     void exited.then((exit) => this.exited(exit));

@@ -45,16 +45,17 @@ export class WorkbenchAdapter implements vscode.DebugAdapter {
 
   /**
    * The workbench applies `continued` late, so it would wipe out or outlive the description of a stop right behind it.
+   * A `thread` event right behind it would cancel it, and the old description would stay for good.
    */
   private pace(message: Message): void {
     if (message.event && this.heldEvents) return void this.heldEvents.push(message);
-    if (message.event === "stopped" && this.continuing) return void this.hold(message);
+    if ((message.event === "stopped" || message.event === "thread") && this.continuing) return void this.hold(message);
     this.continuing = !!message.event && (this.continuing || message.event === "continued");
     this.send(message);
   }
 
-  private async hold(stopped: Message): Promise<void> {
-    const held = (this.heldEvents = [stopped]);
+  private async hold(first: Message): Promise<void> {
+    const held = (this.heldEvents = [first]);
     await this.workbenchHasCaughtUp();
     this.heldEvents = undefined;
     this.continuing = false;

@@ -7,7 +7,7 @@ import type { Step } from "../../recording";
 import { runEditor } from "./actions";
 import { rememberLaunch } from "./counterparts";
 import { registerRecordingEditor } from "./recording-editor";
-import { SidePanel } from "./webview";
+import { makeRoomForCode, SidePanel } from "./webview";
 
 const NO_RUN = notice(
   "info",
@@ -47,8 +47,10 @@ export class Inspector implements vscode.Disposable {
     }
     this.latest = this.subjects.get(control) ?? new RunSubject(control, runEditor);
     this.subjects.set(control, this.latest);
-    if (vscode.workspace.getConfiguration("superstep.inspector").get("openOnDebug", true)) this.reveal(true);
-    else this.runPanel.update(this.latest);
+    if (!vscode.workspace.getConfiguration("superstep.inspector").get("openOnDebug", true))
+      return this.runPanel.update(this.latest);
+    this.reveal(true);
+    makeRoomForCode();
   }
 
   reveal(preserveFocus = false): void {

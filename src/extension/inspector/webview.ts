@@ -64,12 +64,21 @@ export class SidePanel implements vscode.Disposable {
   }
 }
 
+function isOurs({ input }: vscode.Tab): boolean {
+  return input instanceof vscode.TabInputWebview && input.viewType.includes("superstep.");
+}
+
 /** Our panels share a column, so that the code is not squeezed into a third of the window. */
 function sideColumn(): vscode.ViewColumn {
-  const isOurs = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputWebview && input.viewType.includes("superstep.");
-  const { all, activeTabGroup } = vscode.window.tabGroups;
-  // `Beside` takes an empty group for itself, and the source of each stop would then open on top of the panel.
-  const beside = activeTabGroup.tabs.length > 0 ? vscode.ViewColumn.Beside : activeTabGroup.viewColumn + 1;
-  return all.find(({ tabs }) => tabs.some(isOurs))?.viewColumn ?? beside;
+  return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isOurs))?.viewColumn ?? vscode.ViewColumn.Beside;
+}
+
+/**
+ * With no editor open, a panel takes the only group whichever column it asks for, and the source of each stop would
+ * open on top of it. Call this as the panel is shown.
+ */
+export function makeRoomForCode(): void {
+  const [only, ...others] = vscode.window.tabGroups.all;
+  if (others.length === 0 && only?.tabs.every(isOurs))
+    void vscode.commands.executeCommand("workbench.action.newGroupLeft");
 }
