@@ -24,6 +24,12 @@ export function rename(source: Source, { name: { span, literal, text }, to }: In
   }
   expected(ts.isIdentifier(node) && node.text === text);
   if (ts.isShorthandPropertyAssignment(parent)) return [source.insert(node.getStart(), `${source.key(to)}: `)];
+  if (ts.isBindingElement(parent))
+    return [
+      parent.propertyName
+        ? source.replace(node, source.key(to))
+        : source.insert(node.getStart(), `${source.key(to)}: `),
+    ];
   if (ts.isPropertyAssignment(parent) && parent.name === node) return [source.replace(node, source.key(to))];
   expected(ts.isPropertyAccessExpression(parent) && parent.name === node && isIdentifierName(to));
   return [source.replace(node, to)];
