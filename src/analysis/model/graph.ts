@@ -1,4 +1,5 @@
 // What the interpreter learns from source text. All of it is plain data: the schedule and the rules see no syntax.
+import type { Name, Span } from "./name";
 import type { Origin } from "./origin";
 import type { Compilation, Unsavable } from "./running";
 
@@ -7,27 +8,12 @@ export const END = "__end__";
 
 export type Language = "javascript" | "python";
 
-/** UTF-16 offsets into the text that the host gave for `file`, an absolute path with `/`. */
-export interface Span {
-  file: string;
-  start: number;
-  end: number;
-}
+export type { Name, Span };
 
 /** A part that could not be followed. Findings that depend on it are not reported, and the user sees the reason. */
 export interface Unknown {
   span: Span;
   reason: string;
-}
-
-/** A node name, key or label, with the place where its use is written. */
-export interface Name {
-  text: string;
-  span: Span;
-  /** Whether a node's name is written as an enum member or a string, in graphs where LangGraph tells the two apart. */
-  form?: "enum" | "string";
-  /** Where the name's text is written, if that is elsewhere, as in a constant. */
-  literal?: Span;
 }
 
 /**

@@ -1,5 +1,5 @@
 // How a graph is compiled and called. Like the rest of a `Graph`, this is plain data.
-import type { Name, Span } from "./graph";
+import type { Name, Span } from "./name";
 
 /** A value that a checkpointer cannot save as it is. */
 export interface Unsavable {

@@ -106,7 +106,7 @@ testFixes("javascript", "unavailable-key", {
     program: `
       ${IMPORT}
       const State = Annotation.Root({ topic: Annotation<string> });
-      const builder = new StateGraph(State).addNode("n", ({ ⟦→topic: ⟧topics }) => console.log(topics));
+      const builder = new StateGraph(State).addNode("n", ({ ⟦→topic: ⟧topics }) => void console.log(topics));
       await builder.addEdge(START, "n").compile().invoke({ topic: "owls" });`,
     prints: `owls`,
   },
