@@ -182,7 +182,7 @@ export interface Mutation {
    * which collections have, and so do clients and stores.
    */
   kind: "assign" | "nested" | "method";
-  /** The change sorts a list or takes from it, as code that only means to read may do. */
+  /** The change sorts a list, takes from it or fills in a default, as code that only means to read may do. */
   addsNothing?: boolean;
 }
 

@@ -215,7 +215,7 @@ function isUnrelatedCall({ syntax, scope, self }: FunctionValue, { m, use, items
   const fields = self?.kind === "object" ? [...self.entries.values()].map(({ value }) => value) : [];
   const given = reachable(m, [...items.map(({ value }) => value), ...fields, ...(named ? [named] : [])]);
   // Of the library's values, only a graph cares where it is passed.
-  return ![...given].some((value) => value.kind === "function" || (value.kind === "native" && value.escape));
+  return ![...given].some((value) => value.kind === "function" || (value.kind === "native" && "escape" in value));
 }
 
 /** Why a function cannot be followed at all. */
