@@ -70,6 +70,16 @@ test.each(["plain", "plain_async", "streamed", "streamed_async", "structured"])(
   }
 });
 
+test("each call lies within its task's time", () => {
+  const finished = recording.calls.filter(({ task, kind, status }) => task && kind !== "task" && status === "done");
+  expect(finished.length).toBeGreaterThan(50);
+  for (const { task, startedAt, milliseconds } of finished) {
+    expect(startedAt).toBeGreaterThanOrEqual(task!.startedAt!);
+    // A thread can be held up between its readings of the two clocks.
+    expect(startedAt + milliseconds!).toBeLessThan(task!.startedAt! + task!.milliseconds! + 50);
+  }
+});
+
 test("a client's retries and its final error belong to the call", () => {
   const calls = callsOf("retried");
   expect(calls.map((call) => [call.status, retriesOf(call)])).toEqual([

@@ -145,6 +145,7 @@ class CallRecord:
         task, outer = self.task, self.outer
         place = {"run": task.run.id, "task": task.id} if task else {}
         parent = outer.id if outer and outer.task is task else None
+        self.restart_clock()
         self.send(event, **place, **present(parent=parent), startedAt=timestamp(), **fields)
 
     def note_token(self) -> None:
