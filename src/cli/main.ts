@@ -10,6 +10,7 @@ import { registerLsp } from "./lsp";
 import { COULD_NOT_RUN, warn } from "./output";
 import { registerShow } from "./show";
 import { registerTest } from "./test";
+import { registerThreads } from "./threads";
 import { registerTrace } from "./trace";
 
 const program = new Command("superstep")
@@ -24,6 +25,7 @@ for (const register of [
   registerShow,
   registerDiff,
   registerTest,
+  registerThreads,
   registerGraph,
   registerDap,
   registerLsp,

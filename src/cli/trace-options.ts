@@ -85,11 +85,11 @@ export function flagNames({ exec }: TraceFlags): NameSetting {
   return (setting) => (exec && setting === "runtimeExecutable" ? "the command" : (FLAGS[setting] ?? `"${setting}"`));
 }
 
-function asCommand(name: string | undefined): string | undefined {
+export function asCommand(name: string | undefined): string | undefined {
   return name && name !== path.basename(name) ? path.resolve(name) : name;
 }
 
-function asVariable(assignment: string): [string, string] {
+export function asVariable(assignment: string): [string, string] {
   const at = assignment.indexOf("=");
   if (at < 1) throw new Error(`--env must be given as NAME=value, not as ${assignment}.`);
   return [assignment.slice(0, at), assignment.slice(at + 1)];

@@ -3,6 +3,8 @@ import type { Note } from "../runtime/handover";
 import { asLaunchKey, type NameSetting } from "./errors";
 import type { Target } from "./language";
 import type { Ending } from "./process";
+import { runsPython } from "./python";
+import { unreadable } from "./stored/errors";
 
 /** What an error says when a key or another variable is not set. */
 const MISSING_VARIABLE = [
@@ -36,6 +38,8 @@ export function diagnose(
   if (threw && !hasInput && END_OF_INPUT.test(threw.message)) {
     return `${name} asked for input, which the Debug Console cannot give (${threw.message}). Set ${nameOf("console")} to "integratedTerminal".`;
   }
+  const unread = last("unreadable");
+  if (unread) return unreadable(unread, target.checkpoints!, runsPython(target)).describe(nameOf);
   if (hasReported) return undefined;
   const refused = last("refused");
   if (refused) return refused.message;
@@ -57,6 +61,8 @@ export function diagnose(
   if (code !== 0) {
     return `${name} exited with status ${code} before it invoked a graph. Fix the failure that its output shows, then run it again.`;
   }
+  // A database may have nothing to report.
+  if (target.stored) return undefined;
   if (last("loaded")) {
     return `${name} ended without invoking a graph. If it only exports one, set ${nameOf("graph")} to the export's name and ${nameOf("input")} to its input. Otherwise run the file that calls invoke or stream.`;
   }

@@ -38,6 +38,11 @@ export const errors = {
       (name) =>
         `${name(setting)} is used only when Superstep invokes a graph itself. Set ${name("graph")} to the name of the export, or remove ${name(setting)}.`,
     ),
+  needsCheckpoints: (): LaunchError =>
+    new LaunchError(
+      "checkpoints",
+      (name) => `${name("thread")} names a stored thread. Set ${name("checkpoints")} to where it is stored.`,
+    ),
   missingProgram: (file: string): LaunchError =>
     new LaunchError(
       "program",

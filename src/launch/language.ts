@@ -1,3 +1,4 @@
+import type { StoredRequest } from "../runtime/stored-protocol";
 import type { Command, Prefix, Variables } from "./command";
 import type { Manifest } from "./manifest";
 import type { LaunchOptions } from "./options";
@@ -7,6 +8,8 @@ export interface Target extends LaunchOptions {
   cwd: string;
   defaults?: Variables;
   manifest?: Manifest;
+  /** Set where the runner is to read a database through the graph, which then need not be named. */
+  stored?: StoredRequest;
 }
 
 /** All that a launch needs to know about a language. `dist` is the folder of Superstep's bundles. */

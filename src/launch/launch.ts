@@ -4,6 +4,7 @@ import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FOLDER_VARIABLE, INVOCATION_FILE, NOTES_FILE, readNotes } from "../runtime/handover";
 import { PROBE_VARIABLE, type ProbeCommand, PROTOCOL_VERSION } from "../runtime/protocol";
+import type { StoredRequest } from "../runtime/stored-protocol";
 import { withoutInspectorBanner } from "./banner";
 import { type Command, environmentFor } from "./command";
 import { type Hello, ProbeConnection } from "./connection";
@@ -24,6 +25,8 @@ export interface LaunchHost {
   dist: string;
   /** In `record` mode no run ever waits. */
   mode: "record" | "step";
+  /** What to do with a database, in place of running the program. */
+  stored?: StoredRequest;
   /** What else each probe is told as it connects. */
   welcome?(): Omit<Extract<ProbeCommand, { type: "welcome" }>, "type" | "mode">;
   /** A process has connected. Subscribe at once: events may follow in the same tick. */
@@ -58,7 +61,7 @@ export interface Program {
 
 /** Starts a program with a probe in it. Throws a `LaunchError`. */
 export async function launch(options: LaunchOptions, host: LaunchHost): Promise<Program> {
-  const plan = planLaunch(options, host.dist);
+  const plan = planLaunch(options, host.dist, host.stored);
   const launched = new Launch(plan, host);
   try {
     host.beforeStart?.(plan.target.program, environmentFor(plan.command));

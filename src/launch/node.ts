@@ -21,7 +21,8 @@ export const node: Language = {
     if (!target.runtimeExecutable && !hasEntry(target.program!)) throw errors.folderAsProgram(target.program!);
     const { executable, env } = findRuntime(target);
     const loader = isNode(target.runtimeExecutable ?? "node") ? typescriptLoader(target, dist) : undefined;
-    const entry = target.graph ? path.join(dist, "node-runner.js") : target.program!;
+    const runner = target.stored ? "node-stored.js" : target.graph && "node-runner.js";
+    const entry = runner ? path.join(dist, runner) : target.program!;
     const flags = loader ? ["--import", pathToFileURL(loader.file).href] : [];
     return {
       executable,

@@ -44,6 +44,8 @@ const schema = z.object(
     stopOnEntry: z._default(flag, true),
     stopIn: z.optional(texts),
     recording: text("the path of a recording"),
+    checkpoints: text("the path of a SQLite file, or the URL of a PostgreSQL database or a LangGraph server"),
+    thread: text("the id of a thread"),
     replay: text("the path of a recording"),
     live: z.optional(texts),
     offline: z.optional(flag),
@@ -59,6 +61,9 @@ export type LaunchOptions = z.output<typeof schema>;
 const CONFLICTS = [
   ["module", "program"],
   ["module", "graph"],
+  ["checkpoints", "module"],
+  ["checkpoints", "input"],
+  ["checkpoints", "resume"],
 ] as const;
 
 /** Checks a launch configuration and fills in its defaults. Throws a `LaunchError`. */
@@ -69,10 +74,12 @@ export function parseOptions(raw: unknown): LaunchOptions {
     throw errors.wrongType(toDotPath(path) || "configuration", message);
   }
   if (options.recording) return options;
-  if (!(options.program ?? options.graph ?? options.module ?? options.runtimeExecutable)) throw errors.nothingToRun();
+  const { program, graph, module, runtimeExecutable, checkpoints } = options;
+  if (options.thread && !checkpoints) throw errors.needsCheckpoints();
+  if (!(program ?? graph ?? module ?? runtimeExecutable ?? checkpoints)) throw errors.nothingToRun();
   for (const [one, other] of CONFLICTS) if (options[one] && options[other]) throw errors.conflict(one, other);
   for (const setting of ["input", "config", "context", "resume"] as const) {
-    if (options[setting] !== undefined && !options.graph) throw errors.needsGraph(setting);
+    if (options[setting] !== undefined && !(graph ?? checkpoints)) throw errors.needsGraph(setting);
   }
   return options;
 }

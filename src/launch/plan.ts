@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Invocation } from "../runtime/handover";
 import { LINES_VARIABLE } from "../runtime/protocol";
+import type { StoredRequest } from "../runtime/stored-protocol";
 import { type Command, environmentFor, type Variables } from "./command";
 import { errors } from "./errors";
 import { canStart, findExecutable } from "./executables";
@@ -11,6 +12,7 @@ import { findManifest } from "./manifest";
 import { node, PRIVATE_INSPECTOR } from "./node";
 import type { LaunchOptions } from "./options";
 import { python, runsPython } from "./python";
+import { storedErrors } from "./stored/errors";
 import { variablesFor } from "./variables";
 import { activationFor } from "./virtual-environment";
 
@@ -24,8 +26,8 @@ export interface Plan {
   invocation?: Invocation;
 }
 
-export function planLaunch(options: LaunchOptions, dist: string): Plan {
-  const located = resolveTarget(options);
+export function planLaunch(options: LaunchOptions, dist: string, stored?: StoredRequest): Plan {
+  const located = resolveTarget({ ...options, stored });
   const isPython = runsPython(located);
   const target = { ...located, ...variablesFor(located, isPython) };
   const { program, graph, input, config, context, resume, cwd, defaults, manifest } = target;
@@ -42,8 +44,8 @@ export function planLaunch(options: LaunchOptions, dist: string): Plan {
     target,
     command: { ...start, cwd, env, defaults, prefixes },
     invocation:
-      program && graph
-        ? { file: program, graph, input, config, context, resume, isServed: manifest && true }
+      program && (graph ?? stored)
+        ? { file: program, graph: graph ?? "", input, config, context, resume, isServed: manifest && true, stored }
         : undefined,
   };
 }
@@ -65,14 +67,25 @@ function keepOffline(): Variables {
   return { BROWSER, LANGGRAPH_CLI_NO_ANALYTICS };
 }
 
-function resolveTarget(options: LaunchOptions): Target {
+function resolveTarget(options: LaunchOptions & Pick<Target, "stored">): Target {
   const cwd = absolute(options.cwd ?? ".");
   if (!fs.existsSync(cwd) || !fs.statSync(cwd).isDirectory()) throw errors.missingFolder(cwd);
   const target = { ...options, cwd, envFile: options.envFile && path.resolve(cwd, options.envFile) };
-  if (!options.program) return options.graph ? lookUpGraph(options.graph, target) : target;
+  if (!options.program) {
+    const id = options.graph ?? (options.stored && onlyGraphId(cwd));
+    return id ? lookUpGraph(id, target) : target;
+  }
   const program = absolute(cwd, options.program);
   if (!fs.existsSync(program)) throw errors.missingProgram(program);
   return { ...target, program };
+}
+
+function onlyGraphId(cwd: string): string {
+  const manifest = findManifest(cwd);
+  const ids = [...(manifest?.graphs.keys() ?? [])];
+  if (!manifest || ids.length === 0) throw storedErrors.noGraph(cwd);
+  if (ids.length > 1) throw storedErrors.whichGraph(manifest.file, ids);
+  return ids[0]!;
 }
 
 function lookUpGraph(id: string, target: Target): Target {

@@ -15,13 +15,14 @@ const COMMANDS = process.platform === "win32" ? ["python", "py", "python3"] : ["
 
 export const python: Language = {
   // With `runtimeExecutable`, as in `uv run main.py`, that command chooses the interpreter.
-  handles: ({ program, module, graph, runtimeExecutable }) =>
-    (module !== undefined || SCRIPT.test(program ?? "")) && (!runtimeExecutable || !!(module ?? graph)),
+  handles: ({ program, module, graph, stored, runtimeExecutable }) =>
+    (module !== undefined || SCRIPT.test(program ?? "")) && (!runtimeExecutable || !!(module ?? graph ?? stored)),
 
   command(target) {
     const { program, module, graph, manifest, runtimeArgs, args, noDebug } = target;
-    const entry = graph
-      ? ["-m", "superstep_probe.runner", ...importFolders(manifest)]
+    const runner = target.stored ? "superstep_probe.stored.main" : graph && "superstep_probe.runner";
+    const entry = runner
+      ? ["-m", runner, ...importFolders(manifest)]
       : module
         ? ["-m", module, ...args]
         : [program!, ...args];

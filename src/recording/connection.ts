@@ -144,6 +144,7 @@ export class Connection {
           graph: known("graph", event.graph, this.graphs.get(event.graph)),
           parent: event.parent && { ...this.ofRun(event.parent), call: this.calls.get(event.parent.call ?? -1) },
           forkOf: event.forkOf && this.ofRun(event.forkOf),
+          branchOf: event.branchOf && this.ofRun(event.branchOf),
           resume: event.resume && this.withRefs(event.resume, "value"),
           state: event.state.map(this.entry),
         };

@@ -135,6 +135,8 @@ export interface Run {
   parent?: { run: Run; task?: Task; call?: Call };
   /** `step` is the number of the last superstep that the two share. */
   forkOf?: { run: Run; step: number };
+  /** For a fork in a stored thread. Unlike `forkOf`, it does not take the other run's place. */
+  branchOf?: { run: Run; step: number };
   thread?: string;
   /** Set if the run went on from a checkpoint, with no new input. `value` is what `Command.resume` gave. */
   resume?: { value?: Ref };

@@ -18,7 +18,7 @@ export function endRun(run: Run, { status, error }: Extract<RecordedEvent, { typ
   if (!step) return undefined;
   if (status === "error" && step.tasks.some((task) => task.error)) step.status = "failed";
   // A Command for the parent graph ends a run from inside a superstep, which is then over with nothing to merge.
-  const leftForParent = status === "done" && step.tasks.some((task) => task.milliseconds !== undefined);
+  const leftForParent = status === "done" && step.tasks.some((task) => task.status !== "pending");
   if (leftForParent && step.status === "planned") step.status = "merged";
   if (status === "lost") endPendingTasks(step, "lost");
   else if (status !== "interrupted" && hasRun(step)) endPendingTasks(step, "cancelled");

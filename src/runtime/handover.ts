@@ -2,6 +2,7 @@
 import path from "node:path";
 import { fs, globals } from "./node/originals";
 import type { Json } from "./protocol";
+import type { StoredRequest, Unreadable } from "./stored-protocol";
 
 /** Holds the folder's path. The variable also marks every process of the launch. */
 export const FOLDER_VARIABLE = "SUPERSTEP_LAUNCH";
@@ -14,7 +15,7 @@ export const NOTES_FILE = "notes.jsonl";
 
 export interface Invocation {
   file: string;
-  /** The name of the export. */
+  /** The name of the export. Empty, with `stored`, for the file's only graph. */
   graph: string;
   input?: Json;
   config?: Record<string, Json>;
@@ -23,6 +24,8 @@ export interface Invocation {
   resume?: Json[];
   /** The graph is an entry of langgraph.json, so its factory is called as LangGraph's server calls it. */
   isServed?: boolean;
+  /** Set where a database is to be read through the graph. */
+  stored?: StoredRequest;
   /** How a message is to name these settings, as `"graph"` or `--graph`. */
   settings?: { graph: string; program: string };
 }
@@ -37,6 +40,7 @@ export type Note =
   | { type: "old-python"; name: string }
   /** The program asked for LangGraph, which this Python does not have. */
   | { type: "no-langgraph"; interpreter: string }
+  | Unreadable
   /** The graph could not be invoked. `message` says why and what to do. */
   | { type: "refused"; message: string };
 

@@ -34,9 +34,9 @@ export interface GraphShape {
   routers: { from: string; to?: string[]; source?: SourcePosition }[];
 }
 
-/** Why a task was planned. */
+/** Why a task was planned. `update`: it stands for a stored call of `updateState`. */
 export interface Cause {
-  kind: "input" | "edge" | "route" | "goto" | "send" | "join" | "resume" | "call" | "error";
+  kind: "input" | "edge" | "route" | "goto" | "send" | "join" | "resume" | "call" | "error" | "update";
   from: string[];
 }
 
@@ -102,6 +102,8 @@ export type ProbeEvent =
       parent?: { run: number; task: string; call?: number };
       /** The run that was rewound to just after `step`; it ends here, and this one goes on in its place. */
       forkOf?: { run: number; step: number };
+      /** Only in a stored thread: it goes on from the checkpoint after `step` of that run, which keeps its own ending. */
+      branchOf?: { run: number; step: number };
       thread?: string;
       /** Set if the run goes on from a checkpoint, with no new input. `value` is what `Command.resume` gave. */
       resume?: { value?: Ref };
@@ -121,8 +123,8 @@ export type ProbeEvent =
       type: "task";
       run: number;
       task: string;
-      /** Without the time that the task, or a subgraph in it, spent at a stop. */
-      milliseconds: number;
+      /** Without the time that the task, or a subgraph in it, spent at a stop. A stored thread has none. */
+      milliseconds?: number;
       /** Milliseconds since 1970, with fractions. */
       startedAt?: number;
       /** Returned keys that no schema declares. */

@@ -19,6 +19,7 @@ const CAUSES: Record<Cause["kind"], (from: string) => string> = {
   resume: () => "resumed",
   call: (from) => `called by ${from}`,
   error: (from) => `error in ${from}`,
+  update: () => "called from outside the graph",
 };
 
 export function runName({ graph, id, thread }: Run): string {

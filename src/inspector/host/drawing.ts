@@ -174,7 +174,7 @@ function edgesOf(task: Task): DrawnEdge[] {
 
 function edgesInto({ node, causes }: Task): DrawnEdge[] {
   return causes.flatMap(({ kind, from }) =>
-    kind === "input" || kind === "resume" || kind === "call" || kind === "error"
+    kind === "input" || kind === "resume" || kind === "call" || kind === "error" || kind === "update"
       ? []
       : from.map((source) => ({ from: source, to: node, kind })),
   );

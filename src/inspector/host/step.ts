@@ -49,6 +49,7 @@ const CAUSES: Record<Cause["kind"], string> = {
   resume: "resumed",
   call: "called by",
   error: "error in",
+  update: "called from outside the graph",
 };
 
 export class StepReader {

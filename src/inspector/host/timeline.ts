@@ -93,6 +93,7 @@ export class Timeline {
     const details = [
       argument !== undefined && preview(this.recording.values, argument, 60),
       run.resume && !run.forkOf && "resumed",
+      run.branchOf && `forked after superstep ${run.branchOf.step} of ${run.branchOf.run.id}`,
       run.forkOf && `run again after superstep ${run.forkOf.step}`,
       RUN_STATUS[run.status].label,
       hidden > 0 && `${count(hidden, "middleware step")} folded`,

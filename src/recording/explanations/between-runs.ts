@@ -9,7 +9,7 @@ import { code, nodeSource, reducerSource, type Explanation } from "./explanation
  */
 export function* changesBetweenRuns(recording: Recording, step: Step): Generator<Explanation> {
   const { run } = step;
-  if (step.index > 0 || run.forkOf) return;
+  if (step.index > 0 || run.forkOf || run.branchOf) return;
   const earlier = run.conversation.slice(0, run.conversation.indexOf(run));
   const previous = earlier.findLast(({ steps }) => steps.length > 0);
   const last = previous?.steps.findLast(({ status }) => status === "merged")?.number;

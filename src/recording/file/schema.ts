@@ -46,7 +46,7 @@ const graphShape: z.ZodType<GraphShape> = z.object({
 });
 
 const cause = z.object({
-  kind: z.enum(["input", "edge", "route", "goto", "send", "join", "resume", "call", "error"]),
+  kind: z.enum(["input", "edge", "route", "goto", "send", "join", "resume", "call", "error", "update"]),
   from: texts,
 });
 
@@ -70,6 +70,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     namespace: texts,
     parent: z.object({ run: index, task: text, call: index.optional() }).optional(),
     forkOf: z.object(inStep).optional(),
+    branchOf: z.object(inStep).optional(),
     thread: text.optional(),
     resume: z.object({ value: ref.optional() }).optional(),
     state: entries,
@@ -85,7 +86,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     type: z.literal("task"),
     run: index,
     task: text,
-    milliseconds: z.number(),
+    milliseconds: z.number().optional(),
     startedAt: z.number().optional(),
     dropped: entries.optional(),
     assigned: entries.optional(),

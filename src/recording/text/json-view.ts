@@ -25,7 +25,14 @@ export function* jsonView(recording: Recording, selection: Selection = {}): Gene
   function runView(run: Run): object {
     const { id, graph, namespace, parent, forkOf, thread, status, error } = run;
     const steps = selectSteps(run, selection);
-    const head = { id, graph: graph.name, namespace, parent: parent?.run.id, forkOf: forkOf?.run.id, thread };
+    const head = {
+      id,
+      graph: graph.name,
+      namespace,
+      parent: parent?.run.id,
+      forkOf: (forkOf ?? run.branchOf)?.run.id,
+      thread,
+    };
     const resume = run.resume && { value: json(run.resume.value) };
     return {
       ...head,

@@ -109,10 +109,11 @@ class Printer {
     this.introduced.add(run);
     const { values } = this.recording;
     const { bold, dim, yellow } = this.layout.colors;
-    const { id, graph, parent, forkOf, thread, resume } = run;
+    const { id, graph, parent, forkOf, branchOf, thread, resume } = run;
     const facts = [
       parent && `in ${parent.task?.node ?? "a task"} of ${parent.run.id}`,
       forkOf && `again from superstep ${forkOf.step} of ${forkOf.run.id}`,
+      branchOf && `forked after superstep ${branchOf.step} of ${branchOf.run.id}`,
       !parent && thread !== undefined && `thread ${thread}`,
     ].filter(Boolean);
     const details = facts.length > 0 ? dim(` (${printable(facts.join(", "))})`) : "";

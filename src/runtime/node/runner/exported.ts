@@ -21,7 +21,7 @@ export interface Found {
 }
 
 /** All that tells the kinds of export apart. */
-interface Candidate {
+export interface Candidate {
   lg_is_pregel?: unknown;
   invoke?: unknown;
   compile?: () => unknown;
@@ -55,7 +55,7 @@ export async function findGraph(
 }
 
 /** Node shows CommonJS as a default export, with only those names that it can find in the text. */
-function exportsOf(namespace: Record<string, unknown>): Record<string, unknown> {
+export function exportsOf(namespace: Record<string, unknown>): Record<string, unknown> {
   const { __esModule, "module.exports": _whole, ...named } = namespace;
   const inner = named.default as Record<string, unknown> | undefined;
   if (!inner || Object.getPrototypeOf(inner) !== Object.prototype || "invoke" in inner) return named;
@@ -63,7 +63,7 @@ function exportsOf(namespace: Record<string, unknown>): Record<string, unknown> 
   return { ...inner, ...others };
 }
 
-function recognise(value: Candidate | undefined): Found | undefined {
+export function recognise(value: Candidate | undefined): Found | undefined {
   if (typeof value?.invoke === "function") {
     const engine = [value, value.graph, value.bound].find((part) => part?.lg_is_pregel) as Engine | undefined;
     return engine && { graph: value as Found["graph"], engine };

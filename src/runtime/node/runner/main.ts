@@ -1,68 +1,16 @@
 // Imports a file and invokes a graph that it exports, as the launch's `Invocation` says.
-import { randomUUID } from "node:crypto";
 import { pathToFileURL } from "node:url";
-import { inspect } from "node:util";
-import { type Invocation, leaveNote, readInvocation } from "../../handover";
-import { loadProbe } from "../inject/load-probe";
-import { describeThrown } from "../inject/thrown";
-import { type Config, findGraph, Refusal } from "./exported";
+import { type Invocation, readInvocation } from "../../handover";
+import { findGraph } from "./exported";
 import { supplyMemory } from "./memory";
-import { resumeWith } from "./resume";
-
-/** No list or text is cut, and eight levels reach a tool call's arguments. Messages print as under `console.log`. */
-const PRINTING = { depth: 8, maxArrayLength: null, maxStringLength: null, customInspect: true };
+import { configFor, exitAfter, runTurns } from "./turns";
 
 async function run(invocation: Invocation): Promise<void> {
   const config = configFor(invocation);
   const exported = (await import(pathToFileURL(invocation.file).href)) as Record<string, unknown>;
-  const { graph, engine } = await findGraph(exported, invocation, config);
-  await supplyMemory(engine, invocation.file);
-  const probe = loadProbe();
-  probe.drive(engine, invocation.graph === "default" ? undefined : invocation.graph);
-  const answers = [...(invocation.resume ?? [])];
-  let turn: { input: unknown } | undefined = { input: invocation.input === undefined ? {} : invocation.input };
-  let hasFailed = false;
-  while (turn) {
-    try {
-      const result: unknown = await graph.invoke(turn.input, config);
-      console.log(withoutControls(inspect(result, PRINTING)));
-      hasFailed = false;
-      const paused = { engine, file: invocation.file, config, result };
-      turn = answers.length > 0 ? await resumeWith(answers.shift()!, paused) : undefined;
-    } catch (error) {
-      // The thread keeps its checkpoints, so the conversation can go on.
-      console.error(error);
-      leaveNote({ type: "threw", message: describeThrown(error) });
-      hasFailed = true;
-      turn = undefined;
-    }
-    turn ??= await probe.nextTurn();
-  }
-  if (hasFailed) process.exitCode = 1;
+  const found = await findGraph(exported, invocation, config);
+  await supplyMemory(found.engine, invocation.file);
+  await runTurns(found, invocation, config);
 }
 
-/** A message's own printing escapes as JSON does, which leaves the controls that some terminals act on. */
-function withoutControls(text: string): string {
-  return text.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
-}
-
-function configFor({ config, context }: Invocation): Config {
-  const configurable = { thread_id: randomUUID(), ...(config?.configurable as object | undefined) };
-  return { ...config, configurable, ...(context !== undefined && { context }) };
-}
-
-/** The file may have opened a server or a pool of connections, which would keep the process alive for good. */
-async function exit(status?: number): Promise<never> {
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
-  process.exit(status ?? process.exitCode);
-}
-
-// Any other error is left uncaught, and Node reports it as it would in the user's own program.
-void run(readInvocation()).then(
-  () => exit(),
-  (error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
-    leaveNote({ type: "refused", message: error.message });
-    return exit(2);
-  },
-);
+exitAfter(run(readInvocation()));

@@ -5,7 +5,7 @@ import { ENGINE_FILE } from "../inject/rewrite";
 import { loadProbe } from "../inject/load-probe";
 import type { Engine } from "./exported";
 
-interface LangGraph {
+export interface LangGraph {
   MemorySaver: new () => object;
   InMemoryStore: new () => object;
   Command: new (fields: { resume: unknown }) => object;

@@ -77,15 +77,20 @@ async def run_turns(value: object, invocation: Message) -> int:
     return status
 
 
-def main() -> None:
-    invocation = json.loads(Path(Launch.folder or "", "invocation.json").read_bytes())
-    file = Path(invocation["file"])
+def read_invocation() -> Message:
+    """Also gives the process the import path and the arguments that the user's file expects."""
+    invocation: Message = json.loads(Path(Launch.folder or "", "invocation.json").read_bytes())
     # Last, as on LangGraph's server, so that a module there hides none of the standard library's.
     sys.path.extend(sys.argv[1:])
-    sys.argv[:] = [str(file)]
+    sys.argv[:] = [invocation["file"]]
+    return invocation
+
+
+def main() -> None:
+    invocation = read_invocation()
     try:
         # The file is imported before any event loop runs, since it may start one of its own.
-        value = find_export(import_file(file, invocation["settings"]), invocation)
+        value = find_export(import_file(Path(invocation["file"]), invocation["settings"]), invocation)
         sys.exit(asyncio.run(run_turns(value, invocation)))
     except Refusal as refusal:
         leave_note(type="refused", message=str(refusal))

@@ -62,7 +62,7 @@ function compileImported(promotes: boolean): void {
 
 function needsPromotion(): boolean {
   const entry = process.argv[1] ?? "";
-  const program = path.basename(entry) === "node-runner.js" ? readInvocation().file : entry;
+  const program = /^node-(?:runner|stored)\.js$/.test(path.basename(entry)) ? readInvocation().file : entry;
   if (!NEEDS_COMPILING.test(program) || !fs.existsSync(program)) return false;
   const file = fs.realpathSync(program);
   return !isModule(file) && compile(file, "commonjs").awaits;

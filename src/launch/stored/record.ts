@@ -1,0 +1,198 @@
+// Gives a recording the ordinary events of the runs that a thread's checkpoints tell of.
+import { type Connection, type Recording, type Run, START } from "../../recording";
+import type { GraphShape } from "../../runtime/protocol";
+import type { StoredCheckpoint } from "../../runtime/stored-protocol";
+import type { RunDraft, StepDraft } from "./drafts";
+import { notices, storedErrors } from "./errors";
+import { RunFinder } from "./runs";
+import type { StoredTask } from "./tasks";
+import { BRANCH, mayBeState, type Stored } from "./thread";
+
+/** Keeps a line of the file far below the length that a reader takes, even with long texts. */
+const NODES_PER_EVENT = 500;
+
+/** Returns the draft behind each new run. Throws a `LaunchError`, with nothing recorded, if the graph does not fit. */
+export function recordThread(stored: Stored, recording: Recording): Map<Run, RunDraft> {
+  const told = new Map<string, string>();
+  const tell = (kind: string, notice: string): void => void (told.has(kind) || told.set(kind, notice));
+  checkFit(stored, tell);
+  const roots = findRuns(stored, tell);
+  const connection = recording.connect();
+  connection.accept({ type: "environment", variables: stored.environment });
+  for (let start = 0; start < stored.nodes.length; start += NODES_PER_EVENT) {
+    connection.accept({ type: "values", nodes: stored.nodes.slice(start, start + NODES_PER_EVENT) });
+  }
+  for (const message of told.values()) connection.accept({ type: "problem", message });
+  const recorder = new Recorder(stored, connection);
+  for (const run of roots) recorder.run(run);
+  return recorder.drafts;
+}
+
+function checkFit(stored: Stored, tell: (kind: string, notice: string) => void): void {
+  const own = stored.checkpoints.filter(({ namespace }) => !namespace);
+  const shape = stored.graphs.get(own[0]?.graph)?.shape;
+  if (!shape) return;
+  const declared = new Set(shape.nodes.map(({ name }) => name));
+  const channels = new Set(own.flatMap((checkpoint) => checkpoint.channels));
+  const sends = own.flatMap((checkpoint) => stored.values.items(checkpoint.sends ?? null));
+  const ran = new Set(own.flatMap(({ nodes }) => nodes));
+  const used = [
+    ...[...channels].flatMap((name) => (name.startsWith(BRANCH) ? name.slice(BRANCH.length) : [])),
+    ...sends.flatMap((send) => stored.values.text(stored.values.entries(send).get("node")) ?? []),
+    // The functional API's tasks are among these too, so they count only if none is a node.
+    ...([...ran].some((node) => declared.has(node)) ? [] : ran),
+  ];
+  const missing = [...new Set(used)].filter((node) => !declared.has(node) && node !== "__end__");
+  if (missing.length > 0) throw storedErrors.misfit(own[0]!.thread, shape.name, missing);
+  const removed = [...channels].filter(
+    (name) => mayBeState(name) && !declared.has(name) && !stored.isState(own[0]!, name),
+  );
+  if (removed.length > 0) tell("removedChannels", notices.removedChannels(removed));
+}
+
+/** The top-level runs, each with those of its subgraphs within it. */
+function findRuns(stored: Stored, tell: (kind: string, notice: string) => void): RunDraft[] {
+  const byNamespace = new Map<string, StoredCheckpoint[]>();
+  for (const checkpoint of stored.checkpoints) {
+    if (!byNamespace.has(checkpoint.namespace)) byNamespace.set(checkpoint.namespace, []);
+    byNamespace.get(checkpoint.namespace)!.push(checkpoint);
+  }
+  // By the checkpoint that their parent graph stood at.
+  const waiting = new Map<string, Set<RunDraft>>();
+  const takeRuns = ({ id }: StoredCheckpoint, task: StoredTask): RunDraft[] => {
+    const runs = [...(waiting.get(id) ?? [])].filter(({ first }) => isInvokedBy(task, first.namespace));
+    for (const run of runs) waiting.get(id)!.delete(run);
+    return runs.sort(byStart);
+  };
+  const depthOf = ([first]: StoredCheckpoint[]): number => (first!.namespace ? first!.namespace.split("|").length : 0);
+  for (const checkpoints of [...byNamespace.values()].sort((a, b) => depthOf(b) - depthOf(a))) {
+    const { namespace, graph } = checkpoints[0]!;
+    if (graph === undefined) tell(nodeOf(namespace), notices.unknownSubgraph(nodeOf(namespace)));
+    for (const run of new RunFinder({ stored, takeRuns, tell }).find(checkpoints)) {
+      const parent = parentOf(run.first) ?? "";
+      waiting.set(parent, (waiting.get(parent) ?? new Set()).add(run));
+    }
+  }
+  return [...waiting.values()].flatMap((runs) => [...runs]).sort(byStart);
+}
+
+const byStart = (a: RunDraft, b: RunDraft): number => Number(a.first.id > b.first.id) - Number(a.first.id < b.first.id);
+
+/** The checkpoint of the nearest graph around, which is the latest of those that are named. */
+export function parentOf({ parents, namespace }: StoredCheckpoint): string | undefined {
+  return Object.entries(parents)
+    .flatMap(([outer, id]) => (outer === namespace ? [] : id))
+    .sort()
+    .at(-1);
+}
+
+/** A namespace's parts are `node:task`, `node` for a subgraph with a memory of its own, and a number for a further call. */
+function namedParts(namespace: string): string[] {
+  return namespace.split("|").filter((part) => !/^\d+$/.test(part));
+}
+
+function nodeOf(namespace: string): string {
+  return namedParts(namespace).at(-1)?.split(":")[0] ?? "";
+}
+
+/** A task of the functional API may lie between a node and its subgraph. */
+export function isInvokedBy({ id, node }: { id: string; node: string }, namespace: string): boolean {
+  return namespace.includes(`:${id}`) || namedParts(namespace).at(-1) === node;
+}
+
+class Recorder {
+  readonly drafts = new Map<Run, RunDraft>();
+  private readonly graphs = new Map<number | string, number>();
+  /** The run that first reached each checkpoint. */
+  private readonly reached = new Map<StoredCheckpoint, number>();
+
+  constructor(
+    private readonly stored: Stored,
+    private readonly connection: Connection,
+  ) {}
+
+  run(draft: RunDraft, parent?: { run: number; task: string }, hasParentFinished = false): void {
+    const { first, resume, branchOf, steps, joins } = draft;
+    const run = this.drafts.size;
+    const branched = branchOf && this.reached.get(branchOf);
+    this.connection.accept({
+      type: "run",
+      run,
+      graph: this.graphOf(first),
+      namespace: first.namespace ? first.namespace.split("|") : [],
+      parent,
+      branchOf: branched === undefined ? undefined : { run: branched, step: branchOf!.step },
+      thread: first.thread,
+      // A subgraph is not given its parent's answer as input.
+      resume: resume && (parent ? {} : resume),
+      state: [...draft.initial],
+    });
+    this.drafts.set(this.connection.run(run)!, draft);
+    // A Command for the parent graph ends a subgraph without a last checkpoint.
+    const status = hasParentFinished && draft.status === "lost" ? "done" : draft.status;
+    const last = steps.at(-1);
+    if (status !== draft.status && last?.tasks.length === 1) last.tasks[0]!.outcome ??= {};
+    const ids = new Map<object, string>();
+    for (const step of steps) this.step(run, step, ids);
+    for (const checkpoint of [...steps.flatMap(({ from }) => from ?? []), draft.last]) {
+      if (!this.reached.has(checkpoint)) this.reached.set(checkpoint, run);
+    }
+    if (status === "done" && last && joins.length > 0) {
+      this.connection.accept({ type: "plan", run, step: last.number + 1, tasks: [], joins });
+    }
+    this.connection.accept({ type: "end", run, status, error: draft.error });
+  }
+
+  private step(
+    run: number,
+    { number: step, tasks, joins, channels, provisional }: StepDraft,
+    ids: Map<object, string>,
+  ): void {
+    for (const task of tasks) ids.set(task, `t${ids.size + 1}`);
+    const idOf = new Map<string | undefined, string>(tasks.map((task) => [task.id, ids.get(task)!]));
+    const planned = tasks.map(({ id, node, causes, argument }) => ({ id: idOf.get(id)!, node, causes, argument }));
+    this.connection.accept({ type: "plan", run, step, tasks: planned, joins });
+    for (const { id, runs, outcome } of tasks) {
+      const task = idOf.get(id)!;
+      for (const inner of runs) this.run(inner, { run, task }, !!outcome && !outcome.error && !outcome.interrupts);
+      if (outcome) this.connection.accept({ type: "task", run, task, ...outcome });
+    }
+    if (!channels) return;
+    const renamed = channels.map((merge) => ({
+      ...merge,
+      updates: merge.updates.map((update) => ({ ...update, task: idOf.get(update.task) })),
+    }));
+    this.connection.accept({ type: "merge", run, step, channels: renamed, provisional });
+  }
+
+  private graphOf({ graph, namespace }: StoredCheckpoint): number {
+    const key = graph ?? nodeOf(namespace);
+    if (!this.graphs.has(key)) {
+      const shape = this.stored.graphs.get(graph)?.shape ?? this.shapeAsStored(nodeOf(namespace));
+      this.connection.accept({ type: "graph", graph: this.graphs.size, shape });
+      this.graphs.set(key, this.graphs.size);
+    }
+    return this.graphs.get(key)!;
+  }
+
+  private shapeAsStored(name: string): GraphShape {
+    const own = this.stored.checkpoints.filter(
+      ({ graph, namespace }) => graph === undefined && nodeOf(namespace) === name,
+    );
+    const channels = new Set(own.flatMap((checkpoint) => checkpoint.channels).filter(mayBeState));
+    const nodes = new Set(own.flatMap(({ view }) => view.tasks.flatMap(({ node }) => (node === START ? [] : node))));
+    return {
+      name,
+      channels: [...channels].map((channel) => ({
+        name: channel,
+        merge: "batch",
+        input: true,
+        output: true,
+        private: false,
+      })),
+      nodes: [...nodes].map((node) => ({ name: node })),
+      edges: [],
+      routers: [],
+    };
+  }
+}

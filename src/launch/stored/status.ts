@@ -1,0 +1,42 @@
+// How a thread stands, as its latest checkpoint tells.
+import type { StoredCheckpoint } from "../../runtime/stored-protocol";
+import { writersAt } from "./tasks";
+import { BRANCH, type Stored } from "./thread";
+
+/** `unfinished`: tasks are left and nothing says why, so it is still running or was stopped from outside. */
+export type ThreadStatus = "done" | "interrupted" | "error" | "unfinished" | "unreadable";
+
+export interface ThreadSummary {
+  id: string;
+  /** An ISO time. Absent for a thread that the other language wrote. */
+  updated?: string;
+  /** The number of its latest superstep. */
+  steps?: number;
+  status: ThreadStatus;
+}
+
+export function summaryOf(stored: Stored, latest: StoredCheckpoint): ThreadSummary {
+  const updated = new Date(latest.time).toISOString();
+  return { id: latest.thread, updated, steps: Math.max(latest.step, 0), status: statusAt(stored, latest) };
+}
+
+function statusAt(stored: Stored, latest: StoredCheckpoint): ThreadStatus {
+  const writers = [...writersAt(stored, latest).values()];
+  if (latest.mergeError ?? writers.some(({ error, isHandled }) => error && !isHandled)) return "error";
+  if (writers.some(({ questions, hasFinished }) => questions && !hasFinished)) return "interrupted";
+  // The thread may be another graph's, for which this one plans no task.
+  const isWaiting =
+    latest.view.tasks.length > 0 || latest.sends || latest.filled.some((name) => name.startsWith(BRANCH));
+  if (!isWaiting) return "done";
+  return latest.source === "update" || isPausedAt(stored, latest) ? "interrupted" : "unfinished";
+}
+
+/** Whether one of the graph's static interrupts lies before the checkpoint's next tasks. */
+export function isPausedAt(stored: Stored, { graph, view }: StoredCheckpoint): boolean {
+  const { shape, pausesBefore = [], pausesAfter = [] } = stored.graphs.get(graph) ?? {};
+  const leadsTo = (from: string, to: string): boolean =>
+    shape!.edges.some((edge) => edge.to === to && edge.from.includes(from)) ||
+    shape!.routers.some((router) => router.from === from && router.to?.includes(to) !== false) ||
+    shape!.nodes.some(({ name, ends }) => name === from && ends?.includes(to));
+  return view.tasks.some(({ node }) => pausesBefore.includes(node) || pausesAfter.some((from) => leadsTo(from, node)));
+}

@@ -1,0 +1,61 @@
+import { Values } from "../../recording/values/store";
+import type { Ref, ValueNode } from "../../runtime/protocol";
+import type { StoredCheckpoint, StoredEvent, StoredGraph } from "../../runtime/stored-protocol";
+
+export const BRANCH = "branch:to:";
+export const SENDS = "__pregel_tasks";
+/** The writer of what a Command gives as input. */
+export const NULL_TASK = "00000000-0000-0000-0000-000000000000";
+
+const INTERRUPT_ID = /^[\da-f]{32}$/;
+
+/** What a runner or a server has told of one thread, or for a list, of each thread's latest checkpoint. */
+export class Stored {
+  readonly values = new Values();
+  readonly nodes: ValueNode[] = [];
+  readonly graphs = new Map<number | undefined, StoredGraph>();
+  /** A parent precedes its children. */
+  readonly checkpoints: StoredCheckpoint[] = [];
+  readonly foreignThreads: string[] = [];
+  readonly environment: [name: string, value: string][] = [];
+  private absentRef?: Ref;
+
+  take(event: StoredEvent): void {
+    if (event.type === "checkpoint") this.checkpoints.push(event);
+    else if (event.type === "storedGraph") this.graphs.set(event.graph, event);
+    else if (event.type === "foreignThread") this.foreignThreads.push(event.thread);
+    else for (const node of event.nodes) this.add(node);
+  }
+
+  /** Stands for a value that there was, but that no checkpoint holds. */
+  get absent(): Ref {
+    return (this.absentRef ??= this.add({ kind: "atom", type: "absent", text: "(not stored)" }));
+  }
+
+  /** Whether `channel` holds state, as opposed to those with which LangGraph schedules nodes. */
+  isState({ graph }: StoredCheckpoint, channel: string): boolean {
+    const declared = this.graphs.get(graph)?.shape.channels;
+    return declared ? declared.some(({ name }) => name === channel) : mayBeState(channel);
+  }
+
+  /** What `Command.resume` gave last, if it was for a question that was asked at this checkpoint. */
+  latestAnswerAt(checkpoint: StoredCheckpoint): Ref | undefined {
+    const rootOf = ({ namespace, id, parents }: StoredCheckpoint) => (namespace ? parents[""] : id);
+    const root = rootOf(checkpoint);
+    const within = this.checkpoints.filter((each) => rootOf(each) === root);
+    if (within.findLast(({ writes }) => writes.some(([, name]) => name === "__interrupt__")) !== checkpoint)
+      return undefined;
+    const answer = within[0]!.writes.find(([task, name]) => task === NULL_TASK && name === "__resume__")?.[2];
+    const [key] = this.values.entries(answer ?? null).keys();
+    return key && INTERRUPT_ID.test(key) ? undefined : answer;
+  }
+
+  private add(node: ValueNode): Ref {
+    this.values.add(node);
+    return [this.nodes.push(node) - 1];
+  }
+}
+
+export function mayBeState(channel: string): boolean {
+  return channel === "__root__" || !/^(?:branch:|join:|start:|__)/.test(channel);
+}

@@ -1,0 +1,91 @@
+// Imports the user's graph, and lists or reads the threads of a database, or runs one on from a copy in memory.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { pathToFileURL } from "node:url";
+import { type Invocation, leaveNote, readInvocation } from "../../../handover";
+import { PROBE_VARIABLE } from "../../../protocol";
+import { Connection } from "../../connection";
+import { CALL_HOOK, MARK } from "../../inject/rewrite";
+import type { Pregel } from "../../seam/internals";
+import { graphName } from "../../seam/shape";
+import { type GraphLibrary, holdRuns, type Saver, skipHistory, subgraphAt } from "../../seam/stored";
+import { type Candidate, type Config, exportsOf, findGraph, type Found, recognise, Refusal } from "../exported";
+import { findLangGraph } from "../memory";
+import { configFor, exitAfter, runTurns } from "../turns";
+import { Checkpoints } from "./checkpoints";
+import { CannotRead, openDatabase } from "./databases";
+import { Sender } from "./sender";
+import { sharingItems } from "./shared-items";
+
+/** Set in the one run that the user has asked for. */
+const restarted = new AsyncLocalStorage<true>();
+
+/** A script is run only up to where it invokes a graph, and that graph is then the one to read with. */
+async function importWithoutRunning(invocation: Invocation, config: Config): Promise<Found> {
+  const prepare = Reflect.get(globalThis, CALL_HOOK) as (graph: unknown) => void;
+  const invoked = new Promise<Found>((resolve) => {
+    const value = (graph: Candidate | undefined): void => {
+      if (restarted.getStore()) return prepare(graph);
+      if (typeof graph !== "object" || !graph || !(MARK in graph)) return;
+      holdRuns(graph, () => restarted.getStore() ?? false);
+      resolve(recognise(graph)!);
+    };
+    Reflect.defineProperty(globalThis, CALL_HOOK, { value });
+  });
+  const imported = import(pathToFileURL(invocation.file).href).then(async (exported: Record<string, unknown>) => {
+    const graph = invocation.graph || onlyGraph(exportsOf(exported));
+    const found = await findGraph(exported, { ...invocation, graph }, config).catch(async (error: unknown) => {
+      // A script that exports nothing may still be on its way to invoking its graph.
+      if (Object.keys(exportsOf(exported)).length === 0) await new Promise((idle) => process.once("beforeExit", idle));
+      throw error;
+    });
+    invocation.graph = graph;
+    return found;
+  });
+  return Promise.race([imported, invoked]);
+}
+
+function onlyGraph(exported: Record<string, unknown>): string {
+  const compiled = Object.entries(exported).flatMap(([name, value]) => {
+    const engine = typeof (value as Candidate | null)?.invoke === "function" && recognise(value as Candidate)?.engine;
+    return engine ? [{ name, graph: engine as unknown as Pregel }] : [];
+  });
+  const inner = compiled.flatMap(({ graph }) => Object.keys(graph.nodes).map((node) => subgraphAt(graph, node)));
+  const outer = compiled.filter(({ graph }) => !inner.includes(graph));
+  return new Set(outer.map(({ graph }) => graph)).size === 1 ? outer[0]!.name : "graph";
+}
+
+async function serve(invocation: Invocation): Promise<void> {
+  const request = invocation.stored!;
+  const config = configFor(invocation);
+  const found = await importWithoutRunning(invocation, config);
+  const { engine } = found;
+  const library = await findLangGraph(engine, invocation.file);
+  if (!library) throw new CannotRead("package", "@langchain/langgraph");
+  const own = (engine.checkpointer instanceof Object ? engine.checkpointer : new library.MemorySaver()) as Saver;
+  const schema = own.options?.schema === "public" ? undefined : own.options?.schema;
+  const database = await openDatabase(request.database, invocation.file, sharingItems(own.serde), schema);
+  const root = engine as unknown as Pregel;
+  const checkpoints = new Checkpoints(root, database.saver, library as unknown as GraphLibrary);
+  if (!invocation.graph || invocation.graph === "default") invocation.graph = graphName(root) ?? "graph";
+  if (request.action !== "restart") {
+    if (request.action === "list") skipHistory(database.saver);
+    const rows = await database.rows(request.query);
+    const connection = new Connection(process.env[PROBE_VARIABLE]!);
+    await new Sender(connection, checkpoints, invocation.graph, request.action === "read").sendAll(rows);
+    return void (await database.close());
+  }
+  const memory = Object.assign(new library.MemorySaver() as Saver, { serde: own.serde });
+  await checkpoints.copy(request.checkpoints, memory);
+  await database.close();
+  // The user's store may be in the same database.
+  Object.assign(engine, { checkpointer: memory, store: new library.InMemoryStore() });
+  await restarted.run(true, () => runTurns(found, invocation, config));
+}
+
+exitAfter(
+  serve(readInvocation()).catch((error: unknown) => {
+    if (!(error instanceof CannotRead)) throw error;
+    leaveNote(error.note);
+    throw new Refusal(error.note.message);
+  }),
+);

@@ -1,0 +1,170 @@
+// The private parts of LangGraph and its savers that reading a stored thread needs.
+import { BRANCH, PULL, SENDS, START, type Checkpoint, type Pregel } from "./internals";
+
+export const INTERRUPT = "__interrupt__";
+export const ERROR = "__error__";
+export const RESUME = "__resume__";
+/** The writer of what a Command gives as input. */
+export const NULL_TASK = "00000000-0000-0000-0000-000000000000";
+
+export type PendingWrite = [task: string, channel: string, value: unknown];
+
+export interface Where {
+  configurable: { thread_id: string; checkpoint_ns?: string; checkpoint_id?: string };
+}
+
+/** LangGraph's CheckpointTuple. */
+export interface Saved {
+  config: Where;
+  checkpoint: Checkpoint & { ts: string; channel_values: Record<string, unknown> };
+  metadata?: { source?: string; step?: number; parents?: Record<string, string> };
+  pendingWrites?: PendingWrite[];
+}
+
+/** What a checkpoint's delta channels are made from, in place of the saver's whole history. */
+export interface Origin {
+  values: Map<string, unknown>;
+  writes: PendingWrite[];
+}
+
+export interface Serde {
+  loadsTyped(type: string, data: Uint8Array | string): Promise<unknown>;
+}
+
+export interface Saver {
+  serde: Serde;
+  /** A PostgresSaver's. */
+  options?: { schema?: string };
+  getTuple(config: Where): Promise<Saved | undefined>;
+  getDeltaChannelHistory?(options: unknown): Promise<unknown>;
+  put(config: Where, checkpoint: unknown, metadata: unknown, versions: unknown): Promise<Where>;
+  putWrites(config: Where, writes: [string, unknown][], task: string): Promise<void>;
+}
+
+interface Readable extends Pregel {
+  streamChannelsAsIs: string | string[];
+  interruptBefore?: string[] | "*";
+  interruptAfter?: string[] | "*";
+  getState(config: Where): Promise<{ values: unknown; tasks: { id: string; name: string; path?: unknown[] }[] }>;
+  getSubgraphs(namespace: string, recurse: boolean): Iterable<[string, Pregel]>;
+}
+
+interface StandInBuilder {
+  addNode(name: string, run: () => object): unknown;
+  addEdge(from: string | string[], to: string): unknown;
+  compile(): Pregel;
+}
+
+export interface GraphLibrary {
+  StateGraph: new (state: unknown) => StandInBuilder;
+  Annotation: { Root(channels: object): unknown };
+}
+
+/** Makes the calls of `graph` wait for ever, before they touch its checkpointer, unless `mayRun`. */
+export function holdRuns(graph: object, mayRun: () => boolean): void {
+  const engine = graph as { _streamIterator(...given: unknown[]): unknown };
+  const prototype = Object.getPrototypeOf(graph) as typeof engine;
+  engine._streamIterator = function (...given) {
+    return mayRun() ? prototype._streamIterator.apply(this, given) : { next: () => new Promise(() => {}) };
+  };
+}
+
+/** What `getState` gives for `saved`. Only for a thread's latest checkpoint does it merge the tasks' writes. */
+export async function snapshotOf(graph: Pregel, saver: Saver, saved: Saved, mergesWrites: boolean, from?: Origin) {
+  const historyOf = (name: string) => ({
+    seed: from!.values.get(name),
+    writes: from!.writes.filter(([, to]) => to === name),
+  });
+  const checkpointer = Object.assign(Object.create(saver) as Saver, {
+    getTuple: () => Promise.resolve(saved),
+    // A reducer may change what it is given, and the saver's values are shared between checkpoints.
+    getDeltaChannelHistory: async (options: { channels: string[] }) =>
+      copyPlain(
+        from
+          ? Object.fromEntries(options.channels.map((name) => [name, historyOf(name)]))
+          : await saver.getDeltaChannelHistory?.(options),
+      ),
+  });
+  const reader = Object.assign(Object.create(graph) as Readable, { checkpointer, config: undefined });
+  const configurable = { thread_id: saved.config.configurable.thread_id, checkpoint_id: mergesWrites ? "" : "pinned" };
+  const { values, tasks } = await reader.getState({ configurable });
+  return {
+    // The snapshot of a state that is a single value does not tell empty from null.
+    values: typeof reader.streamChannelsAsIs === "string" ? undefined : (values as Record<string, unknown>),
+    tasks: tasks.map(({ id, name, path = [PULL] }) => ({
+      id,
+      node: name,
+      send: path[0] === PULL ? undefined : Number(path[1]),
+    })),
+  };
+}
+
+/** Delta channels then read as empty, and their ancestors are not loaded. */
+export function skipHistory(saver: Saver): void {
+  saver.getDeltaChannelHistory = () => Promise.resolve({});
+}
+
+/** Copies lists and plain objects at every depth, and keeps instances such as messages. */
+export function copyPlain<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyPlain) as Value;
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copyPlain(part)])) as Value;
+}
+
+export function subgraphAt(root: Pregel, path: string): Pregel | undefined {
+  const [found] = (root as Readable).getSubgraphs(path, true);
+  return found?.[1].nodes && found[1];
+}
+
+export function nodesIn({ versions_seen }: Checkpoint): string[] {
+  return Object.keys(versions_seen).filter((name) => !name.startsWith("__"));
+}
+
+/** LangGraph changes it whenever it resumes a run. */
+export function resumeMarkOf({ versions_seen }: Checkpoint): string {
+  return Object.entries(versions_seen[INTERRUPT] ?? {})
+    .sort()
+    .join();
+}
+
+export function hasDeltaChannel({ channels }: Pregel): boolean {
+  return Object.values(channels).some((channel) => channel?.lc_graph_name === "DeltaChannel");
+}
+
+export function sendsIn(checkpoint: Saved["checkpoint"]): { node: string }[] {
+  // Some versions store a Topic as a pair of lists.
+  return [checkpoint.channel_values[SENDS] ?? checkpoint.pending_sends ?? []].flat(2) as { node: string }[];
+}
+
+function plannedNodes(checkpoint: Saved["checkpoint"]): string[] {
+  const branches = Object.keys(checkpoint.channel_versions).filter((name) => name.startsWith(BRANCH));
+  return [...branches.map((name) => name.slice(BRANCH.length)), ...sendsIn(checkpoint).map(({ node }) => node)];
+}
+
+export function fits({ nodes, channels }: Pregel, checkpoint: Saved["checkpoint"]): boolean {
+  return (
+    plannedNodes(checkpoint).every((node) => node in nodes) &&
+    Object.keys(checkpoint.channel_versions).every((name) => name in channels)
+  );
+}
+
+/** A graph with the nodes and joins that the checkpoint names. LangGraph gives its tasks the ids of the real ones. */
+export function standInFor(checkpoint: Saved["checkpoint"], { StateGraph, Annotation }: GraphLibrary): Pregel {
+  const builder = new StateGraph(Annotation.Root({}));
+  const joins = Object.keys(checkpoint.channel_versions)
+    .filter((name) => name.startsWith("join:"))
+    .map((name) => ({ sources: name.split(":")[1]!.split("+"), target: name.split(":")[2]! }));
+  const joined = joins.flatMap(({ sources, target }) => [...sources, target]);
+  for (const node of new Set([...plannedNodes(checkpoint), ...joined])) {
+    builder.addNode(node, () => ({}));
+    builder.addEdge(START, node);
+  }
+  for (const { sources, target } of joins) builder.addEdge(sources, target);
+  return builder.compile();
+}
+
+export function staticInterrupts(graph: Pregel): { pausesBefore: string[]; pausesAfter: string[] } {
+  const { interruptBefore, interruptAfter } = graph as Readable;
+  const named = (nodes: string[] | "*" = []): string[] => (nodes === "*" ? Object.keys(graph.nodes) : nodes);
+  return { pausesBefore: named(interruptBefore), pausesAfter: named(interruptAfter) };
+}

@@ -1,0 +1,131 @@
+"""The private parts of LangGraph and its savers that reading a stored thread needs."""
+
+import copy
+import gc
+import importlib
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias, TypedDict
+
+from ..values.kinds import kind_of
+from .internals import BRANCH, SENDS, START, Pregel, is_a
+
+Saver: TypeAlias = Any
+# LangGraph's CheckpointTuple.
+Saved: TypeAlias = Any
+
+INTERRUPT = "__interrupt__"
+ERROR = "__error__"
+RESUME = "__resume__"
+STOPS = (INTERRUPT, ERROR, RESUME)
+# The writer of what a Command gives as input.
+NULL_TASK = "00000000-0000-0000-0000-000000000000"
+
+
+class _NoState(TypedDict):
+    unused: None
+
+
+def skip_setup(saver: Saver) -> Saver:
+    """A SqliteSaver's first read would create and alter tables."""
+    saver.is_setup = True
+    return saver
+
+
+def on_run(before: Callable[[Pregel], None]) -> None:
+    """Calls `before` as any graph is about to run, before it has touched its checkpointer."""
+    engine = importlib.import_module("langgraph.pregel").Pregel
+    defaults = engine._defaults
+
+    def guarded(graph: Pregel, *args: object, **options: object) -> object:
+        before(graph)
+        return defaults(graph, *args, **options)
+
+    engine._defaults = guarded
+
+
+def serde_of(graph: Pregel) -> object:
+    """The graph's own serializer, which may decrypt, with each distinct message decoded only once.
+
+    Every checkpoint holds the whole conversation, so decoding all of them takes the square of its length.
+    """
+    allow = getattr(graph, "_apply_checkpointer_allowlist", lambda saver: saver)
+    serde = copy.copy(allow(graph.checkpointer).serde)
+    inner = serde
+    if is_a(serde, "EncryptedSerializer"):
+        inner = serde.serde = copy.copy(serde.serde)
+    decode = getattr(inner, "_unpack_ext_hook", None)
+    messages: dict[bytes, object] = {}
+
+    def decode_once(code: int, data: bytes) -> object:
+        found = messages.get(data)
+        if found is None and decode:
+            found = decode(code, data)
+            if kind_of(found).role:
+                messages[data] = found
+        return found
+
+    if decode:
+        inner._unpack_ext_hook = decode_once
+    return serde
+
+
+def snapshot_of(graph: Pregel, saver: Saver, saved: Saved, *, merges_writes: bool) -> Any:
+    """What `get_state` gives for `saved`. Only for a thread's latest checkpoint does it merge the tasks' writes."""
+    pinned, reader = copy.copy(saver), copy.copy(graph)
+    pinned.get_tuple = lambda _config: saved
+    if hasattr(saver, "get_delta_channel_history"):
+        pinned.get_delta_channel_history = saver.get_delta_channel_history
+    reader.checkpointer, reader.config = pinned, None
+    latest = {"thread_id": saved.config["configurable"]["thread_id"]}
+    return reader.get_state({"configurable": latest if merges_writes else {**latest, "checkpoint_id": "pinned"}})
+
+
+def skip_history(saver: Saver) -> None:
+    """Delta channels then read as empty, and their ancestors are not loaded."""
+    saver.get_delta_channel_history = lambda **_asked: {}
+
+
+def keyed_values(graph: Pregel, snapshot: Any) -> dict[str, object] | None:
+    """None for a graph whose state is a single value, since its snapshot does not tell empty from None."""
+    return None if isinstance(graph.stream_channels_asis, str) else dict(snapshot.values)
+
+
+def nodes_in(checkpoint: Any) -> list[str]:
+    return [name for name in checkpoint["versions_seen"] if not name.startswith("__")]
+
+
+def sends_in(checkpoint: Any) -> list[Any]:
+    return list(checkpoint["channel_values"].get(SENDS) or checkpoint.get("pending_sends") or ())
+
+
+def _planned_nodes(checkpoint: Any) -> set[str]:
+    branches = (name.removeprefix(BRANCH) for name in checkpoint["channel_versions"] if name.startswith(BRANCH))
+    return {*branches, *(send.node for send in sends_in(checkpoint))}
+
+
+def compiled_graphs() -> list[Pregel]:
+    engine = importlib.import_module("langgraph.pregel").Pregel
+    return [found for found in gc.get_objects() if issubclass(type(found), engine)]
+
+
+def fits(graph: Pregel, checkpoint: Any) -> bool:
+    has_nodes = _planned_nodes(checkpoint) <= graph.nodes.keys()
+    return has_nodes and all(name in graph.channels for name in checkpoint["channel_versions"])
+
+
+def stand_in_for(checkpoint: Any) -> Pregel:
+    """A graph with the nodes and joins that the checkpoint names. Its tasks get the same ids as the real ones."""
+    builder = importlib.import_module("langgraph.graph").StateGraph(_NoState)
+    joins = [name.split(":")[1:] for name in checkpoint["channel_versions"] if name.startswith("join:")]
+    joined: Iterable[str] = (node for sources, target in joins for node in (*sources.split("+"), target))
+    nodes = sorted({*_planned_nodes(checkpoint), *joined}) or ["nothing"]
+    for node in nodes:
+        builder.add_node(node, lambda _state: None)
+    for sources, target in joins:
+        builder.add_edge(sources.split("+"), target)
+    return builder.add_edge(START, nodes[0]).compile()
+
+
+def static_interrupts(graph: Pregel) -> dict[str, list[str]]:
+    given = {"pausesBefore": graph.interrupt_before_nodes, "pausesAfter": graph.interrupt_after_nodes}
+    return {when: list(graph.nodes if nodes == "*" else nodes) for when, nodes in given.items()}
