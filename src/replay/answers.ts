@@ -23,7 +23,7 @@ export function httpAnswer({ recording }: Side, call: Call, { request, response 
   if (request.body?.form === "omitted") return { reason: "its request was too large to record, or was a stream" };
   if (error) return { verdict: { action: "fail", error } };
   if (status === undefined) return { reason: UNFINISHED };
-  if (body?.form === "omitted") return { reason: "its response was too large to record" };
+  if (body?.form === "omitted") return { reason: "its response was too large to record, or could not be read" };
   const text = recording.values.text(body?.value) ?? "";
   if (text === REDACTED) return { reason: WAS_REDACTED };
   const chunks = body?.form === "base64" ? [text] : chunksOf(text, headers);

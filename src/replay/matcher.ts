@@ -71,6 +71,11 @@ export class Matcher {
     return found;
   }
 
+  /** The new call that `recorded` has answered. */
+  takerOf(recorded: Call): Call | undefined {
+    return this.takenBy.get(recorded);
+  }
+
   /** Notes that `calls` were answered with the call around them. */
   takeWithin(calls: Call[], by: Call): void {
     for (const call of calls) this.takenBy.set(call, by);

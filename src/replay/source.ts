@@ -89,7 +89,9 @@ export class Source {
 
   /** `call` has given the answer of `original`, so the calls within that one were not made. */
   copyCallsWithin(original: Call, call: Call, connection: Connection): void {
-    const within = this.within(original).filter(({ kind }) => kind !== "task");
+    // A write to a store that is made again asks for its embeddings again.
+    const wasMadeAgain = (inner: Call): boolean => this.matcher.takerOf(inner)?.parent === call;
+    const within = this.within(original).filter((inner) => inner.kind !== "task" && !wasMadeAgain(inner));
     this.matcher.takeWithin(within, call);
     connection.addReplayed(call, within, this.recording.values);
   }

@@ -48,8 +48,9 @@ function prepare<Result>(call: Call, answer: Answer, shape: (output: Json) => Re
 }
 
 function findInterrupt(): (value: unknown) => unknown {
-  // Such a pattern does not match its own text, nor the long source of a module that holds the function.
-  const isInterrupt = (candidate: object) => /^function[^]{0,300}interrupt\(\) outside/.test(sourceText(candidate));
+  // A module's source has the message much further in. Another function of LangGraph's has it too, but counts nothing.
+  const isInterrupt = (candidate: object) =>
+    /^function[^]{0,300}interrupt\(\) outside[^]*interruptCounter/.test(sourceText(candidate));
   const found = findRenamed("interrupt", isInterrupt);
   if (!found) throw new Error("LangGraph's interrupt() was not found");
   return found as (value: unknown) => unknown;

@@ -2,7 +2,7 @@
 import { recordedWork } from "../control/answers";
 import type { Call, CallDetails } from "../record/calls";
 import { currentScope, within } from "../record/scope";
-import { chunkOf, resultOf, type Chunk, type ModelResult } from "../seam/generations";
+import { chunkOf, eventChunksOf, resultOf, type Chunk, type ModelResult } from "../seam/generations";
 import { classNameOf, field, fields, isObject, prototypes } from "../values/reflect";
 import { override } from "./observe";
 import { perform, standIn, watchSteps, type CallWatcher, type FindWatcher } from "./stand-in";
@@ -77,9 +77,11 @@ class ModelUse {
     const replaced: Partial<Model> = {
       _generate: (input, ...rest) => this.generate(input, () => model._generate(input, ...rest)),
     };
+    let canStream = false;
     for (const method of ["_streamResponseChunks", "_streamChatModelEvents"] as const) {
-      // LangChain tells whether a model can stream by comparing these methods with its own.
-      replaced[method] = model[method] === base[method] ? base[method] : (...given) => this.stream(method, given);
+      // LangChain tells whether a model can stream by comparing these methods with its own. Chunks give events too.
+      canStream ||= model[method] !== base[method];
+      replaced[method] = canStream && base[method] ? (...given) => this.stream(method, given) : base[method];
     }
     const listen = (methods: string[], take: (result: unknown) => void) => {
       for (const method of methods) {
@@ -149,11 +151,18 @@ class ModelUse {
     const { callControl } = this.watcher;
     const pending = callControl.beforeCall(call, details);
     const { base, model } = this;
+    const keep = (whole: Chunk) => (this.sum = whole);
     async function* afterVerdict(verdict: NonNullable<typeof pending>) {
       const recorded = await recordedWork(callControl, call, verdict, chunkOf);
       if (!recorded) return yield* work();
-      const _streamResponseChunks = () => oneChunk(recorded, given[2]);
-      if (method === "_streamResponseChunks") return yield* _streamResponseChunks();
+      const whole = keep(await recorded());
+      if (method === "_streamResponseChunks") {
+        yield whole;
+        return await given[2]?.handleLLMNewToken(whole.text, undefined, undefined, undefined, undefined, {
+          chunk: whole,
+        });
+      }
+      const _streamResponseChunks = () => eventChunksOf(whole) as never;
       yield* base[method]!.apply(standIn(model, { _streamResponseChunks }), given);
     }
     // A generator runs in the scope of whoever asks for its next chunk.
@@ -179,12 +188,6 @@ class ModelUse {
     };
     if (!Object.hasOwn(sum, "concat")) Reflect.defineProperty(sum, "concat", { value, configurable: true });
   }
-}
-
-async function* oneChunk(answer: () => Promise<Chunk>, manager: RunManager | undefined): AsyncGenerator<Chunk, void> {
-  const chunk = await answer();
-  yield chunk;
-  await manager?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
 }
 
 interface Queue {

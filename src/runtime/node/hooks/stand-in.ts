@@ -66,13 +66,16 @@ export const startCall = ({ calls }: CallWatcher, details: CallDetails): Call | 
 type Step = Promise<IteratorResult<unknown, unknown>>;
 
 /** Passes each `next` and `return` of `generator` through `around`. */
-export function watchSteps(
-  generator: AsyncGenerator,
+export function watchSteps<Steps extends AsyncGenerator<unknown, unknown>>(
+  generator: Steps,
   around: (method: string, step: () => Step) => Step,
-): AsyncGenerator {
+): Steps {
   for (const method of ["next", "return"] as const) {
     const step = (generator[method] as ((value: unknown) => Step) | undefined)?.bind(generator);
-    if (step) override(generator, method, (value?: unknown) => around(method, () => step(value)));
+    if (step)
+      override<AsyncGenerator<unknown, unknown>, typeof method>(generator, method, (value?: unknown) =>
+        around(method, () => step(value)),
+      );
   }
   return generator;
 }

@@ -38,6 +38,33 @@ export function chunkOf(recorded: Json): Chunk {
   return { text: textOf(output), message: new MessageChunk({ ...Object.fromEntries(own), tool_call_chunks }) };
 }
 
+/**
+ * The same answer for LangChain's conversion of chunks to events. That reports a block's text only if the block has
+ * started in an earlier chunk, and numbers blocks and tool calls together.
+ */
+export function eventChunksOf({ message }: Chunk): Chunk[] {
+  const MessageChunk = message!.constructor as new (fields: object) => object;
+  const content = field(message, "content");
+  const blocks = ((typeof content === "string" ? [{ type: "text", text: content }] : content) as Block[]).filter(
+    ({ type, text }) => !/^(invalid_)?tool_call/.test(type) && text !== "",
+  );
+  const toolCalls = (field(message, "tool_call_chunks") ?? []) as object[];
+  const start = {
+    ...Object.fromEntries(["id", "usage_metadata", "response_metadata"].map((key) => [key, field(message, key)])),
+    content: blocks.map((block) => (block.type === "text" ? { ...block, text: "" } : block)),
+  };
+  const rest = {
+    content: blocks.flatMap(({ type, text }, index) => (type === "text" ? [{ type, text, index }] : [])),
+    tool_call_chunks: toolCalls.map((toolCall, index) => ({ ...toolCall, index: blocks.length + index })),
+  };
+  return [start, rest].map((fields) => ({ text: "", message: new MessageChunk(fields) }));
+}
+
+interface Block {
+  type: string;
+  text?: string;
+}
+
 interface ToolCall {
   id?: string;
   name?: string;

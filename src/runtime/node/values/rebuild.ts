@@ -28,8 +28,8 @@ function rebuildFields(json: Record<string, Json>): Fields {
 
 function rebuildMessage(type: string, fields: Fields): object | undefined {
   const Message = "additional_kwargs" in fields || /Message(Chunk)?$/.test(type) ? findMessageClass(type) : undefined;
-  // The constructor of the program's own subclass may take other arguments.
-  return Message && Object.assign(new Message(fields), fields);
+  // LangChain's constructors change their argument, and that of the program's own subclass may ignore it.
+  return Message && Object.assign(new Message({ ...fields }), fields);
 }
 
 /** A Command's constructor sets fields that a recording leaves out. */

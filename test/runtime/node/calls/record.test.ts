@@ -14,6 +14,14 @@ const DEEP = asks("model_request", MODELS.anthropic);
 const OUTLINES: Record<string, string[]> = {
   modelStream: ["work: model gpt-4o-mini 200"],
   abandonedStream: ["work: model gpt-4o-mini cancelled 200"],
+  protocolEvents: [
+    AGENT,
+    "tools: tool lookup",
+    AGENT,
+    "agent: model Local",
+    "tools: tool lookup",
+    "agent: model Local",
+  ],
   retried: ["work: model gpt-4o-mini 429 200"],
   refused: ["work: model gpt-4o-mini failed 400"],
   queued: ["work: model gpt-4o-mini 200", "work: model gpt-4o-mini 200"],

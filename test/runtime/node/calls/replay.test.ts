@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { readRecording } from "../../../../src/recording/file/reader";
 import { superstep } from "../../../support/project";
-import { traced } from "../../../support/tracing";
 import { callsOf, play, sceneProject } from "../support/scenes";
 
 /** Records `command`. The result replays it, after an edit to the program if one is given. */
@@ -12,10 +12,13 @@ async function record(...command: string[]) {
   const source = fs.readFileSync(program, "utf8");
   const first = await play(folder, (options) => superstep(["trace", "--out", "first.superstep", ...command], options));
   expect(first.status, first.stderr).toBe(0);
-  const replay = (flags: string[] = [], [old, edited] = ["", ""]) => {
+  const replay = async (flags: string[] = [], [old, edited] = ["", ""]) => {
     expect(source).toContain(old);
     fs.writeFileSync(program, source.replace(old, edited));
-    return play(folder, (options) => traced(folder, ["--replay", "first.superstep", ...flags, ...command], options));
+    const files = { source: path.join(folder, "first.superstep"), file: path.join(folder, "again.superstep") };
+    const args = ["trace", "--replay", files.source, "--out", files.file, ...flags, ...command];
+    const played = await play(folder, (options) => superstep(args, options));
+    return { ...played, ...files, recording: await readRecording(files.file) };
   };
   return { first, replay };
 }
@@ -28,6 +31,7 @@ describe.each(["main.mjs", "main.cjs"])("every scene of %s", (program) => {
     expect(again.results).toEqual(first.results);
     expect([again.requests.map(({ path }) => path), again.effects]).toEqual([["/undici"], []]);
     expect(again.recording.problems).toEqual([]);
+    expect((await superstep(["diff", again.source, again.file])).stdout).toMatch(/^The runs are the same/);
     // Tools that run a graph are entered, and the calls within them replayed.
     const live = again.recording.calls.filter(({ replay }) => replay?.outcome === "live");
     expect(live.map(({ name }) => name.replace(/.*\//, ""))).toEqual(["undici", "delegate", "task"]);
