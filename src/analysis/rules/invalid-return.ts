@@ -27,7 +27,7 @@ function report(graph: Graph, node: GraphNode, outcome: Outcome): Report | undef
   const returns = (what: string, rest: string, fixes?: FixProposal[]): Report => ({
     message: `${named(node.name.text)} returns ${what}, ${rest}`,
     span: outcome.span,
-    cause: { id: `returns ${spanId(node.span)} ${what}`, note: `This returns ${what} too.` },
+    cause: { id: `returns ${spanId(node.span)} ${node.name.text} ${what}`, note: `This returns ${what} too.` },
     fixes,
   });
   const throws = "which is no update, so LangGraph throws InvalidUpdateError.";

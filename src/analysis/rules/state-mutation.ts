@@ -44,7 +44,8 @@ export const stateMutation = defineRule({
 /** A function that works on its state in place has one habit, however many keys it changes. */
 function causeOf(owner: Owner, { key, kind }: Mutation, { severity }: Verdict): Report["cause"] {
   if (severity !== "hint" && kind === "assign") return undefined;
-  return { id: `changes ${spanId(owner.span)} ${severity}`, note: `${named(key)} is changed here too.` };
+  // Nodes that share a wrapper share its span.
+  return { id: `changes ${spanId(owner.span)} ${who(owner)} ${severity}`, note: `${named(key)} is changed here too.` };
 }
 
 /** Whether anything can see the key after this function has run: another task, the result or a checkpoint. */

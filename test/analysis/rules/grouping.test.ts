@@ -139,3 +139,15 @@ test.each([
   const [finding, ...others] = findings.filter((each) => each.rule === rule);
   expect([finding!.related.length > 0, others]).toEqual([true, []]);
 });
+
+test("nodes that only share a wrapper keep their own findings", async () => {
+  const { findings } = await grouped(`
+    def wrap(node):
+        return lambda state: node(state)
+    def a(state):
+        state["messages"].append("a")
+    def b(state):
+        state["messages"].append("b")
+    StateGraph(MessagesState).add_sequence([("a", wrap(a)), ("b", wrap(b))]).add_edge(START, "a").compile()`);
+  expect(findings.map(({ rule }) => rule)).toEqual(["state-mutation", "state-mutation"]);
+});
