@@ -58,7 +58,7 @@ export type EditIntent =
     }
   /** Turns the name of a class into a call of it. */
   | { kind: "instantiate"; place: Span }
-  /** Python only. Turns `invoke` into an awaited `ainvoke`, in an async function. */
+  /** Python only. Turns a call such as `invoke` into its awaited async form, in an async function. */
   | { kind: "await-call"; call: Span }
   /** Python only. */
   | { kind: "set-annotation"; place: Span; to: "RunnableConfig" | "BaseStore" | "StreamWriter" }

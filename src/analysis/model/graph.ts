@@ -224,6 +224,8 @@ export interface UnsuppliedParameter extends Name {
   /** Set where LangGraph knows the name, and would pass a value but for this annotation. */
   annotation?: { span: Span; expected: "RunnableConfig" | "BaseStore" | "StreamWriter" };
   hasDefault: boolean;
+  /** Here it is the function that lacks a parameter: one for the state. The span is the function's head. */
+  isState?: boolean;
 }
 
 /** What a node's or router's function does. */
@@ -243,6 +245,8 @@ export interface Behaviour {
   unsupplied?: UnsuppliedParameter[];
   /** The keys of the function's own input schema, if it has one that is fully known. */
   ownKeys?: string[];
+  /** The graphs that the function invokes. */
+  invokedGraphs?: Graph[];
   /** The function may throw on purpose or end the process. */
   exits?: boolean;
   /** The first call of a project function that was not entered. That function may throw unseen. */
@@ -260,6 +264,8 @@ export interface GraphNode extends Behaviour {
   subgraph?: Graph;
   /** The node runs tools that are not known, and a tool may return a `Command`. */
   unknownTools?: boolean;
+  /** One of the node's tools that is an async function. */
+  asyncTool?: Name;
   /** The node that runs instead when this one throws. */
   handler?: string;
   when: Condition[];

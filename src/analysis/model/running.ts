@@ -18,12 +18,15 @@ export interface Saver {
   isInMemory: boolean;
   /** The saver's async methods throw. */
   isSyncOnly: boolean;
+  /** The saver may not use the default serializer. */
   hasOwnSerializer: boolean;
+  /** Another graph, or code that is not followed, can use the saver too. */
+  isShared: boolean;
 }
 
 /** A value that is given as the checkpointer, and is none. */
 export interface InvalidCheckpointer {
-  kind: "store" | "class" | "context-manager" | "promise";
+  kind: "store" | "class" | "function" | "context-manager" | "promise";
   /** The class or function that the value comes from. */
   name: string;
   span: Span;
@@ -51,6 +54,8 @@ export interface GraphCall {
   action: "run" | "read" | "update";
   /** Python only: the method is one of the async forms. */
   isAsync: boolean;
+  /** The call stands in an async function, and so runs on the event loop. */
+  isOnEventLoop: boolean;
   /** Inside a node, a call inherits the config and the context of the outer run. */
   place: "outside" | "node" | "maybe-node";
   config: Config;
@@ -76,9 +81,9 @@ export interface GraphCall {
   isInLoop?: boolean;
   /** Each round of that loop names the same thread. */
   repeatsThread?: boolean;
-  /** Set if the graph's in-memory saver lives no longer than one call of the function that makes this call. */
+  /** Set if the graph's in-memory saver is made anew for one call of a function, or for one turn at the top level. */
   shortLivedSaver?: {
-    /** That function's name, if it has one. */
+    /** The name of the function that makes the saver, if it has one. */
     owner?: string;
     /** The thread's id comes from outside the function. */
     isThreadGiven: boolean;

@@ -1,6 +1,6 @@
-import type { Graph } from "../model/graph";
+import type { Graph, Span } from "../model/graph";
 import type { Compilation, GraphCall } from "../model/running";
-import { defineRule, type Report } from "./support/rule";
+import { defineRule, type FixProposal, type Report } from "./support/rule";
 import { taskName, tasksOfRun } from "./support/running";
 import { named } from "./support/wording";
 
@@ -11,22 +11,57 @@ export const asyncMismatch = defineRule({
   check: (graph) =>
     graph.language === "python"
       ? graph.compilations.flatMap((compilation) =>
-          compilation.calls.flatMap((call) => (call.isAsync ? syncSaver(compilation, call) : asyncTask(graph, call))),
+          compilation.calls.flatMap((call) =>
+            call.isAsync
+              ? syncSaver(compilation, call)
+              : (asyncTask(graph, call) ?? asyncTool(graph, call) ?? asyncSaver(compilation, call)),
+          ),
         )
       : [],
 });
 
-function asyncTask(graph: Graph, { action, method, span }: GraphCall): Report[] {
+function asyncTask(graph: Graph, { action, method, span }: GraphCall): Report[] | undefined {
   const task = action === "run" && tasksOfRun(graph).find(({ isAsync }) => isAsync);
-  if (!task) return [];
+  if (!task) return undefined;
   return [
     {
       message: `${taskName(task)} is async, so ${named(method)} throws TypeError when the run reaches it. Call ${named(`a${method}`)}, or make the function synchronous.`,
       span,
       related: [{ span: task.span, message: "The async function is here." }],
-      fixes: method === "invoke" ? [{ title: "Await `ainvoke`", intents: [{ kind: "await-call", call: span }] }] : [],
+      fixes: awaitInstead(method, span),
     },
   ];
+}
+
+function asyncTool(graph: Graph, { action, method, span }: GraphCall): Report[] | undefined {
+  const [tool] = action === "run" ? tasksOfRun(graph).flatMap((task) => ("name" in task && task.asyncTool) || []) : [];
+  if (!tool) return undefined;
+  return [
+    {
+      message: `The tool ${named(tool.text)} is async, so under ${named(method)} each call of it fails with NotImplementedError. Call ${named(`a${method}`)}, or make the tool synchronous.`,
+      span,
+      related: [{ span: tool.span, message: "The async tool is here." }],
+      fixes: awaitInstead(method, span),
+    },
+  ];
+}
+
+function asyncSaver({ saver }: Compilation, { method, span, isOnEventLoop }: GraphCall): Report[] {
+  if (saver?.className !== "AsyncSqliteSaver" || !isOnEventLoop) return [];
+  return [
+    {
+      message: `The graph's ${named(saver.className)} refuses synchronous calls from its event loop, so ${named(method)} throws InvalidStateError. Call ${named(`a${method}`)}.`,
+      span,
+      related: [{ span: saver.span, message: "The saver is made here." }],
+      fixes: awaitInstead(method, span),
+    },
+  ];
+}
+
+function awaitInstead(method: string, call: Span): FixProposal[] {
+  // The other methods return iterators, whose loops would have to change too.
+  const returnsValue = ["invoke", "batch", "get_state", "update_state"].includes(method);
+  return returnsValue ? [{ title: `Await ${named(`a${method}`)}`, intents: [{ kind: "await-call", call }] }] : [];
 }
 
 function syncSaver({ saver }: Compilation, { method, span }: GraphCall): Report[] {

@@ -11,13 +11,13 @@ export const discardedCheckpointer = defineRule({
     graph.compilations.flatMap((compilation): Report | [] => {
       const { saver, calls, invocations, usedAsSubgraph } = compilation;
       const [first] = calls;
-      if (!saver || usedAsSubgraph || !first?.shortLivedSaver || first.place !== "outside") return [];
+      if (!saver || saver.isShared || usedAsSubgraph || !first?.shortLivedSaver || first.place !== "outside") return [];
       const resumes = first.resumes;
       if (!resumes && !forgetsThread(compilation, graph.compilations)) return [];
       const { owner } = first.shortLivedSaver;
       const effect = resumes ? "the resume finds no paused run and is lost" : "the thread starts empty every time";
       return {
-        message: `Each call of ${owner ? named(owner) : "this function"} makes a new ${named(saver.className)}, and nothing keeps it, so ${effect}. Make the saver once, outside the function.`,
+        message: `${owner ? `Each call of ${named(owner)}` : "Each turn"} makes a new ${named(saver.className)}, and nothing keeps it, so ${effect}. Make the saver once, outside the ${owner ? "function" : "code that repeats"}.`,
         span: saver.span,
         related: [{ span: (invocations[0] ?? first).span, message: "The graph is run here." }],
         fixes: [{ title: "Make the saver once", intents: [{ kind: "share-saver", call: saver.span }] }],

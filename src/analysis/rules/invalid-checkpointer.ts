@@ -9,6 +9,7 @@ const WORDING: Record<InvalidCheckpointer["kind"], (name: string) => [what: stri
     "Pass it as `store`, and a saver as `checkpointer`.",
   ],
   class: (name) => [`${named(name)} is a class, not a saver`, "Pass an instance of it."],
+  function: (name) => [`${named(name)} is a function, not a saver`, "Pass what it returns."],
   "context-manager": (name) => [
     `${named(`${name}.from_conn_string`)} returns a context manager, not a saver`,
     `Enter it with ${named(name.startsWith("Async") ? "async with" : "with")}, and use the graph inside that block.`,

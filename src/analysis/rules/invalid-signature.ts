@@ -8,7 +8,12 @@ export const invalidSignature = defineRule({
   summary: "A Python node has a parameter that LangGraph does not pass.",
   check: (graph) =>
     [...graph.nodes, ...graph.routers].flatMap((task) =>
-      (task.unsupplied ?? []).map(({ text, span, annotation, hasDefault }): Report => {
+      (task.unsupplied ?? []).map(({ text, span, annotation, hasDefault, isState }): Report => {
+        if (isState)
+          return {
+            message: `${taskName(task)} has no parameter for the state, so the call throws TypeError. Add one.`,
+            span,
+          };
         const effect = hasDefault ? "it is always None" : "the call throws TypeError";
         if (!annotation) {
           return {

@@ -25,15 +25,17 @@ export const lostSubgraphUpdate = defineRule({
   severity: "warning",
   summary: "A subgraph leaves through Command.PARENT without its earlier writes.",
   check: (graph) =>
-    graph.nodes.flatMap((node) => {
-      if (!node.subgraph) return [];
-      const inner = wiringOf(node.subgraph);
-      return [...reachable(inner)].flatMap((station) =>
-        station.ways
-          .filter(({ outcome }) => outcome.command?.parent && !outcome.unknownWrites && !outcome.unknownTargets)
-          .flatMap(({ outcome }) => report(node, { parent: wiringOf(graph), inner, station, outcome })),
-      );
-    }),
+    graph.nodes.flatMap((node) =>
+      (node.subgraph ? [node.subgraph] : (node.invokedGraphs ?? []))
+        .map(wiringOf)
+        .flatMap((inner) =>
+          [...reachable(inner)].flatMap((station) =>
+            station.ways
+              .filter(({ outcome }) => outcome.command?.parent && !outcome.unknownWrites && !outcome.unknownTargets)
+              .flatMap(({ outcome }) => report(node, { parent: wiringOf(graph), inner, station, outcome })),
+          ),
+        ),
+    ),
 });
 
 function carries({ writes }: Outcome, { name, reducer }: Channel): boolean {
@@ -82,6 +84,9 @@ function report(node: GraphNode, exit: Exit): Report[] {
   const losses = parent.graph.channels.flatMap((channel): Loss | [] => {
     const key = channel.name.text;
     if (!inner.channels.get(key)?.output || carries(outcome, channel)) return [];
+    // A node that calls the subgraph shares only the keys that it returns after a normal end.
+    const isReturned = ({ command, writes }: Outcome) => !command && writes.some((write) => write.key.text === key);
+    if (!node.subgraph && !node.outcomes.some(isReturned)) return [];
     const write = earlierWrite(exit, key);
     const reader = write && laterReader(exit, channel);
     return reader ? { channel, write, reader } : [];

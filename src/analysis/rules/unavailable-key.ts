@@ -1,6 +1,6 @@
 import { distinct } from "../../common/distinct";
 import { ENGINES } from "../model/engines";
-import { type Graph, type GraphNode, type Read, START, type Target } from "../model/graph";
+import { type Graph, type GraphNode, type Read, type Span, START, type Target } from "../model/graph";
 import { sameSpan, spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
 import { leadsAnywhere, type Wiring } from "../schedule/stations";
@@ -11,7 +11,9 @@ import { type Task, taskName } from "./support/running";
 import { named, nearest } from "./support/wording";
 
 /** Why a function cannot get a key. `why` completes "… reads `key`, but …". */
-interface Lack extends Pick<Report, "fixes" | "related"> {
+interface Lack extends Pick<Report, "fixes" | "related" | "severity"> {
+  /** Keys that the same change would supply share one finding. */
+  sharedBy?: Span;
   why: string;
   advice: string;
 }
@@ -28,7 +30,7 @@ const ALWAYS_THERE = /^(_|model_|(remaining_steps|is_last_step|constructor|toStr
 export const unavailableKey = defineRule({
   id: "unavailable-key",
   severity: "warning",
-  otherSeverity: "error if the read throws",
+  otherSeverity: "error if the read throws; info with a fallback",
   summary: "A node or router reads a key that it can never get.",
   check: (graph) => [
     ...tasksOf(graph).flatMap((task) => reports(graph, task, (read) => lackIn(graph, task, read))),
@@ -60,13 +62,13 @@ function reports(graph: Graph, task: Task, lackOf: (read: Read) => Lack | undefi
       : `it is always ${missingValue}`;
     return {
       message: `${taskName(task)} reads ${named(key)}, but ${lack.why}, so ${effect}. ${lack.advice}`,
-      severity: throws ? "error" : undefined,
+      severity: throws ? "error" : lack.severity,
       span: read.span,
       about: key,
       related: lack.related,
       fixes: lack.fixes,
       cause: {
-        id: `unavailable ${spanId(graph.span)} ${key} ${lack.why} ${throws}`,
+        id: `unavailable ${spanId(lack.sharedBy ?? graph.span)} ${lack.sharedBy ? "" : key} ${lack.why} ${throws}`,
         note: `${taskName(task)} reads ${named(key)} too.`,
       },
       // A function that serves several nodes or graphs may read a key that only some of them have.
@@ -133,6 +135,7 @@ function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
     return {
       why: "its own input schema lacks that key, and LangGraph passes only the keys of that schema",
       advice: "Add the key to that schema.",
+      sharedBy: task.span,
     };
   }
   // unknown-key reports a key that is written or passed in, and then dropped.
@@ -140,12 +143,17 @@ function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
   // Such a router is also given the undeclared keys of its node's update, or of the input.
   if (!("name" in task) && ENGINES[graph.language].routerSeesUpdate && (name === START || hasUnknownWrites(graph)))
     return undefined;
+  // Code may try several spellings of a key in turn.
+  const declared = task.reads.map(({ text }) => text).filter((text) => wiring.channels.has(text));
+  if (read.how === "plain" && nearest(key, declared)?.certain) return undefined;
   const near = nearest(
     key,
     [...wiring.channels.keys()].filter((other) => !task.reads.some(({ text }) => text === other)),
   );
   return {
     why: "no schema declares that key",
+    // With a fallback, the key may be an option that nothing sets yet.
+    severity: read.hasFallback && !near ? "info" : undefined,
     advice: near ? `Did you mean ${named(near.name)}?` : "Declare the key, or remove the read.",
     fixes: near
       ? [{ title: `Change to ${named(near.name)}`, intents: [{ kind: "rename", name: read, to: near.name }] }]

@@ -46,5 +46,16 @@ testRule("async-mismatch", {
           return {}
       only(wrapped).compile().invoke({})`,
     "a node that is chosen by a setting": `only(fetch if settings.is_async else lambda state: {}).compile().invoke({})`,
+    "an async tool": `
+      from langchain_core.tools import tool
+      from langgraph.prebuilt import ToolNode
+      only(ToolNode([tool(fetch)])).compile().«invoke({})»`,
+    "a synchronous call on the loop of an async saver": `
+      import asyncio
+      from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+      async def main():
+          graph = only(fetch).compile(checkpointer=AsyncSqliteSaver(connection))
+          await asyncio.to_thread(graph.get_state, config)
+          graph.«get_state(config)»`,
   }),
 });

@@ -108,5 +108,42 @@ testRule("discarded-checkpointer", {
       @app.post("/chat")
       def chat(text: str):
           return builder.compile(checkpointer=InMemorySaver()).invoke({}, on(str(uuid.uuid4())))`,
+    "a second graph for the resume": `
+      def make():
+          return builder.compile(checkpointer=«InMemorySaver()»)
+      make().invoke({}, on("1"))
+      make().invoke(Command(resume=1), on("1"))`,
+    "a second graph with the same saver": `
+      def main():
+          saver = InMemorySaver()
+          builder.compile(checkpointer=saver).invoke({}, on("1"))
+          builder.compile(checkpointer=saver).invoke(Command(resume=1), on("1"))
+      main()`,
+    "a loop at the top level": `
+      while text := input():
+          builder.compile(checkpointer=«InMemorySaver()»).invoke({}, on("1"))`,
+    "a graph that a loop makes once": `
+      def main(thread):
+          graph = None
+          while text := input():
+              if graph is None:
+                  graph = builder.compile(checkpointer=InMemorySaver())
+              graph.invoke({}, on(thread))
+      main("1")`,
+    "a resume after code that is not followed": `
+      def make():
+          return builder.compile(checkpointer=InMemorySaver())
+      graph = make()
+      start(graph)
+      graph.invoke(Command(resume=1), on("1"))`,
+    "a thread that is put together from an argument": `
+      @app.post("/chat")
+      def chat(body):
+          return builder.compile(checkpointer=«InMemorySaver()»).invoke({}, {"configurable": {"thread_id": f"user-{body.user}"}})["messages"]`,
+    "a thread with a new part": `
+      @app.post("/chat")
+      def chat(body):
+          suffix = uuid.uuid4().hex
+          return builder.compile(checkpointer=InMemorySaver()).invoke({}, on(f"{body.user}-{suffix}"))["messages"]`,
   }),
 });

@@ -23,6 +23,10 @@ testRule("invalid-checkpointer", {
       import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
       builder.compile({ checkpointer: PostgresSaver.fromConnString(url) });`,
     "a boolean": `builder.compile({ checkpointer: true });`,
+    "a library's async factory": `
+      import { RedisSaver } from "@langchain/langgraph-checkpoint-redis";
+      builder.compile({ checkpointer: await RedisSaver.fromUrl(url) });
+      builder.compile({ checkpointer: «RedisSaver.fromUrl(url)» });`,
   }),
   python: afterPrelude(PYTHON, {
     "a store": `
@@ -43,5 +47,9 @@ testRule("invalid-checkpointer", {
       class Logged(InMemorySaver):
           pass
       builder.compile(checkpointer=Logged())`,
+    "a factory that is not called": `
+      def connect():
+          return InMemorySaver()
+      builder.compile(checkpointer=«connect»)`,
   }),
 });

@@ -44,5 +44,9 @@ testRule("invalid-signature", {
       def a(state, model):
           return {}
       only(a)`,
+    "no parameter for the state": `
+      only(«lambda»: {})`,
+    "any number of arguments": `
+      only(lambda *args: {})`,
   }),
 });

@@ -35,5 +35,10 @@ testRule("lost-subgraph-update", {
       def work(state):
           return {"size": 1, "done": True} if fits() else {"done": False}
       nest(work, lambda state: {} if state["done"] else Command(graph=Command.PARENT, goto="use"))`,
+    "a node that calls the subgraph": `
+      inner = StateGraph(State).add_sequence([("work", lambda s: {"size": 1}), ("leave", lambda s: «Command(graph=Command.PARENT, goto="use")»)])
+      graph = inner.add_edge(START, "work").compile()
+      outer = StateGraph(State).add_node("call", lambda s: {"size": graph.invoke({})["size"]}).add_node("use", lambda s: log(s["size"]))
+      outer.add_edge(START, "call").compile()`,
   }),
 });

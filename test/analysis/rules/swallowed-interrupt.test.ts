@@ -35,6 +35,8 @@ testRule("swallowed-interrupt", {
     "unknown code that gets the error": `only(() => { try { interrupt("?"); } catch (error) { report(error); } }).compile();`,
     "a retry loop": `only(() => { let last; for (const n of [1, 2]) { try { return { text: interrupt(n) }; } catch (error) { last = error; } } throw last; }).compile();`,
     "finally, and an interrupt in the handler": `only(() => { try { interrupt("?"); } finally { close(); } try { pay(); } catch { interrupt("Again?"); } }).compile();`,
+    "a handler that tests the class": `
+      only(() => { try { interrupt("?"); } «catch (e)» { return { text: e instanceof Error ? e.message : typeof e }; } }).compile();`,
   }),
   python: afterPrelude(PYTHON, {
     "a bare except": `
@@ -71,7 +73,7 @@ testRule("swallowed-interrupt", {
           return interrupt(order)
       def run(state):
           try:
-              return {"text": {"refund": refund}[state["text"]].invoke({"order": "1"})}
+              return {"text": {each.name: each for each in [refund]}[state["text"]].invoke({"order": "1"})}
           «except Exception»:
               return {"text": "failed"}
       only(run).compile()`,

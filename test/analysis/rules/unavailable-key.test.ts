@@ -54,5 +54,9 @@ testRule("unavailable-key", {
       StateGraph(Model).add_node("a", lambda state: log(state.size, state.LIMIT, state.model_fields_set)).add_edge(START, "a").compile()`,
     "a key that unknown-key reports": `only(lambda state: {"count": state.get("count", 0) + 1}).compile()`,
     "a state whose keys are not known": `StateGraph(load()).add_node("a", lambda state: log(state["any"])).add_edge(START, "a").compile()`,
+    "an option with a fallback": `
+      only(lambda state: log(state.get(«info|"verbose"», False))).compile()`,
+    "several spellings in turn": `
+      only(lambda state: log(state.get("text") or state.get("Text"))).compile()`,
   }),
 });

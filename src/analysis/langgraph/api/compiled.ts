@@ -58,6 +58,7 @@ export abstract class Compiled extends Native {
     super();
     const invalid = checkpointer && invalidCheckpointer(checkpointer, call);
     this.saver = invalid ? undefined : saverOf(call.m, checkpointer);
+    if (this.saver && ++this.saver.graphs > 1) this.saver.escape();
     this.compilation = {
       span: spanOf(call.site),
       checkpointer: invalid ? "unknown" : checkpointerOf(checkpointer?.value),
@@ -95,6 +96,7 @@ export abstract class Compiled extends Native {
 
   /** Unknown code may give the graph a checkpointer. */
   override escape(): void {
+    this.saver?.escape();
     if (this.compilation.checkpointer === "no") this.compilation.checkpointer = "unknown";
   }
 

@@ -35,7 +35,7 @@ function contextOf(context: Value | undefined): GraphCall["context"] {
   return leaves.every(({ kind }) => kind === "object") ? "yes" : "unknown";
 }
 
-export function describeCall({ m, site, named }: Call, parts: CallParts, config: Config): GraphCall {
+export function describeCall({ m, site, named, name }: Call, parts: CallParts, config: Config): GraphCall {
   const { method, action, isAsync = false } = parts;
   const { kind } = m.activity;
   const input = parts.input && singleValue(m, parts.input);
@@ -49,6 +49,8 @@ export function describeCall({ m, site, named }: Call, parts: CallParts, config:
     method,
     action,
     isAsync,
+    // `asyncio.to_thread` calls the method under another name.
+    isOnEventLoop: Boolean(m.activity.frame.function?.async) && name.endsWith(`.${method}`),
     place: kind === "task" ? "node" : mayBeCalledByNode(m) ? "maybe-node" : "outside",
     config,
     context: contextOf(parts.context),

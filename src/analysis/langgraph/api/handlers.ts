@@ -13,7 +13,7 @@ const CATCHES_INTERRUPT = ["GraphInterrupt", "GraphBubbleUp"];
 
 /** Functions that only describe an error. The names in angle brackets stand for operators. */
 const DESCRIBES_ERROR =
-  /^(str|repr|String|type|isinstance|getattr|hasattr|JSON\.stringify|traceback\.\w+|<.*>)$|\.format$/;
+  /^(str|repr|String|type|isinstance|instanceof|typeof|getattr|hasattr|JSON\.stringify|traceback\.\w+|<.*>)$|\.format$/;
 const LEAVES = /(^|\.)(interrupt|_?exit)$/;
 
 /** Levels of helpers that a handler calls and that are searched. A deeper one counts as raising. */

@@ -12,8 +12,9 @@ import {
   type Expression,
   type FunctionExpression,
   type Pattern,
-  type Spread,
   type Property,
+  type Spread,
+  type Statement,
 } from "../../syntax/syntax";
 import { decoratorsOf, handlesRequests, stackOf } from "./call-stack";
 import type { SaverValue } from "./savers";
@@ -117,14 +118,34 @@ class Holders {
 }
 
 /** Whether a thread's id comes from outside `functions`, and is not made on the spot. */
-function isGiven(id: Leaf, functions: FunctionExpression[]): boolean {
+function isGiven(m: Machine, id: Leaf, functions: FunctionExpression[]): boolean {
   if (id.kind === "constant")
     return id.literal !== undefined && !functions.some((syntax) => contains(syntax, id.literal!));
   if (id.kind !== "opaque" || id.library) return false;
   const source = id.defaulted?.value ?? id;
+  if (source.origin.kind === "operation") {
+    // A text that is put together from arguments, with no call that could make a new id.
+    const text = m.textOf(source.span).replace(/\b(str|String)\(/g, "");
+    const variables = [...text.matchAll(/\{\s*(\w+)|^(\w+)(?![\w"'])/g)].map(([, inside, first]) => inside ?? first!);
+    const isOutermost = (name: string) =>
+      functions.at(-1)?.parameters.some(({ target }) => namesIn(target).includes(name));
+    return !text.includes("(") && variables.length > 0 && variables.every(isOutermost);
+  }
   if (source.origin.kind !== "member")
     return functions.some(({ parameters }) => parameters.some(({ target }) => contains(target, source.span)));
   return source.madeBy === undefined || /json|parse|body/i.test(source.madeBy);
+}
+
+/** The innermost loop or branch of `body` around `site`. A branch may run only the first time. */
+function enclosureOf(site: Span, body: Statement[]): "loop" | "branch" | undefined {
+  let enclosure: "loop" | "branch" | undefined;
+  walk(body, (node) => {
+    if (node.kind === "function" || !contains(node, site)) return false;
+    if (node.kind === "each" || node.kind === "while") enclosure = "loop";
+    else if (node.kind === "if" || node.kind === "conditional" || node.kind === "logical") enclosure = "branch";
+    return true;
+  });
+  return enclosure;
 }
 
 /** For a call of a graph that runs now. `thread` is the id in its config. */
@@ -138,16 +159,22 @@ export function shortLivedSaver(
   const making = stackOf(saver.frame);
   const depth = making.findIndex((frame) => running.includes(frame));
   const owner = making[depth];
-  if (!owner?.function) return undefined;
+  if (!owner) return undefined;
+  const siteIn = (index: number) => (index === 0 ? saver.facts.span : making[index - 1]?.call?.span);
+  const ownSite = siteIn(depth);
+  const body = owner.function?.body ?? (ownSite && m.modules.get(ownSite.file)?.syntax.body);
+  const enclosure = ownSite && body && enclosureOf(ownSite, body);
+  // At the top level a saver lasts as long as the program, unless a factory or a loop makes one for each turn.
+  if (!owner.function && (enclosure === "branch" || (depth === 0 && enclosure !== "loop"))) return undefined;
 
   const outlives = ({ function: syntax }: Frame, index: number): boolean => {
-    const site = index === 0 ? saver.facts.span : making[index - 1]?.call?.span;
+    const site = siteIn(index);
     // A default value of a parameter lies outside the body, and Python evaluates it only once.
     if (!syntax || !site || !syntax.body.some((statement) => contains(statement, site))) return true;
     const { isStored, isReturned } = new Holders(m, syntax, site);
     return isStored || (index === depth && isReturned) || decoratorsOf(m, syntax).some(namesCache);
   };
-  if (making.slice(0, depth + 1).some(outlives)) return undefined;
+  if (making.slice(0, owner.function ? depth + 1 : depth).some(outlives)) return undefined;
 
   const handler = making.slice(depth).find((frame) => handlesRequests(m, frame));
   const functions = [...making.slice(0, depth), ...running.slice(0, running.indexOf(handler ?? owner) + 1)].flatMap(
@@ -155,10 +182,10 @@ export function shortLivedSaver(
   );
   const ids = thread ? leavesOf(thread) : [];
   // In a loop, only a constant is certain to be the same thread each time.
-  const isInLoop = saver.creation.loops > 0 && ids.every(({ kind }) => kind === "constant");
+  const isInLoop = saver.creation.loops > 0 && enclosure !== "branch" && ids.every(({ kind }) => kind === "constant");
   return {
-    owner: owner.function.name,
-    isThreadGiven: ids.some((id) => isGiven(id, functions)),
+    owner: (owner.function ?? making[depth - 1]?.function)?.name,
+    isThreadGiven: ids.some((id) => isGiven(m, id, functions)),
     isRepeated: handler !== undefined || isInLoop,
   };
 }

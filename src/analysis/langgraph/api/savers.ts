@@ -8,6 +8,7 @@ import {
   type Leaf,
   leavesOf,
   Native,
+  textOf,
   type Value,
 } from "../../interpreter/core/values";
 import { singleValue } from "../../interpreter/operations/choices";
@@ -21,23 +22,30 @@ import type { Given } from "./values";
 
 export class SaverValue extends Native {
   readonly facts: Saver;
+  /** The number of graphs that have been compiled with the saver. */
+  graphs = 0;
   readonly creation: Creation;
   /** The call stack when the saver was made. */
   readonly frame: Frame;
 
   constructor(className: string, { m, span, args, named, more }: Call) {
     super();
-    const isInMemory = className.endsWith("MemorySaver");
+    const isMemorySaver = className.endsWith("MemorySaver");
     const hasOptions = Boolean(more ?? named?.rest.length) || Boolean(named?.entries.has("serde"));
     this.facts = {
       className,
       span: spanOf(span),
-      isInMemory,
+      isInMemory: isMemorySaver || textOf(args[0]) === ":memory:",
       isSyncOnly: m.frontEnd.language === "python" && /^(Sqlite|Postgres)Saver$/.test(className),
-      hasOwnSerializer: hasOptions || args.length > (isInMemory ? 0 : 1),
+      hasOwnSerializer: hasOptions || args.length > (isMemorySaver ? 0 : 1) || /Redis|Mongo/.test(className),
+      isShared: false,
     };
     this.creation = m.creation();
     this.frame = m.activity.frame;
+  }
+
+  override escape(): void {
+    this.facts.isShared = true;
   }
 }
 
@@ -52,6 +60,9 @@ class SaverContext extends Native {
   }
 }
 
+/** A saver's static method that returns a promise. */
+const asyncFactories = new WeakSet<Value>();
+
 export class SaverClass extends Native {
   constructor(readonly name: string) {
     super();
@@ -63,6 +74,11 @@ export class SaverClass extends Native {
 
   override member(_m: Machine, key: string): Value | undefined {
     if (key === "fromConnString") return builtin((call) => this.call(call));
+    if (key === "fromUrl") {
+      const factory = builtin((call) => this.call(call));
+      asyncFactories.add(factory);
+      return factory;
+    }
     return key === "from_conn_string"
       ? builtin((call) => new SaverContext(new SaverValue(this.name, call)))
       : undefined;
@@ -95,6 +111,7 @@ function faultOf(value: Leaf | undefined): Omit<InvalidCheckpointer, "span"> | u
   if (value instanceof Store) return { kind: "store", name: value.name };
   if (value instanceof SaverClass) return { kind: "class", name: value.name };
   if (value instanceof SaverContext) return { kind: "context-manager", name: value.saver.facts.className };
+  if (value?.kind === "function") return { kind: "function", name: value.syntax.name ?? "checkpointer" };
   const isSaverClass =
     value?.kind === "class" && lineage(value).some(({ bases }) => bases.some((base) => base instanceof SaverClass));
   return isSaverClass ? { kind: "class", name: value.syntax.name ?? "Saver" } : undefined;
@@ -125,17 +142,22 @@ function unawaitedCall({ span }: Given, compile: Call): string | undefined {
   const { m, scope } = compile;
   if (/\bawait[\s(]*$/.test(m.textOf({ ...span, start: compile.site.start, end: span.start }))) return undefined;
   const source = scope && sourceOf(span, compile, scope);
-  if (source?.kind !== "call" || source.awaited || source.callee.kind !== "name") return undefined;
-  const { name } = source.callee;
-  const callee = scope?.owner(name)?.bindings.get(name)?.value;
-  const isAsync = callee?.kind === "function" && callee.syntax.async && !callee.syntax.generator;
+  if (source?.kind !== "call" || source.awaited || !scope || !/^[\w$.]+$/.test(describe(source.callee)))
+    return undefined;
+  const callee = m.interpreter.evaluate(m, source.callee, scope);
+  const isAsync =
+    callee.kind === "function" ? callee.syntax.async && !callee.syntax.generator : asyncFactories.has(callee);
   return isAsync ? describe(source.callee) : undefined;
 }
 
 /** `compile` is the call that is given the checkpointer. */
 export function invalidCheckpointer(given: Given, compile: Call): InvalidCheckpointer | undefined {
   const span = spanOf(given.span);
-  const fault = leavesOf(given.value).map(faultOf).find(Boolean);
+  // Code may tell a class or a factory from a saver in ways that are not followed, as `callable(x)` does.
+  const leaves = leavesOf(given.value).filter((leaf) => leaf.kind !== "constant");
+  const faults = leaves.map(faultOf);
+  const fault =
+    faults.find((each) => each?.kind === "context-manager") ?? (faults.every(Boolean) ? faults[0] : undefined);
   if (fault) return { ...fault, span };
   const name = unawaitedCall(given, compile);
   return name ? { kind: "promise", name, span } : undefined;

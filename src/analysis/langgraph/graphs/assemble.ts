@@ -23,7 +23,7 @@ import { type DeclaredKey, MessagesNode, type Schema } from "../api/values";
 import { behaviourOf } from "../tasks/reuse";
 import { classifyReducer, nonListWrites } from "../tasks/reducers";
 import { labelsOf, namesGiven, readRouterResult, unfollowedRouter } from "../tasks/targets";
-import { hasUnknownTools, readNodeResult, runMessagesNode, unfollowedNode } from "../tasks/updates";
+import { asyncToolOf, hasUnknownTools, readNodeResult, runMessagesNode, unfollowedNode } from "../tasks/updates";
 
 function typesOf({ keys }: Schema): ReadonlyMap<string, ValueType> {
   return new Map(keys.map(({ name, type }) => [name, type]));
@@ -257,7 +257,9 @@ export class Assembler {
       behaviour.readsUnknown = !subgraph.complete.channels;
     }
     const unknownTools = direct instanceof MessagesNode && m.onPath(path, () => hasUnknownTools(m, direct));
-    return { name, call, ends, defer, subgraph, unknownTools, ...behaviour, ...signatureOf(draft) };
+    const hasBothForms = m.frontEnd.language === "python" && direct instanceof MessagesNode;
+    const asyncTool = hasBothForms ? m.onPath(path, () => asyncToolOf(m, direct)) : undefined;
+    return { name, call, ends, defer, subgraph, unknownTools, asyncTool, ...behaviour, ...signatureOf(draft) };
   }
 
   private router(draft: RouterDraft, schema: Schema, isInConditionalGraph: boolean): Omit<Router, "when"> {

@@ -87,7 +87,7 @@ function unreached(m: Machine, span: Span): Graph {
 /** Equal for graphs that differ only in the numbering of unknowns, or in how they are compiled and invoked. */
 function shapeOf({ channels, nodes, edges, routers }: Graph): string {
   return JSON.stringify([channels, nodes, edges, routers], (key, value: unknown) =>
-    ["subject", "literal", "subgraph"].includes(key) || (key === "origin" && typeof value === "object")
+    ["subject", "literal", "subgraph", "invokedGraphs"].includes(key) || (key === "origin" && typeof value === "object")
       ? undefined
       : value,
   );

@@ -239,6 +239,7 @@ function follow(m: Machine, task: Task, activity: Activity): Behaviour {
     mutations: distinct(activity.mutations),
     interrupts: distinct(activity.interrupts),
     swallowedInterrupts: distinct([...activity.swallowedInterrupts, ...swallowedFromSubgraphs(activity)]),
+    invokedGraphs: [...activity.invoked].flatMap((compiled) => activity.graphOf?.(compiled) ?? []),
     contextReads: distinct(activity.contextReads),
     valueCalls: distinct(activity.valueCalls, ({ span }) => spanId(span)),
     isAsync: inner.kind === "function" && Boolean(inner.syntax.async),

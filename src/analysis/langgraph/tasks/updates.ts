@@ -22,7 +22,7 @@ import { itemsOf } from "../../interpreter/operations/collections";
 import { getMember } from "../../interpreter/operations/members";
 import { fromEntries } from "../../interpreter/operations/sequences";
 import { reachable } from "../../interpreter/operations/taint";
-import { END, type Outcome, type Span, type Unknown } from "../../model/graph";
+import { END, type Name, type Outcome, type Span, type Unknown } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import { namesAHandoff } from "../../syntax/conventions";
 import { Command, isMessage, Message, messageClassOf, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
@@ -187,4 +187,14 @@ export function invokeTools(node: MessagesNode, call: Call, streams: boolean): V
 export function hasUnknownTools(m: Machine, { tools, span }: MessagesNode): boolean {
   const leaves = tools ? itemsOf(m, tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   return leaves.some((tool) => tool.kind === "opaque" && (!tool.library || namesAHandoff(tool.madeBy ?? "")));
+}
+
+/** The first tool that is an async function, and so has no synchronous form in Python. */
+export function asyncToolOf(m: Machine, { tools, span }: MessagesNode): Name | undefined {
+  const leaves = tools ? itemsOf(m, tools(), span).flatMap((item) => (item.when.length === 0 ? item.value : [])) : [];
+  const actions = leaves.map((tool) => (tool instanceof Runnable ? tool.action : tool));
+  const syntax = actions.flatMap((action) =>
+    action.kind === "function" && action.syntax.async ? action.syntax : [],
+  )[0];
+  return syntax && { text: syntax.name ?? "tool", span: spanOf(syntax) };
 }

@@ -164,6 +164,8 @@ const PACKAGES: Record<string, Value> = {
   "@langchain/langgraph-checkpoint": new Package(persistence("MemorySaver", "InMemoryStore")),
   "@langchain/langgraph-checkpoint-sqlite": new Package(persistence("SqliteSaver")),
   "@langchain/langgraph-checkpoint-postgres": new Package(persistence("PostgresSaver")),
+  "@langchain/langgraph-checkpoint-redis": new Package(persistence("RedisSaver")),
+  "@langchain/langgraph-checkpoint-mongodb": new Package(persistence("MongoDBSaver")),
   "@langchain/langgraph-checkpoint-postgres/store": new Package(persistence("PostgresStore")),
   "@langchain/langgraph/channels": new Package(CHANNELS),
   "@langchain/langgraph/zod": new Package({ withLangGraph, registry, schemaMetaRegistry: registry }),

@@ -72,7 +72,7 @@ export function instantiate(source: Source, { place }: IntentOf<"instantiate">):
 }
 
 export function awaitCall(source: Source, { call: span }: IntentOf<"await-call">): TextEdit[] {
-  const { call } = source.call(span, "invoke");
+  const { call } = source.call(span, "invoke", "batch", "get_state", "update_state");
   expected(source.textOf(enclosing(call, FUNCTIONS)).startsWith("async") && call.parent?.type !== "await");
   const isOperand = call.parent?.start === call.start && /^(attribute|subscript|call)$/.test(call.parent.type);
   return [

@@ -42,9 +42,18 @@ class Lambda extends Runnable {
 
 /** A tool's `invoke` takes its arguments in a dictionary, so it is not the function's call. */
 class Tool extends Runnable {
+  /** `name` is left out where an option may have given the tool another than its function's. */
+  constructor(
+    action: Value,
+    private readonly name?: string,
+  ) {
+    super(action);
+  }
+
   /** The function is run only to find its interrupts. */
   override member(m: Machine, key: string): Value | undefined {
     const { action } = this;
+    if (key === "name" && this.name) return constant(this.name);
     if (!INVOKES.test(key) || action.kind !== "function" || !/\binterrupt\(/.test(m.textOf(action.syntax)))
       return undefined;
     return builtin((call) => {
@@ -98,7 +107,10 @@ class AddMessages extends KnownReducer {
   }
 }
 
-const tool: Value = unary((action) => (action.kind === "function" ? new Tool(action) : tool));
+const toolWithOptions: Value = unary((action) => (action.kind === "function" ? new Tool(action) : toolWithOptions));
+const tool = unary((action) =>
+  action.kind === "function" ? new Tool(action, (action.wraps ?? action).syntax.name) : toolWithOptions,
+);
 
 /** The function runs when the tool is called, usually by a node, and not where the tool is made. */
 function toolFrom(call: Call): Value {
@@ -183,6 +195,9 @@ const MODULES: Record<string, Record<string, Export>> = {
   "langgraph.checkpoint.sqlite.aio": persistence("AsyncSqliteSaver"),
   "langgraph.checkpoint.postgres": persistence("PostgresSaver"),
   "langgraph.checkpoint.postgres.aio": persistence("AsyncPostgresSaver"),
+  "langgraph.checkpoint.redis": persistence("RedisSaver", "AsyncRedisSaver"),
+  "langgraph.checkpoint.redis.aio": persistence("AsyncRedisSaver"),
+  "langgraph.checkpoint.mongodb": persistence("MongoDBSaver"),
   "langgraph.store.memory": persistence("InMemoryStore"),
   "langgraph.store.postgres": persistence("PostgresStore", "AsyncPostgresStore"),
   "langgraph.runtime": { get_runtime: getRuntime },

@@ -44,6 +44,11 @@ export function unsuppliedParameters(m: Machine, given: Given | undefined): Unsu
   // A method that is taken from its class may be bound by code that is not followed.
   if (syntax.receiver && !self) return [];
   const filled = Number(Boolean(self)) + (preset?.args.length ?? 0) + 1;
+  const positional = syntax.parameters.filter(({ namedOnly, collects }) => !namedOnly && collects !== "named");
+  if (positional.length < filled && positional.every(({ collects }) => !collects)) {
+    const head = { ...spanOf(syntax), end: syntax.start + m.textOf(syntax).search(/[(:]/) };
+    return [{ text: "state", span: head, hasDefault: false, isState: true }];
+  }
   return syntax.parameters
     .slice(filled)
     .flatMap(({ target, annotation, fallback, collects }): UnsuppliedParameter | [] => {
