@@ -27,6 +27,8 @@ export class Matcher {
   private readonly clock: Clock;
   private readonly places: Map<Side, Places>;
   private readonly all: Described[] = [];
+  private readonly threads = new Set<string | undefined>();
+  /** By each fingerprint of the request, and by its `placeKeys`. */
   private readonly byRequest = new Map<string, Described[]>();
   private readonly redacted: Described[] = [];
   private readonly recordedNodes: Set<string>;
@@ -62,7 +64,7 @@ export class Matcher {
   take(question: Question): Question | undefined {
     const asked = this.describe(this.current, question);
     const isOpen = (candidate: Described): boolean => this.isOpen(candidate, asked);
-    const same = (this.byRequest.get(asked.print.loose) ?? []).filter(isOpen);
+    const same = this.sameRequests(asked);
     const alike = this.redacted.filter((candidate) => candidate.print.loose !== asked.print.loose && isOpen(candidate));
     const found = this.ranked([...same, ...alike], asked).find(
       (candidate) => candidate.print.loose === asked.print.loose || this.differsOnlyInSecrets(candidate, asked),
@@ -104,15 +106,29 @@ export class Matcher {
     return { mismatch, recordings: [recorded.recording, current.recording], mask: current.prints.mask };
   }
 
+  /** A wide fan-out has one request a thousand times, so the rest are ranked only if none is in the very place. */
+  private sameRequests(asked: Described): Described[] {
+    const open = (key: string): Described[] =>
+      (this.byRequest.get(key) ?? []).filter((each) => this.isOpen(each, asked));
+    const isBest = ({ call, print }: Described): boolean =>
+      !isUndone(call) && (print.exact === asked.print.exact || !this.byRequest.has(`exact ${asked.print.exact}`));
+    const [byThread, byOrder] = placeKeys(asked);
+    const inPlace = open(this.threads.has(asked.place.thread) ? byThread : byOrder);
+    return inPlace.some(isBest) ? inPlace : open(asked.print.loose);
+  }
+
   private sideOf(recording: Recording): Side {
     return { recording, prints: new Fingerprints(recording.values, this.clock), interrupts: new Interrupts(recording) };
   }
 
   private add(described: Described): void {
-    const { loose, isRedacted } = described.print;
+    const { loose, exact, isRedacted } = described.print;
     this.all.push(described);
-    if (!this.byRequest.has(loose)) this.byRequest.set(loose, []);
-    this.byRequest.get(loose)!.push(described);
+    for (const key of [loose, `exact ${exact}`, ...placeKeys(described)]) {
+      if (!this.byRequest.has(key)) this.byRequest.set(key, []);
+      this.byRequest.get(key)!.push(described);
+    }
+    if (described.place.thread !== undefined) this.threads.add(described.place.thread);
     if (isRedacted) this.redacted.push(described);
   }
 
@@ -217,6 +233,15 @@ export class Matcher {
     while (this.copies.read < events.length) this.copies.copy.take(events[this.copies.read++]!);
     return this.copies;
   }
+}
+
+/** A request and its place. The first key tells its thread by id, and the second by when that started. */
+function placeKeys({
+  print,
+  place: { thread, conversation, opening, input, turn, levels },
+}: Described): [string, string] {
+  const rest = JSON.stringify([print.loose, opening, input, turn, levels.map(({ key, given }) => key + given)]);
+  return [`thread ${thread} ${rest}`, `order ${conversation} ${rest}`];
 }
 
 /** The request of `question` in a copy of its recording. */
