@@ -46,7 +46,7 @@ export class Interrupts {
       if (index === 0 && !isUnknown) continue;
       const resume = this.resumeOf(attempt);
       const isSameRun = index > 0 && topRunOf(attempt.task!.step.run) === topRunOf(attempts[index - 1]!.task!.step.run);
-      if (isSameRun) answers.push(this.answersAtStops(attempt.task!)[givenAtStops++] ?? null);
+      if (isSameRun) answers.push(this.answersAtStops(attempt.task)[givenAtStops++] ?? null);
       else answers.push(...(byId(resume) ?? [resume]));
     }
     return answers;

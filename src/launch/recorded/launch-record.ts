@@ -60,7 +60,7 @@ export function recordLaunch(recording: Recording, options: LaunchOptions & { tu
 
 /** A test fails where its program ends with another status. */
 export function recordExit(recording: Recording, exitStatus: number): void {
-  if (exitStatus !== 0) recording.connect().recordLaunch({ ...launchIn(recording), exitStatus } as Json);
+  if (exitStatus !== 0) recording.connect().recordLaunch({ ...launchIn(recording), exitStatus });
 }
 
 /** As the file has it, so not yet checked. */

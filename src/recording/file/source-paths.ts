@@ -31,8 +31,7 @@ function mapSources<Part>(part: Part, file: (path: string) => string, stack: (te
   if (!part || typeof part !== "object" || (part as { type?: unknown }).type === "values") return part;
   const copy = { ...part } as Record<string, unknown> & Partial<Failure>;
   for (const key in copy) if (HOLDERS.has(key)) copy[key] = mapSources(copy[key], file, stack);
-  if (typeof copy.source?.file === "string")
-    copy.source = { ...copy.source, file: file(copy.source.file) } as SourcePosition;
+  if (typeof copy.source?.file === "string") copy.source = { ...copy.source, file: file(copy.source.file) };
   if (typeof copy.stack === "string") copy.stack = stack(copy.stack);
   return copy as Part;
 }
