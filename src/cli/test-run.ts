@@ -4,8 +4,13 @@ import { runTest, type TestResult } from "../launch";
 import { FILE_EXTENSION } from "../recording/file/format";
 import { projectsAround } from "../recording/file/source-paths";
 import { COULD_NOT_RUN, exitWithOutput } from "./output";
-import type { TestFlags } from "./test";
 import { junitReport, resultLines, totalsLine } from "./test-report";
+
+export interface TestFlags {
+  update?: boolean;
+  python?: string;
+  format: "text" | "junit";
+}
 
 const DIFFERENT = 1;
 const SKIPPED_FOLDERS = /^(?:\.|(?:node_modules|venv|site-packages|__pycache__)$)/;

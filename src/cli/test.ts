@@ -1,10 +1,5 @@
 import { Option, type Command } from "commander";
-
-export interface TestFlags {
-  update?: boolean;
-  python?: string;
-  format: "text" | "junit";
-}
+import type { TestFlags } from "./test-run";
 
 export function registerTest(program: Command): void {
   program

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Failure, SourcePosition } from "../../runtime/protocol";
+import type { Failure } from "../../runtime/protocol";
 
 /** The fields of an event under which a place in the source may be. */
 const HOLDERS = new Set(["shape", "subgraph", "nodes", "channels", "routers", "reducer", "error"]);
