@@ -245,7 +245,7 @@ export interface Behaviour {
   unsupplied?: UnsuppliedParameter[];
   /** The keys of the function's own input schema, if it has one that is fully known. */
   ownKeys?: string[];
-  /** The graphs that the function invokes. */
+  /** The graphs that the function invokes. None for a node that is itself a graph. */
   invokedGraphs?: Graph[];
   /** The function may throw on purpose or end the process. */
   exits?: boolean;

@@ -58,6 +58,8 @@ export interface GraphCall {
   isOnEventLoop: boolean;
   /** Inside a node, a call inherits the config and the context of the outer run. */
   place: "outside" | "node" | "maybe-node";
+  /** The call is in a function whose callers are not known. It looks like no node, yet a node may call it. */
+  isInHelper: boolean;
   config: Config;
   context: "yes" | "no" | "unknown";
   /** Python's keyword arguments. */
@@ -89,6 +91,8 @@ export interface GraphCall {
     isThreadGiven: boolean;
     /** The function handles requests, or is called in a loop. */
     isRepeated: boolean;
+    /** No function is around both the saver and the call. */
+    isAtTopLevel: boolean;
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Graph } from "../model/graph";
 import type { Compilation, GraphCall } from "../model/running";
 import { sameSpan } from "../model/span";
 import { defineRule, type Report } from "./support/rule";
@@ -13,7 +14,7 @@ export const discardedCheckpointer = defineRule({
       const [first] = calls;
       if (!saver || saver.isShared || usedAsSubgraph || !first?.shortLivedSaver || first.place !== "outside") return [];
       const resumes = first.resumes;
-      if (!resumes && !forgetsThread(compilation, graph.compilations)) return [];
+      if (!resumes && !forgetsThread(graph, compilation)) return [];
       const { owner } = first.shortLivedSaver;
       const effect = resumes ? "the resume finds no paused run and is lost" : "the thread starts empty every time";
       return {
@@ -26,12 +27,15 @@ export const discardedCheckpointer = defineRule({
 });
 
 /** Whether the saver serves one run, of a thread that later calls are meant to continue. */
-function forgetsThread({ calls, invocations }: Compilation, others: Compilation[]): boolean {
+function forgetsThread({ channels, compilations }: Graph, { calls, invocations }: Compilation): boolean {
   const [run] = invocations;
   if (!run?.shortLivedSaver?.isThreadGiven || run.isInLoop) return false;
+  // A script may make a new graph for each of its examples on purpose, but hardly for each turn of a chat.
+  const isChat = channels.some(({ name, type }) => type === "messages" && run.singleMessageKeys?.includes(name.text));
+  if (run.shortLivedSaver.isAtTopLevel && !(isChat && run.shortLivedSaver.isRepeated)) return false;
   // A function that runs the graph again, or sets its state first, has a use for a saver of its own.
   if (calls.some((call) => call !== run && call.action !== "read")) return false;
   const isRepeat = (call: GraphCall) =>
     call !== run && call.thread !== undefined && call.thread === run.thread && sameSpan(call.span, run.span);
-  return run.shortLivedSaver.isRepeated || others.some(({ invocations }) => invocations.some(isRepeat));
+  return run.shortLivedSaver.isRepeated || compilations.some(({ invocations }) => invocations.some(isRepeat));
 }

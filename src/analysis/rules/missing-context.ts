@@ -17,13 +17,14 @@ export const missingContext = defineRule({
       if (usedAsSubgraph || mayBind) return [];
       return invocations.flatMap((call): Report | [] => {
         // A call with no input continues a run, which may be past every node that reads the context.
-        if (call.context !== "no" || !call.config.complete || call.resumes || call.continues) return [];
+        if (call.context !== "no" || !call.config.complete || call.resumes || call.continues || call.isInHelper)
+          return [];
         const reads = tasksOfRun(graph).flatMap((task) => (task.contextReads ?? []).map((read) => ({ task, read })));
         const found =
           reads.find(({ read }) => !read.isGuarded) ?? reads.find(({ read }) => isConfigured(call, read.text));
         if (!found) return [];
         const { task, read } = found;
-        const effect = read.isGuarded ? "the field is never set" : "the run throws";
+        const effect = read.isGuarded ? "the field is never set" : "the read throws";
         const advice = isConfigured(call, read.text)
           ? `Move ${named(read.text)} from \`configurable\` to \`context\`.`
           : `Pass ${ENGINES[graph.language].contextCode}.`;

@@ -17,7 +17,7 @@ export const missingThreadId = defineRule({
     return graph.compilations.flatMap(({ span, checkpointer, invocations, boundConfigs, usedAsSubgraph }) => {
       if (checkpointer !== "yes" || usedAsSubgraph || boundConfigs.some(mayNameThread)) return [];
       return invocations
-        .filter(({ config }) => !mayNameThread(config))
+        .filter((call) => !mayNameThread(call.config) && (!call.isInHelper || hasNearMiss(call)))
         .map((call) => ({
           ...report(graph, call),
           related: [{ span, message: "The graph gets its checkpointer here." }],
@@ -26,8 +26,16 @@ export const missingThreadId = defineRule({
   },
 });
 
+function isNear({ text }: Name): boolean {
+  return /^thread[_-]?(id)?$/i.test(text);
+}
+
+/** A call that tries to name a thread does not mean to inherit one. */
+function hasNearMiss({ config, options }: GraphCall): boolean {
+  return [...config.configurable, ...config.keys, ...options].some(isNear);
+}
+
 function report({ language }: Graph, { span, config, input, options }: GraphCall): Report {
-  const isNear = ({ text }: Name) => /^thread[_-]?(id)?$/i.test(text);
   const misspelt = config.configurable.find(isNear);
   const [, where] =
     (

@@ -72,7 +72,7 @@ function reports(graph: Graph, task: Task, lackOf: (read: Read) => Lack | undefi
         note: `${taskName(task)} reads ${named(key)} too.`,
       },
       // A function that serves several nodes or graphs may read a key that only some of them have.
-      unless: (graphs) => !throws && [graph, ...graphs].some((other) => isGivenIn(other, task, read)),
+      unless: (graphs) => [graph, ...graphs].some((other) => isGivenIn(other, task, read)),
     };
   });
 }
@@ -146,6 +146,7 @@ function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
   // Code may try several spellings of a key in turn.
   const declared = task.reads.map(({ text }) => text).filter((text) => wiring.channels.has(text));
   if (read.how === "plain" && nearest(key, declared)?.certain) return undefined;
+  const isTested = task.reads.some(({ text, how }) => text === key && how === "test");
   const near = nearest(
     key,
     [...wiring.channels.keys()].filter((other) => !task.reads.some(({ text }) => text === other)),
@@ -153,7 +154,7 @@ function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
   return {
     why: "no schema declares that key",
     // With a fallback, the key may be an option that nothing sets yet.
-    severity: read.hasFallback && !near ? "info" : undefined,
+    severity: (read.hasFallback || isTested) && !near ? "info" : undefined,
     advice: near ? `Did you mean ${named(near.name)}?` : "Declare the key, or remove the read.",
     fixes: near
       ? [{ title: `Change to ${named(near.name)}`, intents: [{ kind: "rename", name: read, to: near.name }] }]

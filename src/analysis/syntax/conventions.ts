@@ -64,4 +64,7 @@ export const namesCache = (name: string): boolean => /cache|memo|singleton|once/
 export const namesMessageSelection = inWords(/(^|\.)(trim|filter) messages$/);
 
 /** A decorator or a package's function that makes its callback a tool, a task or another part that a node may run. */
-export const namesPartOfRun = inWords(/\b(tool|task|entrypoint|middleware|runnable|chain|agent|model)\b[^.]*$/);
+export const namesPartOfRun = inWords(/\b(node|tool|task|entrypoint|middleware|runnable|chain|agent|model)\b[^.]*$/);
+
+/** A parameter that says whose conversation a call belongs to. */
+export const namesConversation = inWords(/\b(thread|session|conversation)\b/);

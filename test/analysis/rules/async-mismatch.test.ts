@@ -57,5 +57,9 @@ testRule("async-mismatch", {
           graph = only(fetch).compile(checkpointer=AsyncSqliteSaver(connection))
           await asyncio.to_thread(graph.get_state, config)
           graph.«get_state(config)»`,
+    "a node that runs an async subgraph to its end": `
+      import asyncio
+      inner = StateGraph(State).add_node(fetch).add_edge(START, "fetch").compile()
+      only(lambda state: asyncio.run(inner.ainvoke(state))).compile().invoke({})`,
   }),
 });

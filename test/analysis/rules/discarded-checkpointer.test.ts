@@ -121,7 +121,7 @@ testRule("discarded-checkpointer", {
       main()`,
     "a loop at the top level": `
       while text := input():
-          builder.compile(checkpointer=«InMemorySaver()»).invoke({}, on("1"))`,
+          builder.compile(checkpointer=«InMemorySaver()»).invoke({"messages": [text]}, on("1"))`,
     "a graph that a loop makes once": `
       def main(thread):
           graph = None
@@ -145,5 +145,8 @@ testRule("discarded-checkpointer", {
       def chat(body):
           suffix = uuid.uuid4().hex
           return builder.compile(checkpointer=InMemorySaver()).invoke({}, on(f"{body.user}-{suffix}"))["messages"]`,
+    "a new graph for each example": `
+      for text in ["a", "b"]:
+          builder.compile(checkpointer=InMemorySaver()).invoke({"messages": [text]}, on("1"))`,
   }),
 });

@@ -51,5 +51,10 @@ testRule("invalid-checkpointer", {
       def connect():
           return InMemorySaver()
       builder.compile(checkpointer=«connect»)`,
+    "a context manager that is entered if it is one": `
+      made = AsyncSqliteSaver.from_conn_string("db")
+      builder.compile(checkpointer=made.__aenter__() if hasattr(made, "__aenter__") else made)`,
+    "a context manager under a setting": `
+      builder.compile(checkpointer=«AsyncSqliteSaver.from_conn_string(url) if url else InMemorySaver()»)`,
   }),
 });

@@ -23,6 +23,9 @@ testRule("missing-context", {
       }).compile().invoke({});`,
     "options that are not known": `only((_state, config) => log(config.context.user)).compile().invoke({}, { ...options });`,
     "a graph that is only exported": `export const graph = only((_state, config) => log(config.context.user)).compile();`,
+    "a test of the context's class": `
+      class Context {}
+      only((_state, { context }) => log(context instanceof Context ? context.user : 0)).compile().invoke({});`,
   }),
   python: afterPrelude(PYTHON, {
     get_runtime: `
@@ -39,5 +42,9 @@ testRule("missing-context", {
               log(runtime.context.user)
       only(a).compile().invoke({})`,
     "a context": `only(lambda state, runtime: log(runtime.context.user)).compile().invoke({}, context=load())`,
+    "a test of the context's class": `
+      class Context:
+          user: str
+      only(lambda state, runtime: log(runtime.context.user) if isinstance(runtime.context, Context) else {}).compile().invoke({})`,
   }),
 });

@@ -31,5 +31,11 @@ testRule("missing-thread-id", {
       def ask(question: str):
           return graph.invoke({})`,
     "a checkpointer that depends on a setting": `builder.compile(checkpointer=InMemorySaver() if settings.saves else None).invoke({})`,
+    "a helper that a node elsewhere may call": `
+      def research(query: str):
+          return graph.invoke({})`,
+    "a function that is told of a session": `
+      def ask(session_id: str):
+          return graph.«invoke({})»`,
   }),
 });

@@ -48,5 +48,12 @@ testRule("unserializable-state", {
       saved(lambda state: {"value": [Decorated(), Derived(), Dumped()]})`,
     "a serializer of its own": `StateGraph(State).add_node("a", lambda state: {"value": Plain()}).add_edge(START, "a").compile(InMemorySaver(serde=pickle))`,
     "no checkpointer": `StateGraph(State).add_node("a", lambda state: {"value": Plain()}).add_edge(START, "a").compile()`,
+    "an instance that is converted if it can be": `
+      class Report:
+          def to_dict(self):
+              return {}
+      def plain(value):
+          return value.to_dict() if hasattr(value, "to_dict") else value
+      saved(lambda state: {"value": plain(Report())})`,
   }),
 });

@@ -29,15 +29,18 @@ export function recordRead(
   m.activity.reads.push(read);
 }
 
+/** The result of testing a value's class does not say which value that was, so any such test counts. */
+function mayHaveTestedClass(m: Machine): boolean {
+  const { function: running } = m.activity.frame;
+  return m.path.length > 0 && running !== undefined && /\b(instanceof|isinstance)\b/.test(m.textOf(running));
+}
+
 export function recordValueCall(value: Leaf, { m, site }: Call, method?: string): void {
   if (value.kind !== "opaque" || value.place?.depth !== "value") return;
   const { key } = value.place;
   // A test of the value's truth passes for a plain object too.
   const isTested = m.path.some(({ test }) => test.keys?.includes(key) && test.key !== key);
-  // The result of `instanceof` does not say which value was tested.
-  const { function: running } = m.activity.frame;
-  const isGuarded =
-    isTested || (m.path.length > 0 && running !== undefined && m.textOf(running).includes("instanceof"));
+  const isGuarded = isTested || mayHaveTestedClass(m);
   m.activity.valueCalls.push({ key, method, span: spanOf(site), isGuarded });
 }
 
@@ -52,5 +55,9 @@ export function recordContextRead(m: Machine, text: string, access: Span): void 
   const isContext = (origin: Origin) => origin.kind === "member" && origin.key === "context";
   // The operands of a compound test are not kept, so any such test may be about the context.
   const isTested = m.path.some(({ test }) => test.isAttempt || test.cases || hasOrigin(test.origin, isContext));
-  m.activity.contextReads.push({ text, span: spanOf(access), isGuarded: isTested || allowsMissingOwner(access) });
+  m.activity.contextReads.push({
+    text,
+    span: spanOf(access),
+    isGuarded: isTested || mayHaveTestedClass(m) || allowsMissingOwner(access),
+  });
 }

@@ -1,6 +1,7 @@
 // What the functions on the call stack are for, judging by their names, their decorators and who calls them.
 import type { Frame, Machine } from "../../interpreter/core/machine";
-import { namesPartOfRun, namesRequestHandler } from "../../syntax/conventions";
+import { namesIn } from "../../syntax/changes";
+import { namesConversation, namesPartOfRun, namesRequestHandler } from "../../syntax/conventions";
 import type { FunctionExpression } from "../../syntax/syntax";
 
 /** In characters: room for a few decorators with long arguments. */
@@ -46,4 +47,16 @@ export function mayBeCalledByNode(m: Machine): boolean {
       return callers.some(namesPartOfRun) || (call?.hasUnknownCaller && isPassedOn(m, syntax));
     })
   );
+}
+
+/**
+ * Whether the running code starts in a helper whose callers are not known. A request handler is no helper, and neither
+ * is a function that takes no arguments or is told of a conversation.
+ */
+export function startsInHelper(m: Machine): boolean {
+  const stack = stackOf(m.activity.frame);
+  const syntax = stack.findLast(({ call }) => call?.hasUnknownCaller)?.function;
+  if (!syntax || stack.some((frame) => handlesRequests(m, frame))) return false;
+  const names = syntax.parameters.flatMap(({ target }) => namesIn(target));
+  return names.length > 0 && !names.some(namesConversation);
 }

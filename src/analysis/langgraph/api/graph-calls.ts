@@ -4,7 +4,7 @@ import { singleValue } from "../../interpreter/operations/choices";
 import { isCertain } from "../../interpreter/operations/collections";
 import type { Config, GraphCall } from "../../model/running";
 import { spanOf } from "../../model/span";
-import { mayBeCalledByNode } from "./call-stack";
+import { mayBeCalledByNode, startsInHelper } from "./call-stack";
 import { unsavableIn } from "./unsavable";
 import { Command, isMessage } from "./values";
 
@@ -52,6 +52,7 @@ export function describeCall({ m, site, named, name }: Call, parts: CallParts, c
     // `asyncio.to_thread` calls the method under another name.
     isOnEventLoop: Boolean(m.activity.frame.function?.async) && name.endsWith(`.${method}`),
     place: kind === "task" ? "node" : mayBeCalledByNode(m) ? "maybe-node" : "outside",
+    isInHelper: startsInHelper(m),
     config,
     context: contextOf(parts.context),
     options: [...(named?.entries ?? [])].map(([text, { key }]) => ({ text, span: spanOf(key) })),

@@ -186,6 +186,7 @@ export function shortLivedSaver(
   return {
     owner: (owner.function ?? making[depth - 1]?.function)?.name,
     isThreadGiven: ids.some((id) => isGiven(m, id, functions)),
+    isAtTopLevel: !owner.function,
     isRepeated: handler !== undefined || isInLoop,
   };
 }

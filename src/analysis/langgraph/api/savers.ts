@@ -51,12 +51,21 @@ export class SaverValue extends Native {
 
 /** What Python's `from_conn_string` returns. */
 class SaverContext extends Native {
+  /** Some code has entered the context manager, or may have. */
+  mayBeEntered = false;
+
   constructor(readonly saver: SaverValue) {
     super();
   }
 
   override member(_m: Machine, key: string): Value | undefined {
-    return /^__a?enter__$/.test(key) ? builtin(() => this.saver) : undefined;
+    if (!/^__a?enter__$/.test(key)) return undefined;
+    this.mayBeEntered = true;
+    return builtin(() => this.saver);
+  }
+
+  override escape(): void {
+    this.mayBeEntered = true;
   }
 }
 
@@ -156,8 +165,9 @@ export function invalidCheckpointer(given: Given, compile: Call): InvalidCheckpo
   // Code may tell a class or a factory from a saver in ways that are not followed, as `callable(x)` does.
   const leaves = leavesOf(given.value).filter((leaf) => leaf.kind !== "constant");
   const faults = leaves.map(faultOf);
-  const fault =
-    faults.find((each) => each?.kind === "context-manager") ?? (faults.every(Boolean) ? faults[0] : undefined);
+  const fault = faults.every(Boolean)
+    ? faults[0]
+    : faultOf(leaves.find((leaf) => leaf instanceof SaverContext && !leaf.mayBeEntered));
   if (fault) return { ...fault, span };
   const name = unawaitedCall(given, compile);
   return name ? { kind: "promise", name, span } : undefined;

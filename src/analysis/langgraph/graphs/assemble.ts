@@ -254,6 +254,7 @@ export class Assembler {
       behaviour.reads = subgraph.channels
         .filter((channel) => channel.input)
         .map((channel) => ({ text: channel.name.text, span: name.span, how: "implied" }));
+      behaviour.invokedGraphs = [];
       behaviour.readsUnknown = !subgraph.complete.channels;
     }
     const unknownTools = direct instanceof MessagesNode && m.onPath(path, () => hasUnknownTools(m, direct));

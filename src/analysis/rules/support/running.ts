@@ -1,5 +1,5 @@
 // What the rules about running a graph share.
-import type { Behaviour, Graph, GraphNode, Router } from "../../model/graph";
+import type { Behaviour, Graph, GraphNode, Router, Write } from "../../model/graph";
 import { memo } from "../../model/weak-memo";
 import { reachable } from "../../schedule/paths";
 import { wiringOf } from "../../schedule/wiring";
@@ -15,17 +15,20 @@ export function taskName(task: Task, startsSentence = true): string {
 }
 
 /**
- * The nodes and routers that a run can reach, those of subgraphs included. One that is added under a condition is left
+ * The nodes and routers that a run can reach, those of subgraphs that are nodes included. One that is added under a condition is left
  * out, since a call may depend on the same condition.
  */
 export const tasksOfRun: (graph: Graph) => Task[] = memo((graph) =>
   [...reachable(wiringOf(graph))]
     .flatMap(({ nodes, routers }): Task[] => [...nodes, ...routers.map(({ router }) => router)])
     .filter(({ when }) => when.length === 0)
-    .flatMap((task) => [task, ...("name" in task && task.subgraph ? tasksOfRun(task.subgraph) : [])]),
+    .flatMap((task) => [
+      task,
+      ...("name" in task && task.subgraph && !task.invokedGraphs?.length ? tasksOfRun(task.subgraph) : []),
+    ]),
 );
 
 /** The function's writes of `key` that name it. */
-export function ownWritesOf({ outcomes }: Behaviour, key: string) {
+export function ownWritesOf({ outcomes }: Behaviour, key: string): Write[] {
   return outcomes.flatMap(({ writes }) => writes).filter((write) => write.via === "own" && write.key.text === key);
 }

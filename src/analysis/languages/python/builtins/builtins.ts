@@ -14,7 +14,7 @@ import {
 import { callValue } from "../../../interpreter/execution/calls";
 import { plainCall } from "../../../interpreter/operations/arguments";
 import { choice, guarded, singleValue } from "../../../interpreter/operations/choices";
-import { lineage } from "../../../interpreter/operations/class-members";
+import { lineage, memberName } from "../../../interpreter/operations/class-members";
 import {
   anyItem,
   concatenate,
@@ -28,6 +28,7 @@ import { derive } from "../../../interpreter/operations/derive";
 import { setMember } from "../../../interpreter/operations/members";
 import { truthOf } from "../../../interpreter/operations/operators";
 import { unary } from "../../../interpreter/operations/packages";
+import { recordRead } from "../../../interpreter/operations/reads";
 import { reordered, selection } from "../../../interpreter/operations/sequences";
 import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
 import { Command, isMessage, isMessageOf, MESSAGE_FIELDS, messageClassTest, Send } from "../../../langgraph/api/values";
@@ -158,6 +159,12 @@ function isPlainData(value: Leaf): boolean {
 }
 
 function hasattr(value: Leaf, call: Call): Value {
+  const [, key] = call.args;
+  if (value.kind === "object" && key?.kind === "constant") {
+    const name = String(key.value);
+    if (value.isState) recordRead(call.m, name, call.span, key, "test");
+    if (value.class && lineage(value.class).some(({ scope }) => scope.bindings.has(memberName(name)))) return TRUE;
+  }
   if (!MESSAGE_FIELDS.has(textOf(call.args[1]) ?? "")) return pure("hasattr")(call);
   return isMessage(value) ? TRUE : isPlainData(value) ? FALSE : pure("hasattr")(call);
 }
