@@ -187,7 +187,7 @@ export interface Drawing {
 
 /** What happened in a drawing up to one step. Edges are given by their index. */
 export interface Activity {
-  nodes: [string, "ran" | "next" | "again" | "failed" | "cancelled" | "interrupted"][];
+  nodes: [string, "ran" | "next" | "again" | "failed" | "cancelled" | "interrupted" | "answered"][];
   edges: [number, "earlier" | "taken" | "next"][];
   inner: [string, Activity][];
 }

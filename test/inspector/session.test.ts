@@ -131,10 +131,12 @@ test("each parallel interrupt has a form on any tab, and the next turn is a line
   expect(await legal!.getByRole("textbox").inputValue()).toBe("half ty");
   await page.getByRole("tab", { name: "Changes" }).click();
   await labelsOf(page.locator(".task > .heading > .codicon")).toEqual(["interrupted", "answered"]);
+  await labelsOf(page.locator(".node .title > [role=img]")).toEqual(["interrupted", "answered"]);
   expect(await seriousViolations(page)).toEqual([]);
   await button(legal!, "Resume").click();
   await textOf(status).toBe("Waiting for another turn");
   await textOf(channel(page, "messages").locator(".result .added .words")).toBe("legal: half ty sales: fine");
+  await textOf(page.locator(".task").last()).toContain('interrupt: "Does sales agree?" answer: "fine"');
 
   await page.getByRole("textbox", { name: "Next message" }).fill("And again");
   await page.keyboard.press("Enter");
@@ -152,6 +154,25 @@ test("a run that is stopped is compared as far as it has got, until it moves on"
   await textOf(page.locator(".note").last()).toContain("The runs are the same so far.");
   send("next");
   await textOf(status).toBe("Stopped before superstep 2");
+});
+
+test("a stop before a tool shows its call, and a changed answer starts from the model's own", async () => {
+  const { page, send, desk, status } = await debug({ program: path.join(root, "examples/tool-agent/agent.ts") });
+  await textOf(status).toBe("Stopped before superstep 1");
+  send("setFunctionBreakpoints", { breakpoints: [{ name: "refund" }] });
+  send("continue");
+  await textOf(status).toBe("Stopped before refund, in superstep 4");
+  await textOf(page.getByRole("region", { name: "Call to refund" })).toContain('{order: "1042"} No answer yet');
+
+  await choose(page, "Step 3:");
+  await button(page, "Change the answer and replay").click();
+  const answer = page.getByRole("textbox", { name: "New answer of ScriptedModel" });
+  expect(JSON.parse(await answer.inputValue()).tool_calls).toEqual([{ name: "refund", args: { order: "1042" } }]);
+  await answer.fill("No refund.");
+  await button(page, "Replay").click();
+  await expect
+    .poll(() => desk.replays.map(({ step, override }) => [step?.number, override?.call.id, override?.answer]), PATIENCE)
+    .toEqual([[3, "c3", "No refund."]]);
 });
 
 test("an edit box that stays open across a step writes nothing", async () => {

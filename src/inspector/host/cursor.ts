@@ -12,10 +12,10 @@ export class Cursor {
   constructor(private readonly recording: Recording) {}
 
   get step(): Step | undefined {
-    const { last, next } = this.stop ?? {};
+    const { last, next, callStop } = this.stop ?? {};
     // After Run Again, the step before the stop is in the run that was rewound, and edits go to the new one.
     const restored = next && next.run !== last?.run && !hasRun(next);
-    return this.chosen ?? (restored ? next : (last ?? next)) ?? this.latest();
+    return this.chosen ?? (restored || callStop ? next : (last ?? next)) ?? this.latest();
   }
 
   choose(step: Step): void {

@@ -68,14 +68,14 @@ export class Drawings {
 
   constructor(private readonly recording: Recording) {}
 
-  /** The graph that `step` belongs to, and what had happened in it by then. */
-  at(step: Step): { drawing: Drawing; activity: Activity } {
+  /** The graph that `step` belongs to, and what had happened in it by then. `answered` tasks wait no longer. */
+  at(step: Step, answered: Task[] = []): { drawing: Drawing; activity: Activity } {
     const { run } = step;
     const builder = this.builder(run.graph);
     // The edges that its other runs took are drawn too, so that the layout has room for them.
     for (const other of this.recording.runs)
       if (other.graph === run.graph && !this.takenByRun.has(other)) this.takenEdges(other);
-    const nodes = marksOf(step.tasks);
+    const nodes = marksOf(step.tasks, answered);
     const edges = new Map<number, Activity["edges"][number][1]>();
     for (const [edge, first] of this.takenEdges(run).firstTaken) if (first < step.index) edges.set(edge, "earlier");
     for (let fork = run.forkOf; fork; fork = fork.run.forkOf) {
@@ -151,15 +151,16 @@ export class Drawings {
 type NodeMark = Activity["nodes"][number][1];
 
 /** A node with several tasks, as from a Send, gets the first of these marks that any of them has. */
-const MARKS_BY_IMPORTANCE: NodeMark[] = ["failed", "interrupted", "cancelled", "ran", "next"];
+const MARKS_BY_IMPORTANCE: NodeMark[] = ["failed", "interrupted", "answered", "cancelled", "ran", "next"];
 
-function marksOf(tasks: Task[]): Map<string, NodeMark> {
+function marksOf(tasks: Task[], answered: Task[] = []): Map<string, NodeMark> {
   const marks = new Map<string, NodeMark>();
   const stepsThatRan = new Set([...new Set(tasks.map(({ step }) => step))].filter(hasRun));
-  for (const { node, status, step } of tasks) {
+  for (const task of tasks) {
+    const { node, status, step } = task;
     const isHalted =
       status === "failed" || status === "cancelled" || (status === "interrupted" && step.status !== "merged");
-    const own = isHalted ? status : stepsThatRan.has(step) ? "ran" : "next";
+    const own = answered.includes(task) ? "answered" : isHalted ? status : stepsThatRan.has(step) ? "ran" : "next";
     marks.set(
       node,
       MARKS_BY_IMPORTANCE.find((mark) => mark === own || mark === marks.get(node))!,

@@ -3,7 +3,17 @@ import type { SessionControl } from "../../debugger/control";
 import { parseAnswer } from "../../debugger/editing/literals";
 import { refusals } from "../../debugger/errors";
 import { stateAt } from "../../debugger/stepping/positions";
-import { type Call, isQuietStep, readMessage, Recording, type Run, type Step, taskOf, toJson } from "../../recording";
+import {
+  type Call,
+  isQuietStep,
+  readMessage,
+  Recording,
+  type Run,
+  type Step,
+  type Task,
+  taskOf,
+  toJson,
+} from "../../recording";
 import type { Handlers, RunRequests } from "../messages";
 import type { Filter, StepAddress, View } from "../view";
 import { answerText } from "./answers";
@@ -179,7 +189,7 @@ export class RunSubject implements Subject {
       this.reader(at)
         .state(which)
         .filter(({ notes }) => which === "all" || notes.length === 0),
-    graph: (at) => this.current.drawings.at(this.step(at)),
+    graph: (at) => this.current.drawings.at(this.step(at), this.answered()),
     copy: async (at, channel) => this.editor.copy(this.json(at, channel)),
     beginEdit: (at, channel) => {
       const stop = this.session?.stop;
@@ -226,6 +236,10 @@ export class RunSubject implements Subject {
     if (cursor.live && cursor.live !== before) this.current.comparison = undefined;
   }
 
+  private answered(): Task[] {
+    return this.session?.stop?.questions?.flatMap(({ task, answer }) => (answer === undefined ? [] : task)) ?? [];
+  }
+
   private setFilter(filter: Filter | undefined): void {
     this.filter = filter;
     this.current.search = filter?.by === "text" ? new Search(this.recording.values, filter.name) : undefined;
@@ -259,7 +273,15 @@ export class RunSubject implements Subject {
   private timeline(): { timeline: Timeline; revision: number } {
     const { recording, cursor, folds, search } = this.current;
     const kept = [cursor.step, cursor.live].map((step) => (step && folds.hides(step) ? step : undefined));
-    const inputs = [recording, recording.events.length, this.filter, folds, cursor.live, ...kept];
+    const inputs = [
+      recording,
+      recording.events.length,
+      this.filter,
+      folds,
+      cursor.live,
+      this.answered().length,
+      ...kept,
+    ];
     if (!this.cached?.inputs.every((input, index) => input === inputs[index])) {
       this.cached = {
         inputs,

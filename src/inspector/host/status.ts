@@ -17,6 +17,11 @@ export function sessionStatus({ status, stop }: SessionControl, live: Step | und
   if (status === "idle") return { state: "stopped", text: "Waiting for another turn" };
   if (!stop) return { state: "running", text: "Running" };
   if (!stop.live || !live) return { state: "stopped", text: "Looking at the past" };
+  if (stop.callStop) {
+    const { reason, call } = stop.callStop;
+    const where = reason === "error" ? HALTS.exception : "Stopped before";
+    return { state: "stopped", text: `${where} ${call.name}, in superstep ${live.number}` };
+  }
   const where = stop.halt ? HALTS[stop.halt] : hasRun(live) ? "Stopped after" : "Stopped before";
   return { state: "stopped", text: `${where} superstep ${live.number}` };
 }

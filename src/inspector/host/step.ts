@@ -214,10 +214,12 @@ function inputsOf(task: Task): Detail[] {
   ];
 }
 
-function outputsOf({ answers = [], interrupts = [], routes = [], parentUpdate = [] }: Task): Detail[] {
+function outputsOf({ status, answers = [], interrupts = [], routes = [], parentUpdate = [] }: Task): Detail[] {
+  // A task keeps only its latest question, which goes before its answer once it has one.
+  const place = status === "interrupted" ? answers.length : -1;
+  const asked = interrupts.map((value): Detail => ["interrupt", value]);
   return [
-    ...answers.map((value): Detail => ["answer", value]),
-    ...interrupts.map((value): Detail => ["interrupt", value]),
+    ...answers.map((value): Detail => ["answer", value]).toSpliced(place, 0, ...asked),
     ...routes.map((value): Detail => ["router returned", value]),
     ...parentUpdate.map(([channel, value]): Detail => [`${channel}, to the parent graph`, value]),
   ];

@@ -130,11 +130,7 @@ function Use({ use: { name, args, results } }: { use: ToolUse }) {
       </div>
       <div>
         <p className="dim small">
-          {results.length > 1
-            ? `${results.length} attempts`
-            : results.length
-              ? "Result"
-              : "No run of the tool was recorded."}
+          {results.length > 1 ? `${results.length} attempts` : results.length ? "Result" : "No result recorded"}
         </p>
         {results.map((outcome, index) => (
           <Result key={index} outcome={outcome} />

@@ -12,6 +12,9 @@ export function Edges(props: { drawing: Drawing; layout: Layout; activity?: Acti
   const { drawing, layout, activity } = props;
   const states = new Map(activity?.edges);
   const keys = new Set(drawing.edges.map(edgeKey));
+  const active = new Set(
+    drawing.edges.filter((_, index) => ["taken", "next"].includes(states.get(index) ?? "")).map(edgeKey),
+  );
   const outward = new Map(layout.connectors.map((connector) => [connector.key, connector]));
   const back = new Map(layout.connectors.map((connector) => [connector.returnKey, connector]));
   const lines = drawing.edges.flatMap((edge, index) => {
@@ -21,11 +24,13 @@ export function Edges(props: { drawing: Drawing; layout: Layout; activity?: Acti
     const { points, label } = connector ?? fallbackRoute(from, to);
     const whole = back.has(key) ? points.toReversed() : points;
     const state = states.get(index);
-    const isActive = state === "taken" || state === "next";
+    const isActive = active.has(key);
     // An edge and its return each draw, in their own style, the half of their line that has their arrowhead.
     const isShared = !!connector?.returnKey && keys.has(connector.key) && keys.has(connector.returnKey);
     const text = isShared ? !back.has(key) && connector.text : edgeLabel(edge);
-    return [{ edge, index, state, isActive, label, text, points: isShared && !isActive ? secondHalf(whole) : whole }];
+    // One that is active alone takes the whole line.
+    const isHalved = isShared && (!isActive || (active.has(connector.key) && active.has(connector.returnKey!)));
+    return [{ edge, index, state, isActive, label, text, points: isHalved ? secondHalf(whole) : whole }];
   });
   const path = ({ edge, index, state, points }: (typeof lines)[number]) => (
     <g

@@ -24,6 +24,7 @@ const MARKS = {
   failed: { icon: "error", label: "failed" },
   cancelled: { icon: "circle-slash", label: "cancelled" },
   interrupted: { icon: "question", label: "interrupted" },
+  answered: { icon: "comment", label: "answered" },
 };
 
 function placed({ x, y, width, height }: Box) {
