@@ -147,10 +147,12 @@ function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
   const declared = task.reads.map(({ text }) => text).filter((text) => wiring.channels.has(text));
   if (read.how === "plain" && nearest(key, declared)?.certain) return undefined;
   const isTested = task.reads.some(({ text, how }) => text === key && how === "test");
-  const near = nearest(
+  const similar = nearest(
     key,
     [...wiring.channels.keys()].filter((other) => !task.reads.some(({ text }) => text === other)),
   );
+  // A name with a word more or less, such as `lead_id` beside `leads`, is another thing and no typo.
+  const near = similar && (similar.certain || wordCount(similar.name) === wordCount(key)) ? similar : undefined;
   return {
     why: "no schema declares that key",
     // With a fallback, the key may be an option that nothing sets yet.
@@ -160,6 +162,10 @@ function lackIn(graph: Graph, task: Task, read: Read): Lack | undefined {
       ? [{ title: `Change to ${named(near.name)}`, intents: [{ kind: "rename", name: read, to: near.name }] }]
       : [],
   };
+}
+
+function wordCount(name: string): number {
+  return name.split(/_|(?<=[a-z])(?=[A-Z])/).length;
 }
 
 function isSentFromSubgraph({ stations }: Wiring, name: string): boolean {

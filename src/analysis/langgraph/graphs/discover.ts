@@ -224,6 +224,44 @@ function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[], ne
   return progressOf(exported) !== before;
 }
 
+/** Runs the code that calls the finished graphs. The importers of the sites in `imported` have run already. */
+function withCalls(
+  m: Machine,
+  uncalled: UncalledFunctions,
+  graphs: Map<Site, Graph | undefined>,
+  imported: Site[],
+): Graph[] {
+  const found = [...graphs].flatMap(([site, graph]) => (graph ? { site, graph } : []));
+  const sites = found.map(({ site }) => site);
+  const builders = () => sites.flatMap((site) => site.builders());
+  const before = progressOf(sites);
+  runCallers(
+    m,
+    uncalled,
+    builders(),
+    found.map(({ graph }) => graph),
+  );
+  const risks = found.flatMap(({ site, graph }) => {
+    const pattern = imported.includes(site) ? undefined : riskyCalls(graph);
+    return pattern ? { site, pattern } : [];
+  });
+  if (risks.length > 0 && !isServed(m))
+    runImporters(
+      m,
+      uncalled,
+      risks.map(({ site }) => site),
+      risks.map(({ pattern }) => pattern),
+    );
+  // The graphs hold these summaries, which now gain what the later calls feed back.
+  for (const compiled of builders().flatMap(({ compilations }) => compilations)) compiled.summary();
+  const rebuilt = progressOf(sites) === before ? graphs : assembleAll(m, sites);
+  // A caller was run only for its calls, so what cannot be followed in it must not make a graph less known.
+  return found.map(({ site, graph }) => {
+    const again = rebuilt.get(site);
+    return again && again.unknown.length <= graph.unknown.length ? again : graph;
+  });
+}
+
 /** One graph for each `StateGraph` construction in the module. */
 export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleSyntax): Graph[] {
   if (syntax.constructions.length === 0) return [];
@@ -251,28 +289,6 @@ export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleS
       (mayLackCheckpointer(graph) && !isServed(m))
     );
   });
-  const before = progressOf(sites);
-  runImporters(m, uncalled, needImporters);
-  const builders = () => sites.flatMap((site) => site.builders());
-  runCallers(
-    m,
-    uncalled,
-    builders(),
-    [...graphs.values()].filter((graph) => graph !== undefined),
-  );
-  const risks = [...graphs].flatMap(([site, graph]) => {
-    const pattern = graph && !needImporters.includes(site) && riskyCalls(graph);
-    return pattern ? { site, pattern } : [];
-  });
-  if (risks.length > 0 && !isServed(m))
-    runImporters(
-      m,
-      uncalled,
-      risks.map(({ site }) => site),
-      risks.map(({ pattern }) => pattern),
-    );
-  if (progressOf(sites) !== before) graphs = assembleAll(m, sites);
-  // The graphs hold these summaries, which now gain what the later calls feed back.
-  for (const compiled of builders().flatMap(({ compilations }) => compilations)) compiled.summary();
-  return [...graphs.values()].filter((graph) => graph !== undefined);
+  if (runImporters(m, uncalled, needImporters)) graphs = assembleAll(m, sites);
+  return withCalls(m, uncalled, graphs, needImporters);
 }

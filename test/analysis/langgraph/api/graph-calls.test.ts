@@ -61,3 +61,14 @@ def search(query: str):
     "ainvoke outside",
   ]);
 });
+
+test("a caller that cannot be followed leaves the graph as well known as it was", async () => {
+  const graph = await graphOf({
+    "main.py": `${PYTHON}
+graph = builder.compile()
+def debug():
+    inspect_builder(builder)
+    return builder.compile().invoke({})`,
+  });
+  expect(graph.unknown).toEqual([]);
+});
