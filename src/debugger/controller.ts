@@ -21,8 +21,8 @@ import { forChannel } from "./editing/messages";
 import { patchFor, wholeValue } from "./editing/patches";
 import { refusals } from "./errors";
 import type { ClientFeatures } from "./events";
-import { Execution } from "./execution";
-import { parseOptions } from "../launch";
+import { Execution, type ExecutionHost } from "./execution";
+import { type OpenedThread, openThread, parseOptions, type Restart } from "../launch";
 import { filesChangedSince } from "./replay/changed-files";
 import { type ChangedAnswer, type Relaunch, type Rerun, rerunOfFile, rerunWithEdits } from "./replay/rerun";
 import { Breakpoints } from "./stepping/breakpoints";
@@ -32,6 +32,8 @@ import { parseTurn } from "./turns";
 
 /** More names than this no longer fit a notification. */
 const MOST_FILES = 3;
+const RUNNING_ON =
+  "The thread runs on from here with today's code, on a copy in memory. Its nodes call models and tools for real.";
 
 /** Holds the state that outlasts a Restart, and the actions that the editor's requests and the inspector share. */
 export class Controller implements SessionControl {
@@ -49,6 +51,9 @@ export class Controller implements SessionControl {
   private readonly listeners = new Set<() => void>();
   private configuration?: object;
   private rerun?: Rerun;
+  private stored?: OpenedThread;
+  /** Stops the reading of a stored thread. */
+  private reading?: AbortController;
   private over = false;
   private notifying = false;
 
@@ -73,7 +78,7 @@ export class Controller implements SessionControl {
     const { thread, position } = focus;
     const live = thread.isLive(position);
     const answerable = live && !!thread.live?.asking;
-    const restartable = thread.restorable(position) !== undefined;
+    const restartable = this.canRestartAt(position);
     const questions = answerable ? thread.questions : undefined;
     return { ...position, stopId: thread.stopId, live, answerable, questions, restartable };
   }
@@ -84,7 +89,7 @@ export class Controller implements SessionControl {
 
   get canReplay(): boolean {
     const isUnderWay = !this.over && !this.execution;
-    if (isUnderWay || this.execution?.options.recording !== undefined) return false;
+    if (isUnderWay || this.stored || this.execution?.isPlayback) return false;
     return this.recording.runs.length > 0 || !!this.rerun?.route;
   }
 
@@ -131,6 +136,7 @@ export class Controller implements SessionControl {
   async end(): Promise<void> {
     const wasOver = this.over;
     this.over = true;
+    this.reading?.abort();
     if (this.execution) await this.execution.stop();
     else if (!wasOver) this.client.send("terminated", undefined);
     this.changed();
@@ -186,7 +192,16 @@ export class Controller implements SessionControl {
     return this.restartAt(positionOf(step));
   }
 
+  canRestartAt(position: Position): boolean {
+    const restart = this.storedRestartAt(position);
+    if (restart) return !(restart instanceof Error);
+    return this.execution?.threads.of(position.run)?.restorable(position) !== undefined;
+  }
+
   async restartAt(position: Position): Promise<void> {
+    const restart = this.storedRestartAt(position);
+    if (restart instanceof Error) throw restart;
+    if (restart) return this.runOn(restart);
     const thread = this.launched.threads.of(position.run);
     if (!thread) throw refusals.finished();
     const notRestored = await thread.restart(position);
@@ -221,18 +236,44 @@ export class Controller implements SessionControl {
     return this.execution?.threads.all.find((thread) => thread.stopId === stopId);
   }
 
+  private storedRestartAt({ run, last, next }: Position): Restart | Error | undefined {
+    if (!this.stored?.has(run)) return undefined;
+    return this.stored.restartAt(run, next ?? (last?.status === "merged" ? undefined : last));
+  }
+
+  /** Each time in a new process, so that it has the code as it is now. The stored runs stay in the recording. */
+  private async runOn(restart: Restart): Promise<void> {
+    const previous = this.launched;
+    const execution = (this.execution = new Execution(this.host, previous.options, this.recording, undefined, restart));
+    await previous.stop(true);
+    if (this.execution !== execution || this.over) return;
+    this.client.say(RUNNING_ON, "important");
+    await execution.start().catch(async (error: unknown) => {
+      this.report(messageOf(error));
+      await execution.stop();
+    });
+    this.changed();
+  }
+
+  private get host(): ExecutionHost {
+    const { client, dist, breakpoints, configured } = this;
+    return { client, dist, breakpoints, configured, changed: () => this.changed(), report: this.report };
+  }
+
   private warnOfOldCode(): void {
     const { startedAt, options } = this.launched;
     const names = filesChangedSince(startedAt, this.recording, this.touchedFiles).map((file) => path.basename(file));
     if (names.length === 0) return;
     const files = printable(series(names, "and", MOST_FILES));
     const message = `${files} changed after the program started, so the run goes on with the old code.`;
-    if (options.prompts) this.client.send("superstep/oldCode", { message });
-    this.client.say(`${message} \`/replay\` runs the new code up to here.`, options.prompts ? "console" : "important");
+    if (options.prompts && !this.stored) this.client.send("superstep/oldCode", { message });
+    const advice = this.stored
+      ? "Restart Frame in a stored run loads the new code."
+      : "`/replay` runs the new code up to here.";
+    this.client.say(`${message} ${advice}`, options.prompts ? "console" : "important");
   }
 
   private async begin(given: object, rerun?: Rerun): Promise<void> {
-    const { client, dist, breakpoints, configured } = this;
     const configuration: ClientFeatures = { ...given, ...this.preset?.configuration };
     const { lineDebugging, prompts } = configuration;
     this.configuration = given;
@@ -243,13 +284,18 @@ export class Controller implements SessionControl {
       const file = options.recording && path.resolve(options.cwd ?? "", options.recording);
       this.recording = file ? await readRecording(file) : new Recording();
       this.recording.keepSecrets = !!options.keepSecrets;
-      if (!file) this.rerun ??= await rerunOfFile(options);
+      this.stored = undefined;
+      if (!file && options.checkpoints) {
+        const { signal } = (this.reading = new AbortController());
+        this.stored = await openThread(options, this.recording, { dist: this.dist, signal });
+        for (const problem of this.recording.problems) this.client.say(problem, "important");
+      } else if (!file) this.rerun ??= await rerunOfFile(options);
       if (this.over) return;
       if (this.recording.cutOff) this.report(CUT_OFF_NOTICE);
-      const host = { client, dist, breakpoints, configured, changed: () => this.changed(), report: this.report };
-      this.execution = new Execution(host, options, this.recording, this.rerun);
+      this.execution = new Execution(this.host, options, this.recording, this.rerun);
       await this.execution.start();
     } catch (error) {
+      if (this.reading?.signal.aborted && this.over) return;
       this.problems = [messageOf(error)];
       this.over = true;
       throw error;

@@ -22,6 +22,7 @@ import {
   type Program,
   recordExit,
   recordLaunch,
+  type Restart,
 } from "../launch";
 import { LineDebuggers } from "./line-debuggers";
 import { forwardOutput } from "./output";
@@ -78,13 +79,15 @@ export class Execution {
     readonly options: LaunchOptions & ClientFeatures,
     readonly recording: Recording,
     rerun?: Rerun,
+    /** For a stored thread that is run on with today's code. */
+    private readonly restart?: Restart,
   ) {
     const { client, breakpoints } = host;
     const report = (problem: string): void => host.report(problem);
     this.replaying =
       rerun && new Replaying(rerun, options, recording, { client, report, stop: () => void this.stop() });
     const { calls, retrace } = this.replaying ?? {};
-    const playback = options.recording !== undefined;
+    const playback = this.isPlayback;
     const lineDebugging = !!options.lineDebugging && !options.noDebug;
     const policy = new StopPolicy(recording, breakpoints, options.stopIn, retrace);
     const changed = (): void => host.changed();
@@ -98,7 +101,12 @@ export class Execution {
     const endPlayback = playback ? () => this.finish() : undefined;
     this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, brake, changed });
     this.references = new References(client);
-    threads.stopOnEntry = options.stopOnEntry && !retrace?.isSeeking;
+    threads.stopOnEntry = !!restart || (options.stopOnEntry && !retrace?.isSeeking);
+  }
+
+  /** No program runs: the recording is a file's, or a stored thread's. */
+  get isPlayback(): boolean {
+    return (this.options.recording ?? this.options.checkpoints) !== undefined && !this.restart;
   }
 
   get status(): SessionStatus {
@@ -109,8 +117,7 @@ export class Execution {
 
   /** No graph is running, and the program may yet start one that can be paused. */
   get awaitsRun(): boolean {
-    const { noDebug, recording } = this.options;
-    return !this.ended && !noDebug && recording === undefined && this.threads.all.length === 0;
+    return !this.ended && !this.options.noDebug && !this.isPlayback && this.threads.all.length === 0;
   }
 
   get nextTurn(): NextTurn {
@@ -119,15 +126,17 @@ export class Execution {
 
   async start(): Promise<void> {
     const { client, dist, configured } = this.host;
-    if (this.options.recording !== undefined) {
+    if (this.isPlayback) {
       return void configured.then(() => {
         if (this.ended || this.navigator.beginPlayback()) return;
-        this.host.report(refusals.emptyRecording(this.options.recording!).message);
+        this.host.report(
+          refusals.emptyRecording(this.options.recording ?? `The thread "${this.options.thread}"`).message,
+        );
         this.finish();
       });
     }
     const env = this.lineDebuggers.available ? { ...this.options.env, [LINES_VARIABLE]: "1" } : this.options.env;
-    this.program = launch(
+    this.program = (this.restart ?? launch)(
       { ...this.options, env },
       {
         dist,
@@ -138,7 +147,8 @@ export class Execution {
         }),
         beforeStart: (file, environment) => {
           this.recording.environment.push(...variablesOf(environment));
-          recordLaunch(this.recording, this.options, (this.file = file));
+          // No launch can give a stored thread's runs again.
+          if (!this.restart) recordLaunch(this.recording, this.options, (this.file = file));
           this.replaying?.begin();
         },
         onProbe: (probe) => this.connectProbe(probe),
@@ -163,7 +173,7 @@ export class Execution {
 
   turn(input?: Json): void {
     if (!this.idle) throw refusals.notIdle();
-    if (input !== undefined) {
+    if (input !== undefined && !this.restart) {
       this.turns.push(input);
       recordLaunch(this.recording, { ...this.options, turns: this.turns }, this.file);
     }
@@ -279,7 +289,7 @@ export class Execution {
     if (!expected && !this.options.noDebug) {
       for (const notice of unusedNames(this.recording, breakpoints.all, this.options.stopIn)) client.say(notice);
     }
-    if (!expected) recordExit(this.recording, status);
+    if (!expected && !this.restart) recordExit(this.recording, status);
     this.replaying?.end();
     client.send("exited", { exitCode: this.replaying?.calls.stoppedBy ? STOPPED_OFFLINE : status });
     this.finish();

@@ -4,7 +4,14 @@ export { type Exit, launch, type LaunchHost, type Program } from "./launch";
 export { isSameSecret } from "./server";
 export { findManifest } from "./manifest";
 export { type LaunchOptions, parseOptions } from "./options";
-export { listThreads, openThread, type ThreadList, type ThreadSummary } from "./stored";
+export {
+  listThreads,
+  type OpenedThread,
+  openThread,
+  type Restart,
+  type ThreadList,
+  type ThreadSummary,
+} from "./stored";
 export { TERMINAL_TITLE } from "./terminal";
 export { feed, readForReplay } from "./recorded/feed";
 export { launchIn, recordExit, recordLaunch } from "./recorded/launch-record";

@@ -34,7 +34,7 @@ export function stackRequests({ client, controller }: Context): Handlers {
       const frames = callStack(thread.position).map((frame, level): DebugProtocol.StackFrame => ({
         id: references.frames.add({ thread, position: frame.position, stopId: thread.stopId }),
         name: frameName(recording.values, frame),
-        canRestart: thread.restorable(frame.position) !== undefined,
+        canRestart: controller.canRestartAt(frame.position),
         ...locate(frame, level === 0 ? thread.stop?.failure : undefined),
       }));
       return {

@@ -2,11 +2,12 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { ClientFeatures } from "../../debugger/events";
-import { findManifest } from "../../launch";
+import { findManifest, parseOptions } from "../../launch";
 import type { Checker } from "../checker";
 import { askForInvocation, type Invocation } from "./invocation";
 import { isPythonInUse, selectedInterpreter, workspaceEnvFile } from "./python";
 import type { Targets } from "./targets";
+import { pickThread } from "./thread-picker";
 import type { Options } from "./run-choices";
 
 export const DEBUG_TYPE = "superstep";
@@ -27,10 +28,10 @@ export function listConfigurations(folder?: vscode.WorkspaceFolder): Configurati
 }
 
 /** The file and the export that a configuration invokes, as far as they can be told without running anything. */
-function locate({ program, graph, cwd = "." }: Options): { file?: string; exported?: string } {
+function locate({ program, graph, checkpoints, cwd = "." }: Options): { file?: string; exported?: string } {
   if (program) return { file: path.resolve(cwd, program), exported: graph };
-  const manifest = graph ? findManifest(cwd) : undefined;
-  const entry = graph ? manifest?.graphs.get(graph) : undefined;
+  const manifest = (graph ?? checkpoints) ? findManifest(cwd) : undefined;
+  const entry = graph ? manifest?.graphs.get(graph) : [...(manifest?.graphs.values() ?? [])][0];
   return manifest && entry
     ? { file: path.resolve(path.dirname(manifest.file), entry.source), exported: entry.exported }
     : {};
@@ -41,6 +42,7 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     private readonly checker: Checker,
     private readonly targets: Targets,
     private readonly memory: vscode.Memento,
+    private readonly dist: string,
   ) {}
 
   async resolveDebugConfiguration(_folder: unknown, given: Configuration): Promise<Configuration | undefined> {
@@ -72,6 +74,10 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     // An id of langgraph.json has its own env file, and a command loads its own. `null` asks for none.
     if (isPython && (program ?? module) && !runtimeExecutable && configuration.envFile === undefined) {
       configuration.envFile = folder && workspaceEnvFile(folder);
+    }
+    if (configuration.checkpoints) {
+      const thread = configuration.thread ?? (await pickThread(parseOptions(configuration), this.dist));
+      return thread === undefined ? undefined : { ...configuration, thread };
     }
     if (!file || !exported || configuration.input !== undefined) return configuration;
     const invocation = await this.askFor(file, exported, configuration);

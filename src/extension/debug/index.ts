@@ -10,6 +10,7 @@ import { registerPrompts } from "./prompts";
 import { registerReplay } from "./replay";
 import { Sessions } from "./sessions";
 import { debugGraph, debugRecording } from "./start";
+import { openStoredThread } from "./stored-thread";
 import { Targets } from "./targets";
 import { registerTerminalFocus } from "./terminal-focus";
 
@@ -25,7 +26,7 @@ export function registerDebugging(
     sessions,
     debug.registerDebugConfigurationProvider(
       DEBUG_TYPE,
-      new ConfigurationProvider(checker, targets, context.workspaceState),
+      new ConfigurationProvider(checker, targets, context.workspaceState, context.asAbsolutePath("dist")),
     ),
     debug.registerDebugConfigurationProvider(
       DEBUG_TYPE,
@@ -35,6 +36,7 @@ export function registerDebugging(
     commands.registerCommand(DEBUG_GRAPH_COMMAND, (graph?: GraphReference) => debugGraph(targets, { graph })),
     commands.registerCommand("superstep.debugGraphWith", () => debugGraph(targets, { ask: true })),
     commands.registerCommand("superstep.debugRecording", debugRecording),
+    commands.registerCommand("superstep.openStoredThread", (file?: vscode.Uri) => openStoredThread(checker, file)),
     registerLineDebugging(),
     registerPrompts(sessions),
     registerReplay(sessions, inspector),

@@ -193,7 +193,8 @@ export class StepReader {
   private heading(name: string): ChannelHeading & { notes: Note[] } {
     const { channels } = this.step.run.graph;
     const shape = channels.find((channel) => channel.name === name);
-    const reducer = shape && shape.merge !== "none" ? { name: "reducer", ...shape.reducer } : undefined;
+    const reducer =
+      shape?.merge !== "none" ? { name: shape ? "reducer" : "reducer not known", ...shape?.reducer } : undefined;
     const notes = limitNotes(this.notes.filter(({ channel }) => channel === name));
     return { name, reducer, scopes: shape ? scopesOf(shape, channels) : [], notes };
   }

@@ -6,11 +6,15 @@ import {
   type StoredEvent,
   type StoredRequest,
 } from "../../runtime/stored-protocol";
+import fs from "node:fs";
+import path from "node:path";
 import { Recording } from "../../recording";
+import { projectsAround } from "../../recording/file/source-paths";
 import { Redactor, variablesOf } from "../../recording/redaction";
 import type { Variables } from "../command";
 import { launch, type LaunchHost, type Program } from "../launch";
 import type { LaunchOptions } from "../options";
+
 import { storedErrors } from "./errors";
 import { hideSecrets, idleMark, type Source } from "./source";
 import { Stored } from "./thread";
@@ -109,8 +113,11 @@ async function readOnce(
     });
   };
   const onOutput = (_stream: string, text: string): void => void (output = (output + text).slice(-OUTPUT_CHARACTERS));
-  const beforeStart: LaunchHost["beforeStart"] = (_program, environment) =>
+  const beforeStart: LaunchHost["beforeStart"] = (file, environment) => {
     stored.environment.push(...variablesOf(environment));
+    const folder = path.dirname(fs.realpathSync(file!));
+    stored.project = projectsAround(folder)[0] ?? folder;
+  };
   const quiet = { ...options, console: "internalConsole" as const };
   const program = await launchOnDatabase(
     source,

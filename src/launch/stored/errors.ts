@@ -61,6 +61,9 @@ export const storedErrors = {
     refuse(() => `${label} refused the request (HTTP ${status}). Set LANGGRAPH_API_KEY to a key that it accepts.`),
   badAnswer: (label: string, what: string) =>
     refuse(() => `${label} did not answer as a LangGraph server does (${what}). Check the URL, and the server's log.`),
+  noThread: () =>
+    refuse((name) => `Set ${name("thread")} to the id of a stored thread. "superstep threads" lists them.`),
+  noCheckpoint: () => refuse(() => "The thread has no checkpoint to run on from at this stop. Choose another one."),
   restartOnServer: () =>
     refuse(
       () =>

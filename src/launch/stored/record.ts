@@ -79,7 +79,7 @@ function findRuns(stored: Stored, tell: (kind: string, notice: string) => void):
 const byStart = (a: RunDraft, b: RunDraft): number => Number(a.first.id > b.first.id) - Number(a.first.id < b.first.id);
 
 /** The checkpoint of the nearest graph around, which is the latest of those that are named. */
-export function parentOf({ parents, namespace }: StoredCheckpoint): string | undefined {
+function parentOf({ parents, namespace }: StoredCheckpoint): string | undefined {
   return Object.entries(parents)
     .flatMap(([outer, id]) => (outer === namespace ? [] : id))
     .sort()
@@ -179,17 +179,10 @@ class Recorder {
     const own = this.stored.checkpoints.filter(
       ({ graph, namespace }) => graph === undefined && nodeOf(namespace) === name,
     );
-    const channels = new Set(own.flatMap((checkpoint) => checkpoint.channels).filter(mayBeState));
     const nodes = new Set(own.flatMap(({ view }) => view.tasks.flatMap(({ node }) => (node === START ? [] : node))));
     return {
       name,
-      channels: [...channels].map((channel) => ({
-        name: channel,
-        merge: "batch",
-        input: true,
-        output: true,
-        private: false,
-      })),
+      channels: [],
       nodes: [...nodes].map((node) => ({ name: node })),
       edges: [],
       routers: [],

@@ -3,6 +3,9 @@ import type { Cause, GraphShape } from "../../runtime/protocol";
 import type { StoredTask } from "./tasks";
 import { BRANCH, SENDS } from "./thread";
 
+/** Only a workflow of the functional API has it. */
+const ENTRYPOINT_CHANNEL = "__previous__";
+
 /** Why nodes are waiting to run at a checkpoint, as the writes on the way to it tell. An instance never changes. */
 export class Routing {
   constructor(
@@ -41,7 +44,7 @@ export class Routing {
   causesOf({ node, send, handles }: StoredTask, isResumed: boolean): Cause[] {
     if (handles) return [{ kind: "error", from: [handles.node] }];
     if (send !== undefined) return [{ kind: "send", from: this.senders.slice(send, send + 1) }];
-    if (node === START || (this.shape?.edges.length === 0 && this.shape.routers.length === 0))
+    if (node === START || this.shape?.channels.some(({ name }) => name === ENTRYPOINT_CHANNEL))
       return [{ kind: "input", from: [] }];
     const joined = this.joins().filter((join) => join.node === node && join.waiting.length === 0);
     const causes = [

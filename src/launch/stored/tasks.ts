@@ -67,7 +67,9 @@ export function tasksAt(
   const { values } = stored;
   const sends = values.items(checkpoint.sends ?? null);
   const argumentOf = (send: number | undefined): Ref | undefined => {
-    const fields = values.entries(sends[send ?? -1] ?? null);
+    if (send === undefined) return undefined;
+    if (send >= sends.length) return stored.absent;
+    const fields = values.entries(sends[send]!);
     return fields.has("arg") ? fields.get("arg") : fields.get("args");
   };
   const tasks = view.tasks
@@ -110,7 +112,10 @@ function failureOf(values: Values, ref: Ref): Failure {
   const text = values.text(ref);
   if (text === undefined) {
     const fields = values.entries(ref);
-    return { name: values.text(fields.get("name")) ?? "Error", message: values.text(fields.get("message")) ?? "" };
+    return {
+      name: values.text(fields.get("name") ?? fields.get("error")) ?? "Error",
+      message: values.text(fields.get("message")) ?? "",
+    };
   }
   const [, name = "Error", given = text] = /^([\w.]+)\((.*)\)$/s.exec(text) ?? [];
   const [, quote, inner] = /^(['"])(.*)\1$/s.exec(given) ?? [];

@@ -18,6 +18,8 @@ export class Stored {
   readonly checkpoints: StoredCheckpoint[] = [];
   readonly foreignThreads: string[] = [];
   readonly environment: [name: string, value: string][] = [];
+  /** The folder of the project whose graph read it. */
+  project?: string;
   private absentRef?: Ref;
 
   take(event: StoredEvent): void {
@@ -35,7 +37,7 @@ export class Stored {
   /** Whether `channel` holds state, as opposed to those with which LangGraph schedules nodes. */
   isState({ graph }: StoredCheckpoint, channel: string): boolean {
     const declared = this.graphs.get(graph)?.shape.channels;
-    return declared ? declared.some(({ name }) => name === channel) : mayBeState(channel);
+    return declared?.length ? declared.some(({ name }) => name === channel) : mayBeState(channel);
   }
 
   /** What `Command.resume` gave last, if it was for a question that was asked at this checkpoint. */

@@ -18,7 +18,7 @@ function freePort(): Promise<number> {
 }
 
 /** A cluster of its own on loopback. PostgreSQL refuses to run as root, so root runs it as `postgres`. */
-export async function startPostgres(): Promise<{ url: string; stop(): Promise<void> }> {
+export async function startPostgres(password?: string): Promise<{ url: string; stop(): Promise<void> }> {
   const installed = fs.existsSync(DEBIAN) ? fs.readdirSync(DEBIAN).map((version) => `${DEBIAN}/${version}/bin`) : [];
   const initdb = which.sync("initdb", { nothrow: true, path: [...installed, process.env.PATH].join(path.delimiter) });
   if (!initdb) throw new Unavailable("PostgreSQL is not installed (on Debian: apt-get install postgresql)");
@@ -31,7 +31,9 @@ export async function startPostgres(): Promise<{ url: string; stop(): Promise<vo
     execute(path.join(path.dirname(initdb), program), ["-D", "data", ...args], { ...user, cwd: folder });
 
   const port = await freePort();
-  await call("initdb", "--username=test", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8");
+  if (password) fs.writeFileSync(path.join(folder, "password"), password);
+  const auth = password ? ["--auth=scram-sha-256", "--pwfile=password"] : ["--auth=trust"];
+  await call("initdb", "--username=test", ...auth, "--no-sync", "--no-locale", "--encoding=UTF8");
   await call("pg_ctl", "start", "-w", "-l", "log", "-o", `-h 127.0.0.1 -p ${port} -F -c unix_socket_directories=`);
   return {
     url: `postgresql://test@127.0.0.1:${port}/postgres`,
