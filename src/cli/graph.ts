@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { jsonText } from "../common/printable";
 import { exitWithOutput, warn } from "./output";
 
 export function registerGraph(program: Command): void {
@@ -13,12 +14,11 @@ export function registerGraph(program: Command): void {
 async function printGraphs(paths: string[], { format }: { format: "mermaid" | "json" }): Promise<void> {
   const { toMermaid } = await import("../analysis/ide/mermaid");
   const { previewOf } = await import("../analysis/ide/preview");
-  const { jsonText } = await import("./check/json");
-  const { checkPaths, shown, warnOfSkipped } = await import("./check/paths");
+  const { checkPaths, shown, skippedWarnings } = await import("../disk/check-paths");
 
   exitWithOutput();
-  const { workspace, report } = await checkPaths(paths);
-  warnOfSkipped(report);
+  const { workspace, report, warnings } = await checkPaths(paths);
+  for (const warning of [...warnings, ...skippedWarnings({ report })]) warn(warning);
   const graphs = report.graphs.map((graph) => previewOf(graph, report.findings, workspace.texts));
   if (format === "json") {
     console.log(jsonText({ graphs }, (key, value) => (key === "file" ? shown(String(value)) : value)));

@@ -5,6 +5,7 @@ import { describeError } from "../common/errors";
 import { registerCheck } from "./check";
 import { registerDap } from "./dap";
 import { registerDiff } from "./diff";
+import { registerExplain } from "./explain";
 import { registerGraph } from "./graph";
 import { registerLsp } from "./lsp";
 import { COULD_NOT_RUN, warn } from "./output";
@@ -21,6 +22,7 @@ const program = new Command("superstep")
   .exitOverride();
 for (const register of [
   registerCheck,
+  registerExplain,
   registerTrace,
   registerShow,
   registerDiff,

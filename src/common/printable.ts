@@ -12,3 +12,8 @@ export function printable(text: string): string {
 export function printableJson(json: string): string {
   return json.replace(UNPRINTABLE, (mark) => (mark === "\n" ? mark : printable(mark)));
 }
+
+/** Indented JSON that is safe to print. */
+export function jsonText(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
+  return printableJson(JSON.stringify(value, replacer, 2));
+}

@@ -1,4 +1,4 @@
-import type { Span } from "./graph";
+import type { Graph, Span } from "./graph";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
@@ -32,6 +32,15 @@ export interface Cause {
   isEffect?: boolean;
 }
 
+/** What a finding is about, apart from its place and its wording. */
+export interface Subject {
+  /** Every graph that has the finding. */
+  graphs: Graph[];
+  /** As in a rule's `Report`. */
+  about?: string;
+  perGraph?: boolean;
+}
+
 export interface Finding {
   /** The id of the rule. */
   rule: string;
@@ -41,6 +50,9 @@ export interface Finding {
   span: Span;
   related: Related[];
   cause?: Cause;
+  subject?: Subject;
+  /** The findings of one cause that were merged into this one, its own place included. */
+  parts?: Finding[];
   /** The best first. */
   fixes: Fix[];
 }

@@ -44,3 +44,10 @@ export function isWithin(folder: string, path: string): boolean {
 export function relativeTo(folder: string, path: string): string {
   return path.slice(join(folder, "").length);
 }
+
+/** The way from `folder` to any `path`, with `..` where needed. A path on another drive stays absolute. */
+export function relativePath(folder: string, path: string): string {
+  const above = [folder, ...ancestorsOf(folder)];
+  const steps = above.findIndex((each) => isWithin(each, path));
+  return steps < 0 ? path : "../".repeat(steps) + relativeTo(above[steps]!, path);
+}

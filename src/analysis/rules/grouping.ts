@@ -22,7 +22,8 @@ function merge(first: Finding, others: Finding[]): Finding {
   const places = others.map(({ span, cause, message }) => ({ span, message: cause?.note ?? message }));
   const related = new Map([...places, ...first.related].map((place) => [spanId(place.span) + place.message, place]));
   const alike = ({ title }: Fix): Fix[] => others.flatMap(({ fixes }) => fixes.filter((fix) => fix.title === title));
-  return { ...first, related: [...related.values()], fixes: first.fixes.map((fix) => everywhere(fix, alike(fix))) };
+  const fixes = first.fixes.map((fix) => everywhere(fix, alike(fix)));
+  return { ...first, related: [...related.values()], fixes, parts: [first, ...others] };
 }
 
 /** One fix for all the places. An edit that they share, such as a declaration, is made once. */

@@ -58,9 +58,8 @@ export function checkGraphs(
   for (const graph of graphs) {
     for (const report of checkAlone(graph).reports) {
       let { message } = report;
-      const { rule, span, severity, related = [], fixes = [], about = "", cause } = report;
-      const id = `${rule} ${spanId(span)} ${about}`;
-      if (findings.has(id) && SEVERITIES.indexOf(findings.get(id)!.severity) <= SEVERITIES.indexOf(severity)) continue;
+      const { rule, span, severity, related = [], fixes = [], about, perGraph, cause } = report;
+      const id = `${rule} ${spanId(span)} ${about ?? ""} ${perGraph ? spanId(graph.span) : ""}`;
       try {
         const sharing = (file: string): Graph[] =>
           (byFile ??= graphsByFile(graphs)).get(file)?.map(({ graph }) => graph) ?? [];
@@ -70,6 +69,10 @@ export function checkGraphs(
         failures.push({ rule, graph, error });
         continue;
       }
+      const earlier = findings.get(id);
+      const subject = earlier?.subject ?? { graphs: [], about, perGraph };
+      subject.graphs.push(graph);
+      if (earlier && SEVERITIES.indexOf(earlier.severity) <= SEVERITIES.indexOf(severity)) continue;
       const context = fixerFor && {
         graph,
         graphs,
@@ -78,7 +81,7 @@ export function checkGraphs(
         fixer: fixerFor(graph.language),
       };
       const offered = context ? fixes.map((proposal) => toFix(proposal, context)) : [];
-      findings.set(id, { rule, severity, message, span, related, cause, fixes: offered });
+      findings.set(id, { rule, severity, message, span, related, cause, subject, fixes: offered });
     }
   }
   return { graphs: constructed.map(withUnplanned), findings: [...findings.values()].sort(byPlace), failures };

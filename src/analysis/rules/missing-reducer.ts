@@ -31,7 +31,8 @@ export const missingReducer = defineRule({
         message: describe(clash),
         span,
         severity: everyRun ? "error" : "warning",
-        about: `${spanId(graph.span)} ${key}`,
+        about: channel.name.text,
+        perGraph: true,
         cause: causeOf(graph, clash),
         related: [
           ...new Map(related.map((place) => [spanId(place.span), place])).values(),

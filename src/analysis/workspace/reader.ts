@@ -27,6 +27,7 @@ export class GraphReader {
   private cached = 0;
   private readonly results = new Map<string, FileGraphs>();
   private readonly fixers = new Map<Language, Fixer>();
+  private readonly frontEnds = new Map<Language, FrontEnd>();
   private importCache: ImportCache;
 
   constructor(private readonly host: Host) {
@@ -39,6 +40,7 @@ export class GraphReader {
     if (!language || !mayConstructGraph(this.host.readFile(file) ?? "")) return [];
     const { frontEnd, fixer } = await loadLanguage(language);
     this.fixers.set(language, fixer);
+    this.frontEnds.set(language, frontEnd);
     const known = this.results.get(file);
     const isUnchanged = (before: Import) =>
       resolvesAlike(before, this.importCache.resolve(frontEnd, before.specifier, before.from));
@@ -50,6 +52,18 @@ export class GraphReader {
 
   /** `language` must be that of a graph from `graphsIn`, which has loaded it. */
   readonly fixerFor = (language: Language): Fixer => this.fixers.get(language)!;
+
+  /** For a file that a graph from `graphsIn` has code in. */
+  readonly syntaxOf = (file: string): ModuleSyntax | undefined => {
+    const frontEnd = this.frontEnds.get(languageOf(file)!);
+    const syntax = frontEnd && this.load(file, frontEnd);
+    return typeof syntax === "object" ? syntax : undefined;
+  };
+
+  /** The files and folders that were read to find the graphs of `file`. */
+  consultedFor(file: string): string[] {
+    return [...(this.results.get(file)?.consulted ?? [])];
+  }
 
   /** Whether the file's text is free of syntax errors. */
   async parses(file: string): Promise<boolean> {

@@ -5,9 +5,11 @@ import type { Graph } from "../model/graph";
 import { GraphReader } from "./reader";
 import { checkGraphs } from "../rules";
 import { groupByCause } from "../rules/grouping";
+import { Baselines } from "./baseline";
+import { FindingKeys, partsOf } from "./finding-keys";
 import { Discovery, isInstalled } from "./discovery";
 import { isSilenced, unusedIgnores } from "./ignore-comments";
-import { isWithin, nameOf } from "../model/paths";
+import { folderOf, isWithin, nameOf } from "../model/paths";
 import { Settings, SETTINGS_FILE, type SettingsFault } from "./settings";
 import { type Storage, Texts } from "./texts";
 
@@ -20,15 +22,30 @@ export interface Skipped {
 export interface Report {
   /** In order of file and position. */
   graphs: Graph[];
-  /** With the severities of `superstep.json`, and without those that are silenced. */
+  /** With the severities of `superstep.json`, and without those that are silenced or in a baseline. */
   findings: Finding[];
+  /** How many findings a baseline left out. */
+  accepted?: number;
   skipped: Skipped[];
   settingsFaults: SettingsFault[];
+}
+
+/** Narrows a report to some graphs. The other sources still count wherever graphs share code. */
+export interface Focus {
+  /** The graphs that these files construct. */
+  files: Set<string>;
+  /** And the graphs that have code in these. */
+  usersOf: Set<string>;
 }
 
 /** A set of source files. After a change, `check` repeats only the work that the change affects. */
 export class Workspace {
   readonly texts: Texts;
+  focus: Focus | undefined;
+  /** The keys and the baselines of the latest check. */
+  keys: FindingKeys;
+  baselines: Baselines;
+  private focused: { sources: Set<string>; read: Set<string> } | undefined;
   private readonly reader: GraphReader;
   private settings: Settings;
   private folders: Discovery[] = [];
@@ -45,11 +62,29 @@ export class Workspace {
     this.texts = new Texts(storage);
     this.reader = new GraphReader(this.texts);
     this.settings = new Settings(this.texts);
+    this.keys = new FindingKeys([], this.reader.syntaxOf);
+    this.baselines = new Baselines(this.texts);
+  }
+
+  /** The sources that the latest check was about. */
+  get sourceFiles(): string[] {
+    return [...(this.focused?.sources ?? this.sources)];
   }
 
   get fileCount(): number {
-    return this.sources.size;
+    return this.sourceFiles.length;
   }
+
+  /** `sourceFiles`, and all that their graphs read. */
+  filesInFocus(): Set<string> {
+    return this.focused?.read ?? this.withConsulted(this.sources);
+  }
+
+  readonly isInFocus = ({ span, subject }: Finding): boolean => {
+    const { focused } = this;
+    if (!focused) return true;
+    return subject ? subject.graphs.some(({ span }) => focused.sources.has(span.file)) : focused.read.has(span.file);
+  };
 
   setFolders(folders: string[]): void {
     this.folderPaths = folders;
@@ -100,12 +135,44 @@ export class Workspace {
     }
     const hints = unusedIgnores(graphs, findings, this.texts);
     const configured = [...findings, ...hints].flatMap((finding) => this.configured(finding) ?? []);
+    const unsilenced = new Set(groupByCause(configured, (finding) => isSilenced(finding, this.texts)).flatMap(partsOf));
+    const all = configured.filter((finding) => unsilenced.has(finding));
+
+    this.applyFocus();
+    const { focused } = this;
+    this.keys = new FindingKeys(all, this.reader.syntaxOf);
+    this.baselines = new Baselines(this.texts);
+    const wanted = all.filter(this.isInFocus);
+    // The baseline comes before the merge, so that a new place of an old cause is a new finding.
+    const open = wanted.filter((finding) => !this.baselines.accepts(finding, this.keys));
+    const concerns = (path: string) => !focused || [...focused.read].some((file) => isWithin(path, file));
     return {
-      graphs,
-      findings: groupByCause(configured, (finding) => isSilenced(finding, this.texts)),
-      skipped: reasons.filter(([file]) => this.isOwn(file)).map(([file, reason]) => ({ file, reason })),
-      settingsFaults: this.settings.faults(),
+      graphs: graphs.filter(({ span }) => focused?.sources.has(span.file) ?? true),
+      findings: groupByCause(open),
+      accepted: wanted.length - open.length,
+      skipped: reasons
+        .filter(([file]) => this.isOwn(file) && concerns(nameOf(file) === SETTINGS_FILE ? folderOf(file) : file))
+        .map(([file, reason]) => ({ file, reason })),
+      settingsFaults: [
+        ...this.settings.faults().filter(({ span }) => concerns(folderOf(span.file))),
+        ...this.baselines.faults(),
+      ],
     };
+  }
+
+  private applyFocus(): void {
+    this.focused = undefined;
+    if (!this.focus) return;
+    const { files, usersOf } = this.focus;
+    const users = [...this.graphs.keys()].filter((file) =>
+      this.reader.consultedFor(file).some((consulted) => usersOf.has(consulted)),
+    );
+    const sources = new Set([...files, ...users]);
+    this.focused = { sources, read: this.withConsulted(sources) };
+  }
+
+  private withConsulted(sources: Set<string>): Set<string> {
+    return new Set([...sources].flatMap((file) => [file, ...this.reader.consultedFor(file)]));
   }
 
   private async readGraphs(): Promise<Graph[]> {

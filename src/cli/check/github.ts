@@ -1,6 +1,6 @@
 import type { Severity } from "../../analysis/model/finding";
+import { relativePath } from "../../analysis/model/paths";
 import { printable } from "../../common/printable";
-import { shown } from "./paths";
 import { fixAdvice, printedFindings, type Result, summary } from "./result";
 
 const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning", info: "notice", hint: "notice" };
@@ -8,6 +8,8 @@ const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning",
 /** Workflow commands, which GitHub Actions shows as annotations. */
 export function toGithub(result: Result): string {
   const { texts } = result.workspace;
+  // GitHub attaches an annotation only by the path from the repository's root, wherever the step ran.
+  const shown = (file: string): string => relativePath(result.root, file);
   const annotations = printedFindings(result).map(({ rule, severity, message, span, related }) => {
     const { line, column, endLine, endColumn } = texts.place(span);
     // GitHub takes columns only for an annotation on one line.

@@ -13,6 +13,11 @@ export function registerCheck(program: Command): void {
     .option("--unsafe-fixes", "with --fix, also apply those that can")
     .option("--hints", "also print hints, which the text and github formats otherwise only count")
     .option("--strict", "also fail on a warning, or on a file that could not be fully checked")
+    .option("--dependents", "also check the graphs that use the named files, as a commit hook should")
+    .option(
+      "--update-baseline",
+      "accept today's findings in superstep-baseline.json, so that only new ones are reported",
+    )
     .action(async (paths: string[], options: CheckOptions) => {
       const { check } = await import("./run");
       await check(paths, options);

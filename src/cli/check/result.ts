@@ -1,14 +1,13 @@
 import type { Finding } from "../../analysis/model/finding";
+import { BASELINE_FILE } from "../../analysis/workspace/baseline";
 import { bestFix } from "../../analysis/workspace/fixing";
-import type { Report, Workspace } from "../../analysis/workspace/workspace";
+import type { Checked } from "../../analysis/workspace/report-json";
 import { printable } from "../../common/printable";
 import { counted } from "../../common/wording";
-import { shown } from "./paths";
+import { shown } from "../../disk/check-paths";
 
 /** What the formats print. */
-export interface Result {
-  workspace: Workspace;
-  report: Report;
+export interface Result extends Checked {
   /** How many findings `--fix` cleared, and the files that it changed. */
   fixed?: { count: number; files: string[]; unsafe: boolean };
   /** Whether the formats that people read print hints too. */
@@ -23,7 +22,7 @@ export function printedFindings({ report, hints }: Result): Finding[] {
 /** The last lines of the formats that people read. */
 export function summary(result: Result): string[] {
   const { workspace, report, fixed } = result;
-  const { graphs, skipped } = report;
+  const { graphs, skipped, accepted = 0 } = report;
   const findings = printedFindings(result);
   const hidden = report.findings.length - findings.length;
   const tally = Object.entries({ error: "error", warning: "warning", info: "note", hint: "hint" })
@@ -39,6 +38,7 @@ export function summary(result: Result): string[] {
       ? `Checked ${counted(graphs.length, "graph")} in ${files}: ${tally.join(", ") || "no findings"}.`
       : `Found no StateGraph in ${files}.`,
     hidden > 0 && `${counted(hidden, "hint")} ${hidden === 1 ? "is" : "are"} left out, which --hints prints.`,
+    accepted > 0 && `${counted(accepted, "finding")} ${accepted === 1 ? "is" : "are"} accepted in ${BASELINE_FILE}.`,
     partly > 0 &&
       `${counted(partly, "graph")} ${partly === 1 ? "is" : "are"} only partly understood, so faults may be missed.`,
     skipped.length > 0 &&

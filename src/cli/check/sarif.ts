@@ -1,22 +1,34 @@
-import path from "node:path";
 import { pathToFileURL } from "node:url";
-import type { ArtifactLocation, Location, Log, Notification, Result as SarifResult } from "sarif";
+import type { ArtifactLocation, Fix, Location, Log, Notification, Region, Result as SarifResult } from "sarif";
 import { version } from "../../../package.json";
 import type { Severity } from "../../analysis/model/finding";
 import type { Span } from "../../analysis/model/graph";
+import { isWithin, join, relativeTo } from "../../analysis/model/paths";
+import { groupBy } from "../../analysis/model/weak-memo";
 import { RULES } from "../../analysis/rules/catalogue";
-import { shown } from "./paths";
+import { type OfferedFix, offeredFixes } from "../../analysis/workspace/report-json";
 import type { Result } from "./result";
 
 const ROOT = "%SRCROOT%";
 const LEVELS: Record<Severity, SarifResult.level> = { error: "error", warning: "warning", info: "note", hint: "note" };
 
-export function toSarif({ workspace, report }: Result): Log {
-  const location = (span: Span): Location => {
+export function toSarif({ workspace, report, root }: Result): Log {
+  const artifact = (file: string): ArtifactLocation => artifactIn(root, file);
+  const region = (span: Span): Region => {
     const { line, column, endLine, endColumn } = workspace.texts.place(span);
-    const region = { startLine: line, startColumn: column, endLine, endColumn };
-    return { physicalLocation: { artifactLocation: artifact(span.file), region } };
+    return { startLine: line, startColumn: column, endLine, endColumn };
   };
+  const location = (span: Span): Location => ({
+    physicalLocation: { artifactLocation: artifact(span.file), region: region(span) },
+  });
+  const fix = ({ title, safe, edits }: OfferedFix): Fix => ({
+    description: message(title),
+    artifactChanges: [...groupBy(edits, ({ span }) => span.file)].map(([file, inFile]) => ({
+      artifactLocation: artifact(file),
+      replacements: inFile.map(({ span, text }) => ({ deletedRegion: region(span), insertedContent: { text } })),
+    })),
+    properties: { safe },
+  });
   const notifications: Notification[] = [
     ...report.skipped.map(({ file, reason }) => ({
       level: "warning" as const,
@@ -35,7 +47,7 @@ export function toSarif({ workspace, report }: Result): Log {
     id,
     shortDescription: { text: summary },
     fullDescription: { text: summary },
-    help: { text: `${summary} See docs/rules/${id}.md in Superstep's package.` },
+    help: { text: `${summary} For examples, run: superstep explain ${id}` },
     defaultConfiguration: { level: LEVELS[severity] },
   }));
   return {
@@ -44,7 +56,7 @@ export function toSarif({ workspace, report }: Result): Log {
     runs: [
       {
         tool: { driver: { name: "Superstep", version, rules } },
-        originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(path.join(process.cwd(), path.sep)).href } },
+        originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(join(root, "")).href } },
         columnKind: "utf16CodeUnits",
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
         results: report.findings.map((finding) => ({
@@ -58,17 +70,18 @@ export function toSarif({ workspace, report }: Result): Log {
             ...location(related.span),
             message: message(related.message),
           })),
+          partialFingerprints: { "superstep/v1": workspace.keys.fingerprint(finding, root) },
+          fixes: offeredFixes(finding, workspace).map(fix),
         })),
       },
     ],
   };
 }
 
-function artifact(file: string): ArtifactLocation {
-  const relative = shown(file);
+function artifactIn(root: string, file: string): ArtifactLocation {
   // SARIF allows no `..` in a URI, and on Windows a file on another drive has no relative path.
-  if (relative.startsWith("../") || path.isAbsolute(relative)) return { uri: pathToFileURL(file).href };
-  return { uri: relative.split("/").map(encodeURIComponent).join("/"), uriBaseId: ROOT };
+  if (!isWithin(root, file)) return { uri: pathToFileURL(file).href };
+  return { uri: relativeTo(root, file).split("/").map(encodeURIComponent).join("/"), uriBaseId: ROOT };
 }
 
 /** In a SARIF message, braces mark placeholders and `[text](target)` a link. */

@@ -5,7 +5,7 @@ import type { Graph, Span } from "../../analysis/model/graph";
 import type { Texts } from "../../analysis/workspace/texts";
 import { terminalOptions } from "../../recording/text/printer";
 import { printable } from "../../common/printable";
-import { shown } from "./paths";
+import { shown } from "../../disk/check-paths";
 import { fixAdvice, printedFindings, type Result, summary } from "./result";
 
 /** Wider than formatted code, so only minified or generated lines are cut. */

@@ -126,7 +126,9 @@ describe("files as people save them", () => {
 
   test("give the same findings", async () => {
     const { findings } = JSON.parse((await check(files, "--format", "json")).stdout);
-    const anonymous = findings.map((finding: object) => JSON.stringify(finding).replace(/"file":"[^"]*"/g, ""));
+    const anonymous = findings.map((finding: object) =>
+      JSON.stringify({ ...finding, fingerprint: "", fixes: [] }).replace(/"file":"[^"]*"/g, ""),
+    );
     expect(anonymous).toEqual(Object.keys(FORMS).map(() => anonymous[0]));
   });
 

@@ -28,8 +28,13 @@ export interface Report {
   cause?: Cause;
   /** The best first. */
   fixes?: FixProposal[];
-  /** Tells apart reports on one span. Without this, graphs that share the code share one finding. */
+  /**
+   * The key or node at fault, which tells apart reports on one span. Without this, graphs that share the code share one
+   * finding. Baselines store it, so it must hold no position and no wording.
+   */
   about?: string;
+  /** The fault is the graph's, and `span` is only one of its places. Graphs that share the code each get a finding. */
+  perGraph?: boolean;
   /** Returns true to withdraw the report, given all graphs that have code in its file or in its graph's file. */
   unless?: (graphs: readonly Graph[]) => boolean;
   /** Given the same graphs, returns another message if the usual advice would break one of them. */

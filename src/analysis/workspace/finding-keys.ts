@@ -1,0 +1,76 @@
+// Names a finding by what it is about, so that the name outlives moved lines, formatting and reworded messages.
+import { createHash } from "node:crypto";
+import type { Finding } from "../model/finding";
+import type { Span } from "../model/graph";
+import { relativePath } from "../model/paths";
+import { groupBy } from "../model/weak-memo";
+import { enclosingNames } from "../syntax/enclosing";
+import type { ModuleSyntax } from "../syntax/syntax";
+
+export interface FindingKey {
+  rule: string;
+  file: string;
+  /** The function, class or graph that has the finding. Empty at the top of a file. */
+  in: string;
+  /** The key, node or call at fault. */
+  about: string;
+}
+
+/** Enough for `self.graph.invoke`. Later words are mostly arguments, which change without fixing anything. */
+const MAX_WORDS = 3;
+
+export function keyText(key: FindingKey): string {
+  return JSON.stringify([key.file, key.in, key.rule, key.about]);
+}
+
+/** The findings that were merged into this one, or else itself. */
+export function partsOf(finding: Finding): Finding[] {
+  return finding.parts ?? [finding];
+}
+
+/** The keys of one check's findings. They are worked out on first use, since that may parse a file again. */
+export class FindingKeys {
+  private known: Map<Finding, { key: FindingKey; repeat: number }> | undefined;
+
+  /** `all` has one finding for each place, before those with one cause are merged. */
+  constructor(
+    readonly all: Finding[],
+    private readonly syntaxOf: (file: string) => ModuleSyntax | undefined,
+  ) {}
+
+  /** `repeat` counts the earlier findings with the same key. */
+  of(part: Finding): { key: FindingKey; repeat: number } {
+    if (!this.known) {
+      const keyed = this.all.map((finding) => ({ finding, key: this.keyOf(finding) }));
+      const groups = [...groupBy(keyed, ({ key }) => keyText(key)).values()];
+      this.known = new Map(
+        groups.flatMap((same) => same.map(({ finding, key }, repeat) => [finding, { key, repeat }])),
+      );
+    }
+    return this.known.get(part)!;
+  }
+
+  /** Files are named from `root`, so that every clone gives the same fingerprint. */
+  fingerprint(finding: Finding, root: string): string {
+    const names = partsOf(finding)
+      .filter(({ rule }) => rule === finding.rule)
+      .map((part) => this.of(part))
+      .map(({ key, repeat }) => keyText({ ...key, file: relativePath(root, key.file) }) + repeat);
+    // Which place leads a merged finding depends on the order of the code, and the least name does not.
+    return createHash("sha256").update(names.sort()[0]!).digest("hex").slice(0, 32);
+  }
+
+  private keyOf({ rule, span, subject }: Finding): FindingKey {
+    const about = subject?.about?.replaceAll("`", "");
+    const graph = subject?.perGraph ? subject.graphs[0] : undefined;
+    if (graph) return { rule, file: graph.span.file, in: graph.name, about: about ?? "" };
+    const syntax = this.syntaxOf(span.file);
+    const names = syntax ? enclosingNames(syntax, span) : [];
+    return { rule, file: span.file, in: names.join("."), about: about ?? firstWords(syntax?.text ?? "", span) };
+  }
+}
+
+function firstWords(text: string, { start, end }: Span): string {
+  const head = /[\p{L}\p{N}_$][^({]*/u.exec(text.slice(start, end))?.[0] ?? "";
+  return (head.match(/[\p{L}\p{M}\p{N}_$]+/gu) ?? []).slice(0, MAX_WORDS).join(" ");
+}
