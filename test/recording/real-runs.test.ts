@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { diff, explain, preview, taskOf, toJson, type Recording, type State } from "../../src/recording";
 import { readRecording } from "../../src/recording/file/reader";
+import { relativeTo } from "../../src/recording/file/source-paths";
 import { recordTour } from "./support/tour";
 
 let file: string;
@@ -102,5 +103,5 @@ test("a provisional merge shows in its step but counts only once", () => {
 
 test("the reader keeps every field that the probe sends", () => {
   const written = fs.readFileSync(file, "utf8").trim().split("\n").slice(1, -1);
-  expect(recording.events).toEqual(written.map((line) => JSON.parse(line)));
+  expect(recording.events.map(relativeTo(recording.project!))).toEqual(written.map((line) => JSON.parse(line)));
 });

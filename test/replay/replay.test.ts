@@ -88,6 +88,7 @@ describe.each(LANGUAGES)("an agent in a .%s file", (extension) => {
       (await superstep(["show", "run.superstep", ...flags], { cwd: agent.cwd })).stdout;
     const all = await show();
     expect(all.match(/^ +\w+: (model|tool|http) /gm)).toHaveLength(10);
+    expect(all.match(/(?<=tools: )(tool|http)/g)).toEqual(["tool", "http", "tool", "http"]);
     expect(all).toMatch(/r1 finished \(\d+ tokens in, \d+ out\)/);
     expect((await show("--node", "write")).match(/superstep \d+: .*/g)).toEqual(["superstep 6: write"]);
     expect((await show("--channel", "notes")).match(/superstep \d+: .*/g)).toEqual(["superstep 2: research ×2"]);

@@ -11,6 +11,19 @@ const DEEPEST_INDENT = 8;
 // A call's summary is a heading where its details follow.
 const HEADING_WIDTH = 114;
 
+/** `calls` with each one right below the call that made it, though parallel calls start in between. */
+export function nested(calls: Call[]): Call[] {
+  const within = new Map<Call | undefined, Call[]>([undefined, ...calls].map((call) => [call, []]));
+  for (const call of calls) (within.get(call.parent) ?? within.get(undefined)!).push(call);
+  const ordered: Call[] = [];
+  const waiting = within.get(undefined)!.reverse();
+  for (let call; (call = waiting.pop());) {
+    ordered.push(call);
+    for (const inner of within.get(call)!.reverse()) waiting.push(inner);
+  }
+  return ordered;
+}
+
 /** One line for a call. A complete layout adds all that was sent and received. */
 export function callLines(values: Values, call: Call, layout: Layout): string[] {
   const { cyan, dim, red } = layout.colors;

@@ -9,7 +9,7 @@ import type { Recording } from "../recording";
 import { selectExplanations, selectStep, type Selection } from "../selection";
 import { preview } from "../values/preview";
 import { printable } from "../../common/printable";
-import { callLines } from "./call-lines";
+import { callLines, nested } from "./call-lines";
 import {
   channelLines,
   explanationLines,
@@ -135,7 +135,7 @@ class Printer {
       return this.print(step.run, [heading + dim(" (no change)")]);
     }
     const provisional = step.status === "provisional" ? dim(" (provisional: merged again when the run resumes)") : "";
-    const calls = this.options.channel === undefined ? step.tasks.flatMap((task) => task.calls) : [];
+    const calls = this.options.channel === undefined ? step.tasks.flatMap((task) => nested(task.calls)) : [];
     const body = [
       ...calls.flatMap((call) => callLines(values, call, this.layout)),
       ...taskLines(values, step, this.layout),
