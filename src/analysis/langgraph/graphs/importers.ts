@@ -57,7 +57,20 @@ export function anyWord(words: string[]): RegExp {
   return new RegExp(`(?<![\\w$])(${words.map((word) => word.replace(/\W/g, ".")).join("|")})(?![\\w$])`);
 }
 
-/** Finds, by their text, the files that may use the exports `names`. With `needed`, a file must match one of those. */
+/** Whether a line makes one of `calls` on the graph, or on a variable that was assigned from it or is its alias. */
+function callsGraph(text: string, mention: RegExp, calls: RegExp[]): boolean {
+  const lines = text.split("\n");
+  const calling = lines.filter((line) => calls.some((call) => call.test(line)));
+  if (calling.length === 0) return false;
+  const holders = lines
+    .filter((line) => mention.test(line))
+    .flatMap((line) => [...line.matchAll(/(?<![\w$])([\w$]+)\s*(?::[^=:]*)?(?:\?\?)?=|\bas ([\w$]+)/g)])
+    .map(([, assigned, alias]) => assigned ?? alias!);
+  const holder = holders.length > 0 ? anyWord(holders) : mention;
+  return calling.some((line) => mention.test(line) || holder.test(line));
+}
+
+/** Finds, by their text, the files that may use the exports `names`. With `needed`, a file must make one of those calls. */
 export function findImporters(
   m: Machine,
   names: string[],
@@ -72,7 +85,7 @@ export function findImporters(
     const text = m.sources.host.readFile(file);
     if (!text || !mention.test(text) || !source.test(text)) continue;
 
-    if (needed && !needed.some((pattern) => pattern.test(text))) continue;
+    if (needed && !callsGraph(text, mention, needed)) continue;
     const syntax = m.sources.load(file);
     if (typeof syntax !== "string" && importsFrom(m, syntax)) importers.push({ file, mention });
   }

@@ -52,7 +52,7 @@ def ask(request):
 @tool
 def search(query: str):
     return graph.batch([{}]), graph.invoke({})`,
-    "other.py": "from main import graph\ngraph.ainvoke({})",
+    "other.py": "from main import graph as app\napp.ainvoke({})",
   });
   expect(compilations[0]!.calls.map(({ method, place }) => `${method} ${place}`)).toEqual([
     "stream outside",
