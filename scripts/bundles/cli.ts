@@ -4,6 +4,8 @@ import { bundle, root } from "../bundle";
 import { buildTypeScriptParser } from "../typescript-parser";
 
 const folder = path.join(root, "src/cli");
+/** Has a file of its own, so that no other command has to parse the SDK. */
+const MCP = "./src/mcp/server";
 
 /** Leaves out what the commands other than `trace` import on demand, and adds it to `deferred`. */
 function deferCommands(deferred: Set<string>): Plugin {
@@ -11,12 +13,13 @@ function deferCommands(deferred: Set<string>): Plugin {
     name: "defer-commands",
     setup(plugin) {
       plugin.onResolve({ filter: /./ }, ({ path: name, kind, importer, resolveDir }) => {
-        if (name === "./commands.js") return { external: true };
+        if (name === "./commands.js" || name === "./mcp.js") return { external: true };
         if (kind !== "dynamic-import" || !importer.startsWith(folder) || name === "./trace-run") return undefined;
         const module = name.startsWith(".") ? `./${path.relative(root, path.join(resolveDir, name))}` : name;
         return { path: module.replaceAll(path.sep, "/"), namespace: "deferred" };
       });
       plugin.onLoad({ filter: /./, namespace: "deferred" }, ({ path: module }) => {
+        if (module === MCP) return { contents: `module.exports = require("./mcp.js");` };
         deferred.add(module);
         return { contents: `module.exports = require("./commands.js")[${JSON.stringify(module)}]();` };
       });
@@ -33,5 +36,6 @@ export async function build(): Promise<void> {
     .map((module) => `${JSON.stringify(module)}: () => require(${JSON.stringify(module)})`);
   const stdin = { contents: `module.exports = { ${loaders.join(", ")} };`, resolveDir: root };
   await bundle("", "commands.js", { entryPoints: undefined, stdin });
+  await bundle(`${MCP}.ts`, "mcp.js");
   await buildTypeScriptParser();
 }

@@ -8,6 +8,7 @@ import { registerDiff } from "./diff";
 import { registerExplain } from "./explain";
 import { registerGraph } from "./graph";
 import { registerLsp } from "./lsp";
+import { registerMcp } from "./mcp";
 import { COULD_NOT_RUN, warn } from "./output";
 import { registerShow } from "./show";
 import { registerTest } from "./test";
@@ -31,6 +32,7 @@ for (const register of [
   registerGraph,
   registerDap,
   registerLsp,
+  registerMcp,
 ]) {
   register(program);
 }

@@ -3,6 +3,7 @@ import { Checker } from "./checker";
 import { registerDebugging } from "./debug";
 import { registerGraphCommands } from "./graph-commands";
 import { Inspector } from "./inspector";
+import { registerMcpServers } from "./mcp";
 import { registerSample } from "./sample";
 
 let checker: Checker | undefined;
@@ -15,6 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerGraphCommands(checker, inspector),
     registerDebugging(context, checker, inspector),
     registerSample(context),
+    registerMcpServers(context),
     vscode.commands.registerCommand("superstep.showInspector", () => inspector.reveal()),
     vscode.commands.registerCommand("superstep.saveRecording", () => inspector.saveRecording()),
     vscode.commands.registerCommand("superstep.openManual", () =>

@@ -17,14 +17,15 @@ function interpreterIn(folder: string): string | undefined {
   return INTERPRETERS.map((file) => path.join(folder, file)).find((file) => fs.existsSync(file));
 }
 
-/** The `python` option, else that of the active virtual environment, else that of the project's. */
+/** The `python` option, else the one that Superstep's wheel is in, else the active environment's, else the project's. */
 export function projectInterpreter(target: Target): string | undefined {
   const { python, program, cwd } = target;
   if (python) {
     const place = path.resolve(cwd, python);
     return interpreterIn(place) ?? (python === path.basename(python) ? python : place);
   }
-  const { VIRTUAL_ENV } = environmentFor(target);
+  const { SUPERSTEP_PYTHON, VIRTUAL_ENV } = environmentFor(target);
+  if (SUPERSTEP_PYTHON) return SUPERSTEP_PYTHON;
   const folders = [...(program ? ancestors(path.dirname(program)) : []), ...ancestors(cwd)];
   const environments = folders.flatMap((folder) => ENVIRONMENT_FOLDERS.map((name) => path.join(folder, name)));
   return [...(VIRTUAL_ENV ? [VIRTUAL_ENV] : []), ...environments].map(interpreterIn).find(Boolean);
