@@ -1,16 +1,18 @@
 import path from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { expect, onTestFinished, test } from "vitest";
+import type { Relaunch } from "../../src/debugger/replay/rerun";
 import { GraphDebugSession } from "../../src/debugger/session";
 import { toJson } from "../../src/recording";
 import { need } from "../support/needs";
 import { root } from "../support/project";
 import { pythons } from "../support/python";
+import { openShop } from "./shop";
 import { fixtures } from "./support";
 
 /** Runs a session in this process, as the extension does. */
-function inline(configuration: object) {
-  const session = new GraphDebugSession(path.join(root, "dist"));
+function inline(configuration: object, preset?: Relaunch) {
+  const session = new GraphDebugSession(path.join(root, "dist"), preset);
   const { control } = session;
   const events: DebugProtocol.Event[] = [];
   session.onDidSendMessage((message) => "event" in message && events.push(message as DebugProtocol.Event));
@@ -93,6 +95,28 @@ test.for(["questions.mjs", "questions.py"])(
     expect(toJson(recording.values, log)).toEqual(["first", "a=A", "b=B", "c=C"]);
   },
 );
+
+test("a replay after the end outlasts an edit that does not compile, and takes a changed answer", async () => {
+  const { server, options, edit } = await openShop("shop.mjs", 'call lookup {"order":"1"}\nsay fine');
+  const first = inline(options);
+  await first.until(() => first.control.status === "ended");
+  const { runs, calls } = first.control.recording;
+  server.take();
+
+  edit("const schema", "const const schema");
+  const broken = inline({}, first.control.planReplay(runs[0]!.steps[3], { call: calls[2]!, answer: "please review" }));
+  await broken.until(() => broken.control.status === "ended");
+  expect(broken.control.recording.runs).toEqual([]);
+
+  edit("const const", "const");
+  const { control, until, send } = inline({}, broken.control.planReplay());
+  await until(() => control.stop);
+  expect(control.stop).toMatchObject({ live: true, last: { number: 3 } });
+  expect(control.recording.calls.map(({ replay }) => replay?.outcome)).toEqual(["replayed", "replayed", "overridden"]);
+  send("continue", { threadId: 1 });
+  await until(() => control.stop?.answerable);
+  expect(server.take()).toEqual([]);
+});
 
 test("a launch that fails is among the problems", async () => {
   const { control, until } = inline({ program: path.join(fixtures, "missing.mjs") });

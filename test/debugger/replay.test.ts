@@ -1,8 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import type { DebugClient } from "../support/debug-client";
+import { makeProject } from "../support/project";
 import { openShop, SHOPS } from "./shop";
-import { connect } from "./support";
+import { connect, debug } from "./support";
 
 const LOOKUP = 'call lookup {"order":"1"}';
 
@@ -76,4 +78,38 @@ describe.each(SHOPS)("%s", (file) => {
 test("a replay of a file that is missing does not start the program", async () => {
   const { options } = await openShop("shop.mjs", LOOKUP);
   await expect(connect().launch({ ...options, replay: "gone.superstep" })).rejects.toThrow("gone.superstep");
+});
+
+test("a replay finds its step in a later run's subgraph, and after a failure", async () => {
+  const client = await debug("clash parallel");
+  await client.stopped();
+  expect(await client.step("next")).toMatch(/^exception: /);
+  expect(await replay(client)).toMatch(/^exception: .* clash/);
+  await client.breakAtNodes({ name: "two", condition: 'word == "y1"' });
+  const place = (await client.step("continue")).replace("function breakpoint", "restart");
+  expect(place).toContain("inner #2");
+  await client.breakAtNodes("one");
+  expect(await replay(client)).toBe(place);
+  expect(await client.evaluate("word")).toBe('"y1"');
+});
+
+test("a replay stops at the same visit to a node though one was added, and at the end if the route changed", async () => {
+  const source = (first: string, rounds: number) => `
+    import { Annotation, END, START, StateGraph } from "@langchain/langgraph";
+    await new StateGraph(Annotation.Root({ n: Annotation() }))
+      .addNode("tick", ({ n }) => ({ n: n + 1 })).addNode("extra", () => ({}))
+      .addConditionalEdges(START, () => "${first}").addEdge("extra", "tick")
+      .addConditionalEdges("tick", ({ n }) => (n < ${rounds} ? "tick" : END))
+      .compile().invoke({ n: 0 });`;
+  const program = path.join(makeProject({ "loop.mjs": source("tick", 5) }), "loop.mjs");
+  const client = connect();
+  await client.launch({ program });
+  await client.stopped();
+  await client.walk("next", "next", "next");
+  fs.writeFileSync(program, source("extra", 5));
+  expect(await replay(client)).toMatch(/superstep 5$/);
+  expect(await client.evaluate("n")).toBe("3");
+  fs.writeFileSync(program, source("extra", 2));
+  expect(await replay(client)).toMatch(/^restart: END/);
+  expect(client.output("console")).toContain("did not come to the superstep that was in view");
 });

@@ -126,11 +126,18 @@ test("an exported graph asks for input, config, an answer and another turn", asy
   await page.keyboard.type("yes");
   await page.locator(".quick-input-message", { hasText: /sends a string.*Publish the ode/ }).waitFor();
   await page.keyboard.press("Enter");
+  await webview.locator("footer.turn").waitFor();
+  await workbench.screenshot("next turn");
+  await workbench.command("Superstep: Send Another Turn");
+  await (await workbench.prompt("Another turn")).press("Escape");
+  await workbench.command("Superstep: Send Another Turn");
+  expect(await (await workbench.prompt("Another turn")).inputValue()).toBe('{"draft":""}');
   await workbench.answer("Another turn", '{ draft: "the sonnet" }');
   await workbench.prompt("Answer the interrupt in review");
   await webview.getByLabel("Answer to the interrupt").fill("no");
   await webview.getByRole("button", { name: "Resume" }).click();
-  await (await workbench.prompt("Another turn")).press("Escape");
+  await webview.locator("footer.turn").waitFor();
+  await page.locator(".debug-toolbar").getByRole("button", { name: /^Stop/ }).click();
   await workbench.ended();
   await expect
     .poll(() => webview.getByRole("region", { name: "Channel verdicts" }).innerText(), PATIENCE)
@@ -155,17 +162,22 @@ test("a graph that is exported nowhere offers the package's scripts, once", asyn
   await workbench.stop();
 });
 
-test("a chat loop reads the terminal", async ({ workbench }) => {
+test("a chat loop gets the keyboard each time it prompts", async ({ workbench }) => {
   const { page } = workbench;
   await workbench.open("apps/terminal-chat.mjs");
   await workbench.lens("Debug Graph").waitFor();
   await workbench.command("Superstep: Debug Graph");
   const terminal = page.locator(".terminal.xterm", { hasText: /Say\ssomething/ });
-  await terminal.click();
+  const hasKeyboard = terminal.locator("textarea:focus");
+  await hasKeyboard.waitFor({ state: "attached" });
   await page.keyboard.type("good day\n");
   await workbench.row("variables", /said.*good day/).waitFor();
-  await workbench.command("Debug: Continue");
-  await terminal.getByText(/GOOD\sDAY/).waitFor();
+  await hasKeyboard.waitFor({ state: "detached" });
+  await page.keyboard.press("F5");
+  await terminal.getByText(/Say\smore/).waitFor();
+  await hasKeyboard.waitFor({ state: "attached" });
+  await page.keyboard.type("good night\n");
+  await terminal.getByText(/GOOD\sNIGHT/).waitFor();
   await workbench.ended();
 });
 

@@ -25,11 +25,15 @@ export function registerReplay(sessions: Sessions, inspector: Inspector): vscode
 
   async function replay({ recording, step, override }: Request): Promise<void> {
     await vscode.workspace.saveAll();
-    const { followed } = sessions;
+    // The inspector asks about the session that it shows, and the toolbar about the active one.
+    const followed = (recording ? undefined : sessions.find(vscode.debug.activeDebugSession)) ?? sessions.followed;
     if (!followed || (recording && recording !== followed.control.recording)) throw refusals.nothingToReplay();
     const { session, control } = followed;
     // While a run is stopped, the debugger and the inspector show the same step.
-    const relaunch = control.planReplay(step ?? (control.stop ? undefined : inspector.stepInView), override);
+    const relaunch = control.planReplay(
+      step ?? (control.stop || control !== sessions.followed?.control ? undefined : inspector.stepInView),
+      override,
+    );
     if (control.status === "ended") await sessions.start(session.workspaceFolder, session.name, relaunch);
     else await control.restart(relaunch.configuration, relaunch.rerun);
   }

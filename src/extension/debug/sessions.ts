@@ -75,9 +75,14 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
     }
   }
 
-  /** The control of a graph's session, or of the one that a line debugger's session belongs to. */
+  /** A graph's session, or the one that a line debugger's session belongs to. */
+  find(session: vscode.DebugSession | undefined): Followed | undefined {
+    const control = session && this.adapters.get(session.id)?.control;
+    return control ? { session, control } : session && this.find(session.parentSession);
+  }
+
   controlOf(session: vscode.DebugSession | undefined): Controller | undefined {
-    return session && (this.adapters.get(session.id)?.control ?? this.controlOf(session.parentSession));
+    return this.find(session)?.control;
   }
 
   dispose(): void {

@@ -77,6 +77,19 @@ for (const { extension, lineDebugger, declare, first, last } of LANGUAGES)
       assert.doesNotMatch(watcher.output, /Debugger (listening|attached)/);
     });
 
+    it("with a line debugger attached, stops once at a node's breakpoint and prints once", async () => {
+      setBreakpoint(await open(example), last);
+      vscode.debug.addBreakpoints([new vscode.FunctionBreakpoint("refund")]);
+      await debugGraph();
+      for (const type of ["superstep", lineDebugger, "superstep"]) {
+        const stop = await watcher.nextStop();
+        assert.equal(stop.session.type, type);
+        await stop.step("continue");
+      }
+      await watcher.ended();
+      assert.equal(watcher.output.match(/Your refund is on its way\./g)?.length, 1, watcher.output);
+    });
+
     it("steps into a node's first line, and with openOnDebug off shows the inspector only when asked", async () => {
       await vscode.commands.executeCommand("workbench.action.closeAllGroups");
       await eventually("the inspector to close", () => !inspectorIsOpen());

@@ -35,7 +35,8 @@ import { Annotation, START, StateGraph } from "@langchain/langgraph";
 
 const graph = ${ECHO};
 const terminal = readline.createInterface({ input: process.stdin, output: process.stdout });
-console.log((await graph.invoke({ said: await terminal.question("Say something: ") })).said);
+for (const prompt of ["Say something: ", "Say more: "])
+  console.log((await graph.invoke({ said: await terminal.question(prompt) })).said);
 terminal.close();
 `;
 
