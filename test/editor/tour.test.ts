@@ -238,3 +238,28 @@ test("a recording opens in the inspector", async ({ workbench }) => {
   await workbench.page.locator(".notification-toast", { hasText: "Saved three turns.superstep" }).waitFor();
   expect((await superstep(["test", "three turns.superstep"], { cwd: folder })).status).toBe(0);
 });
+
+test("a tool's result is changed and replayed, and the two launches are compared", async ({ workbench }) => {
+  const { page, webview } = workbench;
+  await workbench.open("tool-agent/agent.ts");
+  await workbench.lens("Debug Graph").waitFor({ state: "attached" });
+  await workbench.line("const schema").click();
+  await page.keyboard.press("F5");
+  await page.locator(".call-stack-state-message", { hasText: "before superstep 1" }).waitFor();
+  await workbench.command("Debug: Continue");
+  await workbench.ended();
+  await webview.getByRole("option", { name: /^Step 2: tools; find_order/ }).click();
+  await webview.getByRole("button", { name: "Change the result and replay" }).click();
+  await webview.getByRole("textbox", { name: "New result of find_order" }).fill("No such order.");
+  await webview.getByRole("button", { name: "Replay", exact: true }).click();
+  await webview.getByRole("option", { name: /^Step 1: agent.*replayed/ }).waitFor();
+  await webview.getByRole("region", { name: "Channel messages" }).getByText("No such order.").first().waitFor();
+  await webview.getByText("Stopped before superstep 3").waitFor();
+  await workbench.screenshot("changed result");
+
+  await webview.getByRole("button", { name: "Compare Runs" }).click();
+  await workbench.prompt("Compare Runs");
+  await workbench.pick("The previous launch");
+  expect(await webview.locator(".difference").first().innerText()).toMatch(/result of find_order[^]*No such order/);
+  await workbench.stop();
+});
