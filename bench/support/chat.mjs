@@ -1,44 +1,26 @@
-// An agent that calls a model and a tool in each turn, and sends its whole history each time.
-// Prints the CPU time of the turns in milliseconds. A first run before them leaves out what happens only once.
-import process from "node:process";
-import { tool } from "@langchain/core/tools";
-import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
-import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
-import { ChatOpenAI } from "@langchain/openai";
-import { z } from "zod";
+// A graph that adds one message in each superstep. Run as a script, it writes a thread of that many steps.
+import { MessagesAnnotation, END, START, StateGraph } from "@langchain/langgraph";
 
-const lookup = tool(({ key }) => `${key} `.repeat(250), { name: "lookup", schema: z.object({ key: z.number() }) });
-const model = new ChatOpenAI({ model: "gpt-4o-mini" }).bindTools([lookup]);
-const agent = new StateGraph(MessagesAnnotation)
-  .addNode("agent", async ({ messages }) => ({ messages: await model.invoke(messages) }))
-  .addNode("tools", new ToolNode([lookup]))
-  .addEdge(START, "agent")
-  .addConditionalEdges("agent", toolsCondition)
-  .addEdge("tools", "agent")
+const [source, thread_id, steps] = process.argv.slice(2);
+
+export const graph = new StateGraph(MessagesAnnotation)
+  .addNode("reply", ({ messages }) => ({
+    messages: [{ role: "ai", content: `${messages.length} `.padEnd(200, "word ") }],
+  }))
+  .addEdge(START, "reply")
+  .addConditionalEdges("reply", ({ messages }) => (messages.length < Number(steps) ? "reply" : END))
   .compile();
 
-// The same calls in one superstep, which leaves out what recording a superstep costs.
-const oneNode = new StateGraph(MessagesAnnotation)
-  .addNode("agent", async (state) => {
-    const messages = [...state.messages];
-    for (;;) {
-      messages.push(await model.invoke(messages));
-      const [toolCall] = messages.at(-1).tool_calls;
-      if (!toolCall) return {};
-      messages.push(await lookup.invoke(toolCall));
-    }
-  })
-  .addEdge(START, "agent")
-  .compile();
-const graph = { agent, oneNode }[process.argv[3]];
-
-function chat(turns) {
-  const script = Array.from({ length: turns }, (_, key) => `call lookup {"key":${key}}`);
-  return graph.invoke({ messages: script.join("\n") }, { recursionLimit: 2 * turns + 2 });
+if (source) {
+  const isUrl = source.includes("://");
+  const { PostgresSaver, SqliteSaver } = await import(
+    `@langchain/langgraph-checkpoint-${isUrl ? "postgres" : "sqlite"}`
+  );
+  graph.checkpointer = (PostgresSaver ?? SqliteSaver).fromConnString(source);
+  await graph.checkpointer.setup();
+  await graph.invoke(
+    { messages: [] },
+    { configurable: { thread_id }, recursionLimit: 2 * steps + 1, durability: "sync" },
+  );
+  await (isUrl ? graph.checkpointer.end() : graph.checkpointer.db.close());
 }
-
-await chat(1);
-const start = process.cpuUsage();
-await chat(Number(process.argv[2]));
-const { user, system } = process.cpuUsage(start);
-process.stdout.write(`${(user + system) / 1000}\n`);

@@ -5,12 +5,12 @@ import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { type Language, makeStoredProject, type Project, pythonWithPostgres } from "../launch/stored/support/projects";
+import { type Language, makeStoredProject, type Project } from "../launch/stored/support/projects";
 import { startPostgres } from "../runtime/node/support/postgres";
 import { savers } from "../runtime/node/support/versions";
 import { need } from "../support/needs";
 import { makeProject, root, run, type RunOptions, superstep } from "../support/project";
-import { pythons } from "../support/python";
+import { pythons, pythonWithPostgres } from "../support/python";
 
 const DATABASE = "my threads #1%.db";
 const projects = {} as Record<Language, Project>;

@@ -36,3 +36,12 @@ export const pythonWithClients = (): Promise<string> =>
     "aiohttp==3.14.5",
     "blockbuster==1.5.29",
   ]);
+
+/** An interpreter with the newest LangGraph and both of its savers. */
+export const pythonWithPostgres = (): Promise<string> =>
+  pythonEnvironment("python-savers", [
+    "langgraph==1.3.6",
+    "langgraph-checkpoint-sqlite==3.2.0",
+    "langgraph-checkpoint-postgres==3.3.0",
+    "psycopg[binary]",
+  ]);

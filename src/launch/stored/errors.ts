@@ -98,6 +98,8 @@ export const notices = {
     `The graph no longer fits the whole thread: its state has no ${quoted(names)}, so those values are left out.`,
   unknownWriters: (step: number): string =>
     `The graph no longer fits the whole thread: its edges have changed, so from superstep ${step} on some updates have no known node.`,
+  noTasks: (step: number): string =>
+    `No task is told for superstep ${step}, so only its result is shown. Python's server leaves out a node that follows a join.`,
   unknownSubgraph: (name: string): string =>
     `The subgraph in "${name}" is not one that today's graph declares, so it is shown as stored, without its edges and reducers.`,
   gap: (step: number): string =>

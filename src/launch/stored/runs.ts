@@ -215,6 +215,7 @@ export class RunFinder {
         const merged = inMergeOrder(tasks);
         const unknown = others.map(({ writes }) => ({ id: "", writes }));
         if (others.length > 0) this.host.tell("unknownWriters", notices.unknownWriters(step.number));
+        else if (tasks.length === 0) this.host.tell("noTasks", notices.noTasks(step.number));
         step.channels = mergesOf(stored, here, old, [...merged, ...unknown], stateOf(stored, next));
         this.arrive(next, run, routing.after(merged));
       } else this.stop(run, step, old, tasks, isLast);

@@ -89,7 +89,7 @@ function checkpointOf(
       written.push(...several.map((each): [string, Json] => [channel, each]));
     }
     if (interrupts?.length) written.push(["__interrupt__", interrupts]);
-    if (error) written.push(["__error__", error]);
+    if (error) written.push(["__error__", asFields(error)]);
     return written.map(([channel, value]) => [id, channel, intern(value)]);
   });
   return {
@@ -146,6 +146,15 @@ function graphOf(name: string, { nodes, edges }: Drawing = { nodes: [], edges: [
 
 const isFields = (value: Json | undefined): value is Record<string, Json> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** JavaScript's server gives an error as the text of its JSON. */
+function asFields(error: Json): Json {
+  try {
+    return typeof error === "string" && error.startsWith("{") ? (JSON.parse(error) as Json) : error;
+  } catch {
+    return error;
+  }
+}
 
 function channelsOf(state: Json | undefined): [string, Json][] {
   return isFields(state) ? Object.entries(state) : state === null || state === undefined ? [] : [["__root__", state]];

@@ -3,13 +3,14 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { Recording } from "../../../src/recording";
 import { startPostgres } from "../../runtime/node/support/postgres";
 import { need, Unavailable } from "../../support/needs";
+import { pythonWithPostgres } from "../../support/python";
 import { traced } from "../../support/tracing";
-import { type Language, makeStoredProject, pythonWithPostgres, recordAll, transcript } from "./support/projects";
+import { type Language, makeStoredProject, recordAll, transcript } from "./support/projects";
 
 const SAME = [
   ...["fan", "turns", "clash", "sub", "leave", "hidden", "ask", "fail", "pause", "subfail", "command", "dropped"],
   ...["ask-answered", "subask-answered", "pause-passed", "fail-fixed", "subfail-fixed"],
-  ...["forked", "updated", "updated-past"],
+  ...["forked", "updated", "updated-past", "memory", "nested", "repeat", "handled", "deferred"],
 ];
 
 const CASES: [Language, "SQLite" | "PostgreSQL"][] = [

@@ -1,7 +1,6 @@
 // The fixture's project in each language, and what its recordings must agree on.
 import fs from "node:fs";
 import path from "node:path";
-import { pythonEnvironment } from "../../../../scripts/environments";
 import { parseOptions } from "../../../../src/launch";
 import { recordThread } from "../../../../src/launch/stored/record";
 import { readDatabase, threadQuery, type DatabaseSource } from "../../../../src/launch/stored/database";
@@ -24,14 +23,6 @@ export interface Project {
   /** The flags that `superstep` needs for it. */
   flags: string[];
 }
-
-export const pythonWithPostgres = (): Promise<string> =>
-  pythonEnvironment("python-savers", [
-    "langgraph==1.3.6",
-    "langgraph-checkpoint-sqlite==3.2.0",
-    "langgraph-checkpoint-postgres==3.3.0",
-    "psycopg[binary]",
-  ]);
 
 export async function makeStoredProject(language: Language, interpreter = pythons.newest): Promise<Project> {
   const extension = language === "python" ? "py" : "mjs";
