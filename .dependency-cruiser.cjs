@@ -26,6 +26,7 @@ const ANALYSIS = [
   "interpreter/execution",
   "langgraph/api",
   "langgraph/tasks",
+  "langgraph/prebuilt",
   "langgraph/graphs",
   "languages",
   "schedule",

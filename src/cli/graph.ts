@@ -25,6 +25,6 @@ async function printGraphs(paths: string[], { format }: { format: "mermaid" | "j
   } else if (graphs.length) {
     console.log(toMermaid(graphs, ({ name, place }) => `${name} in ${shown(place.file)}`));
   } else {
-    warn(`Found no StateGraph in ${paths.join(", ")}`);
+    warn(`Found no graph or agent in ${paths.join(", ")}`);
   }
 }

@@ -60,7 +60,8 @@ class FollowedGraph {
 async function showGraph(checker: Checker, inspector: Inspector, given?: GraphReference): Promise<void> {
   const editor = codeEditor();
   const graph = given ?? (editor && (await checker.graphAtCursor(editor)));
-  if (!graph) return void vscode.window.showInformationMessage("Open a file that builds a StateGraph, then try again.");
+  if (!graph)
+    return void vscode.window.showInformationMessage("Open a file that builds a graph or an agent, then try again.");
   const followed = new FollowedGraph(checker, graph);
   inspector.showGraph(graph.name, () => followed.preview(), followed.onDidChange);
 }

@@ -2,7 +2,7 @@
 import type { Language } from "../analysis/model/graph";
 import type { GraphPreview, PreviewUnknown } from "../analysis/ide/preview-model";
 
-/** One `StateGraph` construction. */
+/** One `StateGraph`, prebuilt agent or entrypoint in the source. */
 export interface GraphReference {
   uri: string;
   name: string;

@@ -65,6 +65,6 @@ test("says so where there is no graph", async () => {
   expect(await graph({ "a.ts": "" })).toEqual({
     status: 0,
     stdout: "",
-    stderr: "superstep: Found no StateGraph in .\n",
+    stderr: "superstep: Found no graph or agent in .\n",
   });
 });

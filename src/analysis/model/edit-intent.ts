@@ -56,6 +56,8 @@ export type EditIntent =
       keys: string[];
       style: Channel["style"];
     }
+  /** Lets a middleware's hook jump to `target`. `place` is its list of jumps, or else the hook. */
+  | { kind: "declare-jump"; place: Span; isList: boolean; target: string }
   /** Turns the name of a class into a call of it. */
   | { kind: "instantiate"; place: Span }
   /** Python only. Turns a call such as `invoke` into its awaited async form, in an async function. */

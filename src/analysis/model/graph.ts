@@ -1,4 +1,5 @@
 // What the interpreter learns from source text. All of it is plain data: the schedule and the rules see no syntax.
+import type { Jumps, LoneWrapper } from "./agents";
 import type { Name, Span } from "./name";
 import type { Origin } from "./origin";
 import type { Compilation, Unsavable } from "./running";
@@ -266,6 +267,9 @@ export interface GraphNode extends Behaviour {
   unknownTools?: boolean;
   /** One of the node's tools that is an async function. */
   asyncTool?: Name;
+  /** Set for a middleware's hook in the project, unless what it declares is not known. */
+  jumps?: Jumps;
+  loneWrappers?: LoneWrapper[];
   /** The node that runs instead when this one throws. */
   handler?: string;
   when: Condition[];
@@ -301,7 +305,9 @@ export interface FailingImport {
 export interface Graph {
   name: string;
   language: Language;
-  /** The `StateGraph` construction. */
+  /** Set where a library's function adds the nodes and edges. Their names then have empty spans. */
+  kind?: "agent" | "entrypoint";
+  /** The `StateGraph` construction, or the call of that function. */
   span: Span;
   /** The name under which the module exports the graph, or a function that makes the graph. */
   exportedAs?: string;

@@ -13,8 +13,11 @@ export const asyncMismatch = defineRule({
       ? graph.compilations.flatMap((compilation) =>
           compilation.calls.flatMap((call) =>
             call.isAsync
-              ? syncSaver(compilation, call)
-              : (asyncTask(graph, call) ?? asyncTool(graph, call) ?? asyncSaver(compilation, call)),
+              ? (loneWrapper(graph, call) ?? syncSaver(compilation, call))
+              : (asyncTask(graph, call) ??
+                loneWrapper(graph, call) ??
+                asyncTool(graph, call) ??
+                asyncSaver(compilation, call)),
           ),
         )
       : [],
@@ -29,6 +32,21 @@ function asyncTask(graph: Graph, { action, method, span }: GraphCall): Report[] 
       span,
       related: [{ span: task.span, message: "The async function is here." }],
       fixes: awaitInstead(method, span),
+    },
+  ];
+}
+
+function loneWrapper(graph: Graph, { action, method, span, isAsync }: GraphCall): Report[] | undefined {
+  const wrappers = tasksOfRun(graph).flatMap((task) => ("name" in task && task.loneWrappers) || []);
+  const lone = action === "run" && wrappers.find((wrapper) => wrapper.isAsync !== isAsync);
+  if (!lone) return undefined;
+  const [has, lacks] = isAsync ? [lone.text, `a${lone.text}`] : [`a${lone.text}`, lone.text];
+  return [
+    {
+      message: `The middleware ${named(lone.middleware)} has only ${named(has)}, so ${named(method)} throws NotImplementedError when the run reaches it. Call ${named(isAsync ? method.slice(1) : `a${method}`)}, or define ${named(lacks)}.`,
+      span,
+      related: [{ span: lone.span, message: "The wrapper is here." }],
+      fixes: isAsync ? [] : awaitInstead(method, span),
     },
   ];
 }

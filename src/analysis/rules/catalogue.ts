@@ -5,6 +5,7 @@ import { endlessCycle } from "./endless-cycle";
 import { gotoWithStaticEdge } from "./goto-with-static-edge";
 import { ignoredConfig } from "./ignored-config";
 import { ignoredDefault } from "./ignored-default";
+import { ignoredJump } from "./ignored-jump";
 import { ignoredRemoval } from "./ignored-removal";
 import { invalidCheckpointer } from "./invalid-checkpointer";
 import { invalidReducer } from "./invalid-reducer";
@@ -65,6 +66,7 @@ export const RULES = [
   missingContext,
   invalidSignature,
   unserializableState,
+  ignoredJump,
 ];
 
 export type RuleId = (typeof RULES)[number]["id"];

@@ -44,7 +44,7 @@ export const duplicateAppend = defineRule({
         ...repeats
           .filter(
             ({ write }) =>
-              write.via === "own" && isGivenKey(wiring.stations.get(node.name.text)!, write.key.text, wiring),
+              write.via !== "whole-state" && isGivenKey(wiring.stations.get(node.name.text)!, write.key.text, wiring),
           )
           .map((repeat) => oldPlusNew(graph, node, repeat, doubles(repeat))),
         ...[...groupBy(wholeState, ({ write }) => spanId(write.key.span)).values()].map((group) =>

@@ -7,6 +7,7 @@ import { groupBy, memo } from "../model/weak-memo";
 import { unplanned } from "../schedule/schedule";
 import { type RuleId, RULES } from "./catalogue";
 import { toFix } from "./support/fixes";
+import { appliesTo } from "./support/kinds";
 import { behavioursOf, type Report } from "./support/rule";
 
 const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
@@ -25,6 +26,7 @@ const checkAlone = memo((graph: Graph) => {
   const reports: (Report & { rule: RuleId; severity: Severity })[] = [];
   const failures: Checked["failures"] = [];
   for (const { id: rule, severity, check } of RULES) {
+    if (!appliesTo(rule, graph)) continue;
     try {
       reports.push(...check(graph).map((report) => ({ ...report, rule, severity: report.severity ?? severity })));
     } catch (error) {

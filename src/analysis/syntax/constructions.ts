@@ -10,9 +10,58 @@ function buildsAndCompiles(text: string): boolean {
   return text.includes(".compile(") && /\.add(Node|_node)\(/.test(text) && ENTRY.test(text);
 }
 
+/** The functions that build a whole graph, each with the modules that export it. */
+const MAKERS: Record<string, RegExp> = {
+  create_agent: /^langchain\.agents$/,
+  create_react_agent: /^langgraph\.prebuilt(\.chat_agent_executor)?$/,
+  create_deep_agent: /^deepagents(\.graph)?$/,
+  createAgent: /^(npm:)?langchain(@[^/]+)?$/,
+  createReactAgent: /^(npm:)?@langchain\/langgraph(@[^/]+)?\/prebuilt$/,
+  createDeepAgent: /^(npm:)?deepagents(@[^/]+)?$/,
+  entrypoint: /^(langgraph\.func|(npm:)?@langchain\/langgraph(@[^/]+)?(\/web)?)$/,
+};
+const MAKER = new RegExp(`\\b(${Object.keys(MAKERS).join("|")})\\b(?:(?:\\s+as\\s+|\\s*:\\s*)([\\w$]+))?`, "g");
+const LIBRARY = /lang(chain|graph)|deepagents/;
+
+/** Imports by name, in Python and in JavaScript. Both give the groups `module` and `names`. */
+const NAMED_IMPORTS = [
+  /\bfrom[ \t]+(?<module>[\w.]+)[ \t]+import[ \t]*(?<names>\([^)]*|(?:\\\r?\n|.)*)/g,
+  /\{(?<names>[^{}]*)\}\s*(?:from|=\s*(?:await\s+import|require)\s*\()\s*["'](?<module>[^"']+)/g,
+];
+
+function mayMakeGraph(text: string): boolean {
+  return text.search(MAKER) >= 0 && LIBRARY.test(text);
+}
+
+/** The local names of those functions. Projects and other libraries have functions of the same names. */
+function importedMakers(text: string): Set<string> {
+  const imports = NAMED_IMPORTS.flatMap((pattern) => [...text.matchAll(pattern)].map(({ groups }) => groups!));
+  return new Set(
+    imports.flatMap(({ module = "", names = "" }) =>
+      [...names.matchAll(MAKER)].flatMap(([, name = "", alias]) => (MAKERS[name]?.test(module) ? (alias ?? name) : [])),
+    ),
+  );
+}
+
+function mayCallMaker(text: string): boolean {
+  return importedMakers(text).size > 0 || Object.keys(MAKERS).some((name) => text.includes(`.${name}(`));
+}
+
+/** The calls that make a prebuilt agent or an entrypoint. */
+export function prebuiltConstructions(text: string, calls: CallExpression[]): ModuleSyntax["constructions"] {
+  if (!mayMakeGraph(text)) return [];
+  const imported = importedMakers(text);
+  return calls.flatMap((call) => {
+    const [last = "", owner] = describe(call.callee).split(".").reverse();
+    const isMember = owner !== undefined && Object.hasOwn(MAKERS, last) && !/^(self|cls|this)$/.test(owner);
+    const certain = owner === undefined && imported.has(last);
+    return certain || isMember ? { span: spanOf(call), certain, isPrebuilt: true } : [];
+  });
+}
+
 /** Whether a file is worth parsing. */
 export function mayConstructGraph(text: string): boolean {
-  return text.includes("StateGraph") || buildsAndCompiles(text);
+  return text.includes("StateGraph") || buildsAndCompiles(text) || (mayMakeGraph(text) && mayCallMaker(text));
 }
 
 /** The calls of classes in a file that builds a graph without naming `StateGraph`. */

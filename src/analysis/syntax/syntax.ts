@@ -157,8 +157,8 @@ export interface ModuleSyntax {
   starExports: Expression[];
   /** The value that stands for the whole module, where it has one, as in CommonJS. */
   value?: Expression;
-  /** The calls that look like `StateGraph` constructions. `certain`: the file imports that name from LangGraph. */
-  constructions: { span: Span; certain: boolean }[];
+  /** The calls that look like constructions of a graph. `certain`: the file imports the callee from the library. */
+  constructions: { span: Span; certain: boolean; isPrebuilt?: boolean }[];
   failingImports?: FailingImport[];
   /** Where the text does not parse. */
   errors: Span[];

@@ -36,7 +36,7 @@ export function summary(result: Result): string[] {
     fixed !== undefined && `Fixed ${counted(fixed.count, "finding")}.`,
     graphs.length
       ? `Checked ${counted(graphs.length, "graph")} in ${files}: ${tally.join(", ") || "no findings"}.`
-      : `Found no StateGraph in ${files}.`,
+      : `Found no graph or agent in ${files}.`,
     hidden > 0 && `${counted(hidden, "hint")} ${hidden === 1 ? "is" : "are"} left out, which --hints prints.`,
     accepted > 0 && `${counted(accepted, "finding")} ${accepted === 1 ? "is" : "are"} accepted in ${BASELINE_FILE}.`,
     partly > 0 &&

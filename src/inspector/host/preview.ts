@@ -37,7 +37,7 @@ export class PreviewSubject implements Subject {
       return { kind: "preview", id, graph, drawing: drawPreview(graph), stale: outcome !== "found", breakpoints };
     if (outcome === "pending") return { kind: "notice", severity: "info", title: "Reading the source…", advice: [] };
     const cause = typeof outcome === "object" ? [outcome.failure] : [];
-    const advice = "Open a file that constructs a StateGraph, and choose Show Graph above it.";
+    const advice = "Open a file that builds a graph or an agent, and choose Show Graph above it.";
     return { kind: "notice", severity: "error", title: "No graph to draw", advice: [...cause, advice] };
   }
 }

@@ -13,7 +13,7 @@ import {
 } from "../../interpreter/core/values";
 import { alternatives } from "../../interpreter/operations/choices";
 import { forEach, isCertain, itemsOf, knownItems } from "../../interpreter/operations/collections";
-import type { Condition, Edge, Name, Router, Span, Unknown, UnsuppliedParameter } from "../../model/graph";
+import type { Condition, Edge, Graph, Name, Router, Span, Unknown, UnsuppliedParameter } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import type { Compiled } from "./compiled";
 import { buildersOf } from "./domain";
@@ -85,6 +85,8 @@ export abstract class Builder extends Native {
   cutShort = false;
   /** The first call that added to the builder after its last `compile`. */
   callAfterCompile?: Span;
+  /** For a graph that a library builds: adds what only the library's function knows. */
+  finish?: (graph: Graph) => void;
 
   constructor(
     { m, span }: Call,

@@ -144,15 +144,13 @@ export class Runnable extends Native {
   }
 }
 
-/** A prebuilt node that adds messages: a `ToolNode`, or an agent. */
+/** A prebuilt node that adds messages: a `ToolNode`, or an agent's `tools`. */
 export class MessagesNode extends Native {
   constructor(
     readonly span: Span,
     /** Tools may return commands, which then are the node's. */
     readonly tools: (() => Value) | undefined,
     readonly key = "messages",
-    /** The node returns the messages that it was given as well as the new ones. */
-    readonly returnsAll = false,
   ) {
     super();
   }

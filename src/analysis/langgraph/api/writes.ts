@@ -69,11 +69,12 @@ function returnsOldItems({ value, spread, each }: Item, key: string): boolean {
  * Whether the value is a subgraph's result for `key`, which holds the old items plus those that the subgraph appended.
  */
 function isExtendedBySubgraph(m: Machine, { run }: Opaque, key: string): boolean {
-  if (run?.key !== key || run.input.kind !== "object") return false;
+  if (!run || (run.key ?? key) !== key || run.input.kind !== "object") return false;
   const given = run.input.entries.get(key)?.value;
   const passesOld = given ? isValueOf(given, key) : run.input.rest.some(({ source }) => source.role === "state");
   const channel = m.activity.graphOf?.(run.graph)?.channels.find(({ name }) => name.text === key);
-  return passesOld && channel !== undefined && channel.input && channel.output && channel.reducer.kind === "append";
+  const keepsOld = channel?.reducer.kind === "append" || channel?.reducer.kind === "messages";
+  return passesOld && channel !== undefined && channel.input && channel.output && keepsOld;
 }
 
 function originOfItems(m: Machine, items: Item[], key: string): WriteOrigin {
@@ -97,7 +98,7 @@ function originOf(m: Machine, value: Leaf, key: string): WriteOrigin {
     return value.entries.size > 0 || value.rest.length > 1 ? "extended" : "same";
   }
   if (isMessage(value)) return "fresh";
-  if (value.kind === "opaque" && isExtendedBySubgraph(m, value, key)) return "extended";
+  if (value.kind === "opaque" && value.run?.key && isExtendedBySubgraph(m, value, key)) return "extended";
   if (returnsOldItems({ value, when: [], spread: true }, key)) return "subset";
   const origin = originByKeys(m, [value], key);
   return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
@@ -282,6 +283,7 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
     for (const key of keys ?? []) {
       if (result.writes.some((write) => write.via !== "own" && write.key.text === key && write.when.length === 0))
         continue;
+      const isExtended = source.run ? isExtendedBySubgraph(m, source, key) : m.activity.appendedKeys.has(key);
       for (const path of m.onPath([...base, ...factsNotImplied(when, base)], () =>
         pathsWhere(m, entries.get(key), ABSENT),
       )) {
@@ -289,7 +291,7 @@ export function writesOf(m: Machine, update: ObjectValue | Opaque, span: Span): 
           key: { text: key, span: spanOf(place) },
           value: spanOf(place),
           via: source.run ? "subgraph" : "whole-state",
-          origin: source.run ? "unknown" : m.activity.appendedKeys.has(key) ? "extended" : "same",
+          origin: isExtended ? "extended" : source.run ? "unknown" : "same",
           whileEmpty: isKnownEmpty(m, path, key),
           overwrite: false,
           when: toConditions(factsSince(base, path)),

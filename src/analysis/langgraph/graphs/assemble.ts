@@ -106,6 +106,7 @@ export class Assembler {
         subgraphs.getOrCompute(m, builder.span, subgraphCacheKey(m, builder), () => {
           m.provenance.add(builder.creation.provenance);
           const assembled = this.assemble(builder);
+          builder.finish?.(assembled);
           m.frontEnd.finish?.(m, assembled);
           return [assembled, assembled.unknown.length === 0];
         }),
@@ -234,7 +235,7 @@ export class Assembler {
       graphOf: (value) => (value instanceof Compiled ? this.graphOf(value.builder) : undefined),
       prebuilt: (value, run) => {
         if (value instanceof Compiled) return value.runAsNode(run, run.args[0]);
-        return value instanceof MessagesNode ? runMessagesNode(value, run) : undefined;
+        return value instanceof MessagesNode && !value.call ? runMessagesNode(value, run) : undefined;
       },
       read: (result) => {
         const run = result.value.kind === "opaque" ? result.value.run : undefined;

@@ -23,10 +23,11 @@ const MAX_VARIANTS = 8;
 /** Steps for further builds, while they repeat a shape: about what one costly node may take. */
 const MAX_REPEAT_WORK = 150_000;
 
-/** A `StateGraph` construction in the source. */
+/** A construction of a graph in the source. */
 interface Site {
   span: Span;
   certain: boolean;
+  isPrebuilt?: boolean;
   /** One builder for each time that the construction has run. */
   builders: () => Builder[];
   exportedAs?: string;
@@ -262,13 +263,15 @@ function withCalls(
   });
 }
 
-/** One graph for each `StateGraph` construction in the module. */
+/** One graph for each `StateGraph`, prebuilt agent and entrypoint that the module constructs. */
 export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleSyntax): Graph[] {
   if (syntax.constructions.length === 0) return [];
   const m = new Machine(frontEnd, sources, syntax.file, interpreter, langGraph);
   const module = loadModule(m, syntax);
   const uncalled = new UncalledFunctions(m);
-  const sites = syntax.constructions.map((site): Site => ({
+  // Agents come last, since a node of another graph may make them.
+  const constructions = syntax.constructions.toSorted((a, b) => Number(a.isPrebuilt ?? 0) - Number(b.isPrebuilt ?? 0));
+  const sites = constructions.map((site): Site => ({
     ...site,
     builders: () => buildersOf(m).filter(({ span }) => contains(span, site.span) && contains(site.span, span)),
   }));
@@ -290,5 +293,5 @@ export function readGraphs(frontEnd: FrontEnd, sources: Sources, syntax: ModuleS
     );
   });
   if (runImporters(m, uncalled, needImporters)) graphs = assembleAll(m, sites);
-  return withCalls(m, uncalled, graphs, needImporters);
+  return withCalls(m, uncalled, graphs, needImporters).sort((a, b) => a.span.start - b.span.start);
 }

@@ -154,9 +154,8 @@ export function readNodeResult(m: Machine, result: Result): OutcomeDraft[] {
 
 /** What a prebuilt node returns: new messages, or a command that one of its tools returns. */
 export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UNDEFINED] }: Call): Value {
-  const old = getMember(m, state, node.key, span);
+  getMember(m, state, node.key, span);
   const messages = m.list(span, [{ value: new Message(undefined, []), when: [], each: UNDEFINED }]);
-  if (node.returnsAll) messages.items.unshift({ value: old, when: [], spread: true });
   const results: Value[] = [m.object(span, { [node.key]: messages })];
   const tools = node.tools ? itemsOf(m, node.tools(), span).flatMap((item) => leavesOf(item.value)) : [];
   for (const tool of tools) {

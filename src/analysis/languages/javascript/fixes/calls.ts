@@ -20,7 +20,14 @@ function addOption(source: Source, call: ts.CallExpression, index: number, name:
 
 export function addCheckpointer(source: Source, { call }: IntentOf<"add-checkpointer">): TextEdit[] {
   const [MemorySaver, imports] = imported(source, "MemorySaver");
-  return [...imports, ...addOption(source, source.call(call, "compile"), 0, "checkpointer", `new ${MemorySaver}()`)];
+  // The call is `compile`, or that of a function which makes an agent or an entrypoint.
+  const node = source.at({ ...call, start: call.end - 1 });
+  const made = expected(ts.isCallExpression(node) && node);
+  const [first] = made.arguments;
+  const saver = `new ${MemorySaver}()`;
+  if (first && ts.isStringLiteralLike(first))
+    return [...imports, source.replace(first, `{ name: ${first.getText()}, checkpointer: ${saver} }`)];
+  return [...imports, ...addOption(source, made, 0, "checkpointer", saver)];
 }
 
 export function addThread(source: Source, { call: span }: IntentOf<"add-thread">): TextEdit[] {

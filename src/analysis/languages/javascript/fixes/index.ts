@@ -1,4 +1,5 @@
 import { createFixer } from "../../../model/editing";
+import { declareJump } from "./agents";
 import { addEnds, addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
 import { collectChanges, returnChanges } from "./mutations";
@@ -22,6 +23,7 @@ export const fixer = createFixer(Source, {
   "correct-config-key": correctConfigKey,
   "pass-keys": passKeys,
   instantiate,
+  "declare-jump": declareJump,
   "add-entry": addEntry,
   "return-changes": returnChanges,
   "collect-changes": collectChanges,

@@ -25,6 +25,8 @@ import { invokeTools } from "../../../langgraph/tasks/updates";
 import { END, START } from "../../../model/graph";
 import { extensible } from "../builtins/subclass";
 import { instanceOf, type Instances, withInstances } from "../builtins/type-tests";
+import { createAgent, createDeepAgent, createReactAgent, entrypoint, task } from "./agents";
+import { DEEP_MIDDLEWARE_MAKERS, LANGCHAIN_MIDDLEWARE } from "./middleware";
 import {
   annotation,
   CHANNELS,
@@ -50,8 +52,7 @@ class Lambda extends Runnable {
 class Prebuilt extends MessagesNode {
   override member(_m: Machine, key: string): Value | undefined {
     if (KEEPS_RUNNABLE.has(key) || key === "withFallbacks") return builtin(() => this);
-    if (key === "graph") return this;
-    if ((key !== "invoke" && key !== "stream") || this.returnsAll) return undefined;
+    if (key !== "invoke" && key !== "stream") return undefined;
     return builtin((call) => invokeTools(this, call, key === "stream"));
   }
 }
@@ -81,14 +82,6 @@ function command(call: Call): Value {
   // An update may also be a list of `[key, value]`.
   if (update?.value.kind === "list") update.value = fromEntries(update.value, call);
   return new Command(call.span, { update, goto, graph, resume });
-}
-
-/** An agent whose options add to its state writes keys that are not followed. */
-function agent({ m, span, args: [options] }: Call): Value {
-  const widens = ["stateSchema", "middleware", "responseFormat"].some((key) => option(m, options, key, span));
-  return widens
-    ? m.opaque(span, "it is a prebuilt agent with state of its own")
-    : new Prebuilt(span, undefined, "messages", true);
 }
 
 const wrapped = builtin(({ args: [action = UNDEFINED] }) => new Lambda(action));
@@ -147,6 +140,8 @@ const langgraph = new Package({
   ),
   Overwrite: builtin(({ args: [value = UNDEFINED] }) => new Overwrite(value)),
   interrupt,
+  entrypoint,
+  task,
   addMessages: messagesReducer,
   messagesStateReducer: messagesReducer,
   REMOVE_ALL_MESSAGES: constant("__remove_all__"),
@@ -172,14 +167,15 @@ const PACKAGES: Record<string, Value> = {
   "@langchain/langgraph/prebuilt": new Package({
     ToolNode: toolNode,
     toolsCondition,
-    createReactAgent: builtin(agent),
+    createReactAgent,
   }),
   "@langchain/core/messages": new Package(MESSAGES),
   "@langchain/core/tools": new Package(TOOLS),
   "@langchain/core/runnables": new Package({
     RunnableLambda: builtin((call) => callValue(wrappedOption, call), { from: wrapped }),
   }),
-  langchain: new Package({ ...MESSAGES, ...TOOLS, createAgent: builtin(agent) }),
+  langchain: new Package({ ...MESSAGES, ...TOOLS, ...LANGCHAIN_MIDDLEWARE, createAgent }),
+  deepagents: new Package({ ...DEEP_MIDDLEWARE_MAKERS, createDeepAgent }),
   "langsmith/traceable": new Package({ traceable: unchanged }),
 };
 

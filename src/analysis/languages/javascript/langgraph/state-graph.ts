@@ -21,7 +21,7 @@ const ACTIONS = new Map<string, GraphCall["action"]>([
   ["updateState", "update"],
 ]);
 
-class CompiledGraph extends Compiled {
+export class CompiledGraph extends Compiled {
   override member(_m: Machine, key: string): Value | undefined {
     const action = ACTIONS.get(key);
     if (action) return builtin((call) => this.called(call, callParts(call, key, action)));
@@ -51,7 +51,7 @@ function declaredResults(m: Machine, action: Given | undefined): string[] | unde
   return texts?.every((text) => text !== undefined) ? texts : undefined;
 }
 
-class GraphBuilder extends Builder {
+export class GraphBuilder extends Builder {
   protected readonly fields = /^(channels|nodes|edges)$/;
   protected readonly methods: Record<string, (call: Call) => unknown> = {
     addNode: (call) => {

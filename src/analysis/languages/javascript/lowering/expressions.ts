@@ -153,7 +153,7 @@ function lowerCall(source: Source, node: ts.CallExpression | ts.NewExpression, r
   }
   const hint = typeArguments?.[0] && lowerType(source, typeArguments[0]);
   const call: CallExpression = { kind: "call", ...span, callee, args, constructs: ts.isNewExpression(node), hint };
-  if (call.constructs) source.calls.push(call);
+  source.calls.push(call);
   return call;
 }
 

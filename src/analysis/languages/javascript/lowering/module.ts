@@ -3,7 +3,7 @@ import { ts } from "ts-morph";
 import type { Span } from "../../../model/graph";
 import { spanOf } from "../../../model/span";
 import { namesIn } from "../../../syntax/changes";
-import { possibleConstructions } from "../../../syntax/constructions";
+import { possibleConstructions, prebuiltConstructions } from "../../../syntax/constructions";
 import type { Expression, ModuleSyntax, Statement } from "../../../syntax/syntax";
 import { lowerExpression } from "./expressions";
 import { hasModifier, lowerPattern } from "./functions";
@@ -143,8 +143,9 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
   }
   const names = constructorNames(body);
   const certain = /["']@langchain\/langgraph(\/web)?["']/.test(text) && !/\bclass\s+StateGraph\b/.test(text);
+  const news = source.calls.filter(({ constructs }) => constructs);
   const constructions = [
-    ...source.calls.map((call) => ({ callee: call.callee, span: spanOf(call) })),
+    ...news.map((call) => ({ callee: call.callee, span: spanOf(call) })),
     ...source.superCalls.map(({ base, span }) => ({ callee: base, span })),
   ]
     .filter(({ callee }) =>
@@ -152,8 +153,9 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
         ? callee.key.kind === "constant" && callee.key.value === "StateGraph"
         : callee.kind === "name" && names.has(callee.name),
     )
-    .map(({ span }) => ({ span, certain }))
-    .sort((a, b) => a.span.start - b.span.start);
+    .map(({ span }) => ({ span, certain }));
+  if (constructions.length === 0) constructions.push(...possibleConstructions(text, news));
+  constructions.push(...prebuiltConstructions(text, source.calls));
   return {
     file,
     text,
@@ -161,7 +163,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
     exports,
     starExports: value ? [value] : starExports,
     value,
-    constructions: constructions.length > 0 ? constructions : possibleConstructions(text, source.calls),
+    constructions: constructions.sort((a, b) => a.span.start - b.span.start),
     errors: syntaxErrors(source),
   };
 }

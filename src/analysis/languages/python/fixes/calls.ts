@@ -14,8 +14,10 @@ function hasSplat({ children }: Node): boolean {
 }
 
 export function addCheckpointer(source: Source, { call }: IntentOf<"add-checkpointer">): TextEdit[] {
-  const { list } = source.call(call, "compile");
-  expected(!hasSplat(list) && !source.argument(list, "checkpointer", 0));
+  // The call is `compile`, or that of a function which makes an agent or an entrypoint.
+  const list = source.at({ start: call.end - 1, end: call.end });
+  const position = /^(compile|(\w+\.)*entrypoint)\b/.test(source.textOf(call)) ? 0 : -1;
+  expected(list.type === "argument_list" && !hasSplat(list) && !source.argument(list, "checkpointer", position));
   const [InMemorySaver, imports] = imported(source, "InMemorySaver", list.start);
   return [...imports, ...source.append(list, [`checkpointer=${InMemorySaver}()`])];
 }

@@ -17,6 +17,7 @@ const HOMES = {
   RunnableConfig: "langchain_core.runnables",
   BaseStore: "langgraph.store.base",
   StreamWriter: "langgraph.types",
+  hook_config: "langchain.agents.middleware",
   END: "langgraph.graph",
   START: "langgraph.graph",
   add_messages: "langgraph.graph",

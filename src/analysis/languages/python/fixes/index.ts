@@ -1,4 +1,5 @@
 import { createFixer } from "../../../model/editing";
+import { declareJump } from "./agents";
 import { addRoute, removeEdge, rename, splitJoin, defer } from "./builder";
 import { correctImport } from "./imports";
 import { addCheckpointer, addEntry, addThread, onlyNewInput } from "./calls";
@@ -36,6 +37,7 @@ export const fixer = createFixer(Source, {
   instantiate,
   "await-call": awaitCall,
   "set-annotation": setAnnotation,
+  "declare-jump": declareJump,
   "add-entry": addEntry,
   "return-changes": returnChanges,
   "collect-changes": collectChanges,

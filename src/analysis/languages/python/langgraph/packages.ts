@@ -25,6 +25,9 @@ import { keyword, parameter } from "../builtins/parameters";
 import { STANDARD_LIBRARY, transparent } from "../builtins/standard-library";
 import { Type } from "../builtins/types";
 import { MISSING_EXPORTS } from "../missing-exports";
+import { createAgent, createDeepAgent, createReactAgent, entrypoint, task } from "./agents";
+import { ANTHROPIC_MIDDLEWARE, DEEP_MIDDLEWARE, LANGCHAIN_MIDDLEWARE } from "./library-middleware";
+import { HOOK_DECORATORS, middlewareClasses } from "./middleware";
 import { ChannelClass, MissingExport } from "./reducers";
 import { messagesSchema } from "./schemas";
 import { stateGraph } from "./state-graph";
@@ -69,7 +72,7 @@ class Prebuilt extends MessagesNode {
   override member(_m: Machine, key: string): Value | undefined {
     if (key === "name") return this.name;
     if (KEEPS_RUNNABLE.test(key) || key === "with_fallbacks") return builtin(() => this);
-    if (!/^a?(invoke|stream)$/.test(key) || this.returnsAll) return undefined;
+    if (!/^a?(invoke|stream)$/.test(key)) return undefined;
     return builtin((call) => invokeTools(this, call, !INVOKES.test(key)));
   }
 }
@@ -82,17 +85,6 @@ function toolNode(call: Call): Value {
   node.name = keyword(call, "name")?.value ?? constant("tools");
   return node;
 }
-
-/** An agent whose options add to its state writes keys that are not followed. */
-const agent = builtin((call) => {
-  const widens = ["state_schema", "middleware", "response_format", "pre_model_hook", "post_model_hook"].some((name) =>
-    keyword(call, name),
-  );
-  if (widens) return call.m.opaque(call.span, "it is a prebuilt agent with state of its own");
-  const node = new Prebuilt(call.span, undefined, "messages", true);
-  node.name = keyword(call, "name")?.value ?? node.name;
-  return node;
-});
 
 function message(name: string): Value {
   const call = ({ args, named }: Call) =>
@@ -168,9 +160,17 @@ const CHANNELS = {
     ["Topic", "EphemeralValue", "UntrackedValue", "DeltaChannel"].map((name) => [name, new ChannelClass("opaque")]),
   ),
 };
-const AGENTS: Record<string, Export> = {
-  create_agent: agent,
-  AgentState: (_m, span) => messagesSchema(span, "jump_to", "structured_response"),
+const agentState: Export = (_m, span) => messagesSchema(span, "jump_to", "structured_response");
+const MIDDLEWARE: Record<string, Export> = {
+  ...middlewareClasses(LANGCHAIN_MIDDLEWARE),
+  ...HOOK_DECORATORS,
+  AgentState: agentState,
+  ...Object.fromEntries(["PrivateStateAttr", "OmitFromInput", "OmitFromOutput"].map((name) => [name, constant(name)])),
+};
+const DEEP_AGENTS = {
+  ...middlewareClasses(DEEP_MIDDLEWARE),
+  create_deep_agent: createDeepAgent,
+  DeepAgentState: agentState,
 };
 
 const MODULES: Record<string, Record<string, Export>> = {
@@ -204,10 +204,10 @@ const MODULES: Record<string, Record<string, Export>> = {
   "langgraph.managed": MANAGED,
   "langgraph.managed.is_last_step": MANAGED,
   "langgraph.channels": CHANNELS,
-  "langgraph.prebuilt": { ...TOOL_NODE, create_react_agent: agent },
+  "langgraph.prebuilt": { ...TOOL_NODE, create_react_agent: createReactAgent },
   "langgraph.prebuilt.tool_node": TOOL_NODE,
   "langgraph.prebuilt.chat_agent_executor": {
-    create_react_agent: agent,
+    create_react_agent: createReactAgent,
     AgentState: (_m, span) => messagesSchema(span),
   },
   "langchain_core.messages": MESSAGES,
@@ -218,7 +218,13 @@ const MODULES: Record<string, Record<string, Export>> = {
     RunnableLambda: unary((action) => new Lambda(action)),
     chain: unary((action) => new Lambda(action)),
   },
-  "langchain.agents": AGENTS,
+  "langgraph.func": { entrypoint, task },
+  "langchain.agents": { create_agent: createAgent, AgentState: agentState },
+  "langchain.agents.middleware": MIDDLEWARE,
+  "langchain_anthropic.middleware": middlewareClasses(ANTHROPIC_MIDDLEWARE),
+  deepagents: DEEP_AGENTS,
+  "deepagents.graph": DEEP_AGENTS,
+  "deepagents.middleware": DEEP_AGENTS,
   "langchain.messages": MESSAGES,
   "langchain.schema": MESSAGES,
   "langchain.tools": TOOLS,
@@ -226,7 +232,7 @@ const MODULES: Record<string, Record<string, Export>> = {
 };
 
 /** Packages whose classes can also be imported from the modules that define them. */
-const FLATTENED = /^(langchain_core\.messages|langgraph\.channels)\.\w+$/;
+const FLATTENED = /^(langchain_core\.messages|langgraph\.channels|(langchain\.agents|deepagents)\.middleware)\.\w+$/;
 
 class PythonPackage extends Package {
   constructor(private readonly name: string) {

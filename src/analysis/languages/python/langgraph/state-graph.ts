@@ -38,7 +38,7 @@ function callParts(call: Call, method: string, action: GraphCall["action"]): Cal
   };
 }
 
-class CompiledGraph extends Compiled {
+export class CompiledGraph extends Compiled {
   name: Value = constant("LangGraph");
 
   override member(_m: Machine, key: string): Value | undefined {
@@ -77,7 +77,7 @@ function handlerOf(call: Call): Given | undefined {
   return handler && callable(call.m, handler);
 }
 
-class GraphBuilder extends Builder {
+export class GraphBuilder extends Builder {
   protected readonly fields = /^(channels|nodes|edges|branches|schemas|\w+_schema)$/;
   protected readonly methods: Record<string, (call: Call) => unknown> = {
     add_node: (call) => this.addOne(call, parameter(call, 0, "node"), parameter(call, 1, "action")),

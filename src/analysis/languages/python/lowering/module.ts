@@ -1,6 +1,6 @@
 // Parses a file, lowers it, and finds its `StateGraph` constructions.
 import { spanOf } from "../../../model/span";
-import { possibleConstructions } from "../../../syntax/constructions";
+import { possibleConstructions, prebuiltConstructions } from "../../../syntax/constructions";
 import type { Expression, ModuleSyntax } from "../../../syntax/syntax";
 import { Source } from "./source";
 import { lowerBlock } from "./statements";
@@ -30,6 +30,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
     if (isLost) constructions.push({ span: source.span({ start, end: start + written.length }), certain });
   }
   if (constructions.length === 0) constructions.push(...possibleConstructions(text, source.calls));
+  constructions.push(...prebuiltConstructions(text, source.calls));
   constructions.sort((a, b) => a.span.start - b.span.start);
   return {
     file,

@@ -56,10 +56,9 @@ test("keys are marked as input, output or private", async () => {
 test.each([
   [`new ToolNode([tool(() => "a", {})])`, "messages"],
   [`new ToolNode([tool(() => new Command({ goto: "b", update: { a: 1 } }), {})])`, "a >b | messages"],
-  [`createReactAgent({ llm: lost })`, "messages:extended"],
   [`RunnableLambda.from(() => ({ a: 1 })).withConfig({})`, "a"],
 ])("the node %s", async (action, outcomes) => {
-  const graph = await graphOf(`${HEAD}import { ToolNode, createReactAgent } from "@langchain/langgraph/prebuilt";
+  const graph = await graphOf(`${HEAD}import { ToolNode } from "@langchain/langgraph/prebuilt";
     import { tool } from "@langchain/core/tools"; import { RunnableLambda } from "@langchain/core/runnables";
     new StateGraph(MessagesAnnotation).addNode("n", ${action}).compile();`);
   expect(printOutcomes(graph.nodes[0]!)).toBe(outcomes);

@@ -1,0 +1,80 @@
+// The nodes that the library gives an agent. They run the project's tools and wrappers, and so do what those do.
+import type { Machine } from "../../interpreter/core/machine";
+import { builtin, type Call, leavesOf, Native, UNDEFINED, type Value } from "../../interpreter/core/values";
+import { callValue } from "../../interpreter/execution/calls";
+import { plainCall } from "../../interpreter/operations/arguments";
+import { anyOf } from "../../interpreter/operations/choices";
+import type { Span } from "../../model/graph";
+import { swallowingHandler } from "../api/handlers";
+import { Command, Message, MessagesNode } from "../api/values";
+import { runMessagesNode } from "../tasks/updates";
+
+function updateOf({ m, span }: Call, keys: string[]): Value {
+  const valueOf = (key: string) =>
+    key === "messages" ? m.listOf(span, [new Message(undefined, [])]) : m.opaque(span, "the library sets it");
+  return m.object(span, Object.fromEntries(keys.map((key) => [key, valueOf(key)])));
+}
+
+/** A library's node that may write `keys`. */
+export function updating(keys: string[]): Value {
+  return builtin((call) => anyOf(call.m, [updateOf(call, keys), UNDEFINED]));
+}
+
+/** What a wrapper is given. Its other members, such as the model, say nothing about the graph. */
+class Request extends Native {
+  constructor(private readonly state: Value) {
+    super();
+  }
+
+  override member(m: Machine, key: string, span: Span): Value | undefined {
+    // LangChain.js gives a wrapper a copy of the state, and always some context.
+    if (m.frontEnd.language !== "python") return undefined;
+    if (key === "state") return this.state;
+    const details = { subject: "<runtime>", origin: { kind: "input" }, pure: true, role: "runtime" } as const;
+    return key === "runtime" ? m.opaque(span, "it comes from the run's configuration", details) : undefined;
+  }
+}
+
+/** Runs each wrapper, and gives the commands that they return. `onHandle` sees each call of the wrapped step. */
+function runWrappers({ m, span, args }: Call, wrappers: Value[], onHandle?: (call: Call) => void): Value[] {
+  const handler = builtin((call) => (onHandle?.(call), m.opaque(call.span, "it is the handler's result")));
+  return wrappers.flatMap((wrapper) => {
+    const call = plainCall(m, span, [new Request(args[0] ?? UNDEFINED), handler]);
+    return leavesOf(callValue(wrapper, { ...call, use: "returned" })).flatMap((result) =>
+      result instanceof Command ? new Command(result.span, result.fields, true) : [],
+    );
+  });
+}
+
+export function modelNode(keys: string[], wrappers: Value[] = []): Value {
+  return builtin((call) => {
+    // A prompt or a wrapper may read any key.
+    call.m.activity.readsUnknown = true;
+    return anyOf(call.m, [updateOf(call, keys), ...runWrappers(call, wrappers)]);
+  });
+}
+
+export class AgentTools extends MessagesNode {
+  constructor(
+    span: Span,
+    tools: Value,
+    private readonly wrappers: Value[] = [],
+  ) {
+    super(span, () => tools);
+  }
+
+  override call(call: Call): Value {
+    const { m } = call;
+    const { activity } = m;
+    const result = runMessagesNode(this, call);
+    const [interrupt] = activity.interrupts;
+    const commands = runWrappers(call, this.wrappers, (inner) => {
+      const isAsync = m.frontEnd.language !== "python" || Boolean(activity.frame.function?.async);
+      const handler = interrupt && swallowingHandler(inner, isAsync);
+      if (handler) activity.swallowedInterrupts.push({ interrupt, handler });
+    });
+    // A tool may ask for the whole state.
+    activity.readsUnknown = true;
+    return anyOf(m, [result, ...commands]);
+  }
+}

@@ -1,0 +1,131 @@
+// An agent's middleware, independent of language. Each front end reads these from its own classes and functions.
+import { type Call, type Leaf, Native, unknownAt, type Value } from "../../interpreter/core/values";
+import { alternatives } from "../../interpreter/operations/choices";
+import { isCertain, itemsOf } from "../../interpreter/operations/collections";
+import type { LoneWrapper } from "../../model/agents";
+import type { Span, Unknown } from "../../model/graph";
+import { isEmpty } from "../api/graph-calls";
+import { type DeclaredKey, type Given, KnownReducer, type Schema } from "../api/values";
+import { updating } from "./agent-nodes";
+
+/** The hooks that become nodes, as the nodes' names spell them. */
+export const STAGES = ["before_agent", "before_model", "after_model", "after_agent"] as const;
+export type Stage = (typeof STAGES)[number];
+
+export interface Hook {
+  action: Given;
+  /** The list of jumps that the hook declares. */
+  canJumpTo?: Given;
+  /** Where the project defines the hook. A library's hook has no such place. */
+  definition?: Span;
+  /** Where a library's hook, which interrupts, is set up. */
+  interrupt?: Span;
+}
+
+export interface Middleware {
+  name: string;
+  hooks: Partial<Record<Stage, Hook>>;
+  /** The project's functions around each call of the model, and of a tool. */
+  wrappers: { model: Value[]; tools: Value[] };
+  loneWrappers?: { model?: LoneWrapper; tools?: LoneWrapper };
+  schema?: Schema;
+  tools?: Value;
+  /** The middleware gives the agent a `tools` node, whatever tools the agent has. */
+  needsToolsNode?: boolean;
+  /** The agent has the middleware only under some condition. */
+  isOptional?: boolean;
+}
+
+export class MiddlewareValue extends Native {
+  constructor(readonly middleware: Middleware) {
+    super();
+  }
+}
+
+/** A middleware of LangChain or Deep Agents. */
+export interface LibraryMiddleware {
+  /** The keys that each hook may write. */
+  hooks?: Partial<Record<Stage, string[]>>;
+  jumps?: Partial<Record<Stage, string[]>>;
+  /** The keys that it adds to the state. */
+  keys?: string[];
+  needsToolsNode?: boolean;
+}
+
+/** An empty span, for a part that the library makes. A wider one would claim the code of the call for that part. */
+export function startOf({ file, start }: Span): Span {
+  return { file, start, end: start };
+}
+
+/** Library keys that callers fill in, and those of them that have a reducer. The others are bookkeeping. */
+const PUBLIC_KEYS = ["files", "todos", "rubric"];
+const MERGED_KEYS = ["files", "async_tasks"];
+
+export function libraryKey(name: string, at: Span): DeclaredKey {
+  const span = startOf(at);
+  const reducer = MERGED_KEYS.includes(name) ? { value: new KnownReducer("merge"), span } : undefined;
+  const type = name === "todos" ? "list" : reducer ? "object" : "other";
+  return { name, style: "built-in", type, key: span, declaration: span, reducer };
+}
+
+export function isBookkeeping({ style, name }: DeclaredKey): boolean {
+  return style === "built-in" && !["messages", "structured_response", ...PUBLIC_KEYS].includes(name);
+}
+
+export function fromLibrary({ m, span }: Call, name: string, described: LibraryMiddleware): Middleware {
+  const { hooks = {}, jumps = {}, keys = [], needsToolsNode } = described;
+  const middleware: Middleware = { name, hooks: {}, wrappers: { model: [], tools: [] }, needsToolsNode };
+  for (const stage of STAGES) {
+    const written = hooks[stage];
+    const targets = jumps[stage]?.map((value): Value => ({ kind: "constant", value }));
+    if (written)
+      middleware.hooks[stage] = {
+        action: { value: updating(written), span: startOf(span) },
+        canJumpTo: targets && { value: m.listOf(span, targets), span },
+      };
+  }
+  return { ...middleware, schema: { keys: keys.map((key) => libraryKey(key, span)) } };
+}
+
+/** Makes the human-in-the-loop middleware interrupt, unless `tools`, its table of tools to review, has none. */
+export function reviewing(middleware: Middleware, tools: Given | undefined, interrupt: Span): Middleware {
+  const { after_model: hook } = middleware.hooks;
+  const table = tools?.value;
+  const isUnused =
+    !table || (table.kind === "object" && !table.rest.length && [...table.entries.values()].every(isSwitchedOff));
+  return hook && !isUnused ? { ...middleware, hooks: { after_model: { ...hook, interrupt } } } : middleware;
+}
+
+function isSwitchedOff({ value }: Given): boolean {
+  return value.kind === "constant" && isEmpty(value);
+}
+
+export interface Stack {
+  middleware: Middleware[];
+  /** Why the agent may have more. */
+  unknown?: Unknown;
+}
+
+/** Reads an agent's list of middleware. `read` gives `undefined` for what it does not recognise. */
+export function stackOf({ m }: Call, list: Given | undefined, read: (value: Leaf) => Middleware | undefined): Stack {
+  const stack: Stack = { middleware: [] };
+  for (const item of list ? itemsOf(m, list.value, list.span) : []) {
+    const options = alternatives(m, item.value);
+    for (const { value } of options) {
+      if (value.kind === "constant") continue;
+      const found = value instanceof MiddlewareValue ? value.middleware : read(value);
+      if (!found) stack.unknown ??= unknownAt(list!.span, "A middleware is not known", value);
+      // Names are unique in a run, so a second one is the same middleware on another branch.
+      else if (stack.middleware.every(({ name }) => name !== found.name))
+        stack.middleware.push({ ...found, isOptional: !isCertain(item) || options.length > 1 });
+    }
+  }
+  return stack;
+}
+
+/** A deep agent puts the project's middleware between its own. One with the name of its own takes that one's place. */
+export function deepStack(head: Middleware[], own: Stack, tail: Middleware[]): Stack {
+  const replace = (each: Middleware) => own.middleware.find(({ name }) => name === each.name) ?? each;
+  const added = own.middleware.filter(({ name }) => [...head, ...tail].every((each) => each.name !== name));
+  return { ...own, middleware: [...head.map(replace), ...added, ...tail.map(replace)] };
+}

@@ -1,0 +1,121 @@
+// Prebuilt agents and the functional API, in Python's spellings.
+import { builtin, type Call, namespace, textOf, unknownAt, type Value } from "../../../interpreter/core/values";
+import { unary } from "../../../interpreter/operations/packages";
+import { callBuiltIn } from "../../../interpreter/operations/unknown-calls";
+import type { Builder } from "../../../langgraph/api/builder";
+import type { Given, Schema } from "../../../langgraph/api/values";
+import { type AgentOptions, agentSchemas, wireAgent } from "../../../langgraph/prebuilt/agent";
+import { NO_STATE, taskOf, wireEntrypoint } from "../../../langgraph/prebuilt/entrypoint";
+import { deepStack, fromLibrary, reviewing, type Stack, stackOf } from "../../../langgraph/prebuilt/middleware";
+import { mayBeMissing, reactAgentSchemas, wireReactAgent } from "../../../langgraph/prebuilt/react-agent";
+import type { Unknown } from "../../../model/graph";
+import { keyword, parameter } from "../builtins/parameters";
+import { DEEP_MIDDLEWARE, LANGCHAIN_MIDDLEWARE } from "./library-middleware";
+import { readMiddleware } from "./middleware";
+import { schemaOf } from "./schemas";
+import { callable, functionName } from "./signatures";
+import { CompiledGraph, GraphBuilder } from "./state-graph";
+
+/** A keyword argument that is written out. One that `**kwargs` may hold would add nodes that the agent may not have. */
+function written(call: Call, name: string): Given | undefined {
+  return call.named?.entries.has(name) ? keyword(call, name) : undefined;
+}
+
+function unknownOptions({ named }: Call): Unknown | undefined {
+  const [rest] = named?.rest ?? [];
+  return rest && unknownAt(rest.span, "The agent's options are not all known", rest.source);
+}
+
+function stateSchema(call: Call): Schema | undefined {
+  const given = written(call, "state_schema");
+  const unknown = unknownOptions(call);
+  return given ? schemaOf(call.m, given) : unknown && { keys: [], unknown };
+}
+
+function compile(builder: Builder, call: Call): CompiledGraph {
+  const unknown = unknownOptions(call);
+  if (unknown) builder.escape(unknown);
+  const pauses = [keyword(call, "interrupt_before"), keyword(call, "interrupt_after")];
+  const compiled = new CompiledGraph(builder, call, keyword(call, "checkpointer"), pauses);
+  compiled.name = keyword(call, "name")?.value ?? compiled.name;
+  return compiled;
+}
+
+function ownStack(call: Call): Stack {
+  const given = written(call, "middleware");
+  const stack = stackOf(call, given, (value) => readMiddleware(call, value));
+  return given ? stack : { ...stack, unknown: unknownOptions(call) };
+}
+
+function agentWith(call: Call, stack: Stack): Value {
+  const options: AgentOptions = {
+    name: textOf(keyword(call, "name")?.value),
+    tools: parameter(call, 1, "tools"),
+    stack,
+    schema: stateSchema(call),
+    hasResponseFormat: written(call, "response_format") !== undefined,
+  };
+  const builder = new GraphBuilder(call, agentSchemas(call, options));
+  wireAgent(builder, call, options);
+  return compile(builder, call);
+}
+
+export const createAgent = builtin((call) => agentWith(call, ownStack(call)));
+
+export const createDeepAgent = builtin((call) => {
+  const library = (name: keyof typeof DEEP_MIDDLEWARE) => fromLibrary(call, name, DEEP_MIDDLEWARE[name]);
+  const head = (
+    [
+      "FilesystemMiddleware",
+      "SubAgentMiddleware",
+      "_ParentNotifierMiddleware",
+      "SummarizationMiddleware",
+      "PatchToolCallsMiddleware",
+    ] as const
+  ).map(library);
+  const [skills, memory, reviewed] = ["skills", "memory", "interrupt_on"].map((name) => written(call, name));
+  const review = fromLibrary(call, "HumanInTheLoopMiddleware", LANGCHAIN_MIDDLEWARE.HumanInTheLoopMiddleware!);
+  const tail = [
+    skills && { ...library("SkillsMiddleware"), isOptional: mayBeMissing(skills) },
+    memory && { ...library("MemoryMiddleware"), isOptional: mayBeMissing(memory) },
+    reviewed && { ...reviewing(review, reviewed, reviewed.span), isOptional: mayBeMissing(reviewed) },
+  ].filter((each) => each !== undefined);
+  // Earlier versions give every deep agent a list of things to do.
+  head[0]!.schema!.managed = ["todos"];
+  return agentWith(call, deepStack(head, ownStack(call), tail));
+});
+
+export const createReactAgent = builtin((call) => {
+  const [preModelHook, postModelHook] = ["pre_model_hook", "post_model_hook"].map((name) => {
+    const given = written(call, name);
+    return given && callable(call.m, given);
+  });
+  const options = {
+    name: textOf(keyword(call, "name")?.value),
+    tools: parameter(call, 1, "tools"),
+    schema: stateSchema(call),
+    responseFormat: written(call, "response_format"),
+    preModelHook,
+    postModelHook,
+  };
+  const builder = new GraphBuilder(call, reactAgentSchemas(call, options));
+  wireReactAgent(builder, call, options);
+  return compile(builder, call);
+});
+
+export const entrypoint = builtin((call) =>
+  unary((action) => {
+    const name = action.kind === "function" ? functionName(action) : undefined;
+    const builder = new GraphBuilder(call, NO_STATE);
+    wireEntrypoint(builder, call, name, action);
+    return new CompiledGraph(builder, call, parameter(call, 0, "checkpointer"), []);
+  }),
+);
+
+const makeTask = unary((action, call) => {
+  if (action.kind !== "function") return callBuiltIn(call);
+  // An async task's future is awaited, and the interpreter treats what is awaited as its result.
+  return taskOf(action, (result) => (action.syntax.async ? result : namespace({ result: builtin(() => result) })));
+});
+
+export const task = builtin((call) => (call.args.length > 0 ? makeTask.call!(call) : makeTask));

@@ -1,0 +1,30 @@
+// Which rules apply to the graphs that a library builds.
+import type { Graph } from "../../model/graph";
+
+/** These judge how a graph is wired, and the project cannot change an agent's wiring. */
+const NOT_FOR_AGENTS = [
+  "goto-with-static-edge",
+  "router-with-static-edge",
+  "missing-ends",
+  "unreachable-node",
+  "endless-cycle",
+  "uneven-join",
+  "stalled-join",
+  "name-clash",
+  "needless-command",
+];
+
+/** An entrypoint has no state and no edges. */
+const FOR_ENTRYPOINTS = [
+  "missing-checkpointer",
+  "swallowed-interrupt",
+  "discarded-checkpointer",
+  "ignored-config",
+  "async-mismatch",
+  "missing-thread-id",
+  "invalid-checkpointer",
+];
+
+export function appliesTo(rule: string, { kind }: Graph): boolean {
+  return kind === "entrypoint" ? FOR_ENTRYPOINTS.includes(rule) : kind !== "agent" || !NOT_FOR_AGENTS.includes(rule);
+}
