@@ -18,6 +18,8 @@ interface McpApi {
 }
 
 export function registerMcpServers(context: vscode.ExtensionContext): vscode.Disposable {
+  // In 1.100 the API was still a proposal, which a published extension may not call.
+  if (vscode.version.startsWith("1.100.")) return vscode.Disposable.from();
   const api = vscode as unknown as McpApi;
   const folders = (): vscode.WorkspaceFolder[] =>
     (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import path from "node:path";
+import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { eventually, fileUri, findings, open, positionOf, ruleOf, write } from "./support";
 
@@ -16,6 +19,35 @@ describe("the checker", () => {
     assert.equal(ruleOf(finding!), "missing-reducer");
     assert.match(finding!.message, /`corner` and `outlet` both write `requests` in superstep 1/);
     assert.deepEqual(findings(fileUri("reducers/mended.ts")), []);
+  });
+
+  it("leaves out what a baseline accepts, as soon as the file is written", async () => {
+    const faulty = fileUri("reducers/faulty.ts");
+    await eventually("a finding", () => findings(faulty).length > 0);
+    const cli = path.join(vscode.extensions.getExtension("superstep.superstep")!.extensionPath, "dist/cli.js");
+    await promisify(execFile)(process.execPath, [cli, "check", "--update-baseline"], {
+      cwd: fileUri("reducers").fsPath,
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
+    });
+    await eventually("the finding to go", () => findings(faulty).length === 0);
+    await vscode.workspace.fs.delete(fileUri("reducers/superstep-baseline.json"));
+    await eventually("the finding to return", () => findings(faulty).length > 0);
+  });
+
+  it("offers its tools to the editor's agent", async () => {
+    const settings = vscode.workspace.getConfiguration("chat");
+    const before = settings.inspect("disableAIFeatures")?.globalValue;
+    await settings.update("disableAIFeatures", false, true);
+    try {
+      const names = await eventually("the tools", async () => {
+        await executeCommand("workbench.mcp.startServer", "*", { waitForLiveTools: true });
+        const tools = vscode.lm.tools.filter(({ name }) => name.includes("superstep"));
+        return tools.length > 0 && tools.map(({ name }) => name.split("_").at(-1));
+      });
+      assert.deepEqual(names.sort(), ["check", "diff", "explain", "graph", "show"]);
+    } finally {
+      await settings.update("disableAIFeatures", before, true);
+    }
   });
 
   it("follows unsaved edits to a schema in another file", async () => {
