@@ -19,6 +19,9 @@ export interface FindingKey {
 /** Enough for `self.graph.invoke`. Later words are mostly arguments, which change without fixing anything. */
 const MAX_WORDS = 3;
 
+/** A graph keeps its spans until one of its files changes, so an edit in the editor parses no other file again. */
+const described = new WeakMap<Span, Pick<FindingKey, "in" | "about">>();
+
 export function keyText(key: FindingKey): string {
   return JSON.stringify([key.file, key.in, key.rule, key.about]);
 }
@@ -64,9 +67,13 @@ export class FindingKeys {
     const about = subject?.about?.replaceAll("`", "");
     const graph = subject?.perGraph ? subject.graphs[0] : undefined;
     if (graph) return { rule, file: graph.span.file, in: graph.name, about: about ?? "" };
-    const syntax = this.syntaxOf(span.file);
-    const names = syntax ? enclosingNames(syntax, span) : [];
-    return { rule, file: span.file, in: names.join("."), about: about ?? firstWords(syntax?.text ?? "", span) };
+    if (!described.has(span)) {
+      const syntax = this.syntaxOf(span.file);
+      const names = syntax ? enclosingNames(syntax, span) : [];
+      described.set(span, { in: names.join("."), about: firstWords(syntax?.text ?? "", span) });
+    }
+    const place = described.get(span)!;
+    return { rule, file: span.file, in: place.in, about: about ?? place.about };
   }
 }
 
