@@ -58,3 +58,16 @@ describe.each(SHOPS)("%s", (file) => {
     expect(await viewer.view("Calls")).toBe('\nrefund: {order: "2"} → about to run\n');
   });
 });
+
+test("the filter for model calls stops before a request through the provider's own SDK", async () => {
+  const { server, options, edit } = await openShop("shop.py", "say done");
+  const request = 'OpenAI().chat.completions.create(model="own", messages=[{"role": "user", "content": "hi"}])';
+  edit("def review(state):", `def review(state):\n    from openai import OpenAI\n    ${request}`);
+  const client = connect();
+  await client.launch(options, { filters: ["modelCalls"] });
+  await client.stopped();
+  expect(await client.step("continue")).toBe("breakpoint: own in review · graph, superstep 2");
+  expect(server.take()).toHaveLength(1);
+  expect(await client.step("continue")).toBe("terminated");
+  expect(server.take()).toHaveLength(1);
+});
