@@ -4,7 +4,7 @@
   description: Checks the LangGraph graphs that the changed files define or are used by.
   entry: superstep check --dependents
   language: node
-  files: \.(py|[jt]sx|[cm]?[jt]s)$
+  files: \.(py|ipynb|[jt]sx|[cm]?[jt]s)$
   require_serial: true
 
 # The same with the `superstep` on PATH, such as the wheel's, so that nothing is built.
@@ -13,5 +13,5 @@
   description: Checks the LangGraph graphs that the changed files define or are used by, with the installed command.
   entry: superstep check --dependents
   language: system
-  files: \.(py|[jt]sx|[cm]?[jt]s)$
+  files: \.(py|ipynb|[jt]sx|[cm]?[jt]s)$
   require_serial: true

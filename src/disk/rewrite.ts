@@ -2,6 +2,8 @@ import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { describeError } from "../common/errors";
+import { cellsJson, isNotebook, parseCells } from "../common/notebooks";
+import { withSources } from "./notebook-file";
 
 const BYTE_ORDER_MARK = "\ufeff";
 
@@ -9,6 +11,7 @@ interface Rewrite {
   file: string;
   /** The file as errors name it. */
   name: string;
+  /** Both as `Texts.content` gives them. */
   before: string;
   after: string;
 }
@@ -31,10 +34,12 @@ export function rewrite(rewrites: Rewrite[]): void {
       const real = fs.realpathSync(file);
       const current = fs.readFileSync(real, "utf8");
       const mark = current.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-      if (current !== mark + before) throw new Error(`${name} changed while it was checked. Run --fix again`);
+      const text = current.slice(mark.length);
+      const content = isNotebook(file) ? cellsJson(parseCells(text)) : text;
+      if (content !== before) throw new Error(`${name} changed while it was checked. Run --fix again`);
       const draft = `${real}.${process.pid}.superstep-fix`;
       drafts.set(draft, real);
-      fs.writeFileSync(draft, mark + after);
+      fs.writeFileSync(draft, mark + (isNotebook(file) ? withSources(text, after) : after));
       const { mode, uid, gid } = fs.statSync(real);
       // When run as root, as in a container, the file would otherwise change its owner.
       if (process.getuid?.() === 0) fs.chownSync(draft, uid, gid);

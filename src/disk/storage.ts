@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { FileTooLarge, MAX_FILE_SIZE, type Storage } from "../analysis/workspace/texts";
+import { FileTooLarge, MAX_FILE_SIZE, MAX_NOTEBOOK_SIZE, type Storage } from "../analysis/workspace/texts";
 import { describeError } from "../common/errors";
+import { isNotebook } from "../common/notebooks";
 import { decode } from "./decoding";
 
 /** The absolute path with `/` that the analysis uses. */
@@ -57,7 +58,8 @@ export const disk: Storage = {
   readFile(file) {
     const stats = stat(file);
     if (!stats?.isFile()) return undefined;
-    if (stats.size > MAX_FILE_SIZE) throw new FileTooLarge();
+    const limit = isNotebook(file) ? MAX_NOTEBOOK_SIZE : MAX_FILE_SIZE;
+    if (stats.size > limit) throw new FileTooLarge(limit);
     return decode(
       file,
       attempt(() => fs.readFileSync(file)),

@@ -28,7 +28,10 @@ export class Checker {
       "Superstep",
       { module, transport: TransportKind.ipc },
       {
-        documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),
+        documentSelector: [
+          ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),
+          { notebook: "jupyter-notebook", language: "python" },
+        ],
         middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)) },
       },
     );

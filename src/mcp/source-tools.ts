@@ -8,6 +8,7 @@ import { type Checked, offeredFixes, reportJson } from "../analysis/workspace/re
 import { printable, printableJson } from "../common/printable";
 import { counted } from "../common/wording";
 import { checkPaths, shown, skippedWarnings } from "../disk/check-paths";
+import { lineName } from "../common/notebooks";
 import { confined, confinedDisk } from "./confinement";
 import { redactText } from "./redaction";
 
@@ -36,8 +37,8 @@ export async function check({ paths, format, hints, strict, dependents }: CheckA
   if (format === "json") return [json(reportJson(checked, shown))];
   const { workspace, report, warnings } = checked;
   const place = (span: Span): string => {
-    const { line, column } = workspace.texts.place(span);
-    return `${shown(span.file)}:${line}:${column}`;
+    const at = workspace.texts.place(span);
+    return `${lineName(shown(span.file), at)}:${at.column}`;
   };
   const describe = (finding: Finding): string[] => [
     "",
@@ -96,14 +97,14 @@ export async function graph({ paths, name, format }: GraphArguments): Promise<st
 function outline({ name, place, nodes, edges, channels, unknown }: GraphPreview): string[] {
   const list = (label: string, names: string[]): string => (names.length > 0 ? `, ${label} ${names.join(", ")}` : "");
   return [
-    `Graph ${name} (${place.file}:${place.line})`,
+    `Graph ${name} (${lineName(place.file, place)})`,
     "Channels:",
     ...channels.map(
       (each) => `  ${each.name}: reducer ${each.reducerText ?? each.reducer}${list("written by", each.writers)}`,
     ),
     "Nodes:",
     ...nodes.flatMap((node) => [
-      `  ${node.name} (${node.place.file}:${node.place.line})${list("writes", node.writes)}`,
+      `  ${node.name} (${lineName(node.place.file, node.place)})${list("writes", node.writes)}`,
       ...(node.subgraph ? outline(node.subgraph).map((line) => `    ${line}`) : []),
     ]),
     "Edges:",
@@ -111,7 +112,7 @@ function outline({ name, place, nodes, edges, channels, unknown }: GraphPreview)
       ({ from, to, kind, label }) =>
         `  ${from} -> ${to}${kind === "edge" ? "" : ` (${kind}${label ? ` ${label}` : ""})`}`,
     ),
-    ...firstOf(unknown.map(({ place, reason }) => `  Not understood at ${place.file}:${place.line}: ${reason}`)),
+    ...firstOf(unknown.map(({ place, reason }) => `  Not understood at ${lineName(place.file, place)}: ${reason}`)),
   ];
 }
 

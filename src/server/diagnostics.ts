@@ -21,8 +21,11 @@ export function toDiagnostic({ rule, severity, message, span, related }: Finding
     code: rule,
     codeDescription: { href: URI.file(rulePage(rule)).toString() },
     source: SOURCE,
-    message,
-    relatedInformation: related.map(({ span, message }) => ({ location: locations.location(span), message })),
+    message: locations.message(span, message),
+    relatedInformation: related.map(({ span, message }) => ({
+      location: locations.location(span),
+      message: locations.message(span, message),
+    })),
   };
 }
 
@@ -36,14 +39,14 @@ export class PublishedDiagnostics {
   update(report: Report, awaited: string[]): PublishDiagnosticsParams[] {
     const byUri = new Map<string, Diagnostic[]>([...this.published.keys(), ...awaited].map((uri) => [uri, []]));
     for (const uri of awaited) this.published.delete(uri);
-    const add = (file: string, diagnostic: Diagnostic): void => {
-      const uri = this.locations.uri(file);
+    const add = (span: Span, diagnostic: Diagnostic): void => {
+      const uri = this.locations.uriOf(span);
       if (!byUri.get(uri)?.push(diagnostic)) byUri.set(uri, [diagnostic]);
     };
     const addNotice = (span: Span, severity: Severity, message: string): void =>
-      add(span.file, { range: this.locations.range(span), severity: SEVERITIES[severity], source: SOURCE, message });
+      add(span, { range: this.locations.range(span), severity: SEVERITIES[severity], source: SOURCE, message });
 
-    for (const finding of report.findings) add(finding.span.file, toDiagnostic(finding, this.locations));
+    for (const finding of report.findings) add(finding.span, toDiagnostic(finding, this.locations));
     for (const { span, message } of report.settingsFaults) addNotice(span, "error", message);
     for (const { file, reason } of report.skipped) {
       addNotice({ file, start: 0, end: 0 }, "info", `This file was not fully checked. ${reason}`);

@@ -17,7 +17,7 @@ export function referenceTo(graph: Graph, locations: Locations): GraphReference 
   return {
     uri: locations.uri(span.file),
     name,
-    line: locations.range(span).start.line + 1,
+    ...locations.lineOf(span),
     language,
     exportedAs,
     invoked: compilations.some(({ invocations }) => invocations.some((call) => call.span.file === span.file)),

@@ -1,4 +1,4 @@
-import { type CodeAction, CodeActionKind, type CodeActionParams, type TextEdit } from "vscode-languageserver";
+import { type CodeAction, CodeActionKind, type CodeActionParams } from "vscode-languageserver";
 import type { Finding } from "../analysis/model/finding";
 import { editsOf } from "../analysis/workspace/fixing";
 import { ignoreFix } from "../analysis/workspace/ignore-comments";
@@ -28,10 +28,8 @@ export function quickFixes(
   const actions = offers.flatMap(({ finding, fix }) => {
     const edits = editsOf(fix, workspace.texts);
     if (!edits.length || !edits.every(({ span }) => workspace.isOwn(span.file))) return [];
-    const changes: Record<string, TextEdit[]> = {};
-    for (const { span, text } of edits) {
-      (changes[locations.uri(span.file)] ??= []).push({ range: locations.range(span), newText: text });
-    }
+    const changes = locations.changes(edits);
+    if (!changes) return [];
     return {
       title: fix.title,
       kind: CodeActionKind.QuickFix,

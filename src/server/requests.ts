@@ -6,6 +6,8 @@ import type { GraphPreview, PreviewUnknown } from "../analysis/ide/preview-model
 export interface GraphReference {
   uri: string;
   name: string;
+  /** In a notebook: from 1, counting all cells. `uri` is then the notebook's, and `line` counts within the cell. */
+  cell?: number;
   /** Starts at 1. */
   line: number;
   language: Language;
@@ -36,7 +38,7 @@ export type GraphsResult = GraphReference[];
 
 /** Request: one graph, to draw. It is found by name and then by the nearest line, so a reference survives edits. */
 export const PREVIEW_REQUEST = "superstep/preview";
-export type PreviewParams = Pick<GraphReference, "uri" | "name" | "line">;
+export type PreviewParams = Pick<GraphReference, "uri" | "name" | "cell" | "line">;
 export type PreviewResult = GraphPreview | null;
 
 /** Notification from the server: the graphs that these files construct were read again, or their findings changed. */

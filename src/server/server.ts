@@ -63,8 +63,8 @@ export function serve(connection: Connection): void {
   }
 
   function withGraphsIn<T>(uri: string, use: (graphs: Graph[], report: Report) => T): Promise<T> {
-    const file = locations.path(uri);
-    const isHere = (graph: Graph): boolean => graph.span.file === file;
+    const isHere = ({ span }: Graph): boolean =>
+      locations.cellOf(uri) ? locations.uriOf(span) === uri : span.file === locations.path(uri);
     return answer((report) => use(report.graphs.filter(isHere), report));
   }
 
@@ -104,10 +104,10 @@ export function serve(connection: Connection): void {
   connection.onRequest(requests.GRAPHS_REQUEST, ({ uri }: requests.GraphsParams) =>
     withGraphsIn<requests.GraphsResult>(uri, (graphs) => graphs.map((graph) => referenceTo(graph, locations))),
   );
-  connection.onRequest(requests.PREVIEW_REQUEST, ({ uri, name, line }: requests.PreviewParams) =>
+  connection.onRequest(requests.PREVIEW_REQUEST, ({ uri, name, cell, line }: requests.PreviewParams) =>
     withGraphsIn<requests.PreviewResult>(uri, (graphs, { findings }) => {
       const named = graphs.filter((graph) => graph.name === name);
-      const distance = (graph: Graph): number => Math.abs(texts.place(graph.span).line - line);
+      const distance = ({ span }: Graph): number => Math.abs(span.start - texts.offset(span.file, line, 1, cell));
       const [nearest] = (named.length ? named : graphs).sort((a, b) => distance(a) - distance(b));
       return nearest ? previewOf(nearest, findings, texts) : null;
     }),
@@ -122,6 +122,10 @@ function describeServer({ capabilities }: InitializeParams): InitializeResult {
     serverInfo: { name: "superstep", version },
     capabilities: {
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
+      // With no filter for cells, since Markdown counts in their numbers.
+      notebookDocumentSync: {
+        notebookSelector: [{ notebook: "jupyter-notebook" }, { notebook: { pattern: "**/*.ipynb" } }],
+      },
       codeActionProvider: knowsKinds ? { codeActionKinds: [CodeActionKind.QuickFix] } : true,
       codeLensProvider: { resolveProvider: false },
       hoverProvider: true,

@@ -10,8 +10,10 @@ import { SOURCE_EXTENSIONS } from "../analysis/languages/registry";
 import { isWithin } from "../analysis/model/paths";
 import { isInstalled } from "../analysis/workspace/discovery";
 import type { Workspace } from "../analysis/workspace/workspace";
+import { isNotebook } from "../common/notebooks";
 import type { LiveCheck } from "./live-check";
 import { isUntitled, type Locations } from "./locations";
+import { followNotebooks, OpenNotebook } from "./notebooks";
 
 const WATCHERS = [
   // A folder that is moved or deleted comes as one event with the folder's name.
@@ -27,6 +29,7 @@ export class Synchronization {
   private readonly read = new Map<string, number>();
   /** The open documents whose files have been moved or deleted. */
   private readonly orphans = new Set<string>();
+  private readonly notebooks: ReadonlyMap<string, OpenNotebook>;
   private folders: string[] = [];
 
   constructor(
@@ -43,6 +46,13 @@ export class Synchronization {
     });
     this.documents.onDidClose(({ document }) => this.close(document.uri));
     this.documents.listen(connection);
+    this.notebooks = followNotebooks(connection, {
+      changed: (notebook, typed) => {
+        locations.placeUntitledNotebook(notebook.uri, this.folders[0]);
+        if (isNotebook(locations.path(notebook.uri) ?? "")) this.follow(notebook, typed);
+      },
+      closed: (uri) => this.close(uri),
+    });
     connection.onDidChangeWatchedFiles(({ changes }) => {
       for (const path of this.paths(changes)) {
         if (!isInstalled(path) && !path.includes("/.git/")) live.change(() => this.changedOnDisk(path));
@@ -77,29 +87,35 @@ export class Synchronization {
     this.live.change(() => this.workspace.setFolders(folders));
   }
 
-  private follow(document: TextDocument, typed: boolean): void {
+  private follow(document: TextDocument | OpenNotebook, typed: boolean): void {
     const file = this.locations.path(document.uri);
-    if (!file) return;
+    if (!file || this.locations.cellOf(document.uri)) return;
     this.locations.remember(file, document.uri);
     // A document changes in place, so its text and version are taken together, when the check starts.
     this.live.change(() => this.take(file, document), typed ? file : undefined);
   }
 
-  private take(file: string, document: TextDocument): void {
+  private take(file: string, document: TextDocument | OpenNotebook): void {
     this.orphans.delete(file);
     this.workspace.setText(file, document.getText());
     this.workspace.setNamed(file, !isInstalled(file));
-    this.read.set(document.uri, document.version);
+    if (!(document instanceof OpenNotebook)) return void this.read.set(document.uri, document.version);
+    this.locations.setCells(
+      file,
+      document.cells.map((cell) => cell.document),
+    );
+    for (const { uri, version } of document.documents.values()) this.read.set(uri, version);
   }
 
   private drop(file: string): void {
+    this.locations.setCells(file);
     this.workspace.setText(file, undefined);
     this.workspace.setNamed(file, false);
   }
 
   /** A tab outlives a file that is moved or deleted. Its text counts again once it is edited or the file is back. */
   private changedOnDisk(path: string): void {
-    for (const document of this.documents.all()) {
+    for (const document of [...this.documents.all(), ...this.notebooks.values()]) {
       const file = this.locations.path(document.uri);
       if (!file || isUntitled(document.uri) || !isWithin(path, file)) continue;
       if (!this.workspace.texts.isOnDisk(file)) {
@@ -114,7 +130,7 @@ export class Synchronization {
 
   private close(uri: string): void {
     const file = this.locations.path(uri);
-    if (!file) return;
+    if (!file || this.locations.cellOf(uri)) return;
     this.live.change(() => {
       this.orphans.delete(file);
       this.drop(file);

@@ -45,3 +45,7 @@ export const pythonWithPostgres = (): Promise<string> =>
     "langgraph-checkpoint-postgres==3.3.0",
     "psycopg[binary]",
   ]);
+
+/** An interpreter with the newest LangGraph and IPython, which runs notebooks. */
+export const pythonWithIPython = (): Promise<string> =>
+  pythonEnvironment("python-notebooks", ["langgraph==1.3.6", "ipython==9.19.1"]);

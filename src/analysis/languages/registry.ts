@@ -22,7 +22,7 @@ const LANGUAGES: Record<Language, LanguageSupport> = {
     }),
   },
   python: {
-    extensions: ["py"],
+    extensions: ["py", "ipynb"],
     load: async () => ({
       frontEnd: await (await import("./python/front-end")).loadPython(),
       fixer: (await import("./python/fixes")).fixer,

@@ -4,6 +4,8 @@ import type { Span } from "./graph";
 export interface Place {
   /** An absolute path with `/`. */
   file: string;
+  /** In a notebook: from 1, counting all cells. The lines then count within the cell. */
+  cell?: number;
   line: number;
   column: number;
   endLine: number;

@@ -43,8 +43,11 @@ export class Baselines {
 
   accepts(finding: Finding, keys: FindingKeys): boolean {
     return this.candidatesFor(finding).some((path) => {
-      const { key, repeat } = keys.of(finding);
-      return repeat < (this.read(path).entries.get(keyText(key))?.length ?? 0);
+      const { key, same } = keys.of(finding);
+      const entries = this.read(path).entries.get(keyText(key)) ?? [];
+      // A notebook often has one mistake in several cells. The new one is then in a cell that is not listed.
+      const isListed = ({ cell }: FindingKey) => Number(entries.some((entry) => entry.cell === cell));
+      return same.toSorted((a, b) => isListed(b) - isListed(a)).indexOf(key) < entries.length;
     });
   }
 
@@ -80,10 +83,10 @@ function parseBaseline(path: string, texts: Texts): Baseline {
     if (list.type !== "array") return faulty(list, "A file's findings must be a list.");
     const file = resolvePath(folderOf(path), String(name.value));
     for (const item of list.children ?? []) {
-      const { rule, in: scope = "", about = "" } = (getNodeValue(item) ?? {}) as Partial<FindingKey>;
+      const { rule, in: scope = "", about = "", cell } = (getNodeValue(item) ?? {}) as Partial<FindingKey>;
       if (typeof rule !== "string" || typeof scope !== "string" || typeof about !== "string")
         return faulty(item, 'A finding must have a "rule", and may have "in" and "about". Each is a string.');
-      keys.push({ rule, file, in: scope, about });
+      keys.push({ rule, file, in: scope, about, cell });
     }
   }
   return { entries: groupBy(keys, keyText) };
@@ -93,8 +96,8 @@ function parseBaseline(path: string, texts: Texts): Baseline {
 export function baselineText(path: string, keys: FindingKey[]): string {
   const byFile = groupBy(keys, ({ file }) => relativePath(folderOf(path), file));
   const files = [...byFile.keys()].sort().map((file) => {
-    const lines = byFile.get(file)!.map(({ rule, in: scope, about }) => {
-      const fields = Object.entries({ rule, in: scope, about }).filter(([, value]) => value !== "");
+    const lines = byFile.get(file)!.map(({ rule, in: scope, about, cell = "" }) => {
+      const fields = Object.entries({ rule, in: scope, about, cell }).filter(([, value]) => value !== "");
       return `      { ${fields.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(", ")} }`;
     });
     return `\n    ${JSON.stringify(file)}: [\n${lines.sort().join(",\n")}\n    ]`;

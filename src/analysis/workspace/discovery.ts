@@ -7,7 +7,8 @@ import type { Entries, Storage } from "./texts";
 const GENERATED = /\.(d\.[cm]?ts|min\.[cm]?js)$/;
 const INSTALLED = new Set(["node_modules", "site-packages", ".venv", "venv", ".yarn", ".tox", ".nox"]);
 const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta/history"];
-const TOOL_OUTPUT = /^(\.(git|hg|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|langgraph_api)|__pycache__)$/;
+const TOOL_OUTPUT =
+  /^(\.(git|hg|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|langgraph_api|ipynb_checkpoints|virtual_documents)|__pycache__)$/;
 /** Skipped only outside source folders, since source folders can have these names too. */
 const BUILD_OUTPUT = new Set(["dist", "build", "out", "coverage"]);
 const MANIFESTS = ["package.json", "tsconfig.json", "pyproject.toml", "setup.py", "setup.cfg"];

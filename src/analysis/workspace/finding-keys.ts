@@ -14,6 +14,8 @@ export interface FindingKey {
   in: string;
   /** The key, node or call at fault. */
   about: string;
+  /** In a notebook. Cells move, so this is no part of the name: it only tells apart findings with one name. */
+  cell?: number;
 }
 
 /** Enough for `self.graph.invoke`. Later words are mostly arguments, which change without fixing anything. */
@@ -31,23 +33,33 @@ export function partsOf(finding: Finding): Finding[] {
   return finding.parts ?? [finding];
 }
 
+interface Keyed {
+  key: FindingKey;
+  /** The keys of all findings with this name, in order. This one is at `repeat`. */
+  same: FindingKey[];
+  repeat: number;
+}
+
 /** The keys of one check's findings. They are worked out on first use, since that may parse a file again. */
 export class FindingKeys {
-  private known: Map<Finding, { key: FindingKey; repeat: number }> | undefined;
+  private known: Map<Finding, Keyed> | undefined;
 
   /** `all` has one finding for each place, before those with one cause are merged. */
   constructor(
     readonly all: Finding[],
     private readonly syntaxOf: (file: string) => ModuleSyntax | undefined,
+    private readonly cellOf: (span: Span) => number | undefined = () => undefined,
   ) {}
 
-  /** `repeat` counts the earlier findings with the same key. */
-  of(part: Finding): { key: FindingKey; repeat: number } {
+  of(part: Finding): Keyed {
     if (!this.known) {
       const keyed = this.all.map((finding) => ({ finding, key: this.keyOf(finding) }));
       const groups = [...groupBy(keyed, ({ key }) => keyText(key)).values()];
       this.known = new Map(
-        groups.flatMap((same) => same.map(({ finding, key }, repeat) => [finding, { key, repeat }])),
+        groups.flatMap((group) => {
+          const same = group.map(({ key }) => key);
+          return group.map(({ finding, key }, repeat) => [finding, { key, same, repeat }]);
+        }),
       );
     }
     return this.known.get(part)!;
@@ -66,14 +78,15 @@ export class FindingKeys {
   private keyOf({ rule, span, subject }: Finding): FindingKey {
     const about = subject?.about?.replaceAll("`", "");
     const graph = subject?.perGraph ? subject.graphs[0] : undefined;
-    if (graph) return { rule, file: graph.span.file, in: graph.name, about: about ?? "" };
+    if (graph)
+      return { rule, file: graph.span.file, in: graph.name, about: about ?? "", cell: this.cellOf(graph.span) };
     if (!described.has(span)) {
       const syntax = this.syntaxOf(span.file);
       const names = syntax ? enclosingNames(syntax, span) : [];
       described.set(span, { in: names.join("."), about: firstWords(syntax?.text ?? "", span) });
     }
     const place = described.get(span)!;
-    return { rule, file: span.file, in: place.in, about: about ?? place.about };
+    return { rule, file: span.file, in: place.in, about: about ?? place.about, cell: this.cellOf(span) };
   }
 }
 

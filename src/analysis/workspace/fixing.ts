@@ -7,7 +7,7 @@ import type { Report, Workspace } from "./workspace";
 const MAX_PASSES = 1000;
 
 export interface Fixed {
-  /** The new text of each file that changed. */
+  /** Each file that changed, as `Texts.content` gives it. */
   texts: Map<string, string>;
   count: number;
   /** What remains afterwards. */
@@ -32,13 +32,17 @@ interface FixOptions {
 export function editsOf(fix: Fix, texts: Texts, onlyIfSafe = false): TextEdit[] {
   try {
     if (onlyIfSafe && !fix.isSafe()) return [];
-    return fix.edits().map(({ span, text }) => {
-      const ending = /\r\n|\r|\n/.exec(texts.readFile(span.file) ?? "")?.[0] ?? "\n";
-      return { span, text: text.replace(/\r\n|\r|\n/g, ending) };
-    });
+    return fix.edits().map((edit) => fitted(edit, texts));
   } catch {
     return [];
   }
+}
+
+function fitted(edit: TextEdit, texts: Texts): TextEdit {
+  const notebook = texts.notebook(edit.span.file);
+  const { span, text } = notebook?.fit(edit) ?? edit;
+  const around = notebook?.cellAt(span.start)?.document.getText() ?? texts.readFile(span.file) ?? "";
+  return { span, text: text.replace(/\r\n|\r|\n/g, /\r\n|\r|\n/.exec(around)?.[0] ?? "\n") };
 }
 
 /** Identifies a finding across edits, which move its span. */
@@ -64,8 +68,9 @@ export async function applyFixes(workspace: Workspace, options: FixOptions): Pro
     if (!batch.length) break;
 
     const edits = batch.flatMap((candidate) => candidate.edits);
-    const before = new Map(edits.map(({ span }) => [span.file, workspace.texts.readFile(span.file) ?? ""]));
-    const after = edited(before, edits);
+    const files = [...new Set(edits.map(({ span }) => span.file))];
+    const before = new Map(files.map((file) => [file, workspace.texts.content(file) ?? ""]));
+    const after = new Map(files.map((file) => [file, workspace.texts.content(file, edits) ?? ""]));
     for (const entry of before) seenTexts.add(entry.join("\n"));
     if ([...after].every((entry) => seenTexts.has(entry.join("\n")))) {
       // These fixes undo earlier ones, as when two graphs share a router and need different names from it.
@@ -134,16 +139,6 @@ function compatible(all: Candidate[]): Candidate[] {
 
 function isSame(a: TextEdit, b: TextEdit): boolean {
   return sameSpan(a.span, b.span) && a.text === b.text;
-}
-
-function edited(before: Map<string, string>, edits: TextEdit[]): Map<string, string> {
-  const after = new Map(before);
-  // From the end, so that offsets stay valid and insertions at one place keep their order.
-  for (const { span, text } of edits.sort((a, b) => a.span.start - b.span.start || a.span.end - b.span.end).reverse()) {
-    const old = after.get(span.file) ?? "";
-    after.set(span.file, old.slice(0, span.start) + text + old.slice(span.end));
-  }
-  return after;
 }
 
 async function allParse(files: string[], workspace: Workspace): Promise<boolean> {

@@ -18,8 +18,8 @@ function ignoredRules(line: string): string[] {
 
 /** Whether a comment on the finding's line, or the one before, names its rule. */
 export function isSilenced({ rule, span }: Finding, texts: Texts): boolean {
-  const { line } = texts.place(span);
-  return [line, line - 1].some((at) => ignoredRules(texts.line(span.file, at)).includes(rule));
+  const { line, cell } = texts.place(span);
+  return [line, line - 1].some((at) => ignoredRules(texts.line(span.file, at, cell)).includes(rule));
 }
 
 /** The files in which a graph can have findings. */
@@ -44,10 +44,10 @@ export function unusedIgnores(graphs: Graph[], findings: Finding[], texts: Texts
   return [...files].flatMap((file) =>
     [...(texts.readFile(file) ?? "").matchAll(COMMENT_START)].flatMap(({ index, 0: written }): Finding[] => {
       const span = { file, start: index + written.length - MARKER.length, end: index + written.length };
-      const { line } = texts.place(span);
-      const rules = ignoredRules(texts.line(file, line)).filter(Boolean);
+      const { line, cell } = texts.place(span);
+      const rules = ignoredRules(texts.line(file, line, cell)).filter(Boolean);
       const isSilencedHere = ({ rule, span }: Pick<Finding, "rule" | "span">) =>
-        rules.includes(rule) && [line, line + 1].includes(texts.place(span).line);
+        rules.includes(rule) && texts.place(span).cell === cell && [line, line + 1].includes(texts.place(span).line);
       if (byFile.get(file)?.some(isSilencedHere)) return [];
       const message = `This comment silences nothing: ${whyUnused(rules[0])}`;
       return [{ rule: "unused-ignore", severity: "hint", message, span, related: [], fixes: [] }];
@@ -71,12 +71,12 @@ export function ignoreFix(finding: Finding, texts: Texts): Fix {
 }
 
 function ignoreEdits({ rule, span }: Finding, texts: Texts): TextEdit[] {
-  const { file, line, column } = texts.place(span);
+  const { file, cell, line, column } = texts.place(span);
   const insert = (atLine: number, index: number, text: string): TextEdit[] => {
-    const start = texts.offset(file, atLine, index + 1);
+    const start = texts.offset(file, atLine, index + 1, cell);
     return [{ span: { file, start, end: start }, text }];
   };
-  const [above, own] = [texts.line(file, line - 1), texts.line(file, line)];
+  const [above, own] = [texts.line(file, line - 1, cell), texts.line(file, line, cell)];
   const python = languageOf(file) === "python";
 
   // An ignore comment covers only the next line, so the rule is added to the existing comment.

@@ -38,6 +38,7 @@ export interface Checked {
 /** `shown` gives a file's name in the output. */
 export function reportJson({ workspace, report, root }: Checked, shown: (file: string) => string): object {
   const at = (span: Span): Place => ({ ...workspace.texts.place(span), file: shown(span.file) });
+  const lineAt = (span: Span) => ({ file: at(span).file, cell: at(span).cell, line: at(span).line });
   return {
     findings: report.findings.map((finding) => ({
       rule: finding.rule,
@@ -45,8 +46,8 @@ export function reportJson({ workspace, report, root }: Checked, shown: (file: s
       message: finding.message,
       ...at(finding.span),
       related: finding.related.map(({ span, message }) => {
-        const { file, line, column } = at(span);
-        return { file, line, column, message };
+        const { file, cell, line, column } = at(span);
+        return { file, cell, line, column, message };
       }),
       fingerprint: workspace.keys.fingerprint(finding, root),
       fixes: offeredFixes(finding, workspace).map((fix) => ({
@@ -56,10 +57,9 @@ export function reportJson({ workspace, report, root }: Checked, shown: (file: s
     })),
     graphs: report.graphs.map(({ name, span, nodes, unknown }) => ({
       name,
-      file: at(span).file,
-      line: at(span).line,
+      ...lineAt(span),
       nodes: [...new Set(nodes.map((node) => node.name.text))],
-      unknown: unknown.map(({ span, reason }) => ({ file: at(span).file, line: at(span).line, reason })),
+      unknown: unknown.map(({ span, reason }) => ({ ...lineAt(span), reason })),
     })),
     ...(report.skipped.length && {
       skipped: report.skipped.map(({ file, reason }) => ({ file: shown(file), reason })),

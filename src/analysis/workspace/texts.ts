@@ -1,17 +1,23 @@
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { describeError } from "../../common/errors";
+import { isNotebook, parseCells } from "../../common/notebooks";
+import type { TextEdit } from "../model/finding";
 import type { Host } from "../model/host";
 import type { Span } from "../model/graph";
 import type { Place } from "../model/span";
+import { mayConstructGraph } from "../syntax/constructions";
+import { Notebook } from "./notebook";
 
 /**
  * In bytes on disk, or characters in an editor. Larger files are bundles or data, and reading them slows each check.
  */
 export const MAX_FILE_SIZE = 5_000_000;
+/** Of a notebook with its outputs, which are dropped as it is read. Node.js makes no string much longer than this. */
+export const MAX_NOTEBOOK_SIZE = 500_000_000;
 
 export class FileTooLarge extends Error {
-  constructor() {
-    super(`It is larger than ${MAX_FILE_SIZE / 1e6} MB. If it is generated, add it to "exclude" in superstep.json.`);
+  constructor(limit = MAX_FILE_SIZE) {
+    super(`It is larger than ${limit / 1e6} MB. If it is generated, add it to "exclude" in superstep.json.`);
   }
 }
 
@@ -30,17 +36,36 @@ export interface Storage extends Host {
   linkedFile(link: string, folder: string): string | undefined;
 }
 
-/** The files as the analysis sees them, with unsaved edits. Texts are cached so that spans into them stay valid. */
+/**
+ * The files as the analysis sees them, with unsaved edits. Texts are cached so that spans into them stay valid.
+ * The text of a notebook is the Python of its cells.
+ */
 export class Texts implements Storage {
   /** Why each file or folder that exists could not be read. */
   readonly unreadable = new Map<string, string>();
   private readonly unsaved = new Map<string, string>();
   private readonly cache = new Map<string, TextDocument | undefined>();
+  private readonly notebooks = new Map<string, Notebook>();
 
   constructor(private readonly storage: Storage) {}
 
   readFile(file: string): string | undefined {
     return this.document(file)?.getText();
+  }
+
+  notebook(file: string): Notebook | undefined {
+    return this.document(file) && this.notebooks.get(file);
+  }
+
+  /** The file after `edits`, in the form that `setUnsaved` takes. For a notebook, that is JSON without outputs. */
+  content(file: string, edits: TextEdit[] = []): string | undefined {
+    const own = edits.filter(({ span }) => span.file === file);
+    const notebook = this.notebook(file);
+    if (!notebook) return this.document(file) && edited(this.readFile(file)!, 0, own);
+    return notebook.json((cell) => {
+      const inCell = own.filter(({ span }) => notebook.cellAt(span.start) === cell);
+      return edited(cell.document.getText(), cell.start, inCell);
+    });
   }
 
   isFile(file: string): boolean {
@@ -88,14 +113,17 @@ export class Texts implements Storage {
 
   forget(file: string): void {
     this.cache.delete(file);
+    this.notebooks.delete(file);
     this.unreadable.delete(file);
   }
 
   place({ file, start, end }: Span): Place {
-    const document = this.document(file);
-    const [from, to] = [start, end].map((offset) => document?.positionAt(offset));
+    const cell = this.notebook(file)?.cellAt(start);
+    const document = cell?.document ?? this.document(file);
+    const [from, to] = [start, end].map((offset) => document?.positionAt(offset - (cell?.start ?? 0)));
     return {
       file,
+      ...(cell && { cell: cell.number }),
       line: (from?.line ?? 0) + 1,
       column: (from?.character ?? 0) + 1,
       endLine: (to?.line ?? 0) + 1,
@@ -103,16 +131,18 @@ export class Texts implements Storage {
     };
   }
 
-  /** `line` and `column` start at 1. */
-  offset(file: string, line: number, column: number): number {
-    return this.document(file)?.offsetAt({ line: line - 1, character: column - 1 }) ?? 0;
+  /** `line` and `column` start at 1. In a notebook they count within `cell`. */
+  offset(file: string, line: number, column: number, cell?: number): number {
+    const { document = this.document(file), start = 0 } = this.notebook(file)?.cell(cell) ?? {};
+    return start + (document?.offsetAt({ line: line - 1, character: column - 1 }) ?? 0);
   }
 
   /** The text of a line without its ending, or "" if there is no such line. */
-  line(file: string, line: number): string {
+  line(file: string, line: number, cell?: number): string {
     if (line < 1) return "";
-    const span = { file, start: this.offset(file, line, 1), end: this.offset(file, line + 1, 1) };
-    return this.slice(span).replace(/[\r\n]+$/, "");
+    const document = this.notebook(file)?.cell(cell)?.document ?? this.document(file);
+    const range = { start: { line: line - 1, character: 0 }, end: { line, character: 0 } };
+    return document?.getText(range).replace(/[\r\n]+$/, "") ?? "";
   }
 
   slice({ file, start, end }: Span): string {
@@ -129,7 +159,8 @@ export class Texts implements Storage {
 
   private read(file: string): string | undefined {
     try {
-      const text = this.unsaved.get(file) ?? this.storage.readFile(file);
+      const content = this.unsaved.get(file) ?? this.storage.readFile(file);
+      const text = content !== undefined && isNotebook(file) ? this.readNotebook(file, content) : content;
       if (text !== undefined && text.length > MAX_FILE_SIZE) throw new FileTooLarge();
       return text;
     } catch (error) {
@@ -137,4 +168,22 @@ export class Texts implements Storage {
       return undefined;
     }
   }
+
+  private readNotebook(file: string, json: string): string {
+    const cells = parseCells(json);
+    const other = cells.find(({ language, source }) => language && mayConstructGraph(source))?.language;
+    if (other && cells.every(({ language }) => language !== "python"))
+      throw new Error(`Its language is ${other}, and only Python notebooks are checked.`);
+    const notebook = new Notebook(cells);
+    this.notebooks.set(file, notebook);
+    return notebook.text;
+  }
+}
+
+/** `text` starts at the offset `start` of its file. */
+function edited(text: string, start: number, edits: TextEdit[]): string {
+  // From the end, so that offsets stay valid and insertions at one place keep their order.
+  return edits
+    .toSorted((a, b) => a.span.start - b.span.start || a.span.end - b.span.end)
+    .reduceRight((old, { span, text }) => old.slice(0, span.start - start) + text + old.slice(span.end - start), text);
 }

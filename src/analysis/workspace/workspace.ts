@@ -101,7 +101,7 @@ export class Workspace {
 
   /** Puts `text` in place of what the disk holds, or with `undefined` goes back to the disk. */
   setText(file: string, text: string | undefined): void {
-    const unchanged = text !== undefined && this.texts.isCached(file) && this.texts.readFile(file) === text;
+    const unchanged = text !== undefined && this.texts.isCached(file) && this.texts.content(file) === text;
     this.texts.setUnsaved(file, text);
     if (!unchanged) this.invalidate(file);
   }
@@ -140,7 +140,7 @@ export class Workspace {
 
     this.applyFocus();
     const { focused } = this;
-    this.keys = new FindingKeys(all, this.reader.syntaxOf);
+    this.keys = new FindingKeys(all, this.reader.syntaxOf, (span) => this.texts.place(span).cell);
     this.baselines = new Baselines(this.texts);
     const wanted = all.filter(this.isInFocus);
     // The baseline comes before the merge, so that a new place of an old cause is a new finding.

@@ -57,7 +57,7 @@ async function fixFiles({ workspace, root }: Checked, unsafe: boolean, hints: bo
   const refused = new Set<string>();
   const mayChange = (file: string): boolean => {
     if (!originals.has(file)) {
-      originals.set(file, workspace.texts.readFile(file) ?? "");
+      originals.set(file, workspace.texts.content(file) ?? "");
       const reason = whyNotRewritable(file);
       if (reason) warn(`${shown(file)} was not fixed: ${reason}.`);
       if (reason) refused.add(file);

@@ -7,6 +7,8 @@ import { isWithin, join, relativeTo } from "../../analysis/model/paths";
 import { groupBy } from "../../analysis/model/weak-memo";
 import { RULES } from "../../analysis/rules/catalogue";
 import { type OfferedFix, offeredFixes } from "../../analysis/workspace/report-json";
+import { isNotebook, withCell } from "../../common/notebooks";
+import { escaped, placeOnDisk } from "../../disk/notebook-file";
 import type { Result } from "./result";
 
 const ROOT = "%SRCROOT%";
@@ -15,17 +17,25 @@ const LEVELS: Record<Severity, SarifResult.level> = { error: "error", warning: "
 export function toSarif({ workspace, report, root }: Result): Log {
   const artifact = (file: string): ArtifactLocation => artifactIn(root, file);
   const region = (span: Span): Region => {
-    const { line, column, endLine, endColumn } = workspace.texts.place(span);
+    const { line, column, endLine, endColumn } = placeOnDisk(span, workspace.texts);
     return { startLine: line, startColumn: column, endLine, endColumn };
   };
-  const location = (span: Span): Location => ({
-    physicalLocation: { artifactLocation: artifact(span.file), region: region(span) },
-  });
+  const location = (span: Span): Location => {
+    const { file, ...place } = workspace.texts.place(span);
+    return {
+      physicalLocation: { artifactLocation: artifact(file), region: region(span) },
+      ...(place.cell && { properties: place }),
+    };
+  };
+  const messageAt = (span: Span, text: string) => message(withCell(text, workspace.texts.place(span)));
   const fix = ({ title, safe, edits }: OfferedFix): Fix => ({
     description: message(title),
     artifactChanges: [...groupBy(edits, ({ span }) => span.file)].map(([file, inFile]) => ({
       artifactLocation: artifact(file),
-      replacements: inFile.map(({ span, text }) => ({ deletedRegion: region(span), insertedContent: { text } })),
+      replacements: inFile.map(({ span, text }) => ({
+        deletedRegion: region(span),
+        insertedContent: { text: isNotebook(file) ? escaped(text) : text },
+      })),
     })),
     properties: { safe },
   });
@@ -63,12 +73,12 @@ export function toSarif({ workspace, report, root }: Result): Log {
           ruleId: finding.rule,
           ruleIndex: RULES.findIndex(({ id }) => id === finding.rule),
           level: LEVELS[finding.severity],
-          message: message(finding.message),
+          message: messageAt(finding.span, finding.message),
           locations: [location(finding.span)],
           relatedLocations: finding.related.map((related, id) => ({
             id,
             ...location(related.span),
-            message: message(related.message),
+            message: messageAt(related.span, related.message),
           })),
           partialFingerprints: { "superstep/v1": workspace.keys.fingerprint(finding, root) },
           fixes: offeredFixes(finding, workspace).map(fix),

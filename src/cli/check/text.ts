@@ -4,6 +4,7 @@ import type { Finding } from "../../analysis/model/finding";
 import type { Graph, Span } from "../../analysis/model/graph";
 import type { Texts } from "../../analysis/workspace/texts";
 import { terminalOptions } from "../../recording/text/printer";
+import { lineName } from "../../common/notebooks";
 import { printable } from "../../common/printable";
 import { shown } from "../../disk/check-paths";
 import { fixAdvice, printedFindings, type Result, summary } from "./result";
@@ -55,21 +56,21 @@ function note(span: Span, text: string, texts: Texts): string {
 }
 
 function position(span: Span, texts: Texts): string {
-  const { file, line, column } = texts.place(span);
-  return `${printable(shown(file))}:${line}:${column}`;
+  const place = texts.place(span);
+  return `${lineName(printable(shown(span.file)), place)}:${place.column}`;
 }
 
 /** The span's first line between its neighbours. Long lines are cut to the part around the span. */
 function frame(span: Span, texts: Texts): string {
-  const { file, line, column, endLine, endColumn } = texts.place(span);
-  const own = texts.line(file, line);
+  const { file, cell, line, column, endLine, endColumn } = texts.place(span);
+  const own = texts.line(file, line, cell);
   const left = column > MAX_LINE * 0.75 ? column - MAX_LINE / 4 : 0;
   const visible = (text: string, upTo = Infinity): string =>
     text.slice(left, Math.min(upTo, left + MAX_LINE)).replace(/[^\t]+/g, printable);
   const markAt = (at: number): { line: number; column: number } => ({ line, column: visible(own, at - 1).length + 1 });
 
   const first = Math.max(line - 1, 1);
-  const around = Array.from({ length: line + 2 - first }, (_, index) => visible(texts.line(file, first + index)));
+  const around = Array.from({ length: line + 2 - first }, (_, index) => visible(texts.line(file, first + index, cell)));
   const marks = { start: markAt(column), end: markAt(endLine === line ? endColumn : own.length + 1) };
   const source = "\n".repeat(first - 1) + around.join("\n");
   return codeFrameColumns(source, marks, { linesAbove: 1, linesBelow: 1, forceColor: colors.isColorSupported });

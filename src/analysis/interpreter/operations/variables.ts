@@ -7,6 +7,7 @@ import { Provenance } from "../core/provenance";
 import { type Binding, notifyStored, type Scope } from "../core/scope";
 import { type Leaf, leavesOf, UNDEFINED, usedAt, type Value } from "../core/values";
 import { choice, guarded, narrow, replaceLeaves, widen } from "./choices";
+import { isRedefined, noteRedefinition } from "./redefinitions";
 import { keysOf } from "./taint";
 
 /** Whether `value` is plain data, not a function, an instance or a library object. */
@@ -46,6 +47,7 @@ export function readVariable(m: Machine, scope: Scope, name: string, span: Span)
   const binding = owner?.bindings.get(name);
   if (!owner || !binding) return undefined;
   if (binding.pending) evaluateLazyBinding(m, owner, binding, binding.pending, name, span);
+  if (!owner.parent && isRedefined(m, binding)) m.activity.isUncacheable = true;
   const value = narrow(binding.value, m.path);
   if (!m.activity.captures?.described.has(binding)) m.provenance.add(binding.provenance);
   if (binding.setBy !== m.activity && (value.kind === "choice" || isData(value))) {
@@ -64,6 +66,7 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   const old = guard.length > 0 ? (readVariable(m, owner, name, span) ?? UNDEFINED) : UNDEFINED;
   const settled = binding.setBy === m.activity && !binding.pending;
   const earlier = settled ? binding.value : old;
+  noteRedefinition(m, owner, binding);
   // The new value keeps its conditions, so that the code which follows on this path reads only that value.
   binding.value = guarded(guard, widen(m, value, span), guard.length > 0 ? widen(m, earlier, span) : earlier);
   binding.pending = undefined;

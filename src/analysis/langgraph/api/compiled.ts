@@ -45,6 +45,9 @@ export abstract class Compiled extends Native {
   private saver?: SaverValue;
   /** The keys for which an invocation gives messages. */
   readonly messageKeys = new Set<string>();
+  /** `m.work` when the graph was compiled, and when code outside a node first ran it. */
+  readonly compiledAt: number;
+  firstRunAt?: number;
   variable?: string;
   /** Every variable and property that has held the graph. */
   readonly names = new Set<string>();
@@ -75,6 +78,7 @@ export abstract class Compiled extends Native {
       usedAsSubgraph: false,
     };
     this.creation = call.m.creation();
+    this.compiledAt = call.m.work;
     this.frame = call.m.activity.frame;
     builder.compilations.push(this);
     compiledIn(call.m).push(this);
@@ -174,6 +178,7 @@ export abstract class Compiled extends Native {
       if (action === "run") this.runInNode(call, parts.isAsync ?? true);
       return this.resultOf(call, parts);
     }
+    if (action === "run" && kind === "entry") this.firstRunAt ??= m.work;
     const turn = turnOf(m, this, input, config, span);
     described.thread = threadIdentity(turn.thread);
     described.isInLoop = loops.length > this.creation.loops;

@@ -3,6 +3,7 @@ import type { Frame, Machine } from "../../interpreter/core/machine";
 import { Provenance } from "../../interpreter/core/provenance";
 import { type Native, unknownAt } from "../../interpreter/core/values";
 import { singleValue } from "../../interpreter/operations/choices";
+import { asOf } from "../../interpreter/operations/redefinitions";
 import { ResultCache } from "../../interpreter/operations/result-cache";
 import type {
   Behaviour,
@@ -88,6 +89,12 @@ function subgraphCacheKey(m: Machine, builder: Builder): string | undefined {
   return JSON.stringify([nodes.length, edges.length, routers.length, complete, isLeftToServer, uses]);
 }
 
+/** When a notebook first runs the graph, or else compiles it. A subgraph runs with its parent, and has no moment. */
+function momentOf({ compilations }: Builder): number | undefined {
+  const run = compilations.find(({ firstRunAt }) => firstRunAt !== undefined);
+  return run?.firstRunAt ?? compilations.find((compiled) => !compiled.summary().usedAsSubgraph)?.compiledAt;
+}
+
 const subgraphs = new ResultCache<Graph>(0);
 
 /** Assembles each builder once, however many graphs have it as a subgraph. */
@@ -105,7 +112,7 @@ export class Assembler {
       const graph = m.withProvenance(provenance, () =>
         subgraphs.getOrCompute(m, builder.span, subgraphCacheKey(m, builder), () => {
           m.provenance.add(builder.creation.provenance);
-          const assembled = this.assemble(builder);
+          const assembled = asOf(m, momentOf(builder), () => this.assemble(builder));
           builder.finish?.(assembled);
           m.frontEnd.finish?.(m, assembled);
           return [assembled, assembled.unknown.length === 0];

@@ -1,0 +1,36 @@
+// A notebook gives one name several values from top to bottom, and a graph's functions see those of the time when it runs.
+import { isNotebook } from "../../../common/notebooks";
+import { memo } from "../../model/weak-memo";
+import type { Machine } from "../core/machine";
+import type { Binding, Scope } from "../core/scope";
+import type { Value } from "../core/values";
+
+/** The values that each top-level variable of a notebook has had. `until` is `m.work` when the next one came. */
+const historyIn = memo((_m: Machine) => new Map<Binding, { value: Value; until: number }[]>());
+
+/** Call before `binding` of the scope `owner` is assigned again. */
+export function noteRedefinition(m: Machine, owner: Scope, binding: Binding): void {
+  if (owner.parent || m.activity.kind !== "entry" || !isNotebook(owner.module.syntax.file)) return;
+  const history = historyIn(m);
+  history.set(binding, [...(history.get(binding) ?? []), { value: binding.value, until: m.work }]);
+}
+
+export function isRedefined(m: Machine, binding: Binding): boolean {
+  return historyIn(m).has(binding);
+}
+
+/** Calls `run` with a notebook's variables as they were when `m.work` was `moment`. */
+export function asOf<T>(m: Machine, moment: number | undefined, run: () => T): T {
+  const latest = new Map<Binding, Value>();
+  for (const [binding, history] of historyIn(m)) {
+    const then = history.find(({ until }) => moment !== undefined && until > moment);
+    if (!then) continue;
+    latest.set(binding, binding.value);
+    binding.value = then.value;
+  }
+  try {
+    return run();
+  } finally {
+    for (const [binding, value] of latest) binding.value = value;
+  }
+}
