@@ -37,7 +37,9 @@ function fewerMessages(wiring: Wiring, node: GraphNode, { name: { text: key } }:
   const writes = node.outcomes
     .filter(({ command }) => !command?.parent)
     .flatMap(({ writes }) => writes)
-    .filter((write) => write.key.text === key && write.isSelection && !write.overwrite && !write.messages);
+    .filter(
+      (write) => write.key.text === key && write.isSelection && !write.overwrite && (write.messages ?? "new") === "new",
+    );
   if (
     writes.length === 0 ||
     node.mutations.some((change) => change.key === key && change.kind !== "assign") ||

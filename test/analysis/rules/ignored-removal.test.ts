@@ -26,6 +26,11 @@ testRule("ignored-removal", {
     trim_messages: `
       from langchain_core.messages import trim_messages
       after(lambda state: {"messages": «trim_messages(state["messages"], max_tokens=9)»})`,
+    "both ends around a summary": `after(lambda s: {"messages": «s["messages"][:1] + [AIMessage("…")] + s["messages"][-1:]»})`,
+    "a summary and the last few": `after(lambda s: {"messages": «[AIMessage("…"), *s["messages"][-4:]]»})`,
+    "the last message and an answer": `after(lambda s: {"messages": [s["messages"][-1], AIMessage("a")]})`,
+    "all the messages and an answer": `after(lambda s: {"messages": s["messages"] + [AIMessage("a")]})`,
+    "a replacement of the last message": `after(lambda s: {"messages": s["messages"][:-1] + [AIMessage("a", id=known_id)]})`,
     "all the messages": `after(lambda state: {"messages": [each for each in state["messages"]]})`,
     removals: `after(lambda state: {"messages": [RemoveMessage(id=each.id) for each in state["messages"][:-2]]})`,
     Overwrite: `after(lambda state: {"messages": Overwrite(state["messages"][-2:])})`,

@@ -104,17 +104,21 @@ function originOf(m: Machine, value: Leaf, key: string): WriteOrigin {
   return origin === "derived" && value.kind === "opaque" && !value.pure && !value.place ? "unknown" : origin;
 }
 
-/** Whether the value holds some of the key's old items as they are, and nothing else. */
+/** Whether the value holds some of the key's old items as they are, and nothing else but new messages. */
 function isSelection(value: Leaf, key: string): boolean {
   const isOld = (part: Value | undefined) => part?.kind === "opaque" && part.place?.key === key && !part.detached;
   if (value.kind === "opaque") {
     const isTrimmed = value.library && namesMessageSelection(value.madeBy ?? "") && value.keys.join() === key;
     return Boolean(isTrimmed || (value.isSelection && isOld(value)));
   }
-  if (value.kind !== "list" || !value.items.every((item) => isOld(item.value))) return false;
+  const isNew = (part: Value) => isMessage(part) && !(part instanceof Message && part.id);
+  const old = value.kind === "list" ? value.items.filter((item) => !isNew(item.value)) : [];
+  if (!old.every((item) => isOld(item.value))) return false;
   const isWhole = ({ value, spread, each, when }: Item) =>
     spread ? value.kind === "opaque" && !value.isSelection : each !== undefined && when.length <= 1;
-  return value.items.some((item) => returnsOldItems(item, key)) && !value.items.some(isWhole);
+  // A slice of one item is held as an item that may be absent. One alone may only pass the last message on.
+  const singles = old.filter(({ spread, each, when }) => !spread && !each && when.length > 0);
+  return (singles.length > 1 || old.some((item) => returnsOldItems(item, key))) && !old.some(isWhole);
 }
 
 function strongest(origins: WriteOrigin[]): WriteOrigin {
