@@ -195,6 +195,16 @@ describe("diagnostics", () => {
     await client.close("record.py");
   });
 
+  test("cover an agent with lenses", async () => {
+    await client.open("agent.py", 'from langchain.agents import create_agent\nhelper = create_agent("openai:a")\n');
+    const lenses = await client.ask<CodeLens[]>("codeLens", "agent.py");
+    expect(lenses.map(({ command }) => command!.title)).toEqual(["Debug Graph", "Show Graph"]);
+    expect(lenses[0]!.command!.arguments).toMatchObject([
+      { line: 2, exportedAs: "helper", inputTemplate: '{"messages":[{"role":"user","content":""}]}' },
+    ]);
+    await client.close("agent.py");
+  });
+
   test("say that a file is too large to check", async () => {
     await client.open("huge.ts", SINGLE + " ".repeat(5_000_000));
     expect((await client.diagnostics("huge.ts"))[0]?.message).toContain("larger than 5 MB");

@@ -210,9 +210,13 @@ function returnedBySubgraph(node: GraphNode, wiring: Wiring): Report[] {
   });
   if (channels.length === 0) return [];
   const keys = listed(channels.map(({ name }) => name.text));
+  // An agent has no input schema to change.
+  const advice = node.subgraph?.kind
+    ? "Call it in a node that returns only what is new"
+    : `Leave ${keys} out of its input schema`;
   return [
     {
-      message: `The subgraph ${named(node.name.text)} is given ${keys} and hands back what it was given, so ${consequence(channels)}. Leave ${keys} out of its input schema, or use a reducer that drops repeats.`,
+      message: `The subgraph ${named(node.name.text)} is given ${keys} and hands back what it was given, so ${consequence(channels)}. ${advice}, or use a reducer that drops repeats.`,
       span: node.name.span,
       cause: {
         id: `handed back ${spanId(wiring.graph.span)} ${channels[0]!.name.text}`,

@@ -7,7 +7,7 @@ import { groupBy, memo } from "../model/weak-memo";
 import { unplanned } from "../schedule/schedule";
 import { type RuleId, RULES } from "./catalogue";
 import { toFix } from "./support/fixes";
-import { appliesTo } from "./support/kinds";
+import { appliesTo, isOnlyUnderTest } from "./support/kinds";
 import { behavioursOf, type Report } from "./support/rule";
 
 const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
@@ -28,7 +28,8 @@ const checkAlone = memo((graph: Graph) => {
   for (const { id: rule, severity, check } of RULES) {
     if (!appliesTo(rule, graph)) continue;
     try {
-      reports.push(...check(graph).map((report) => ({ ...report, rule, severity: report.severity ?? severity })));
+      const found = check(graph).filter(({ span }) => !isOnlyUnderTest(graph, span));
+      reports.push(...found.map((report) => ({ ...report, rule, severity: report.severity ?? severity })));
     } catch (error) {
       failures.push({ rule, graph, error });
     }

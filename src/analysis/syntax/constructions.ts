@@ -29,39 +29,41 @@ const NAMED_IMPORTS = [
   /\{(?<names>[^{}]*)\}\s*(?:from|=\s*(?:await\s+import|require)\s*\()\s*["'](?<module>[^"']+)/g,
 ];
 
-function mayMakeGraph(text: string): boolean {
-  return text.search(MAKER) >= 0 && LIBRARY.test(text);
+/** Imports of a whole module. `local` is the name that it gets, unless Python's dotted name stays. */
+const MODULE_IMPORTS = [
+  /^[ \t]*import[ \t]+(?<module>[\w.]+)(?:[ \t]+as[ \t]+(?<local>\w+))?/gm,
+  /\bfrom[ \t]+(?<parent>\w+)[ \t]+import[ \t]+(?<module>\w+)(?:[ \t]+as[ \t]+(?<local>\w+))?/g,
+  /\b(?:as|const|let|var)\s+(?<local>[\w$]+)\s*(?:from|=\s*(?:await\s+import|require)\s*\()\s*["'](?<module>[^"']+)/g,
+];
+
+function groupsOf(text: string, patterns: RegExp[]): Partial<Record<string, string>>[] {
+  return patterns.flatMap((pattern) => [...text.matchAll(pattern)].map(({ groups }) => groups!));
 }
 
-/** The local names of those functions. Projects and other libraries have functions of the same names. */
+/** How the file spells those functions. Projects and other libraries have functions of the same names. */
 function importedMakers(text: string): Set<string> {
-  const imports = NAMED_IMPORTS.flatMap((pattern) => [...text.matchAll(pattern)].map(({ groups }) => groups!));
-  return new Set(
-    imports.flatMap(({ module = "", names = "" }) =>
-      [...names.matchAll(MAKER)].flatMap(([, name = "", alias]) => (MAKERS[name]?.test(module) ? (alias ?? name) : [])),
+  if (!LIBRARY.test(text) || text.search(MAKER) < 0) return new Set();
+  const byName = groupsOf(text, NAMED_IMPORTS).flatMap(({ module = "", names = "" }) =>
+    [...names.matchAll(MAKER)].flatMap(([, name = "", alias]) => (MAKERS[name]?.test(module) ? (alias ?? name) : [])),
+  );
+  const asMembers = groupsOf(text, MODULE_IMPORTS).flatMap(({ parent, module = "", local = module }) =>
+    Object.entries(MAKERS).flatMap(([name, home]) =>
+      home.test(parent ? `${parent}.${module}` : module) ? `${local}.${name}` : [],
     ),
   );
-}
-
-function mayCallMaker(text: string): boolean {
-  return importedMakers(text).size > 0 || Object.keys(MAKERS).some((name) => text.includes(`.${name}(`));
+  return new Set([...byName, ...asMembers]);
 }
 
 /** The calls that make a prebuilt agent or an entrypoint. */
 export function prebuiltConstructions(text: string, calls: CallExpression[]): ModuleSyntax["constructions"] {
-  if (!mayMakeGraph(text)) return [];
   const imported = importedMakers(text);
-  return calls.flatMap((call) => {
-    const [last = "", owner] = describe(call.callee).split(".").reverse();
-    const isMember = owner !== undefined && Object.hasOwn(MAKERS, last) && !/^(self|cls|this)$/.test(owner);
-    const certain = owner === undefined && imported.has(last);
-    return certain || isMember ? { span: spanOf(call), certain, isPrebuilt: true } : [];
-  });
+  const making = imported.size > 0 ? calls.filter(({ callee }) => imported.has(describe(callee))) : [];
+  return making.map((call) => ({ span: spanOf(call), certain: true, isPrebuilt: true }));
 }
 
 /** Whether a file is worth parsing. */
 export function mayConstructGraph(text: string): boolean {
-  return text.includes("StateGraph") || buildsAndCompiles(text) || (mayMakeGraph(text) && mayCallMaker(text));
+  return text.includes("StateGraph") || buildsAndCompiles(text) || importedMakers(text).size > 0;
 }
 
 /** The calls of classes in a file that builds a graph without naming `StateGraph`. */

@@ -23,7 +23,8 @@ export const langGraph: Domain = {
 
   cutShort(m, activity, span) {
     for (const builder of buildersOf(m)) {
-      if (builder.creation.activity !== activity) continue;
+      // What a library builds is whole at once.
+      if (builder.creation.activity !== activity || builder.finish) continue;
       builder.cutShort = true;
       builder.escape(unknownAt(span, "The code is too large to follow to its end"));
     }

@@ -170,6 +170,12 @@ export class KnownReducer extends Native {
 
 export const messagesReducer = new KnownReducer("messages");
 
+/** Python's `Runtime`, which is the same for every task of a run. */
+export function runtimeOf(m: Machine, span: Span): Opaque {
+  const reason = "it comes from the run's configuration";
+  return m.opaque(span, reason, { subject: "<runtime>", origin: { kind: "input" }, pure: true, role: "runtime" });
+}
+
 export const interrupt = builtin((call) => {
   const { m, span, args } = call;
   m.activity.interrupts.push(spanOf(span));

@@ -23,6 +23,9 @@ const MAX_VARIANTS = 8;
 /** Steps for further builds, while they repeat a shape: about what one costly node may take. */
 const MAX_REPEAT_WORK = 150_000;
 
+/** Steps for the importers of an agent. They cannot add to it, so only a few short callers are worth running. */
+const MAX_AGENT_IMPORTER_WORK = 50_000;
+
 /** A construction of a graph in the source. */
 interface Site {
   span: Span;
@@ -218,7 +221,8 @@ function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[], ne
   );
   // All are marked as entry files before any runs, since one importer may import another.
   for (const { file } of importers) if (!m.modules.has(file)) m.entryFiles.add(file);
-  for (const importer of importers) runImporter(m, uncalled, importer);
+  const limit = exported.every(({ isPrebuilt }) => isPrebuilt) ? m.work + MAX_AGENT_IMPORTER_WORK : Infinity;
+  for (const importer of importers) runImporter(m, uncalled, importer, limit);
   // An exported builder that no file of the project imports is meant for a server to compile as it is.
   const served = sites.flatMap((site) => (site.exportedAs ? site.builders() : []));
   for (const builder of served) builder.isLeftToServer ||= !needed && exhaustive && importers.length === 0;

@@ -102,7 +102,9 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   });
 }
 
-export function runImporter(m: Machine, uncalled: UncalledFunctions, { file, mention }: Importer): void {
+/** Starts nothing more once `m.work` has reached `limit`. */
+export function runImporter(m: Machine, uncalled: UncalledFunctions, { file, mention }: Importer, limit: number): void {
+  if (m.work >= limit) return;
   const syntax = m.sources.load(file);
   if (typeof syntax === "string" || !m.entryFiles.has(file)) return;
   if (!m.modules.has(file)) loadModule(m, syntax);
@@ -111,6 +113,6 @@ export function runImporter(m: Machine, uncalled: UncalledFunctions, { file, men
       const text = span.file === file ? m.textOf(span) : "";
       return mention.test(text) || m.frontEnd.building.test(text) || INVOKES.test(text);
     },
-    () => false,
+    () => m.work >= limit,
   );
 }

@@ -6,7 +6,7 @@ import { plainCall } from "../../interpreter/operations/arguments";
 import { anyOf } from "../../interpreter/operations/choices";
 import type { Span } from "../../model/graph";
 import { swallowingHandler } from "../api/handlers";
-import { Command, Message, MessagesNode } from "../api/values";
+import { Command, Message, MessagesNode, runtimeOf } from "../api/values";
 import { runMessagesNode } from "../tasks/updates";
 
 function updateOf({ m, span }: Call, keys: string[]): Value {
@@ -30,8 +30,7 @@ class Request extends Native {
     // LangChain.js gives a wrapper a copy of the state, and always some context.
     if (m.frontEnd.language !== "python") return undefined;
     if (key === "state") return this.state;
-    const details = { subject: "<runtime>", origin: { kind: "input" }, pure: true, role: "runtime" } as const;
-    return key === "runtime" ? m.opaque(span, "it comes from the run's configuration", details) : undefined;
+    return key === "runtime" ? runtimeOf(m, span) : undefined;
   }
 }
 

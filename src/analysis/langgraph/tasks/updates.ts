@@ -25,7 +25,17 @@ import { reachable } from "../../interpreter/operations/taint";
 import { END, type Name, type Outcome, type Span, type Unknown } from "../../model/graph";
 import { spanOf } from "../../model/span";
 import { namesAHandoff } from "../../syntax/conventions";
-import { Command, isMessage, Message, messageClassOf, type MessagesNode, PARENT, Runnable, Send } from "../api/values";
+import {
+  Command,
+  isMessage,
+  Message,
+  messageClassOf,
+  type MessagesNode,
+  PARENT,
+  Runnable,
+  runtimeOf,
+  Send,
+} from "../api/values";
 import { typeOf, type Update, writesOf } from "../api/writes";
 import type { OutcomeDraft, Result } from "./behaviour";
 import { destinationsOf } from "./targets";
@@ -48,7 +58,8 @@ function isPlainToolUpdate(m: Machine, result: Leaf): result is ObjectValue {
 
 /** Whether a tool may do more than give a result. Running the others would show nothing. */
 function isWorthRunning(m: Machine, { scope, syntax }: FunctionValue): boolean {
-  return /\bCommand\b|\binterrupt\(/.test(scope.module.syntax.text) || /\bToolMessage\b/.test(m.textOf(syntax));
+  const inBody = m.frontEnd.injected ? /\bToolMessage\b|\bruntime\.context\b/ : /\bToolMessage\b/;
+  return /\bCommand\b|\binterrupt\(/.test(scope.module.syntax.text) || inBody.test(m.textOf(syntax));
 }
 
 export function unfollowedNode(m: Machine, unknown: (what: string) => Unknown): OutcomeDraft[] {
@@ -163,6 +174,7 @@ export function runMessagesNode(node: MessagesNode, { m, span, args: [state = UN
     if (action.kind !== "function" || !isWorthRunning(m, action)) continue;
     const result = callValue(action, {
       ...plainCall(m, span, []),
+      named: m.frontEnd.injected && m.object(span, { runtime: runtimeOf(m, span) }),
       more: m.opaque(span, "it is given to a tool"),
       use: "returned",
     });

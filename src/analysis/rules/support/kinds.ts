@@ -1,5 +1,5 @@
 // Which rules apply to the graphs that a library builds.
-import type { Graph } from "../../model/graph";
+import type { Graph, Span } from "../../model/graph";
 
 /** These judge how a graph is wired, and the project cannot change an agent's wiring. */
 const NOT_FOR_AGENTS = [
@@ -27,4 +27,11 @@ const FOR_ENTRYPOINTS = [
 
 export function appliesTo(rule: string, { kind }: Graph): boolean {
   return kind === "entrypoint" ? FOR_ENTRYPOINTS.includes(rule) : kind !== "agent" || !NOT_FOR_AGENTS.includes(rule);
+}
+
+const TEST_FILE = /\.(test|spec)\.\w+$|\/test_[^/]*$|_test\.\w+$/;
+
+/** A test often gives one tool or middleware a bare agent, which says nothing about the agents that really use it. */
+export function isOnlyUnderTest({ kind, span }: Graph, place: Span): boolean {
+  return kind === "agent" && place.file !== span.file && TEST_FILE.test(span.file);
 }

@@ -1,6 +1,7 @@
 // The rules for every graph, on agents and entrypoints.
+import { expect, test } from "vitest";
 import type { RuleId } from "../../../../src/analysis/rules/catalogue";
-import { afterPrelude, testRule, withImports } from "../../rules/support/check";
+import { afterPrelude, check, testRule, withImports } from "../../rules/support/check";
 import { testFixes } from "../../rules/support/fixes";
 import { PRELUDES } from "./preludes";
 
@@ -58,6 +59,17 @@ onAgents("unknown-key", {
       create_agent(model, [save], middleware=[elsewhere()])`,
     "a misspelt input": `create_agent(model).invoke({«"message"»: ["Hi"]})`,
   },
+});
+
+test.each([
+  ["main.py", ["unknown-key"]],
+  ["test_save.py", []],
+])("a tool that only %s gives to an agent", async (file, rules) => {
+  const findings = await check({
+    "tools.py": `from langgraph.types import Command\ndef save():\n  return Command(update={"draft": ""})`,
+    [file]: `from langchain.agents import create_agent\nfrom tools import save\ncreate_agent("a", [save])`,
+  });
+  expect(findings.map(({ rule }) => rule)).toEqual(rules);
 });
 
 onAgents("missing-checkpointer", {
@@ -183,6 +195,13 @@ onAgents("async-mismatch", {
 
 onAgents("missing-context", {
   python: {
+    "a tool": `
+      @tool
+      def account(kind, runtime):
+          return runtime.context.user
+      agent = create_agent(model, [account])
+      agent.«invoke({})»
+      agent.invoke({}, context={"user": "a"})`,
     "a prompt": `
       @dynamic_prompt
       def prompt(request):

@@ -116,7 +116,46 @@ const AGENTS: Record<Language, Record<string, string>> = {
   },
 };
 
+/** Each on its own, since one that needs a `tools` node would hide that of another. */
+const ALONE: Record<Language, string[]> = {
+  javascript: [
+    "humanInTheLoopMiddleware({ interruptOn: {} })",
+    "modelRetryMiddleware()",
+    "toolRetryMiddleware()",
+    "toolEmulatorMiddleware()",
+    "toolErrorMiddleware({ onError: () => '' })",
+    "todoListMiddleware()",
+    "toolCallLimitMiddleware({ runLimit: 1 })",
+    "anthropicPromptCachingMiddleware()",
+    "bedrockPromptCachingMiddleware()",
+  ],
+  python: [
+    "HumanInTheLoopMiddleware({'look': True})",
+    "ModelRetryMiddleware()",
+    "ToolRetryMiddleware()",
+    "ContextEditingMiddleware()",
+    "LLMToolEmulator(model=model)",
+    "ToolErrorMiddleware(lambda error, request: '')",
+    "TodoListMiddleware()",
+    "FilesystemFileSearchMiddleware(root_path='.')",
+    "ModelRefusalMiddleware()",
+    "ToolCallLimitMiddleware(run_limit=1)",
+    "PIIMiddleware('email')",
+  ],
+};
+
 describe.each(["javascript", "python"] as const)("in %s", (language) => {
+  test.each(ALONE[language])("the nodes of %s", async (made) => {
+    const code =
+      language === "python"
+        ? `agent = create_agent(model, middleware=[${made}])`
+        : `const agent = createAgent({ model, middleware: [lc.${made}] });`;
+    const program = programOf(language, code);
+    const { output, error } = await RUNNERS[language](program + dedent(PRINT_SHAPE[language]));
+    expect(error).toBeUndefined();
+    expect(nodesOf((await graphsIn(language, program))[0]!)).toEqual(JSON.parse(output)[0]);
+  });
+
   test.each(Object.entries(AGENTS[language]))("%s", async (_name, code) => {
     const program = programOf(language, code);
     const { output, error } = await RUNNERS[language](program + dedent(PRINT_SHAPE[language]));
@@ -194,6 +233,8 @@ test.each([
   ["python", "import langchain\ndef create_agent(): ...\nagent = create_agent()", 0],
   ["python", "from langchain.agents import (\n  create_agent as make,\n)\nagent = make(model)", 1],
   ["python", "import langchain.agents\ndef build():\n  return langchain.agents.create_agent(model)", 1],
+  ["python", "from langgraph import prebuilt as made\nmade.create_react_agent(model, [])", 1],
+  ["python", "import langchain, helpers\nhelpers.create_agent(model)", 0],
   ["javascript", 'import { createReactAgent } from "langchain/agents";\ncreateReactAgent({});', 0],
   ["javascript", 'const { createAgent: make } = await import("langchain");\nmake({ model });', 1],
 ] as const)("%s: %j has %i agents", async (language, text, count) => {

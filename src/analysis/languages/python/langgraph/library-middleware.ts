@@ -31,6 +31,7 @@ export const LANGCHAIN_MIDDLEWARE: Record<string, LibraryMiddleware> = {
     hooks: { before_model: ["messages"], after_model: ["messages"] },
     jumps: { before_model: ["end"] },
     keys: ["pii_input_fingerprints"],
+    needsToolsNode: true,
   },
   ShellToolMiddleware: {
     hooks: { before_agent: ["shell_session_resources"], after_agent: [] },

@@ -13,6 +13,7 @@ import {
   Overwrite,
   PARENT,
   Runnable,
+  runtimeOf,
   Send,
   toolsCondition,
 } from "../../../langgraph/api/values";
@@ -128,14 +129,7 @@ const send = new Type("Send", "other", {
 
 const runnableConfig = new Type("RunnableConfig", "other", { call: makeDict });
 
-const getRuntime = builtin(({ m, span }) =>
-  m.opaque(span, "it comes from the run's configuration", {
-    subject: "<runtime>",
-    origin: { kind: "input" },
-    pure: true,
-    role: "runtime",
-  }),
-);
+const getRuntime = builtin(({ m, span }) => runtimeOf(m, span));
 
 const ENDS = { START: constant(START), END: constant(END) };
 const CHAT: Record<string, Export> = {
