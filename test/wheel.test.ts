@@ -1,5 +1,4 @@
 // The wheel as a Python team gets it: outside the checkout, with no Node on PATH, and under a project of ES modules.
-import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { pythonEnvironment } from "../scripts/environments";

@@ -41,7 +41,8 @@ export function updateBaselines({ workspace, report }: Checked, paths: string[])
     );
     for (const finding of byBaseline.get(path) ?? []) {
       const { key, repeat } = keys.of(finding);
-      if (repeat >= (after.get(keyText(key))?.length ?? 0)) after.set(keyText(key), Array(repeat + 1).fill(key));
+      if (repeat >= (after.get(keyText(key))?.length ?? 0))
+        after.set(keyText(key), Array<FindingKey>(repeat + 1).fill(key));
     }
     return { path, after, added: surplus(after, entries), removed: surplus(entries, after) };
   });
