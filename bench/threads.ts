@@ -33,6 +33,13 @@ function megabytesOf(pid: number): number {
   }
 }
 
+/** The CPU time of this process's finished descendants, on Linux, which counts it in hundredths of a second. */
+function secondsOfChildren(): number {
+  if (process.platform !== "linux") return NaN;
+  const [user, system] = fs.readFileSync("/proc/self/stat", "utf8").split(") ").at(-1)!.split(" ").slice(13, 15);
+  return (Number(user) + Number(system)) / 100;
+}
+
 async function measure(language: "JavaScript" | "Python", database: "SQLite" | "PostgreSQL"): Promise<void> {
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "superstep-bench-"));
   const cluster = database === "PostgreSQL" ? await startPostgres() : undefined;
@@ -47,18 +54,20 @@ async function measure(language: "JavaScript" | "Python", database: "SQLite" | "
       execute(python ?? process.execPath, [program, source, thread, `${steps}`], { cwd });
     const flags = ["threads", source, "--program", program, ...(python ? ["--python", python] : [])];
     let peak = 0;
-    async function threads(...more: string[]): Promise<number> {
-      const times = [];
+    async function threads(...more: string[]): Promise<{ wall: number; processor: number }> {
+      const [walls, processors]: [number[], number[]] = [[], []];
       peak = 0;
-      while (times.length < REPEATS) {
+      while (walls.length < REPEATS) {
+        const before = secondsOfChildren();
         const running = execute(process.execPath, [cli, ...flags, ...more], { cwd });
         const sampler = setInterval(
           () => (peak = Math.max(peak, megabytesOf(running.child.pid!))),
           SAMPLE_MILLISECONDS,
         );
-        times.push(await time(() => running.finally(() => clearInterval(sampler))));
+        walls.push(await time(() => running.finally(() => clearInterval(sampler))));
+        processors.push(secondsOfChildren() - before);
       }
-      return median(times) / 1000;
+      return { wall: median(walls) / 1000, processor: median(processors) };
     }
 
     await write("short", 3);
@@ -71,10 +80,14 @@ async function measure(language: "JavaScript" | "Python", database: "SQLite" | "
       await client.end();
     } else new (require("better-sqlite3"))(source).exec(COPY).close();
     const label = `${language}, ${database}:`;
-    report(`${label} start-up, as a list of one thread`, startUp, "s");
-    report(`${label} the newest 50 of 100,000, beyond that`, (await threads()) - startUp, "s", 1);
+    const listing = await threads();
+    report(`${label} start-up, as a list of one thread`, startUp.wall, "s");
+    report(`${label} the newest 50 of 100,000, beyond that`, listing.wall - startUp.wall, "s", 1);
+    report(`${label} CPU time for that, without the server's`, listing.processor - startUp.processor, "s");
     await write("long", STEPS);
-    report(`${label} record 1,000 steps, with start-up`, await threads("--thread", "long", "--out", "out"), "s", 10);
+    const opening = await threads("--thread", "long", "--out", "out");
+    report(`${label} record 1,000 steps, with start-up`, opening.wall, "s", 10);
+    report(`${label} CPU time for that, without the server's`, opening.processor, "s");
     if (peak > 0) report(`${label} memory for that, of all processes`, peak, "MB", 1000);
     if (!cluster) report(`${label} the file`, fs.statSync(source).size / 1e6, "MB");
     report(`${label} the machine's load average`, os.loadavg()[0]!, "");

@@ -64,6 +64,8 @@ export interface StoredCheckpoint extends CheckpointKey {
   /** The writes of the superstep that follows, LangGraph's own included. */
   writes: [task: string, channel: string, value: Ref][];
   view: CheckpointView;
+  /** Why the graph could not read it. `view` then has the values as they are stored. */
+  refusal?: Failure;
   /** The parent's state as the call that made this checkpoint restored it, where that can differ from what it was. */
   restored?: CheckpointView["state"];
   /** After the writes of a Command that was given as input. */

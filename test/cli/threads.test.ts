@@ -143,6 +143,30 @@ describe.each<Language>(["javascript", "python"])("threads of a SQLite file, in 
   });
 });
 
+it("reads a Python script's own classes, and says where its schema refuses the stored state", async () => {
+  const script = `import sqlite3
+from pydantic import BaseModel
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, StateGraph
+class Order(BaseModel):
+    item: str
+class State(BaseModel):
+    order: Order | None = None
+    count: int = 0
+steps = [("take", lambda state: {"order": Order(item="tea")}), ("miscount", lambda state: {"count": "x"}), ("end", lambda state: {})]
+builder = StateGraph(State).add_sequence(steps).add_edge(START, "take")
+saver = SqliteSaver(sqlite3.connect("shop.db", check_same_thread=False))
+builder.compile(checkpointer=saver).invoke({"count": 1}, {"configurable": {"thread_id": 7}})
+`;
+  const project = { ...projects.python, cwd: makeProject({ "shop.py": script }, null) };
+  expect((await run(project.python!, ["shop.py"], project)).stderr).toContain("ValidationError");
+  const { stdout } = await threads(project, ["shop.db", "--program", "shop.py", "--thread", "7"]);
+  expect(stdout).toMatch(
+    /refuses the state after superstep 2.*ValidationError: .* count Input should be a valid integer/,
+  );
+  expect(stdout).toMatch(/result +Order \{item: "tea"\}.*r1 did not finish superstep 3 \(end\)/s);
+});
+
 const ONE_NODE = `from langgraph.graph import START, MessagesState, StateGraph
 agent = StateGraph(MessagesState).add_node("a", lambda state: {}).add_edge(START, "a").compile()
 `;

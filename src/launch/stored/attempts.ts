@@ -6,9 +6,11 @@ import type { StoredTask } from "./tasks";
 /** What one task did in one attempt. `answer` is what the attempt was resumed with for it. */
 export interface Try extends Pick<TaskDraft, "outcome" | "runs"> {
   answer?: Ref;
+  /** It was cut off in a subgraph, as by a kill, and has no outcome. */
+  isCut?: boolean;
 }
 
-export const isStop = ({ outcome }: Try): boolean => !!(outcome?.error ?? outcome?.interrupts);
+export const isStop = ({ outcome, isCut }: Try): boolean => !!(isCut ?? outcome?.error ?? outcome?.interrupts);
 
 /**
  * The tries of `task`, in order. `runs` are those of its subgraphs, `isMerged` tells that its superstep was completed
@@ -18,7 +20,7 @@ export function triesOf(task: StoredTask, runs: RunDraft[], isMerged: boolean, a
   const { questions, answers, error, isCancelled, isHandled } = task;
   const isOver = isMerged || (task.hasFinished && !error);
   const ending = isOver ? (isHandled ? { error } : {}) : isCancelled ? { cancelled: true } : undefined;
-  if (runs.some(({ status }) => status === "interrupted")) return triesAround(task, runs, ending);
+  if (runs.some((run) => run.status === "interrupted" || isCut(run, runs))) return triesAround(task, runs, ending);
 
   const asked = questions ? Math.max(1, answers.length + (isOver || (error && answers.length > 0) ? 0 : 1)) : 0;
   const tries = Array.from({ length: asked }, (_, index): Try => {
@@ -40,6 +42,13 @@ export function triesOf(task: StoredTask, runs: RunDraft[], isMerged: boolean, a
   return tries;
 }
 
+function isCut(run: RunDraft, runs: RunDraft[]): boolean {
+  return (
+    (run.status === "lost" || run.status === "aborted") &&
+    runs.some((next) => next.resume && next.steps[0]?.from === run.last && next !== run)
+  );
+}
+
 /** A task stops each time that its subgraph does. */
 function triesAround(task: StoredTask, runs: RunDraft[], ending: Try["outcome"]): Try[] {
   const tries: Try[] = [];
@@ -49,6 +58,7 @@ function triesAround(task: StoredTask, runs: RunDraft[], ending: Try["outcome"])
     else tries.push({ runs: [run], answer: run.resume?.value });
     const interrupts = run.steps.at(-1)?.tasks.flatMap(({ outcome }) => outcome?.interrupts ?? []) ?? [];
     if (run.status === "interrupted") tries.at(-1)!.outcome = { interrupts };
+    else if (isCut(run, runs)) tries.at(-1)!.isCut = true;
     else if (run.status === "error" && task.error) tries.at(-1)!.outcome = { error: run.error };
   }
   const last = tries.at(-1)!;

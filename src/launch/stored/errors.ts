@@ -1,11 +1,14 @@
 // Every reason why a stored thread cannot be read. Each says what to do.
 import { describeError } from "../../common/errors";
 import { series } from "../../common/wording";
+import type { Failure } from "../../runtime/protocol";
 import type { Unreadable } from "../../runtime/stored-protocol";
 import { LaunchError, type NameSetting } from "../errors";
 
 /** More names than this no longer help to find the cause. */
 const MOST_NAMES = 6;
+/** Pydantic gives a count, then the first field, then what is wrong with it. */
+const ERROR_LINES = 3;
 
 const quoted = (names: string[]): string =>
   series(
@@ -98,6 +101,8 @@ export const notices = {
     `The graph no longer fits the whole thread: its state has no ${quoted(names)}, so those values are left out.`,
   unknownWriters: (step: number): string =>
     `The graph no longer fits the whole thread: its edges have changed, so from superstep ${step} on some updates have no known node.`,
+  refused: (step: number, { name, message }: Failure): string =>
+    `Today's graph refuses the state after superstep ${step}, so it is shown as stored. ${name}: ${message.split("\n", ERROR_LINES).join(" ").replace(/ +/g, " ")}`,
   noTasks: (step: number): string =>
     `No task is told for superstep ${step}, so only its result is shown. Python's server leaves out a node that follows a join.`,
   unknownSubgraph: (name: string): string =>

@@ -81,6 +81,7 @@ export class RunFinder {
   private leave(arrival: Arrival): void {
     const { checkpoint: here, routing } = arrival;
     const children = this.children.get(here.id) ?? [];
+    if (here.refusal) this.host.tell("refused", notices.refused(here.step, here.refusal));
     const writers = writersAt(this.stored, here);
     const updaters = children[0]?.source === "update" ? this.takeUpdaters(here, writers) : [];
     const follows = ({ source, step }: StoredCheckpoint): boolean => source === "loop" && step === here.step + 1;

@@ -48,6 +48,8 @@ export function writersAt(stored: Stored, checkpoint: StoredCheckpoint): Map<str
       writer.writes.push([channel, value]);
     }
   }
+  // An older SQLite saver writes a task's later writes over its question.
+  for (const writer of writers.values()) if (writer.answers.length > 0) writer.questions ??= [stored.absent];
   const [asker, ...more] = [...writers.values()].filter(({ questions }) => questions);
   const answer = asker?.hasFinished && more.length === 0 ? stored.latestAnswerAt(checkpoint) : undefined;
   // A task's own list is not replaced once it finishes, so after several questions it lacks the last answer.

@@ -62,8 +62,9 @@ export function transcript(recording: Recording, thread: string, { causes = true
     ref === undefined ? "-" : JSON.stringify(toJson(recording.values, ref));
   const stepLines = (step: Step): string[] => [
     `step ${step.number} ${step.status === "provisional" && step.channels.length === 0 ? "planned" : step.status} ${causes ? JSON.stringify(step.joins) : ""}`.trim(),
+    // JavaScript plans the first superstep of a resumed run in the order declared.
     ...step.tasks
-      .toSorted((a, b) => a.node.localeCompare(b.node))
+      .toSorted((a, b) => (step.index === 0 ? a.node.localeCompare(b.node) : 0))
       .flatMap((task) => {
         const why = causes
           ? task.causes.map(({ kind, from }) => (kind === "send" && step.index === 0 ? kind : `${kind}(${from})`))

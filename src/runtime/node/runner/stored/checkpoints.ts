@@ -1,3 +1,4 @@
+import type { Failure } from "../../../protocol";
 import type { CheckpointKey, CheckpointView, CopiedCheckpoint } from "../../../stored-protocol";
 import { stateChannels } from "../../seam/channels";
 import type { Pregel } from "../../seam/internals";
@@ -7,6 +8,7 @@ import { CannotRead } from "./databases";
 export interface Read {
   values: [string, unknown][];
   tasks: CheckpointView["tasks"];
+  refusal?: Failure;
 }
 
 /** The checkpoints of one database, each with the graph or subgraph that it belongs to. */

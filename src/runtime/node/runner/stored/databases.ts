@@ -8,6 +8,9 @@ import type { Saver, Serde } from "../../seam/stored";
 /** As in the Python runner. Without a limit, a host that drops packets is waited for over two minutes. */
 const CONNECT_MILLISECONDS = 15_000;
 
+/** PostgreSQL's id of the type in which a saver gets a checkpoint's values. */
+const BYTEA_ARRAY = 1001;
+
 export class CannotRead extends Error {
   readonly note: Unreadable;
 
@@ -38,6 +41,7 @@ interface Sqlite {
 
 interface Postgres {
   connect(): Promise<unknown>;
+  setTypeParser(type: number, parse: (text: string) => unknown): void;
   on(event: "error", listener: () => void): unknown;
   query(sql: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
   end(): Promise<unknown>;
@@ -93,7 +97,8 @@ async function openPostgres(require: NodeJS.Require, saver: string, serde: Serde
   // The query that is under way fails with the same error.
   client.on("error", () => {});
   await client.connect();
-  await client.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+  client.setTypeParser(BYTEA_ARRAY, parseByteaArray);
+  await client.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL bytea_output = 'hex'");
   if (given) await client.query("SELECT set_config('search_path', quote_ident($1), true)", [given]);
   const { rows } = await client.query(
     "SELECT nspname FROM pg_namespace n JOIN pg_class c ON n.oid = relnamespace WHERE c.oid = to_regclass('checkpoints')",
@@ -108,4 +113,15 @@ async function openPostgres(require: NodeJS.Require, saver: string, serde: Serde
     },
     close: () => client.end(),
   };
+}
+
+/** The driver's own parser takes one character at a time, which for a long conversation is minutes. */
+function parseByteaArray(text: string): unknown {
+  // As in `{{"\\\\x6d","\\\\x",NULL}}`, so every second part is the digits of one value.
+  const parts = text.split('"');
+  const outline = parts.map((part, index) => (index % 2 ? index : part)).join("");
+  const json = outline.replaceAll("{", "[").replaceAll("}", "]").replaceAll("NULL", "null");
+  return JSON.parse(json, (_key, value: unknown) =>
+    typeof value === "number" ? Buffer.from(parts[value]!.slice("\\\\x".length), "hex") : value,
+  );
 }

@@ -1,4 +1,4 @@
-import type { ProbeEvent, Ref } from "../../../protocol";
+import type { Failure, ProbeEvent, Ref } from "../../../protocol";
 import { byMergeOrder, type CheckpointView, type StoredCheckpoint, type StoredEvent } from "../../../stored-protocol";
 import type { Connection } from "../../connection";
 import type { Pregel } from "../../seam/internals";
@@ -64,6 +64,7 @@ export class Sender {
       writes: writes.map(([task, channel, value]) => [task, channel, this.ref(value)]),
       restored: restored && this.view(row, restored).state,
       view: this.view(row, read),
+      refusal: read.refusal,
     };
     const stopped = new Set(
       writes.flatMap(([task, name]) => ([stored.INTERRUPT, stored.ERROR].includes(name) ? task : [])),
@@ -82,8 +83,7 @@ export class Sender {
         described.afterFinished = await after(isLast ? kept : finished, true, from);
       }
     } catch (error) {
-      const { name, message } = describeFailure(error);
-      described.mergeError = { name, message };
+      described.mergeError = failureOf(error);
     }
     return described;
   }
@@ -115,7 +115,10 @@ export class Sender {
   /** Today's schema may refuse the stored state, which may be the very fault that the user is looking for. */
   private read(graph: Pregel | undefined, saved: stored.Saved, from?: stored.Origin): Promise<Read> {
     const bare = { ...saved, pendingWrites: [] };
-    return this.checkpoints.read(graph, bare, false, from).catch(() => this.checkpoints.read(undefined, bare));
+    return this.checkpoints.read(graph, bare, false, from).catch(async (error: unknown) => ({
+      ...(await this.checkpoints.read(undefined, bare)),
+      refusal: failureOf(error),
+    }));
   }
 
   private view({ namespace }: Row, { values, tasks }: Read): CheckpointView {
@@ -145,4 +148,10 @@ export class Sender {
   private send(event: StoredEvent): void {
     this.connection.send(event as ProbeEvent);
   }
+}
+
+/** Without its stack, which is that of this reading and not of the stored run. */
+function failureOf(error: unknown): Failure {
+  const { name, message } = describeFailure(error);
+  return { name, message };
 }

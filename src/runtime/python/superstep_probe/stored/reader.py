@@ -7,7 +7,7 @@ from typing import Any
 from ..protocol import Message, Ref, present
 from ..seam import stored
 from ..seam.channels import state_channels
-from ..seam.internals import PULL, Pregel, is_a
+from ..seam.internals import PULL, Pregel, identity_of, is_a
 from ..seam.shape import graph_name, graph_shape
 from ..seam.stored import ERROR, INTERRUPT, NULL_TASK, RESUME, Saved, Saver
 from ..session import Session
@@ -58,12 +58,14 @@ class Checkpoints:
         declared = [
             graph for _, graph in self.root.get_subgraphs(namespace=path, recurse=True) if is_a(graph, "Pregel")
         ]
-        latest = self.load(key, latest=True).checkpoint
-        if declared and stored.fits(declared[0], latest):
+        latest = self.load(key, latest=True)
+        if declared and stored.fits(declared[0], latest.checkpoint):
             return declared[0]
-        # Copies of one graph share their nodes.
-        others = {id(next(iter(each.nodes.values()))): each for each in self._compiled if stored.fits(each, latest)}
-        return others.popitem()[1] if len(others) == 1 else None
+        # All agents have much the same nodes, so the top one would fit too. An agent's checkpoints have its name.
+        fitting = {identity_of(each): each for each in self._compiled if stored.fits(each, latest.checkpoint)}
+        others = [each for identity, each in fitting.items() if identity is not identity_of(self.root)]
+        named = [each for each in others if each.name == latest.metadata.get("lc_agent_name")]
+        return next((found[0] for found in (named, others) if len(found) == 1), None)
 
 
 class Sender:
@@ -108,9 +110,9 @@ class Sender:
         }
         try:
             event["view"] = self._view(graph, saved._replace(pending_writes=[]))
-        except Exception:
+        except Exception as error:
             # Today's schema refuses the stored state, which may be the very fault that the user is looking for.
-            return {**event, "view": self._view(None, saved._replace(pending_writes=[]))}
+            return {**event, "view": self._view(None, saved._replace(pending_writes=[])), "refusal": _failure(error)}
         command = [write for write in writes if write[0] == NULL_TASK and write[1] != RESUME]
         stopped = {task for task, channel, _ in writes if channel in (INTERRUPT, ERROR)}
         has_finished = any(task not in stopped and task != NULL_TASK for task, _, _ in writes)
@@ -121,8 +123,7 @@ class Sender:
             if graph and has_finished and (is_last or stopped):
                 event["afterFinished"] = self._view_after(graph, row, left_out, merges_writes=True)
         except Exception as error:
-            failure = describe_failure(error)
-            event["mergeError"] = {"name": failure["name"], "message": failure["message"]}
+            event["mergeError"] = _failure(error)
         return event
 
     def _view_after(self, graph: Pregel, row: Message, left_out: set[str], *, merges_writes: bool) -> Message:
@@ -163,3 +164,8 @@ class Sender:
             return None
         captured = self._previous[place] = self._session.encoder.follow(value, self._previous.get(place))
         return captured.ref
+
+
+def _failure(error: Exception) -> Message:
+    """Without its stack, which is that of this reading and not of the stored run."""
+    return {key: value for key, value in describe_failure(error).items() if key in ("name", "message")}
