@@ -238,7 +238,7 @@ function nestedBySubgraph({ name, subgraph }: GraphNode, { graph, stations }: Wi
     return {
       message: `The subgraph ${named(name.text)} hands back the whole list in ${named(key)}, and the reducer adds that as one item, so the list is nested in itself. Call the subgraph from a node, and return only the new item.`,
       span: name.span,
-      about: `nested ${key}`,
+      about: key,
       related: [reducerOf(channel)],
     };
   });

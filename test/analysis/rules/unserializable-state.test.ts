@@ -35,6 +35,19 @@ testRule("unserializable-state", {
     "a DataFrame as a dictionary": `
       import pandas as pd
       saved(lambda state: {"value": pd.read_csv("a.csv").to_dict()})`,
+    "a class after a bracket that closes no decorator": `
+      from os import (
+          path,
+      )
+      class Later:
+          pass
+      @attrs.define(
+          frozen=True,
+      )
+      class Decorated:
+          pass
+      saved(lambda state: {«"value"»: Later()})
+      saved(lambda state: {"value": Decorated()})`,
     "an untracked key": `saved(lambda state: {"live": Plain()})`,
     "classes that may be saved": `
       @attrs.define

@@ -25,12 +25,11 @@ function dottedName(origin: Origin): string {
 
 /** A decorator that is not followed may have made the class a dataclass. */
 function isDecorated(m: Machine, { syntax }: ClassValue): boolean {
-  const [above = ""] = m
-    .textOf({ ...syntax, start: 0, end: syntax.start })
-    .trimEnd()
-    .split("\n")
-    .slice(-1);
-  return /^\s*(@|\)\s*$)/.test(above);
+  const lines = m.textOf({ ...syntax, start: 0, end: syntax.start }).split("\n");
+  const indentation = lines.pop()!.length;
+  // The statement above starts on the nearest line that is not indented further and closes no bracket.
+  const above = lines.findLast((line) => /^\s*[^\s#)\]}]/.test(line) && line.search(/\S/) <= indentation);
+  return above?.trimStart().startsWith("@") ?? false;
 }
 
 function isPlainClass(m: Machine, type: ClassValue): boolean {
