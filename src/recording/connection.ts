@@ -155,7 +155,7 @@ export class Connection {
         return { ...this.ofRun(event), tasks: event.tasks.map((task) => this.withRefs(task, "argument")) };
       case "task":
         return {
-          ...this.ofRun(event),
+          ...this.withRefs(this.ofRun(event), "argumentAfter"),
           dropped: event.dropped?.map(this.entry),
           assigned: event.assigned?.map(this.entry),
           parentUpdate: event.parentUpdate?.map(this.entry),

@@ -8,14 +8,17 @@ export function isMiddlewareHook(node: string): boolean {
   return /\.(?:before|after)_(?:agent|model)$/.test(node);
 }
 
+export function isJumpChannel(name: string): boolean {
+  return name === "jumpTo" || name === "jump_to";
+}
+
 /** Every hook writes `jumpTo: undefined` unless it jumps, which says nothing where there was no jump before. */
 export function isEmptyJump(values: Values, { name, old, updates, error }: ChannelMerge): boolean {
   const isNothing = (ref: Ref | undefined): boolean => {
     const node = values.node(ref);
     return ref === undefined || ref === null || (node?.kind === "atom" && node.type === "undefined");
   };
-  const isJump = name === "jumpTo" || name === "jump_to";
-  return isJump && !error && isNothing(old) && updates.every(({ value }) => isNothing(value));
+  return isJumpChannel(name) && !error && isNothing(old) && updates.every(({ value }) => isNothing(value));
 }
 
 /** Whether only middleware ran in `step`, and neither called nor changed anything. Views fold such a step. */

@@ -140,6 +140,7 @@ export interface Run {
   thread?: string;
   /** Set if the run went on from a checkpoint, with no new input. `value` is what `Command.resume` gave. */
   resume?: { value?: Ref };
+  emptyThread?: EventOf<"run">["emptyThread"];
   /** The turns and forks of its thread, itself included, in the order started. They share this one array. */
   conversation: Run[];
   status: RunStatus;
@@ -178,6 +179,8 @@ export interface Task extends PlannedTask, Partial<TaskOutcome> {
   runs: Run[];
   /** In the order started, those made within another call and those of earlier attempts included. */
   calls: Call[];
+  /** How many of `calls` it had made each time that it was interrupted. After an answer at a stop, it makes more. */
+  callsAtInterrupts?: number[];
 }
 
 export interface Edit {

@@ -7,6 +7,9 @@ export function endTask(task: Task, event: EventOf<"task">): void {
   const interrupts = event.interrupts ?? task.interrupts;
   Object.assign(task, { milliseconds, dropped, assigned, parentUpdate, routes, goto });
   Object.assign(task, { error, failedIn, cancelled, interrupts, answers, startedAt: event.startedAt });
+  const { reused, caughtInterrupt, argumentAfter } = event;
+  Object.assign(task, { reused, caughtInterrupt, argumentAfter });
+  if (event.interrupts) (task.callsAtInterrupts ??= []).push(task.calls.length);
   task.status = cancelled ? "cancelled" : error ? "failed" : event.interrupts ? "interrupted" : "done";
 }
 

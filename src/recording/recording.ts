@@ -157,6 +157,7 @@ export class Recording {
       namespace: event.namespace,
       thread: event.thread,
       resume: event.resume,
+      emptyThread: event.emptyThread,
       branchOf: event.branchOf && { run: this.runs[event.branchOf.run]!, step: event.branchOf.step },
       conversation: [],
       status: "running",

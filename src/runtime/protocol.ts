@@ -107,6 +107,8 @@ export type ProbeEvent =
       thread?: string;
       /** Set if the run goes on from a checkpoint, with no new input. `value` is what `Command.resume` gave. */
       resume?: { value?: Ref };
+      /** Set if `thread` has no checkpoint, and the run has no checkpointer or one that no run has used before. */
+      emptyThread?: "no-checkpointer" | "new-checkpointer";
       state: [string, Ref][];
     }
   /** Sent again for the same step after an edit. `added`: these tasks join those of the step that is running. */
@@ -142,6 +144,12 @@ export type ProbeEvent =
       failedIn?: "router";
       /** LangGraph stopped the task, because another one failed or the run was aborted. There is then no `error`. */
       cancelled?: boolean;
+      /** The task did not run. Its writes came from a cache, or from before the run was resumed. */
+      reused?: boolean;
+      /** The task returned, although one of its own calls of `interrupt` had no answer and so threw. */
+      caughtInterrupt?: boolean;
+      /** For a task of the functional API on a thread: its arguments as it left them. */
+      argumentAfter?: Ref;
       interrupts?: Ref[];
       /** What the user answered to its interrupts in the debugger. */
       answers?: Ref[];

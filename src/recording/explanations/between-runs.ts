@@ -1,7 +1,9 @@
-import { START, type Step } from "../model";
+import { START, type Run, type Step } from "../model";
 import type { Recording } from "../recording";
 import { equal } from "../values/equal";
+import { isConversation, readMessage } from "../values/messages";
 import { code, nodeSource, reducerSource, type Explanation } from "./explanation";
+import { lastCheckpointOf, previousRun } from "./turns";
 
 /**
  * A value can differ merely from its trip through the checkpointer. So a change is claimed only where LangGraph's step
@@ -10,17 +12,13 @@ import { code, nodeSource, reducerSource, type Explanation } from "./explanation
 export function* changesBetweenRuns(recording: Recording, step: Step): Generator<Explanation> {
   const { run } = step;
   if (step.index > 0 || run.forkOf || run.branchOf) return;
-  const earlier = run.conversation.slice(0, run.conversation.indexOf(run));
-  const previous = earlier.findLast(({ steps }) => steps.length > 0);
-  const last = previous?.steps.findLast(({ status }) => status === "merged")?.number;
+  const previous = previousRun(run);
   if (!previous || previous.status === "running" || previous.status === "lost") return;
-  const reached = last ?? previous.steps[0]!.number - 1;
   // An input takes a number for its own checkpoint, before the superstep that merges it.
-  const expected = reached + (step.tasks.some(({ node }) => node === START) ? 2 : 1);
+  const expected = lastCheckpointOf(previous) + (step.tasks.some(({ node }) => node === START) ? 2 : 1);
   if (step.number <= expected) return;
   // The call that made the change was not seen, so a channel with no reducer links to the node that starts the run.
-  const entry =
-    step.tasks.find(({ node }) => node !== START)?.node ?? run.graph.edges.find(({ from }) => from[0] === START)?.to;
+  const entry = entryOf(step);
   const left = recording.latestState(previous);
   for (const [channel, value] of run.initial) {
     if (equal(recording.values, left.get(channel), value)) continue;
@@ -32,4 +30,51 @@ export function* changesBetweenRuns(recording: Recording, step: Step): Generator
       source: reducerSource(step, channel) ?? nodeSource(step, entry),
     };
   }
+}
+
+/** A resume that finds nothing runs no superstep. It is then told at the superstep that it was meant to go on from. */
+export function* forgottenThread(recording: Recording, step: Step): Generator<Explanation> {
+  const { run } = step;
+  if (step.index === 0) yield* foundNoCheckpoint(recording, run, step);
+  if (step !== run.steps.at(-1)) return;
+  const next = run.conversation[run.conversation.lastIndexOf(run) + 1];
+  if (next?.resume && next.steps.length === 0 && next.status !== "running")
+    yield* foundNoCheckpoint(recording, next, step);
+}
+
+function* foundNoCheckpoint(recording: Recording, run: Run, step: Step): Generator<Explanation> {
+  const previous = run.emptyThread && previousRun(run);
+  if (!previous || !["done", "interrupted"].includes(previous.status)) return;
+  // Unrelated graphs often use the same thread id, such as "1".
+  const nodesOf = ({ graph }: Run): string => JSON.stringify(graph.nodes.map(({ name }) => name));
+  if (nodesOf(previous) !== nodesOf(run)) return;
+  const hasCheckpointer = run.emptyThread === "new-checkpointer";
+  if (hasCheckpointer && previous.emptyThread === "no-checkpointer") return;
+  if (!run.resume && !needsHistory(recording, step, hasCheckpointer)) return;
+  const effect = run.resume ? "so there was nothing to resume" : "so it started from an empty state";
+  const advice = hasCheckpointer
+    ? "Its checkpointer is a new one. Create the checkpointer once, and use it for every call."
+    : "The graph has no checkpointer. Compile it with one.";
+  yield {
+    kind: "forgotten-thread",
+    level: "warning",
+    message: `Thread ${code(run.thread!)} was recorded in ${previous.id}, but ${run.id} found no checkpoint, ${effect}. ${advice}`,
+    source: nodeSource(step, entryOf(step)),
+  };
+}
+
+/**
+ * A caller that passes the model's earlier answers keeps the history itself. With no checkpointer, a thread id is often
+ * only a label for tracing, so there only a chat counts.
+ */
+function needsHistory({ values }: Recording, input: Step, hasCheckpointer: boolean): boolean {
+  const chats = input.channels.flatMap(({ result }) => (isConversation(values, result) ? [result!] : []));
+  const hasAnswers = chats.some((chat) =>
+    values.items(chat).some((item) => readMessage(values, item, 0)?.role === "ai"),
+  );
+  return !hasAnswers && (hasCheckpointer || chats.length > 0);
+}
+
+function entryOf({ tasks, run }: Step): string | undefined {
+  return tasks.find(({ node }) => node !== START)?.node ?? run.graph.edges.find(({ from }) => from[0] === START)?.to;
 }

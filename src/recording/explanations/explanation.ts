@@ -19,7 +19,16 @@ export interface Explanation {
     | "invalid-tool-call"
     | "tool-error"
     | "unanswered-tool-call"
-    | "changed-between-runs";
+    | "changed-between-runs"
+    | "resumed-node"
+    | "reused-result"
+    | "empty-route"
+    | "dropped-interrupt"
+    | "swallowed-interrupt"
+    | "forgotten-thread"
+    | "lost-subgraph-update"
+    | "lost-parallel-write"
+    | "ignored-jump";
   /** A `note` is often what the author meant. */
   level: "warning" | "note";
   /** Names are in backticks. */

@@ -1,19 +1,29 @@
 import type { Step } from "../model";
 import type { Recording } from "../recording";
 import { lostAssignments } from "./assignments";
-import { changesBetweenRuns } from "./between-runs";
+import { changesBetweenRuns, forgottenThread } from "./between-runs";
 import type { Explanation } from "./explanation";
+import { droppedInterrupt, swallowedInterrupt } from "./interrupts";
+import { ignoredJump } from "./jumps";
+import { lostParallelWrite, lostSubgraphUpdates } from "./lost-writes";
 import { mutations } from "./mutations";
-import { gotoBesideEdge, recursionLimit, unknownTargets } from "./routing";
+import { resumedNodes, reusedResults } from "./resuming";
+import { emptyRoutes, gotoBesideEdge, recursionLimit, unknownTargets } from "./routing";
 import { toolCallFaults } from "./tool-calls";
 import { droppedKeys, duplicateAppends, replacedList, skippedReducer } from "./writes";
 
 export type { Explanation };
+export { previousRun } from "./turns";
 
 /** What LangGraph did silently in `step`, as far as it has been recorded. A thousand Sends with one fault give one. */
 export function explain(recording: Recording, step: Step): Explanation[] {
   const all = [
+    ...forgottenThread(recording, step),
+    ...droppedInterrupt(step),
     ...changesBetweenRuns(recording, step),
+    ...resumedNodes(recording, step),
+    ...reusedResults(recording, step),
+    ...step.tasks.flatMap((task) => [...swallowedInterrupt(task), ...lostSubgraphUpdates(recording, task)]),
     ...step.tasks.flatMap((task) => [...droppedKeys(task), ...unknownTargets(task), ...gotoBesideEdge(task)]),
     ...step.tasks.flatMap((task) => [...lostAssignments(recording, task)]),
     ...mutations(step),
@@ -21,8 +31,11 @@ export function explain(recording: Recording, step: Step): Explanation[] {
       ...skippedReducer(step, channel),
       ...duplicateAppends(recording, step, channel),
       ...replacedList(recording, step, channel),
+      ...lostParallelWrite(recording, step, channel),
+      ...ignoredJump(recording, step, channel),
     ]),
     ...toolCallFaults(recording, step),
+    ...emptyRoutes(recording, step),
     ...recursionLimit(step),
   ];
   const seen = new Set<string>();

@@ -1,5 +1,6 @@
 import { END, type Step, type Task } from "../model";
 import { routerName } from "../nodes";
+import type { Recording } from "../recording";
 import { code, listed, nodeSource, type Explanation } from "./explanation";
 
 export function* unknownTargets(task: Task): Generator<Explanation> {
@@ -46,6 +47,33 @@ export function* gotoBesideEdge(task: Task): Generator<Explanation> {
     task: task.id,
     source: nodeSource(step, node),
   };
+}
+
+export function* emptyRoutes({ values }: Recording, step: Step): Generator<Explanation> {
+  const { run } = step;
+  if (run.status !== "done" || step !== run.steps.at(-1)) return;
+  const isEmpty = ({ routes }: Task): boolean =>
+    !!routes?.every((route) => values.node(route)?.kind === "list" && values.size(route) === 0);
+  const unrouted = step.tasks.filter(isEmpty);
+  if (unrouted.length === 0) return;
+  // A router that has given routes before ends its loop in this way when the work runs out.
+  const all = run.steps.flatMap(({ tasks }) => tasks);
+  const routed = new Set(all.filter((task) => task.routes && !isEmpty(task)).map(({ node }) => node));
+  for (const { id, node } of unrouted.filter((task) => !routed.has(task.node))) {
+    yield {
+      kind: "empty-route",
+      level: "note",
+      message: `${routerName(node, code)} returned an empty list, so the run ended there. If later nodes must run when there is nothing to send, return the next node's name.`,
+      task: id,
+      source: run.graph.routers.find(({ from }) => from === node)?.source ?? nodeSource(step, node),
+    };
+  }
+}
+
+/** The nodes that the edges, routers and Command of `task` lead to. An edge into a join does not count. */
+export function targetsOf({ node, goto = [], step }: Task): string[] {
+  const edges = step.run.graph.edges.filter(({ from }) => from.length === 1 && from[0] === node);
+  return [...goto.map((target) => target.node), ...edges.map(({ to }) => to)];
 }
 
 export function* recursionLimit(step: Step): Generator<Explanation> {

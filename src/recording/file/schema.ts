@@ -73,6 +73,7 @@ export const recordedEvent = z.discriminatedUnion("type", [
     branchOf: z.object(inStep).optional(),
     thread: text.optional(),
     resume: z.object({ value: ref.optional() }).optional(),
+    emptyThread: z.enum(["no-checkpointer", "new-checkpointer"]).optional(),
     state: entries,
   }),
   z.object({
@@ -96,6 +97,9 @@ export const recordedEvent = z.discriminatedUnion("type", [
     error: failure,
     failedIn: z.literal("router").optional(),
     cancelled: flag,
+    reused: flag,
+    caughtInterrupt: flag,
+    argumentAfter: ref.optional(),
     interrupts: refs.optional(),
     answers: refs.optional(),
   }),

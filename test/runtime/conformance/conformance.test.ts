@@ -7,9 +7,10 @@ import { makeProject, run } from "../../support/project";
 import { pythons } from "../../support/python";
 import { traced, type Traced } from "../../support/tracing";
 import { versions } from "../node/support/versions";
+import { EXPLAINED } from "./explained";
 import type { ExpectedRun } from "./scenario";
 import { SCENARIOS } from "./scenarios";
-import { mergeLines, planLines } from "./transcript";
+import { expectExplained, mergeLines, planLines } from "./transcript";
 
 interface Player {
   name: string;
@@ -46,7 +47,7 @@ describe.each(PLAYERS)("$name", ({ program, args = [], modules, python }) => {
 
   beforeAll(async () => {
     const source = fs.readFileSync(path.join(__dirname, "fixtures", program));
-    const files = { [program]: source, "scenarios.json": JSON.stringify(SCENARIOS) };
+    const files = { [program]: source, "scenarios.json": JSON.stringify([...SCENARIOS, ...EXPLAINED]) };
     const cwd = makeProject(files, (await modules?.()) ?? null);
     const interpreter = await python?.();
     played = await traced(cwd, [...(interpreter ? ["--python", interpreter] : []), program, "--", ...args]);
@@ -55,7 +56,7 @@ describe.each(PLAYERS)("$name", ({ program, args = [], modules, python }) => {
 
   it("gives the results of a plain run", () => {
     expect([played.status, played.recording.problems], played.stderr).toEqual([0, []]);
-    expect(plainOutput.trim().split("\n")).toHaveLength(SCENARIOS.length);
+    expect(plainOutput.trim().split("\n")).toHaveLength(SCENARIOS.length + EXPLAINED.length);
     expect(played.stdout).toBe(plainOutput);
   });
 
@@ -63,5 +64,11 @@ describe.each(PLAYERS)("$name", ({ program, args = [], modules, python }) => {
     const { recording } = played;
     const own = recording.runs.filter((run) => topOf(run).thread === name);
     expect(own.map((run) => describeRun(recording, run))).toEqual(runs);
+  });
+
+  it.each(EXPLAINED)("explains $name", ({ name, explained }) => {
+    const own = played.recording.runs.filter((run) => topOf(run).thread === name);
+    expect(own).not.toEqual([]);
+    expectExplained(played.recording, own, explained);
   });
 });

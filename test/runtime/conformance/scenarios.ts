@@ -213,7 +213,7 @@ export const SCENARIOS: Scenario[] = [
   },
   {
     name: "an interrupt and its answer",
-    graph: { nodes: { a: {}, ask: { asks: "Which?" } }, edges: ["START a ask"] },
+    graph: { nodes: { a: {}, ask: { asks: ["Which?"] } }, edges: ["START a ask"] },
     calls: [{ input: {} }, { resume: "tea" }],
     runs: [
       {

@@ -1,5 +1,6 @@
 // A recorded run as short lines that a test can compare.
-import { taskOf, toJson, type Recording, type Run } from "../../../src/recording";
+import { expect } from "vitest";
+import { explain, taskOf, toJson, type Recording, type Run } from "../../../src/recording";
 import type { Ref } from "../../../src/runtime/protocol";
 
 /** One line for each channel written: `step channel: old | node update > result | … = result`. */
@@ -28,4 +29,12 @@ export function planLines(run: Run): string[] {
         `${step.number} ${node}: ${causes.map(({ kind, from }) => [kind, ...from].join(" ")).join(", ")}`,
     )
     .sort();
+}
+
+/** `expected` has, for each explanation of `runs`, its `level kind: ` and a part of its message. */
+export function expectExplained(recording: Recording, runs: Run[], expected: string[]): void {
+  const found = runs.flatMap(({ steps }) => steps.flatMap((step) => explain(recording, step)));
+  expect(found.map(({ level, kind, message }) => [`${level} ${kind}`, message])).toEqual(
+    expected.map((line) => line.split(/: (.*)/)).map(([kind, part]) => [kind, expect.stringContaining(part!)]),
+  );
 }

@@ -117,6 +117,7 @@ export class Run {
       forkOf,
       thread: loop.threadOf(loop.configOf(this.seam)),
       resume: resume && { value: resume.value === undefined ? undefined : this.capture(resume.value) },
+      emptyThread: forkOf || this.parent ? undefined : loop.emptyThreadOf(this.seam),
       state: this.state.refreshAll(),
     });
   }

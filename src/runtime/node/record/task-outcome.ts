@@ -1,5 +1,6 @@
 import type { ProbeEvent, Ref } from "../../protocol";
 import type { Pregel } from "../seam/internals";
+import { hasUnansweredInterrupt, threadOf } from "../seam/loop";
 import { destinations, droppedKeys, updateOf } from "../seam/outcome";
 import { interruptsOf, isFailure, parentCommandOf } from "../seam/signals";
 import { describeFailure } from "../sources";
@@ -24,6 +25,7 @@ export function taskOutcome(record: TaskRecord, error: unknown, { pregel, parent
   const parentCommand = parentCommandOf(error);
   const leavesGraph = parentCommand !== undefined;
   const hasReturned = error === undefined;
+  const isSavedCall = record.isCall && record.ran && hasReturned && threadOf(task.config ?? {}) !== undefined;
   record.destinations = hasReturned || leavesGraph ? destinations(pregel, task, returned, leavesGraph) : [];
   return {
     dropped: unlessEmpty(
@@ -35,6 +37,9 @@ export function taskOutcome(record: TaskRecord, error: unknown, { pregel, parent
     goto: unlessEmpty(record.destinations),
     error: isFailure(error) ? describeFailure(error) : undefined,
     failedIn: isFailure(error) && record.routings.length > 0 ? "router" : undefined,
+    reused: (hasReturned && !record.ran) || undefined,
+    caughtInterrupt: ((hasReturned || leavesGraph) && hasUnansweredInterrupt(task)) || undefined,
+    argumentAfter: isSavedCall ? capture(task.input) : undefined,
     interrupts: unlessEmpty(interruptsOf(error).map((interrupt) => capture(field(interrupt, "value")))),
     answers: unlessEmpty(record.answers.map(capture)),
   };

@@ -83,6 +83,7 @@ export interface Loop {
   checkpointNamespace: string[];
   input?: unknown;
   checkpoint?: Checkpoint;
+  checkpointer?: object;
   /** The checkpointer's writes that are under way or have failed. */
   checkpointerPromises?: Iterable<Promise<unknown>>;
   _matchCachedWrites?: () => Promise<unknown>;
@@ -94,7 +95,6 @@ export interface Loop {
 
 /** What editing and rewinding need besides. */
 export interface SteerableLoop extends Loop {
-  checkpointer?: object;
   checkpoint: Checkpoint;
   checkpointConfig: unknown;
   checkpointPendingWrites: unknown[];

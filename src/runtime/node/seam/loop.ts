@@ -1,6 +1,6 @@
 // What the rest of the probe may ask about a run. Only seam/ and hooks/ read LangGraph's private fields themselves.
-import { field } from "../values/reflect";
-import { PULL, type Config, type Seam, type Task, type Write } from "./internals";
+import { field, isObject } from "../values/reflect";
+import { PULL, type Config, type Loop, type Seam, type Task, type Write } from "./internals";
 
 /** LangGraph's own number for the superstep that is planned or running. */
 export const stepOf = ({ loop }: Seam): number => loop.step;
@@ -46,8 +46,27 @@ export function resumeOf({ loop }: Seam): { value?: unknown } | undefined {
   const value = isCommand ? field(loop.input, "resume") : undefined;
   if (value !== undefined) return { value };
   const hasNoInput = isCommand || loop.input === null || loop.input === undefined;
-  const hasCheckpoint = Object.keys(loop.checkpoint?.channel_versions ?? {}).length > 0;
-  return hasCheckpoint && (hasNoInput || loop.config.configurable?.__pregel_resuming) ? {} : undefined;
+  return hasCheckpoint(loop) && (hasNoInput || loop.config.configurable?.__pregel_resuming) ? {} : undefined;
+}
+
+const hasCheckpoint = ({ checkpoint }: Loop): boolean => Object.keys(checkpoint?.channel_versions ?? {}).length > 0;
+
+const usedCheckpointers = new WeakSet<object>();
+
+/** Why the run's thread may have no checkpoint. Ask once for each run, before the first tick. */
+export function emptyThreadOf({ loop }: Seam): "no-checkpointer" | "new-checkpointer" | undefined {
+  const { checkpointer, config } = loop;
+  if (threadOf(config) === undefined) return undefined;
+  if (!isObject(checkpointer)) return "no-checkpointer";
+  const isNew = !usedCheckpointers.has(checkpointer);
+  usedCheckpointers.add(checkpointer);
+  return isNew && !hasCheckpoint(loop) ? "new-checkpointer" : undefined;
+}
+
+/** Whether the task has called `interrupt` more often than it has answers. Each such call throws. */
+export function hasUnansweredInterrupt({ config }: Task): boolean {
+  const scratchpad = config?.configurable?.__pregel_scratchpad;
+  return scratchpad !== undefined && scratchpad.interruptCounter >= scratchpad.resume.length;
 }
 
 /** Whether the task is handed the state. The others get the payload of a Send, or the arguments of a call. */

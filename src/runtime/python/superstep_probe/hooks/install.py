@@ -30,6 +30,8 @@ def install(engine: ModuleType) -> None:
         (loops.PregelLoop, "after_tick", loop_hooks.on_after_tick, ()),
         (loops.SyncPregelLoop, "__exit__", loop_hooks.on_exit, ("exc_value",)),
         (loops.AsyncPregelLoop, "__aexit__", loop_hooks.on_async_exit, ("exc_value",)),
+        (loops.SyncPregelLoop, "accept_push", loop_hooks.on_call, ()),
+        (loops.AsyncPregelLoop, "aaccept_push", loop_hooks.on_async_call, ()),
         (loops, "apply_writes", loop_hooks.on_apply_writes, ("checkpoint", "channels", "tasks")),
         (runners.PregelRunner, "tick", task_hooks.on_run_step, ("timeout", "schedule_task")),
         (runners.PregelRunner, "atick", task_hooks.on_run_async_step, ("timeout", "schedule_task")),

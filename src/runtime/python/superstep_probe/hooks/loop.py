@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import probe
 from ..record.run import Run
-from ..seam.internals import Loop, Original, Pregel, is_a
+from ..seam.internals import Loop, Original, Pregel, Task, is_a
 from ..seam.unseen import unseen
 from . import routers
 
@@ -107,6 +107,29 @@ def on_after_tick(original: Original) -> Original:
             return stops.rounds.merge(functools.partial(original, loop)) if stops else original(loop)
 
     return after_tick
+
+
+def on_call(original: Original) -> Original:
+    def accept_push(loop: Loop, *args: Any, **kwargs: Any) -> Any:
+        with unseen:
+            return _noting_reuse(loop, original(loop, *args, **kwargs))
+
+    return accept_push
+
+
+def on_async_call(original: Original) -> Original:
+    async def accept_push(loop: Loop, *args: Any, **kwargs: Any) -> Any:
+        with unseen:
+            return _noting_reuse(loop, await original(loop, *args, **kwargs))
+
+    return accept_push
+
+
+def _noting_reuse(loop: Loop, task: Task | None) -> Task | None:
+    """A task of the functional API whose result is saved or cached never starts, so it is seen only here."""
+    if task and (run := probe.run_of(loop)):
+        run.guard(run.task_called, task)
+    return task
 
 
 def on_apply_writes(original: Original) -> Original:

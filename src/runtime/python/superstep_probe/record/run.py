@@ -107,6 +107,8 @@ class Run:
         links = present(parent=parent, forkOf=fork_of, thread=internals.thread_of(self.loop))
         if not fork_of and (resume := internals.resumption_of(self.loop)) is not None:
             links["resume"] = {key: self.state.encoder.capture(value).ref for key, value in resume.items()}
+        if not (fork_of or parent):
+            links |= present(emptyThread=internals.empty_thread_of(self.loop))
         namespace = internals.namespace_of(self.loop)
         self.send("run", graph=self._graph, namespace=namespace, **links, state=self.state.refresh_all())
 
@@ -148,6 +150,10 @@ class Run:
         record = self._register(task, self.causes.of_added(task, (other.task for other in self.tasks.values())))
         self.send("plan", step=self._step, tasks=[record.planned], joins=[], added=True)
         return record
+
+    def task_called(self, task: Task) -> None:
+        if task.id not in self.tasks and internals.writes_of(task):
+            self.task_ended(self.add_task(task), None)
 
     def before_tasks(self) -> None:
         """The program's code is about to run, and may never return or may end the process."""

@@ -124,9 +124,13 @@ class TaskRecord:
             error=failure,
             failedIn=failure and outcome.failed_in_router(error, self.task) and "router",
             cancelled=internals.is_cancellation(error),
+            reused=error is None and not self.ran,
+            caughtInterrupt=is_routed and self.ran and internals.has_unanswered_interrupt(self.task),
             interrupts=[self._ref(interrupt.value) for interrupt in internals.interrupts_of(error)],
             answers=self._answers,
         )
+        if self.is_call and self.ran and error is None and internals.thread_of(self.run.loop) is not None:
+            event["argumentAfter"] = self._ref(outcome.call_arguments(self.task))
         if parent_update is not None:
             event["parentUpdate"] = [(key, self._ref(value)) for key, value in parent_update]
         lost += self._assigned_by_routers if error is None else []

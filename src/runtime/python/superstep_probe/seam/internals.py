@@ -5,6 +5,7 @@ from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Mapping
 from types import FrameType
 from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 # The probe never imports a LangGraph of its own, so these have no types to check against.
 Pregel: TypeAlias = Any
@@ -24,6 +25,9 @@ TASK_ID = "__pregel_task_id"
 SEND = "__pregel_send"
 RESUMING = "__pregel_resuming"
 NO_TASKS: Mapping[str, Task] = {}
+
+# By id, since a checkpointer need not be hashable.
+_used_checkpointers: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 class Abandoned(BaseException):
@@ -124,6 +128,23 @@ def resumption_of(loop: Loop) -> dict[str, object] | None:
         return {"value": loop.input.resume}
     is_asked = loop.config[CONF].get(RESUMING, loop.input is None or is_command)
     return {} if is_asked and loop.checkpoint["channel_versions"] else None
+
+
+def empty_thread_of(loop: Loop) -> str | None:
+    """Why the run's thread may have no checkpoint. Ask once for each run, before the input is applied."""
+    if thread_of(loop) is None:
+        return None
+    if loop.checkpointer is None:
+        return "no-checkpointer"
+    is_new = id(loop.checkpointer) not in _used_checkpointers
+    _used_checkpointers[id(loop.checkpointer)] = loop.checkpointer
+    return "new-checkpointer" if is_new and not loop.checkpoint["channel_versions"] else None
+
+
+def has_unanswered_interrupt(task: Task) -> bool:
+    """Whether the task called `interrupt` more often than it has answers. Ask only at its end, as asking counts too."""
+    scratchpad = task.config[CONF]["__pregel_scratchpad"]
+    return bool(scratchpad.interrupt_counter() > len(scratchpad.resume))
 
 
 def is_streamed(loop: Loop, pregel: Pregel) -> bool:

@@ -1,0 +1,40 @@
+// What the graphs of test/runtime/conformance cannot express.
+import fs from "node:fs";
+import path from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import type { Recording } from "../../../src/recording";
+import { expectExplained } from "../../runtime/conformance/transcript";
+import { makeProject } from "../../support/project";
+import { pythons } from "../../support/python";
+import { traced } from "../../support/tracing";
+
+describe.each(["scenes.mjs", "scenes.py"])("%s", (name) => {
+  const isPython = name.endsWith(".py");
+  let recording: Recording;
+
+  beforeAll(async () => {
+    const cwd = makeProject({ [name]: fs.readFileSync(path.join(__dirname, "fixtures", name)) });
+    const played = await traced(cwd, [...(isPython ? ["--python", await pythons.newest()] : []), name]);
+    expect([played.status, played.recording.problems], played.stderr).toEqual([0, []]);
+    recording = played.recording;
+  });
+
+  const jump = isPython
+    ? "a jump to `end`, but the agent went on to `model`. Declare the jump in the hook's `can_jump_to`."
+    : "a jump to `model`, but the agent went on to `END`.";
+
+  it.each<[thread: string, explained: string[]]>([
+    ["ordinary", []],
+    ["retry", []],
+    ["jump", [`warning ignored-jump: ${jump}`]],
+    ["no checkpointer", ["warning forgotten-thread: The graph has no checkpointer"]],
+    ["own history", []],
+    ["cache", ["note reused-result: `work` did not run; its cached result was used"]],
+    ["changed argument", ["note reused-result: `pack` did not run; its saved result was used"]],
+    ["saved result", []],
+  ])("%s", (thread, explained) => {
+    const runs = recording.runs.filter((run) => run.thread === thread);
+    expect(runs).not.toEqual([]);
+    expectExplained(recording, runs, explained);
+  });
+});
