@@ -31,8 +31,8 @@ import type { Thread } from "./stepping/thread";
 import { parseTurn } from "./turns";
 
 /** More names than this no longer fit a notification. */
-const MOST_FILES = 3;
-const RUNNING_ON =
+const MAX_FILES = 3;
+const STORED_RESTART_NOTICE =
   "The thread runs on from here with today's code, on a copy in memory. Its nodes call models and tools for real.";
 
 /** Holds the state that outlasts a Restart, and the actions that the editor's requests and the inspector share. */
@@ -44,7 +44,7 @@ export class Controller implements SessionControl {
   readonly touchedFiles = new Set<string>();
   /** Absent until a launch has begun. */
   execution?: Execution;
-  /** To be called when the client has sent its breakpoints. */
+  /** Call this when the client has sent its breakpoints. */
   finishConfiguration!: () => void;
 
   private readonly configured = new Promise<void>((resolve) => (this.finishConfiguration = resolve));
@@ -54,7 +54,7 @@ export class Controller implements SessionControl {
   private stored?: OpenedThread;
   /** Stops the reading of a stored thread. */
   private reading?: AbortController;
-  private over = false;
+  private isOver = false;
   private notifying = false;
 
   constructor(
@@ -69,7 +69,7 @@ export class Controller implements SessionControl {
   }
 
   get status(): SessionStatus {
-    return this.over ? "ended" : (this.execution?.status ?? "starting");
+    return this.isOver ? "ended" : (this.execution?.status ?? "starting");
   }
 
   get stop(): StopInView | undefined {
@@ -88,7 +88,7 @@ export class Controller implements SessionControl {
   }
 
   get canReplay(): boolean {
-    const isUnderWay = !this.over && !this.execution;
+    const isUnderWay = !this.isOver && !this.execution;
     if (isUnderWay || this.stored || this.execution?.isPlayback) return false;
     return this.recording.runs.length > 0 || !!this.rerun?.route;
   }
@@ -108,7 +108,7 @@ export class Controller implements SessionControl {
     if (!configuration) throw refusals.notLaunched();
     const previous = this.execution;
     this.execution = undefined;
-    this.over = false;
+    this.isOver = false;
     await previous?.stop(true);
     await this.begin(configuration, rerun ?? (this.preset?.rerun.isTest ? this.preset.rerun : undefined)).catch(
       (error: unknown) => {
@@ -124,7 +124,7 @@ export class Controller implements SessionControl {
     const { recording, rerun } = this;
     const configuration = { ...this.configuration, ...this.preset?.configuration, noDebug: false };
     const run = recording.runs.findLast(({ parent }) => !parent);
-    // An edit that keeps the program from starting must not cost the answers.
+    // If an edit kept the program from starting, the next replay still needs the earlier answers.
     if (!run) return { configuration, rerun: rerun! };
     const latest = run.steps.at(-1);
     const inView = step ? positionOf(step) : this.execution?.threads.focus?.position;
@@ -134,8 +134,8 @@ export class Controller implements SessionControl {
 
   /** Ends the program, also one that is still starting. */
   async end(): Promise<void> {
-    const wasOver = this.over;
-    this.over = true;
+    const wasOver = this.isOver;
+    this.isOver = true;
     this.reading?.abort();
     if (this.execution) await this.execution.stop();
     else if (!wasOver) this.client.send("terminated", undefined);
@@ -241,13 +241,13 @@ export class Controller implements SessionControl {
     return this.stored.restartAt(run, next ?? (last?.status === "merged" ? undefined : last));
   }
 
-  /** Each time in a new process, so that it has the code as it is now. The stored runs stay in the recording. */
+  /** Starts a new process each time, so that it loads the current code. The stored runs stay in the recording. */
   private async runOn(restart: Restart): Promise<void> {
     const previous = this.launched;
     const execution = (this.execution = new Execution(this.host, previous.options, this.recording, undefined, restart));
     await previous.stop(true);
-    if (this.execution !== execution || this.over) return;
-    this.client.say(RUNNING_ON, "important");
+    if (this.execution !== execution || this.isOver) return;
+    this.client.say(STORED_RESTART_NOTICE, "important");
     await execution.start().catch(async (error: unknown) => {
       this.report(messageOf(error));
       await execution.stop();
@@ -264,7 +264,7 @@ export class Controller implements SessionControl {
     const { startedAt, options } = this.launched;
     const names = filesChangedSince(startedAt, this.recording, this.touchedFiles).map((file) => path.basename(file));
     if (names.length === 0) return;
-    const files = printable(series(names, "and", MOST_FILES));
+    const files = printable(series(names, "and", MAX_FILES));
     const message = `${files} changed after the program started, so the run goes on with the old code.`;
     if (options.prompts && !this.stored) this.client.send("superstep/oldCode", { message });
     const advice = this.stored
@@ -290,14 +290,14 @@ export class Controller implements SessionControl {
         this.stored = await openThread(options, this.recording, { dist: this.dist, signal });
         for (const problem of this.recording.problems) this.client.say(problem, "important");
       } else if (!file) this.rerun ??= await rerunOfFile(options);
-      if (this.over) return;
+      if (this.isOver) return;
       if (this.recording.cutOff) this.report(CUT_OFF_NOTICE);
       this.execution = new Execution(this.host, options, this.recording, this.rerun);
       await this.execution.start();
     } catch (error) {
-      if (this.reading?.signal.aborted && this.over) return;
+      if (this.reading?.signal.aborted && this.isOver) return;
       this.problems = [messageOf(error)];
-      this.over = true;
+      this.isOver = true;
       throw error;
     } finally {
       this.changed();

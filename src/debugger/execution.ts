@@ -39,7 +39,7 @@ import { Reporter } from "./views/reporter";
 import { References } from "./views/references";
 import { unusedNames } from "./views/unused-names";
 
-/** As for `superstep trace --offline`. */
+/** The exit code of an offline replay that was stopped, as for `superstep trace --offline`. */
 const STOPPED_OFFLINE = 1;
 
 export interface ExecutionHost {
@@ -69,6 +69,7 @@ export class Execution {
   private file?: string;
   private readonly links = new Set<ProbeLink>();
   private program?: Promise<Program>;
+  /** The process that waits for another turn. */
   private idle?: ProbeLink;
   /** The debugger is ending the program, so the user need not be told that it ended. */
   private stopping = false;
@@ -79,7 +80,7 @@ export class Execution {
     readonly options: LaunchOptions & ClientFeatures,
     readonly recording: Recording,
     rerun?: Rerun,
-    /** For a stored thread that is run on with today's code. */
+    /** Set when a stored thread is continued with the current code. */
     private readonly restart?: Restart,
   ) {
     const { client, breakpoints } = host;
@@ -147,7 +148,7 @@ export class Execution {
         }),
         beforeStart: (file, environment) => {
           this.recording.environment.push(...variablesOf(environment));
-          // No launch can give a stored thread's runs again.
+          // A stored thread's runs cannot be repeated by a launch, so none is recorded for them.
           if (!this.restart) recordLaunch(this.recording, this.options, (this.file = file));
           this.replaying?.begin();
         },

@@ -5,7 +5,7 @@ import type { ProbeLink } from "./probe-link";
 
 const SOURCE_FILES = { javascript: /\.[cm]?[jt]sx?$/i, python: /\.pyw?$/i };
 
-/** Has the client attach a line debugger to each process that needs one. That takes seconds, so it is put off. */
+/** Asks the client to attach a line debugger to a process. Attaching takes seconds, so it is done only when needed. */
 export class LineDebuggers {
   private readonly attachments = new Map<number, Promise<boolean>>();
   private readonly acknowledgements = new Map<number, (error?: string) => void>();

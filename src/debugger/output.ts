@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "./client";
 
-/** An editor stops responding if it gets more than this in each interval, so the program waits with the rest. */
+/** An editor stops responding if it gets more than this in each interval, so the rest of the output waits. */
 const MAX_CHARACTERS = 256 * 1024;
 /** Long enough for the editor to handle other events, and still 25 MB of output a second. */
 const INTERVAL_MILLISECONDS = 10;

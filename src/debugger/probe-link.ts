@@ -78,7 +78,7 @@ export class ProbeLink {
     return { fork, notRestored: (await replied).notRestored ?? [] };
   }
 
-  /** To be called once the thread of `run` knows of its new stop. */
+  /** Call this once the thread of `run` knows of its new stop. */
   stopped(run: Run): void {
     for (const listener of this.stopListeners) listener(run);
   }

@@ -20,7 +20,7 @@ function messagesChannel(recording: Recording): string | undefined {
   return names.includes("messages") ? "messages" : names[0];
 }
 
-/** The keys of an input with their texts and lists emptied. Sent again as they were, a reducer would add them twice. */
+/** Empties an input's texts and lists, because a reducer would add them a second time if they were sent again. */
 function blank(input: Json): Json {
   if (isFields(input)) return Object.fromEntries(Object.entries(input).map(([key, part]) => [key, blank(part)]));
   return typeof input === "string" ? "" : Array.isArray(input) ? [] : input;

@@ -6,7 +6,7 @@ import { END, START, type Task } from "./model";
 export type NodeShape = GraphShape["nodes"][number];
 
 // More names than this no longer fit a row of the Call Stack.
-const MOST_NAMES = 6;
+const MAX_NAMES = 6;
 
 export function nodeOf({ step, node }: Task): NodeShape | undefined {
   return step.run.graph.nodes.find(({ name }) => name === node);
@@ -35,5 +35,5 @@ export function countedNodes(tasks: Task[], label: (node: string) => string): st
 
 /** The first few of `parts`, then how many more there are. */
 export function atMost(parts: string[]): string[] {
-  return parts.length > MOST_NAMES ? [...parts.slice(0, MOST_NAMES), `${parts.length - MOST_NAMES} more`] : parts;
+  return parts.length > MAX_NAMES ? [...parts.slice(0, MAX_NAMES), `${parts.length - MAX_NAMES} more`] : parts;
 }

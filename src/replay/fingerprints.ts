@@ -108,7 +108,7 @@ export class Fingerprints {
 }
 
 export function combine(parts: (readonly [name: string, print: Fingerprint])[]): Fingerprint {
-  // An index is most of the names, and is never an id.
+  // Most names are list indexes. A name this short is never an id, so the search for ids is skipped.
   const loosely = (name: string): string => (name.length < 16 ? name : maskIds(name));
   return {
     loose: digest(JSON.stringify(parts.map(([name, { loose }]) => [loosely(name), loose]))),

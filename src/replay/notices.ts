@@ -20,7 +20,7 @@ const KINDS = {
   task: "task",
 };
 /** More names than this no longer fit a line. */
-const MOST_NAMES = 5;
+const MAX_NAMES = 5;
 
 export const NOT_REPLAYED =
   "Only model, tool, retriever and HTTP calls are replayed. Anything else that the program does, such as a database write, happens again.";
@@ -64,7 +64,7 @@ export function totalsOf({ calls }: Recording, unused: number): string {
   const nodes = [...new Set(live.flatMap(({ task }) => (task ? [nodeName(task.node)] : [])))];
   return [
     `Replayed ${counted(answered.length, "call")}${saved}.`,
-    `${live.length === 0 ? "None" : live.length} ran for real${nodes.length > 0 ? `, in ${series(nodes, "and", MOST_NAMES)}` : ""}.`,
+    `${live.length === 0 ? "None" : live.length} ran for real${nodes.length > 0 ? `, in ${series(nodes, "and", MAX_NAMES)}` : ""}.`,
     ...(unused > 0 ? [`${counted(unused, "recorded call")} ${unused === 1 ? "was" : "were"} not made again.`] : []),
   ].join(" ");
 }

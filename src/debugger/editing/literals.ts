@@ -7,7 +7,7 @@ import type { Json } from "../../runtime/protocol";
 /** A text in either kind of quotes, as a pattern. */
 export const QUOTED = String.raw`"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'`;
 
-/** Texts, comments and keys are matched so that they are passed over. The group is a bare word or a number. */
+/** Texts, comments and keys are matched so that they are skipped. The group is a bare word or a number. */
 const WORD = String.raw`[-+.\p{ID_Continue}$]+`;
 const TOKEN = new RegExp(String.raw`${QUOTED}|//.*|/\*[^]*?\*/|${WORD}\s*:|(${WORD})`, "gu");
 
@@ -49,7 +49,7 @@ export function tryLiteral(text: string): Json | undefined {
   }
 }
 
-/** Nothing for a word that JSON5 reads exactly by itself, or that is no value. */
+/** Returns undefined for a word that JSON5 reads exactly by itself, or that is no value. */
 function valueOfWord(word: string): Json | undefined {
   if (CONSTANTS.has(word)) return CONSTANTS.get(word);
   const text = word.replace(/^\+/, "");

@@ -1,4 +1,4 @@
-// Chat messages in an edit. An edit passes no reducer, which would turn a role and a content into a message.
+// Chat messages in an edit. An edit bypasses the reducer, so a role and a content are turned into a message here.
 import type { ChannelShape, Json } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { isFields, parseJson } from "./literals";
@@ -35,14 +35,14 @@ export function asMessage(json: Json): Json {
   return { $type, ...fields, content: json.content ?? "", ...toolCalls };
 }
 
-/** Takes OpenAI's form too, as LangChain does. */
+/** Accepts OpenAI's form too, as LangChain does. */
 function asToolCall(call: Json): Json {
   if (!isFields(call) || !isFields(call.function)) return call;
   const { name = "", arguments: args = {} } = call.function;
   return { type: "tool_call", id: call.id ?? null, name, args: typeof args === "string" ? parseJson(args) : args };
 }
 
-/** What was typed for a whole channel. The reducer tells that it holds messages, even while it is empty. */
+/** What was typed for a whole channel. Its reducer shows that the channel holds messages, even while it is empty. */
 export function forChannel({ run }: Position, channel: string, typed: Json): Json {
   const holdsMessages = hasMessagesReducer(run.graph.channels.find(({ name }) => name === channel));
   return holdsMessages && Array.isArray(typed) ? typed.map(asMessage) : typed;

@@ -16,7 +16,7 @@ const MAX_CANDIDATES = 20;
 const keyOf = (json: Json | undefined): string => JSON.stringify(json);
 
 /**
- * The value of a `set` command that turns `value`, which read as `shown`, into `typed`. Nothing if that is no change.
+ * The value of a `set` command that turns `value`, displayed as `shown`, into `typed`. Undefined if they match.
  */
 export function patchFor(values: Values, value: Ref, shown: Json, typed: Json): Json | undefined {
   if (keyOf(shown) === keyOf(typed)) return undefined;
@@ -48,7 +48,7 @@ export function patchAt(values: Values, container: Ref, name: string, index: num
   return replaceItem(index, kind === "map" ? replaceItem(1, patch) : patch);
 }
 
-/** `json`, if it can be made from nothing: no part of it stands for something that was left out. */
+/** Returns `json` as a complete value. Throws if a part of it is a placeholder for something that was left out. */
 export function wholeValue(json: Json): Json {
   if (isPlaceholder(json)) throw json.text.includes(ELLIPSIS) ? refusals.shortened() : refusals.unreadable(json.text);
   if (isFields(json) && (json.$type === "cycle" || json.$type === "truncated")) throw refusals.incomplete();
@@ -116,7 +116,7 @@ export function newItem(values: Values, list: Ref, typed: Json): Piece {
   return like < 0 ? { value: wholeValue(item) } : { value: copyOf(values, items[like]!, item), like };
 }
 
-/** A patch that gives every part of `model` anew, so that the copy shares no list or object with it. */
+/** A patch that replaces every part of `model`, so that the copy shares no list or object with it. */
 function copyOf(values: Values, model: Ref, typed: Json): Json {
   const { kind, type } = describe(values, model);
   if (kind === "atom" && isPlaceholder(typed) && !typed.text.includes(ELLIPSIS))

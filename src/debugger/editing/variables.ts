@@ -25,7 +25,7 @@ import { ELLIPSIS, isPlaceholder, readPreview } from "./previews";
 /** A channel, then the name of a child on each level below it. */
 export type Keys = [channel: string, ...names: string[]];
 
-/** The patch of the channel that gives the part at `keys` the value `text`. Nothing if that is no change. */
+/** The patch of the channel that gives the part at `keys` the value `text`. Undefined if that is no change. */
 export function patchForText(recording: Recording, position: Position, keys: Keys, text: string): Json | undefined {
   const { values } = recording;
   const [channel, ...names] = keys;
@@ -61,13 +61,13 @@ function patchOfPart(
     const pieces = [{ start: 0 }, ...added.map((item) => newItem(values, value!, item))];
     return { $type: "$items", pieces } satisfies ItemsPatch;
   }
-  // An ellipsis may be the value's own. Then a much wider preview reads the same.
+  // The value itself may contain an ellipsis. The preview is shortened only if a much wider one differs from it.
   const isCut = shown.includes(ELLIPSIS) && shown !== preview(values, value, 10 * width);
   const isShortened = isCut || isConversation(values, value);
   const read = readPreview(text, isShortened);
   const typed = channel === undefined ? read : forChannel(position, channel, read);
   if (isPlaceholder(typed) && !(isShortened && text.includes(ELLIPSIS))) {
-    // An edited date such as 2025-01-02 would pass for a subtraction.
+    // An edited date such as 2025-01-02 would be read as a subtraction.
     const isAtom = describe(values, value ?? null).kind === "atom" && isPlaceholder(readPreview(shown, false));
     const namesState = [...channelNames(recording, position), "state"].includes(/^\s*([\w$]*)/.exec(text)![1]!);
     if (!isAtom || namesState) return valueOfExpression(recording, position, text);
@@ -75,7 +75,7 @@ function patchOfPart(
   return value === undefined ? wholeValue(typed) : patchFor(values, value, readPreview(shown, isShortened), typed);
 }
 
-/** The items typed before the closing bracket of a conversation's preview, which spells out none of its own. */
+/** The items typed before the closing bracket of a conversation's preview, which lists no existing message. */
 function itemsAdded(shown: string, text: string): Json[] | undefined {
   const start = `${shown.slice(0, -1)},`;
   const items = text.startsWith(start) ? readPreview(`[${text.slice(start.length)}`, false) : undefined;

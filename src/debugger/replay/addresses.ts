@@ -1,4 +1,4 @@
-// Names for runs, supersteps and tasks that hold in the next launch, even after a node was added or removed.
+// Names for runs, supersteps and tasks that stay valid in the next launch, even after a node was added or removed.
 import { preview, previousStep, type Recording, type Run, START, type Step, type Task, taskOf } from "../../recording";
 import { maskVarying } from "../../recording/compare";
 import { originalRun } from "../stepping/positions";
@@ -21,7 +21,7 @@ export function inputOf({ values }: Recording, { graph, resume, steps: [first] }
   );
 }
 
-/** How many supersteps have run `node`, up to and with `step`. Without a node, how many there are. */
+/** How many supersteps have run `node`, up to and including `step`. Without a node, how many there are. */
 export function visitsUpTo(step: Step | undefined, node?: string): number {
   let visits = 0;
   for (let each = step; each; each = previousStep(each)) {

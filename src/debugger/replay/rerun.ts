@@ -8,8 +8,8 @@ import { Refusal } from "../errors";
 import { stepName } from "../views/wording";
 import type { Route } from "./retrace";
 
-/** Each one stays in the editor's memory. Answers that are older than this many edits rarely fit any more. */
-const MOST_EARLIER = 8;
+/** Each earlier recording stays in the editor's memory. Answers older than this many edits rarely still fit. */
+const MAX_EARLIER_RECORDINGS = 8;
 
 export interface Rerun {
   /** Answers the calls. */
@@ -54,7 +54,7 @@ export function rerunWithEdits(
   changed?: ChangedAnswer,
 ): Rerun {
   const route = { recording, target };
-  const earlier = previous && [previous.source, ...(previous.earlier ?? [])].slice(0, MOST_EARLIER);
+  const earlier = previous && [previous.source, ...(previous.earlier ?? [])].slice(0, MAX_EARLIER_RECORDINGS);
   if (changed) {
     const refusal = whyNoOverride(recording, changed.call);
     if (refusal) throw new Refusal(refusal);
@@ -62,7 +62,7 @@ export function rerunWithEdits(
   }
   const isNew = ({ kind, status, replay }: Call): boolean =>
     kind !== "task" && status !== "pending" && (!replay || replay.outcome === "live");
-  // A launch that paid for nothing adds nothing, and would only push an older one out.
+  // A launch that made no real call has no new answers, and would only push an older recording out.
   return previous && !recording.calls.some(isNew) ? { ...previous, route } : { source: recording, earlier, route };
 }
 

@@ -19,14 +19,14 @@ export interface RetraceHost {
   arrived(): void;
 }
 
-/** Takes a new launch along an earlier one: gives it the same turns and answers, and stops it at the same step. */
+/** Makes a new launch repeat an earlier one: gives it the same turns and answers, and stops it at the same step. */
 export class Retrace implements Guide {
   private isOver = false;
   /** A run had an input that the earlier launch never saw, so the user may be debugging something else. */
   private hasStrayed = false;
   private readonly turns: Json[];
   private readonly earlierRuns: Run[];
-  /** The earlier top-level runs that no new one stands for yet, with their inputs. */
+  /** The earlier top-level runs that no new run has been matched with yet, with their inputs. */
   private readonly unmatched: Map<Run, string>;
   private readonly counterparts = new Map<Run, Run | undefined>();
   private readonly answered: Map<string, { questions: Ref[]; answers: Ref[] }>;
@@ -52,7 +52,7 @@ export class Retrace implements Guide {
     return this.isSeeking && !this.hasStrayed;
   }
 
-  /** What to do as the graph waits for another turn: nothing if the user is to choose, and no `input` to end. */
+  /** The next turn to send. Undefined if the user is to choose; without `input` if the program is to end. */
   nextTurn(): { input?: Json } | undefined {
     if (this.isOver) return undefined;
     if (this.turns.length > 0 || !this.route.target) return { input: this.turns.shift() };

@@ -121,7 +121,7 @@ export class Navigator {
       const stop = policy.forward(goal, positions, position, live?.position);
       if (stop)
         return this.show(thread.isLive(stop.position) ? { ...stop, failure: live?.failure ?? stop.failure } : stop);
-      if (!live) return this.finishReplay(thread, positions, endPlayback);
+      if (!live) return this.passLastStop(thread, positions, endPlayback);
       // Only Continue goes on past the end of what is recorded, and not past an unanswered interrupt.
       if (goal.kind !== "continue" || live.asking) return this.show(stopAt(live.position, "step", live.failure));
     }
@@ -129,7 +129,7 @@ export class Navigator {
     this.host.changed();
   }
 
-  private finishReplay(thread: Thread, positions: Position[], endPlayback?: () => void): void {
+  private passLastStop(thread: Thread, positions: Position[], endPlayback?: () => void): void {
     const { threads, policy } = this.host;
     if (endPlayback) {
       const rest = policy.forward({ kind: "pause" }, positions, thread.position);

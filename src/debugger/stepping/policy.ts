@@ -19,13 +19,13 @@ export interface Arrival {
   failure?: Failure;
   /** The task whose interrupt the user can answer. */
   asking?: Task;
-  /** Lets a call go on that waits at a `callStop`. */
+  /** Releases the call that waits at a `callStop`. */
   proceed?: () => void;
 }
 
 /** Steers a launch that repeats an earlier one. */
 export interface Guide {
-  /** It must see every boundary, to find its own. */
+  /** The guide is looking for its target, so the probe must report every boundary. */
   readonly isSeeking: boolean;
   /** The stop to make in place of the `usual` one. */
   stopFor(arrival: Arrival, usual: Stop | undefined): Stop | undefined;
@@ -54,7 +54,7 @@ export class StopPolicy {
     return goal.kind === "continue" && !this.guide?.isSeeking ? this.breakpoints.landmarks : undefined;
   }
 
-  /** The stop for a run that has just arrived, or nothing if it is to go on. */
+  /** The stop for a run that has just arrived, or undefined if it is to go on. */
   stopFor(goal: Goal, arrival: Arrival): Stop | undefined {
     const { position } = arrival;
     if (!this.mayStop(position.run)) return undefined;
@@ -64,7 +64,7 @@ export class StopPolicy {
 
   /** The first stop after `from` among recorded `positions`, and not beyond `limit`. */
   forward(goal: Goal, positions: Position[], from: Position, limit?: Position): Stop | undefined {
-    const hits = this.replayHits(positions);
+    const hits = this.recordedHits(positions);
     for (const position of positions.slice(positions.findIndex((other) => samePosition(other, from)) + 1)) {
       const stop = this.mayStop(position.run) && this.decide(goal, { position }, hits.get(position)!);
       if (stop) return stop;
@@ -75,7 +75,7 @@ export class StopPolicy {
 
   /** The nearest stop before `from`, or else the first of all. */
   backward(goal: Goal, positions: Position[], from: Position): Stop {
-    const hits = goal.kind === "continue" ? this.replayHits(positions) : undefined;
+    const hits = goal.kind === "continue" ? this.recordedHits(positions) : undefined;
     const index = positions.findIndex((other) => samePosition(other, from));
     const earlier = (index < 0 ? positions : positions.slice(0, index)).filter(({ run }) => this.mayStop(run));
     const found = earlier.findLast((position) => reaches(goal, position) || hits?.get(position)?.length);
@@ -84,7 +84,7 @@ export class StopPolicy {
     return found ? stopAt(found, "step") : stopAt(earlier[0] ?? from, "entry");
   }
 
-  private replayHits(positions: Position[]): Map<Position, Breakpoint[]> {
+  private recordedHits(positions: Position[]): Map<Position, Breakpoint[]> {
     const counts: HitCounts = new Map();
     return new Map(positions.map((position) => [position, this.breakpoints.hitAt(this.recording, position, counts)]));
   }

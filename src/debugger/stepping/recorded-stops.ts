@@ -4,7 +4,7 @@ import { atCall, before, callStack, latestPosition, originalRun, samePosition } 
 
 /**
  * Every stop of the top-level runs `roots`, in the order of a walk that steps into each subgraph.
- * Where a run was rewound, the walk takes the newest fork that passes through `through`.
+ * Where a run was rewound, the walk takes the newest fork that contains the position `through`.
  */
 export function recordedStops(roots: Run[], through?: Position): Position[] {
   const anchors = through ? callStack(through).map(({ position }) => position) : [];

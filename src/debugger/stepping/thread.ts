@@ -37,6 +37,7 @@ export class Thread {
   private readonly waiting = new Map<Run | Call, Arrival>();
   /** The user's answers in this superstep. The probe takes them in its own order, so some are not sent yet. */
   private readonly answers = new Map<Task, { value: Json; isSent: boolean }>();
+  /** An edit, an answer or a rewind is waiting for the probe's reply. */
   private changing = false;
 
   constructor(
@@ -44,7 +45,7 @@ export class Thread {
     readonly root: Run,
     private goal: Goal,
     private readonly host: ThreadHost,
-    /** Absent for a run that can only be replayed. */
+    /** Absent for a run that is over, which can only be viewed. */
     readonly link?: ProbeLink,
   ) {}
 
@@ -183,7 +184,7 @@ export class Thread {
     });
   }
 
-  /** Gives a task the answer that was ready before the task's turn came. If that fails, the user is asked. */
+  /** Sends an answer that was given before the probe asked for it. If that fails, the user is asked. */
   private answerAtOnce(arrival: Arrival): boolean {
     const { asking, position } = arrival;
     if (!asking) return false;

@@ -18,7 +18,7 @@ export interface Container {
 
 /**
  * The numbers by which the client refers to frames, values and source lines. They point into the recording, so they
- * hold after the run goes on: views keep working while a line debugger has the process frozen.
+ * stay valid after the run goes on, and views keep working while a line debugger has the process frozen.
  */
 export class References {
   readonly frames = new Table<Focus & { stopId?: number }>();

@@ -6,6 +6,8 @@ import type { Frame } from "../stepping/positions";
 
 /** The user must read an interrupt's question to answer it. About a page still fits a prompt. */
 const PAYLOAD_WIDTH = 2000;
+/** Enough of a Send's argument to tell tasks apart, and short enough for a row of the Call Stack. */
+const ARGUMENT_WIDTH = 40;
 const FRAME = /^ +(at .*:\d+\)?$|File ".*", line \d+)/;
 const LIBRARY = /[\\/](node_modules|(site|dist)-packages|superstep_probe)[\\/]|[ (]node:/;
 
@@ -75,7 +77,9 @@ function numberOf(task: Task | undefined): string {
 /** A Send's task has its number and argument in its name, to tell it from its siblings. */
 export function taskName(values: Values, task: Task): string {
   const { node, argument } = task;
-  return nodeName(node) + numberOf(task) + (argument === undefined ? "" : `(${preview(values, argument, 40)})`);
+  return (
+    nodeName(node) + numberOf(task) + (argument === undefined ? "" : `(${preview(values, argument, ARGUMENT_WIDTH)})`)
+  );
 }
 
 /** What runs next in a frame, then the graph and the superstep. */

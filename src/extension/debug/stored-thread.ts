@@ -10,7 +10,7 @@ import { type Options, projectFolder } from "./run-choices";
 const DATABASE_EXTENSIONS = ["db", "sqlite", "sqlite3"];
 const NOT_OWN = "**/{node_modules,.venv,venv,.mypy_cache}/**";
 /** A longer list is quicker to browse for than to read. */
-const MOST_FILES = 20;
+const MAX_FILES = 20;
 
 interface Choice<Value> extends vscode.QuickPickItem {
   get(): Value | undefined | Thenable<Value | undefined>;
@@ -25,7 +25,7 @@ async function browse(title: string, filters: Record<string, string[]>): Promise
 }
 
 async function chooseSource(): Promise<vscode.Uri | string | undefined> {
-  const files = await vscode.workspace.findFiles(`**/*.{${DATABASE_EXTENSIONS.join()}}`, NOT_OWN, MOST_FILES);
+  const files = await vscode.workspace.findFiles(`**/*.{${DATABASE_EXTENSIONS.join()}}`, NOT_OWN, MAX_FILES);
   const askForUrl = (value: string, prompt: string) => async () =>
     (await vscode.window.showInputBox({ value, prompt, ignoreFocusOut: true }))?.trim();
   return choose<vscode.Uri | string>("Where are the threads stored?", [
@@ -48,7 +48,7 @@ async function chooseSource(): Promise<vscode.Uri | string | undefined> {
 
 async function chooseGraph(checker: Checker, database?: vscode.Uri): Promise<Options | undefined> {
   const nearest = database && findManifest(path.dirname(database.fsPath));
-  const files = nearest ? [] : await vscode.workspace.findFiles("**/langgraph.json", NOT_OWN, MOST_FILES);
+  const files = nearest ? [] : await vscode.workspace.findFiles("**/langgraph.json", NOT_OWN, MAX_FILES);
   const manifests = nearest ? [nearest] : files.flatMap(({ fsPath }) => findManifest(path.dirname(fsPath)) ?? []);
   const served = manifests.flatMap(({ file, graphs }) =>
     [...graphs.keys()].map((graph) => ({

@@ -23,6 +23,10 @@ const CHANGED_TEXT_WIDTH = 600;
 const MAX_SPANS = 60;
 /** More items than this do not fit a row of the timeline, so the rest are counted. */
 const SUMMARY_ITEMS = 3;
+/** The characters that fit such a row. */
+const SUMMARY_WIDTH = 80;
+/** Enough keys to fill that width, so that an object with thousands of changes is not listed whole. */
+const SUMMARY_KEYS = 20;
 
 /** `value`, marked with how it differs from `old`. */
 export function differenceOf(values: Values, old: Ref | undefined, value: Ref | undefined, depth = 0): Line {
@@ -72,14 +76,10 @@ export function openParts(values: Values, parts: Parts, offset: number): Page<Li
 export function summarise(values: Values, old: Ref | undefined, value: Ref | undefined): string {
   const changes = diff(values, old, value);
   if (changes.kind === "same") return "unchanged";
-  if (changes.kind === "object")
-    return clip(
-      `changed ${changes.changes
-        .slice(0, 20)
-        .map(({ key }) => clip(key, 40))
-        .join(", ")}`,
-      80,
-    );
+  if (changes.kind === "object") {
+    const keys = changes.changes.slice(0, SUMMARY_KEYS).map(({ key }) => clip(key, SUMMARY_WIDTH / 2));
+    return clip(`changed ${keys.join(", ")}`, SUMMARY_WIDTH);
+  }
   if (changes.kind !== "list" && changes.kind !== "messages") {
     return `${preview(values, old, 30)} → ${preview(values, value, 50)}`;
   }

@@ -9,7 +9,7 @@ import { clip, count, lineOf, showMessage } from "./lines";
 /** Finding the shortest edit takes the square of its length. Past this, the prompt counts as all new. */
 const MAX_EDITS = 400;
 /** With less than this share of its text kept, a message was replaced, and marking its words would not help. */
-const LEAST_SHARE_KEPT = 0.3;
+const MIN_SHARE_KEPT = 0.3;
 /** Tells the arguments of tool calls apart, without writing out a huge one. */
 const ARGUMENTS_WIDTH = 2000;
 /** A longer stretch of messages would push the answer out of view, so its middle is folded. */
@@ -73,7 +73,7 @@ function editedLine(values: Values, old: Ref, item: Ref): Line | undefined {
   const words = diff(values, before.content, now.content);
   if (words.kind !== "text") return undefined;
   const kept = words.changes.reduce((sum, { change, text }) => sum + (change === "same" ? text.trim().length : 0), 0);
-  if (kept < LEAST_SHARE_KEPT * Math.min(before.content.length, now.content.length)) return undefined;
+  if (kept < MIN_SHARE_KEPT * Math.min(before.content.length, now.content.length)) return undefined;
   return {
     mark: "changed",
     shown: { ...shown, id: undefined, content: spansOf(words), whole: item },

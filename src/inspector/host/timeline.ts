@@ -60,7 +60,7 @@ export class Timeline {
     return steps[Math.max(0, Math.min(steps.length - 1, steps.indexOf(step) + distance))];
   }
 
-  /** Nothing for a step that cannot be folded. */
+  /** Undefined for a step that cannot be folded. */
   isUnfolded(step: Step): boolean | undefined {
     return this.filter || !firstInnerStep(step) ? undefined : !this.folds.has(step);
   }

@@ -32,7 +32,7 @@ function scaled([start, end]: Interval, length: number): Interval {
   return length > 0 ? [start / length, end / length] : [0, 0];
 }
 
-/** Places a task or call within `step`. Nothing where there is only one thing to time. */
+/** Places a task or call within `step`. Undefined where there is only one thing to time. */
 export function axisOf(step: Step): ((part: Timed) => Interval | undefined) | undefined {
   if (step.tasks.length < 2 && (step.tasks[0]?.calls.length ?? 0) < 2) return undefined;
   const origin = startOf(step);

@@ -4,6 +4,9 @@ import type { Json } from "../../runtime/protocol";
 import { Notes } from "./controls";
 import { useDraft } from "./drafts";
 
+/** A longer text scrolls, so that the buttons under it stay in view. */
+const MAX_ROWS = 12;
+
 interface ValueFormProps {
   label: string;
   hint: string;
@@ -45,7 +48,7 @@ export function ValueForm(props: ValueFormProps): ReactNode {
       <textarea
         id={id}
         value={text}
-        rows={Math.min(12, text.split("\n").length + 1)}
+        rows={Math.min(MAX_ROWS, text.split("\n").length + 1)}
         spellCheck={false}
         autoFocus={!!cancel}
         aria-invalid={!!refusal}

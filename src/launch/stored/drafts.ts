@@ -16,7 +16,7 @@ export interface RunDraft {
   resume?: { value?: Ref };
   /** The checkpoint that it went on from, where another run had already done so. */
   branchOf?: StoredCheckpoint;
-  /** It stands for a call of `updateState`. */
+  /** The draft stands for a call of `updateState`. */
   isUpdate?: boolean;
   steps: StepDraft[];
   status: EndStatus;

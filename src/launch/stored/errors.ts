@@ -6,7 +6,7 @@ import type { Unreadable } from "../../runtime/stored-protocol";
 import { LaunchError, type NameSetting } from "../errors";
 
 /** More names than this no longer help to find the cause. */
-const MOST_NAMES = 6;
+const MAX_NAMES = 6;
 /** Pydantic gives a count, then the first field, then what is wrong with it. */
 const ERROR_LINES = 3;
 
@@ -14,7 +14,7 @@ const quoted = (names: string[]): string =>
   series(
     names.map((name) => `"${name}"`),
     "and",
-    MOST_NAMES,
+    MAX_NAMES,
   );
 const refuse = (describe: (name: NameSetting) => string): LaunchError => new LaunchError("checkpoints", describe);
 const chooseGraph = (name: NameSetting): string => `${name("program")} or ${name("graph")}`;

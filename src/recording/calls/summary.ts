@@ -8,7 +8,7 @@ import type { Values } from "../values/store";
 import { failureOf, invalidToolCalls, retriesOf } from "./queries";
 
 /** With less, a preview shows next to nothing, so the line runs over instead. */
-const LEAST_ROOM = 30;
+const MIN_ROOM = 30;
 
 const REPLAY_WORDS = { replayed: "replayed", overridden: "replayed with your answer", live: "live" };
 const ENDINGS = { pending: "is running", cancelled: "was cancelled", lost: "did not finish" };
@@ -37,12 +37,12 @@ export function callFacts(call: Call): string {
 /** Reads `tool refund({order: "1"}) → "done"`, in about `width` characters that are safe to print. */
 export function callLine(values: Values, call: Call, width = 120): string {
   const title = `${call.kind} ${printable(call.name)}`;
-  const room = Math.max(LEAST_ROOM, width - title.length - 5);
+  const room = Math.max(MIN_ROOM, width - title.length - 5);
   const given = isConversation(values, call.input)
     ? counted(values.size(call.input), "message")
     : preview(values, call.input, room >> 1);
   const head = call.input === null ? title : `${title}(${given})`;
-  return `${head} ${outcomeText(values, call, Math.max(LEAST_ROOM, room - given.length))}`;
+  return `${head} ${outcomeText(values, call, Math.max(MIN_ROOM, room - given.length))}`;
 }
 
 function outcomeText(values: Values, call: Call, room: number): string {

@@ -17,7 +17,7 @@ const SIDE_WIDTH = 160;
 /** How much of two long texts is shown before the first character that differs. */
 const LEAD_CHARACTERS = 40;
 /** Later differences mostly follow from the first, so a screenful is enough. JSON has them all. */
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 const either = <Item>(sides: Both<Item | undefined> | undefined): Item | undefined => sides?.[0] ?? sides?.[1];
 
@@ -94,13 +94,13 @@ export function differenceLines(
 ): string[] {
   const width = Math.max(labels[0].length, labels[1].length);
   const lines = differences
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .flatMap((difference, index) => [
       ...(index === 1 ? ["", "Later differences, which may follow from that one:"] : []),
       `${index === 0 ? "The runs first differ in " : ""}${placeOf(difference)}: ${titleOf(difference)}`,
       ...sidesOf(recordings, difference).map((text, side) => `  ${labels[side]!.padEnd(width)}  ${text}`),
     ]);
-  const more = differences.length - MOST_LISTED;
+  const more = differences.length - MAX_LISTED;
   return more > 0 ? [...lines, `… and ${counted(more, "more difference")}`] : lines;
 }
 

@@ -139,7 +139,7 @@ export class ValueRedactor {
     return items.map((item) => this.copyIn(context, item));
   }
 
-  /** A list in which a secret follows its name, written whole. Nothing for any other list. */
+  /** A list in which a secret follows its name, written whole. Undefined for any other list. */
   private copyPairs(id: number, node: NodeOf<"list">, context: Context): ValueNode | undefined {
     if (this.values.size([id]) > LONGEST_FLAT_LIST) return undefined;
     const items = this.values.items([id]);

@@ -11,7 +11,7 @@ export interface Message {
   toolCallId?: string;
 }
 
-/** It has a name, arguments, an id and a type. Some providers add a field or two. */
+/** A tool call has a name, arguments, an id and a type. Some providers add a field or two. */
 const TOOL_CALL_FIELDS = 8;
 
 export function isMessage(values: Values, ref: Ref | undefined): boolean {

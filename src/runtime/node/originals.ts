@@ -64,7 +64,7 @@ function requireOriginal(specifier: string): unknown {
 }
 
 /**
- * Reads a CommonJS bundle now and copies the `needed` modules of Node's. The result runs the bundle on its first call,
+ * Reads a CommonJS bundle now and copies the `needed` modules of Node's. The returned function runs it once,
  * with these originals in place of the globals and modules, also for the libraries in it.
  */
 export function prepareBundle<Exports>(file: string, needed: string[] = []): () => Exports {

@@ -13,7 +13,7 @@ const STACK_FRAME = /^ +at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/gm;
 /** LangGraph quotes every clashing value in full. A few screens of that are enough to find the cause. */
 const MESSAGE_CHARACTERS = 10_000;
 /** Causes can form a circle. Real chains are two or three errors long. */
-const MOST_CAUSES = 5;
+const MAX_CAUSES = 5;
 const maps = new WeakMap<Script, TraceMap | undefined>();
 const positions = new WeakMap<object, SourcePosition | undefined>();
 
@@ -36,7 +36,7 @@ export function unwrap(wrapper: unknown, variables: string[]): unknown {
   return attempt(() => wrappedFunction(wrapper, variables)) ?? wrapper;
 }
 
-export function describeFailure(error: unknown, causes = MOST_CAUSES): Failure {
+export function describeFailure(error: unknown, causes = MAX_CAUSES): Failure {
   if (!isObject(error)) return { name: "Error", message: String(error) };
   const text = (key: string) => {
     const value = attempt((): unknown => (key === "stack" ? peekStack(error) : Reflect.get(error, key)));

@@ -116,7 +116,7 @@ export function openInspector(): { port: number; url: string } {
   return { port: Number(new URL(url).port), url };
 }
 
-/** Calls `paused` whenever a line debugger pauses the program, and its result when the program goes on. */
+/** Calls `paused` whenever a line debugger pauses the program, and the function that it returns on resuming. */
 export function watchPauses(paused: () => () => void): void {
   const session = connect();
   let resumed: (() => void) | undefined;
@@ -127,7 +127,7 @@ export function watchPauses(paused: () => () => void): void {
   post(session, "Debugger.setBlackboxPatterns", { patterns: [".*"], skipAnonymous: true });
 }
 
-/** Makes an attached line debugger stop in the next call of any of `targets`. The result cancels that. */
+/** Makes an attached line debugger stop in the next call of any of `targets`. Returns a function that cancels it. */
 export function breakOnCall(targets: unknown[]): () => void {
   const session = connect();
   post(session, "Debugger.enable");

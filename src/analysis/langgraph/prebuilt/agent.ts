@@ -87,7 +87,7 @@ function hookDetails({ m }: Call, { hook, isOptional }: HookStep, jumps: Jumps |
     ...(m.frontEnd.language === "javascript" && {
       contextReads: [],
       mutations: [],
-      // It also spreads whatever the hook returns, so no value makes the run throw.
+      // The agent also spreads whatever the hook returns, so no value makes the run throw.
       outcomes: node.outcomes.map((outcome) => ({ ...outcome, invalid: undefined })),
     }),
   });

@@ -6,7 +6,7 @@ import type { Link } from "./links";
 const [GAP_BEFORE, GAP_AFTER, GAP_ABOVE] = [24, 16, 10];
 const LABEL_HEIGHT = 14;
 /** Fewer nodes than this are easier to follow side by side. */
-const FEWEST_MEMBERS = 4;
+const MIN_MEMBERS = 4;
 
 export class Grid implements Size {
   readonly width: number;
@@ -72,7 +72,7 @@ export function gridsOf(sizes: Map<string, Size>, links: Link[], rowWidth: numbe
   return [...alike.values()].flatMap((members) => {
     const own = members.map((name) => sizes.get(name)!);
     const width = own.reduce((sum, size) => sum + size.width + GAP_BEFORE, 0);
-    if (members.length < FEWEST_MEMBERS || width <= rowWidth) return [];
+    if (members.length < MIN_MEMBERS || width <= rowWidth) return [];
     const labels = new Set(members.map((name) => JSON.stringify(linksAt(name).flatMap(({ text }) => text || []))));
     return [new Grid(members, own, rowWidth, labels.size > 1)];
   });

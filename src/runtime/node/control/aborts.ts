@@ -1,7 +1,7 @@
-// Node warns on standard error about a signal with more than ten listeners, and none of ours may bring that about.
+// Node warns on standard error about a signal with more than ten listeners, so the probe must not add to them.
 import { setMaxListeners } from "node:events";
 
-/** Listens on a signal of its own that follows `signal`. The result stops listening. */
+/** Listens on a private signal that follows `signal`. Returns a function that stops listening. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   // A test environment such as jsdom may have an older AbortSignal.
   const follower = signal && "any" in AbortSignal ? AbortSignal.any([signal]) : signal;
@@ -9,7 +9,7 @@ export function onAbort(signal: AbortSignal | undefined, listener: () => void): 
   return () => follower?.removeEventListener("abort", listener);
 }
 
-/** For a signal on which abandoned tasks leave their listeners. */
+/** Lifts the listener limit of a signal on which abandoned tasks leave their listeners. */
 export function allowListeners(signal: AbortSignal | undefined): void {
   if (signal instanceof EventTarget) setMaxListeners(0, signal);
 }

@@ -12,7 +12,7 @@ import type { CallControl } from "./call-stops";
 type Answer = Extract<Verdict, { action: "answer" }>;
 
 /**
- * Gives what stands in for the call's real work, or nothing if that work is to be done.
+ * Returns a function to run in place of the call's real work, or undefined if the real work is to be done.
  * `shape` turns the recorded output into what that work returns.
  */
 export async function recordedWork<Result>(
@@ -48,7 +48,8 @@ function prepare<Result>(call: Call, answer: Answer, shape: (output: Json) => Re
 }
 
 function findInterrupt(): (value: unknown) => unknown {
-  // A module's source has the message much further in. Another function of LangGraph's has it too, but counts nothing.
+  // Finds `interrupt` by the error message within its first 300 characters, which rules out a whole module's source.
+  // Another function of LangGraph's has the same message, but does not use `interruptCounter`.
   const isInterrupt = (candidate: object) =>
     /^function[^]{0,300}interrupt\(\) outside[^]*interruptCounter/.test(sourceText(candidate));
   const found = findRenamed("interrupt", isInterrupt);

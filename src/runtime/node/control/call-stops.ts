@@ -6,7 +6,7 @@ import type { RequestRecord } from "../record/requests";
 
 const LIVE: Verdict = { action: "live" };
 
-/** What becomes of a call. Nothing if it goes ahead at once, so that the program takes no turn more than it would. */
+/** The decision on a call. Undefined if it goes ahead at once, which adds no turn of the microtask queue. */
 export type Pending = Promise<Verdict> | undefined;
 
 export class CallControl {
@@ -99,7 +99,7 @@ export class CallControl {
     return this.connection.hold(answered.finally(() => this.waiting.delete(event.call)));
   }
 
-  /** Lets nothing more of the program run. An error could be caught, and a timeout could start a fallback. */
+  /** Blocks the program for good. Throwing would not do: an error can be caught, and a timeout can start a fallback. */
   private halt(): void {
     this.connection.blockUntil(() => false);
     process.kill(process.pid, "SIGKILL");

@@ -11,7 +11,7 @@ import { applyEdit } from "../values/revive";
 type Command<Type> = Extract<ProbeCommand, { type: Type }>;
 type Reply = Extract<ProbeEvent, { type: "reply" }>;
 
-/** Set Value and Restart Frame on one run. Each throws the reason if it cannot be done. */
+/** Set Value and Restart Frame on one run. Each throws an error that says why, if it cannot be done. */
 export class Changes {
   private readonly steering: { loop: SteerableLoop; history: History } | undefined;
   /** Sent once the loop has planned again. */

@@ -113,7 +113,7 @@ export class Stops {
     return status === "error" && this.stop({ reason: "exception", error: describeFailure(error) });
   }
 
-  /** The stop before a task of the functional API, which no boundary comes before. */
+  /** The stop before a task of the functional API, which starts in the middle of a superstep. */
   beforeCall(record: TaskRecord, locate: () => SourcePosition | undefined): Outcome {
     this.connection.poll();
     if (this.thread.passes([record.task.name])) return false;
@@ -198,7 +198,7 @@ export class Stops {
   }
 
   /**
-   * Holds the whole program, as a line debugger does, which alone keeps the order of a reader that waits for timers.
+   * Blocks the whole program, as a line debugger does. Only that keeps events in order for a reader that uses timers.
    * Any command ends the block: one that is refused, such as a rewind while a node runs, may need the program to go on.
    */
   private block(isOver: () => boolean): void {

@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 
-/** A chunk takes a few dozen turns of the microtask queue to reach its reader. Any later one was not yet under way. */
+/** A chunk takes a few dozen turns of the microtask queue to reach its reader. A later one was not yet written. */
 const MAX_COUNTED_TURNS = 200;
 
-/** The turns from `open` until the run is back in LangGraph's code, less the one that a plain run takes there too. */
+/** Microtask turns from `open` until the run is back in LangGraph's code, minus the one that it takes with no stop. */
 const RESUME_TURNS = 3;
 
 const current = new AsyncLocalStorage<StreamGate>();

@@ -10,11 +10,11 @@ export class Thread {
   constructor(
     /** The debugger invoked the graph, so no code of the application's is waiting for its interrupts. */
     readonly isDriven: boolean,
-    /** Set while the debugger has no use for a boundary but those that it names here. */
+    /** Set during Continue: the only nodes and channels at whose boundaries the debugger wants a stop. */
     public until: Landmarks | undefined,
   ) {}
 
-  /** Whether a run goes by the place before `nodes` and after writes to `channels` without a stop. */
+  /** Whether a run skips the stop that comes before `nodes` and after writes to `channels`. */
   passes(nodes: string[] = [], channels: string[] = []): boolean {
     const { until } = this;
     if (!until || this.stopped > 0) return false;

@@ -1,4 +1,4 @@
-// What waits for the user along with a stopped run, and what must not.
+// Which clocks pause along with a stopped run, and whether the rest of the process must keep running.
 import cluster from "node:cluster";
 import { Server } from "node:net";
 import type { Run } from "../record/run";
@@ -8,7 +8,7 @@ export function rootOf(run: Run): Run {
   return run.parent ? rootOf(run.parent.run) : run;
 }
 
-/** Stops the time of `run`, of its stopped task `record`, and of all that wait for them. The result starts it again. */
+/** Pauses the clocks of `run`, its stopped task `record`, and all that wait for them. Returns the resume function. */
 export function holdClocks(run: Run, record: TaskRecord | undefined): () => void {
   const waiting = record ? [...run.tasks.values()].filter((other) => other.waitsFor(record)) : [];
   const releases = [run, ...waiting].map(({ clock }) => clock.hold());

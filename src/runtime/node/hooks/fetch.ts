@@ -33,7 +33,7 @@ export function watchFetch(
         .then(() => watcher.callControl.beforeRequest(request))
         .then(answer)
     : send();
-  // Only listening to the promise would hide the rejection of a request that nobody waits for.
+  // Returns a new promise: a listener marks the original as handled, which would hide an unhandled rejection.
   return responding.then(
     (response) => (watcher.calls.guard(() => watchResponse(request, response)), response),
     (error: unknown) => {
@@ -46,7 +46,7 @@ export function watchFetch(
 
 const isRequest = (input: unknown): input is Request => isObject(input) && "bodyUsed" in input && "url" in input;
 
-/** Nothing for a request that is not a node's, or that `fetch` is going to refuse. */
+/** Returns undefined for a request that is not a node's, or that `fetch` is going to refuse. */
 function describeRequest({ calls }: CallWatcher, [input, init]: FetchArguments): RequestRecord | undefined {
   const scope = currentScope();
   if (!scope.caller && !scope.call) return undefined;
@@ -121,7 +121,7 @@ function watchStream(request: RequestRecord, stream: ReadableStream<Uint8Array>)
   override(stream, "values", watchedValues);
   override(stream, Symbol.asyncIterator, watchedValues);
   override(stream, "cancel", cancels(stream.cancel.bind(stream)));
-  // Node reads for these through no public method.
+  // For these, Node reads the stream without calling any public method.
   for (const method of ["pipeTo", "pipeThrough", "tee"] as const) {
     const relayed = (...given: unknown[]): unknown => {
       const source = stream.locked ? stream : relay(stream);

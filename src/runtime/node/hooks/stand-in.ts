@@ -12,7 +12,7 @@ export interface CallWatcher {
   readonly callControl: CallControl;
 }
 
-/** Connects if need be. Nothing once the connection has closed. */
+/** Connects if necessary. Returns undefined once the connection has closed. */
 export type FindWatcher = () => CallWatcher | undefined;
 
 /**
@@ -30,7 +30,7 @@ export function standIn<Real extends object>(real: Real, replaced: Partial<Real>
   return Object.create(new Proxy({}, { get }), Object.getOwnPropertyDescriptors(own)) as Real;
 }
 
-/** Does the real work of a call, unless a replay answers it. `shape` gives a recorded output that work's form. */
+/** Does the real work of a call, unless a replay answers it. `shape` converts a recorded output to that result. */
 export function perform<Result>(
   { callControl }: CallWatcher,
   call: Call,

@@ -30,11 +30,11 @@ export interface Caller {
   node: string;
   /** LangGraph cancels the task with this signal. */
   signal: AbortSignal | undefined;
-  /** Each ends a request of the task whose response nobody reads. */
+  /** One function for each request whose response nobody reads, which ends that request. */
   unread: Set<() => void>;
   /** Writes to channels and to the store, as a tool can beside returning its result. */
   write(writes: Write[]): Promise<void>;
-  /** Stops the time of the task, and of all that waits for it. The result starts it again. */
+  /** Pauses the clocks of the task and of all that waits for it. Returns a function that resumes them. */
   holdClocks(): () => void;
 }
 
@@ -77,7 +77,7 @@ export class CallRecorder {
 
   constructor(private readonly host: CallsHost) {}
 
-  /** Nothing if the call could not be recorded. */
+  /** Returns undefined if the call could not be recorded. */
   start({ input, settings, ...details }: CallDetails, scope: Scope): Call | undefined {
     return this.guard(() => {
       const key = `${scope.caller?.node} ${details.name}`;
@@ -165,7 +165,7 @@ export class Call {
     this.firstToken ??= rounded(this.clock.now() - this.start);
   }
 
-  /** Stops the time of this call, and of the calls that it was made in. The result starts it again. */
+  /** Pauses the clocks of this call and of the calls around it. Returns a function that resumes them. */
   holdClocks(): () => void {
     const releases = [this.clock.hold(), this.parent?.holdClocks()];
     return () => releases.forEach((release) => release?.());

@@ -1,4 +1,4 @@
-/** How often a timer that is due looks whether its clock runs again. Short enough not to be noticed after a stop. */
+/** How often a due timer checks whether its clock has resumed. Short enough not to be noticed after a stop. */
 const RETRY_MILLISECONDS = 5;
 
 /** The time for which the whole program has been held at stops. */
@@ -20,7 +20,7 @@ export class Clock {
     release();
   }
 
-  /** The whole program is held from now until the result is called. */
+  /** The whole program is held from now until the returned function is called. */
   static block(): () => void {
     const start = programTime();
     return () => {
@@ -30,7 +30,7 @@ export class Clock {
     };
   }
 
-  /** Calls `listener` each time that the whole program has been held, before any timer fires. The result removes it. */
+  /** Calls `listener` after each hold of the whole program, before any timer fires. Returns a function to stop. */
   static afterHoldAll(listener: () => void): () => void {
     unblockListeners.add(listener);
     return () => unblockListeners.delete(listener);
@@ -44,7 +44,7 @@ export class Clock {
     return (this.isHeld ? this.heldSince : programTime()) - this.heldFor;
   }
 
-  /** Stops the clock. The result starts it again. */
+  /** Pauses the clock. Returns a function that resumes it. */
   hold(): () => void {
     if (this.holds++ === 0) this.heldSince = programTime();
     return () => {
@@ -52,7 +52,7 @@ export class Clock {
     };
   }
 
-  /** The result cancels the call. */
+  /** Returns a function that cancels the timer. */
   after(milliseconds: number, call: () => void, { keepAlive }: { keepAlive: boolean }): () => void {
     const due = this.now() + milliseconds;
     let timer: NodeJS.Timeout;

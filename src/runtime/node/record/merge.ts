@@ -12,7 +12,7 @@ import { Comparison } from "../values/snapshot";
 /** Results of LangGraph's messages reducer. All their messages have ids, so that reducer changes none of them again. */
 const mergedMessages = new WeakSet<Captured>();
 
-/** The task behind each value. Nothing if the writes do not match the values, since a guess could blame the wrong node. */
+/** The task behind each value. Undefined if writes and values do not match: a guess could blame the wrong node. */
 export function writersOf(name: string, values: unknown[], applied: TaskRecord[]): string[] {
   const writes = applied.flatMap(({ id, writes }) =>
     writes.filter(([channel]) => channel === name).map(([, value]) => ({ id, value })),
@@ -102,7 +102,7 @@ export class ChannelMerging {
       this.sideEffects = this.state.findMutations(this.name);
   }
 
-  /** Nothing where LangGraph only told the channel that a step has passed, and it kept its value. */
+  /** Returns undefined where LangGraph only told the channel that a step has passed, and it kept its value. */
   report(error: Failure | undefined): ChannelMerge | undefined {
     const { name, old, updates } = this;
     if (this.failed) return { name, old, updates, error: error ?? { name: "Error", message: "" } };

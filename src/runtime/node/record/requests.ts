@@ -9,10 +9,10 @@ export type HeaderReader = (name: string) => string | null | undefined;
 
 export const OMITTED: Body = { omitted: true };
 
-/** Not the server's: where `fetch` arrived after the redirects that it followed by itself. */
+/** A header that the probe adds: where `fetch` arrived after the redirects that it followed by itself. */
 export const FINAL_URL = "content-location";
 
-/** Not the server's: the response had a body, but the program never asked for it. */
+/** A header that the probe adds: the response had a body, but the program never asked for it. */
 export const UNREAD_BODY = "superstep-unread";
 
 /** The user agents of the clients that export traces. */
@@ -40,14 +40,14 @@ export class BodyParts {
     else this.parts = [];
   }
 
-  /** `decode` undoes a content encoding, and gives nothing if it cannot. */
+  /** `decode` undoes a content encoding, and returns undefined if it cannot. */
   toBody(decode: (bytes: Buffer) => Buffer | undefined = (bytes) => bytes): Body | undefined {
     if (this.size === 0) return undefined;
     return bodyOf(this.size > MAX_BODY_BYTES ? undefined : decode(Buffer.concat(this.parts)));
   }
 }
 
-/** Undoes a content encoding. Nothing if that fails. */
+/** Undoes a content encoding. Returns undefined if that fails. */
 export function unpack(bytes: Buffer, encoding = "identity"): Buffer | undefined {
   if (encoding === "identity") return bytes;
   const limit = { maxOutputLength: MAX_BODY_BYTES };

@@ -23,7 +23,7 @@ export class State {
     return this.channels.has(name);
   }
 
-  /** Sends the channel's present value. Nothing if it is empty. */
+  /** Sends the channel's present value. Returns undefined if it is empty. */
   refresh(name: string, before = this.values.get(name), comparison?: Comparison): Captured | undefined {
     const value = readChannel(this.channels.get(name) as Channel);
     return this.set(name, value === EMPTY ? undefined : this.encoder.capture(value, before, comparison));

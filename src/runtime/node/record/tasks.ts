@@ -23,7 +23,7 @@ export class TaskRecord {
   routes: unknown[] = [];
   /** What the user answered to the task's interrupts in the debugger. */
   readonly answers: unknown[] = [];
-  /** Each ends a request of the task whose response nobody reads. */
+  /** One function for each request whose response nobody reads, which ends that request. */
   readonly unread = new Set<() => void>();
   isCancelled = false;
   milliseconds = 0;
@@ -54,7 +54,7 @@ export class TaskRecord {
     return this.causes[0]?.kind === "call";
   }
 
-  /** Whether time stands still for this task while `other` is held: it is that task, or may have called it. */
+  /** Whether this task's clock pauses while `other` is held: it is that task, or may have called it. */
   waitsFor(other: TaskRecord): boolean {
     return other === this || (other.isCall && this.task.name === other.causes[0]?.from[0]);
   }

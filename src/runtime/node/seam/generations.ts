@@ -102,7 +102,7 @@ export function toolResultOf(tool: ToolFields, toolCallId: string | undefined, o
     (hasArtifact || artifact === undefined) &&
     (metadata === undefined) === (tool.metadata === undefined) &&
     isDeepStrictEqual(rest, usual);
-  // It passes any other message, and a Command, on as it is.
+  // LangChain passes any other message, and a Command, on as it is.
   const result = isUsual ? content : rebuild(output);
   return hasArtifact ? [result, isUsual && artifact !== undefined ? rebuild(artifact) : undefined] : result;
 }

@@ -120,7 +120,7 @@ export function nodesIn({ versions_seen }: Checkpoint): string[] {
   return Object.keys(versions_seen).filter((name) => !name.startsWith("__"));
 }
 
-/** LangGraph changes it whenever it resumes a run. */
+/** A text that changes whenever LangGraph resumes a run. */
 export function resumeMarkOf({ versions_seen }: Checkpoint): string {
   return Object.entries(versions_seen[INTERRUPT] ?? {})
     .sort()

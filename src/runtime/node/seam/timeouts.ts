@@ -34,7 +34,7 @@ export function withNodeTimeout(task: Task, clock: Clock, invoke: Runnable["invo
   return async (input: unknown, config: Config) => {
     policy.runTimeout = undefined;
     const start = clock.now();
-    // Four beats to a timeout leave room for a timer that fires late.
+    // Four heartbeats within each timeout leave room for a timer that fires late.
     const heartbeat = idleTimeout && setInterval(() => clock.isHeld && config.heartbeat?.(), idleTimeout / 4).unref();
     const stopBeating = Clock.afterHoldAll(() => idleTimeout && config.heartbeat?.());
     let cancel: (() => void) | undefined;

@@ -10,7 +10,7 @@ let listed: { name: string; reference: WeakRef<object> }[] = [];
 const missing = new Set<string>();
 const renamed = new Map<string, object | undefined>();
 
-/** `search` names what `fits` looks for. With no `name`, any will do. */
+/** `search` is the cache key for what `fits` looks for. Without `name`, functions of any name are tried. */
 function find(search: string, name: string | undefined, fits: (candidate: object) => boolean): object | undefined {
   const inList = () =>
     listed

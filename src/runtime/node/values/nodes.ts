@@ -33,7 +33,7 @@ export class NodeWriter {
   // The latest value that began or ended alike is then the likeliest base.
   private readonly containersByEnd = new Recent<unknown, Sent<ContainerContent>>();
   private readonly textsByEnd = new Recent<unknown, Sent<string>>();
-  /** These are no base for the next version, since they differ from the text that they stand for. */
+  /** Truncated texts cannot be the base of a later version, since they differ from the text that they stand for. */
   private readonly cutTexts = new WeakSet<object>();
   private readonly empties = new Map<Form, Snapshot>();
 
@@ -167,7 +167,7 @@ interface Choice<Content> {
   delta: Delta;
 }
 
-/** The base that leaves least to send, or the first that leaves no more than `enough`. Nothing if none helps. */
+/** The base that leaves least to send, or the first that leaves no more than `enough`. Undefined if none helps. */
 function smallestDelta<Content>(
   bases: (Sent<Content> | undefined)[],
   enough: number,

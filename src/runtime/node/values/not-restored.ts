@@ -2,8 +2,8 @@ import { types } from "node:util";
 import { describe, field, isObject, PRIVATE_FIELDS, prototypes, sourceText, type Container } from "./reflect";
 import { Comparison, Snapshot, type Part } from "./snapshot";
 
-/** More would not be read in a message. */
-const MOST_LISTED = 10;
+/** A longer list would make the message too long to read. */
+const MAX_LISTED = 10;
 
 const PRIVATE_FIELD_WRITE = /this\.#[\w$]+\s*(?:[-+*/|&?]*=(?!=)|\+\+|--|[.[])|(?:\+\+|--)this\.#/;
 
@@ -17,7 +17,7 @@ export function notRestored(name: string, value: unknown, part: Part): string[] 
   const comparison = new Comparison();
 
   function visit(path: string, live: unknown, snapshot: Part | undefined): void {
-    if (!isObject(live) || seen.has(live) || found.length >= MOST_LISTED) return;
+    if (!isObject(live) || seen.has(live) || found.length >= MAX_LISTED) return;
     seen.add(live);
     const described = describe(live);
     const label = `${path} (${described.type ?? (Array.isArray(live) ? "Array" : "Object")})`;
@@ -36,7 +36,7 @@ export function notRestored(name: string, value: unknown, part: Part): string[] 
   }
 
   visit(name, value, part);
-  return found.slice(0, MOST_LISTED);
+  return found.slice(0, MAX_LISTED);
 }
 
 function canChange(value: object): boolean {

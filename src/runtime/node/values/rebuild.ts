@@ -1,4 +1,4 @@
-// Makes a recorded value anew, with the program's own classes.
+// Rebuilds a recorded value, with the program's own classes.
 import type { Json } from "../../protocol";
 import { findFunction, findMessageClass } from "./classes";
 import { field, hasPrivateMembers, isObject, prototypes, sourceText } from "./reflect";
@@ -6,7 +6,7 @@ import { isBuiltIn, revive } from "./revive";
 
 type Fields = Record<string, unknown>;
 
-/** The value that a recording's `json` stands for. Throws the reason if the recording holds too little of it. */
+/** The value that a recording's `json` stands for. Throws if the recording holds too little of it. */
 export function rebuild(json: Json): unknown {
   if (!isObject(json)) return json;
   if (Array.isArray(json)) return json.map(rebuild);

@@ -142,7 +142,7 @@ export function describePrimitive(value: unknown): Atom {
   return { type: typeof value, text: Object.is(value, -0) ? "-0" : String(value) };
 }
 
-/** Nothing where a proxy stands in the way. */
+/** Returns undefined if the value or one of its prototypes is a proxy. */
 function className(value: object): string | undefined {
   if (types.isProxy(value)) return undefined;
   const prototype = Object.getPrototypeOf(value) as object | null;

@@ -10,11 +10,11 @@ from ..values.encoder import Captured
 from ..values.restore import Restoration
 
 # How many of a run's latest stops it can go back to: more than anyone steps through by hand.
-MOST_STOPS = 2000
+MAX_STOPS = 2000
 # A large value that changes in every step is kept anew for each stop. Past about as much memory as LangGraph itself
 # takes, the earliest stops are forgotten, down to a screenful of the Call Stack.
-MOST_BYTES = 64 << 20
-FEWEST_STOPS = 20
+MAX_BYTES = 64 << 20
+MIN_STOPS = 20
 
 
 class _SavedStop(NamedTuple):
@@ -43,7 +43,7 @@ class History:
         self._forget(step)
         self._stops[step] = _SavedStop(Bookmark(run.loop, values), run.causes, weight, values)
         self._weight += weight
-        while len(self._stops) > (FEWEST_STOPS if self._weight > MOST_BYTES else MOST_STOPS):
+        while len(self._stops) > (MIN_STOPS if self._weight > MAX_BYTES else MAX_STOPS):
             self._forget(next(iter(self._stops)))
 
     def check(self, step: int) -> None:

@@ -17,7 +17,7 @@ class Thread:
     def __init__(self, until: Message | None, *, is_driven: bool) -> None:
         # The debugger invoked the graph, so no code of the application's is waiting for its interrupts.
         self.is_driven = is_driven
-        # Set while the debugger has no use for a boundary but those that it names here.
+        # Set during Continue: the only nodes and channels at whose boundaries the debugger wants a stop.
         self.until = until
         # How many stops its runs are at.
         self.stopped = 0
@@ -38,7 +38,7 @@ class Thread:
             self._shown.pop(id(interrupt), None)
 
     def passes(self, nodes: Collection[str] = (), channels: Collection[str] = ()) -> bool:
-        """Whether a run goes by the place before `nodes` and after writes to `channels` without a stop."""
+        """Whether a run skips the stop that comes before `nodes` and after writes to `channels`."""
         until = self.until
         if not until or self.stopped:
             return False

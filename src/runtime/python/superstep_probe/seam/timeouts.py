@@ -11,7 +11,7 @@ from ..record.clock import Clock
 # LangGraph runs tasks in another way when a step has a timeout, so it is given one that never comes.
 NEVER = 1e6
 # A paused clock is read again after this many seconds at the least, so that waiting for it takes little CPU time.
-LEAST_WAIT = 0.01
+MIN_WAIT = 0.01
 
 task_clock: ContextVar[Clock | None] = ContextVar("superstep_task_clock", default=None)
 
@@ -31,7 +31,7 @@ async def limit_async_step(rounds: AsyncIterator[None], clock: Clock, seconds: f
         coming = ensure_future(anext(rounds, False))
         try:
             while not coming.done() and clock.now() <= deadline:
-                await wait([coming], timeout=max(deadline - clock.now(), LEAST_WAIT))
+                await wait([coming], timeout=max(deadline - clock.now(), MIN_WAIT))
             if not coming.done():
                 raise asyncio.TimeoutError("Timed out")
         finally:
@@ -47,7 +47,7 @@ def hold_run_timeout(watchdog: Callable[[float], Awaitable[None]]) -> Callable[[
         if clock:
             deadline = clock.now() + seconds
             while clock.now() < deadline:
-                await sleep(max(deadline - clock.now(), LEAST_WAIT))
+                await sleep(max(deadline - clock.now(), MIN_WAIT))
         await watchdog(0 if clock else seconds)
 
     return held
@@ -62,6 +62,6 @@ def hold_idle_timeout(watchdog: Callable[[Any, float], Awaitable[None]]) -> Call
             except TimeoutError:
                 if not (clock and clock.was_paused_within(seconds)):
                     raise
-            await sleep(LEAST_WAIT)
+            await sleep(MIN_WAIT)
 
     return held

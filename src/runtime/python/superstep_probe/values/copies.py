@@ -11,8 +11,8 @@ SHORTEST_ITEM_RUN = 4
 GOOD_RUN = 256
 # A search may read all of the old value, at about a nanosecond a character. Once the searches have read this many, or
 # the value this many times if that is more, the rest is written out.
-MOST_SEARCHED = 20_000_000
-FEWEST_SEARCHES = 64
+MAX_SEARCHED = 20_000_000
+MIN_SEARCHES = 64
 
 
 class Run(NamedTuple):
@@ -36,7 +36,7 @@ def _common_length(old: str, start: int, new: str, at: int, most: int) -> int:
 
 def text_runs(old: str, new: str, shortest: int = SHORTEST_TEXT_RUN) -> list[Run]:
     runs: list[Run] = []
-    searches = max(FEWEST_SEARCHES, MOST_SEARCHED // (len(old) + 1))
+    searches = max(MIN_SEARCHES, MAX_SEARCHED // (len(old) + 1))
     # `done` characters of the new text are dealt with, and the latest run ended at `follows` in the old one.
     done = at = follows = 0
     stride = 1
