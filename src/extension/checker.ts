@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
 import * as requests from "../server/requests";
+import { provideRenameEdits } from "./rename";
 
 export const LANGUAGES = ["typescript", "typescriptreact", "javascript", "javascriptreact", "python"];
 export const OPEN_RULE_COMMAND = "superstep.openRule";
@@ -32,7 +33,10 @@ export class Checker {
           ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),
           { notebook: "jupyter-notebook", language: "python" },
         ],
-        middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)) },
+        middleware: {
+          provideRenameEdits,
+          handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)),
+        },
       },
     );
     this.client.onNotification(requests.GRAPHS_CHANGED_NOTIFICATION, (changed: requests.GraphsChangedParams) =>
@@ -56,6 +60,14 @@ export class Checker {
   async graphAtCursor({ document, selection }: vscode.TextEditor): Promise<requests.GraphReference | undefined> {
     const graphs = await this.graphsIn(document.uri);
     return graphs.findLast(({ line }) => line <= selection.active.line + 1) ?? graphs.at(-1);
+  }
+
+  async usesAt({ document, selection }: vscode.TextEditor) {
+    await this.started;
+    const { code2ProtocolConverter: toServer, protocol2CodeConverter: fromServer } = this.client;
+    const params = toServer.asTextDocumentPositionParams(document, selection.active);
+    const uses = await this.client.sendRequest<requests.UsesResult>(requests.USES_REQUEST, params);
+    return uses.map((use) => ({ role: use.role, location: fromServer.asLocation(use) }));
   }
 
   stop(): Promise<void> {

@@ -5,6 +5,7 @@ import { registerGraphCommands } from "./graph-commands";
 import { Inspector } from "./inspector";
 import { registerMcpServers } from "./mcp";
 import { registerSample } from "./sample";
+import { registerUses } from "./uses";
 
 let checker: Checker | undefined;
 
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerGraphCommands(checker, inspector),
     registerDebugging(context, checker, inspector),
     registerSample(context),
+    registerUses(checker),
     registerMcpServers(context),
     vscode.commands.registerCommand("superstep.showInspector", () => inspector.reveal()),
     vscode.commands.registerCommand("superstep.saveRecording", () => inspector.saveRecording()),

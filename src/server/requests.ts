@@ -1,4 +1,5 @@
 // What the language server adds to the protocol. Types and names only, so that a client does not load the analysis.
+import type { Location } from "vscode-languageserver";
 import type { Language } from "../analysis/model/graph";
 import type { GraphPreview, PreviewUnknown } from "../analysis/ide/preview-model";
 
@@ -40,6 +41,10 @@ export type GraphsResult = GraphReference[];
 export const PREVIEW_REQUEST = "superstep/preview";
 export type PreviewParams = Pick<GraphReference, "uri" | "name" | "cell" | "line">;
 export type PreviewResult = GraphPreview | null;
+
+/** Request: `textDocument/references` for the node or key at a position, with what each place does. */
+export const USES_REQUEST = "superstep/uses";
+export type UsesResult = (Location & { role: "declaration" | "read" | "write" | "use" })[];
 
 /** Notification from the server: the graphs that these files construct were read again, or their findings changed. */
 export const GRAPHS_CHANGED_NOTIFICATION = "superstep/graphsChanged";

@@ -6,13 +6,11 @@ import {
   ErrorCodes,
   type InitializeParams,
   type InitializeResult,
-  MarkupKind,
   ResponseError,
   TextDocumentSyncKind,
 } from "vscode-languageserver";
 import { version } from "../../package.json";
 import type { Graph } from "../analysis/model/graph";
-import { definitionsAt, hoverAt } from "../analysis/ide/navigation";
 import { previewOf } from "../analysis/ide/preview";
 import { type Report, Workspace } from "../analysis/workspace/workspace";
 import { PublishedDiagnostics } from "./diagnostics";
@@ -20,6 +18,7 @@ import { disk } from "../disk/storage";
 import { lensesOn, referenceTo } from "./lenses";
 import { LiveCheck } from "./live-check";
 import { Locations } from "./locations";
+import { nameCapabilities, Names } from "./names";
 import { quickFixes } from "./quick-fixes";
 import * as requests from "./requests";
 import { Synchronization } from "./synchronization";
@@ -36,6 +35,7 @@ export function serve(connection: Connection): void {
   const published = new PublishedDiagnostics(locations);
   const live = new LiveCheck(workspace, { checked: announce, failed: logFailure });
   const synchronization = new Synchronization(connection, workspace, live, locations);
+  const names = new Names(connection, { workspace, locations, answer, capabilities: () => client.capabilities });
 
   function logFailure(error: unknown): void {
     connection.console.error(inspect(error));
@@ -45,6 +45,7 @@ export function serve(connection: Connection): void {
     // Before `initialize` and after `shutdown`, the client is told nothing.
     if (refusal) return;
     const versions = synchronization.takeRead();
+    names.checked(report, [...versions.keys()]);
     for (const params of published.update(report, [...versions.keys()])) {
       connection.sendDiagnostics({ ...params, version: versions.get(params.uri) }).catch(logFailure);
     }
@@ -85,21 +86,6 @@ export function serve(connection: Connection): void {
   connection.onCodeLens(({ textDocument }) =>
     withGraphsIn(textDocument.uri, (graphs) => graphs.flatMap((graph) => lensesOn(graph, texts, locations))),
   );
-  connection.onHover(({ textDocument, position }) =>
-    answer(({ graphs }) => {
-      const hover = hoverAt(locations.cursor(textDocument.uri, position), graphs, texts);
-      const formats = client.capabilities.textDocument?.hover?.contentFormat;
-      const kind = formats?.includes(MarkupKind.Markdown) ? MarkupKind.Markdown : MarkupKind.PlainText;
-      return hover ? { range: locations.range(hover.span), contents: { kind, value: hover.markdown } } : null;
-    }),
-  );
-  connection.onDefinition(({ textDocument, position }) =>
-    answer(({ graphs }) =>
-      definitionsAt(locations.cursor(textDocument.uri, position), graphs, texts).map((span) =>
-        locations.location(span),
-      ),
-    ),
-  );
 
   connection.onRequest(requests.GRAPHS_REQUEST, ({ uri }: requests.GraphsParams) =>
     withGraphsIn<requests.GraphsResult>(uri, (graphs) => graphs.map((graph) => referenceTo(graph, locations))),
@@ -128,8 +114,7 @@ function describeServer({ capabilities }: InitializeParams): InitializeResult {
       },
       codeActionProvider: knowsKinds ? { codeActionKinds: [CodeActionKind.QuickFix] } : true,
       codeLensProvider: { resolveProvider: false },
-      hoverProvider: true,
-      definitionProvider: true,
+      ...nameCapabilities(capabilities),
       workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
     },
   };

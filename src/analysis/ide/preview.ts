@@ -63,7 +63,7 @@ export function reducerText(span: Span | undefined, texts: Texts): string | unde
   return text.length > MAX_REDUCER_TEXT ? `${text.slice(0, MAX_REDUCER_TEXT - 1)}…` : text;
 }
 
-function writtenKeys({ outcomes }: GraphNode): string[] {
+export function writtenKeys({ outcomes }: GraphNode): string[] {
   const own = outcomes.filter((outcome) => !outcome.command?.parent);
   return [...new Set(own.flatMap((outcome) => outcome.writes.map((write) => write.key.text)))];
 }
@@ -75,7 +75,7 @@ function findingsAbout(graph: Graph, findings: Finding[], texts: Texts): Finding
   return findings.filter((finding) => own.has(key(finding)));
 }
 
-function edgesOf(graph: Graph, texts: Texts): PreviewEdge[] {
+export function edgesOf(graph: Graph, texts: Texts): PreviewEdge[] {
   const edges: PreviewEdge[] = [];
   const add = (from: Name, to: Name, kind: PreviewEdge["kind"], label?: string): void => {
     edges.push({ from: from.text, to: to.text, kind, label, place: texts.place(to.span) });

@@ -147,6 +147,15 @@ export interface Handler extends Span {
   error?: string;
 }
 
+/** A string or a property's name in a type that lowering leaves out. */
+export interface TypeWord {
+  text: string;
+  span: Span;
+  isString: boolean;
+  /** The alias or interface that the word is in. */
+  typeName?: string;
+}
+
 export interface ModuleSyntax {
   file: string;
   text: string;

@@ -6,7 +6,7 @@ import type { Host } from "../model/host";
 import { ImportCache } from "./import-cache";
 import type { Graph, Language } from "../model/graph";
 import { mayConstructGraph } from "../syntax/constructions";
-import type { ModuleSyntax } from "../syntax/syntax";
+import type { ModuleSyntax, TypeWord } from "../syntax/syntax";
 
 /** Parsed syntax takes about 20 bytes for each character, so this is 40 MB. Larger files are generated code. */
 const MAX_PARSED_CHARACTERS = 2_000_000;
@@ -59,6 +59,20 @@ export class GraphReader {
     const syntax = frontEnd && this.load(file, frontEnd);
     return typeof syntax === "object" ? syntax : undefined;
   };
+
+  /** The project's files that `file` imports, found without parsing it. */
+  importedBy(file: string): string[] {
+    const frontEnd = this.frontEnds.get(languageOf(file)!);
+    const specifiers = frontEnd?.specifiersIn(this.host.readFile(file) ?? "") ?? [];
+    return [...new Set(specifiers)].flatMap((specifier) => {
+      const { resolution } = this.importCache.resolve(frontEnd!, specifier, file);
+      return typeof resolution === "object" && "file" in resolution ? resolution.file : [];
+    });
+  }
+
+  wordsInTypes(syntax: ModuleSyntax): TypeWord[] {
+    return this.frontEnds.get(languageOf(syntax.file)!)?.wordsInTypes?.(syntax) ?? [];
+  }
 
   /** The files and folders that were read to find the graphs of `file`. */
   consultedFor(file: string): string[] {

@@ -46,7 +46,7 @@ export class Workspace {
   keys: FindingKeys;
   baselines: Baselines;
   private focused: { sources: Set<string>; read: Set<string> } | undefined;
-  private readonly reader: GraphReader;
+  readonly reader: GraphReader;
   private settings: Settings;
   private folders: Discovery[] = [];
   private folderPaths: string[] = [];

@@ -2,7 +2,7 @@ import type { Graph, Span } from "../../model/graph";
 import type { Host } from "../../model/host";
 import type { Unsavable } from "../../model/running";
 import type { ChangeVocabulary } from "../../syntax/changes";
-import type { ModuleSyntax } from "../../syntax/syntax";
+import type { ModuleSyntax, TypeWord } from "../../syntax/syntax";
 import type { Machine } from "./machine";
 import type { Call, ClassValue, Leaf, ObjectValue, Value } from "./values";
 
@@ -47,6 +47,9 @@ export interface FrontEnd extends ChangeVocabulary {
   injected?: string[];
 
   lower(file: string, text: string): ModuleSyntax;
+  wordsInTypes?(syntax: ModuleSyntax): TypeWord[];
+  /** What a text seems to import, found without parsing it. */
+  specifiersIn(text: string): string[];
   /** The resolver may cache what `host` returns, since a new resolver is made when any of that changes. */
   resolver(host: Host): Resolver;
   global(name: string): Value | undefined;

@@ -135,7 +135,7 @@ export function entryList(m: Machine, object: Value, span: Span, make: (key: Val
     if (leaf.kind !== "object") return derive(m, `entries@${span.start}`, [leaf], span, { type: "list" });
     const items: Item[] = [];
     for (const [name, entry] of leaf.entries) {
-      const key = constant(name, entry.key);
+      const key = { ...constant(name, entry.key), literal: entry.key };
       if (leavesOf(entry.value).every(({ kind }) => kind !== "absent" && kind !== "deleted")) {
         items.push({ value: make(key, entry.value), when: [] });
         continue;

@@ -10,6 +10,7 @@ import { knownPackage } from "./langgraph/packages";
 import { unsavable } from "./langgraph/unsavable";
 import { lowerModule } from "./lowering/module";
 import { ImportResolver } from "./resolve";
+import { wordsInTypes } from "./type-words";
 
 export const javascript: Omit<FrontEnd, "files"> = {
   language: "javascript",
@@ -20,6 +21,9 @@ export const javascript: Omit<FrontEnd, "files"> = {
   mutators: MUTATORS,
   unsavable,
   lower: lowerModule,
+  wordsInTypes,
+  specifiersIn: (text) =>
+    [...text.matchAll(/\b(?:from|import|require)\s*\(?["']([^"'\n]+)["']/g)].map((match) => match[1]!),
   global: globalValue,
   method: callBuiltinMethod,
 

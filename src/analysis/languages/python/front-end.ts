@@ -27,6 +27,19 @@ function submodule(m: Machine, folder: string, name: string, span: Span): Value 
   return typeof resolveImport(m, path, span.file) === "string" ? undefined : importModule(m, path, span);
 }
 
+/** In `from a import b`, `b` may be a module too. Modules have names in lower case. */
+function specifiersIn(text: string): string[] {
+  const imports = text.matchAll(/^[ \t\uFEFF]*(?:from[ \t]+(\S+)[ \t]+)?import[ \t]*(\([^)]*|.*)/gm);
+  return [...imports].flatMap(([, module, list = ""]) => {
+    const names = list
+      .split(",")
+      .flatMap((item) => /^[\s(]*([\p{Ll}\p{Lo}_][\p{ID_Continue}.]*)/u.exec(item)?.[1] ?? []);
+    return module
+      ? [module, ...names.map((name) => (module.endsWith(".") ? module + name : `${module}.${name}`))]
+      : names;
+  });
+}
+
 /** A folder with no `__init__.py`. */
 class NamespacePackage extends Native {
   constructor(private readonly folder: string) {
@@ -53,6 +66,7 @@ const python: Omit<FrontEnd, "files"> = {
   injected: ["config", "runtime", "store", "writer", "previous", "error"],
   mutators: MUTATORS,
   lower: lowerModule,
+  specifiersIn,
   global: builtinValue,
   method: callBuiltinMethod,
   defineClass,

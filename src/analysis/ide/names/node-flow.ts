@@ -1,0 +1,167 @@
+// Finds the uses of a node's name or a label that the interpreter has no need of: types, options, tests and streams.
+import type { Span } from "../../model/graph";
+import { contains, sameSpan } from "../../model/span";
+import { type FileIndex, keyText, lastName, type Mention, type Part } from "./file-index";
+import { type Certainty, MAYBE, NO, ownerOf, type Scope, SURE } from "./scope";
+import { type StateFlow, UPDATES_STATE } from "./state-flow";
+
+const NAMES_NODES = /^(interrupt_?(before|after)|as_?node)$/i;
+/** Characters before a string in which its field's name starts: room for a union of a few dozen names. */
+const FIELD_LENGTH = 600;
+
+/** What the interpreter knows about the name. */
+export interface Known {
+  /** The places that certainly use it. */
+  spans: Span[];
+  /** The functions that return it: their names, their return types and the words in those. */
+  returnedBy: Set<string>;
+  types: Span[];
+  typeWords: Set<string>;
+  /** The state keys that carry it to a router. */
+  carriers: Set<string>;
+  /** Only labels have the name, and no node. */
+  isLabel: boolean;
+}
+
+export class NodeFlow {
+  constructor(
+    private readonly index: FileIndex,
+    private readonly scope: Scope,
+    private readonly state: StateFlow,
+    private readonly known: Known,
+  ) {}
+
+  of(mention: Mention): Certainty {
+    const { part } = mention;
+    if (!part || this.isInLiteral(part)) return mention.form === "string" ? this.ofType(mention) : NO;
+    const holder = this.known.isLabel ? undefined : this.state.access(part)?.holder;
+    const piece = this.state.pieceOf(holder);
+    if (piece?.of === "stream" && piece.depth === 1) return piece.certainty;
+    if (holder && lastName(holder) === "next") return piece?.certainty ?? Math.min(this.scope.at(part), MAYBE);
+    if (holder && lastName(holder) === "nodes") return Math.min(this.scope.at(part), MAYBE);
+    return mention.form === "string" ? this.ofValue(part, mention.text, new Set()) : NO;
+  }
+
+  private isInLiteral(part: Part): boolean {
+    const parent = this.index.parentOf(part);
+    return parent?.kind === "call" && lastName(parent.callee) === "<generic>" && lastName(parent.args[0]) === "Literal";
+  }
+
+  private ofType({ part, span, typeName }: Mention): Certainty {
+    const { index, known } = this;
+    const alias = typeName ?? ownerOf(index, part);
+    if ((alias && known.typeWords.has(alias)) || known.types.some((type) => contains(type, span))) return SURE;
+    if (this.isInCarrier(span)) return this.scope.at(span);
+    const code = index.functionAt(span);
+    return code && known.spans.some((use) => contains(code, use) && index.functionAt(use) === code) ? SURE : NO;
+  }
+
+  /** In the type of a field such as `next: Literal["a", "b"]`, of the state or of a model's structured answer. */
+  private isInCarrier({ start }: Span): boolean {
+    const before = this.index.textOf({ start: Math.max(0, start - FIELD_LENGTH), end: start });
+    const field = [...before.matchAll(/([\w$]+)\??:/g)].at(-1)?.[1];
+    return field !== undefined && this.known.carriers.has(field);
+  }
+
+  /** Judges a value by where it goes. */
+  private ofValue(part: Part, text: string, seen: Set<Part>): Certainty {
+    const { index, scope, known } = this;
+    const parent = index.parentOf(part);
+    if (!parent || seen.has(part)) return NO;
+    seen.add(part);
+    const follow = (outer: Part) => this.ofValue(outer, text, seen);
+    switch (parent.kind) {
+      case "list":
+      case "spread":
+      case "logical":
+        return follow(parent);
+      case "conditional":
+        return parent.test === part ? NO : follow(parent);
+      case "binary":
+        return /^(equals|in)$/.test(parent.operator)
+          ? this.holdsName(parent.left === part ? parent.right : parent.left)
+          : NO;
+      case "declare":
+      case "assign": {
+        const { target } = parent;
+        if (parent.value !== part) return NO;
+        if (target.kind !== "name") return known.carriers.has(lastName(target)) ? scope.at(part) : NO;
+        return Math.max(NO, ...index.sameVariable(target).map(follow));
+      }
+      case "return": {
+        // A branch that the interpreter found dead, in a function whose other branches return the name.
+        const code = index.functionAt(parent);
+        const isReturned = ({ part, span }: Mention) =>
+          known.spans.some((use) => sameSpan(use, span)) && index.around(part).some(({ kind }) => kind === "return");
+        const others = index.mentionsOf(text).filter(({ span }) => index.functionAt(span) === code);
+        return others.some(isReturned) ? SURE : NO;
+      }
+      case "property": {
+        const option = parent.value === part ? (keyText(parent.key) ?? "") : "";
+        if (known.carriers.has(option)) return scope.at(part);
+        if (known.isLabel) return NO;
+        const call = index.around(parent).find(({ kind }) => kind !== "object");
+        if (NAMES_NODES.test(option)) return this.ofOption(call, part);
+        return option === "goto" && scope.ours.hasTaskAround(part) && !/\bPARENT\b/.test(index.textOf(call ?? part))
+          ? SURE
+          : option === "goto"
+            ? Math.min(scope.at(part), MAYBE)
+            : NO;
+      }
+      case "call": {
+        const { callee, args } = parent;
+        const method = lastName(callee);
+        if (method === "enum" && this.isInCarrier(part)) return scope.at(part);
+        if (known.isLabel) return NO;
+        if (UPDATES_STATE.test(method) && args[2] === part) return this.ofOption(parent, part);
+        if (method === "Send" && args[0] === part) return Math.min(scope.at(part), MAYBE);
+        if (/^add_?(edge|conditional_?edges)$|^set_?(entry|finish)_?point$/i.test(method))
+          return this.isInKnownCall(parent) ? NO : this.ofOption(undefined, part);
+        if (/^(includes|toEqual|toContain|toBe)$/.test(method) && callee.kind === "member") {
+          const { object } = callee;
+          return this.holdsName(object.kind === "call" ? object.args[0] : object);
+        }
+        return NO;
+      }
+      default:
+        return NO;
+    }
+  }
+
+  /** A call on a builder that the interpreter ran. Its names are known, and are another graph's or a label. */
+  private isInKnownCall({ file, end }: Span): boolean {
+    return [...this.scope.ours.graphs, ...this.scope.rivals.graphs].some(({ edges, routers }) =>
+      [...edges, ...routers].some(({ call }) => call.file === file && call.end === end),
+    );
+  }
+
+  private ofOption(call: Part | undefined, span: Span): Certainty {
+    const { scope } = this;
+    if (call?.kind !== "call") return scope.at(span);
+    return scope.rivals.hasCall(call) && !scope.ours.hasCall(call)
+      ? NO
+      : Math.max(scope.ofCall(call, this.index), scope.at(span));
+  }
+
+  /** Whether a value that is compared with the name holds a node's name. */
+  private holdsName(part: Part | undefined, isFollowed = false): Certainty {
+    const { index, scope, known } = this;
+    if (!part) return NO;
+    const isLookup = part.kind === "call" && lastName(part.callee) === "get";
+    const isIndexed = part.kind === "member" && part.key.kind === "constant" && typeof part.key.value === "number";
+    if (isIndexed) return this.holdsName(part.object, isFollowed);
+    const key = isLookup ? keyText(part.args[0]) : part.kind === "member" ? lastName(part) : undefined;
+    if (key && known.carriers.has(key)) return scope.at(part);
+    const piece = known.isLabel ? undefined : this.state.pieceOf(part);
+    if (key === "langgraph_node" && !known.isLabel) return piece?.certainty || scope.at(part);
+    if (piece?.of === "snapshot" && /^(next|name)$/.test(key ?? "")) return piece.certainty;
+    if (piece?.of === "stream" && key === "name") return Math.min(piece.certainty, MAYBE);
+    if (part.kind === "call" && known.returnedBy.has(lastName(part.callee))) return scope.at(part);
+    if (part.kind !== "name" || isFollowed) return NO;
+    if (piece?.of === "stream" && index.bindingOf(part)?.gets && piece.depth <= 2) return piece.certainty;
+    const values = index.bindingsOf(part).flatMap(({ value, gets }) => (value && !gets ? value : []));
+    const isGiven = (value: Part) =>
+      value.kind !== "call" && known.spans.some((use) => contains(value, use) && value.kind !== "function");
+    return Math.max(NO, ...values.map((value) => (isGiven(value) ? SURE : this.holdsName(value, true))));
+  }
+}

@@ -1,0 +1,173 @@
+// Tells the code of the graphs that use a name from that of other graphs, which may have a name with the same text.
+import type { Graph, Span } from "../../model/graph";
+import { contains, spanId } from "../../model/span";
+import { memo } from "../../model/weak-memo";
+import type { CallExpression } from "../../syntax/syntax";
+import { type FileIndex, lastName, type Part, wordsIn } from "./file-index";
+import { indexIn, type Project } from "./project";
+import { tasksOf, usesIn } from "./uses";
+
+/** How certain it is that a place uses a name. The higher of two reasons counts, and the lower of two conditions. */
+export const NO = 0;
+export const MAYBE = 1;
+export const SURE = 2;
+export type Certainty = number;
+
+/** Words that do not name a schema, though they stand where one does. */
+const GENERAL_TYPES =
+  /^(StateGraph|TypedDict|BaseModel|Annotation|Annotated|Root|Any|Dict|Mapping|Optional|Partial|Readonly|Record|Promise|Generic|Protocol|Command|Literal)$/;
+
+/** Characters in which a function's first parameter ends, even after a long name and a line break. */
+const HEAD_LENGTH = 300;
+
+/** The files that hold a part of the graph. */
+const filesOf = memo((graph: Graph): Set<string> => {
+  const names = [...usesIn(graph).values()].flat().flatMap(({ name }) => [name.span, name.literal ?? name.span]);
+  const compilations = graph.compilations.flatMap(({ span, calls }) => [span, ...calls.map((call) => call.span)]);
+  const spans = [graph.span, ...tasksOf(graph).map(({ span }) => span), ...compilations, ...names];
+  return new Set(spans.map(({ file }) => file));
+});
+
+/** The variable, class or function that `part` defines or is the value of. */
+export function ownerOf(index: FileIndex, part: Part | undefined): string | undefined {
+  for (const outer of index.around(part)) {
+    if (outer.kind === "class") return outer.name;
+    if (outer.kind === "declare" || outer.kind === "assign") return lastName(outer.target);
+    if (outer.kind === "function") return undefined;
+  }
+  return undefined;
+}
+
+function typeWords(text: string): string[] {
+  // In `typeof Schema.State`, the schema is the first word.
+  return wordsIn(text.replace(/\.(State|Update|Node|spec)\b/g, "")).filter((word) => !GENERAL_TYPES.test(word));
+}
+
+/** The graphs that use one name. */
+export class Group {
+  readonly files: Set<string>;
+  private schemas?: Set<string>;
+
+  constructor(
+    private readonly project: Project,
+    readonly graphs: Graph[],
+  ) {
+    this.files = new Set(graphs.flatMap((graph) => [...filesOf(graph)]));
+  }
+
+  /** The names of the classes, variables and types that describe the graphs' state. */
+  get schemaNames(): Set<string> {
+    return (this.schemas ??= new Set(this.graphs.flatMap((graph) => schemaNamesOf(graph, this.project))));
+  }
+
+  hasTaskAround(span: Span): boolean {
+    return this.graphs.some((graph) => tasksOf(graph).some((task) => contains(task.span, span)));
+  }
+
+  /** Whether the interpreter saw this call compile or run one of the graphs. */
+  hasCall({ file, end }: CallExpression): boolean {
+    const spans = this.graphs
+      .flatMap(({ compilations }) => compilations)
+      .flatMap(({ span, calls }) => [span, ...calls.map((call) => call.span)]);
+    return spans.some((span) => span.file === file && span.end === end);
+  }
+
+  hasName(word: string): boolean {
+    return this.graphs.some(({ name, exportedAs }) => name === word || exportedAs === word);
+  }
+
+  /** 0 for a file with a part of the graphs, 1 if it imports one, 2 if it does so through another file. */
+  distanceTo(file: string): number {
+    if (this.files.has(file)) return 0;
+    const imported = this.graphs.length ? this.project.importedBy(file) : [];
+    if (imported.some((other) => this.files.has(other))) return 1;
+    const further = imported.flatMap((other) => this.project.importedBy(other));
+    return further.some((other) => this.files.has(other)) ? 2 : Infinity;
+  }
+}
+
+const schemaNamesOf = memo((graph: Graph, project: Project): string[] => {
+  const names = new Set(typeWords(project.texts.slice(graph.span).replace(/\{[^]*\}/, valuesOnly)));
+  for (const { name } of graph.channels) {
+    const index = indexIn(project, name.span.file);
+    const mention = index?.mentionsOf(name.text).find(({ span }) => span.start === name.span.start);
+    const owner = index && ownerOf(index, mention?.part);
+    if (owner) names.add(owner);
+  }
+  for (const { call } of graph.nodes)
+    for (const [, word] of project.texts.slice(call).matchAll(/[,{]\s*input(?:_schema)?\s*[=:]\s*(\w+)\s*[,})]/g))
+      names.add(word!);
+  for (const { span } of tasksOf(graph)) {
+    const head = project.texts.slice({ ...span, end: Math.min(span.end, span.start + HEAD_LENGTH) });
+    const annotation = /^[^(]*\(\s*(?:self\s*,\s*)?(?:\w+|\{[^{}]*\})\s*:\s*([^,)={]+)/.exec(head)?.[1];
+    for (const word of typeWords(annotation ?? "")) if (/^\p{Lu}/u.test(word)) names.add(word);
+  }
+  return [...names].filter((name) => !/^(new|typeof|\w*_schema|input|output|channels)$/.test(name));
+});
+
+/** Of `{ stateSchema: State, input: Input }`, the schemas. Keys that are declared in place name none. */
+function valuesOnly(options: string): string {
+  return [...options.matchAll(/\b(?:state|stateSchema|input|output|channels)\s*:\s*(\w+)\s*[,}]/g)]
+    .map(([, word]) => word)
+    .join(" ");
+}
+
+/** The graphs that use a name, and the rivals: other graphs that have a name of the same kind and text. */
+export class Scope {
+  readonly ours: Group;
+  readonly rivals: Group;
+  /** Where the graphs certainly use any of their keys. */
+  private readonly keySpans: Set<string>;
+
+  constructor(project: Project, ours: Graph[], rivals: Graph[]) {
+    this.ours = new Group(project, ours);
+    this.rivals = new Group(project, rivals);
+    const uses = ours.flatMap((graph) => [...usesIn(graph).values()].flat());
+    this.keySpans = new Set(uses.flatMap(({ subject, name }) => (subject.kind === "key" ? spanId(name.span) : [])));
+  }
+
+  isKeyAt(span: Span): boolean {
+    return this.keySpans.has(spanId(span));
+  }
+
+  /** Whether code at `span` that is about some graph is about ours. */
+  at(span: Span): Certainty {
+    const { ours, rivals } = this;
+    if (ours.hasTaskAround(span)) return SURE;
+    if (rivals.hasTaskAround(span)) return NO;
+    const [near, far] = [ours.distanceTo(span.file), rivals.distanceTo(span.file)];
+    return near < far ? SURE : near === far ? MAYBE : NO;
+  }
+
+  /** Whether a type that is written with these words is our state. */
+  ofType(words: string[], index: FileIndex, span: Span): Certainty {
+    const named = typeWords(words.join(" ").replace(/\b(typeof \w+) (State|Update|Node)\b/g, "$1"));
+    const all = new Set(named);
+    // An alias or a subclass in this file.
+    for (const word of all) {
+      const alias = /^[\w$]+$/.test(word) && new RegExp(`\\btype ${word}\\s*=\\s*(typeof [\\w.]+|\\w+<[^>]*>)`);
+      const bases = index.classes.find(({ name }) => name === word)?.bases.map(lastName) ?? [];
+      for (const other of typeWords([(alias && alias.exec(index.syntax.text)?.[1]) || "", ...bases].join(" ")))
+        all.add(other);
+    }
+    const word = [...all].find((each) => this.ours.schemaNames.has(each) && !/^Messages(State|Annotation)$/.test(each));
+    if (word === undefined) return NO;
+    const isDefinedHere = new RegExp(`\\b(class|interface) ${word.replaceAll("$", "\\$")}\\b`).test(index.syntax.text);
+    if (isDefinedHere && !this.ours.files.has(span.file)) return this.rivals.files.has(span.file) ? NO : MAYBE;
+    return this.rivals.schemaNames.has(word) ? this.at(span) : SURE;
+  }
+
+  /** Whether a call such as `graph.invoke(…)` is one of our graphs'. */
+  ofCall(call: CallExpression, index: FileIndex): Certainty {
+    if (this.ours.hasCall(call)) return SURE;
+    if (this.rivals.hasCall(call) || call.callee.kind !== "member") return NO;
+    const { object } = call.callee;
+    const made = object.kind === "name" ? index.bindingOf(object)?.value : undefined;
+    const words = [object, made ?? object].flatMap((part) => wordsIn(index.textOf(part).split("(")[0] ?? ""));
+    if (words.some((word) => this.ours.hasName(word)))
+      return words.some((word) => this.rivals.hasName(word)) ? this.at(call) : SURE;
+    if (words.some((word) => this.rivals.hasName(word))) return NO;
+    const looksLikeGraph = words.some((word) => /graph|workflow|^app$|compile/i.test(word));
+    return looksLikeGraph ? Math.min(this.at(call), MAYBE) : NO;
+  }
+}

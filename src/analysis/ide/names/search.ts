@@ -1,0 +1,239 @@
+// Finds every place that must change together with a name: first from the graphs, then in the code around them.
+import { distinct } from "../../../common/distinct";
+import { languageOf } from "../../languages/registry";
+import type { Graph, Name, Span } from "../../model/graph";
+import { contains, sameSpan, spanId } from "../../model/span";
+import { groupBy } from "../../model/weak-memo";
+import { lastName, lineStart, type Mention, wordsIn } from "./file-index";
+import { type Known, NodeFlow } from "./node-flow";
+import { indexIn, mentionPattern, mentionsIn, type Project } from "./project";
+import { type Certainty, MAYBE, NO, Scope, SURE } from "./scope";
+import { StateFlow } from "./state-flow";
+import { allGraphs, type Role, sharersOf, type Subject, subjectOf, tasksOf, type Use, usesIn } from "./uses";
+
+/** A use, with the place where its text is written. A name that is computed has none. */
+export interface PlacedUse extends Use {
+  mention?: Mention;
+}
+
+export interface Occurrence {
+  mention: Mention;
+  role: Role;
+  certainty: Certainty;
+}
+
+export interface Found {
+  /** The subject that was asked for comes first. */
+  subjects: Subject[];
+  uses: PlacedUse[];
+  /** Mentions that no use accounts for, those that seem unrelated included. */
+  others: Occurrence[];
+}
+
+/** The constant that `source` names, such as `KEY` or `Keys.ANSWER.value`. */
+function constantFor(project: Project, { text, span }: Name, source: string): Mention | undefined {
+  const word = /^\[?(?:[\w$]+\.)*?([\w$]+)(?:\.value)?\]?$/.exec(source)?.[1];
+  const defines = (file: string) => {
+    const index = project.texts.readFile(file)?.includes(text) ? indexIn(project, file) : undefined;
+    return index?.mentionsOf(text).find(({ part, form }) => {
+      const parent = form === "string" ? index.parentOf(part) : undefined;
+      if (parent?.kind === "class")
+        return parent.members.some(({ name, value }) => value === part && name.name === word);
+      if (parent?.kind === "property") return parent.value === part && index.textOf(parent.key) === word;
+      return (parent?.kind === "declare" || parent?.kind === "assign") && lastName(parent.target) === word;
+    });
+  };
+  if (!word) return undefined;
+  const imported = project.importedBy(span.file);
+  for (const file of [span.file, ...imported, ...imported.flatMap((each) => project.importedBy(each))]) {
+    const mention = defines(file);
+    if (mention) return mention;
+  }
+  return undefined;
+}
+
+function place(project: Project, use: Use): PlacedUse {
+  const { text, literal, span: written } = use.name;
+  const span = literal ?? written;
+  const index = use.isPrebuilt ? undefined : indexIn(project, span.file);
+  const mentions = index?.mentionsOf(text) ?? [];
+  // The span of `update["key"] = …` is the whole target.
+  const isKeyOf = ({ part }: Mention) => {
+    const parent = index?.parentOf(part);
+    return parent?.kind === "member" && parent.key === part && sameSpan(parent, span);
+  };
+  const mention =
+    mentions.find((each) => sameSpan(each.span, span)) ??
+    mentions.find(isKeyOf) ??
+    (index && !use.isAssumed ? constantFor(project, { text, span }, index.textOf(span)) : undefined);
+  return { ...use, mention };
+}
+
+/** Pairs of subjects that cannot have different names. */
+function linksAmong(uses: PlacedUse[], text: string): [string, string][] {
+  const links: [string, string][] = [];
+  const placed = uses.filter(({ mention }) => mention);
+  for (const [first, ...others] of groupBy(placed, ({ mention }) => spanId(mention!.span)).values())
+    for (const other of others) links.push([first!.subject.id, other.subject.id]);
+  for (const [id, own] of groupBy(uses, ({ subject }) => subject.id)) {
+    for (const { kind, graph, router } of new Map(own.map(({ subject }) => [subject.graph, subject])).values()) {
+      if (kind === "key") for (const other of sharersOf(graph, text)) links.push([id, subjectOf(kind, text, other).id]);
+      // A label that repeats its node's name follows it, if every place that returns the label can be changed.
+      const repeats = router?.pathMap?.some(({ label, node }) => label.text === text && node.text === text);
+      const isOpen = router?.outcomes.some(({ assumed, unknownTargets }) => assumed ?? unknownTargets);
+      if (repeats && !isOpen && own.every(({ mention }) => mention))
+        links.push([id, subjectOf("node", text, graph).id]);
+    }
+  }
+  return links;
+}
+
+/** The uses of `subject`, and of all that share its name through a schema, a function, a constant or a subgraph. */
+function linkedUses(project: Project, subject: Subject): { uses: PlacedUse[]; rivals: Graph[] } {
+  const { text, graph } = subject;
+  const all = allGraphs(project.graphs).flatMap((each) =>
+    each.language === graph.language ? (usesIn(each).get(text) ?? []) : [],
+  );
+  // Placing a use takes its file's index. Graphs that share no file with ours cannot share a name with it either.
+  const filesOf = (uses: Use[]) => uses.flatMap(({ name }) => [name.span.file, (name.literal ?? name.span).file]);
+  const waiting = groupBy(all, (use) => use.subject.id);
+  const ids = new Set([subject.id]);
+  let placed: PlacedUse[] = [];
+  for (let size = 0; size < ids.size;) {
+    size = ids.size;
+    const files = new Set(filesOf(all.filter((use) => ids.has(use.subject.id))));
+    for (const [id, uses] of waiting) {
+      const isNear = filesOf(uses).some((file) => files.has(file)) || uses.some(isInParent);
+      if (!isNear && !ids.has(id)) continue;
+      placed = placed.concat(uses.map((use) => place(project, use)));
+      waiting.delete(id);
+    }
+    for (const pair of linksAmong(placed, text)) if (pair.some((id) => ids.has(id))) pair.forEach((id) => ids.add(id));
+  }
+  const rivals = all.filter((use) => use.role === "declaration" && !ids.has(use.subject.id));
+  const ours = new Set(all.filter((use) => ids.has(use.subject.id)).map((use) => spanId(use.subject.graph.span)));
+  return {
+    uses: placed.filter((use) => ids.has(use.subject.id)),
+    rivals: [...new Set(rivals.map((use) => use.subject.graph))].filter(({ span }) => !ours.has(spanId(span))),
+  };
+}
+
+function isInParent({ subject: { kind, graph, text }, role }: Use): boolean {
+  return kind === "key" && role === "declaration" && sharersOf(graph, text).length > 0;
+}
+
+function knownAbout(project: Project, uses: PlacedUse[], graphs: Graph[]): Known {
+  const routed = uses.filter(({ subject }) => subject.kind !== "key");
+  const spans = routed.flatMap(({ name, mention, task }) => (task && mention ? name.span : []));
+  const functions = [...spans, ...routed.flatMap(({ task }) => task?.span ?? [])].flatMap((span) => {
+    const index = indexIn(project, span.file);
+    const code = index?.functionAt(span);
+    return code ? { name: code.name ?? "", returns: code.returns } : [];
+  });
+  // A node or router that goes where the state says, and no path map stands between.
+  const isComputed = ({ isAssumed, mention, task }: PlacedUse) =>
+    task && (!mention || isAssumed || task.outcomes.some(({ unknownTargets }) => unknownTargets));
+  const carriers = routed.filter(isComputed).flatMap(({ task, name }) => {
+    const { outcomes, reads } = task!;
+    const results = outcomes.filter((outcome) => outcome.assumed ?? outcome.unknownTargets);
+    const returned = reads.filter((read) => results.some(({ span }) => contains(span, read.span)));
+    const isWritten = (key: string) =>
+      graphs.some(({ nodes }) =>
+        nodes.some((node) =>
+          node.outcomes.some(({ writes }) => writes.some((w) => w.key.text === key && w.oneOf?.includes(name.text))),
+        ),
+      );
+    return [...returned, ...reads.filter(({ text }) => isWritten(text))].map(({ text }) => text);
+  });
+  const types = functions.flatMap(({ returns }) => returns ?? []);
+  return {
+    spans,
+    returnedBy: new Set(functions.map(({ name }) => name).filter(Boolean)),
+    types,
+    typeWords: new Set(types.flatMap((type) => wordsIn(project.texts.slice(type)))),
+    carriers: new Set(carriers),
+    isLabel: routed.every(({ subject }) => subject.kind === "label"),
+  };
+}
+
+function taskNamesOf(project: Project, graphs: Graph[]): Set<string> {
+  const names = graphs.flatMap(tasksOf).map(({ span }) => {
+    const { texts } = project;
+    const line = texts
+      .slice({ ...span, start: lineStart(texts.readFile(span.file) ?? "", span.start) })
+      .split("\n", 1)[0]!;
+    return /\b(?:def|function|const)\s+([\w$]+)\s*(?:\(|=\s*(?:async\s*)?\(|:)/.exec(line)?.[1] ?? "";
+  });
+  return new Set(names.filter(Boolean));
+}
+
+/** `onlyIn` limits the search for mentions to one file. */
+export function search(project: Project, subject: Subject, onlyIn?: string): Found {
+  const { text } = subject;
+  const { uses, rivals } = linkedUses(project, subject);
+  const graphs = [...new Set(uses.map((use) => use.subject.graph))];
+  const scope = new Scope(project, graphs, rivals);
+  const known = knownAbout(project, uses, graphs);
+  const taskNames = taskNamesOf(project, graphs);
+  const [hasKeys, hasRoutes] = [true, false].map((isKey) => uses.some((use) => (use.subject.kind === "key") === isKey));
+
+  // What the interpreter has given to any subject is settled.
+  const everyUse = allGraphs(project.graphs).flatMap((graph) => usesIn(graph).get(text) ?? []);
+  const settled = new Set<string>([
+    ...everyUse.flatMap(({ name }) => spanId(name.literal ?? name.span)),
+    ...uses.flatMap(({ mention }) => (mention ? spanId(mention.span) : [])),
+  ]);
+  const pattern = mentionPattern(text);
+  const files = (onlyIn ? [onlyIn] : [...new Set([...scope.ours.files, ...project.sourceFiles])]).filter((file) => {
+    const source = languageOf(file) === subject.graph.language ? project.texts.readFile(file) : undefined;
+    return (
+      source?.includes(text) && pattern.test(source) && project.isOwn(file) && scope.ours.distanceTo(file) < Infinity
+    );
+  });
+  const others = files.flatMap((file) => {
+    const index = indexIn(project, file);
+    if (!index) return [];
+    const state = new StateFlow(index, scope, taskNames);
+    const nodes = new NodeFlow(index, scope, state, known);
+    return mentionsIn(project, index, text).flatMap((mention): Occurrence | [] => {
+      if (settled.has(spanId(mention.span))) return [];
+      const [certainty, role] = hasKeys ? state.ofKey(mention) : [NO, "use" as const];
+      const asNode = hasRoutes && certainty !== SURE ? nodes.of(mention) : NO;
+      return asNode > certainty ? { mention, role: "use", certainty: asNode } : { mention, role, certainty };
+    });
+  });
+  return {
+    subjects: distinct([subject, ...uses.map((use) => use.subject)], ({ id }) => id),
+    uses,
+    // `state["n"] += 1` is both a read and a write, and counts as the write.
+    others: distinct(
+      others.sort((a, b) => b.certainty - a.certainty || Number(b.role === "write") - Number(a.role === "write")),
+      ({ mention }) => spanId(mention.span),
+    ),
+  };
+}
+
+export interface Reference {
+  span: Span;
+  role: Role;
+}
+
+/** The places to show for a search, in the order of the source. A constant counts where it is defined and where used. */
+export function referencesOf({ uses, others }: Found): Reference[] {
+  const all: Reference[] = [
+    ...uses.flatMap(({ name, mention, role, isAssumed, isPrebuilt }): Reference[] => {
+      if (!mention) return isAssumed || isPrebuilt ? [] : [{ span: name.span, role }];
+      if (contains(name.span, mention.span)) return [{ span: mention.inner, role }];
+      return [
+        { span: name.span, role },
+        { span: mention.inner, role: "use" },
+      ];
+    }),
+    ...others.flatMap(({ mention, role, certainty }) => (certainty > MAYBE ? { span: mention.inner, role } : [])),
+  ];
+  const rank = ({ role }: Reference) => ["declaration", "write", "read", "use"].indexOf(role);
+  return distinct(
+    all.sort((a, b) => a.span.file.localeCompare(b.span.file) || a.span.start - b.span.start || rank(a) - rank(b)),
+    ({ span }) => spanId(span),
+  );
+}

@@ -1,0 +1,284 @@
+// Follows the state through code that the interpreter does not run: callers, tests, skipped helpers and dead branches.
+import { sameSpan } from "../../model/span";
+import type { CallExpression, Expression, FunctionExpression, NameExpression } from "../../syntax/syntax";
+import {
+  type Binding,
+  type FileIndex,
+  keyText,
+  lastName,
+  lineStart,
+  type Mention,
+  type Part,
+  wordsIn,
+} from "./file-index";
+import { type Certainty, MAYBE, NO, ownerOf, type Scope, SURE } from "./scope";
+import { type Role, tasksOf } from "./uses";
+
+export const RUNS = /^a?(invoke|stream|stream_?events|batch)$/i;
+export const UPDATES_STATE = /^a?update_?state$/i;
+const GETS_STATE = /^a?get_?state(_?history)?$/i;
+const LOOKS_UP = /^(get|pop|setdefault|hasOwnProperty)$/;
+const TAKES_ATTRIBUTE = /^(getattr|hasattr|setattr|hasOwn)$/;
+const COPIES = /^(dict|copy|deepcopy|model_copy|model_dump|structuredClone|assign|cast|expect|run|<\|=?>)$/;
+const MERGES_OR_COMPARES = /^(update|assign|<\|=?>|toEqual|toStrictEqual|toMatchObject|assertEqual)$/;
+
+/** A piece of what `stream` or `getState` gives. `depth` 0 is the call's result, and each item or member adds 1. */
+export interface Piece {
+  of: "stream" | "snapshot";
+  depth: number;
+  certainty: Certainty;
+}
+
+export class StateFlow {
+  private readonly variables = new Map<Binding | undefined, Certainty>();
+
+  constructor(
+    private readonly index: FileIndex,
+    private readonly scope: Scope,
+    /** The names of the functions of the graphs' nodes and routers. */
+    private readonly taskNames: Set<string>,
+  ) {}
+
+  /** Whether the mention is a key of the state, of an update or of an input. */
+  ofKey({ part, span, typeName, form }: Mention): [Certainty, Role] {
+    const { index, scope } = this;
+    const parent = index.parentOf(part);
+    if (!part || !parent) {
+      const line = index.syntax.text.slice(lineStart(index.syntax.text, span.start), span.start);
+      // `State["key"]` and `Pick<State, "key">`.
+      const picked = /([\w$. ]+)\)?\[$|\b(?:Pick|Omit)<([^,]+),[^>]*$/.exec(line);
+      if (form === "string") return [picked ? scope.ofType(wordsIn(picked[0]), index, span) : NO, "use"];
+      if (typeName) return [scope.ofType([typeName], index, span), "declaration"];
+      const owner = index.functionAt(span);
+      const isInHead = owner && owner.body.every(({ start }) => start > span.start);
+      return [isInHead && this.isTask(owner) ? SURE : NO, "declaration"];
+    }
+    const access = this.access(part);
+    if (access) return [this.holds(access.holder), access.role];
+    if (parent.kind === "class") {
+      const isField = parent.members.some(({ name, value }) => name === part && value?.kind !== "function");
+      return [isField ? scope.ofType([parent.name ?? ""], index, span) : NO, "declaration"];
+    }
+    if (parent.kind === "object-pattern") return [this.ofPattern(parent), "read"];
+    if (parent.kind === "property" && parent.key === part) {
+      const holder = index.parentOf(parent);
+      const owner = ownerOf(index, part);
+      const isSchemaField =
+        owner && holder?.kind === "object" && index.around(holder).every(({ kind }) => kind !== "property");
+      const declares = isSchemaField ? scope.ofType([owner], index, span) : NO;
+      if (declares) return [declares, "declaration"];
+      if (holder?.kind !== "call") return [this.holds(holder), "write"];
+      const takesKeys = /^(dict|update|replace)$/.test(lastName(holder.callee));
+      return [takesKeys ? Math.max(this.holds(holder), this.mergedInto(holder)) : this.constructs(holder), "write"];
+    }
+    // `@field_validator("key")` in the schema, and `output_keys=["key"]`.
+    if (parent.kind === "call" && /validator$|^field_serializer$/.test(lastName(parent.callee)))
+      return [scope.ofType([ownerOf(index, part) ?? ""], index, span), "use"];
+    const [option, call] = index.around(part).filter(({ kind }) => kind !== "list" && kind !== "object");
+    if (option?.kind === "property" && /^output_?keys$/i.test(keyText(option.key) ?? "") && call?.kind === "call")
+      return [scope.ofCall(call, index), "read"];
+    return [NO, "use"];
+  }
+
+  /** For the key in `a[key]`, `a.key`, `a.get(key)` or `key in a`: the value `a`. */
+  access(key: Part): { holder: Part; role: Role } | undefined {
+    const parent = this.index.parentOf(key);
+    if (parent?.kind === "member" && parent.key === key) {
+      const outer = this.index.parentOf(parent);
+      return { holder: parent.object, role: outer?.kind === "assign" && outer.target === parent ? "write" : "read" };
+    }
+    if (parent?.kind === "binary" && parent.operator === "in" && parent.left === key)
+      return { holder: parent.right, role: "read" };
+    if (parent?.kind !== "call") return undefined;
+    const { callee, args } = parent;
+    if (callee.kind === "member" && LOOKS_UP.test(lastName(callee)) && args[0] === key)
+      return { holder: callee.object, role: "read" };
+    if (!TAKES_ATTRIBUTE.test(lastName(callee)) || args[1] !== key) return undefined;
+    return { holder: args[0]!, role: lastName(callee) === "setattr" ? "write" : "read" };
+  }
+
+  pieceOf(part: Part | undefined, seen = new Set<Part>()): Piece | undefined {
+    if (!part || seen.has(part)) return undefined;
+    seen.add(part);
+    const inside = (outer: Part | undefined, steps = 1) => {
+      const piece = this.pieceOf(outer, seen);
+      return piece && { ...piece, depth: piece.depth + steps };
+    };
+    if (part.kind === "name") {
+      const binding = this.index.bindingOf(part);
+      return inside(binding?.value, binding?.gets ? 1 : 0);
+    }
+    if (part.kind === "member") return inside(part.object);
+    if (part.kind === "logical") return inside(part.left, 0);
+    if (part.kind !== "call") return undefined;
+    const method = lastName(part.callee);
+    const of = /^a?stream/.test(method) ? "stream" : GETS_STATE.test(method) ? "snapshot" : undefined;
+    if (of) return { of, depth: 0, certainty: this.scope.ofCall(part, this.index) };
+    if (/^(list|next|iter|enumerate|entries|keys|values|fromAsync)$/.test(method) && part.args[0])
+      return inside(part.args[0], 0);
+    if (part.callee.kind !== "member" || !/^(get|items|values|keys)$/.test(method)) return undefined;
+    return inside(part.callee.object, method === "get" ? 1 : 0);
+  }
+
+  private holds(part: Part | undefined): Certainty {
+    if (!part) return NO;
+    const from = this.comesFromState(part);
+    return from === SURE ? SURE : Math.max(from, this.goesToState(part));
+  }
+
+  private comesFromState(part: Part | undefined): Certainty {
+    if (!part) return NO;
+    const piece = this.pieceOf(part);
+    if (piece?.of === "snapshot" && lastName(part) === "values") return piece.certainty;
+    // A chunk is the state or holds each node's update. What lies deeper may be a key's own value.
+    if (piece?.of === "stream" && piece.depth > 0)
+      return piece.depth === 1 || this.isUpdateInChunk(part) ? piece.certainty : Math.min(piece.certainty, MAYBE);
+    const any = (parts: (Part | undefined)[]) => Math.max(NO, ...parts.map((each) => this.comesFromState(each)));
+    switch (part.kind) {
+      case "name":
+        return this.ofVariable(part);
+      case "spread":
+        return this.comesFromState(part.value);
+      case "logical":
+        return any([part.left, part.right]);
+      case "conditional":
+        return any([part.then, part.otherwise]);
+      case "object":
+        if (part.entries.some((entry) => entry.kind === "property" && this.scope.isKeyAt(entry.key))) return SURE;
+        return any(part.entries.filter(({ kind }) => kind === "spread"));
+      case "member":
+        return /^_?state$/.test(lastName(part)) ? Math.min(this.scope.at(part), MAYBE) : NO;
+      case "call": {
+        const method = lastName(part.callee);
+        if (/^a?invoke$/.test(method)) return this.scope.ofCall(part, this.index);
+        if (this.taskNames.has(method)) return this.scope.at(part);
+        if (COPIES.test(method))
+          return any([...part.args, part.callee.kind === "member" ? part.callee.object : undefined]);
+        const made = part.callee.kind === "name" ? this.index.bindingOf(part.callee)?.value : undefined;
+        return Math.max(this.constructs(part), made?.kind === "function" ? this.returnsState(made) : NO);
+      }
+      default:
+        return NO;
+    }
+  }
+
+  private isUpdateInChunk(part: Part): boolean {
+    const value = part.kind === "name" ? this.index.bindingOf(part) : undefined;
+    if (value?.gets) return /\b(items|values|entries)\(/.test(this.index.textOf(value.value!));
+    const inner = value?.value ?? part;
+    const key = inner.kind === "member" ? inner.key : inner.kind === "call" ? inner.args[0] : undefined;
+    return this.scope.ours.graphs.some(({ nodes }) => nodes.some(({ name }) => name.text === keyText(key)));
+  }
+
+  private goesToState(part: Part): Certainty {
+    const { index, scope } = this;
+    const parent = index.parentOf(part);
+    switch (parent?.kind) {
+      case "conditional":
+        return parent.test === part ? NO : this.goesToState(parent);
+      case "logical":
+        return this.goesToState(parent);
+      case "spread": {
+        const outer = index.parentOf(parent)!;
+        return outer.kind === "call" ? this.constructs(outer) : this.holds(outer);
+      }
+      case "binary":
+        return parent.operator === "equals"
+          ? this.comesFromState(parent.left === part ? parent.right : parent.left)
+          : NO;
+      case "declare":
+      case "assign":
+        return parent.value === part && parent.target.kind === "name" ? this.ofVariable(parent.target) : NO;
+      case "return": {
+        const owner = index.around(parent).find((outer) => outer.kind === "function");
+        return !owner ? NO : this.isTask(owner) ? SURE : this.returnsState(owner);
+      }
+      case "member":
+        return parent.object === part && scope.isKeyAt(parent.key) ? SURE : NO;
+      case "property": {
+        const option = parent.value === part ? keyText(parent.key) : undefined;
+        const call = index.around(parent).find(({ kind }) => kind !== "object");
+        if (call?.kind !== "call") return NO;
+        if (option === "update" && lastName(call.callee) === "Command") return scope.at(call);
+        if (option === "update" && lastName(call.callee) === "model_copy") return this.comesFromState(call);
+        return option === "input" || option === "values" ? this.ofGraphCall(call) : NO;
+      }
+      case "call": {
+        const method = lastName(parent.callee);
+        const position = parent.args.indexOf(part as Expression);
+        if (position < 0) return NO;
+        if (position === (UPDATES_STATE.test(method) ? 1 : 0) && (RUNS.test(method) || UPDATES_STATE.test(method)))
+          return this.ofGraphCall(parent);
+        if (position === 1 && method === "Send") return scope.at(parent);
+        if (position === 0 && this.taskNames.has(method)) return scope.at(parent);
+        return MERGES_OR_COMPARES.test(method) ? Math.max(this.mergedInto(parent), this.goesToState(parent)) : NO;
+      }
+      default:
+        return NO;
+    }
+  }
+
+  private ofGraphCall(call: CallExpression): Certainty {
+    const method = lastName(call.callee);
+    return RUNS.test(method) || UPDATES_STATE.test(method) ? this.scope.ofCall(call, this.index) : NO;
+  }
+
+  private mergedInto({ callee, args: [first] }: CallExpression): Certainty {
+    return Math.max(
+      this.comesFromState(first),
+      this.comesFromState(callee.kind === "member" ? callee.object : undefined),
+    );
+  }
+
+  private constructs(call: CallExpression): Certainty {
+    return this.scope.ofType([lastName(call.callee)], this.index, call);
+  }
+
+  private returnsState({ returns }: FunctionExpression): Certainty {
+    return returns ? this.scope.ofType(wordsIn(this.index.textOf(returns)), this.index, returns) : NO;
+  }
+
+  private isTask(code: FunctionExpression): boolean {
+    return this.scope.ours.graphs.some((graph) => tasksOf(graph).some(({ span }) => sameSpan(span, code)));
+  }
+
+  private ofPattern(pattern: Part & { kind: "object-pattern" }): Certainty {
+    const parent = this.index.parentOf(pattern);
+    if (parent?.kind === "declare" || parent?.kind === "assign") return this.holds(parent.value);
+    const parameter = parent?.kind === "function" && parent.parameters.find(({ target }) => target === pattern);
+    return parameter ? this.ofParameter(parameter, parent) : NO;
+  }
+
+  private ofParameter(parameter: NonNullable<Binding["parameter"]>, code: FunctionExpression): Certainty {
+    const { index, scope } = this;
+    const { annotation, target } = parameter;
+    const position = code.parameters.indexOf(parameter) - Number(code.receiver === "first");
+    if (position < 0) return scope.ofType([ownerOf(index, code) ?? ""], index, target);
+    if (position === 0 && this.isTask(code)) return SURE;
+    const typed = annotation ? scope.ofType(wordsIn(index.textOf(annotation)), index, target) : NO;
+    if (typed || scope.rivals.hasTaskAround(target)) return typed;
+    const calls = index.calls.filter(({ callee }) => code.name && lastName(callee) === code.name);
+    const given = Math.max(NO, ...calls.map(({ args }) => this.comesFromState(args[position])));
+    const isUntyped = !annotation || /^(dict|any|mapping|record)\b/i.test(index.textOf(annotation));
+    return given || (isUntyped && /state$/i.test(lastName(target)) ? Math.min(scope.at(target), MAYBE) : NO);
+  }
+
+  private ofVariable(name: NameExpression): Certainty {
+    const { index, scope } = this;
+    const binding = index.bindingOf(name);
+    if (!binding) return NO;
+    const known = this.variables.get(binding);
+    if (known !== undefined) return known;
+    // A variable that is reached again while it is being followed adds nothing.
+    this.variables.set(binding, NO);
+    const { parameter, value, gets, target } = binding;
+    let certainty = NO;
+    if (parameter) certainty = gets ? NO : this.ofParameter(parameter, binding.scope!);
+    else if (!gets) certainty = scope.ofType(index.typeWordsOf(binding), index, target) || this.comesFromState(value);
+    const isOnlyBinding = index.bindingsOf(name).every((other) => !other.value || other.value.kind === "object");
+    for (const use of certainty === SURE ? [] : index.sameVariable(name))
+      if (isOnlyBinding || index.bindingOf(use) === binding) certainty = Math.max(certainty, this.goesToState(use));
+    this.variables.set(binding, certainty);
+    return certainty;
+  }
+}
