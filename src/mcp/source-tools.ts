@@ -1,7 +1,7 @@
 // The answers about source code. Each call reads the disk anew, since the agent edits between calls.
 import { toMermaid } from "../analysis/ide/mermaid";
 import { previewOf } from "../analysis/ide/preview";
-import type { GraphPreview } from "../analysis/ide/preview-model";
+import type { GraphPreview, PreviewChannel } from "../analysis/ide/preview-model";
 import type { Finding } from "../analysis/model/finding";
 import type { Span } from "../analysis/model/graph";
 import { type Checked, offeredFixes, reportJson } from "../analysis/workspace/report-json";
@@ -99,9 +99,7 @@ function outline({ name, place, nodes, edges, channels, unknown }: GraphPreview)
   return [
     `Graph ${name} (${lineName(place.file, place)})`,
     "Channels:",
-    ...channels.map(
-      (each) => `  ${each.name}: reducer ${each.reducerText ?? each.reducer}${list("written by", each.writers)}`,
-    ),
+    ...channels.map((each) => `  ${each.name}: reducer ${reducerOf(each)}${list("written by", each.writers)}`),
     "Nodes:",
     ...nodes.flatMap((node) => [
       `  ${node.name} (${lineName(node.place.file, node.place)})${list("writes", node.writes)}`,
@@ -114,6 +112,11 @@ function outline({ name, place, nodes, edges, channels, unknown }: GraphPreview)
     ),
     ...firstOf(unknown.map(({ place, reason }) => `  Not understood at ${lineName(place.file, place)}: ${reason}`)),
   ];
+}
+
+/** The text of a channel that a schema inherits is the schema's name, which says less than its kind. */
+function reducerOf({ reducer, reducerText }: PreviewChannel): string {
+  return reducer === "messages" ? "for messages" : (reducerText ?? reducer);
 }
 
 function firstOf(places: string[]): string[] {
