@@ -16,6 +16,9 @@ const REPEATS = 3;
 const SAMPLE_MILLISECONDS = 100;
 const cli = path.resolve(__dirname, "../dist/cli.js");
 
+type Postgres = new (url: string) => Record<"connect" | "query" | "end", (sql?: string) => Promise<unknown>>;
+type Sqlite = new (file: string) => { exec(sql: string): { close(): void } };
+
 /** Copies the checkpoints of `short` under other thread ids. Only the latest of each has to be read. */
 const COPY = `WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ${THREADS})
   INSERT INTO checkpoints SELECT 'thread-' || (i * 7919 % 1000003), checkpoint_ns,
@@ -74,11 +77,11 @@ async function measure(language: "JavaScript" | "Python", database: "SQLite" | "
     const startUp = await threads();
     const require = createRequire(path.join(modules, "index.js"));
     if (cluster) {
-      const client = new (require("pg").Client)(source);
+      const client = new (require("pg") as { Client: Postgres }).Client(source);
       await client.connect();
       await client.query(`${COPY}; ANALYZE`);
       await client.end();
-    } else new (require("better-sqlite3"))(source).exec(COPY).close();
+    } else new (require("better-sqlite3") as Sqlite)(source).exec(COPY).close();
     const label = `${language}, ${database}:`;
     const listing = await threads();
     report(`${label} start-up, as a list of one thread`, startUp.wall, "s");
@@ -98,7 +101,7 @@ async function measure(language: "JavaScript" | "Python", database: "SQLite" | "
 }
 
 async function main(): Promise<void> {
-  for (const database of ["SQLite", "PostgreSQL"] as const) {
+  for (const database of ["PostgreSQL", "SQLite"] as const) {
     for (const language of ["JavaScript", "Python"] as const) await measure(language, database);
   }
 }

@@ -35,7 +35,7 @@ export function diagnose(
     : (target.module ?? [target.runtimeExecutable, ...target.runtimeArgs].join(" "));
 
   const threw = code === 0 ? undefined : last("threw");
-  if (threw && !hasInput && END_OF_INPUT.test(threw.message)) {
+  if (threw && !hasInput && !target.stored && END_OF_INPUT.test(threw.message)) {
     return `${name} asked for input, which the Debug Console cannot give (${threw.message}). Set ${nameOf("console")} to "integratedTerminal".`;
   }
   const unread = last("unreadable");

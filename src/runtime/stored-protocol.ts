@@ -91,7 +91,9 @@ export type StoredEvent =
   | ({ type: "storedGraph"; graph: number } & StoredGraph)
   | ({ type: "checkpoint" } & StoredCheckpoint)
   /** The other language wrote this thread. */
-  | { type: "foreignThread"; thread: string };
+  | { type: "foreignThread"; thread: string }
+  /** Without it, the user's file has ended the process, and no checkpoint does not mean that there is none. */
+  | { type: "complete" };
 
 /** Why a runner could not read. `message` is the name of the missing package, or the words of the error. */
 export interface Unreadable {

@@ -113,6 +113,16 @@ describe.each<Language>(["javascript", "python"])("threads of a SQLite file, in 
     expect(fs.existsSync(file("ran.txt"))).toBe(false);
   });
 
+  it("never takes a script that ends early for an empty database", async () => {
+    const chat = 'from app import graph\nwhile True:\n    graph.invoke({"mode": input()})\n';
+    fs.writeFileSync(file(`early.${extension}`), language === "python" ? chat : "process.exit(0);");
+    expect(await own(DATABASE, "--program", `early.${extension}`)).toMatchObject(
+      language === "python"
+        ? { status: 0, stdout: expect.stringContaining("subfail") }
+        : failure(/ended with status 0 before/),
+    );
+  });
+
   it("says that a thread is unknown", async () => {
     expect(await own(DATABASE, "--thread", "' OR 1=1 --")).toEqual(
       failure(/There is no thread "' OR 1=1 --" in my threads/),

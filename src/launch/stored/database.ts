@@ -132,9 +132,10 @@ async function readOnce(
   const { status, diagnosis } = await program.exited.finally(() => program.stop());
   host.signal?.removeEventListener("abort", stop);
   host.signal?.throwIfAborted();
-  if (status !== 0 || diagnosis) {
+  if (!stored.isComplete) {
     const reason =
-      diagnosis ?? `The program that read ${source.label} ended with status ${status}.\n${output.trimEnd()}`;
+      diagnosis ??
+      `The program ended with status ${status} before ${source.label} was read. Its graph must be importable: move what runs it under a main guard, or into another file.\n${output}`.trimEnd();
     throw storedErrors.failed(withoutSecrets(source, reason, stored));
   }
   if (stored.foreignThreads.length > 0 && stored.checkpoints.length === 0)
@@ -154,4 +155,5 @@ const STORED_EVENTS: Record<StoredEvent["type"], true> = {
   storedGraph: true,
   checkpoint: true,
   foreignThread: true,
+  complete: true,
 };

@@ -20,54 +20,55 @@ const refuse = (describe: (name: NameSetting) => string): LaunchError => new Lau
 const chooseGraph = (name: NameSetting): string => `${name("program")} or ${name("graph")}`;
 
 export const storedErrors = {
-  unknownSource: (label: string) =>
+  unknownSource: (label: string): LaunchError =>
     refuse(() => `${label} is not a SQLite file, a postgresql:// URL or the http:// URL of a LangGraph server.`),
-  unreadableFile: (label: string, cause: unknown) =>
+  unreadableFile: (label: string, cause: unknown): LaunchError =>
     refuse(
       () =>
         `Cannot read ${label} (${describeError(cause)}). Name a SQLite file, a postgresql:// URL or the http:// URL of a LangGraph server.`,
     ),
-  notSqlite: (label: string) =>
+  notSqlite: (label: string): LaunchError =>
     refuse(() =>
       label.endsWith(".pckl")
         ? `${label} is not a SQLite database. To read the threads of langgraph dev, start it and give its URL.`
         : `${label} is not a SQLite database. Name the file that the graph's SqliteSaver writes.`,
     ),
-  noGraph: (folder: string) =>
+  noGraph: (folder: string): LaunchError =>
     refuse(
       (name) =>
         `A database is read through the graph that wrote it, and there is no langgraph.json in ${folder} or above it. Set ${name("program")} to the file that has the graph.`,
     ),
-  whichGraph: (manifest: string, ids: string[]) =>
+  whichGraph: (manifest: string, ids: string[]): LaunchError =>
     refuse(
       (name) =>
         `${manifest} has ${ids.length} graphs. Set ${name("graph")} to the one that wrote the threads: ${series(ids, "or", ids.length)}.`,
     ),
-  unknownThread: (label: string, thread: string) =>
+  unknownThread: (label: string, thread: string): LaunchError =>
     refuse(() => `There is no thread "${thread}" in ${label}. List its threads to see their ids.`),
-  emptyThread: (label: string, thread: string) =>
+  emptyThread: (label: string, thread: string): LaunchError =>
     refuse(() => `The thread "${thread}" in ${label} has no checkpoint: no graph has run on it.`),
-  otherLanguage: (label: string, reader: "python" | "javascript") =>
+  otherLanguage: (label: string, reader: "python" | "javascript"): LaunchError =>
     refuse((name) => {
       const [own, other] = reader === "python" ? ["Python", "JavaScript"] : ["JavaScript", "Python"];
       return `${label} was written by LangGraph for ${other}, and a ${own} saver cannot read it. Set ${chooseGraph(name)} to the ${other} graph that wrote it.`;
     }),
-  misfit: (thread: string, graph: string, nodes: string[]) =>
+  misfit: (thread: string, graph: string, nodes: string[]): LaunchError =>
     refuse(
       (name) =>
         `The graph "${graph}" no longer fits the thread "${thread}": it has no node ${quoted(nodes)}, which the thread uses. Set ${chooseGraph(name)} to the graph that wrote the thread, or go back to the code that did.`,
     ),
-  failed: (reason: string) => refuse(() => reason),
-  unreachable: (label: string, cause: unknown) =>
+  failed: (reason: string): LaunchError => refuse(() => reason),
+  unreachable: (label: string, cause: unknown): LaunchError =>
     refuse(() => `Cannot reach ${label} (${describeError(cause)}). Check the URL, and that the server is running.`),
-  refusedKey: (label: string, status: number) =>
+  refusedKey: (label: string, status: number): LaunchError =>
     refuse(() => `${label} refused the request (HTTP ${status}). Set LANGGRAPH_API_KEY to a key that it accepts.`),
-  badAnswer: (label: string, what: string) =>
+  badAnswer: (label: string, what: string): LaunchError =>
     refuse(() => `${label} did not answer as a LangGraph server does (${what}). Check the URL, and the server's log.`),
-  noThread: () =>
+  noThread: (): LaunchError =>
     refuse((name) => `Set ${name("thread")} to the id of a stored thread. "superstep threads" lists them.`),
-  noCheckpoint: () => refuse(() => "The thread has no checkpoint to run on from at this stop. Choose another one."),
-  restartOnServer: () =>
+  noCheckpoint: (): LaunchError =>
+    refuse(() => "The thread has no checkpoint to run on from at this stop. Choose another one."),
+  restartOnServer: (): LaunchError =>
     refuse(
       () =>
         "A server's thread cannot be run on here, because a server does not hand out its checkpoints whole. Open the thread from its database instead.",

@@ -20,12 +20,14 @@ export class Stored {
   readonly environment: [name: string, value: string][] = [];
   /** The folder of the project whose graph read it. */
   project?: string;
+  isComplete = false;
   private absentRef?: Ref;
 
   take(event: StoredEvent): void {
     if (event.type === "checkpoint") this.checkpoints.push(event);
     else if (event.type === "storedGraph") this.graphs.set(event.graph, event);
     else if (event.type === "foreignThread") this.foreignThreads.push(event.thread);
+    else if (event.type === "complete") this.isComplete = true;
     else for (const node of event.nodes) this.add(node);
   }
 

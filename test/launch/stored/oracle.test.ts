@@ -10,7 +10,7 @@ import { type Language, makeStoredProject, recordAll, transcript } from "./suppo
 const SAME = [
   ...["fan", "turns", "clash", "sub", "leave", "hidden", "ask", "fail", "pause", "subfail", "command", "dropped"],
   ...["ask-answered", "subask-answered", "pause-passed", "fail-fixed", "subfail-fixed"],
-  ...["forked", "updated", "updated-past", "memory", "nested", "repeat", "handled", "deferred"],
+  ...["forked", "updated", "updated-past", "memory", "nested", "repeat", "handled", "deferred", "long"],
 ];
 
 const CASES: [Language, "SQLite" | "PostgreSQL"][] = [

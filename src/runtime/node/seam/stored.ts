@@ -1,4 +1,5 @@
 // The private parts of LangGraph and its savers that reading a stored thread needs.
+import type { CheckpointView } from "../../stored-protocol";
 import { BRANCH, PULL, SENDS, START, type Checkpoint, type Pregel } from "./internals";
 
 export const INTERRUPT = "__interrupt__";
@@ -70,7 +71,13 @@ export function holdRuns(graph: object, mayRun: () => boolean): void {
 }
 
 /** What `getState` gives for `saved`. Only for a thread's latest checkpoint does it merge the tasks' writes. */
-export async function snapshotOf(graph: Pregel, saver: Saver, saved: Saved, mergesWrites: boolean, from?: Origin) {
+export async function snapshotOf(
+  graph: Pregel,
+  saver: Saver,
+  saved: Saved,
+  mergesWrites: boolean,
+  from?: Origin,
+): Promise<{ values?: Record<string, unknown>; tasks: CheckpointView["tasks"] }> {
   const historyOf = (name: string) => ({
     seed: from!.values.get(name),
     writes: from!.writes.filter(([, to]) => to === name),

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { type CheckpointKey, type Database, DATABASE_VARIABLE, type Query } from "../../../stored-protocol";
 import type { Unreadable } from "../../../stored-protocol";
 import type { Saver, Serde } from "../../seam/stored";
+import { fetchingGrowth, type Queries } from "./growing-blobs";
 
 /** As in the Python runner. Without a limit, a host that drops packets is waited for over two minutes. */
 const CONNECT_MILLISECONDS = 15_000;
@@ -39,18 +40,22 @@ interface Sqlite {
   close(): unknown;
 }
 
-interface Postgres {
+interface Postgres extends Queries {
   connect(): Promise<unknown>;
   setTypeParser(type: number, parse: (text: string) => unknown): void;
   on(event: "error", listener: () => void): unknown;
-  query(sql: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
   end(): Promise<unknown>;
 }
 
 type SaverClass = new (connection: unknown, serde: Serde, options?: object) => Saver;
 
 /** Uses the saver that is installed for `program`, and the driver that this saver depends on. */
-export async function openDatabase(database: Database, program: string, serde: Serde, schema?: string) {
+export async function openDatabase(
+  database: Database,
+  program: string,
+  serde: Serde,
+  schema?: string,
+): Promise<Opened> {
   const name = `@langchain/langgraph-checkpoint-${database.kind}`;
   let file: string;
   try {
@@ -105,7 +110,9 @@ async function openPostgres(require: NodeJS.Require, saver: string, serde: Serde
   );
   const schema = (rows[0] as { nspname: string } | undefined)?.nspname;
   return {
-    saver: new (require(saver) as { PostgresSaver: SaverClass }).PostgresSaver(client, serde, { schema }),
+    saver: new (require(saver) as { PostgresSaver: SaverClass }).PostgresSaver(fetchingGrowth(client), serde, {
+      schema,
+    }),
     async rows({ sql, values }) {
       let count = 0;
       const numbered = sql.replace(/\?/g, () => `$${++count}`);
@@ -115,9 +122,9 @@ async function openPostgres(require: NodeJS.Require, saver: string, serde: Serde
   };
 }
 
-/** The driver's own parser takes one character at a time, which for a long conversation is minutes. */
+/** The driver's own parser takes one character at a time, which for long values adds up to minutes. */
 function parseByteaArray(text: string): unknown {
-  // As in `{{"\\\\x6d","\\\\x",NULL}}`, so every second part is the digits of one value.
+  // As in `{{"\\x6d","\\x",NULL}}`, so every second part is the digits of one value.
   const parts = text.split('"');
   const outline = parts.map((part, index) => (index % 2 ? index : part)).join("");
   const json = outline.replaceAll("{", "[").replaceAll("}", "]").replaceAll("NULL", "null");

@@ -1,5 +1,7 @@
 // Imports the user's graph, and lists or reads the threads of a database, or runs one on from a copy in memory.
 import { AsyncLocalStorage } from "node:async_hooks";
+import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { type Invocation, leaveNote, readInvocation } from "../../../handover";
 import { PROBE_VARIABLE } from "../../../protocol";
@@ -15,6 +17,9 @@ import { Checkpoints } from "./checkpoints";
 import { CannotRead, openDatabase } from "./databases";
 import { Sender } from "./sender";
 import { sharingItems } from "./shared-items";
+
+/** Enough for a script to connect to its services. A server that waits for requests never invokes its graph. */
+const SCRIPT_MILLISECONDS = 10_000;
 
 /** Set in the one run that the user has asked for. */
 const restarted = new AsyncLocalStorage<true>();
@@ -35,7 +40,8 @@ async function importWithoutRunning(invocation: Invocation, config: Config): Pro
     const graph = invocation.graph || onlyGraph(exportsOf(exported));
     const found = await findGraph(exported, { ...invocation, graph }, config).catch(async (error: unknown) => {
       // A script that exports nothing may still be on its way to invoking its graph.
-      if (Object.keys(exportsOf(exported)).length === 0) await new Promise((idle) => process.once("beforeExit", idle));
+      if (Object.keys(exportsOf(exported)).length === 0)
+        await Promise.race([once(process, "beforeExit"), delay(SCRIPT_MILLISECONDS, undefined, { ref: false })]);
       throw error;
     });
     invocation.graph = graph;

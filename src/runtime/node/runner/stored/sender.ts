@@ -35,6 +35,7 @@ export class Sender {
       if (foreign.has(row.thread)) continue;
       this.send({ type: "checkpoint", ...(await this.describe(row, !parents.has(row.id))) });
     }
+    this.send({ type: "complete" });
     this.connection.flush();
   }
 

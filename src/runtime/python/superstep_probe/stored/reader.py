@@ -88,7 +88,7 @@ class Sender:
         for row in rows:
             if row["thread"] not in foreign:
                 self._session.connection.send(self._describe(row, is_last=(row["namespace"], row["id"]) not in parents))
-        self._session.connection.flush()
+        self._session.send_now({"type": "complete"})
 
     def _describe(self, row: Message, *, is_last: bool) -> Message:
         graph, saved = self._checkpoints.graph_of(row), self._checkpoints.load(row)
