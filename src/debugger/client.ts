@@ -3,6 +3,7 @@ import { type DebugSession, Event } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { SourcePosition } from "../runtime/protocol";
 import type { CustomEvents } from "./events";
+import { GeneratedSources } from "./views/generated-sources";
 
 interface Events extends CustomEvents {
   initialized: undefined;
@@ -28,6 +29,7 @@ const TERMINAL_MILLISECONDS = 120_000;
 /** The editor that is connected to the adapter: its capabilities, and methods that send it events. */
 export class Client {
   abilities: Partial<DebugProtocol.InitializeRequestArguments> = {};
+  readonly sources = new GeneratedSources();
 
   private deferred: Event[] = [];
   private deferrals = 0;
@@ -61,8 +63,9 @@ export class Client {
     return ++this.threads;
   }
 
-  locate({ file, line, column }: SourcePosition): Location {
-    return { source: { name: path.basename(file), path: file }, ...this.coordinates(line, column) };
+  locate({ file, cell, line, column }: SourcePosition): Location {
+    const source = cell ? this.sources.cell(file, cell) : { name: path.basename(file), path: file };
+    return { source, ...this.coordinates(line, column) };
   }
 
   /** Takes a line and a column that start at 1. */

@@ -32,7 +32,7 @@ export class GraphDebugSession extends DebugSession {
   /** Resolves when the client has gone, and with it the program. */
   readonly closed: Promise<void>;
 
-  private readonly client = new Client(this);
+  readonly client = new Client(this);
   private readonly controller: Controller;
   private readonly handlers: Map<string, (args: never) => unknown>;
   private close!: () => void;

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { LanguageClient, TransportKind } from "vscode-languageclient/node";
 import * as requests from "../server/requests";
 import { provideRenameEdits } from "./rename";
+import { placeOf } from "./notebooks";
 
 export const LANGUAGES = ["typescript", "typescriptreact", "javascript", "javascriptreact", "python"];
 export const OPEN_RULE_COMMAND = "superstep.openRule";
@@ -51,15 +52,18 @@ export class Checker {
     return this.client.sendRequest(requests.GRAPHS_REQUEST, { uri: file.toString() } satisfies requests.GraphsParams);
   }
 
-  async preview({ uri, name, line }: requests.PreviewParams): Promise<requests.PreviewResult> {
+  async preview({ uri, name, cell, line }: requests.PreviewParams): Promise<requests.PreviewResult> {
     await this.started;
-    return this.client.sendRequest(requests.PREVIEW_REQUEST, { uri, name, line });
+    return this.client.sendRequest(requests.PREVIEW_REQUEST, { uri, name, cell, line });
   }
 
   /** The graph that the cursor is in or after. Else the file's last, since subgraphs come before their parent. */
   async graphAtCursor({ document, selection }: vscode.TextEditor): Promise<requests.GraphReference | undefined> {
-    const graphs = await this.graphsIn(document.uri);
-    return graphs.findLast(({ line }) => line <= selection.active.line + 1) ?? graphs.at(-1);
+    const { file, cell: here = 0 } = placeOf(document);
+    const graphs = await this.graphsIn(file);
+    const isAbove = ({ cell = 0, line }: requests.GraphReference) =>
+      (cell - here || line - selection.active.line - 1) <= 0;
+    return graphs.findLast(isAbove) ?? graphs.at(-1);
   }
 
   async usesAt({ document, selection }: vscode.TextEditor) {

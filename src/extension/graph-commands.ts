@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
 import type { PreviewUnknown } from "../analysis/ide/preview-model";
+import { lineName } from "../common/notebooks";
 import {
   type GraphReference,
   type PreviewParams,
@@ -12,6 +13,7 @@ import {
 import { type Checker, OPEN_RULE_COMMAND } from "./checker";
 import { codeEditor } from "./code-editor";
 import type { Inspector } from "./inspector";
+import { openDocument } from "./notebooks";
 
 /** A graph in the source, followed as its lines shift and as its file or folder is renamed. */
 class FollowedGraph {
@@ -41,7 +43,7 @@ class FollowedGraph {
 
   async preview(): Promise<PreviewResult> {
     const preview = (await this.checker.preview(this.graph)) ?? (await this.previewMoved());
-    if (preview) this.graph = { ...this.graph, line: preview.place.line };
+    if (preview) this.graph = { ...this.graph, cell: preview.place.cell, line: preview.place.line };
     return preview;
   }
 
@@ -69,16 +71,16 @@ async function showGraph(checker: Checker, inspector: Inspector, given?: GraphRe
 async function showUnknown(unknowns: PreviewUnknown[]): Promise<void> {
   const chosen = await vscode.window.showQuickPick(
     unknowns.map(({ reason, place }) => ({
-      label: `${vscode.workspace.asRelativePath(place.file)}:${place.line}`,
+      label: lineName(vscode.workspace.asRelativePath(place.file), place),
       detail: reason,
       place,
     })),
     { title: "Superstep reports nothing that depends on these parts", matchOnDetail: true },
   );
   if (!chosen) return;
-  const { file, line, column, endLine, endColumn } = chosen.place;
+  const { file, cell, line, column, endLine, endColumn } = chosen.place;
   const selection = new vscode.Range(line - 1, column - 1, endLine - 1, endColumn - 1);
-  await vscode.window.showTextDocument(vscode.Uri.file(file), { selection });
+  await vscode.window.showTextDocument(await openDocument(vscode.Uri.file(file), cell), { selection });
 }
 
 export function registerGraphCommands(checker: Checker, inspector: Inspector): vscode.Disposable {

@@ -1,5 +1,7 @@
+import path from "node:path";
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
+import { isNotebook } from "../common/notebooks";
 import type { Json } from "../runtime/protocol";
 import { errors } from "./errors";
 
@@ -70,8 +72,8 @@ const CONFLICTS = [
 export function parseOptions(raw: unknown): LaunchOptions {
   const { data: options, error } = schema.safeParse(raw);
   if (!options) {
-    const { path, message } = error.issues[0]!;
-    throw errors.wrongType(toDotPath(path) || "configuration", message);
+    const issue = error.issues[0]!;
+    throw errors.wrongType(toDotPath(issue.path) || "configuration", issue.message);
   }
   if (options.recording) return options;
   const { program, graph, module, runtimeExecutable, checkpoints } = options;
@@ -81,5 +83,8 @@ export function parseOptions(raw: unknown): LaunchOptions {
   for (const setting of ["input", "config", "context", "resume"] as const) {
     if (options[setting] !== undefined && !(graph ?? checkpoints)) throw errors.needsGraph(setting);
   }
-  return options;
+  if (!program || !isNotebook(program) || options.cwd) return options;
+  // Jupyter starts a kernel in the notebook's folder, and the notebook's paths count on that.
+  const [notebook, envFile] = [path.resolve(program), options.envFile && path.resolve(options.envFile)];
+  return { ...options, program: notebook, envFile, cwd: path.dirname(notebook) };
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isNotebook } from "../common/notebooks";
 import { environmentFor } from "./command";
 import { errors } from "./errors";
 import { canStart, findExecutable, isProgram } from "./executables";
@@ -8,7 +9,7 @@ import type { Language, Target } from "./language";
 import type { Manifest } from "./manifest";
 import { environmentOf, MANAGERS, projectInterpreter } from "./virtual-environment";
 
-const SCRIPT = /\.pyw?$/i;
+const SCRIPT = /\.(?:pyw?|ipynb)$/i;
 const TOOLS = /^(?:python[\d.]*|py|pytest|uvicorn|gunicorn|fastapi|flask|streamlit|langgraph)(?:\.exe)?$/i;
 const NODE_TOOLS = /^(?:node|npm|npx|pnpm|yarn)\b/i;
 const COMMANDS = process.platform === "win32" ? ["python", "py", "python3"] : ["python3", "python"];
@@ -16,7 +17,8 @@ const COMMANDS = process.platform === "win32" ? ["python", "py", "python3"] : ["
 export const python: Language = {
   // With `runtimeExecutable`, as in `uv run main.py`, that command chooses the interpreter.
   handles: ({ program, module, graph, stored, runtimeExecutable }) =>
-    (module !== undefined || SCRIPT.test(program ?? "")) && (!runtimeExecutable || !!(module ?? graph ?? stored)),
+    (module !== undefined || SCRIPT.test(program ?? "")) &&
+    (!runtimeExecutable || !!(module ?? graph ?? stored) || isInterpreter(runtimeExecutable, program)),
 
   command(target) {
     const { program, module, graph, manifest, runtimeArgs, args, noDebug } = target;
@@ -25,7 +27,7 @@ export const python: Language = {
       ? ["-m", runner, ...importFolders(manifest)]
       : module
         ? ["-m", module, ...args]
-        : [program!, ...args];
+        : [...(isNotebook(program!) ? ["-m", "superstep_probe.notebook"] : []), program!, ...args];
     const executable = target.runtimeExecutable
       ? findExecutable(target.runtimeExecutable, target)
       : findInterpreter(target);
@@ -47,6 +49,12 @@ export const python: Language = {
       .flatMap((stem) => [`${stem}.py`, path.join(stem, "__init__.py")])
       .find((file) => fs.existsSync(file)),
 };
+
+/** Whether a notebook's `runtimeExecutable` starts Python. Any other, such as `papermill`, runs the notebook itself. */
+function isInterpreter(executable: string, program = ""): boolean {
+  const name = path.basename(executable);
+  return isNotebook(program) && (/^(?:python[\d.]*|py)(?:\.exe)?$/i.test(name) || MANAGERS.test(name));
+}
 
 /** Whether the launch runs Python, by its program or by its command. */
 export function runsPython(target: Target): boolean {

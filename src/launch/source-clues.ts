@@ -1,6 +1,7 @@
 // What a program's text says about how it must be started. A wrong guess costs only a terminal or a question.
 import fs from "node:fs";
 import path from "node:path";
+import { isNotebook, parseCells } from "../common/notebooks";
 import { resolveImport } from "../runtime/node/inject/typescript/resolve";
 import { isFile } from "./files";
 
@@ -32,15 +33,24 @@ export function readsTerminal(
   const roots = [path.dirname(program), folder, path.join(folder, "src")];
   try {
     for (const file of files) {
-      const text = unsaved?.(file) ?? fs.readFileSync(file, "utf8");
+      const text = unsaved?.(file) ?? readCode(file);
       if (READS_THE_TERMINAL.test(text)) return true;
-      const imported = file.endsWith(".py") ? pythonImports(file, text, roots) : scriptImports(file, text);
+      const imported = /\.(?:py|ipynb)$/.test(file) ? pythonImports(file, text, roots) : scriptImports(file, text);
       for (const other of imported) if (files.size < MAX_FILES) files.add(other);
     }
   } catch {
     // The launch reports a file or a tsconfig.json that cannot be read.
   }
   return false;
+}
+
+function readCode(file: string): string {
+  const text = fs.readFileSync(file, "utf8");
+  return isNotebook(file)
+    ? parseCells(text)
+        .flatMap(({ language, source }) => (language ? source : []))
+        .join("\n")
+    : text;
 }
 
 function scriptImports(file: string, text: string): string[] {

@@ -39,6 +39,8 @@ export type MessageRole = "human" | "ai" | "system" | "tool" | "remove" | "other
 /** An absolute path in the user's original source. Lines and columns start at 1. */
 export interface SourcePosition {
   file: string;
+  /** In a notebook: from 1, counting all cells. `line` then counts within the cell. */
+  cell?: number;
   line: number;
   column: number;
 }

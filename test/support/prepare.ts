@@ -2,13 +2,14 @@
 import { findCodeServer } from "../editor/support/code-server";
 import { nodeWithClients } from "../runtime/node/support/clients";
 import { savers, versions } from "../runtime/node/support/versions";
-import { pythons, pythonWithClients } from "./python";
+import { pythons, pythonWithClients, pythonWithIPython } from "./python";
 
 const installs = [
   findCodeServer,
   savers,
   nodeWithClients,
   pythonWithClients,
+  pythonWithIPython,
   ...Object.values(pythons),
   ...Object.values(versions),
 ];

@@ -7,6 +7,8 @@ import type { Context, Handlers } from "./handlers";
 const LINE_MESSAGE =
   "The line debugger handles this breakpoint once the program has loaded LangGraph. To stop before a node's superstep, " +
   "add a function breakpoint with the node's name.";
+const CELL_MESSAGE =
+  "Debug Graph does not stop at lines of a notebook. To stop before a node's superstep, add a function breakpoint with the node's name.";
 
 export function breakpointRequests({ controller }: Context): Handlers {
   const { breakpoints } = controller;
@@ -25,7 +27,8 @@ export function breakpointRequests({ controller }: Context): Handlers {
       if (requested.length > 0) breakpoints.files.add(path);
       else breakpoints.files.delete(path);
       controller.execution?.breakpointsChanged();
-      return { breakpoints: requested.map(() => ({ verified: false, message: LINE_MESSAGE })) };
+      const message = path.startsWith("vscode-notebook-cell:") ? CELL_MESSAGE : LINE_MESSAGE;
+      return { breakpoints: requested.map(() => ({ verified: false, message })) };
     },
 
     setFunctionBreakpoints(request) {

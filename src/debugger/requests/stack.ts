@@ -11,7 +11,7 @@ import { frameName, userFrames, runName } from "../views/wording";
 import type { Context, Handlers } from "./handlers";
 
 export function stackRequests({ client, controller }: Context): Handlers {
-  const outlines = new Outlines();
+  const outlines = new Outlines(client.sources);
 
   function locate(frame: Frame, failure?: Failure): Location {
     const source = sourceOfFrame(frame, failure);
@@ -59,6 +59,8 @@ export function stackRequests({ client, controller }: Context): Handlers {
     locations: ({ locationReference }) =>
       client.locate(controller.launched.references.locations.get(locationReference)),
 
-    source: ({ source, sourceReference }) => ({ content: outlines.text(source?.sourceReference ?? sourceReference) }),
+    source: ({ source, sourceReference }) => ({
+      content: client.sources.text(source?.sourceReference ?? sourceReference),
+    }),
   };
 }

@@ -1,8 +1,8 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { nodeName, printable, START } from "../../recording";
 import type { GraphShape } from "../../runtime/protocol";
-import { refusals } from "../errors";
 import type { Frame } from "../stepping/positions";
+import type { GeneratedSources } from "./generated-sources";
 
 const HEADING = ["An outline of the graph, shown because the source is in a library or is not on this machine.", ""];
 
@@ -11,26 +11,19 @@ const HEADING = ["An outline of the graph, shown because the source is in a libr
  * none, and so shows no variables for it.
  */
 export class Outlines {
-  private readonly texts: string[] = [];
+  constructor(private readonly sources: GeneratedSources) {}
 
   /** The line, counted from 1, of the node that `frame` is at. */
   place({ position: { run, last, next, halt }, task }: Frame): { source: DebugProtocol.Source; line: number } {
     const { graph } = run;
     const nodes = [START, ...graph.nodes.map(({ name }) => name).filter((name) => name !== START)];
     const text = [...HEADING, ...nodes.map((node) => describe(graph, node)), "END", ""].join("\n");
-    const sourceReference = this.texts.indexOf(text) + 1 || this.texts.push(text);
     const node = (task ?? (next ?? (halt && last))?.tasks[0])?.node;
     const index = node === undefined && !halt ? nodes.length : Math.max(nodes.indexOf(node ?? START), 0);
     return {
-      source: { name: `${printable(graph.name)} (outline)`, sourceReference },
+      source: this.sources.add(`${printable(graph.name)} (outline)`, text),
       line: HEADING.length + index + 1,
     };
-  }
-
-  text(sourceReference: number): string {
-    const text = this.texts[sourceReference - 1];
-    if (text === undefined) throw refusals.noSource();
-    return text;
   }
 }
 

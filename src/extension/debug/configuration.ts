@@ -1,6 +1,7 @@
 // Completes a launch configuration with what only the editor knows.
 import path from "node:path";
 import * as vscode from "vscode";
+import { isNotebook } from "../../common/notebooks";
 import type { ClientFeatures } from "../../debugger/events";
 import { findManifest, parseOptions } from "../../launch";
 import type { Checker } from "../checker";
@@ -57,17 +58,22 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     given: Configuration,
   ): Promise<Configuration | undefined> {
     const top = folder?.uri.fsPath ?? path.dirname(given.program ?? given.recording ?? ".");
+    const notebook = isNotebook(given.program ?? "") ? path.resolve(top, given.cwd ?? ".", given.program!) : undefined;
     const configuration: Configuration = {
       lineDebugging: vscode.workspace.getConfiguration("superstep", folder).get("debug.lineBreakpoints"),
       prompts: true,
       ...given,
-      cwd: path.resolve(top, given.cwd ?? "."),
+      ...(notebook && { program: notebook }),
+      cwd: path.resolve(top, given.cwd ?? (notebook ? path.dirname(notebook) : ".")),
     };
     if (configuration.recording) return configuration;
 
+    // Only the cells of an open notebook have documents to show a stop in. The launch reports one that is unreadable.
+    if (notebook) await vscode.workspace.openNotebookDocument(vscode.Uri.file(notebook)).then(undefined, () => {});
+
     const { file, exported } = locate(configuration);
     const { program, module, runtimeExecutable } = configuration;
-    const isPython = !!module || !!file?.endsWith(".py");
+    const isPython = !!(module ?? notebook) || !!file?.endsWith(".py");
     // A command such as `langgraph` is looked for in the selected environment.
     if (isPython || (runtimeExecutable && isPythonInUse()))
       configuration.python ??= await selectedInterpreter(folder?.uri);

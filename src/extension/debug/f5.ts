@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { Checker } from "../checker";
 import { codeEditor } from "../code-editor";
+import { placeOf } from "../notebooks";
 
 async function ownsF5(checker: Checker, file?: vscode.Uri): Promise<boolean> {
   if (!file || !vscode.workspace.getConfiguration("superstep", file).get("debug.takeF5")) return false;
@@ -13,7 +14,7 @@ async function ownsF5(checker: Checker, file?: vscode.Uri): Promise<boolean> {
 export function trackF5(checker: Checker): vscode.Disposable {
   async function update(): Promise<void> {
     const editor = codeEditor();
-    const owns = await ownsF5(checker, editor?.document.uri);
+    const owns = await ownsF5(checker, editor && placeOf(editor.document).file);
     if (editor === codeEditor()) await vscode.commands.executeCommand("setContext", "superstep.ownsF5", owns);
   }
   void update();

@@ -9,7 +9,7 @@ import { onEvent } from "./protocol";
 import type { Sessions } from "./sessions";
 
 const COMMAND = "superstep.replayWithEdits";
-const SOURCE_FILES = "**/*.{py,js,jsx,mjs,cjs,ts,tsx,mts,cts}";
+const SOURCE_FILES = "**/*.{py,ipynb,js,jsx,mjs,cjs,ts,tsx,mts,cts}";
 /** Folders that hold libraries or a tool's own files, which change without the user's doing. */
 const NOT_EDITED = /(^|[\\/])(node_modules|(site|dist)-packages|\.[^\\/]+)[\\/]/;
 

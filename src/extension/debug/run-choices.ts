@@ -4,9 +4,11 @@ import path from "node:path";
 import { parse } from "jsonc-parser";
 import { parseArgsStringToArgv } from "string-argv";
 import * as vscode from "vscode";
+import { isNotebook } from "../../common/notebooks";
 import { findManifest, type LaunchOptions } from "../../launch";
 import { findUp } from "../../launch/files";
 import type { GraphReference } from "../../server/requests";
+import { placeOf } from "../notebooks";
 
 export type Options = Partial<LaunchOptions>;
 
@@ -21,6 +23,7 @@ const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn" };
 /** The nearest package inside the workspace folder, since a monorepo's programs expect to start in their own. */
 export function projectFolder(file: vscode.Uri): string {
   const here = path.dirname(file.fsPath);
+  if (isNotebook(file.path)) return here;
   const top = vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath ?? here;
   const manifest = findUp(here, file.path.endsWith(".py") ? "pyproject.toml" : "package.json");
   return manifest?.startsWith(top + path.sep) ? path.dirname(manifest) : top;
@@ -94,7 +97,7 @@ const anotherFile: RunChoice = {
 };
 
 export function runChoices(document: vscode.TextDocument, file: Options, graph?: GraphReference): RunChoice[] {
-  const program = document.uri.fsPath;
+  const program = placeOf(document).file.fsPath;
   const commands =
     document.languageId === "python"
       ? [commandLine("Run a module", "uvicorn app.main:app --reload", (module, args) => ({ module, args }))]

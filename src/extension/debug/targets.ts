@@ -6,6 +6,7 @@ import { readsTerminal, RUNS_A_GRAPH, runsGraphIndirectly } from "../../launch/s
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
 import { codeEditor } from "../code-editor";
+import { openDocument, placeOf } from "../notebooks";
 import { type Options, projectFolder, runChoices } from "./run-choices";
 
 export interface Request {
@@ -34,22 +35,23 @@ export class Targets {
   /** Undefined if the user cancels, or has been told why there is no target. */
   async choose({ graph, ask }: Request = {}): Promise<Target | undefined> {
     const editor = codeEditor();
-    const document = graph ? await vscode.workspace.openTextDocument(vscode.Uri.parse(graph.uri)) : editor?.document;
-    if (document?.uri.scheme !== "file" || !LANGUAGES.includes(document.languageId)) {
+    const document = graph ? await openDocument(vscode.Uri.parse(graph.uri), graph.cell) : editor?.document;
+    const file = document && placeOf(document).file;
+    if (!document || file?.scheme !== "file" || !LANGUAGES.includes(document.languageId)) {
       void vscode.window.showErrorMessage(
         "Open a saved TypeScript, JavaScript or Python file that builds or runs a graph, then try again.",
       );
       return undefined;
     }
     graph ??= editor && (await this.checker.graphAtCursor(editor));
-    if (graph && !graph.exportedAs) graph = (await this.exportedParent(document.uri, graph)) ?? graph;
+    if (graph && !graph.exportedAs) graph = (await this.exportedParent(file, graph)) ?? graph;
     const options = await this.chooseOptions(document, graph, ask);
     if (!options) return undefined;
-    const cwd = options.cwd ?? projectFolder(document.uri);
-    const entry = options.program ?? (options.graph && document.uri.fsPath);
+    const cwd = options.cwd ?? projectFolder(file);
+    const entry = options.program ?? (options.graph && file.fsPath);
     const needsKeyboard = entry && readsTerminal(entry, cwd, readOpenFile);
     return {
-      file: document.uri,
+      file,
       options: { cwd, ...(needsKeyboard && { console: "integratedTerminal" }), ...options },
     };
   }
@@ -59,12 +61,15 @@ export class Targets {
     graph?: GraphReference,
     ask?: boolean,
   ): Promise<Options | undefined> {
-    const key = `target:${document.uri.toString()}#${graph?.name ?? ""}`;
+    const { file: uri, cell } = placeOf(document);
+    const key = `target:${uri.toString()}#${graph?.name ?? ""}`;
     const text = document.getText();
-    const file: Options = { program: document.uri.fsPath };
+    const file: Options = { program: uri.fsPath };
     if (!ask) {
       const remembered = this.memory.get<Options>(key);
       if (remembered) return remembered;
+      // A notebook is a program, unless it only builds the graph.
+      if (cell && !graph) return file;
       if (graph ? await this.runsAGraph(document, graph) : RUNS_A_GRAPH.test(text)) return file;
     }
     const choices = runChoices(document, file, graph);
@@ -93,7 +98,7 @@ export class Targets {
 
   /** A subgraph that the file does not export is reached by running the graph around it. */
   private async runsAGraph(document: vscode.TextDocument, graph: GraphReference): Promise<boolean> {
-    const graphs = [graph, ...(await this.checker.graphsIn(document.uri))];
+    const graphs = [graph, ...(await this.checker.graphsIn(placeOf(document).file))];
     const text = document.getText();
     return graphs.some(({ invoked, exportedAs, name }) => invoked || runsGraphIndirectly(text, exportedAs ?? name));
   }

@@ -8,20 +8,25 @@ import { FILE_EXTENSION } from "../../recording/file/format";
 import { saveRecording } from "../../recording/file/writer";
 import { whyNoTest } from "../../replay";
 import type { SourcePosition } from "../../runtime/protocol";
+import { openDocument } from "../notebooks";
 import { chooseCounterpart } from "./counterparts";
 
 /** Opens the source where the user keeps code, never on top of the panel that is in `panelColumn`. */
 export async function goToSource(
-  { file, line, column }: SourcePosition,
+  { file, cell, line, column }: SourcePosition,
   panelColumn?: vscode.ViewColumn,
 ): Promise<void> {
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file)).then(undefined, (cause: unknown) => {
+  const document = await openDocument(vscode.Uri.file(file), cell).catch((cause: unknown) => {
     throw new Error(`${file} cannot be opened. It has been moved, or the run was recorded on another machine.`, {
       cause,
     });
   });
-  const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn && viewColumn !== panelColumn);
-  const editor = editors.find((candidate) => candidate.document === document) ?? editors[0];
+  const editors = [...vscode.window.visibleTextEditors, ...vscode.window.visibleNotebookEditors].filter(
+    ({ viewColumn }) => viewColumn && viewColumn !== panelColumn,
+  );
+  const shows = (each: (typeof editors)[number]) =>
+    ("notebook" in each ? each.notebook : each.document).uri.path === document.uri.path;
+  const editor = editors.find(shows) ?? editors[0];
   const spare = panelColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
   const position = new vscode.Position(Math.max(0, line - 1), Math.max(0, column - 1));
   const selection = new vscode.Range(position, position);

@@ -1,5 +1,6 @@
 // The small parts that every view is made of.
 import { type ReactNode, useState } from "react";
+import { lineName } from "../../common/notebooks";
 import type { Note, Page, SourcePosition } from "../view";
 import { focusNoticed } from "./focus";
 import { act, reportFailure } from "./host";
@@ -60,8 +61,8 @@ function goToSource(source: SourcePosition): void {
   void focusNoticed().then(() => act("goToSource", source));
 }
 
-function placeName({ file, line }: SourcePosition): string {
-  return `${file.split(/[\\/]/).pop()}:${line}`;
+function placeName(source: SourcePosition): string {
+  return lineName(source.file.split(/[\\/]/).pop()!, source);
 }
 
 export function Notes({ notes }: { notes: Note[] }): ReactNode {

@@ -21,7 +21,7 @@ export function isWithin(folders: string[], file: string): boolean {
 
 /** The words of the command that `options` start. Its paths must be absolute, or relative to its `cwd`. */
 export function commandOf({ runtimeExecutable, runtimeArgs, program, module, graph, args }: LaunchOptions): string[] {
-  const isPython = module !== undefined || /\.pyw?$/i.test(program ?? "");
+  const isPython = module !== undefined || /\.(?:pyw?|ipynb)$/i.test(program ?? "");
   const executable = runtimeExecutable
     ? path.basename(runtimeExecutable).replace(/\.(?:exe|cmd)$/i, "")
     : isPython

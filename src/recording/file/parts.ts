@@ -24,7 +24,7 @@ export const flag = z.boolean().optional();
 export const ref = z.custom<Ref>(isRef);
 export const refs = listOf<Ref>(isRef);
 export const entries = listOf<[string, Ref]>(isPair(isText));
-export const source = z.object({ file: text, line: index, column: index }).optional();
+export const source = z.object({ file: text, cell: index.optional(), line: index, column: index }).optional();
 const errorFields = z.record(text, z.union([text, z.number(), z.boolean()])).optional();
 export const failure = z
   .object({ name: text, message: text, stack: text.optional(), source, type: text.optional(), fields: errorFields })

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .notebook import run_notebook
 from .protocol import Message, Refusal
 from .seam.internals import Pregel, is_a
 
@@ -24,6 +25,8 @@ def _working_folder_above(file: Path) -> Path | None:
 
 def import_file(file: Path, settings: Message) -> ModuleType:
     """Imports the file under the name that its own relative and absolute imports expect."""
+    if file.suffix == ".ipynb":
+        return run_notebook(file)
     if not _working_folder_above(file):
         file = file.resolve()
     root = file.parent

@@ -15,9 +15,14 @@ PACKAGE_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.
 MOST_WRAPPERS = 20
 # LangGraph quotes an invalid update in full, which can be the whole state.
 LONGEST_MESSAGE = 10_000
+# By the name under which a notebook's cell is compiled: the file, the cell's number, and where each line is written.
+CELLS: dict[str, tuple[str, int, dict[int, int]]] = {}
 
 
 def _position(file: str, line: int | None) -> Message | None:
+    if line and file in CELLS:
+        notebook, cell, lines = CELLS[file]
+        return {"file": notebook, "cell": cell, "line": lines.get(line, line), "column": 1}
     is_library = file.startswith(LIBRARY_FOLDERS) or any(folder in file for folder in PACKAGE_FOLDERS)
     # A test may have replaced `os.path`.
     is_absolute = file.startswith(("/", "\\\\")) or file[1:3] in (":/", ":\\")

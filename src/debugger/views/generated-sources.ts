@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { parseCells } from "../../common/notebooks";
+import { refusals } from "../errors";
+
+/** The texts that are no files, which the client fetches by their reference. */
+export class GeneratedSources {
+  /** For a client that shows notebooks: the URI of a cell's own document. */
+  cellUri?: (file: string, cell: number) => string | undefined;
+
+  private readonly texts: string[] = [];
+  /** A notebook's outputs make it slow to read for each frame. */
+  private readonly notebooks = new Map<string, { changed: number; sources: string[] }>();
+
+  add(name: string, text: string): DebugProtocol.Source {
+    return { name, sourceReference: this.texts.indexOf(text) + 1 || this.texts.push(text) };
+  }
+
+  text(sourceReference: number): string {
+    const text = this.texts[sourceReference - 1];
+    if (text === undefined) throw refusals.noSource();
+    return text;
+  }
+
+  /** The notebook's own file would show JSON, in which the cell's line means nothing. */
+  cell(file: string, cell: number): DebugProtocol.Source {
+    const name = `${path.basename(file)}, cell ${cell}`;
+    const uri = this.cellUri?.(file, cell);
+    if (uri) return { name, path: uri };
+    return this.add(name, this.sourcesIn(file)[cell - 1] ?? `Cell ${cell} of ${file} cannot be read any more.`);
+  }
+
+  private sourcesIn(file: string): string[] {
+    try {
+      const changed = fs.statSync(file).mtimeMs;
+      if (this.notebooks.get(file)?.changed !== changed) {
+        const sources = parseCells(fs.readFileSync(file, "utf8")).map(({ source }) => source);
+        this.notebooks.set(file, { changed, sources });
+      }
+      return this.notebooks.get(file)!.sources;
+    } catch {
+      return [];
+    }
+  }
+}
