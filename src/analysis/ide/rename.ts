@@ -5,6 +5,7 @@ import type { TextEdit } from "../model/finding";
 import { END, type Language, type Router, type Span, START, type Unknown } from "../model/graph";
 import { contains, sameSpan, spanId } from "../model/span";
 import type { CallExpression } from "../syntax/syntax";
+import { lineName } from "../../common/notebooks";
 import { lastName, type Mention } from "./names/file-index";
 import { indexIn, type Project } from "./names/project";
 import { MAYBE, SURE } from "./names/scope";
@@ -89,7 +90,7 @@ class Printer {
   }
 
   where(span: Span): string {
-    return `${span.file.slice(span.file.lastIndexOf("/") + 1)}:${this.project.texts.place(span).line}`;
+    return lineName(span.file.slice(span.file.lastIndexOf("/") + 1), this.project.texts.place(span));
   }
 
   /** The same code gives other nodes their names too, as in a loop. */

@@ -61,7 +61,7 @@ def _start_shell(file: Path, running: list[Cell]) -> Any:
     except ImportError:
         raise Refusal(
             f"{file.name} needs IPython, which is not installed for the interpreter {sys.executable}. "
-            'Install it there with "python -m pip install ipython", or choose the interpreter of the notebook\'s kernel.'
+            'Install it there with "python -m pip install ipython", or use the interpreter of its kernel.'
         ) from None
 
     class Shell(core.InteractiveShell):  # type: ignore[name-defined,misc]

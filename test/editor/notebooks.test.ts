@@ -1,0 +1,60 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { writeVsix } from "../../scripts/vsix";
+import { need } from "../support/needs";
+import { BUILD, IMPORTS, INVOKE, MARKDOWN, node, notebook, STATE } from "../support/notebooks";
+import { makeProject } from "../support/project";
+import { pythonWithIPython } from "../support/python";
+import { findCodeServer, openEditor } from "./support/code-server";
+import { Workbench } from "./support/workbench";
+
+test(
+  "a notebook's finding is fixed in its cell, and Debug Graph stops there",
+  { timeout: 400_000 },
+  async (context) => {
+    await need(context, findCodeServer);
+    const folder = makeProject(
+      { "tides.ipynb": notebook([MARKDOWN, IMPORTS, STATE, node("totl"), `!echo built\n${BUILD}`, INVOKE]) },
+      null,
+    );
+    fs.symlinkSync(path.resolve(await pythonWithIPython(), "../.."), path.join(folder, ".venv"), "junction");
+    const editor = await openEditor(folder, { vsix: await writeVsix(makeProject({}, null)) });
+    const { page } = editor;
+    const workbench = new Workbench(page);
+    const line = (text: RegExp) => page.locator(".notebookOverlay .view-line", { hasText: text }).first();
+    const focusedCell = page.locator(".notebookOverlay .monaco-editor.focused");
+    try {
+      await workbench.open("tides.ipynb");
+      await workbench.showProblems("tides.ipynb");
+      await workbench.row("problems", /unknown-key.*Ln 2, Col 13/).dblclick();
+      await focusedCell.filter({ hasText: "totl" }).locator(".squiggly-warning").waitFor();
+      await page.locator(".lightBulbWidget:visible, .cgmr[class*=gutter-lightbulb]").first().waitFor();
+      await page.keyboard.press("Control+.");
+      await page.locator(".action-widget .monaco-list-row.focused", { hasText: "total" }).waitFor();
+      await workbench.screenshot("notebook finding");
+      await page.keyboard.press("Enter");
+      await line(/return\s\{"total"/).waitFor();
+      await workbench.row("problems", "unknown-key").waitFor({ state: "detached" });
+
+      await workbench.command("View: Toggle Panel Visibility");
+      await workbench.lens("Debug Graph").click();
+      await page.locator(".call-stack-state-message").waitFor();
+      const stopped = page.locator(".notebookOverlay .monaco-editor", {
+        has: page.locator(".debug-top-stack-frame-line"),
+      });
+      expect(await stopped.innerText()).toMatch(/def\sadd/);
+      await workbench.screenshot("notebook stop");
+
+      await line(/class\sState/).click();
+      await workbench.webview.getByRole("button", { name: "Go to add" }).first().click();
+      await focusedCell.filter({ hasText: /def\sadd/ }).waitFor();
+      await workbench.stop();
+    } catch (error) {
+      await workbench.screenshot("failed notebook");
+      throw error;
+    } finally {
+      await editor.close();
+    }
+  },
+);
