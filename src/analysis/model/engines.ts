@@ -30,6 +30,13 @@ interface Engine {
   savingThrows: boolean;
   /** `thread_id` also works outside `configurable`. */
   acceptsThreadAtTop: boolean;
+  /** A graph has a synchronous and an async form of each method, as `invoke` and `ainvoke`. */
+  hasSyncCalls: boolean;
+  /** Otherwise only a middleware hook that declares some jump gets a router, which skips what is no target at all. */
+  checksEveryJump: boolean;
+  /** Completes "the agent …". */
+  onUndeclaredJump: string;
+  jumpsOption: string;
   recursionLimitKey: string;
   missingValue: string;
   reraiseAdvice: string;
@@ -68,6 +75,10 @@ export const ENGINES: Record<Language, Engine> = {
     missingKeyThrows: false,
     savingThrows: false,
     acceptsThreadAtTop: false,
+    hasSyncCalls: false,
+    checksEveryJump: true,
+    onUndeclaredJump: 'throws "Invalid jump target"',
+    jumpsOption: "canJumpTo",
     recursionLimitKey: "recursionLimit",
     missingValue: "undefined",
     reraiseAdvice: "Throw the error again if `isGraphBubbleUp(error)`",
@@ -98,6 +109,10 @@ export const ENGINES: Record<Language, Engine> = {
     missingKeyThrows: true,
     savingThrows: true,
     acceptsThreadAtTop: true,
+    hasSyncCalls: true,
+    checksEveryJump: false,
+    onUndeclaredJump: "throws KeyError",
+    jumpsOption: "can_jump_to",
     recursionLimitKey: "recursion_limit",
     missingValue: "missing",
     reraiseAdvice: "Put `except GraphBubbleUp: raise` before it",

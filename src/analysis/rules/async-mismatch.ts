@@ -1,3 +1,4 @@
+import { ENGINES } from "../model/engines";
 import type { Graph, Span } from "../model/graph";
 import type { Compilation, GraphCall } from "../model/running";
 import { defineRule, type FixProposal, type Report } from "./support/rule";
@@ -9,7 +10,7 @@ export const asyncMismatch = defineRule({
   severity: "error",
   summary: "A Python graph is called in a form that a node or its saver lacks.",
   check: (graph) =>
-    graph.language === "python"
+    ENGINES[graph.language].hasSyncCalls
       ? graph.compilations.flatMap((compilation) =>
           compilation.calls.flatMap((call) =>
             call.isAsync

@@ -1,4 +1,5 @@
 import type { Jumps } from "../model/agents";
+import { ENGINES } from "../model/engines";
 import { END, type Graph, type GraphNode, type Write } from "../model/graph";
 import { defineRule, type Report } from "./support/rule";
 import { named } from "./support/wording";
@@ -29,12 +30,9 @@ function targetsOf({ oneOf, constant }: Write): string[] {
 
 function report({ language }: Graph, node: GraphNode, jumps: Jumps, write: Write, target: string): Report {
   const isTarget = TARGETS.includes(target);
-  const option = language === "python" ? "can_jump_to" : "canJumpTo";
-  // Python adds a router only to a hook that declares some jump, and that router skips what is no target at all.
-  const throws = language === "javascript" || (isTarget && jumps.declared.length > 0);
-  const effect = !throws
-    ? "the agent ignores the jump and goes on"
-    : `the agent throws ${language === "python" ? "KeyError" : '"Invalid jump target"'}`;
+  const { jumpsOption, checksEveryJump, onUndeclaredJump } = ENGINES[language];
+  const throws = checksEveryJump || (isTarget && jumps.declared.length > 0);
+  const effect = `the agent ${throws ? onUndeclaredJump : "ignores the jump and goes on"}`;
   const start = `${named(node.name.text)} jumps to ${named(target)}`;
   const found = { span: write.value, about: target, severity: throws ? ("error" as const) : undefined };
   if (!isTarget) {
@@ -45,7 +43,7 @@ function report({ language }: Graph, node: GraphNode, jumps: Jumps, write: Write
     return { ...found, message: `${start}, but the agent has no tools, so ${effect}. Remove the jump.` };
   return {
     ...found,
-    message: `${start}, which its ${named(option)} does not list, so ${effect}. Declare the jump.`,
+    message: `${start}, which its ${named(jumpsOption)} does not list, so ${effect}. Declare the jump.`,
     fixes: [
       {
         title: `Declare the jump to ${named(target)}`,
