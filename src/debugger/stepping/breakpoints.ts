@@ -53,7 +53,7 @@ export class Breakpoints {
     return [...this.lists.node, ...this.lists.channel, ...this.lists.filter];
   }
 
-  get landmarks(): Landmarks {
+  get namesToStopAt(): Landmarks {
     return { nodes: this.names("node"), channels: this.names("channel") };
   }
 

@@ -50,8 +50,8 @@ export class StopPolicy {
   }
 
   /** The only boundaries at which a run with this goal can stop. Undefined if it can stop at any. */
-  landmarks(goal: Goal): Landmarks | undefined {
-    return goal.kind === "continue" && !this.guide?.isSeeking ? this.breakpoints.landmarks : undefined;
+  breakpointNames(goal: Goal): Landmarks | undefined {
+    return goal.kind === "continue" && !this.guide?.isSeeking ? this.breakpoints.namesToStopAt : undefined;
   }
 
   /** The stop for a run that has just arrived, or undefined if it is to go on. */

@@ -238,7 +238,10 @@ export class Thread {
     const { lineDebuggers, policy } = this.host;
     const ready = line ? lineDebuggers.attach(link) : lineDebuggers.prepare(link);
     if (proceed) void ready.then(proceed);
-    else void ready.then((attached) => link.resume(run, attached ? line?.id : undefined, policy.landmarks(this.goal)));
+    else
+      void ready.then((attached) =>
+        link.resume(run, attached ? line?.id : undefined, policy.breakpointNames(this.goal)),
+      );
   }
 }
 

@@ -25,6 +25,8 @@ const MAX_SPANS = 60;
 const SUMMARY_ITEMS = 3;
 /** The characters that fit such a row. */
 const SUMMARY_WIDTH = 80;
+/** The new value gets more of the row than the old one, which an earlier row shows too. */
+const NEW_VALUE_WIDTH = 50;
 /** Enough keys to fill that width, so that an object with thousands of changes is not listed whole. */
 const SUMMARY_KEYS = 20;
 
@@ -81,7 +83,7 @@ export function summarise(values: Values, old: Ref | undefined, value: Ref | und
     return clip(`changed ${keys.join(", ")}`, SUMMARY_WIDTH);
   }
   if (changes.kind !== "list" && changes.kind !== "messages") {
-    return `${preview(values, old, 30)} → ${preview(values, value, 50)}`;
+    return `${preview(values, old, SUMMARY_WIDTH - NEW_VALUE_WIDTH)} → ${preview(values, value, NEW_VALUE_WIDTH)}`;
   }
   const kinds = new Set(changes.changes.map(({ change }) => change).filter((change) => change !== "same"));
   const summaries = [...kinds].map((kind) => {
@@ -91,10 +93,10 @@ export function summarise(values: Values, old: Ref | undefined, value: Ref | und
       const [list, from] = kind === "removed" ? [old, oldStart] : [value, start];
       return values.items(list ?? null, from, from + Math.min(size, SUMMARY_ITEMS));
     });
-    const shown = items.slice(0, SUMMARY_ITEMS).map((item) => preview(values, item, 80));
+    const shown = items.slice(0, SUMMARY_ITEMS).map((item) => preview(values, item, SUMMARY_WIDTH));
     return `${kind} ${shown.join(", ")}${total > shown.length ? ` and ${total - shown.length} more` : ""}`;
   });
-  return summaries.join("; ") || preview(values, value, 50);
+  return summaries.join("; ") || preview(values, value, NEW_VALUE_WIDTH);
 }
 
 interface Window {

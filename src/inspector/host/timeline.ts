@@ -22,6 +22,8 @@ import type { Search } from "./search";
 
 type Row = { thread: string; runs: Run[] } | { run: Run; depth: number } | { step: Step; depth: number };
 
+/** Of a Send's argument or a tool's name, which must leave room for the rest of its row. */
+const LABEL_WIDTH = 60;
 /** More node names than this do not fit a row, so the rest are counted. */
 const MAX_NODES = 8;
 
@@ -91,7 +93,7 @@ export class Timeline {
     const argument = run.parent?.task?.argument;
     const hidden = this.filter ? 0 : run.steps.filter((step) => !this.matches(step)).length;
     const details = [
-      argument !== undefined && preview(this.recording.values, argument, 60),
+      argument !== undefined && preview(this.recording.values, argument, LABEL_WIDTH),
       run.resume && !run.forkOf && "resumed",
       run.branchOf && `forked after superstep ${run.branchOf.step} of ${run.branchOf.run.id}`,
       run.forkOf && `run again after superstep ${run.forkOf.step}`,
@@ -218,6 +220,6 @@ function toolsCalled({ tasks }: Step): { name: string; failed: boolean }[] {
   for (const { kind, name, status } of tasks.flatMap(({ calls }) => calls)) {
     if (kind === "tool") failures.set(name, status === "failed" || !!failures.get(name));
   }
-  const tools = [...failures].map(([name, failed]) => ({ name: clip(name, 60), failed }));
+  const tools = [...failures].map(([name, failed]) => ({ name: clip(name, LABEL_WIDTH), failed }));
   return tools.sort((a, b) => Number(b.failed) - Number(a.failed)).slice(0, MAX_NODES);
 }

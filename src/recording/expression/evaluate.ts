@@ -6,6 +6,9 @@ import { preview } from "../values/preview";
 import type { Values } from "../values/store";
 import { ExpressionError, type Expression, type Operation } from "./parse";
 
+/** Enough to recognise a value that an error message quotes. */
+const OPERAND_WIDTH = 40;
+
 /** A list written in the expression. Such a list is not in the recording, so it can be compared but not shown. */
 class WrittenList {
   constructor(readonly items: Operand[]) {}
@@ -183,7 +186,7 @@ class Evaluation {
   }
 
   private show(operand: Operand): string {
-    return operand instanceof WrittenList ? "a list" : preview(this.values, operand, 40);
+    return operand instanceof WrittenList ? "a list" : preview(this.values, operand, OPERAND_WIDTH);
   }
 }
 

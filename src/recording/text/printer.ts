@@ -32,7 +32,7 @@ export interface PrintOptions extends Selection {
 // For output that is no terminal: as wide as a line of code.
 const DEFAULT_WIDTH = 120;
 // In less room a preview shows next to nothing, so a narrow terminal wraps instead.
-const LEAST_WIDTH = 60;
+const MIN_WIDTH = 60;
 // With `--step`, a longer value is spread over several lines.
 const ONE_STEP_WIDTH = 1000;
 // A graph that invokes itself would otherwise be indented off the screen.
@@ -73,7 +73,7 @@ class Printer {
     private readonly options: PrintOptions,
   ) {
     const complete = options.step !== undefined;
-    const width = complete ? ONE_STEP_WIDTH : Math.max(LEAST_WIDTH, options.width || DEFAULT_WIDTH) - 6;
+    const width = complete ? ONE_STEP_WIDTH : Math.max(MIN_WIDTH, options.width || DEFAULT_WIDTH) - 6;
     this.layout = { colors: createColors(options.color), width, complete, place };
   }
 

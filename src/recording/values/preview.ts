@@ -7,6 +7,8 @@ const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
 
 /** Below this many characters, a part of a value says too little to be worth starting. */
 const USEFUL_WIDTH = 12;
+/** A longer name would leave no room for the message itself. */
+const SPEAKER_WIDTH = 24;
 
 /** One line of about `width` characters that is safe to print. An absent value reads `(empty)`. */
 export function preview(values: Values, ref: Ref | undefined, width = 80): string {
@@ -64,7 +66,7 @@ function conversation(values: Values, ref: Ref, width: number): string {
 
 function previewMessage(values: Values, { role, id, name, content, toolCalls }: Message, width: number): string {
   if (role === "remove") return `remove: ${clip(id ?? "", Math.max(width - 8, USEFUL_WIDTH))}`;
-  const speaker = name ? `${role} (${clip(name, 24)}):` : `${role}:`;
+  const speaker = name ? `${role} (${clip(name, SPEAKER_WIDTH)}):` : `${role}:`;
   const room = width - speaker.length - 1;
   if (toolCalls.length === 0) return `${speaker} ${quote(content, room)}`;
   const said = content ? `${quote(content, Math.floor(room / 3))} ` : "";

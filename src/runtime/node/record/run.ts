@@ -24,7 +24,7 @@ export interface RunningTask {
 /** The tasks that are planned or running in this process, by LangGraph's task id. */
 export const runningTasks = new Map<string, RunningTask>();
 
-/** The task in which a subgraph, router, model or tool was called. A callback's `{ metadata }` is config enough. */
+/** The task in which a subgraph, router, model or tool was called. A callback's `{ metadata }` also works. */
 export function findRunningTask(config: Config): RunningTask | undefined {
   return runningTasks.get(loop.parentTaskOf(config) ?? "");
 }
@@ -252,7 +252,7 @@ export class Run {
     if (!this.parent) this.host.connection.flush();
   }
 
-  /** An outer run goes back, and this one is left where it stands for good. */
+  /** An outer run is rewound, so this one never continues. */
   abandon(): void {
     this.dropTasks();
     this.hasEnded = this.isAbandoned = true;
@@ -276,7 +276,7 @@ export class Run {
     return loop.isStreamed(this.seam) || this.parent?.run.isStreamed === true;
   }
 
-  /** A stream's reader is handed the state's own objects, and what it does to them is not the next node's doing. */
+  /** A stream's reader is handed the state's own objects, so its changes must not be blamed on the next node. */
   private sendChangesBetweenSteps(): void {
     const step = this.mergedStep ?? this.step;
     for (const change of this.state.findMutations()) {
