@@ -1,8 +1,8 @@
 // The next input of a graph that the debugger invokes.
-import { isConversation, type Recording, type Run } from "../recording";
+import { isFields, isConversation, type Recording, type Run } from "../recording";
 import type { ChannelShape, Json } from "../runtime/protocol";
 import type { NextTurn } from "./control";
-import { isFields, parseJson } from "./editing/literals";
+import { parseJson } from "./editing/literals";
 import { hasMessagesReducer } from "./editing/messages";
 import { refusals } from "./errors";
 

@@ -1,6 +1,7 @@
 // The user's own answer in place of a recorded one, to see the route not taken.
+import { tryJson } from "../recording/values/json";
 import { readMessage, toJson, type Call, type Exchange, type Recording } from "../recording";
-import { fieldsOf, objectsOf, parseJson, textOf, type Fields } from "../recording/calls/bodies";
+import { fieldsOf, objectsOf, textOf, type Fields } from "../recording/calls/bodies";
 import { apiOf, type Answer, type Api } from "../recording/calls/providers";
 import type { Json, Verdict } from "../runtime/protocol";
 import { chunksOf } from "./answers";
@@ -41,7 +42,7 @@ export function overriddenResponse(recording: Recording, call: Call, exchange: E
         textOf(known.body.model),
         known.body.stream === true,
       )
-    : { type: parseJson(text) === undefined ? "text/plain; charset=utf-8" : "application/json", text };
+    : { type: tryJson(text) === undefined ? "text/plain; charset=utf-8" : "application/json", text };
   const headers: [string, string][] = [["content-type", response.type]];
   return { action: "respond", status: 200, headers, chunks: chunksOf(response.text, headers) };
 }
@@ -52,12 +53,12 @@ export function overriddenOutput(recording: Recording, original: Call, call: Cal
   if (call.kind === "model") {
     if (recording.values.text(original.input, 0) !== undefined) return answer;
     const { content, toolCalls } = modelAnswer(recording, original, answer);
-    const calls = toolCalls.map(({ id, name, args }) => ({ id, name, args: parseJson(args)!, type: "tool_call" }));
+    const calls = toolCalls.map(({ id, name, args }) => ({ id, name, args: tryJson(args)!, type: "tool_call" }));
     return { $type: "AIMessage", content, tool_calls: calls };
   }
   const text = typeof answer === "string" ? answer : JSON.stringify(answer);
   if (call.toolCallId === undefined) {
-    return typeof answer === "string" && typeof recorded !== "string" ? (parseJson(answer) ?? answer) : answer;
+    return typeof answer === "string" && typeof recorded !== "string" ? (tryJson(answer) ?? answer) : answer;
   }
   const isOwnMessage = (part: Json): boolean =>
     fieldsOf(part).$type === "ToolMessage" && fieldsOf(part).tool_call_id === original.toolCallId;
@@ -77,7 +78,7 @@ export function overriddenOutput(recording: Recording, original: Call, call: Cal
 }
 
 function modelAnswer({ values }: Recording, call: Call, given: Json): Answer {
-  const parsed = fieldsOf(typeof given === "string" ? parseJson(given) : given);
+  const parsed = fieldsOf(typeof given === "string" ? tryJson(given) : given);
   // Any other JSON in a text is a structured output.
   const isMessage =
     typeof given === "string" ? Array.isArray(parsed.tool_calls) : "content" in parsed || "tool_calls" in parsed;

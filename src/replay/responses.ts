@@ -1,6 +1,6 @@
 // Writes an answer in the format of a model's API, for the program's own client to parse.
+import { tryJson } from "../recording/values/json";
 import type { Answer, Api } from "../recording/calls/providers";
-import { parseJson } from "../recording/calls/bodies";
 
 type Fields = Record<string, unknown>;
 
@@ -106,7 +106,7 @@ const responses: Writer = {
 function blocksOf({ content, toolCalls }: Answer): Fields[] {
   return [
     ...(content ? [{ type: "text", text: content }] : []),
-    ...toolCalls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: parseJson(args) })),
+    ...toolCalls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: tryJson(args) })),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Values as the user types them: JSON5, with the constants of both JavaScript and Python.
 import JSON5 from "json5";
+import { isFields } from "../../recording/values/json";
 import { messageOf } from "../../common/message-of";
 import type { TypedNumber, Undefined } from "../../runtime/patch";
 import type { Json } from "../../runtime/protocol";
@@ -20,10 +21,6 @@ const CONSTANTS = new Map<string, Json>([
 
 /** No leading zero or plus sign, so that a postcode or a phone number stays text. */
 const NUMBER = /^-?((0|[1-9]\d*)(n|(\.\d+)?([eE][-+]?\d+)?)|NaN|nan|Infinity|inf)$/;
-
-export function isFields(json: Json | undefined): json is Record<string, Json> {
-  return typeof json === "object" && json !== null && !Array.isArray(json);
-}
 
 /** Throws a message for the user. What JSON cannot hold becomes a `TypedNumber` or `Undefined`. */
 export function parseLiteral(text: string): Json {

@@ -1,7 +1,8 @@
 // Chat messages in an edit. An edit bypasses the reducer, so a role and a content are turned into a message here.
+import { isFields } from "../../recording";
 import type { ChannelShape, Json } from "../../runtime/protocol";
 import type { Position } from "../control";
-import { isFields, parseJson } from "./literals";
+import { parseJson } from "./literals";
 
 /** LangGraph's reducers for a list of messages, in both languages. */
 const MESSAGES_REDUCER = /^_?(add_messages|addMessages|messagesStateReducer|messages_delta_reducer)$/;

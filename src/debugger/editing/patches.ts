@@ -1,10 +1,9 @@
 // Compares what the user was shown with what they sent, so that the probe changes only the difference. No text shows
 // a value exactly: previews are shortened, and JSON has no tuple, no 1.0 and no client object.
-import { describe, isMessage, type Values } from "../../recording";
+import { isFields, describe, isMessage, type Values } from "../../recording";
 import type { FieldsPatch, ItemsPatch, Piece } from "../../runtime/patch";
 import type { Json, Ref } from "../../runtime/protocol";
 import { Refusal, refusals } from "../errors";
-import { isFields } from "./literals";
 import { asMessage, isMessageClass } from "./messages";
 import { ELLIPSIS, isPlaceholder } from "./previews";
 

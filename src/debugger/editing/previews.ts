@@ -1,6 +1,7 @@
 // Reads the one-line preview that Variables shows, and that an editor offers as the start of an edit.
+import { isFields } from "../../recording";
 import type { Json } from "../../runtime/protocol";
-import { isFields, QUOTED, tryLiteral } from "./literals";
+import { QUOTED, tryLiteral } from "./literals";
 
 /** What a preview has in place of the text or the items that do not fit. */
 export const ELLIPSIS = "…";

@@ -1,8 +1,7 @@
 import { launchIn } from "../../launch";
-import { nodeName, preview, type Recording, type Run, START, type Task, toJson } from "../../recording";
+import { isFields, nodeName, preview, type Recording, type Run, START, type Task, toJson } from "../../recording";
 import type { Json, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
-import { isFields } from "../editing/literals";
 import { type Arrival, type Guide, type Stop, stopAt } from "../stepping/policy";
 import { rootOf } from "../stepping/positions";
 import { addressOfRun, addressOfTask, COMPARED_WIDTH, inputOf, topRuns, visitsUpTo } from "./addresses";

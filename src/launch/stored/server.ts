@@ -1,5 +1,5 @@
 // A LangGraph server tells less than a database: no Send's argument, no answer, no reducer and no trigger.
-import { END, START } from "../../recording";
+import { isFields, END, START } from "../../recording";
 import { ChatMessage, type Internable, Interner } from "../../recording/values/interner";
 import type { GraphShape, Json, MessageRole, Ref } from "../../runtime/protocol";
 import type { StoredCheckpoint, StoredGraph } from "../../runtime/stored-protocol";
@@ -143,9 +143,6 @@ function graphOf(name: string, { nodes, edges }: Drawing = { nodes: [], edges: [
   };
   return { shape, pausesBefore: pausing("before"), pausesAfter: pausing("after") };
 }
-
-const isFields = (value: Json | undefined): value is Record<string, Json> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** JavaScript's server gives an error as the text of its JSON. */
 function asFields(error: Json): Json {

@@ -1,18 +1,10 @@
 // Reads the bodies of requests and responses, whatever they hold.
+import { isFields, tryJson } from "../values/json";
 import type { Json } from "../../runtime/protocol";
 
 export type Fields = { [key: string]: Json | undefined };
 
-export function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
-}
-
-export const fieldsOf = (json: Json | undefined): Fields =>
-  json && typeof json === "object" && !Array.isArray(json) ? json : {};
+export const fieldsOf = (json: Json | undefined): Fields => (isFields(json) ? json : {});
 
 export const objectsOf = (json: Json | undefined): Fields[] => (Array.isArray(json) ? json.map(fieldsOf) : []);
 
@@ -30,7 +22,7 @@ export function splitEvents(text: string): string[] {
 /** The JSON objects of a stream of server-sent events. */
 export function eventsOf(text: string): Fields[] {
   return splitEvents(text).flatMap((event) => {
-    const json = parseJson(Array.from(event.matchAll(/^data: ?([^\r\n]*)/gm), ([, data]) => data).join("\n"));
+    const json = tryJson(Array.from(event.matchAll(/^data: ?([^\r\n]*)/gm), ([, data]) => data).join("\n"));
     return json === undefined ? [] : [fieldsOf(json)];
   });
 }

@@ -1,4 +1,5 @@
 // Turns a probe's HTTP requests into the events of calls, so that one request to a model is one call.
+import { tryJson } from "../values/json";
 import type { Body, Failure, Json, Ref } from "../../runtime/protocol";
 import {
   RecordingError,
@@ -11,7 +12,7 @@ import {
 } from "../model";
 import type { Interner } from "../values/interner";
 import type { Values } from "../values/store";
-import { eventsOf, fieldsOf, isEventStream, parseJson, textOf, type Fields } from "./bodies";
+import { eventsOf, fieldsOf, isEventStream, textOf, type Fields } from "./bodies";
 import { answerMessage, apiOf, PROVIDERS, readResponse, usage, type Provider } from "./providers";
 
 /** What this needs of a recording. All numbers are the recording's. */
@@ -56,7 +57,7 @@ export class Exchanges {
     // A password in a URL is a header in all but its spelling.
     const url = event.url.replace(/^(\w+:\/\/)[^/?#]*@/, "$1");
     const text = event.body && "text" in event.body ? event.body.text : undefined;
-    const json = text === undefined ? undefined : parseJson(text);
+    const json = text === undefined ? undefined : tryJson(text);
     const isExact = typeof json === "object" && !LONG_NUMBER.test(text!);
     const body = isExact ? { form: "json" as const, value: this.interner.intern(json) } : this.keep(event.body);
     const api = apiOf(method, url, fieldsOf(json));
@@ -94,7 +95,7 @@ export class Exchanges {
 
     const { startedAt, exchanges, task } = this.log.call(call);
     const waited = exchanges[exchange]!.request.startedAt - startedAt;
-    const json = !answer && text.length <= LARGEST_TREE && !LONG_NUMBER.test(text) ? parseJson(text) : undefined;
+    const json = !answer && text.length <= LARGEST_TREE && !LONG_NUMBER.test(text) ? tryJson(text) : undefined;
     const output = answer ? answerMessage(answer) : json;
     const isStream = answer && isEventStream(headers) && event.firstToken !== undefined;
     this.log.add({
@@ -162,7 +163,7 @@ function failureIn({ status = 0, headers }: EventOf<"httpEnd">, text: string): F
   if (status >= 400) {
     return {
       name: `HTTP ${status}`,
-      message: messageIn(fieldsOf(parseJson(text)).error) || text.slice(0, ERROR_LENGTH),
+      message: messageIn(fieldsOf(tryJson(text)).error) || text.slice(0, ERROR_LENGTH),
     };
   }
   const inStream = isEventStream(headers) && text.includes('"error"') && eventsOf(text).find(({ error }) => error);

@@ -1,3 +1,4 @@
+import { tryJson } from "../values/json";
 import { MemoryWatch } from "../../common/heap-guard";
 import { RecordingError } from "../model";
 import type { Recording } from "../recording";
@@ -38,7 +39,7 @@ export class RecordingDecoder {
   }
 
   end(): void {
-    if (parseJson(this.unfinished) !== undefined) this.read(this.unfinished);
+    if (tryJson(this.unfinished) !== undefined) this.read(this.unfinished);
     if (this.expecting === "header") throw this.foreign();
     this.recording.cutOff = this.expecting === "event";
     this.connection.close();
@@ -48,7 +49,7 @@ export class RecordingDecoder {
     this.lineNumber++;
     this.memory.take(line);
     if (!line.trim()) return;
-    const json = parseJson(line);
+    const json = tryJson(line) as Line | undefined;
     if (this.expecting === "header") return this.readHeader(json);
     if (this.expecting === "nothing") throw this.damaged(this.lineNumber, "it goes on after its end");
     if (json === undefined) throw this.damaged(this.lineNumber, "this is not JSON");
@@ -96,11 +97,3 @@ export class RecordingDecoder {
 }
 
 type Line = Record<string, unknown> | null;
-
-function parseJson(line: string): Line | undefined {
-  try {
-    return JSON.parse(line) as Line;
-  } catch {
-    return undefined;
-  }
-}

@@ -1,6 +1,7 @@
 // A response is kept as it came, so it can hold a secret in a form that no search of its text finds.
+import { tryJson } from "../values/json";
 import type { Json } from "../../runtime/protocol";
-import { eventsOf, parseJson } from "../calls/bodies";
+import { eventsOf } from "../calls/bodies";
 import type { RecordedBody } from "../model";
 import type { Values } from "../values/store";
 import { secrecyOf } from "./names";
@@ -14,7 +15,7 @@ export function concealsSecret(values: Values, secrets: Secrets, { form, value }
   const text = form === "json" ? undefined : values.text(value);
   if (!text) return false;
   if (form === "base64") return secrets.find(Buffer.from(text, "base64").toString("latin1")).length > 0;
-  const json = parseJson(text);
+  const json = tryJson(text);
   // What a program reads from a stream is the texts at one place of its events, joined.
   const joined = new Map<string, string>();
   const texts: string[] = [];

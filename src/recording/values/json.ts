@@ -47,3 +47,16 @@ export function toJson(values: Values, ref: Ref): Json {
 
   return convert(ref, 0);
 }
+
+export function isFields(json: Json | undefined): json is Record<string, Json> {
+  return typeof json === "object" && json !== null && !Array.isArray(json);
+}
+
+/** Undefined if `text` is not JSON. */
+export function tryJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}

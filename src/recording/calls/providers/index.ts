@@ -1,7 +1,8 @@
 // Recognises the requests that a provider's own SDK makes, which LangChain's callbacks do not see.
+import { tryJson } from "../../values/json";
 import { MODEL_PATH } from "../../../runtime/protocol";
 import type { ChatMessage } from "../../values/interner";
-import { eventsOf, fieldsOf, isEventStream, parseJson, type Fields } from "../bodies";
+import { eventsOf, fieldsOf, isEventStream, type Fields } from "../bodies";
 import { anthropic } from "./anthropic";
 import { openAiChat } from "./openai-chat";
 import { openAiResponses } from "./openai-responses";
@@ -20,7 +21,7 @@ export function apiOf(method: string, url: string, request: Fields): Api | undef
 }
 
 export function readResponse(provider: Provider, headers: [string, string][] | undefined, text: string): Answer {
-  return isEventStream(headers) ? provider.readStream(eventsOf(text)) : provider.readAnswer(fieldsOf(parseJson(text)));
+  return isEventStream(headers) ? provider.readStream(eventsOf(text)) : provider.readAnswer(fieldsOf(tryJson(text)));
 }
 
 export function answerMessage({ id, content, toolCalls }: Answer): ChatMessage {

@@ -1,7 +1,8 @@
+import { tryJson } from "../../values/json";
 import type { Json, MessageRole } from "../../../runtime/protocol";
 import type { Usage } from "../../model";
 import { ChatMessage, type Internable } from "../../values/interner";
-import { parseJson, textOf, type Fields } from "../bodies";
+import { textOf, type Fields } from "../bodies";
 
 /** A model's answer in no provider's form. A tool call's `args` are JSON text, as the model wrote it. */
 export interface Answer {
@@ -34,7 +35,7 @@ export function message(role: Json | undefined, content: Internable | undefined,
 }
 
 export function toolCallFields(toolCalls: Answer["toolCalls"]): Record<string, Internable | undefined> {
-  const parsed = toolCalls.map((call) => ({ ...call, args: parseJson(call.args || "{}") }));
+  const parsed = toolCalls.map((call) => ({ ...call, args: tryJson(call.args || "{}") }));
   const valid = parsed.filter(({ args }) => args !== undefined);
   const invalid = toolCalls.filter((_, index) => parsed[index]!.args === undefined);
   return {
