@@ -44,10 +44,13 @@ test(
         has: page.locator(".debug-top-stack-frame-line"),
       });
       expect(await stopped.innerText()).toMatch(/def\sadd/);
+      await workbench.row("variables", "total").waitFor();
       await workbench.screenshot("notebook stop");
 
       await line(/class\sState/).click();
-      await workbench.webview.getByRole("button", { name: "Go to add" }).first().click();
+      // The notebook has a webview too, for its Markdown.
+      const inspector = page.frameLocator("iframe.webview.ready[src*=superstep]").frameLocator("#active-frame");
+      await inspector.getByRole("button", { name: "Go to add" }).first().click();
       await focusedCell.filter({ hasText: /def\sadd/ }).waitFor();
       await workbench.stop();
     } catch (error) {

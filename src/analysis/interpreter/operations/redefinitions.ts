@@ -11,6 +11,8 @@ const historyIn = memo((_m: Machine) => new Map<Binding, { value: Value; until: 
 /** Call before `binding` of the scope `owner` is assigned again. */
 export function noteRedefinition(m: Machine, owner: Scope, binding: Binding): void {
   if (owner.parent || m.activity.kind !== "entry" || !isNotebook(owner.module.syntax.file)) return;
+  // A name that is first defined inside a block, such as `try`, had no value before.
+  if (binding.value.kind === "constant" && binding.value.implicit) return;
   const history = historyIn(m);
   history.set(binding, [...(history.get(binding) ?? []), { value: binding.value, until: m.work }]);
 }
