@@ -11,7 +11,7 @@ export async function build(): Promise<void> {
     bundle("src/runtime/node/inject/typescript/hooks.ts", "node-typescript-hooks.js"),
     bundle("src/runtime/node/runner/main.ts", "node-runner.js"),
     bundle("src/runtime/node/runner/stored/main.ts", "node-stored.js"),
-    bundle("src/launch/keeper.ts", "keeper.js"),
-    bundle("src/launch/reaper.ts", "reaper.js"),
+    bundle("src/launch/process/keeper.ts", "keeper.js"),
+    bundle("src/launch/process/reaper.ts", "reaper.js"),
   ]);
 }

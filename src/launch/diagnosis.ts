@@ -1,9 +1,9 @@
 import path from "node:path";
 import type { Note } from "../runtime/handover";
 import { asLaunchKey, type NameSetting } from "./errors";
-import type { Target } from "./language";
-import type { Ending } from "./process";
-import { runsPython } from "./python";
+import type { Target } from "./plan/language";
+import type { Ending } from "./process/process";
+import { runsPython } from "./plan/python";
 import { unreadable } from "./stored/errors";
 
 /** What an error says when a key or another variable is not set. */

@@ -1,8 +1,8 @@
-export type { ProbeConnection } from "./connection";
+export type { ProbeConnection } from "./socket/connection";
 export { LaunchError, type NameSetting } from "./errors";
 export { type Exit, launch, type LaunchHost, type Program } from "./launch";
-export { isSameSecret } from "./server";
-export { findManifest } from "./manifest";
+export { isSameSecret } from "./socket/server";
+export { findManifest } from "./plan/manifest";
 export { type LaunchOptions, parseOptions } from "./options";
 export {
   listThreads,
@@ -12,7 +12,7 @@ export {
   type ThreadList,
   type ThreadSummary,
 } from "./stored";
-export { TERMINAL_TITLE } from "./terminal";
+export { TERMINAL_TITLE } from "./process/terminal";
 export { feed, readForReplay } from "./recorded/feed";
 export { launchIn, recordExit, recordLaunch } from "./recorded/launch-record";
 export { prepareTest, type PreparedTest, type TestOptions } from "./recorded/prepare-test";

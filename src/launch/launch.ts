@@ -5,20 +5,20 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { FOLDER_VARIABLE, INVOCATION_FILE, NOTES_FILE, readNotes } from "../runtime/handover";
 import { PROBE_VARIABLE, type ProbeCommand, PROTOCOL_VERSION } from "../runtime/protocol";
 import type { StoredRequest } from "../runtime/stored-protocol";
-import { withoutInspectorBanner } from "./banner";
-import { type Command, environmentFor } from "./command";
-import { type Hello, ProbeConnection } from "./connection";
+import { withoutInspectorBanner } from "./process/banner";
+import { type Command, environmentFor } from "./plan/command";
+import { type Hello, ProbeConnection } from "./socket/connection";
 import { diagnose } from "./diagnosis";
 import { asLaunchKey, errors, type NameSetting } from "./errors";
-import type { Lines } from "./lines";
+import type { Lines } from "./socket/lines";
 import type { LaunchOptions } from "./options";
-import { type Plan, planLaunch } from "./plan";
-import { type OutputListener, type Started, startPiped, startShared } from "./process";
-import { findInterpreter } from "./python";
-import { listen, type Server } from "./server";
-import { chooseKeeper, startInTerminal, type TerminalRequest } from "./terminal";
-import { endTree } from "./tree";
-import { startWatchdog, type Watchdog } from "./watchdog";
+import { type Plan, planLaunch } from "./plan/plan";
+import { type OutputListener, type Started, startPiped, startShared } from "./process/process";
+import { findInterpreter } from "./plan/python";
+import { listen, type Server } from "./socket/server";
+import { chooseKeeper, startInTerminal, type TerminalRequest } from "./process/terminal";
+import { endTree } from "./process/tree";
+import { startWatchdog, type Watchdog } from "./process/watchdog";
 
 export interface LaunchHost {
   /** The folder of Superstep's bundles. */

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseOptions } from "../../src/launch";
-import { environmentFor } from "../../src/launch/command";
-import { quoteOption } from "../../src/launch/node";
-import { planLaunch } from "../../src/launch/plan";
+import { environmentFor } from "../../src/launch/plan/command";
+import { quoteOption } from "../../src/launch/plan/node";
+import { planLaunch } from "../../src/launch/plan/plan";
 import { makeProject } from "../support/project";
 
 const dist = path.resolve("/dist");

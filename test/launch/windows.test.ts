@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { findAlias } from "../../src/launch/executables";
-import { chooseKeeper, startInTerminal, type TerminalRequest } from "../../src/launch/terminal";
+import { findAlias } from "../../src/launch/plan/executables";
+import { chooseKeeper, startInTerminal, type TerminalRequest } from "../../src/launch/process/terminal";
 import { makeProject, root } from "../support/project";
 import { pythons } from "../support/python";
 

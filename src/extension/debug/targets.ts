@@ -2,7 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { GraphPreview } from "../../analysis/ide/preview-model";
-import { readsTerminal, RUNS_A_GRAPH, runsGraphIndirectly } from "../../launch/source-clues";
+import { readsTerminal, RUNS_A_GRAPH, runsGraphIndirectly } from "../../launch/plan/source-clues";
 import type { GraphReference } from "../../server/requests";
 import { type Checker, LANGUAGES } from "../checker";
 import { codeEditor } from "../code-editor";

@@ -3,7 +3,7 @@ import { type Connection, Recording, RecordingError } from "../../recording";
 import { readInto } from "../../recording/file/reader";
 import { variablesOf } from "../../recording/redaction";
 import type { Replay } from "../../replay";
-import type { ProbeConnection } from "../connection";
+import type { ProbeConnection } from "../socket/connection";
 
 /** Records the events of `probe`, and has `replay` answer its questions. */
 export function feed(

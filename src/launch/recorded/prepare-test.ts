@@ -7,7 +7,7 @@ import { isSecretVariable } from "../../recording/redaction";
 import { whyNoTest } from "../../replay";
 import type { Json } from "../../runtime/protocol";
 import { type LaunchOptions, parseOptions } from "../options";
-import { planLaunch } from "../plan";
+import { planLaunch } from "../plan/plan";
 import { commandOf, isWithin, runsOwnCode } from "./allowed";
 import { readForReplay } from "./feed";
 import { launchIn } from "./launch-record";

@@ -2,7 +2,7 @@
 import { type Connection, type Recording, taskOf, toJson } from "../../recording";
 import type { Replay } from "../../replay";
 import type { Json } from "../../runtime/protocol";
-import type { ProbeConnection } from "../connection";
+import type { ProbeConnection } from "../socket/connection";
 
 export class UserInput {
   private readonly turns: Json[];

@@ -11,7 +11,7 @@ import path from "node:path";
 import { Recording } from "../../recording";
 import { projectsAround } from "../../recording/file/source-paths";
 import { Redactor, variablesOf } from "../../recording/redaction";
-import type { Variables } from "../command";
+import type { Variables } from "../plan/command";
 import { launch, type LaunchHost, type Program } from "../launch";
 import type { LaunchOptions } from "../options";
 

@@ -2,10 +2,10 @@
 import path from "node:path";
 import type { Recording, Run, Step } from "../../recording";
 import { variablesOf } from "../../recording/redaction";
-import { environmentFor } from "../command";
+import { environmentFor } from "../plan/command";
 import type { LaunchHost, Program } from "../launch";
 import type { LaunchOptions } from "../options";
-import { variablesFor } from "../variables";
+import { variablesFor } from "../plan/variables";
 import { launchOnDatabase, listQuery, readDatabase, type ReadHost, threadQuery } from "./database";
 import { storedErrors } from "./errors";
 import { recordThread } from "./record";

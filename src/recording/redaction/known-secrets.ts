@@ -14,6 +14,7 @@ const LONGEST_SECRET = 8192;
 
 /** Each character moves the hash by 5 of its 30 bits, so it depends on the last `SHORTEST_IN_TEXT` characters alone. */
 const roll = (hash: number, code: number): number => ((hash << 5) ^ code) & 0x3fffffff;
+/** 65,536 slots: few enough to stay in the processor's cache, and nearly all empty even with hundreds of secrets. */
 const FILTER_BITS = 16;
 const filterIndex = (hash: number): number => Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { pythonEnvironment } from "../../../scripts/environments";
-import { listen } from "../../../src/launch/server";
+import { listen } from "../../../src/launch/socket/server";
 import { PROBE_VARIABLE, type ProbeEvent } from "../../../src/runtime/protocol";
 import { root, run } from "../../support/project";
 import { pythons } from "../../support/python";

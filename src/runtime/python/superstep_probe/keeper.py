@@ -1,4 +1,4 @@
-"""Does the job of src/launch/keeper.ts where there is no Node: runs one command in a terminal and reports its exit.
+"""Does the job of src/launch/process/keeper.ts without Node: runs one command in a terminal and reports its exit.
 
 This file is run as a script, by any Python 3.
 """

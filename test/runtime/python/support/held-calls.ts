@@ -1,6 +1,6 @@
 // Runs a program under the probe, with the test in the adapter's place for its calls.
 import path from "node:path";
-import { listen } from "../../../../src/launch/server";
+import { listen } from "../../../../src/launch/socket/server";
 import { Recording, toJson } from "../../../../src/recording";
 import {
   type CallStops,

@@ -2,9 +2,9 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
-import { describeError } from "../common/errors";
-import type { Command } from "./command";
-import { Lines } from "./lines";
+import { describeError } from "../../common/errors";
+import type { Command } from "../plan/command";
+import { Lines } from "../socket/lines";
 import { startShared } from "./process";
 import type { KeeperMessage } from "./terminal";
 

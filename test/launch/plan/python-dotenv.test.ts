@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pythonEnvironment } from "../../scripts/environments";
-import { parsePythonEnv } from "../../src/launch/python-dotenv";
-import { run } from "../support/project";
+import { pythonEnvironment } from "../../../scripts/environments";
+import { parsePythonEnv } from "../../../src/launch/plan/python-dotenv";
+import { run } from "../../support/project";
 
 const READ_EACH = `import io, json, sys
 from dotenv import dotenv_values

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import which from "which";
-import { ancestors } from "./files";
+import { ancestors } from "../files";
 import type { Target } from "./language";
 import { findInEnvironment } from "./virtual-environment";
 

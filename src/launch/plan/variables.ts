@@ -2,7 +2,7 @@
 import path from "node:path";
 import { parse as parseNodeEnv } from "dotenv";
 import { environmentFor, type Variables } from "./command";
-import { isFile, readText } from "./files";
+import { isFile, readText } from "../files";
 import type { Target } from "./language";
 import { parsePythonEnv } from "./python-dotenv";
 

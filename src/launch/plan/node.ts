@@ -3,10 +3,10 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { getTsconfig } from "get-tsconfig";
-import { compile, readSource } from "../runtime/node/inject/typescript/compile";
-import { isModule, NEEDS_COMPILING } from "../runtime/node/inject/typescript/format";
+import { compile, readSource } from "../../runtime/node/inject/typescript/compile";
+import { isModule, NEEDS_COMPILING } from "../../runtime/node/inject/typescript/format";
 import { environmentFor, type Prefix, type Variables } from "./command";
-import { errors } from "./errors";
+import { errors } from "../errors";
 import { canStart, findExecutable } from "./executables";
 import type { Language, Target } from "./language";
 

@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
-import type { ProbeCommand, ProbeEvent } from "../runtime/protocol";
+import type { ProbeCommand, ProbeEvent } from "../../runtime/protocol";
 import type { Lines } from "./lines";
-import { isRunning } from "./tree";
-import { settlesWithin } from "./wait";
+import { isRunning } from "../process/tree";
+import { settlesWithin } from "../wait";
 
 export type Hello = Extract<ProbeEvent, { type: "hello" }>;
 type Answer = Omit<Extract<ProbeEvent, { type: "reply" }>, "type" | "request" | "error">;

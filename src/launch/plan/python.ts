@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isNotebook } from "../common/notebooks";
+import { isNotebook } from "../../common/notebooks";
 import { environmentFor } from "./command";
-import { errors } from "./errors";
+import { errors } from "../errors";
 import { canStart, findExecutable, isProgram } from "./executables";
-import { isFile } from "./files";
+import { isFile } from "../files";
 import type { Language, Target } from "./language";
 import type { Manifest } from "./manifest";
 import { environmentOf, MANAGERS, projectInterpreter } from "./virtual-environment";

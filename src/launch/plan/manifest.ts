@@ -2,9 +2,9 @@ import path from "node:path";
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
 import type { Variables } from "./command";
-import { errors } from "./errors";
-import { findUp, readJsonFile } from "./files";
-import { variables } from "./options";
+import { errors } from "../errors";
+import { findUp, readJsonFile } from "../files";
+import { variables } from "../options";
 
 const schema = z.object(
   {

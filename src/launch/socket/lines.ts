@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
-import { MemoryWatch } from "../common/heap-guard";
+import { MemoryWatch } from "../../common/heap-guard";
 
 export interface Message {
   type: string;

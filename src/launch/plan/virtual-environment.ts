@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import which from "which";
 import { type Command, environmentFor } from "./command";
-import { ancestors } from "./files";
+import { ancestors } from "../files";
 import type { Target } from "./language";
 
 const ENVIRONMENT_FOLDERS = [".venv", "venv", "env", ".env", ".conda"];

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { FOLDER_VARIABLE } from "../runtime/handover";
+import { FOLDER_VARIABLE } from "../../runtime/handover";
 
 const execute = promisify(execFile);
 /** Time for a server to close its files after SIGTERM, and short enough that Stop feels immediate. */

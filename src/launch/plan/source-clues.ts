@@ -1,9 +1,9 @@
 // What a program's text says about how it must be started. A wrong guess costs only a terminal or a question.
 import fs from "node:fs";
 import path from "node:path";
-import { isNotebook, parseCells } from "../common/notebooks";
-import { resolveImport } from "../runtime/node/inject/typescript/resolve";
-import { isFile } from "./files";
+import { isNotebook, parseCells } from "../../common/notebooks";
+import { resolveImport } from "../../runtime/node/inject/typescript/resolve";
+import { isFile } from "../files";
 
 export const RUNS_A_GRAPH = /\.a?(?:invoke|stream|streamEvents|stream_events|batch)\s*\(/;
 const STARTS_A_SERVER =

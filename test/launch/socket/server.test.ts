@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import net from "node:net";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import type { Message } from "../../src/launch/lines";
-import { listen, type Server } from "../../src/launch/server";
+import type { Message } from "../../../src/launch/socket/lines";
+import { listen, type Server } from "../../../src/launch/socket/server";
 
 let server: Server;
 let received: Message[];

@@ -2,11 +2,11 @@ import { type ChildProcess, spawn as spawnDirectly, type SpawnOptions } from "no
 import { once } from "node:events";
 import { isatty } from "node:tty";
 import spawn from "cross-spawn";
-import { type Command, environmentFor } from "./command";
-import { errors } from "./errors";
-import { findAlias } from "./executables";
+import { type Command, environmentFor } from "../plan/command";
+import { errors } from "../errors";
+import { findAlias } from "../plan/executables";
 import { sendSignal } from "./tree";
-import { settlesWithin } from "./wait";
+import { settlesWithin } from "../wait";
 
 const WINDOWS = process.platform === "win32";
 const KEYBOARD_SIGNALS: NodeJS.Signals[] = WINDOWS ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGQUIT"];

@@ -1,18 +1,18 @@
 // From launch options to the command to run.
 import fs from "node:fs";
 import path from "node:path";
-import type { Invocation } from "../runtime/handover";
-import { LINES_VARIABLE } from "../runtime/protocol";
-import type { StoredRequest } from "../runtime/stored-protocol";
+import type { Invocation } from "../../runtime/handover";
+import { LINES_VARIABLE } from "../../runtime/protocol";
+import type { StoredRequest } from "../../runtime/stored-protocol";
 import { type Command, environmentFor, type Variables } from "./command";
-import { errors } from "./errors";
+import { errors } from "../errors";
 import { canStart, findExecutable } from "./executables";
 import type { Language, Target } from "./language";
 import { findManifest } from "./manifest";
 import { node, PRIVATE_INSPECTOR } from "./node";
-import type { LaunchOptions } from "./options";
+import type { LaunchOptions } from "../options";
 import { python, runsPython } from "./python";
-import { storedErrors } from "./stored/errors";
+import { storedErrors } from "../stored/errors";
 import { variablesFor } from "./variables";
 import { activationFor } from "./virtual-environment";
 

@@ -2,13 +2,13 @@
 // its exit, and would show the environment, secrets included, on its command line.
 import fs from "node:fs";
 import path from "node:path";
-import { type Command, environmentFor } from "./command";
-import { errors, LaunchError } from "./errors";
-import { isProgram } from "./executables";
-import type { Lines } from "./lines";
+import { type Command, environmentFor } from "../plan/command";
+import { errors, LaunchError } from "../errors";
+import { isProgram } from "../plan/executables";
+import type { Lines } from "../socket/lines";
 import type { Ending, Started } from "./process";
-import { listen } from "./server";
-import { settlesWithin } from "./wait";
+import { listen } from "../socket/server";
+import { settlesWithin } from "../wait";
 
 /** A terminal's shell may take many seconds to read its profile. One that never runs the command must not hang a launch. */
 const START_MILLISECONDS = 60_000;

@@ -1,7 +1,7 @@
-import type { StoredRequest } from "../runtime/stored-protocol";
+import type { StoredRequest } from "../../runtime/stored-protocol";
 import type { Command, Prefix, Variables } from "./command";
 import type { Manifest } from "./manifest";
-import type { LaunchOptions } from "./options";
+import type { LaunchOptions } from "../options";
 
 /** Launch options with absolute paths, env files merged into `env`, and an id of langgraph.json looked up. */
 export interface Target extends LaunchOptions {

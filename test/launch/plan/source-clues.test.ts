@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { readsTerminal, runsGraphIndirectly } from "../../src/launch/source-clues";
-import { makeProject } from "../support/project";
+import { readsTerminal, runsGraphIndirectly } from "../../../src/launch/plan/source-clues";
+import { makeProject } from "../../support/project";
 
 test.each<[Record<string, string>, boolean]>([
   [{ "main.py": "from chat import loop", "chat.py": "input('> ')" }, true],
