@@ -54,7 +54,7 @@ test("a failure leads to its line in the cell, below magics, and ends the run", 
   expect(status).toBe(1);
   expect(stderr).toContain("Cell 6 of a.ipynb failed");
   expect(stdout).not.toContain("after");
-  expect((await superstep(["show", "a.superstep"], { cwd })).stdout).toContain(":7:1");
+  expect((await superstep(["show", "a.superstep"], { cwd })).stdout).toContain("a.ipynb:cell 4:7:1");
 });
 
 test("a graph that the notebook only builds can be invoked, and a stop shows its cell", async ({ onTestFinished }) => {

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { createColors } from "picocolors";
+import { lineName } from "../../common/notebooks";
 import type { SourcePosition } from "../../runtime/protocol";
 import { callsIn, usageOf } from "../calls/queries";
 import { usageText } from "../calls/summary";
@@ -191,7 +192,7 @@ class Printer {
   }
 }
 
-function place({ file, line, column }: SourcePosition): string {
+function place({ file, cell, line, column }: SourcePosition): string {
   const relative = path.relative(".", file);
-  return printable(`${relative.startsWith("..") ? file : relative}:${line}:${column}`);
+  return printable(`${lineName(relative.startsWith("..") ? file : relative, { cell, line })}:${column}`);
 }
