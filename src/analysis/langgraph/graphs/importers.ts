@@ -102,7 +102,7 @@ function importsFrom(m: Machine, syntax: ModuleSyntax): boolean {
   });
 }
 
-/** Starts nothing more once `m.work` has reached `limit`. */
+/** Stops once `m.work` has reached `limit`. */
 export function runImporter(m: Machine, uncalled: UncalledFunctions, { file, mention }: Importer, limit: number): void {
   if (m.work >= limit) return;
   const syntax = m.sources.load(file);
@@ -113,6 +113,7 @@ export function runImporter(m: Machine, uncalled: UncalledFunctions, { file, men
       const text = span.file === file ? m.textOf(span) : "";
       return mention.test(text) || m.frontEnd.building.test(text) || INVOKES.test(text);
     },
-    () => m.work >= limit,
+    () => false,
+    limit,
   );
 }

@@ -1,5 +1,5 @@
 // A graph is often built in a function that its own file never calls, so such functions are run with unknown arguments.
-import { Activity, type Machine } from "../../interpreter/core/machine";
+import { Activity, MAX_WORK, type Machine } from "../../interpreter/core/machine";
 import type { ClassValue, FunctionValue, ObjectValue, Value } from "../../interpreter/core/values";
 import { returnsOf } from "../../interpreter/execution/calls";
 import { instantiateWithUnknownArguments } from "../../interpreter/execution/classes";
@@ -28,12 +28,15 @@ interface Root {
 /** Calls the functions of the entry files that nothing has called, with unknown arguments. */
 export class UncalledFunctions {
   private readonly tried = new Set<Span>();
+  /** A running function is cut short when `m.work` reaches this. */
+  private limit = Infinity;
 
   constructor(private readonly m: Machine) {}
 
   private call(span: Span, find: () => Value | undefined): void {
     const { m } = this;
     const activity = new Activity("call");
+    activity.work = Math.max(0, MAX_WORK.other - (this.limit - m.work));
     const builders = buildersOf(m);
     activity.isAfterBuilding = span.file !== m.file && builders.every(({ compilations }) => compilations.length > 0);
     runBuildingCode(m, activity, span, () => {
@@ -89,8 +92,10 @@ export class UncalledFunctions {
     if (!done()) root.run();
   }
 
-  /** Runs the functions that `wanted` picks, outermost first, until `done`. */
-  runUntil(wanted: (span: Span) => boolean, done: () => boolean): void {
+  /** Runs the functions that `wanted` picks, outermost first, until `isDone` or until `m.work` reaches `limit`. */
+  runUntil(wanted: (span: Span) => boolean, isDone: () => boolean, limit = Infinity): void {
+    const done = () => isDone() || this.m.work >= limit;
+    this.limit = limit;
     while (!done()) {
       const root = this.roots().find(({ span }) => wanted(span));
       if (!root) return;

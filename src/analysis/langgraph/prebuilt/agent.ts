@@ -122,8 +122,9 @@ export function wireAgent(builder: Builder, call: Call, options: AgentOptions): 
   const loop = firstOf(beforeModel, [model]);
   const exit = firstOf(afterAgent, [END]);
   const toTools = hasTools ? ["tools"] : [];
-  const retries = isPython && (hasResponseFormat || (hasTools && afterModel.length > 0));
-  const afterReply = [...toTools, ...exit, ...(retries ? loop : [])];
+  const isHooked = afterModel.length > 0;
+  const retries = isPython ? hasResponseFormat || (hasTools && isHooked) : hasResponseFormat && isHooked;
+  const afterReply = [...toTools, ...exit, ...(!retries ? [] : isPython ? loop : [model])];
 
   const addHooks = (steps: HookStep[], afterwards: string[]) => {
     for (const [index, step] of steps.entries()) {

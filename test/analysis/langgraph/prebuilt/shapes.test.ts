@@ -57,6 +57,8 @@ const AGENTS: Record<Language, Record<string, string>> = {
         afterAgent() {},
       });
       const agent = createAgent({ model, tools: [look], middleware: ["a", "b"].map(all) });`,
+    "a response format": `
+      const agent = createAgent({ model, responseFormat: z.object({}), middleware: [{ name: "a", afterModel() {} }] });`,
     "a middleware's tools": `const agent = lc.createAgent({ model, middleware: [{ name: "a", tools: [look] }] });`,
     "the library's middleware": `
       const agent = createAgent({ model, middleware: [
