@@ -175,6 +175,8 @@ export interface Step {
 export interface Task extends PlannedTask, Partial<TaskOutcome> {
   step: Step;
   status: TaskStatus;
+  /** For a task of a `ToolNode`: the first of the program's tools that it is asked to run. */
+  toolSource?: SourcePosition;
   /** The subgraph runs that it started. */
   runs: Run[];
   /** In the order started, those made within another call and those of earlier attempts included. */

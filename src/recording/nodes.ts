@@ -1,6 +1,6 @@
 // A task's node, and the names by which users know nodes.
 import { printable } from "../common/printable";
-import type { GraphShape } from "../runtime/protocol";
+import type { GraphShape, SourcePosition } from "../runtime/protocol";
 import { END, START, type Task } from "./model";
 
 export type NodeShape = GraphShape["nodes"][number];
@@ -10,6 +10,12 @@ const MAX_NAMES = 6;
 
 export function nodeOf({ step, node }: Task): NodeShape | undefined {
   return step.run.graph.nodes.find(({ name }) => name === node);
+}
+
+/** The function that `task` runs. */
+export function taskSource(task: Task): SourcePosition | undefined {
+  const node = nodeOf(task);
+  return node?.tools ? task.toolSource : node?.source;
 }
 
 export function nodeName(node: string): string {

@@ -6,6 +6,7 @@ import { taskOf } from "./model";
 import type { Call, Change, EventOf, HistoryEntry, RecordedEvent, Run, State, Step, Task } from "./model";
 import { endRun, endTask } from "./outcomes";
 import { Timeline } from "./timeline";
+import { toolSourceOf } from "./tool-nodes";
 import { equal } from "./values/equal";
 import { Values } from "./values/store";
 
@@ -197,7 +198,7 @@ export class Recording {
   ): Step | undefined {
     switch (event.type) {
       case "plan":
-        return plan(run, event);
+        return this.plan(run, event);
       case "task": {
         const task = findTask(run, event.task);
         if (task) endTask(task, event);
@@ -219,6 +220,13 @@ export class Recording {
       case "end":
         return endRun(run, event);
     }
+  }
+
+  private plan(run: Run, event: EventOf<"plan">): Step | undefined {
+    const step = plan(run, event);
+    for (const task of event.added ? [] : (step?.tasks ?? []))
+      task.toolSource = toolSourceOf(this.values, task, () => this.stateBefore(task.step));
+    return step;
   }
 
   private merge(step: Step, { channels: written, provisional }: EventOf<"merge">): Step {

@@ -61,7 +61,7 @@ export type CallEvent =
       settings?: Ref;
       /** The id of the model's tool call that a tool answers. */
       toolCallId?: string;
-      /** A hash of the tool's own function, which stays the same when the function only moves. Sent in every mode. */
+      /** A hash of the tool's function and its helpers, which stays the same when they only move. Sent in every mode. */
       code?: string;
       /** Of a tool's or functional task's function. */
       source?: SourcePosition;
@@ -77,7 +77,7 @@ export type CallEvent =
       output?: Ref;
       /** The call ended in `interrupt()` with these values. That is no `error`. */
       interrupts?: Ref[];
-      /** What a tool wrote to channels by itself, beside what it returned. `__store__` is the in-memory store. */
+      /** What a tool wrote by itself: to a channel, the in-memory store (`__store__`) or the custom stream (`__custom__`). */
       writes?: [channel: string, value: Ref][];
       /** The HTTP response that `error` carries, as after Python's `raise_for_status()`. Only the probe reads it. */
       errorResponse?: Ref;

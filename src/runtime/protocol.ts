@@ -27,7 +27,15 @@ export interface ChannelShape {
 export interface GraphShape {
   name: string;
   channels: ChannelShape[];
-  nodes: { name: string; source?: SourcePosition; ends?: string[]; defer?: boolean; subgraph?: GraphShape }[];
+  nodes: {
+    name: string;
+    source?: SourcePosition;
+    ends?: string[];
+    defer?: boolean;
+    subgraph?: GraphShape;
+    /** Only for a `ToolNode`, whose `source` is that of its first tool. */
+    tools?: { name: string; source?: SourcePosition }[];
+  }[];
   /** Several sources make a join. */
   edges: { from: string[]; to: string }[];
   /** `to` is absent where the router has no path map. */

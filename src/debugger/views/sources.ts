@@ -1,10 +1,10 @@
-import { nodeOf, type NodeShape, type Step, type Task, taskOf } from "../../recording";
+import { nodeOf, type NodeShape, type Step, type Task, taskOf, taskSource } from "../../recording";
 import type { Failure, SourcePosition } from "../../runtime/protocol";
 import type { Frame } from "../stepping/positions";
 
 /** A subgraph that is added as it is has no function, so its first node stands for it. */
 export function sourceOfTask(task: Task | undefined): SourcePosition | undefined {
-  return task && sourceOfNode(nodeOf(task));
+  return task && (taskSource(task) ?? firstSource(nodeOf(task)?.subgraph?.nodes ?? [], sourceOfNode));
 }
 
 export function sourceOfReducer(step: Step, channel: string): SourcePosition | undefined {

@@ -1,7 +1,7 @@
 // One superstep, as the page shows it.
 import type { Question } from "../../debugger/control";
 import { resumeValueOf } from "../../debugger/stepping/positions";
-import { equal, explain, nodeName, nodeOf, type Recording, type Step, type Task, taskOf } from "../../recording";
+import { equal, explain, nodeName, type Recording, type Step, type Task, taskOf, taskSource } from "../../recording";
 import type { Cause, ChannelMerge, Ref, Update } from "../../runtime/protocol";
 import { scopesOf } from "../scopes";
 import type {
@@ -103,7 +103,7 @@ export class StepReader {
   tasks(which: "ran" | "next", offset: number): Page<TaskView> {
     const step = which === "ran" ? this.step : this.step.run.steps[this.step.index + 1];
     const view = (task: Task): TaskView => {
-      const planned = { id: task.id, node: numberedName(task), source: nodeOf(task)?.source, why: causesOf(task) };
+      const planned = { id: task.id, node: numberedName(task), source: taskSource(task), why: causesOf(task) };
       const lines = (details: Detail[]) =>
         details
           .filter(([, value]) => value !== undefined)
@@ -156,7 +156,7 @@ export class StepReader {
       const told = updates.length === 1 && equal(values, result, merge?.result);
       return {
         writer: task ? numberedName(task) : "unknown writer",
-        source: task && nodeOf(task)?.source,
+        source: task && taskSource(task),
         value: briefLineOf(values, value),
         result: result === undefined || told ? undefined : briefLineOf(values, result),
         skipped: skipped && SKIPPED[skipped],

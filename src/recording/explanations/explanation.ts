@@ -1,6 +1,7 @@
 import { series } from "../../common/wording";
 import type { SourcePosition } from "../../runtime/protocol";
 import { START, type Step, type Task } from "../model";
+import { taskSource } from "../nodes";
 
 /** Something that LangGraph did in a superstep without saying so. */
 export interface Explanation {
@@ -57,7 +58,8 @@ export function writer(task: Task | undefined): string {
 }
 
 export function nodeSource(step: Step, node: string | undefined): SourcePosition | undefined {
-  return step.run.graph.nodes.find(({ name }) => name === node)?.source;
+  const task = step.tasks.find((each) => each.node === node);
+  return task ? taskSource(task) : step.run.graph.nodes.find(({ name }) => name === node)?.source;
 }
 
 export function reducerSource(step: Step, channel: string): SourcePosition | undefined {

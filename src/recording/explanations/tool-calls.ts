@@ -4,6 +4,7 @@ import { isErrorMessage } from "../calls/apply";
 import { callsIn, failureOf, invalidToolCalls, previousModelCall } from "../calls/queries";
 import { isMiddlewareHook } from "../middleware";
 import { hasRun, START, taskOf, type Call, type Run, type Step, type Task } from "../model";
+import { taskSource } from "../nodes";
 import type { Recording } from "../recording";
 import { equal } from "../values/equal";
 import { isConversation, isMessage, readMessage } from "../values/messages";
@@ -42,7 +43,7 @@ export function* toolCallFaults(recording: Recording, step: Step): Generator<Exp
 }
 
 function about(task: Task): Pick<Explanation, "level" | "task" | "source"> {
-  return { level: "warning", task: task.id, source: nodeSource(task.step, task.node) };
+  return { level: "warning", task: task.id, source: taskSource(task) };
 }
 
 function toolError(task: Task, name: string | undefined, cause = "", call?: Call): Explanation {

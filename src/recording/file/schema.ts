@@ -38,6 +38,7 @@ const graphShape: z.ZodType<GraphShape> = z.object({
       source,
       ends: texts.optional(),
       defer: flag,
+      tools: z.array(z.object({ name: text, source })).optional(),
       subgraph: z.lazy(() => graphShape).optional(),
     }),
   ),

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import type { Failure } from "../../runtime/protocol";
 
 /** The fields of an event under which a place in the source may be. */
-const HOLDERS = new Set(["shape", "subgraph", "nodes", "channels", "routers", "reducer", "error"]);
+const HOLDERS = new Set(["shape", "subgraph", "nodes", "tools", "channels", "routers", "reducer", "error"]);
 
 const PROJECT_MARKS = [".git", "langgraph.json", "package.json", "pyproject.toml", "requirements.txt"];
 

@@ -64,6 +64,25 @@ export function wrappedFunction(wrapper: unknown, names: string[]): unknown {
   });
 }
 
+/** What `target` closes over under these names, in any scope but the global one. */
+export function capturedValues(target: unknown, names: Iterable<string>): unknown[] {
+  // A bundle's scope has thousands of variables, so they are read here and not listed through the inspector.
+  const scopes = withSession((session) => {
+    const remote = inspect(session, target).properties.get("[[Scopes]]");
+    return remote ? (valueOf(session, remote) as { description: string; object: Record<string, unknown> }[]) : [];
+  });
+  const variables = Array.from(scopes).flatMap(({ description, object }) => (description === "Global" ? [] : [object]));
+  return [...names].flatMap((name) => {
+    try {
+      const scope = variables.find((each) => Object.hasOwn(each, name));
+      return scope ? [scope[name]] : [];
+    } catch {
+      // The variable's declaration has not run yet.
+      return [];
+    }
+  });
+}
+
 /** Every function and class on the heap. V8 collects garbage first, so this is slow. */
 export function allFunctions(): object[] {
   return withSession((session) => {

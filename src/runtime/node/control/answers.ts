@@ -3,6 +3,7 @@ import type { Failure, Json, Verdict } from "../../protocol";
 import type { Call } from "../record/calls";
 import { within } from "../record/scope";
 import type { Write } from "../seam/internals";
+import { CUSTOM } from "../seam/loop";
 import { describeFailure } from "../sources";
 import { findFunction, findRenamed } from "../values/classes";
 import { rebuild } from "../values/rebuild";
@@ -34,14 +35,19 @@ export async function recordedWork<Result>(
 /** Throws if the answer cannot be given, before any of it has had an effect. */
 function prepare<Result>(call: Call, answer: Answer, shape: (output: Json) => Result): () => Promise<Result> {
   const { interrupts = [], output, error } = answer;
-  const writes = answer.writes?.map(([channel, value]): Write => [channel, rebuild(value)]);
+  const writes = answer.writes?.map(([channel, value]): Write => [channel, rebuild(value)]) ?? [];
+  const chunks = writes.filter(([channel]) => channel === CUSTOM);
+  const updates = writes.filter(([channel]) => channel !== CUSTOM);
+  const write = (some: Write[]) => within(call.scope, () => call.caller?.write(some));
   const questions = interrupts.map(rebuild);
   const interrupt = questions.length > 0 ? findInterrupt() : undefined;
   const result = output === undefined ? undefined : { value: shape(output) };
   if (!result && !error && !interrupt) throw new Error("the recording has no result for it");
   return async () => {
+    // An interrupt may throw, and what the tool had streamed before it was still seen.
+    if (chunks.length > 0) await write(chunks);
     for (const question of questions) interrupt?.(question);
-    if (writes) await within(call.scope, () => call.caller?.write(writes));
+    if (updates.length > 0) await write(updates);
     if (result) return result.value;
     throw error ? rebuildError(error) : new Error("The recording ends at this call's interrupt, before its result.");
   };

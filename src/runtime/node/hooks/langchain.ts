@@ -5,9 +5,8 @@ import type { Json } from "../../protocol";
 import type { Call, CallDetails } from "../record/calls";
 import { within } from "../record/scope";
 import { toolResultOf, type ToolFields } from "../seam/generations";
-import { WRAPPED, type Config } from "../seam/internals";
-import { sourceOf } from "../sources";
-import { wrappedFunction } from "../v8";
+import type { Config } from "../seam/internals";
+import { codeOf } from "../tool-code";
 import { rebuild } from "../values/rebuild";
 import { classNameOf, field, prototypes, sourceText } from "../values/reflect";
 import { hookModels } from "./models";
@@ -25,11 +24,7 @@ interface Retriever {
   _getRelevantDocuments: (...given: unknown[]) => Promise<unknown>;
 }
 
-/** Vite and webpack number a file's imports, so a new import would look like an edit to each of its tools. */
-const IMPORT_NUMBER = /(?<=__(?:vi_import|vite_ssr_import|WEBPACK_IMPORTED_MODULE)_)\d+/g;
-
 const hooked = new WeakSet<object>();
-const codes = new WeakMap<object, Pick<CallDetails, "code" | "source">>();
 
 /** Hooks the base class of a model, tool or retriever that is being constructed, once. */
 export function hookComponent(component: object, watcher: FindWatcher): void {
@@ -89,30 +84,8 @@ function describeToolCall(tool: Tool, input: unknown, config: unknown): CallDeta
     name: tool.name,
     input: isToolCall ? field(input, "args") : input,
     toolCallId: typeof id === "string" ? id : undefined,
-    ...codeOf(field(tool, "func") ?? tool._call),
+    ...codeOf(tool, field(tool, "func") ?? tool._call),
   };
-}
-
-function codeOf(outer: unknown): Pick<CallDetails, "code" | "source"> {
-  if (typeof outer !== "function") return {};
-  let found = codes.get(outer);
-  if (!found) {
-    // `tool()` hides the program's function in a closure.
-    const isWrapper = sourceText(outer).includes("runWithConfig");
-    const own = (isWrapper && wrappedFunction(outer, WRAPPED)) || outer;
-    codes.set(
-      outer,
-      (found = { code: hash(sourceText(own).replace(IMPORT_NUMBER, "").replace(/\s+/g, " ")), source: sourceOf(own) }),
-    );
-  }
-  return found;
-}
-
-/** FNV-1a. Loading `node:crypto` before a test can mock it would slow the start of every process. */
-function hash(text: string): string {
-  let value = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
-  return (value >>> 0).toString(16);
 }
 
 function hookRetrievers(base: Retriever, findWatcher: FindWatcher): void {

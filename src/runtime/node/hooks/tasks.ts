@@ -6,7 +6,7 @@ import { findRunningTask, type Run } from "../record/run";
 import { currentScope, within } from "../record/scope";
 import type { TaskRecord } from "../record/tasks";
 import type { Branch, Config, Runnable } from "../seam/internals";
-import { taskSignalOf, watchSends } from "../seam/loop";
+import { CUSTOM, taskSignalOf, watchSends, watchWriter } from "../seam/loop";
 import { firstSource, functionsOf } from "../seam/shape";
 import { withNodeTimeout } from "../seam/timeouts";
 import { hideOwnFrames } from "../stacks";
@@ -42,8 +42,11 @@ function callerOf(run: Run, record: TaskRecord, config: Config): Caller | undefi
   const signal = taskSignalOf(run.seam);
   const send = watchSends(config, (writes) => currentScope().call?.wrote(writes));
   const store = hookStore(config);
+  watchWriter(config, (chunk) => currentScope().call?.wrote([[CUSTOM, chunk]]));
   const write: Caller["write"] = async (writes) => {
-    send(writes.filter(([channel]) => channel !== STORE));
+    for (const [channel, chunk] of writes) if (channel === CUSTOM) config.writer?.(chunk);
+    const updates = writes.filter(([channel]) => channel !== STORE && channel !== CUSTOM);
+    if (updates.length > 0) send(updates);
     for (const [channel, put] of writes) if (channel === STORE) await store?.batch([put as object]);
   };
   return { run: run.id, task: id, node: task.name, signal, unread, write, holdClocks: () => holdClocks(run, record) };

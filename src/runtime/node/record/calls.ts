@@ -32,7 +32,7 @@ export interface Caller {
   signal: AbortSignal | undefined;
   /** One function for each request whose response nobody reads, which ends that request. */
   unread: Set<() => void>;
-  /** Writes to channels and to the store, as a tool can beside returning its result. */
+  /** Writes to channels, the store and the custom stream, as a tool can beside returning its result. */
   write(writes: Write[]): Promise<void>;
   /** Pauses the clocks of the task and of all that waits for it. Returns a function that resumes them. */
   holdClocks(): () => void;

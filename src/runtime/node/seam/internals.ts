@@ -31,6 +31,7 @@ export interface Config {
   signal?: AbortSignal;
   runName?: string;
   heartbeat?: () => void;
+  writer?: (chunk: unknown) => unknown;
   metadata?: { langgraph_checkpoint_ns?: string; graph_id?: string };
   configurable?: {
     thread_id?: string | number;
@@ -51,7 +52,9 @@ export interface Runnable {
   invoke: (input: unknown, config: Config) => Promise<unknown>;
   first?: Runnable;
   bound?: Runnable;
+  name?: string;
   func?: unknown;
+  _call?: unknown;
   tools?: Runnable[];
   lg_is_pregel?: boolean;
 }

@@ -106,3 +106,16 @@ export function watchSends({ configurable }: Config, onSent: (writes: Write[]) =
   }
   return (writes) => void configurable?.__pregel_send?.(writes);
 }
+
+/** Stands for the custom stream among the channels that a tool wrote to. */
+export const CUSTOM = "__custom__";
+
+const watchedWriters = new WeakSet<object>();
+
+/** Calls `onWritten` with each chunk that code in the task adds to the custom stream. A subgraph inherits the watch. */
+export function watchWriter(config: Config, onWritten: (chunk: unknown) => void): void {
+  const { writer } = config;
+  if (typeof writer !== "function" || watchedWriters.has(writer)) return;
+  config.writer = (chunk) => (onWritten(chunk), writer(chunk));
+  watchedWriters.add(config.writer);
+}

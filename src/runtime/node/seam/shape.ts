@@ -18,7 +18,14 @@ export function identityOf(graph: object): object {
 export function functionsOf(runnable: Runnable | undefined): unknown[] {
   if (!runnable) return [];
   if (Array.isArray(runnable.tools)) return runnable.tools.flatMap(functionsOf);
-  return runnable.func ? [unwrap(runnable.func, WRAPPED)] : functionsOf(runnable.bound ?? runnable.first);
+  if (runnable.func) return [unwrap(runnable.func, WRAPPED)];
+  // A tool may be a class of the user's.
+  return runnable._call ? [runnable._call] : functionsOf(runnable.bound ?? runnable.first);
+}
+
+function toolsOf(runnable: Runnable | undefined): Runnable[] | undefined {
+  if (Array.isArray(runnable?.tools)) return runnable.tools;
+  return runnable && !runnable.func ? toolsOf(runnable.bound ?? runnable.first) : undefined;
 }
 
 export function firstSource(runnable: Runnable | undefined): SourcePosition | undefined {
@@ -40,7 +47,8 @@ export function graphShape(pregel: Pregel, name: string, ancestors: Pregel[] = [
         ? graphShape(subgraph, graphName(subgraph) ?? node, [...ancestors, pregel])
         : undefined;
     const source = firstSource(declared?.runnable ?? pregel.nodes[node]?.bound) ?? inner?.nodes[0]?.source;
-    return { name: node, source, ends: declared?.ends, defer: declared?.defer, subgraph: inner };
+    const tools = toolsOf(declared?.runnable)?.map((tool) => ({ name: String(tool.name), source: firstSource(tool) }));
+    return { name: node, source, ends: declared?.ends, defer: declared?.defer, subgraph: inner, tools };
   });
   return {
     name,

@@ -2,8 +2,6 @@
 
 import functools
 import os
-import sys
-from hashlib import blake2b
 from types import CodeType, FunctionType, MethodType
 
 from .protocol import Message, present
@@ -29,7 +27,7 @@ def _position(file: str, line: int | None) -> Message | None:
     return {"file": file, "line": line, "column": 1} if line and is_absolute and not is_library else None
 
 
-def _unwrap(function: object) -> object:
+def unwrap(function: object) -> object:
     """The function inside partials, bound methods, decorators and callable instances."""
     for _ in range(MOST_WRAPPERS):
         if isinstance(function, functools.partial):
@@ -48,43 +46,13 @@ def _unwrap(function: object) -> object:
 
 
 def code_of(function: object) -> CodeType | None:
-    inner = _unwrap(function)
+    inner = unwrap(function)
     return inner.__code__ if isinstance(inner, FunctionType) else None
 
 
 def source_of(function: object) -> Message | None:
     code = code_of(function)
     return _position(code.co_filename, code.co_firstlineno) if code else None
-
-
-def hash_of(functions: list[object]) -> str:
-    """Changes with what these functions do, but not with their place, comments or docstrings.
-
-    The source on disk may be newer than what runs, so this is made from bytecode, which differs between Pythons.
-    """
-    inner = [function for function in map(_unwrap, functions) if isinstance(function, FunctionType)]
-    digest = "".join(_hash_of_code(each.__code__, each.__doc__) + _hash_of_defaults(each) for each in inner)
-    return f"{sys.version_info.major}.{sys.version_info.minor}:{digest}"
-
-
-def _hash_of_defaults(function: FunctionType) -> str:
-    """Of constants only: the text of an object may hold its address."""
-    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    constants = [value for value in defaults if value is None or type(value) in (str, int, float, bool)]
-    return blake2b(repr(constants).encode(), digest_size=4).hexdigest() if constants else ""
-
-
-# More tools than a program has, yet a bound for one that compiles code without end.
-@functools.lru_cache(maxsize=1024)
-def _hash_of_code(code: CodeType, docstring: str | None) -> str:
-    def text(constant: object) -> str:
-        if isinstance(constant, CodeType):
-            return _hash_of_code(constant, None)
-        # The order of a set differs from one process to the next.
-        return repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant)
-
-    constants = [text(constant) for constant in code.co_consts if docstring is None or constant != docstring]
-    return blake2b(repr((code.co_code, code.co_names, constants)).encode(), digest_size=8).hexdigest()
 
 
 def name_of(function: object) -> str:

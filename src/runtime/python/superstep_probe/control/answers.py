@@ -9,6 +9,7 @@ from ..record.calls import CallRecord
 from ..seam.internals import CONF, SEND
 from ..seam.steering import take_back_interrupts
 from ..seam.stores import STORE, put_again
+from ..seam.streams import CUSTOM, write_to_stream
 from ..seam.unseen import unseen
 from ..values.rebuild import Rebuilder
 from ..values.status_errors import error_with_response
@@ -27,7 +28,8 @@ class Answer:
         rebuilder = Rebuilder()
         self._interrupts = rebuilder.value(verdict.get("interrupts", []))
         writes = rebuilder.value(verdict.get("writes", []))
-        self._writes = [(name, value) for name, value in writes if name != STORE]
+        self._writes = [(name, value) for name, value in writes if name not in (STORE, CUSTOM)]
+        self._chunks = [value for name, value in writes if name == CUSTOM]
         self._stored = [value for name, value in writes if name == STORE]
         failure, response = verdict.get("error"), verdict.get("errorResponse")
         self._error = failure and (
@@ -38,20 +40,30 @@ class Answer:
 
     def interrupt(self) -> None:
         with unseen:
-            for value in self._interrupts:
-                sys.modules["langgraph.types"].interrupt(value)
+            try:
+                for value in self._interrupts:
+                    sys.modules["langgraph.types"].interrupt(value)
+            except Exception:
+                # What the tool had streamed before its interrupt was still seen.
+                self._stream()
+                raise
         if not self._is_whole:
             take_back_interrupts(_config(), len(self._interrupts))
             raise Refusal("the recording ends at its interrupt")
 
     def give(self) -> Any:
         with unseen:
+            self._stream()
             if self._writes:
                 _config()[CONF][SEND](self._writes)
             put_again(self._stored)
             if self._error:
                 raise self._error
         return self._output
+
+    def _stream(self) -> None:
+        for chunk in self._chunks:
+            write_to_stream(_config(), chunk)
 
 
 def answer_to(waits: CallWaits, call: CallRecord, shape: Shape) -> Answer | None:

@@ -8,8 +8,10 @@ from typing import Any
 from .. import probe
 from ..record.run import Run
 from ..seam.internals import Loop, Original, Pregel, Task, is_a
+from ..seam.streams import watch_stream_writer
 from ..seam.unseen import unseen
 from . import routers
+from .calls.tools import note_chunk
 
 
 def _calling_graph() -> Pregel | None:
@@ -66,6 +68,8 @@ def on_async_enter(original: Original) -> Original:
 def on_first(original: Original) -> Original:
     def first(loop: Loop, *args: Any, **kwargs: Any) -> Any:
         run = probe.watch(loop.__dict__.pop("superstep_graph"), loop)
+        if run:
+            run.guard(watch_stream_writer, loop, note_chunk)
         with unseen:
             if not run:
                 return original(loop, *args, **kwargs)

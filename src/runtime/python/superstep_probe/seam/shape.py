@@ -96,8 +96,17 @@ def _node_shape(pregel: Pregel, node: str, declared: Any, ancestors: tuple[Prege
             ends=declared and list(declared.ends or ()),
             defer=declared and declared.defer,
             subgraph=inner,
+            tools=_tools_of(getattr(compiled, "bound", None)),
         ),
     }
+
+
+def _tools_of(runnable: Any) -> list[Message]:
+    if is_a(runnable, "ToolNode"):
+        return [{"name": name, **present(source=first_source(tool))} for name, tool in runnable.tools_by_name.items()]
+    data = getattr(runnable, "__dict__", {})
+    inner = data.get("bound") or data.get("first")
+    return [] if inner is None else _tools_of(inner)
 
 
 def _channel_shape(pregel: Pregel, name: str) -> Message:

@@ -9,9 +9,11 @@ from ...protocol import Message, present
 from ...record.calls import CallRecord, Calls, open_call
 from ...seam.internals import CONF, SEND, Original, is_failure, task_id_of
 from ...seam.stores import STORE, memory_store
+from ...seam.streams import CUSTOM
 from ...seam.unseen import unseen
 from ...session import Session
-from ...sources import hash_of, source_of
+from ...sources import source_of
+from ...tool_code import hash_of
 from ..patching import wrap
 from .replay import stand_in_for
 from .threads import calling_task
@@ -96,7 +98,7 @@ def _start_tool(calls: Calls, tool: Any, args: tuple[Any, ...], kwargs: Message)
     call = CallRecord(calls, "tool", str(tool.name), calling_task(task_id_of(config)))
     if SEND in config.get(CONF, {}):
         kwargs["config"] = {**config, CONF: {**config[CONF], SEND: _noting_writes(call, config[CONF][SEND])}}
-    own = {"code": hash_of(functions), "source": source_of(functions[0])} if functions else {}
+    own = {"code": hash_of(functions, tool), "source": source_of(functions[0])} if functions else {}
     call.tool_call_id = kwargs.get("tool_call_id")
     return call.start(input=calls.ref(given), **present(toolCallId=call.tool_call_id), **own)
 
@@ -113,6 +115,19 @@ def _noting_writes(call: CallRecord, send: Original) -> Original:
         return send(writes)
 
     return write
+
+
+def note_chunk(chunk: object) -> None:
+    """A replay that answers a tool must add its chunks to the custom stream again."""
+
+    def note(call: CallRecord) -> None:
+        call.writes.append((CUSTOM, call.calls.ref(chunk)))
+
+    call = open_call()
+    while call:
+        if call.kind == "tool":
+            call.calls.guard(note, call)
+        call = call.outer
 
 
 def _on_put(original: Original) -> Original:

@@ -1,0 +1,82 @@
+// Tells whether a tool was edited, by a hash of its function and of the program's functions that it refers to.
+import { types } from "node:util";
+import type { SourcePosition } from "../protocol";
+import { WRAPPED } from "./seam/internals";
+import { sourceOf } from "./sources";
+import { capturedValues, wrappedFunction } from "./v8";
+import { field, isObject, prototypes, sourceText } from "./values/reflect";
+
+interface ToolCode {
+  code?: string;
+  source?: SourcePosition;
+}
+
+/** Vite and webpack number a file's imports, so a new import would look like an edit to each of its tools. */
+const IMPORT_NUMBER = /(?<=__(?:vi_import|vite_ssr_import|WEBPACK_IMPORTED_MODULE)_)\d+/g;
+const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+/** Each takes V8 about a millisecond to look into. Only a library that is bundled with the program has more. */
+const MOST_FUNCTIONS = 200;
+
+const codes = new WeakMap<object, ToolCode>();
+
+/** `outer` is the function of `tool`, or its method. */
+export function codeOf(tool: object, outer: unknown): ToolCode {
+  if (typeof outer !== "function") return {};
+  let found = codes.get(outer);
+  if (!found) {
+    // `tool()` hides the program's function in a closure.
+    const isWrapper = sourceText(outer).includes("runWithConfig");
+    const own = (isWrapper && wrappedFunction(outer, WRAPPED)) || outer;
+    const source = sourceOf(own);
+    const helpers = source ? helpersOf(own, tool) : [];
+    found = { code: hash([textOf(own), ...new Set(helpers.map(textOf).sort())].join("\n")), source };
+    codes.set(outer, found);
+  }
+  return found;
+}
+
+const textOf = (code: unknown): string => sourceText(code).replace(IMPORT_NUMBER, "").replace(/\s+/g, " ");
+
+/** The program's functions and classes that `own` refers to, directly or through one another. */
+function helpersOf(own: unknown, tool: object): unknown[] {
+  const found = new Set([own]);
+  for (const code of found) {
+    const words = new Set(sourceText(code).match(WORD));
+    // A tool that is a class calls its helpers as methods.
+    const methods = words.has("this") ? prototypes(tool).flatMap((prototype) => membersOf(prototype, words)) : [];
+    const reached = [...methods, ...capturedValues(code, words).flatMap((value) => codeIn(value, words))];
+    for (const each of reached) if (found.size < MOST_FUNCTIONS && sourceOf(each)) found.add(each);
+  }
+  return [...found].slice(1);
+}
+
+/** An instance stands for its class. Of a module or another object, the members that the code names count. */
+function codeIn(value: unknown, words: Set<string>): unknown[] {
+  if (typeof value === "function") return [value, ...prototypes(value)];
+  if (!isObject(value) || types.isProxy(value)) return [];
+  const classes = prototypes(value).map((prototype) => field(prototype, "constructor"));
+  const func = field(value, "func");
+  const wrapped = typeof func === "function" ? [func, wrappedFunction(func, WRAPPED)] : [];
+  return [...classes, ...wrapped, ...membersOf(value, words)];
+}
+
+function membersOf(owner: object, words: Set<string>): unknown[] {
+  // A compiled module gives its exports through getters. Those of any other object are the program's, and must not run.
+  const isModule = field(owner, "__esModule") === true || field(owner, Symbol.toStringTag) === "Module";
+  const read = (key: string): unknown => {
+    try {
+      return isModule ? Reflect.get(owner, key) : field(owner, key);
+    } catch {
+      // The module has not yet run as far as this export.
+      return undefined;
+    }
+  };
+  return [...words].filter((word) => word !== "constructor" && Object.hasOwn(owner, word)).map(read);
+}
+
+/** FNV-1a. Loading `node:crypto` before a test can mock it would slow the start of every process. */
+function hash(text: string): string {
+  let value = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
+  return (value >>> 0).toString(16);
+}

@@ -1,0 +1,177 @@
+"""Tells whether a tool was edited, by a hash of its function and of the program's functions that it refers to."""
+
+import ast
+import functools
+import linecache
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import blake2b
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from .sources import source_of, unwrap
+
+# Far more than a tool reaches. The limit keeps the first call quick in a project that holds a copy of a library.
+MOST_FUNCTIONS = 200
+# Making an instance, calling it and entering it run these, which the code does not name.
+IMPLIED_METHODS = ("__init__", "__post_init__", "__call__", "__enter__", "__exit__", "__aenter__", "__aexit__")
+FILE_NAME = "<tool>"
+NO_WARNINGS = ("ignore", None, Warning, re.compile(FILE_NAME), 0)
+
+_hashes: WeakKeyDictionary[FunctionType, str] = WeakKeyDictionary()
+
+
+def hash_of(functions: list[object], tool: object) -> str:
+    """Changes with what these functions do, but not with their place, comments or docstrings, nor with the Python."""
+    digests = []
+    for function in functions:
+        if isinstance(inner := unwrap(function), FunctionType):
+            if inner not in _hashes:
+                owner = function.__self__ if isinstance(function, MethodType) else tool
+                _hashes[inner] = _digest(sorted({_hash_of_function(each) for each in _with_helpers(inner, owner)}))
+            digests.append(_hashes[inner])
+    return "".join(digests)
+
+
+def _digest(parts: object) -> str:
+    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+
+
+def _with_helpers(function: FunctionType, owner: object) -> list[FunctionType]:
+    """The program's functions that `function` refers to, directly or through one another, and itself."""
+    found, names = [function], {*IMPLIED_METHODS}
+    # The classes and modules seen so far. A name that comes up later may be a member of one.
+    holders: dict[int, type | ModuleType] = {id(base): base for base in type(owner).__mro__}
+    for current in found:
+        used = {name for code in _codes_in(current.__code__) for name in code.co_names}
+        names |= used
+        pending = [current.__globals__.get(name) for name in sorted(used)] + list(_enclosed_by(current))
+        pending += [member for holder in holders.values() for member in _members(holder, names)]
+        for value in pending:
+            helper = _function_in(value)
+            if helper and helper not in found and len(found) < MOST_FUNCTIONS:
+                found.append(helper)
+            for holder in _holders_of(value):
+                if id(holder) not in holders:
+                    holders[id(holder)] = holder
+                    pending += _members(holder, names)
+    return found
+
+
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes_in(constant)
+
+
+def _enclosed_by(function: FunctionType) -> Iterator[object]:
+    for cell in function.__closure__ or ():
+        # The variable may have no value yet.
+        with suppress(ValueError):
+            yield cell.cell_contents
+
+
+def _attributes(value: object) -> dict[str, object]:
+    """Read past `__getattribute__`, with which a lazy module or a proxy would run the program's code."""
+    try:
+        return dict(object.__getattribute__(value, "__dict__"))
+    except (AttributeError, TypeError):
+        return {}
+
+
+def _members(holder: type | ModuleType, names: set[str]) -> list[object]:
+    attributes = _attributes(holder)
+    return [attributes[name] for name in sorted(names & attributes.keys())]
+
+
+def _holders_of(value: object) -> list[type | ModuleType]:
+    kind = type(value)
+    if issubclass(kind, ModuleType):
+        return [value]  # type: ignore[list-item]
+    bases = value.__mro__ if issubclass(kind, type) else kind.__mro__  # type: ignore[attr-defined]
+    return [base for base in bases if any(map(_function_in, _attributes(base).values()))]
+
+
+def _function_in(value: object) -> FunctionType | None:
+    """The program's own function in a decorator, a descriptor or another tool."""
+    candidates: list[object] = [value.fget] if type(value) is property else [value]
+    if type(value) in (staticmethod, classmethod):
+        candidates = [value.__func__]  # type: ignore[attr-defined]
+    elif type(value) not in (FunctionType, MethodType):
+        candidates += map(_attributes(value).get, ("__wrapped__", "func", "coroutine"))
+    functions = (unwrap(each) for each in candidates if type(each) in (FunctionType, MethodType, functools.partial))
+    return next((each for each in functions if type(each) is FunctionType and source_of(each)), None)
+
+
+def _hash_of_function(function: FunctionType) -> str:
+    code = function.__code__
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    # Of constants only: the text of an object may hold its address.
+    constants = [value for value in defaults if value is None or type(value) in (str, int, float, bool)]
+    return _digest([_hash_of_source(code) or _hash_of_bytecode(code, function.__doc__), constants])
+
+
+def _hash_of_source(code: CodeType) -> str | None:
+    """None if the source is not what runs, as after an edit since the program started."""
+    tree, compiled = _parse("".join(linecache.getlines(code.co_filename)))
+    same = (each for each in compiled if (each.co_name, each.co_firstlineno) == (code.co_name, code.co_firstlineno))
+    if _hash_of_bytecode(code, None) not in (_hash_of_bytecode(each, None) for each in same):
+        return None
+    bodies = [
+        [_outline(node.body), [argument.arg for argument in ast.walk(node.args) if isinstance(argument, ast.arg)]]
+        for node in ast.walk(tree)
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda))
+        and getattr(node, "name", "<lambda>") == code.co_name
+        and min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) == code.co_firstlineno
+    ]
+    return _digest(bodies) if bodies else None
+
+
+# A tool's helpers lie in a few files, and each tree takes much memory.
+@functools.lru_cache(maxsize=8)
+def _parse(text: str) -> tuple[ast.AST, list[CodeType]]:
+    # Python gave its warnings when it loaded this text. `catch_warnings` would make the program repeat its own.
+    filters: Any = warnings.filters
+    filters.insert(0, NO_WARNINGS)
+    try:
+        module = compile(text, FILE_NAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        return ast.parse(text, FILE_NAME), list(_codes_in(module))
+    except (SyntaxError, ValueError):
+        return ast.Pass(), []
+    finally:
+        with suppress(ValueError):
+            filters.remove(NO_WARNINGS)
+
+
+def _outline(node: object) -> object:
+    """A syntax tree without docstrings, and without the empty fields and texts in which Pythons differ."""
+    if isinstance(node, list):
+        return [_outline(item) for item in node if not (isinstance(item, ast.Expr) and _is_text(item.value))]
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.JoinedStr):
+        return ["f", *(_outline(part) for part in node.values if getattr(part, "value", None) != "")]
+    if isinstance(node, ast.AST):
+        fields = sorted((name, _outline(value)) for name, value in ast.iter_fields(node) if value not in (None, []))
+        return [type(node).__name__, fields]
+    return node
+
+
+def _is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _hash_of_bytecode(code: CodeType, docstring: str | None) -> str:
+    def text(constant: object) -> str:
+        if isinstance(constant, CodeType):
+            return _hash_of_bytecode(constant, None)
+        # The order of a set differs from one process to the next.
+        return repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant)
+
+    constants = [text(constant) for constant in code.co_consts if docstring is None or constant != docstring]
+    return _digest([sys.version_info[:2], code.co_code, code.co_names, constants])
