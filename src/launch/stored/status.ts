@@ -24,9 +24,10 @@ function statusAt(stored: Stored, latest: StoredCheckpoint): ThreadStatus {
   const writers = [...writersAt(stored, latest).values()];
   if (latest.mergeError ?? writers.some(({ error, isHandled }) => error && !isHandled)) return "error";
   if (writers.some(({ questions, hasFinished }) => questions && !hasFinished)) return "interrupted";
-  // The thread may be another graph's, for which this one plans no task.
-  const isWaiting =
-    latest.view.tasks.length > 0 || latest.sends || latest.filled.some((name) => name.startsWith(BRANCH));
+  // The thread may be another graph's, for whose nodes this one plans no task.
+  const own = stored.graphs.get(latest.graph)?.shape.nodes.map(({ name }) => BRANCH + name) ?? [];
+  const startsOther = (channel: string): boolean => channel.startsWith(BRANCH) && !own.includes(channel);
+  const isWaiting = latest.view.tasks.length > 0 || latest.sends || latest.filled.some(startsOther);
   if (!isWaiting) return "done";
   return latest.source === "update" || isPausedAt(stored, latest) ? "interrupted" : "unfinished";
 }
