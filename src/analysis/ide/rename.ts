@@ -10,7 +10,7 @@ import { lastName, type Mention } from "./names/file-index";
 import { indexIn, type Project } from "./names/project";
 import { MAYBE, SURE } from "./names/scope";
 import { type Found, type PlacedUse, search } from "./names/search";
-import { hasKey, hasNode, type Subject, tasksOf } from "./names/uses";
+import { hasKey, hasNode, type Subject, tasksOf, type Use, usesIn } from "./names/uses";
 
 /** The rename would break the program. The message says why. */
 export class RenameRefused extends Error {}
@@ -161,8 +161,15 @@ function unseenIn(project: Project, { uses }: Found, computed: PlacedUse[]): Unk
 export function planRename(project: Project, subject: Subject, to: string): RenamePlan {
   const { text, graph } = subject;
   if (to === text) return { edits: [], doubtful: [], unseen: [], left: [] };
-  const found = search(project, subject);
   const printer = new Printer(project, graph.language, to);
+  const refusePrebuilt = (uses: Use[] = []) => {
+    const span = uses.find(({ isPrebuilt }) => isPrebuilt)?.name.span;
+    if (span) refuse(`LangGraph's own code at ${printer.where(span)} needs the name "${text}", so it cannot change.`);
+  };
+  // Before the search too, since `messages` is written all over a large project.
+  if (subject.kind === "key") refusePrebuilt(usesIn(graph).get(text));
+  const found = search(project, subject);
+  refusePrebuilt(found.uses);
   checkName(found, to);
 
   const implied: TextEdit[] = [];
@@ -170,8 +177,7 @@ export function planRename(project: Project, subject: Subject, to: string): Rena
   const computed: PlacedUse[] = [];
   for (const use of found.uses) {
     const { mention, name, role, task } = use;
-    if (use.isPrebuilt)
-      refuse(`LangGraph's own code at ${printer.where(name.span)} needs the name "${text}", so it cannot change.`);
+
     const edits = mention ? undefined : printer.ofImplied(use);
     if (mention) written.push(printer.ofMention(mention));
     else if (edits) implied.push(...edits);
@@ -182,13 +188,14 @@ export function planRename(project: Project, subject: Subject, to: string): Rena
     else computed.push(use);
   }
   const unseen = unseenIn(project, found, computed);
+  const unknown = found.subjects.flatMap((each) => each.graph.unknown);
   const homes = new Set(found.uses.map(({ name }) => name.span.file));
   // Where a part of the graph is unknown, any string beside it may be the name.
   const isDoubtful = ({ certainty, mention }: Found["others"][number]) =>
     certainty === MAYBE ||
     (certainty < MAYBE &&
       mention.form === "string" &&
-      (computed.length > 0 ? homes.has(mention.span.file) : unseen.some(({ span }) => contains(span, mention.span))));
+      (computed.length > 0 ? homes.has(mention.span.file) : unknown.some(({ span }) => contains(span, mention.span))));
   const sure = found.others
     .filter(({ certainty }) => certainty === SURE)
     .map(({ mention }) => printer.ofMention(mention));

@@ -169,6 +169,8 @@ export interface ModuleSyntax {
   /** The calls that look like constructions of a graph. `certain`: the file imports the callee from the library. */
   constructions: { span: Span; certain: boolean; isPrebuilt?: boolean }[];
   failingImports?: FailingImport[];
+  /** What is thrown, and the types of variables. The interpreter needs neither, but they may hold names. */
+  unevaluated?: Expression[];
   /** Where the text does not parse. */
   errors: Span[];
 }

@@ -69,6 +69,9 @@ describe("across files", () => {
           given = {"«answer»": "a"}
           assert graph.invoke(given)["«answer»"] == response["answer"]
           assert write({"«answer»": ""}) == {"«answer»": "!"}
+      def test_many():
+          for each in sorted([graph.invoke({}) for _ in range(2)], key=len):
+              print(each.get("‹answer›"), each["meta"]["answer"])
       def show(state):
           print(state["‹answer›"])`,
     "other/graph.py": `

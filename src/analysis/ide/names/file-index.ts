@@ -74,7 +74,7 @@ export class FileIndex {
 
   constructor(readonly syntax: ModuleSyntax) {
     // No recursion: a chain of calls is nested as deeply as it is long.
-    const pending: [object, Part | undefined][] = [[syntax.body, undefined]];
+    const pending: [object, Part | undefined][] = [[[syntax.body, syntax.unevaluated], undefined]];
     for (let next = pending.pop(); next; next = pending.pop()) {
       const [node, parent] = next;
       const part = "kind" in node ? (node as Part) : undefined;
@@ -141,8 +141,10 @@ export class FileIndex {
     return all.findLast(isBefore) ?? all[0];
   }
 
-  bindingsNamed(name: string): Binding[] {
-    return this.bindings.get(name) ?? [];
+  /** The variables that are named inside `span`. */
+  variablesIn(span: Span): NameExpression[] {
+    const named = [...new Set(wordsIn(this.textOf(span)))].flatMap((word) => this.variables.get(word) ?? []);
+    return named.filter((name) => contains(span, name));
   }
 
   /** Every place that names the same variable. */

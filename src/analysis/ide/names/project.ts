@@ -1,4 +1,4 @@
-import type { Graph } from "../../model/graph";
+import type { Graph, Language } from "../../model/graph";
 import type { ModuleSyntax, TypeWord } from "../../syntax/syntax";
 import type { Texts } from "../../workspace/texts";
 import type { Workspace } from "../../workspace/workspace";
@@ -41,9 +41,12 @@ export function escaped(text: string): string {
 }
 
 /** Matches `text` where it may be a mention. A file with no match need not be parsed. */
-export function mentionPattern(text: string): RegExp {
+export function mentionPattern(text: string, language: Language, isKey: boolean): RegExp {
   const word = escaped(text);
-  return new RegExp(`["'\`.]${word}(?![\\w$])|(?<![\\w$])${word}\\s*[?:=,}(]`);
+  const string = `["'\`]${word}["'\`]`;
+  if (language === "python" && !isKey) return new RegExp(string);
+  const after = language === "python" ? "[:=]" : "[?:,}(=]";
+  return new RegExp(`${string}|\\.${word}(?![\\w$])|(?<![\\w$])${word}\\s*${after}`);
 }
 
 export function mentionsIn(project: Project, index: FileIndex, text: string): Mention[] {

@@ -3,9 +3,9 @@ import type { Graph, Span } from "../../model/graph";
 import { contains, spanId } from "../../model/span";
 import { memo } from "../../model/weak-memo";
 import type { CallExpression } from "../../syntax/syntax";
-import { type FileIndex, lastName, type Part, wordsIn } from "./file-index";
+import { type FileIndex, keyText, lastName, type Part, wordsIn } from "./file-index";
 import { indexIn, type Project } from "./project";
-import { tasksOf, usesIn } from "./uses";
+import { allGraphs, hasKey, tasksOf, usesIn } from "./uses";
 
 /** How certain it is that a place uses a name. The higher of two reasons counts, and the lower of two conditions. */
 export const NO = 0;
@@ -27,6 +27,10 @@ const filesOf = memo((graph: Graph): Set<string> => {
   const spans = [graph.span, ...tasksOf(graph).map(({ span }) => span), ...compilations, ...names];
   return new Set(spans.map(({ file }) => file));
 });
+
+function hasTaskAround({ nodes, routers }: Graph, span: Span): boolean {
+  return nodes.some((node) => contains(node.span, span)) || routers.some((router) => contains(router.span, span));
+}
 
 /** The variable, class or function that `part` defines or is the value of. */
 export function ownerOf(index: FileIndex, part: Part | undefined): string | undefined {
@@ -61,7 +65,7 @@ export class Group {
   }
 
   hasTaskAround(span: Span): boolean {
-    return this.graphs.some((graph) => tasksOf(graph).some((task) => contains(task.span, span)));
+    return this.graphs.some((graph) => hasTaskAround(graph, span));
   }
 
   /** Whether the interpreter saw this call compile or run one of the graphs. */
@@ -116,10 +120,12 @@ function valuesOnly(options: string): string {
 export class Scope {
   readonly ours: Group;
   readonly rivals: Group;
+  private readonly everyGraph: Graph[];
   /** Where the graphs certainly use any of their keys. */
   private readonly keySpans: Set<string>;
 
   constructor(project: Project, ours: Graph[], rivals: Graph[]) {
+    this.everyGraph = allGraphs(project.graphs);
     this.ours = new Group(project, ours);
     this.rivals = new Group(project, rivals);
     const uses = ours.flatMap((graph) => [...usesIn(graph).values()].flat());
@@ -130,11 +136,15 @@ export class Scope {
     return this.keySpans.has(spanId(span));
   }
 
+  isInOtherTask(span: Span): boolean {
+    return !this.ours.hasTaskAround(span) && this.everyGraph.some((graph) => hasTaskAround(graph, span));
+  }
+
   /** Whether code at `span` that is about some graph is about ours. */
   at(span: Span): Certainty {
     const { ours, rivals } = this;
     if (ours.hasTaskAround(span)) return SURE;
-    if (rivals.hasTaskAround(span)) return NO;
+    if (this.isInOtherTask(span)) return NO;
     const [near, far] = [ours.distanceTo(span.file), rivals.distanceTo(span.file)];
     return near < far ? SURE : near === far ? MAYBE : NO;
   }
@@ -167,7 +177,11 @@ export class Scope {
     if (words.some((word) => this.ours.hasName(word)))
       return words.some((word) => this.rivals.hasName(word)) ? this.at(call) : SURE;
     if (words.some((word) => this.rivals.hasName(word))) return NO;
-    const looksLikeGraph = words.some((word) => /graph|workflow|^app$|compile/i.test(word));
-    return looksLikeGraph ? Math.min(this.at(call), MAYBE) : NO;
+    if (!words.some((word) => /graph|workflow|^app$|compile/i.test(word))) return NO;
+    // An input with several keys, all of them ours, is no coincidence.
+    const keys =
+      call.args[0]?.kind === "object" ? call.args[0].entries.filter((entry) => entry.kind === "property") : [];
+    const fits = (graph: Graph) => keys.every(({ key }) => hasKey(graph, keyText(key) ?? ""));
+    return Math.min(this.at(call), keys.length > 2 && this.ours.graphs.some(fits) ? SURE : MAYBE);
   }
 }

@@ -6,8 +6,8 @@ import { contains, sameSpan, spanId } from "../../model/span";
 import { groupBy } from "../../model/weak-memo";
 import { lastName, lineStart, type Mention, wordsIn } from "./file-index";
 import { type Known, NodeFlow } from "./node-flow";
-import { indexIn, mentionPattern, mentionsIn, type Project } from "./project";
-import { type Certainty, MAYBE, NO, Scope, SURE } from "./scope";
+import { escaped, indexIn, mentionPattern, mentionsIn, type Project } from "./project";
+import { type Certainty, type Group, MAYBE, NO, Scope, SURE } from "./scope";
 import { StateFlow } from "./state-flow";
 import { allGraphs, type Role, sharersOf, type Subject, subjectOf, tasksOf, type Use, usesIn } from "./uses";
 
@@ -124,7 +124,7 @@ function isInParent({ subject: { kind, graph, text }, role }: Use): boolean {
 
 function knownAbout(project: Project, uses: PlacedUse[], graphs: Graph[]): Known {
   const routed = uses.filter(({ subject }) => subject.kind !== "key");
-  const spans = routed.flatMap(({ name, mention, task }) => (task && mention ? name.span : []));
+  const spans = routed.flatMap(({ name, mention, task }) => (task && mention ? [name.span, mention.span] : []));
   const functions = [...spans, ...routed.flatMap(({ task }) => task?.span ?? [])].flatMap((span) => {
     const index = indexIn(project, span.file);
     const code = index?.functionAt(span);
@@ -167,6 +167,23 @@ function taskNamesOf(project: Project, graphs: Graph[]): Set<string> {
   return new Set(names.filter(Boolean));
 }
 
+/** Matches code that names something of these graphs, or runs a graph. Parsing other files would find no use. */
+function cluesOf(text: string, ours: Group, names: string[], isKey: boolean): RegExp {
+  const graphNames = ours.graphs.flatMap(({ name, exportedAs = name }) => [name, exportedAs].map(escaped));
+  const words = [...names, ...(isKey ? ours.schemaNames : [])].filter(
+    (name) => !/^(Literal|Command|Messages(State|Annotation))$/.test(name),
+  );
+  const clues = [
+    ...words.map((name) => `\\b${escaped(name)}\\b`),
+    `([gG]raph|[wW]orkflow|\\bapp|[cC]ompile|${graphNames.join("|")})\\w*(\\([^()]*\\))?\\s*\\.(a?(invoke|stream|batch|get_?[sS]tate|update_?[sS]tate)|nodes)`,
+    `=\\s*(await )?(${graphNames.join("|")})\\b`,
+    isKey
+      ? `[sS]tate[?!]?(\\.|\\[.|\\.get\\(.)${escaped(text)}|${escaped(text)}. (not )?in state|\\} = state`
+      : "interrupt_?([bB]efore|[aA]fter)|langgraph_node|goto|Send\\(|[aA]dd_?[eE]dge",
+  ];
+  return new RegExp(clues.join("|"));
+}
+
 /** `onlyIn` limits the search for mentions to one file. */
 export function search(project: Project, subject: Subject, onlyIn?: string): Found {
   const { text } = subject;
@@ -183,13 +200,14 @@ export function search(project: Project, subject: Subject, onlyIn?: string): Fou
     ...everyUse.flatMap(({ name }) => spanId(name.literal ?? name.span)),
     ...uses.flatMap(({ mention }) => (mention ? spanId(mention.span) : [])),
   ]);
-  const pattern = mentionPattern(text);
+  const pattern = mentionPattern(text, subject.graph.language, hasKeys!);
+  const clues = cluesOf(text, scope.ours, [...taskNames, ...known.carriers, ...known.typeWords], hasKeys!);
   const files = (onlyIn ? [onlyIn] : [...new Set([...scope.ours.files, ...project.sourceFiles])]).filter((file) => {
     const source = languageOf(file) === subject.graph.language ? project.texts.readFile(file) : undefined;
-    return (
-      source?.includes(text) && pattern.test(source) && project.isOwn(file) && scope.ours.distanceTo(file) < Infinity
-    );
+    if (!source?.includes(text) || !pattern.test(source) || !project.isOwn(file)) return false;
+    return scope.ours.files.has(file) || (clues.test(source) && scope.ours.distanceTo(file) < Infinity);
   });
+
   const others = files.flatMap((file) => {
     const index = indexIn(project, file);
     if (!index) return [];
@@ -199,6 +217,7 @@ export function search(project: Project, subject: Subject, onlyIn?: string): Fou
       if (settled.has(spanId(mention.span))) return [];
       const [certainty, role] = hasKeys ? state.ofKey(mention) : [NO, "use" as const];
       const asNode = hasRoutes && certainty !== SURE ? nodes.of(mention) : NO;
+      if (!certainty && !asNode && scope.isInOtherTask(mention.span)) return [];
       return asNode > certainty ? { mention, role: "use", certainty: asNode } : { mention, role, certainty };
     });
   });

@@ -1,5 +1,5 @@
 // Follows the state through code that the interpreter does not run: callers, tests, skipped helpers and dead branches.
-import { sameSpan } from "../../model/span";
+import { contains, sameSpan } from "../../model/span";
 import type { CallExpression, Expression, FunctionExpression, NameExpression } from "../../syntax/syntax";
 import {
   type Binding,
@@ -147,7 +147,7 @@ export class StateFlow {
         if (part.entries.some((entry) => entry.kind === "property" && this.scope.isKeyAt(entry.key))) return SURE;
         return any(part.entries.filter(({ kind }) => kind === "spread"));
       case "member":
-        return /^_?state$/.test(lastName(part)) ? Math.min(this.scope.at(part), MAYBE) : NO;
+        return this.byName(part);
       case "call": {
         const method = lastName(part.callee);
         if (/^a?invoke$/.test(method)) return this.scope.ofCall(part, this.index);
@@ -259,8 +259,30 @@ export class StateFlow {
     if (typed || scope.rivals.hasTaskAround(target)) return typed;
     const calls = index.calls.filter(({ callee }) => code.name && lastName(callee) === code.name);
     const given = Math.max(NO, ...calls.map(({ args }) => this.comesFromState(args[position])));
-    const isUntyped = !annotation || /^(dict|any|mapping|record)\b/i.test(index.textOf(annotation));
-    return given || (isUntyped && /state$/i.test(lastName(target)) ? Math.min(scope.at(target), MAYBE) : NO);
+    const isRivals = annotation && wordsIn(index.textOf(annotation)).some((word) => scope.rivals.schemaNames.has(word));
+    return given || (isRivals ? NO : this.byName(target));
+  }
+
+  private byName(part: Part): Certainty {
+    return /^(_?state|(initial|final|current|new|updated?|next)_?state)$/i.test(lastName(part))
+      ? Math.min(this.scope.at(part), MAYBE)
+      : NO;
+  }
+
+  /** A run's result may reach the variable through lists and library calls, such as `asyncio.gather`. */
+  private isMadeFromResult(binding: Binding | undefined, seen: Set<Binding>): boolean {
+    const { index } = this;
+    const value = binding?.value;
+    if (!binding || !value || value.kind === "function" || value.kind === "object" || seen.has(binding)) return false;
+    seen.add(binding);
+    // The value of a key is not the state.
+    if (keyText(value.kind === "member" ? value.key : value.kind === "call" ? value.args[0] : undefined)) return false;
+    const runs = (call: CallExpression) =>
+      contains(value, call) && /^a?(invoke|batch)$/.test(lastName(call.callee)) && this.scope.ofCall(call, index) > NO;
+    return (
+      index.calls.some(runs) ||
+      index.variablesIn(value).some((name) => this.isMadeFromResult(index.bindingOf(name), seen))
+    );
   }
 
   private ofVariable(name: NameExpression): Certainty {
@@ -273,11 +295,12 @@ export class StateFlow {
     this.variables.set(binding, NO);
     const { parameter, value, gets, target } = binding;
     let certainty = NO;
-    if (parameter) certainty = gets ? NO : this.ofParameter(parameter, binding.scope!);
+    if (parameter) certainty = gets ? this.byName(target) : this.ofParameter(parameter, binding.scope!);
     else if (!gets) certainty = scope.ofType(index.typeWordsOf(binding), index, target) || this.comesFromState(value);
     const isOnlyBinding = index.bindingsOf(name).every((other) => !other.value || other.value.kind === "object");
     for (const use of certainty === SURE ? [] : index.sameVariable(name))
       if (isOnlyBinding || index.bindingOf(use) === binding) certainty = Math.max(certainty, this.goesToState(use));
+    certainty ||= this.byName(target) || (this.isMadeFromResult(binding, new Set()) ? MAYBE : NO);
     this.variables.set(binding, certainty);
     return certainty;
   }

@@ -24,8 +24,9 @@ export const JAVASCRIPT = {
     console.log(await graph.invoke(null, config));`,
 
   "a node in goto, ends and Send": `${STATE}
+    const next = (): "«work»" | typeof END => "«work»";
     const graph = new StateGraph(State)
-      .addNode("first", () => new Command<unknown, {}, "«work»">({ goto: "«work»" }), { ends: ["«work»"] })
+      .addNode("first", () => new Command<unknown, {}, "«work»">({ goto: next() }), { ends: ["«work»"] })
       .addNode("«work»", (state) => ({ log: ["work", state.log.length] }))
       .addEdge(START, "first")
       .addConditionalEdges(START, () => [1, 2].map((n) => new Send("«work»", { log: [n] })))
@@ -91,6 +92,7 @@ export const JAVASCRIPT = {
       .addNode("a", ({ «answer→fresh: answer» }) => ({ «answer→fresh: answer», extra: { answer } }))
       .addNode("b", (state: { «answer»: string; extra: Reply }) => {
         const { «answer»: old = "", extra } = state;
+        if (!extra) throw new Error("no answer: " + state.«answer»);
         const update: Partial<Value> = {};
         if (old) update.«answer» = old + extra.answer + state["«answer»"];
         else update.«answer» = "answer";

@@ -32,7 +32,7 @@ export const PYTHON = {
 
   "a node in goto, Send and Command's type": `${STATE}
     def first(state) -> Command[Literal["«work»", "__end__"]]:
-        goto = "«work»" if not state["log"] else END
+        goto: Literal["«work»", "__end__"] = "«work»" if not state["log"] else END
         if goto == "«work»":
             print("work")
         return Command(goto=goto)
@@ -143,6 +143,9 @@ export const PYTHON = {
         return state["«answer»"].upper()
     def first(state: State):
         reply = {"answer": "x"}
+        if state.get("extra"):
+            if not state["«answer»"]:
+                raise ValueError(f"no answer: {state['«answer»']}")
         update = {"«answer»": "unused", "extra": {"answer": "inner"}}
         if "«answer»" in state:
             update["«answer»"] = state["«answer»"] + reply["answer"]

@@ -163,6 +163,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
     exports,
     starExports: value ? [value] : starExports,
     value,
+    unevaluated: source.unevaluated,
     constructions: constructions.sort((a, b) => a.span.start - b.span.start),
     errors: syntaxErrors(source),
   };

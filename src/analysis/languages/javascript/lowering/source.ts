@@ -26,6 +26,7 @@ export interface Jump {
 /** The file that is being lowered. */
 export class Source {
   readonly calls: CallExpression[] = [];
+  readonly unevaluated: Expression[] = [];
   /** Type aliases, by name, wherever in the file they are declared. */
   readonly aliases = new Map<string, ts.TypeNode>();
   /** The `var` names of the function that is being lowered. */

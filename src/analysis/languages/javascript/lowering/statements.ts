@@ -201,7 +201,10 @@ function lowerStatement(source: Source, node: ts.Statement): Statement | Stateme
   if (ts.isEnumDeclaration(node)) return declare(node.name.text, lowerEnum(source, node), span);
   if (ts.isExportAssignment(node)) return declare(DEFAULT, lower(node.expression), span);
   if (ts.isBlock(node)) return { kind: "block", ...span, body: lowerBlock(source, node.statements) };
-  if (ts.isThrowStatement(node)) return { kind: "throw", ...span };
+  if (ts.isThrowStatement(node)) {
+    source.unevaluated.push(lower(node.expression));
+    return { kind: "throw", ...span };
+  }
   if (ts.isBreakOrContinueStatement(node))
     return lowerJump(source, { kind: ts.isBreakStatement(node) ? "break" : "continue", label: node.label?.text }, span);
   if (ts.isTryStatement(node)) return lowerTry(source, node);

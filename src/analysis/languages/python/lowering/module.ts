@@ -37,6 +37,7 @@ export function lowerModule(file: string, text: string): ModuleSyntax {
     text,
     body,
     exports: "all",
+    unevaluated: source.unevaluated,
     starExports: source.starImports,
     constructions,
     failingImports: source.failingImports,

@@ -47,6 +47,8 @@ export function lowerAssignment(source: Source, node: Node): Expression {
   const span = source.span(node);
   const left = child(node, "left") ?? child(node, "name");
   const right = child(node, "right") ?? child(node, "value");
+  const type = child(node, "type");
+  if (source.textOf(type).includes("Literal")) source.unevaluated.push(lowerExpression(source, type));
   if (!left || !right) return opaque(span);
   let value = lowerExpression(source, right);
   if (node.type === "augmented_assignment") {

@@ -34,6 +34,7 @@ export class Source {
   /** The number of loops around the code. */
   loops = 0;
   readonly calls: CallExpression[] = [];
+  readonly unevaluated: Expression[] = [];
   readonly starImports: Expression[] = [];
   /** The local names of whatever is imported as `StateGraph`. */
   readonly constructors = new Set(["StateGraph"]);

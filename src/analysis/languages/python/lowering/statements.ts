@@ -145,6 +145,7 @@ function lowerStatement(source: Source, node: Node): Statement[] {
     case "return_statement":
       return [{ kind: "return", ...span, value: first && lowerReturned(source, first) }];
     case "raise_statement":
+      if (first) source.unevaluated.push(lowerExpression(source, first));
       return [{ kind: "throw", ...span }];
     case "break_statement":
       return [{ kind: "break", ...span }];
