@@ -66,7 +66,7 @@ export class Checker {
     return graphs.findLast(isAbove) ?? graphs.at(-1);
   }
 
-  async usesAt({ document, selection }: vscode.TextEditor) {
+  async usesAt({ document, selection }: vscode.TextEditor): Promise<{ role: string; location: vscode.Location }[]> {
     await this.started;
     const { code2ProtocolConverter: toServer, protocol2CodeConverter: fromServer } = this.client;
     const params = toServer.asTextDocumentPositionParams(document, selection.active);

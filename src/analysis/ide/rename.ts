@@ -2,7 +2,7 @@
 import { distinct } from "../../common/distinct";
 import { quoted } from "../model/editing";
 import type { TextEdit } from "../model/finding";
-import { END, type Language, type Router, type Span, START, type Unknown } from "../model/graph";
+import { END, type Graph, type Language, type Router, type Span, START, type Unknown } from "../model/graph";
 import { contains, sameSpan, spanId } from "../model/span";
 import type { CallExpression } from "../syntax/syntax";
 import { lineName } from "../../common/notebooks";
@@ -10,7 +10,7 @@ import { lastName, type Mention } from "./names/file-index";
 import { indexIn, type Project } from "./names/project";
 import { MAYBE, SURE } from "./names/scope";
 import { type Found, type PlacedUse, search } from "./names/search";
-import { hasKey, hasNode, type Subject, tasksOf, type Use, usesIn } from "./names/uses";
+import { allGraphs, hasKey, hasNode, type Subject, tasksOf, type Use, usesIn } from "./names/uses";
 
 /** The rename would break the program. The message says why. */
 export class RenameRefused extends Error {}
@@ -35,8 +35,9 @@ function refuse(reason: string): never {
   throw new RenameRefused(reason);
 }
 
-function checkName({ uses }: Found, to: string): void {
+function checkName(project: Project, { uses }: Found, to: string): void {
   if (!to.trim()) refuse("The new name is empty.");
+  const owners = allGraphs(project.graphs).filter((graph) => hasKey(graph, to));
   for (const { kind, graph, router } of uses.map(({ subject }) => subject)) {
     if (kind === "label") {
       if (router?.pathMap?.some(({ label }) => label.text === to))
@@ -49,6 +50,10 @@ function checkName({ uses }: Found, to: string): void {
     if (hasNode(graph, to)) refuse(`The graph "${graph.name}" already has a node "${to}".`);
     if (hasKey(graph, to) || graph.managedKeys?.includes(to))
       refuse(`The graph "${graph.name}" already has a state key "${to}".`);
+    const isInside = (outer: Graph, inner: Graph) =>
+      outer.nodes.some(({ subgraph }) => subgraph && sameSpan(subgraph.span, inner.span));
+    const joined = kind === "key" && owners.find((other) => isInside(graph, other) || isInside(other, graph));
+    if (joined) refuse(`The graph "${joined.name}" has a state key "${to}", which "${graph.name}" would then share.`);
   }
 }
 
@@ -170,7 +175,7 @@ export function planRename(project: Project, subject: Subject, to: string): Rena
   if (subject.kind === "key") refusePrebuilt(usesIn(graph).get(text));
   const found = search(project, subject);
   refusePrebuilt(found.uses);
-  checkName(found, to);
+  checkName(project, found, to);
 
   const implied: TextEdit[] = [];
   const written: TextEdit[] = [];
@@ -189,13 +194,16 @@ export function planRename(project: Project, subject: Subject, to: string): Rena
   }
   const unseen = unseenIn(project, found, computed);
   const unknown = found.subjects.flatMap((each) => each.graph.unknown);
+  const goesAnywhere = ({ kind, graph }: Subject) =>
+    kind === "node" && tasksOf(graph).some(({ outcomes }) => outcomes.some(({ unknownTargets }) => unknownTargets));
+  const isOpen = computed.length > 0 || found.subjects.some(goesAnywhere);
   const homes = new Set(found.uses.map(({ name }) => name.span.file));
   // Where a part of the graph is unknown, any string beside it may be the name.
   const isDoubtful = ({ certainty, mention }: Found["others"][number]) =>
     certainty === MAYBE ||
     (certainty < MAYBE &&
       mention.form === "string" &&
-      (computed.length > 0 ? homes.has(mention.span.file) : unknown.some(({ span }) => contains(span, mention.span))));
+      (isOpen ? homes.has(mention.span.file) : unknown.some(({ span }) => contains(span, mention.span))));
   const sure = found.others
     .filter(({ certainty }) => certainty === SURE)
     .map(({ mention }) => printer.ofMention(mention));

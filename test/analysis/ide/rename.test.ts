@@ -149,6 +149,21 @@ describe("what is not understood", () => {
     ]);
   });
 
+  test("includes a goto that the state decides", async () => {
+    const { rename, cursorsAt } = await open({
+      "main.py": withImports(
+        "python",
+        `
+        class State(TypedDict):
+            next: str
+        builder = StateGraph(State).add_node("boss", lambda state: Command(goto=state["next"]))
+        graph = builder.add_node("«plan»", lambda state: {}).add_edge(START, "boss").compile()
+        graph.invoke({"next": "‹plan›"})`,
+      ),
+    });
+    expect(rename("fresh").doubtful.map(({ span }) => span.start)).toEqual(cursorsAt("‹").map(({ offset }) => offset));
+  });
+
   test("includes a prompt that is given the whole state", async () => {
     const { rename } = await open({
       "main.py": withImports(
@@ -171,7 +186,11 @@ describe("refuses", () => {
     class State(TypedDict):
         messages: Annotated[list, add_messages]
         count: int
+    class Inner(TypedDict):
+        secret: str
+    inner = StateGraph(Inner).add_node("a", lambda state: {}).add_edge(START, "a").compile()
     builder = StateGraph(State).add_node("plan", lambda state: {}).add_node("tools", ToolNode([]))
+    builder.add_node("inner", inner)
     for number in (1, 2):
         builder.add_node(f"step{number}", lambda state: {})
     graph = builder.add_edge(START, "plan").add_edge("plan", "step1").compile()`;
@@ -183,6 +202,7 @@ describe("refuses", () => {
     ['"plan", l', "a:b", 'no "|" or ":"'],
     ['"plan", l', " ", "empty"],
     ["count", "two words", "not a Python identifier"],
+    ["count", "secret", "would then share"],
     ["count", "class", "not a Python identifier"],
     ["messages:", "chat", 'needs the name "messages"'],
     ['"step1"', "first", "is computed at main.py:"],

@@ -2,7 +2,7 @@
 import type { Span } from "../../model/graph";
 import { contains } from "../../model/span";
 import { groupBy, memo } from "../../model/weak-memo";
-import { targetsOf } from "../../syntax/changes";
+import { targetsOf, walk } from "../../syntax/changes";
 import type {
   CallExpression,
   ClassExpression,
@@ -115,6 +115,15 @@ export class FileIndex {
 
   functionAt(span: Span): FunctionExpression | undefined {
     return this.functions.filter((each) => contains(each, span)).sort((a, b) => b.start - a.start)[0];
+  }
+
+  returnedBy(code: FunctionExpression): Expression[] {
+    const values: Expression[] = [];
+    walk(code.body, (node) => {
+      if (node.kind === "return" && node.value) values.push(node.value);
+      return node.kind !== "function";
+    });
+    return values;
   }
 
   mentionsOf(text: string): Mention[] {

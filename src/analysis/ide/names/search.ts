@@ -4,7 +4,7 @@ import { languageOf } from "../../languages/registry";
 import type { Graph, Name, Span } from "../../model/graph";
 import { contains, sameSpan, spanId } from "../../model/span";
 import { groupBy } from "../../model/weak-memo";
-import { lastName, lineStart, type Mention, wordsIn } from "./file-index";
+import { type FileIndex, keyText, lastName, lineStart, type Mention, wordsIn } from "./file-index";
 import { type Known, NodeFlow } from "./node-flow";
 import { escaped, indexIn, mentionPattern, mentionsIn, type Project } from "./project";
 import { type Certainty, type Group, MAYBE, NO, Scope, SURE } from "./scope";
@@ -52,6 +52,23 @@ function constantFor(project: Project, { text, span }: Name, source: string): Me
   return undefined;
 }
 
+/** For a key that a factory is given, as in `setter("key")`: that argument, if only one call has it. */
+function argumentFor(project: Project, index: FileIndex, { name, subject }: Use): Mention | undefined {
+  const [variable] = index.variablesIn(name.span);
+  const { parameter, scope } = (variable && index.bindingOf(variable)) ?? {};
+  const caller = indexIn(project, subject.graph.span.file);
+  if (!parameter || !scope || !caller) return undefined;
+  const position = scope.parameters.indexOf(parameter) - Number(scope.receiver === "first");
+  const given = caller.calls
+    .filter(({ callee }) => lastName(callee) === scope.name)
+    .map(
+      ({ args, named = [] }) =>
+        args[position] ?? named.find((each) => each.kind === "property" && keyText(each.key) === variable!.name)?.value,
+    );
+  const found = caller.mentionsOf(name.text).filter(({ part }) => given.some((argument) => argument === part));
+  return found.length === 1 ? found[0] : undefined;
+}
+
 function place(project: Project, use: Use): PlacedUse {
   const { text, literal, span: written } = use.name;
   const span = literal ?? written;
@@ -65,7 +82,9 @@ function place(project: Project, use: Use): PlacedUse {
   const mention =
     mentions.find((each) => sameSpan(each.span, span)) ??
     mentions.find(isKeyOf) ??
-    (index && !use.isAssumed ? constantFor(project, { text, span }, index.textOf(span)) : undefined);
+    (index && !use.isAssumed
+      ? (argumentFor(project, index, use) ?? constantFor(project, { text, span }, index.textOf(span)))
+      : undefined);
   return { ...use, mention };
 }
 
@@ -167,6 +186,19 @@ function taskNamesOf(project: Project, graphs: Graph[]): Set<string> {
   return new Set(names.filter(Boolean));
 }
 
+/** The functions that run one of the graphs and return its result. */
+function runnerNamesOf(project: Project, scope: Scope): Set<string> {
+  const calls = scope.ours.graphs.flatMap(({ compilations }) => compilations.flatMap(({ invocations }) => invocations));
+  const names = calls.flatMap(({ span }) => {
+    const index = indexIn(project, span.file);
+    const code = index?.functionAt(span);
+    return code?.name && new StateFlow(index!, scope, new Set(), new Set()).returnsResult(code) === SURE
+      ? code.name
+      : [];
+  });
+  return new Set(names);
+}
+
 /** Matches code that names something of these graphs, or runs a graph. Parsing other files would find no use. */
 function cluesOf(text: string, ours: Group, names: string[], isKey: boolean): RegExp {
   const graphNames = ours.graphs.flatMap(({ name, exportedAs = name }) => [name, exportedAs].map(escaped));
@@ -178,7 +210,7 @@ function cluesOf(text: string, ours: Group, names: string[], isKey: boolean): Re
     `([gG]raph|[wW]orkflow|\\bapp|[cC]ompile|${graphNames.join("|")})\\w*(\\([^()]*\\))?\\s*\\.(a?(invoke|stream|batch|get_?[sS]tate|update_?[sS]tate)|nodes)`,
     `=\\s*(await )?(${graphNames.join("|")})\\b`,
     isKey
-      ? `[sS]tate[?!]?(\\.|\\[.|\\.get\\(.)${escaped(text)}|${escaped(text)}. (not )?in state|\\} = state`
+      ? `[sS]tate[?!]?(\\.|\\[.|\\.get\\(.)${escaped(text)}|${escaped(text)}. (not )?in state|\\} = state|InjectedState`
       : "interrupt_?([bB]efore|[aA]fter)|langgraph_node|goto|Send\\(|[aA]dd_?[eE]dge",
   ];
   return new RegExp(clues.join("|"));
@@ -194,6 +226,8 @@ export function search(project: Project, subject: Subject, onlyIn?: string): Fou
   const taskNames = taskNamesOf(project, graphs);
   const [hasKeys, hasRoutes] = [true, false].map((isKey) => uses.some((use) => (use.subject.kind === "key") === isKey));
 
+  const runnerNames = hasKeys ? runnerNamesOf(project, scope) : new Set<string>();
+
   // What the interpreter has given to any subject is settled.
   const everyUse = allGraphs(project.graphs).flatMap((graph) => usesIn(graph).get(text) ?? []);
   const settled = new Set<string>([
@@ -201,7 +235,12 @@ export function search(project: Project, subject: Subject, onlyIn?: string): Fou
     ...uses.flatMap(({ mention }) => (mention ? spanId(mention.span) : [])),
   ]);
   const pattern = mentionPattern(text, subject.graph.language, hasKeys!);
-  const clues = cluesOf(text, scope.ours, [...taskNames, ...known.carriers, ...known.typeWords], hasKeys!);
+  const clues = cluesOf(
+    text,
+    scope.ours,
+    [...taskNames, ...runnerNames, ...known.carriers, ...known.typeWords],
+    hasKeys!,
+  );
   const files = (onlyIn ? [onlyIn] : [...new Set([...scope.ours.files, ...project.sourceFiles])]).filter((file) => {
     const source = languageOf(file) === subject.graph.language ? project.texts.readFile(file) : undefined;
     if (!source?.includes(text) || !pattern.test(source) || !project.isOwn(file)) return false;
@@ -211,7 +250,7 @@ export function search(project: Project, subject: Subject, onlyIn?: string): Fou
   const others = files.flatMap((file) => {
     const index = indexIn(project, file);
     if (!index) return [];
-    const state = new StateFlow(index, scope, taskNames);
+    const state = new StateFlow(index, scope, taskNames, runnerNames);
     const nodes = new NodeFlow(index, scope, state, known);
     return mentionsIn(project, index, text).flatMap((mention): Occurrence | [] => {
       if (settled.has(spanId(mention.span))) return [];

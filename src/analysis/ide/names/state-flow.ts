@@ -32,11 +32,15 @@ export interface Piece {
 export class StateFlow {
   private readonly variables = new Map<Binding | undefined, Certainty>();
 
+  private readonly followed = new Set<FunctionExpression>();
+
   constructor(
     private readonly index: FileIndex,
     private readonly scope: Scope,
     /** The names of the functions of the graphs' nodes and routers. */
     private readonly taskNames: Set<string>,
+    /** The names of the functions that return the result of a run. */
+    private readonly runnerNames: Set<string>,
   ) {}
 
   /** Whether the mention is a key of the state, of an update or of an input. */
@@ -71,6 +75,7 @@ export class StateFlow {
       const takesKeys = /^(dict|update|replace)$/.test(lastName(holder.callee));
       return [takesKeys ? Math.max(this.holds(holder), this.mergedInto(holder)) : this.constructs(holder), "write"];
     }
+    if (parent.kind === "call" && lastName(parent.callee) === "InjectedState") return [scope.at(span), "read"];
     // `@field_validator("key")` in the schema, and `output_keys=["key"]`.
     if (parent.kind === "call" && /validator$|^field_serializer$/.test(lastName(parent.callee)))
       return [scope.ofType([ownerOf(index, part) ?? ""], index, span), "use"];
@@ -120,6 +125,20 @@ export class StateFlow {
     return inside(part.callee.object, method === "get" ? 1 : 0);
   }
 
+  returnsResult(code: FunctionExpression): Certainty {
+    if (this.followed.has(code)) return NO;
+    this.followed.add(code);
+    const certainty = Math.max(NO, ...this.index.returnedBy(code).map((value) => this.comesFromState(value)));
+    this.followed.delete(code);
+    return certainty;
+  }
+
+  private isOwnMethod({ callee }: CallExpression): boolean {
+    if (callee.kind !== "member") return true;
+    const made = callee.object.kind === "name" ? this.index.bindingOf(callee.object)?.value : callee.object;
+    return lastName(callee.object) === "self" || (made?.kind === "call" && /^\p{Lu}/u.test(lastName(made.callee)));
+  }
+
   private holds(part: Part | undefined): Certainty {
     if (!part) return NO;
     const from = this.comesFromState(part);
@@ -152,10 +171,15 @@ export class StateFlow {
         const method = lastName(part.callee);
         if (/^a?invoke$/.test(method)) return this.scope.ofCall(part, this.index);
         if (this.taskNames.has(method)) return this.scope.at(part);
+        // A name as common as `run` may be another object's method.
+        if (this.runnerNames.has(method)) return Math.min(this.scope.at(part), this.isOwnMethod(part) ? SURE : MAYBE);
         if (COPIES.test(method))
           return any([...part.args, part.callee.kind === "member" ? part.callee.object : undefined]);
         const made = part.callee.kind === "name" ? this.index.bindingOf(part.callee)?.value : undefined;
-        return Math.max(this.constructs(part), made?.kind === "function" ? this.returnsState(made) : NO);
+        return Math.max(
+          this.constructs(part),
+          made?.kind === "function" ? this.returnsState(made) || this.returnsResult(made) : NO,
+        );
       }
       default:
         return NO;

@@ -182,6 +182,9 @@ export const PYTHON = {
         answer: str
     def write(state: State):
         answer = Reply(answer="x").answer
+        match state:
+            case State(«answer»=""):
+                return {}
         return State(«answer»=f"{state.«answer»}{answer}{getattr(state, '«answer»')}{state.size()}")
     graph = StateGraph(State).add_node(write).add_edge(START, "write").compile()
     print(graph.invoke(State(«answer»=" a "))["«answer»"])`,
@@ -205,6 +208,38 @@ export const PYTHON = {
         return {"«text»": result["text"]}
     graph = StateGraph(Outer).add_sequence([("inner", inner), call, translate]).add_edge(START, "inner").compile()
     print(graph.invoke({"«text»": ""})["«text»"])`,
+
+  "a key that tools read and write": `
+    from langchain_core.messages import ToolMessage
+    from langchain_core.tools import InjectedToolCallId, tool
+    from langgraph.prebuilt import InjectedState, ToolNode
+    class State(MessagesState):
+        «user»: str
+    @tool
+    def greet(user: Annotated[str, InjectedState("«user»")], call: Annotated[str, InjectedToolCallId]):
+        "Greets."
+        return Command(update={"«user»": user + "!", "messages": [ToolMessage(user, tool_call_id=call)]})
+    graph = StateGraph(State).add_node("tools", ToolNode([greet])).add_edge(START, "tools").compile()
+    asking = AIMessage("", tool_calls=[{"name": "greet", "args": {}, "id": "1"}])
+    print(graph.invoke({"«user»": "Ada", "messages": [asking, ("user", "hi")][:1]})["«user»"])`,
+
+  "keys and nodes in a class, loops and a factory": `
+    State = TypedDict("State", {"«draft»": str, "title": str}, total=False)
+    def setter(key, value):
+        return lambda state: {key: value}
+    class Desk:
+        def __init__(self):
+            builder = StateGraph(State).add_node("set", setter("«draft»", "draft")).add_node("join", self.join)
+            self.graph = builder.add_edge(START, "set").add_edge("set", "join").compile()
+        def join(self, state):
+            match state:
+                case {"«draft»": "none"}:
+                    return {}
+            return {"title": "".join(state.get(key, "") for key in ("«draft»", "title"))}
+        def run(self):
+            return self.graph.invoke({"«draft»": ""})
+    desk = Desk()
+    print(desk.run()["«draft»"], desk.run()["title"])`,
 
   "a key of a Send's payload and a worker's schema": `
     class State(TypedDict):

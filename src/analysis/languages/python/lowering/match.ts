@@ -3,7 +3,7 @@ import type { Expression, Statement } from "../../../syntax/syntax";
 import { lowerExpression, lowerFields, lowerTarget } from "./expressions";
 import { assignment, literal, member, named, opaque, type Source } from "./source";
 import { lowerBlock } from "./statements";
-import { child, descendants, hasToken, type Node } from "./tree";
+import { child, childrenIn, descendants, hasToken, type Node } from "./tree";
 
 const LITERALS = /^(string|concatenated_string|integer|float|true|false|none)$/;
 
@@ -45,6 +45,11 @@ function testOf(source: Source, pattern: Node, subject: Expression): Expression 
       );
     }
   }
+  const attributes = descendants(pattern, /^keyword_pattern$/, /^(class|dict|keyword)_pattern$/);
+  for (const key of pattern.type === "dict_pattern" ? childrenIn(pattern, "key") : [])
+    source.unevaluated.push({ kind: "member", ...span, object: { ...subject }, key: lowerExpression(source, key) });
+  for (const [name] of pattern.type === "class_pattern" ? attributes.map(({ children }) => children) : [])
+    source.unevaluated.push(member({ ...subject }, source.nameOf(name), span, source.span(name!)));
   const captures = descendants(pattern, /^(identifier|dotted_name)$/).filter(isCapture);
   return capturing(captures, opaque(span, [subject]), opaque(span, [subject]));
 }

@@ -48,7 +48,7 @@ export function lowerAssignment(source: Source, node: Node): Expression {
   const left = child(node, "left") ?? child(node, "name");
   const right = child(node, "right") ?? child(node, "value");
   const type = child(node, "type");
-  if (source.textOf(type).includes("Literal")) source.unevaluated.push(lowerExpression(source, type));
+  if (type && source.textOf(type).includes("Literal")) source.unevaluated.push(lowerExpression(source, type));
   if (!left || !right) return opaque(span);
   let value = lowerExpression(source, right);
   if (node.type === "augmented_assignment") {
