@@ -41,7 +41,7 @@ export interface Explanation {
 }
 
 // A longer list makes the sentence hard to read, so the rest are counted.
-const MOST_NAMES = 5;
+const MAX_NAMES = 5;
 
 export function code(name: string): string {
   return `\`${name}\``;
@@ -49,7 +49,7 @@ export function code(name: string): string {
 
 /** "`a`, `b` and `c`". */
 export function listed(names: Iterable<string>, conjunction: "and" | "or" = "and"): string {
-  return series([...new Set(names)].map(code), conjunction, MOST_NAMES);
+  return series([...new Set(names)].map(code), conjunction, MAX_NAMES);
 }
 
 /** The subject of a sentence about what `task` wrote. */

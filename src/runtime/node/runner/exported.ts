@@ -1,6 +1,7 @@
 // From what a file exports to a graph that can be invoked.
 import path from "node:path";
 import type { Invocation } from "../../handover";
+import { isCompiledGraph } from "../seam/internals";
 
 export type Config = Record<string, unknown>;
 
@@ -22,7 +23,6 @@ export interface Found {
 
 /** All that tells the kinds of export apart. */
 export interface Candidate {
-  lg_is_pregel?: unknown;
   invoke?: unknown;
   compile?: () => unknown;
   graph?: Candidate;
@@ -65,7 +65,7 @@ export function exportsOf(namespace: Record<string, unknown>): Record<string, un
 
 export function recognise(value: Candidate | undefined): Found | undefined {
   if (typeof value?.invoke === "function") {
-    const engine = [value, value.graph, value.bound].find((part) => part?.lg_is_pregel) as Engine | undefined;
+    const engine = [value, value.graph, value.bound].find(isCompiledGraph) as Engine | undefined;
     return engine && { graph: value as Found["graph"], engine };
   }
   if (typeof value?.compile === "function") return recognise(value.compile() as Candidate);

@@ -197,3 +197,7 @@ export function checkSeam(pregel: unknown, params: unknown): Seam | string[] {
 export function isSteerable(loop: Loop): loop is SteerableLoop {
   return missing(loop, STEERED).length === 0;
 }
+
+export function isCompiledGraph(value: object | undefined): boolean {
+  return Boolean((value as Runnable | undefined)?.lg_is_pregel);
+}

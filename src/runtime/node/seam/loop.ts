@@ -72,7 +72,7 @@ export function hasUnansweredInterrupt({ config }: Task): boolean {
 /** Whether the task is handed the state. The others get the payload of a Send, or the arguments of a call. */
 export const readsState = (task: Task): boolean => task.path?.[0] === PULL;
 
-/** Whether the program reads the run's stream. `invoke` reads it itself, and is told by naming the output channels. */
+/** Whether the program reads the run's stream. `invoke` reads its own, and only it names the output channels. */
 export function isStreamed({ loop, pregel }: Seam): boolean {
   const keys = field(loop, "outputKeys");
   return typeof keys === "string" || keys !== field(pregel, "outputChannels");
@@ -80,7 +80,7 @@ export function isStreamed({ loop, pregel }: Seam): boolean {
 
 export const hasRouter = ({ pregel }: Seam, node: string): boolean => pregel.builder?.branches[node] !== undefined;
 
-/** Calls `onRead` whenever LangGraph reads the task's writes. The result is that list, which can be read unnoticed. */
+/** Calls `onRead` whenever LangGraph reads the task's writes. Returns the list, for reads that do not count. */
 export function watchWrites(task: Task, onRead: () => void): Task["writes"] {
   const { writes } = task;
   Object.defineProperty(task, "writes", { get: () => (onRead(), writes), enumerable: true });
@@ -91,7 +91,7 @@ const watchedSenders = new WeakSet<object>();
 
 /**
  * Calls `onSent` with what code in the task writes to channels directly, as the file tools of deepagents do.
- * The result makes such writes.
+ * Returns a function that makes such writes.
  */
 export function watchSends({ configurable }: Config, onSent: (writes: Write[]) => void): (writes: Write[]) => void {
   const send = configurable?.__pregel_send;

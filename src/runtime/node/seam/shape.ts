@@ -2,7 +2,7 @@ import type { ChannelShape, GraphShape, SourcePosition } from "../../protocol";
 import { sourceOf, unwrap } from "../sources";
 import { functionName } from "../values/reflect";
 import { mergeKind, stateChannels } from "./channels";
-import { WRAPPED, type Channel, type Pregel, type Runnable } from "./internals";
+import { isCompiledGraph, WRAPPED, type Channel, type Pregel, type Runnable } from "./internals";
 
 /** The name that the program gave the graph, if any. */
 export function graphName({ name, config }: Pregel): string | undefined {
@@ -34,7 +34,7 @@ export function firstSource(runnable: Runnable | undefined): SourcePosition | un
 
 export function subgraphOf({ builder }: Pregel, node: string): Pregel | undefined {
   const runnable = builder?.nodes[node]?.runnable;
-  return [runnable, runnable?.bound].find((candidate) => candidate?.lg_is_pregel) as Pregel | undefined;
+  return [runnable, runnable?.bound].find(isCompiledGraph) as Pregel | undefined;
 }
 
 export function graphShape(pregel: Pregel, name: string, ancestors: Pregel[] = []): GraphShape {

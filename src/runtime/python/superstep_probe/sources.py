@@ -10,7 +10,7 @@ from .seam.internals import frames_of, is_failure
 LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep)
 PACKAGE_FOLDERS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
 # Far more decorators than any function has. The limit only ends a `__wrapped__` that refers to itself.
-MOST_WRAPPERS = 20
+MAX_WRAPPERS = 20
 # LangGraph quotes an invalid update in full, which can be the whole state.
 LONGEST_MESSAGE = 10_000
 # By the name under which a notebook's cell is compiled: the file, the cell's number, and where each line is written.
@@ -29,7 +29,7 @@ def _position(file: str, line: int | None) -> Message | None:
 
 def unwrap(function: object) -> object:
     """The function inside partials, bound methods, decorators and callable instances."""
-    for _ in range(MOST_WRAPPERS):
+    for _ in range(MAX_WRAPPERS):
         if isinstance(function, functools.partial):
             function = function.func
         elif isinstance(function, MethodType):

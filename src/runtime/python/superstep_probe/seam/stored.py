@@ -94,6 +94,11 @@ def nodes_in(checkpoint: Any) -> list[str]:
     return [name for name in checkpoint["versions_seen"] if not name.startswith("__")]
 
 
+def resume_mark_of(checkpoint: Any) -> str:
+    """A text that changes whenever LangGraph resumes a run."""
+    return str(sorted(checkpoint["versions_seen"].get(INTERRUPT, {}).items()))
+
+
 def sends_in(checkpoint: Any) -> list[Any]:
     return list(checkpoint["channel_values"].get(SENDS) or checkpoint.get("pending_sends") or ())
 

@@ -104,7 +104,7 @@ class Sender:
             "nodes": stored.nodes_in(checkpoint),
             "channels": list(checkpoint["channel_versions"]),
             "filled": list(checkpoint["channel_values"]),
-            "resumeMark": str(sorted(checkpoint["versions_seen"].get(INTERRUPT, {}).items())),
+            "resumeMark": stored.resume_mark_of(checkpoint),
             **present(sends=(sends := stored.sends_in(checkpoint)) and self._ref(sends)),
             "writes": [(task, channel, self._ref(value)) for task, channel, value in writes],
         }
