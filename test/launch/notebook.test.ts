@@ -26,6 +26,8 @@ test("cells run in order in the notebook's folder, and the recording replays as 
       `def add(state):\n    return {"total": state["total"] + ${step}, "word": model.invoke("Tide?").content}`,
       `%time ${BUILD}`,
       'print(open("data.txt").read(), await graph.ainvoke({"total": 1}))',
+      "exit()",
+      "raise AssertionError('below exit')",
     ]);
   const files = { "my lessons/a.ipynb": lesson(1, "ebb"), "my lessons/beside.py": "", "my lessons/data.txt": "Data" };
   const cwd = makeProject({ ...files, "pyproject.toml": "" }, null);

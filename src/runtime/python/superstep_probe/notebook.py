@@ -65,11 +65,14 @@ def _start_shell(file: Path, running: list[Cell]) -> Any:
         ) from None
 
     class Shell(core.InteractiveShell):  # type: ignore[name-defined,misc]
+        has_exited = False
+
         def enable_gui(self, gui: str | None = None) -> None:
             """`%matplotlib inline` calls this, and there is no window to keep alive."""
 
         def ask_exit(self) -> None:
-            sys.exit()
+            """As in a kernel, the cell that calls `exit()` still runs to its end."""
+            self.has_exited = True
 
         def _showtraceback(self, _kind: object, _error: object, lines: list[str]) -> None:
             print(self.InteractiveTB.stb2text(lines), file=sys.stderr)
@@ -105,6 +108,8 @@ def run_notebook(file: Path) -> ModuleType:
     for cell in cells:
         running[:] = [cell]
         result = shell.run_cell(cell.source, store_history=True)
+        if shell.has_exited:
+            break
         error = result.error_before_exec or result.error_in_exec
         if error is None or cell.may_fail:
             continue
