@@ -7,6 +7,8 @@ import { lastCheckpointOf, previousRun } from "./turns";
 export function* droppedInterrupt(step: Step): Generator<Explanation> {
   const { run } = step;
   if (step.index > 0 || run.resume || run.parent || run.forkOf || run.branchOf || run.emptyThread) return;
+  // A recording of version 1 does not mark a resume.
+  if (!step.tasks.some(({ causes }) => causes[0]?.kind === "input")) return;
   const previous = previousRun(run);
   // An input takes a number for its own checkpoint. Any other number means `updateState` or an older checkpoint.
   if (previous?.status !== "interrupted" || step.number !== lastCheckpointOf(previous) + 2) return;
