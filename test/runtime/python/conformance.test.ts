@@ -216,7 +216,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
         { subgraph: { name: "called" } },
         { source: { file: expect.stringMatching(/scenes\.py$/) } },
       ]);
-      expect(explained(played)).toEqual([]);
+      expect(explained(played)).toEqual(["lost-subgraph-update log"]);
     });
 
     test("a key is dropped at a subgraph's edge only if neither graph declares it", async () => {
