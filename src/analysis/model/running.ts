@@ -66,6 +66,8 @@ export interface GraphCall {
   options: Name[];
   /** The input's keys as far as they are known, with any value that a checkpointer cannot save. */
   input: (Name & { unsavable?: Unsavable })[];
+  /** The members that the calling code reads afterwards, of the result or of anything else. */
+  laterReads: Name[];
   /** The input is `Command({ resume })`. */
   resumes?: boolean;
   /** The input is `null` or `None`, which continues the thread's last run. */

@@ -60,14 +60,15 @@ export function checkGraphs(
   const failures = graphs.flatMap((graph) => checkAlone(graph).failures);
   for (const graph of graphs) {
     for (const report of checkAlone(graph).reports) {
-      let { message } = report;
-      const { rule, span, severity, related = [], fixes = [], about, perGraph, cause } = report;
+      let { message, severity } = report;
+      const { rule, span, related = [], fixes = [], about, perGraph, cause } = report;
       const id = `${rule} ${spanId(span)} ${about ?? ""} ${perGraph ? spanId(graph.span) : ""}`;
       try {
         const sharing = (file: string): Graph[] =>
           (byFile ??= graphsByFile(graphs)).get(file)?.map(({ graph }) => graph) ?? [];
         if (report.unless?.([...sharing(span.file), ...sharing(graph.span.file)])) continue;
         message = report.ifShared?.(sharing(span.file)) ?? message;
+        severity = report.severityAmong?.([...sharing(span.file), ...sharing(graph.span.file)]) ?? severity;
       } catch (error) {
         failures.push({ rule, graph, error });
         continue;

@@ -1,11 +1,12 @@
 import { ENGINES } from "../model/engines";
 import { type Channel, type Graph, type Name, readsKey, START, type ValueType, type Write } from "../model/graph";
 import { hasOrigin } from "../model/origin";
-import { spanId } from "../model/span";
+import { sameSpan, spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
 import { allWays, type Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
+import { mayBeAwaited, readByCaller, storesNothing } from "./support/dropped-keys";
 import { accumulates, writesTo } from "./support/reducers";
 import { behavioursOf, defineRule, type FixProposal, type Report } from "./support/rule";
 import { listed, named, nearest } from "./support/wording";
@@ -13,6 +14,7 @@ import { listed, named, nearest } from "./support/wording";
 export const unknownKey = defineRule({
   id: "unknown-key",
   severity: "warning",
+  otherSeverity: "hint if nothing can miss the key",
   summary: "An update or an input has a key that no schema declares.",
   check: (graph) => {
     const wiring = wiringOf(graph);
@@ -75,6 +77,12 @@ function fitsType(write: Write, { type }: Channel): boolean {
   return given === declared || given === "other" || declared === "other" || isOneMessage;
 }
 
+function isNestedIn({ nodes }: Graph, inner: Graph): boolean {
+  return nodes.some(({ subgraph, invokedGraphs = [] }) =>
+    [subgraph, ...invokedGraphs].some((each) => each && sameSpan(each.span, inner.span)),
+  );
+}
+
 function droppedWrites(wiring: Wiring): Report[] {
   const { graph, channels } = wiring;
   const all = ownWrites(wiring);
@@ -84,7 +92,7 @@ function droppedWrites(wiring: Wiring): Report[] {
     .filter(({ node, write }) => !steersOwnRouter(wiring, node, write.key.text))
     .map(({ node, write, siblings }) => {
       const key = write.key.text;
-      const reader = behavioursOf(graph).find((task) => readsKey(task, key));
+      const reader = behavioursOf(graph).find((task) => readsKey(task, key)) ?? readByCaller(graph, key);
       const alike = all.filter((other) => other.write.key.text === key).map((other) => other.write);
       const taken = siblings.filter(({ via }) => via === "own").map(({ key }) => key.text);
       const open = graph.channels.filter(
@@ -98,11 +106,17 @@ function droppedWrites(wiring: Wiring): Report[] {
     );
     return another ? "other" : type;
   };
-  const leftovers = dropped.filter(
-    ({ key }) => !dropped.some((each) => each.key === key && (each.reader ?? each.near)),
+  const wanted = new Set(dropped.flatMap(({ key, reader, near }) => ((reader ?? near) ? key : [])));
+  const missed = new Set(
+    dropped.flatMap(({ node, key }) => {
+      const station = wiring.stations.get(node)!;
+      const isOnlyEffect = storesNothing(station, (name) => isUndeclared(name, wiring));
+      return wanted.has(key) || isOnlyEffect || mayBeAwaited(wiring, station, key) ? key : [];
+    }),
   );
+  const leftovers = dropped.filter(({ key }) => !wanted.has(key));
   return dropped.map(({ node, key, write, reader, near, advice, fixes }) => {
-    const together = leftoversWith(key, leftovers);
+    const together = leftoversWith(key, leftovers.filter((each) => missed.has(each.key) === missed.has(key)));
     // Respelling must not replace a value that another node stores.
     const isOccupied =
       near !== undefined &&
@@ -118,6 +132,11 @@ function droppedWrites(wiring: Wiring): Report[] {
     return {
       message: `${named(node)} writes ${named(key)}, which no schema declares, so LangGraph drops it silently. ${advice ?? "Declare the key, or remove the write."}${rest}`,
       span: write.key.span,
+      severity: missed.has(key) ? undefined : "hint",
+      severityAmong: (graphs) =>
+        graphs.some((parent) => isNestedIn(parent, graph) && together.some((each) => wiringOf(parent).channels.has(each)))
+          ? "warning"
+          : undefined,
       about: key,
       cause: {
         id: `undeclared ${spanId(after?.declaration ?? graph.span)} ${together[0]}`,

@@ -5,6 +5,7 @@ import { isCertain } from "../../interpreter/operations/collections";
 import type { Config, GraphCall } from "../../model/running";
 import { spanOf } from "../../model/span";
 import { mayBeCalledByNode, startsInHelper } from "./call-stack";
+import { readsAfterCall } from "./caller-reads";
 import { unsavableIn } from "./unsavable";
 import { Command, isMessage } from "./values";
 
@@ -61,6 +62,7 @@ export function describeCall({ m, site, named, name }: Call, parts: CallParts, c
       span: spanOf(key),
       unsavable: unsavableIn(m, value),
     })),
+    laterReads: action === "update" ? [] : readsAfterCall(m, site),
     resumes: input instanceof Command && input.fields.resume !== undefined,
     continues: input !== undefined && isNullish(input),
     inputKeys: keysWhere(() => true),

@@ -35,11 +35,20 @@ export function runCallers(m: Machine, uncalled: UncalledFunctions, builders: Bu
   uncalled.runUntil(mayCall, () => false);
 }
 
+function dropsKeys({ complete, channels, nodes }: Graph): boolean {
+  const declared = new Set(channels.map(({ name }) => name.text));
+  const writes = nodes.flatMap(({ outcomes }) => outcomes).flatMap(({ writes, command }) => (command?.parent ? [] : writes));
+  return complete.channels && writes.some(({ key, via }) => via === "own" && !declared.has(key.text));
+}
+
 /**
  * Matches the text of another file whose calls may not suit the graph. Reading such a file costs as much as the graph
  * itself, so there is no pattern for a graph that any call suits.
  */
-export function riskyCalls({ compilations, nodes, routers, language }: Graph): RegExp | undefined {
+export function riskyCalls(graph: Graph): RegExp | undefined {
+  const { compilations, nodes, routers, language } = graph;
+  // A caller may read a key that is dropped.
+  if (dropsKeys(graph)) return INVOKES;
   const tasks = [...nodes, ...routers];
   if (compilations.some(({ saver }) => saver) || tasks.some(({ contextReads }) => contextReads?.length)) return INVOKES;
   return language === "python" && tasks.some(({ isAsync }) => isAsync) ? /\.(invoke|stream)\(/ : undefined;

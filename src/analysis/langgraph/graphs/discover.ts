@@ -250,7 +250,7 @@ function withCalls(
     const pattern = imported.includes(site) ? undefined : riskyCalls(graph);
     return pattern ? { site, pattern } : [];
   });
-  if (risks.length > 0 && !isServed(m))
+  if (risks.length > 0)
     runImporters(
       m,
       uncalled,

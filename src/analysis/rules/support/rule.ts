@@ -39,6 +39,8 @@ export interface Report {
   unless?: (graphs: readonly Graph[]) => boolean;
   /** Given the same graphs, returns another message if the usual advice would break one of them. */
   ifShared?: (graphs: readonly Graph[]) => string | undefined;
+  /** Given the same graphs, returns another severity if one of them makes the fault matter more. */
+  severityAmong?: (graphs: readonly Graph[]) => Severity | undefined;
 }
 
 export interface Rule<Id extends string> {
