@@ -91,7 +91,11 @@ export interface GraphCall {
     owner?: string;
     /** The thread's id comes from outside the function. */
     isThreadGiven: boolean;
-    /** The function handles requests, or is called in a loop. */
+    /** The thread's id is the same constant in every call. */
+    isThreadFixed: boolean;
+    /** The code is a Streamlit script, whose top level runs again for each message. */
+    isRerun: boolean;
+    /** The function handles requests, is called in a loop, or is part of such a script. */
     isRepeated: boolean;
     /** No function is around both the saver and the call. */
     isAtTopLevel: boolean;

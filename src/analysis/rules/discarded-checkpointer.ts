@@ -15,13 +15,22 @@ export const discardedCheckpointer = defineRule({
       if (!saver || saver.isShared || usedAsSubgraph || !first?.shortLivedSaver || first.place !== "outside") return [];
       const resumes = first.resumes;
       if (!resumes && !forgetsThread(graph, compilation)) return [];
-      const { owner } = first.shortLivedSaver;
+      const { owner, isRerun, isThreadGiven } = first.shortLivedSaver;
       const effect = resumes ? "the resume finds no paused run and is lost" : "the thread starts empty every time";
+      const maker = isRerun ? "Each run of the Streamlit script" : owner ? `Each call of ${named(owner)}` : "Each turn";
+      const where = isRerun
+        ? "in a function with `@st.cache_resource`"
+        : `outside the ${owner ? "function" : "code that repeats"}`;
+      // With one saver and one thread, all users would share a conversation.
+      const needsThreads = !resumes && (!isThreadGiven || (isRerun && first.shortLivedSaver.isThreadFixed));
       return {
-        message: `${owner ? `Each call of ${named(owner)}` : "Each turn"} makes a new ${named(saver.className)}, and nothing keeps it, so ${effect}. Make the saver once, outside the ${owner ? "function" : "code that repeats"}.`,
+        message: `${maker} makes a new ${named(saver.className)}, and nothing keeps it, so ${effect}. Make the saver once, ${where}${needsThreads ? ", and give each conversation its own thread id" : ""}.`,
         span: saver.span,
         related: [{ span: (invocations[0] ?? first).span, message: "The graph is run here." }],
-        fixes: [{ title: "Make the saver once", intents: [{ kind: "share-saver", call: saver.span }] }],
+        fixes:
+          isRerun || needsThreads
+            ? []
+            : [{ title: "Make the saver once", intents: [{ kind: "share-saver", call: saver.span }] }],
       };
     }),
 });
@@ -29,13 +38,14 @@ export const discardedCheckpointer = defineRule({
 /** Whether the saver serves one run, of a thread that later calls are meant to continue. */
 function forgetsThread({ channels, compilations }: Graph, { calls, invocations }: Compilation): boolean {
   const [run] = invocations;
-  if (!run?.shortLivedSaver?.isThreadGiven || run.isInLoop) return false;
+  if (!run?.shortLivedSaver || run.isInLoop) return false;
+  const { isThreadGiven, isThreadFixed, isAtTopLevel, isRepeated } = run.shortLivedSaver;
   // A script may make a new graph for each of its examples on purpose, but hardly for each turn of a chat.
   const isChat = channels.some(({ name, type }) => type === "messages" && run.singleMessageKeys?.includes(name.text));
-  if (run.shortLivedSaver.isAtTopLevel && !(isChat && run.shortLivedSaver.isRepeated)) return false;
+  if ((isAtTopLevel || !isThreadGiven) && !(isChat && isRepeated && (isThreadGiven || isThreadFixed))) return false;
   // A function that runs the graph again, or sets its state first, has a use for a saver of its own.
   if (calls.some((call) => call !== run && call.action !== "read")) return false;
   const isRepeat = (call: GraphCall) =>
     call !== run && call.thread !== undefined && call.thread === run.thread && sameSpan(call.span, run.span);
-  return run.shortLivedSaver.isRepeated || compilations.some(({ invocations }) => invocations.some(isRepeat));
+  return isRepeated || compilations.some(({ invocations }) => invocations.some(isRepeat));
 }

@@ -116,7 +116,10 @@ function droppedWrites(wiring: Wiring): Report[] {
   );
   const leftovers = dropped.filter(({ key }) => !wanted.has(key));
   return dropped.map(({ node, key, write, reader, near, advice, fixes }) => {
-    const together = leftoversWith(key, leftovers.filter((each) => missed.has(each.key) === missed.has(key)));
+    const together = leftoversWith(
+      key,
+      leftovers.filter((each) => missed.has(each.key) === missed.has(key)),
+    );
     // Respelling must not replace a value that another node stores.
     const isOccupied =
       near !== undefined &&
@@ -134,7 +137,9 @@ function droppedWrites(wiring: Wiring): Report[] {
       span: write.key.span,
       severity: missed.has(key) ? undefined : "hint",
       severityAmong: (graphs) =>
-        graphs.some((parent) => isNestedIn(parent, graph) && together.some((each) => wiringOf(parent).channels.has(each)))
+        graphs.some(
+          (parent) => isNestedIn(parent, graph) && together.some((each) => wiringOf(parent).channels.has(each)),
+        )
           ? "warning"
           : undefined,
       about: key,

@@ -11,6 +11,22 @@ const PYTHON = `
 
 testRule("discarded-checkpointer", {
   javascript: afterPrelude(JAVASCRIPT, {
+    "a class field": `
+      class Chat {
+        graph = builder.compile({ checkpointer: «new MemorySaver()» });
+      }
+      app.post("/chat", (req) => new Chat().graph.invoke({}, { configurable: { thread_id: req.body.id } }));`,
+    "a field of an object that is made once, or that stores itself": `
+      class Chat {
+        graph = builder.compile({ checkpointer: new MemorySaver() });
+      }
+      class Session {
+        graph = builder.compile({ checkpointer: new MemorySaver() });
+        constructor(id) { sessions[id] = this; }
+      }
+      let chat;
+      app.post("/a", (req) => (chat ??= new Chat()).graph.invoke({}, { configurable: { thread_id: req.body.id } }));
+      app.post("/b", (req) => new Session(req.body.id).graph.invoke({}, { configurable: { thread_id: req.body.id } }));`,
     "a request handler": `
       app.post("/chat", async (req, res) => {
         const graph = builder.compile({ checkpointer: «new MemorySaver()» });
@@ -145,6 +161,33 @@ testRule("discarded-checkpointer", {
       def chat(body):
           suffix = uuid.uuid4().hex
           return builder.compile(checkpointer=InMemorySaver()).invoke({}, on(f"{body.user}-{suffix}"))["messages"]`,
+    "a chat on a thread that is written into the handler": `
+      @app.post("/chat")
+      def chat(text: str):
+          return builder.compile(checkpointer=«InMemorySaver()»).invoke({"messages": [text]}, on("1"))`,
+    "such a thread, where the caller sends the whole history": `
+      @app.post("/chat")
+      def chat(history: list):
+          return builder.compile(checkpointer=InMemorySaver()).invoke({"messages": history}, on("1"))`,
+    "a Streamlit script": `
+      import streamlit as st
+      graph = builder.compile(checkpointer=«InMemorySaver()»)
+      if text := st.chat_input():
+          graph.invoke({"messages": [text]}, on(st.session_state.thread))`,
+    "a Streamlit script that keeps the graph in its session": `
+      import streamlit as st
+      graph = builder.compile(checkpointer=InMemorySaver())
+      if "graph" not in st.session_state:
+          st.session_state.graph = graph
+      if text := st.chat_input():
+          graph.invoke({"messages": [text]}, on("1"))`,
+    "a Streamlit script that caches the graph": `
+      import streamlit as st
+      @st.cache_resource
+      def load():
+          return builder.compile(checkpointer=InMemorySaver())
+      if text := st.chat_input():
+          load().invoke({"messages": [text]}, on("1"))`,
     "a new graph for each example": `
       for text in ["a", "b"]:
           builder.compile(checkpointer=InMemorySaver()).invoke({"messages": [text]}, on("1"))`,

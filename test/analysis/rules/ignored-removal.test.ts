@@ -22,6 +22,12 @@ testRule("ignored-removal", {
     "no new message": `after((state) => { log(state.messages); return { messages: [] }; });`,
   }),
   python: afterPrelude(PYTHON, {
+    "a slice that a removal is put into": `
+      def trim(state):
+          kept = state["messages"][-4:]
+          kept.insert(0, RemoveMessage(id="__remove_all__"))
+          return {"messages": kept}
+      StateGraph(MessagesState).add_node(trim).add_edge(START, "trim").compile()`,
     "a comprehension": `after(lambda state: {"messages": «[each for each in state["messages"] if each.type != "tool"]»})`,
     trim_messages: `
       from langchain_core.messages import trim_messages

@@ -1,4 +1,5 @@
-import { testRule } from "./support/check";
+import { expect, test } from "vitest";
+import { check, testRule, withImports } from "./support/check";
 
 const STATE = `const State = Annotation.Root({ text: Annotation<string> });
 const Wider = Annotation.Root({ ...State.spec, draft: Annotation<string> });`;
@@ -37,8 +38,23 @@ testRule("unknown-key", {
         .addConditionalEdges(START, (s) => [new Send("a", { ...s, «txt»: "" }), new Send("b", { txt: "" })]).compile();`,
     "an update for the parent": `
       ${STATE}
-      const up = () => new Command({ graph: Command.PARENT, update: { draft: "", «other»: "" } });
+      const up = () => new Command({ graph: Command.PARENT, update: { draft: "", «hint|other»: "" } });
       new StateGraph(Wider).addNode("a", new StateGraph(State).addNode("up", up).addEdge(START, "up").compile()).addEdge(START, "a").compile();`,
+    "a key that nothing can miss": `
+      ${STATE}
+      export const graph = new StateGraph(State).addNode("a", () => ({ text: "", «hint|elapsed»: 1 })).addEdge(START, "a").compile();`,
+    "a key that the caller takes from the result or from a stream": `
+      ${STATE}
+      const graph = new StateGraph(State).addNode("a", () => ({ text: "", «elapsed»: 1, «model»: "", «hint|answer»: "" })).addEdge(START, "a").compile();
+      const { text, elapsed } = await graph.invoke({});
+      for await (const chunk of await graph.stream({})) show(chunk.a.text, chunk.a.model);`,
+    "a key that looks like the output, where no caller is seen": `
+      ${STATE}
+      export const graph = new StateGraph(State).addNode("a", () => ({ text: "", «finalAnswer»: "" })).addEdge(START, "a").compile();`,
+    "a key that only the parent declares": `
+      ${STATE}
+      const sub = new StateGraph(State).addNode("inner", () => ({ text: "", «mood»: "" })).addEdge(START, "inner").compile();
+      new StateGraph(Annotation.Root({ ...State.spec, mood: Annotation<string> })).addNode("a", sub).addEdge(START, "a").compile();`,
     "keys of an input that are read or misspelt": `
       new StateGraph(Annotation.Root({ topic: Annotation<string> })).addNode("a", (s) => log(s.depth)).addEdge(START, "a")
         .compile().invoke({ «topics»: "a", «depth»: 1, unused: 2 });`,
@@ -59,6 +75,16 @@ testRule("unknown-key", {
       class State(MessagesState):
           remaining_steps: RemainingSteps
       StateGraph(State).add_node("a", lambda s: {"remaining_steps": s["remaining_steps"] - 1}).add_edge(START, "a").compile()`,
+    "a result that one method stores and another reads": `
+      ${PY_STATE}
+      class Bot:
+          def __init__(self):
+              node = lambda s: {"text": "", «"steps"»: [], «hint|"status"»: ""}
+              self.graph = StateGraph(State).add_node("a", node).add_edge(START, "a").compile()
+          def ask(self, text):
+              self.last = self.graph.invoke({"text": text})
+          def steps(self, reply):
+              return self.last.get("steps"), reply["status"]`,
     "a plain dict as the state": `
       StateGraph(dict).add_node("a", lambda s: {"draft": ""}).add_edge(START, "a").compile()`,
     "an input key that the input schema lacks": `
@@ -70,4 +96,18 @@ testRule("unknown-key", {
       b = StateGraph(All, input_schema=In).add_node("a", lambda s: {"draft": f"{s.get('depth')}{s.get('draft')}"})
       b.add_edge(START, "a").compile().invoke({"topic": "a", «"depth"»: 1, "draft": ""})`,
   },
+});
+
+test("a caller in another file of a served project reads the key", async () => {
+  const findings = await check({
+    "langgraph.json": "{}",
+    "graph.ts": withImports(
+      "javascript",
+      `${STATE} export const graph = new StateGraph(State).addNode("a", () => ({ text: "", mood: "" })).addEdge(START, "a").compile();`,
+    ),
+    "app.ts": `import { graph } from "./graph"; export const POST = async () => (await graph.invoke({})).mood;`,
+  });
+  expect(findings).toMatchObject([
+    { rule: "unknown-key", severity: "warning", related: [{ span: { file: "/project/app.ts" } }] },
+  ]);
 });

@@ -1,7 +1,8 @@
 // Defines classes and constructs their instances.
 import type { Span } from "../../model/graph";
+import { memo } from "../../model/weak-memo";
 import type { ClassExpression, Parameter } from "../../syntax/syntax";
-import { Activity, type Machine } from "../core/machine";
+import { Activity, type Frame, type Machine } from "../core/machine";
 import type { Scope } from "../core/scope";
 import { type Call, type ClassValue, constant, Native, type ObjectValue, UNDEFINED, type Value } from "../core/values";
 import { callFromUnknownCode } from "../operations/arguments";
@@ -24,12 +25,16 @@ export function defineClass(m: Machine, syntax: ClassExpression, outer: Scope): 
   return m.frontEnd.defineClass?.(m, value) ?? value;
 }
 
+/** The classes that a call of a function has instantiated. Their fields are evaluated in that call's own frame. */
+export const constructionsIn = memo<Frame, [], { type: ClassValue; span: Span }[]>(() => []);
+
 export function instantiate(value: ClassValue, call: Call): ObjectValue {
   const { m, span } = call;
   const provided = m.frontEnd.instantiate?.(value, call);
   if (provided) return (m.instances.set(value, provided), provided);
   const instance = m.object(span);
   instance.class = value;
+  constructionsIn(m.activity.frame).push({ type: value, span });
   instance.mayBeSubclass = call.hasUnknownCaller;
   m.instances.set(value, instance);
   for (const { syntax, scope: outer } of lineage(value).reverse()) {

@@ -1,6 +1,7 @@
 // Changes to a list or an object in place. A change that reaches the state is recorded as a mutation.
 import type { Span } from "../../model/graph";
 import { spanOf } from "../../model/span";
+import { memo } from "../../model/weak-memo";
 import { contradicts, factsNotImplied, factsSince, type Path } from "../core/conditions";
 import type { Machine } from "../core/machine";
 import { ABSENT, type Item, type Leaf, type ObjectValue, type Opaque, type Rest, type Value } from "../core/values";
@@ -15,15 +16,20 @@ const MAX_UNKNOWN_PARTS = 12;
 /** Methods that change a collection, but that clients and stores have too. */
 const COMMON_METHOD = /^(add|set|delete|remove|update|insert|clear)$/;
 
+/** What has been put into a copy of a part of the state. A change that is not followed counts as the copy itself. */
+export const addedToCopy = memo<Opaque, [], Value[]>(() => []);
+
 /** Records a change inside `target`, as a mutation if `target` is part of the state. */
 export function recordChangeInside(m: Machine, target: Opaque, span: Span, added: Value[] = [], method = ""): void {
   const { place } = target;
+  const addsNothing = /^(sort|reverse|pop|shift|splice)$/.test(method);
+  if (place?.depth === "copy" && !addsNothing) addedToCopy(target).push(...(added.length > 0 ? added : [target]));
   if (place && place.depth !== "copy" && !target.detached)
     m.activity.mutations.push({
       key: place.key,
       span: spanOf(span),
       kind: place.depth === "value" && COMMON_METHOD.test(method) ? "method" : "nested",
-      addsNothing: /^(sort|reverse|pop|shift|splice)$/.test(method) || undefined,
+      addsNothing: addsNothing || undefined,
     });
   // Earlier tests of the value may now have another answer, so the value gets a new identity.
   else if (!target.library) Object.assign(target, m.freshTest(), { keys: keysOf(m, [target, ...added]), pure: false });

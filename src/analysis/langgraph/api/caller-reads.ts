@@ -5,30 +5,39 @@ import type { Name, Span } from "../../model/graph";
 import { contains, spanOf } from "../../model/span";
 import { memo } from "../../model/weak-memo";
 import { walk } from "../../syntax/changes";
-import type { Expression, Statement } from "../../syntax/syntax";
+import { describe, type Expression, type Statement } from "../../syntax/syntax";
 import { stackOf } from "./call-stack";
 
-/** The names of the members that a statement reads, apart from methods. */
-const membersReadIn = memo((statement: Statement): Name[] => {
-  const keys: Expression[] = [];
+interface Members {
+  /** The members that are read, apart from methods, each with the dotted name of its object. */
+  reads: (Name & { owner?: string })[];
+  /** The properties of `self` or `this` that are assigned. */
+  stored: string[];
+}
+
+const membersIn = memo((statement: Statement): Members => {
+  const members: Members = { reads: [], stored: [] };
   const notRead = new Set<unknown>();
+  const read = (key: Expression, object?: Expression): void => {
+    if (key.kind === "constant" && typeof key.value === "string")
+      members.reads.push({ text: key.value, span: spanOf(key), owner: object && describe(object) });
+  };
   walk(statement, (node) => {
-    if (node.kind === "assign") notRead.add(node.target);
-    else if (node.kind === "member" && !notRead.has(node)) keys.push(node.key);
-    else if (node.kind === "object-pattern") keys.push(...node.entries.map(({ key }) => key));
-    else if (node.kind === "binary" && node.operator === "in") keys.push(node.left);
+    if (node.kind === "assign") {
+      notRead.add(node.target);
+      const target = node.target.kind === "member" ? describe(node.target) : "";
+      if (/^(self|this)\./.test(target)) members.stored.push(target);
+    } else if (node.kind === "member" && !notRead.has(node)) read(node.key, node.object);
+    else if (node.kind === "object-pattern") for (const { key } of node.entries) read(key);
+    else if (node.kind === "binary" && node.operator === "in") read(node.left, node.right);
     else if (node.kind === "call" && node.callee.kind === "member") {
-      const { key } = node.callee;
       const [first] = node.args;
       notRead.add(node.callee);
-      if (key.kind === "constant" && /^(get|pop)$/.test(String(key.value)) && first?.kind === "constant")
-        keys.push(first);
+      if (first?.kind === "constant" && /\.(get|pop)$/.test(describe(node.callee))) read(first, node.callee.object);
     }
     return true;
   });
-  return keys.flatMap((key) =>
-    key.kind === "constant" && typeof key.value === "string" ? { text: key.value, span: spanOf(key) } : [],
-  );
+  return members;
 });
 
 function definesCode(statement: Statement): boolean {
@@ -37,17 +46,25 @@ function definesCode(statement: Statement): boolean {
   return value?.kind === "function" || value?.kind === "class";
 }
 
-/** The members that are read from the statement of the call at `site` onwards, in its function and in that one's callers. */
+/**
+ * The members that are read from the statement of the call at `site` onwards, in its function and in that one's
+ * callers. A method may also store the result in its object, for other methods to read.
+ */
 export function readsAfterCall(m: Machine, site: Span): Name[] {
   const stack = stackOf(m.activity.frame);
-  return stack.flatMap((frame, index) => {
+  const reads = stack.flatMap((frame, index) => {
     const call = index === 0 ? site : stack[index - 1]!.call?.span;
-    const body = frame.function?.body ?? (call && m.modules.get(call.file)?.syntax.body);
-    const start = call && body ? body.findIndex((statement) => contains(statement, call)) : -1;
-    if (start < 0) return [];
-    return body!
-      .slice(start)
-      .filter((statement) => !definesCode(statement))
-      .flatMap(membersReadIn);
+    if (!call) return [];
+    const module = m.modules.get(call.file)?.syntax.body ?? [];
+    const body = frame.function?.body ?? module;
+    const start = body.findIndex((statement) => contains(statement, call));
+    const later = (start < 0 ? [] : body.slice(start)).filter((statement) => !definesCode(statement)).map(membersIn);
+    const stored = later.flatMap(({ stored }) => stored);
+    const around = stored.length > 0 ? module.filter((statement) => contains(statement, call)) : [];
+    return [
+      ...later.flatMap(({ reads }) => reads),
+      ...around.flatMap((statement) => membersIn(statement).reads.filter(({ owner = "" }) => stored.includes(owner))),
+    ];
   });
+  return reads.map(({ text, span }) => ({ text, span }));
 }

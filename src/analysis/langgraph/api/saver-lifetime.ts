@@ -1,10 +1,12 @@
 // Finds an in-memory saver that is made in a function and is gone when the function returns.
 import type { Frame, Machine } from "../../interpreter/core/machine";
-import { type Leaf, leavesOf, type Value } from "../../interpreter/core/values";
+import { type ClassValue, type Leaf, leavesOf, type Value } from "../../interpreter/core/values";
+import { constructionsIn } from "../../interpreter/execution/classes";
+import { lineage } from "../../interpreter/operations/class-members";
 import type { Span } from "../../model/graph";
 import type { GraphCall } from "../../model/running";
 import { contains, sameSpan } from "../../model/span";
-import { namesIn, walk } from "../../syntax/changes";
+import { importsOf, namesIn, walk } from "../../syntax/changes";
 import { namesCache } from "../../syntax/conventions";
 import {
   type CallExpression,
@@ -30,12 +32,14 @@ class Holders {
   isStored = false;
   isReturned = false;
 
-  /** `site` is the expression that makes the saver, or calls the function that does. */
+  /** `site` is the expression that makes the saver, or calls the function that does. `held` hold it from the start. */
   constructor(
     m: Machine,
-    syntax: FunctionExpression,
+    syntax: Pick<FunctionExpression, "name" | "parameters" | "receiver" | "body">,
     private readonly site: Span,
+    ...held: string[]
   ) {
+    for (const name of held) this.names.add(name);
     const parameters = syntax.parameters.flatMap(({ target }) => namesIn(target));
     const self = syntax.receiver === "first" ? parameters[0] : "this";
     const newObject = syntax.name === m.frontEnd.constructorName ? self : undefined;
@@ -148,6 +152,30 @@ function enclosureOf(site: Span, body: Statement[]): "loop" | "branch" | undefin
   return enclosure;
 }
 
+/** If `site` is in a class's field, the call in `frame` that constructs the object, unless the constructor stores it. */
+function throughField(m: Machine, frame: Frame | undefined, site: Span | undefined): Span | undefined {
+  if (!frame || !site) return site;
+  const membersOf = (type: ClassValue) => lineage(type).flatMap(({ syntax }) => syntax.members);
+  const isOwnCode = frame.function && contains(frame.function, site);
+  const made = constructionsIn(frame).findLast(({ type }) =>
+    membersOf(type).some((member) => member.role === "field" && contains(member, site)),
+  );
+  if (!made || isOwnCode || contains(site, made.span)) return site;
+  const stores = membersOf(made.type).some(
+    ({ name, value }) =>
+      name.name === m.frontEnd.constructorName &&
+      value?.kind === "function" &&
+      new Holders(m, { ...value, name: name.name }, site, "this").isStored,
+  );
+  return stores ? undefined : made.span;
+}
+
+/** Streamlit runs its script from the top for each message. The modules that the script imports run only once. */
+function isStreamlitScript(m: Machine, site: Span | undefined): boolean {
+  const syntax = site && m.modules.get(site.file)?.syntax;
+  return syntax !== undefined && importsOf(syntax).includes("streamlit") && syntax.text.includes("chat_input(");
+}
+
 /** For a call of a graph that runs now. `thread` is the id in its config. */
 export function shortLivedSaver(
   m: Machine,
@@ -160,12 +188,19 @@ export function shortLivedSaver(
   const depth = making.findIndex((frame) => running.includes(frame));
   const owner = making[depth];
   if (!owner) return undefined;
-  const siteIn = (index: number) => (index === 0 ? saver.facts.span : making[index - 1]?.call?.span);
+  const siteIn = (index: number) =>
+    throughField(m, making[index], index === 0 ? saver.facts.span : making[index - 1]?.call?.span);
   const ownSite = siteIn(depth);
   const body = owner.function?.body ?? (ownSite && m.modules.get(ownSite.file)?.syntax.body);
   const enclosure = ownSite && body && enclosureOf(ownSite, body);
-  // At the top level a saver lasts as long as the program, unless a factory or a loop makes one for each turn.
-  if (!owner.function && (enclosure === "branch" || (depth === 0 && enclosure !== "loop"))) return undefined;
+  const top = making.findIndex((frame) => !frame.function);
+  const isRerun = m.activity.kind !== "call" && top >= depth && isStreamlitScript(m, siteIn(top));
+  if (!owner.function && isRerun) {
+    if (!body || !ownSite || new Holders(m, { parameters: [], body }, ownSite).isStored) return undefined;
+  } else if (!owner.function && (enclosure === "branch" || (depth === 0 && enclosure !== "loop"))) {
+    // At the top level a saver lasts as long as the program, unless a factory or a loop makes one for each turn.
+    return undefined;
+  }
 
   const outlives = ({ function: syntax }: Frame, index: number): boolean => {
     const site = siteIn(index);
@@ -185,8 +220,13 @@ export function shortLivedSaver(
   const isInLoop = saver.creation.loops > 0 && enclosure !== "branch" && ids.every(({ kind }) => kind === "constant");
   return {
     owner: (owner.function ?? making[depth - 1]?.function)?.name,
-    isThreadGiven: ids.some((id) => isGiven(m, id, functions)),
+    isThreadGiven: ids.some(
+      (id) =>
+        isGiven(m, id, functions) || (isRerun && id.kind === "opaque" && /\bsession_state\b/.test(m.textOf(id.span))),
+    ),
+    isThreadFixed: ids.length > 0 && ids.every((id) => id.kind === "constant" && Boolean(id.value)),
+    isRerun,
     isAtTopLevel: !owner.function,
-    isRepeated: handler !== undefined || isInLoop,
+    isRepeated: handler !== undefined || isInLoop || isRerun,
   };
 }

@@ -24,6 +24,7 @@ import {
 } from "../../interpreter/core/values";
 import { alternatives, replaceLeaves } from "../../interpreter/operations/choices";
 import { isCertain, itemsOf } from "../../interpreter/operations/collections";
+import { addedToCopy } from "../../interpreter/operations/in-place";
 import { keysOf } from "../../interpreter/operations/taint";
 import type { Span, Unknown, ValueType, Write } from "../../model/graph";
 import { contains, spanOf } from "../../model/span";
@@ -107,13 +108,15 @@ function originOf(m: Machine, value: Leaf, key: string): WriteOrigin {
 /** Whether the value holds some of the key's old items as they are, and nothing else but new messages. */
 function isSelection(value: Leaf, key: string): boolean {
   const isOld = (part: Value | undefined) => part?.kind === "opaque" && part.place?.key === key && !part.detached;
+  const isNew = (part: Value) => isMessage(part) && !(part instanceof Message && part.id);
+  const isChanged = (part: Value) => part.kind === "opaque" && !addedToCopy(part).every(isNew);
+  if (isChanged(value)) return false;
   if (value.kind === "opaque") {
     const isTrimmed = value.library && namesMessageSelection(value.madeBy ?? "") && value.keys.join() === key;
     return Boolean(isTrimmed || (value.isSelection && isOld(value)));
   }
-  const isNew = (part: Value) => isMessage(part) && !(part instanceof Message && part.id);
   const old = value.kind === "list" ? value.items.filter((item) => !isNew(item.value)) : [];
-  if (!old.every((item) => isOld(item.value))) return false;
+  if (!old.every((item) => isOld(item.value) && !isChanged(item.value))) return false;
   const isWhole = ({ value, spread, each, when }: Item) =>
     spread ? value.kind === "opaque" && !value.isSelection : each !== undefined && when.length <= 1;
   // A slice of one item is held as an item that may be absent. One alone may only pass the last message on.

@@ -37,7 +37,9 @@ export function runCallers(m: Machine, uncalled: UncalledFunctions, builders: Bu
 
 function dropsKeys({ complete, channels, nodes }: Graph): boolean {
   const declared = new Set(channels.map(({ name }) => name.text));
-  const writes = nodes.flatMap(({ outcomes }) => outcomes).flatMap(({ writes, command }) => (command?.parent ? [] : writes));
+  const writes = nodes
+    .flatMap(({ outcomes }) => outcomes)
+    .flatMap(({ writes, command }) => (command?.parent ? [] : writes));
   return complete.channels && writes.some(({ key, via }) => via === "own" && !declared.has(key.text));
 }
 

@@ -42,7 +42,8 @@ function mayEndRun(station: Station): boolean {
 export function mayBeAwaited({ graph, channels, stations }: Wiring, station: Station, key: string): boolean {
   const runs = graph.compilations.flatMap(({ calls }) => calls).filter(({ action }) => action === "run");
   // A caller that picks other keys from the result shows what it wants.
-  if (runs.length > 0 && runs.every(({ laterReads }) => laterReads.some(({ text }) => channels.has(text)))) return false;
+  if (runs.length > 0 && runs.every(({ laterReads }) => laterReads.some(({ text }) => channels.has(text))))
+    return false;
   const feedsLastNode = station.edges.some(({ to }) => stations.has(to.text) && mayEndRun(stations.get(to.text)!));
   return looksLikeOutput(key) && (mayEndRun(station) || feedsLastNode || /^final/i.test(key));
 }
