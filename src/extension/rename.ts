@@ -8,7 +8,8 @@ export const provideRenameEdits: Middleware["provideRenameEdits"] = async (docum
     return await next(document, position, name, token);
   } catch (error) {
     if (!(error instanceof ResponseError) || error.code !== LSPErrorCodes.RequestFailed) throw error;
-    void vscode.window.showErrorMessage(plainText(`Nothing was renamed. ${error.message}`));
+    // Without a button, a notification shows only its first line.
+    void vscode.window.showErrorMessage(plainText(`Nothing was renamed. ${error.message}`), "Close");
     return new vscode.WorkspaceEdit();
   }
 };

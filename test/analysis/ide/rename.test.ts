@@ -89,6 +89,32 @@ describe("across files", () => {
 
   test("a key, beside another graph with the same names", () => expectRename(mapFiles(PROJECT, dedent)));
 
+  test("a key of a worker's schema, whose name is also that of a called graph's", () =>
+    expectRename(
+      mapFiles(
+        {
+          "inner.py": `
+        from typing import TypedDict
+        from langgraph.graph import START, StateGraph
+        class Job(TypedDict):
+            item: int
+        inner = StateGraph(Job).add_node("a", lambda state: {"item": 1}).add_edge(START, "a").compile()`,
+          "outer.py": `
+        from typing import TypedDict
+        from langgraph.graph import START, StateGraph
+        from inner import inner
+        class State(TypedDict):
+            «item»: int
+        class Job(TypedDict):
+            «item»: int
+        def work(job: Job):
+            return {"«item»": inner.invoke({"item": job["«item»"]})["item"]}
+        outer = StateGraph(State).add_node(work).add_edge(START, "work").compile()`,
+        },
+        dedent,
+      ),
+    ));
+
   test("with CRLF and a byte-order mark", () =>
     expectRename(
       mapFiles(PROJECT, (text) => dedent(text).replaceAll("\n", "\r\n")),

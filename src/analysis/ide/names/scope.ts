@@ -76,6 +76,15 @@ export class Group {
     return spans.some((span) => span.file === file && span.end === end);
   }
 
+  /** Whether one of the graphs is built or has a node in `file`, and has a schema of this name. */
+  hasSchemaIn(file: string, name: string): boolean {
+    return this.graphs.some(
+      (graph) =>
+        [graph, ...tasksOf(graph)].some(({ span }) => span.file === file) &&
+        schemaNamesOf(graph, this.project).includes(name),
+    );
+  }
+
   hasName(word: string): boolean {
     return this.graphs.some(({ name, exportedAs }) => name === word || exportedAs === word);
   }
@@ -163,6 +172,10 @@ export class Scope {
     const word = [...all].find((each) => this.ours.schemaNames.has(each) && !/^Messages(State|Annotation)$/.test(each));
     if (word === undefined) return NO;
     const isDefinedHere = new RegExp(`\\b(class|interface) ${word.replaceAll("$", "\\$")}\\b`).test(index.syntax.text);
+    const [isOurs, isRivals] = [this.ours, this.rivals].map(
+      (group) => isDefinedHere && group.hasSchemaIn(span.file, word),
+    );
+    if (isOurs !== isRivals) return isOurs ? SURE : NO;
     if (isDefinedHere && !this.ours.files.has(span.file)) return this.rivals.files.has(span.file) ? NO : MAYBE;
     return this.rivals.schemaNames.has(word) ? this.at(span) : SURE;
   }
