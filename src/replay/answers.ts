@@ -30,7 +30,8 @@ export function httpAnswer({ recording }: Side, call: Call, { request, response 
   // The providers' clients prefer this header, and a replay has no reason to wait before a retry.
   const noWait: [string, string][] = call.kind === "model" && status >= 400 ? [["retry-after-ms", "1"]] : [];
   const given = [...headers.filter(([name]) => name.toLowerCase() !== noWait[0]?.[0]), ...noWait];
-  const isRedacted = [text, ...headers.flat()].some((part) => part.includes(REDACTED));
+  const plain = body?.form === "base64" ? Buffer.from(text, "base64").toString("latin1") : text;
+  const isRedacted = [plain, ...headers.flat()].some((part) => part.includes(REDACTED));
   return { verdict: { action: "respond", status, headers: given, chunks }, isRedacted };
 }
 

@@ -23,3 +23,20 @@ export function mergeSpans(spans: Span[]): Span[] {
   }
   return merged;
 }
+
+/** `spans` are in order, and count within `pieces` joined. Each is marked in the piece where it starts. */
+export function redactPieces(pieces: string[], spans: Span[]): string[] {
+  let offset = 0;
+  let next = 0;
+  return pieces.map((piece) => {
+    const [from, to] = [offset, (offset += piece.length)];
+    let result = "";
+    let done = 0;
+    for (let span; (span = spans[next]) && span.start < to; next++) {
+      if (span.start >= from) result += piece.slice(done, span.start - from) + REDACTED;
+      done = span.end - from;
+      if (span.end > to) break;
+    }
+    return result + piece.slice(done);
+  });
+}

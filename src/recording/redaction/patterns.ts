@@ -44,6 +44,10 @@ const LINE_END = /\r|\n|\\[rn]|$/y;
 /** Only in a URL do these names mean a secret. */
 const QUERY_NAMES = /^(?:key|sig|(?:.*[_-])?signature)$/i;
 
+/** A field of a multipart form, also where the form is quoted in JSON. */
+const FORM_FIELD =
+  /form-data; name=\\{0,7}"([\w.-]{1,64})\\{0,7}"(\r\n|\\{1,8}r\\{1,8}n)(?:content-[^\r\n\\]{1,128}\2){0,3}\2([^\r\n]{1,16384}?)\2--/dgi;
+
 export function findByForm(text: string): Found[] {
   const found: Found[] = [];
   for (const { form, secrecy } of FORMS) {
@@ -51,6 +55,11 @@ export function findByForm(text: string): Found[] {
       const [start, end] = match.indices![1]!;
       if (isSecret(match[1]!, secrecy)) found.push({ start, end, secrecy });
     }
+  }
+  for (const match of matches(FORM_FIELD, text)) {
+    const [start, end] = match.indices![3]!;
+    const secrecy = secrecyOf(match[1]!);
+    if (secrecy && isSecret(match[3]!, secrecy)) found.push({ start, end, secrecy });
   }
   let covered = 0;
   for (const match of matches(ASSIGNMENT, text)) {

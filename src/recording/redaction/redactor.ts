@@ -1,10 +1,12 @@
 import type { Ref, ValueNode } from "../../runtime/protocol";
 import type { RecordedEvent } from "../model";
 import type { Recording } from "../recording";
-import { concealsSecret } from "./bodies";
+import { isSecretStore, redactBody } from "./bodies";
 import { REDACTED } from "./mark";
 import { Secrets } from "./secrets";
 import { ValueRedactor } from "./values";
+
+type Answer = Extract<RecordedEvent, { type: "response" | "result" }>;
 
 /** Fields whose strings tie events together or are the protocol's own words. Any other string may hold a secret. */
 const IDENTIFIERS = new Set(
@@ -85,8 +87,19 @@ export class Redactor {
   private redactEvent(event: RecordedEvent): unknown {
     // The name of a request is its URL, whose path may hold a token.
     if (event.type === "call") return this.redact({ ...event, name: this.secrets.redact(event.name) });
-    const isConcealed = "body" in event && event.body && concealsSecret(this.source.values, this.secrets, event.body);
-    return this.redact(isConcealed ? { ...event, body: { value: REDACTED } } : event);
+    if (this.isFromSecretStore(event)) return this.redact(this.withoutAnswer(event));
+    const body = "body" in event && event.body && redactBody(this.source.values, this.secrets, event.body);
+    return body ? { ...(this.redact({ ...event, body: undefined }) as object), body } : this.redact(event);
+  }
+
+  private isFromSecretStore(event: RecordedEvent): event is Answer {
+    const call = event.type === "response" || event.type === "result" ? this.source.calls[event.call] : undefined;
+    return call?.kind === "http" && isSecretStore(call.name);
+  }
+
+  private withoutAnswer(event: Answer): RecordedEvent {
+    this.secrets.hidden.add(`the answer of call ${event.call}`);
+    return event.type === "result" ? { ...event, output: REDACTED } : { ...event, body: { value: REDACTED } };
   }
 
   private redact(part: unknown, field = "", channel?: string): unknown {

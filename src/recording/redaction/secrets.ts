@@ -1,5 +1,5 @@
 import { KnownSecrets } from "./known-secrets";
-import { mergeSpans, REDACTED, type Span } from "./mark";
+import { mergeSpans, REDACTED, redactPieces, type Span } from "./mark";
 import { isPath, isPlaceholder, isSecretVariable, looksLikeCredential, secrecyOf, type Secrecy } from "./names";
 import { findByForm } from "./patterns";
 
@@ -40,6 +40,14 @@ export class Secrets {
     for (const { start, end } of spans)
       this.hidden.add(secretAt.get(end) ?? this.known.identify(text.slice(start, end)));
     return spans;
+  }
+
+  /** Takes out the known secrets that `pieces` spell when joined, as the chunks of a stream do. */
+  redactAcross(pieces: string[]): string[] {
+    const found = pieces.length > 1 ? this.known.find(pieces.join(""), false) : [];
+    if (found.length === 0) return pieces;
+    for (const { secret } of found) this.hidden.add(secret);
+    return redactPieces(pieces, mergeSpans(found));
   }
 
   redact(text: string): string {

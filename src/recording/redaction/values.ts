@@ -114,7 +114,7 @@ export class ValueRedactor {
     const base = "base" in node && node.base !== undefined ? this.copied.get(keyOf(node.base, context)) : undefined;
     switch (node.kind) {
       case "list":
-        return this.copyPairs(id, node, context) ?? { ...node, base, items: this.copyAll(context, node.items) };
+        return this.copyPairs(id, node, context) ?? { ...node, base, items: this.copyList(context, node.items) };
       case "set":
         return { ...node, base, items: this.copyAll(context, node.items) };
       case "object":
@@ -133,6 +133,12 @@ export class ValueRedactor {
       case "truncated":
         return node;
     }
+  }
+
+  /** A program may keep the chunks of a stream in a list, with a secret split over them. */
+  private copyList(context: Context, items: Ref[]): Ref[] {
+    const isPieces = !context && items.every((item) => typeof item === "string");
+    return this.copyAll(context, isPieces ? this.secrets.redactAcross(items) : items);
   }
 
   private copyAll(context: Context, items: Ref[]): Ref[] {
