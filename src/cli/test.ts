@@ -6,7 +6,7 @@ export function registerTest(program: Command): void {
     .command("test")
     .description("replay recordings offline, and fail where today's code runs differently")
     .argument("[paths...]", "recordings, or folders to look for them in", ["."])
-    .option("--update", "accept the differences, and write the new runs to the files")
+    .option("--update", "accept the differences; a changed prompt keeps its recorded answer")
     .option("--python <path>", "the Python interpreter")
     .addOption(new Option("--format <format>", "how to print").choices(["text", "junit"]).default("text"))
     .action(async (paths: string[], flags: TestFlags) => {

@@ -62,6 +62,8 @@ export interface ReplayMark {
   reason?: string;
   /** The `code` of the tool that gave the answer, where the tool has been edited since. */
   code?: string;
+  /** The answer was given to another request, and `superstep test --update` kept it for this one. */
+  stale?: boolean;
 }
 
 /** Tokens. */

@@ -5,7 +5,7 @@ import { RedactedCopy, Redactor } from "../recording/redaction";
 import { combine, Fingerprints, type Fingerprint } from "./fingerprints";
 import { Interrupts } from "./interrupts";
 import { isUndone, Places, type Level, type Place } from "./places";
-import { mismatchOf, requestOf, type Mismatch, type Question, type Request, type Side } from "./requests";
+import { formOf, mismatchOf, requestOf, type Mismatch, type Question, type Request, type Side } from "./requests";
 
 interface Described extends Question {
   request: Request;
@@ -19,6 +19,8 @@ export interface Change {
   mismatch?: Mismatch;
   recordings: [Recording, Recording];
   mask: (text: string) => string;
+  /** The recorded one, if the program could read its answer as the answer to the new request. */
+  fitting?: Question;
 }
 
 export class Matcher {
@@ -103,7 +105,17 @@ export class Matcher {
     // A prompt reads better as messages than in a provider's format.
     const inCall = call.kind === "http" ? undefined : between({ call: nearest.call }, { call });
     const mismatch = inCall ?? (nearest.exchange && asked.exchange && between(nearest, asked));
-    return { mismatch, recordings: [recorded.recording, current.recording], mask: current.prints.mask };
+    const isFitting = !mismatchOf(
+      [this.recorded.prints, this.current.prints],
+      [formOf(this.recorded, nearest), formOf(this.current, asked)],
+    );
+    const recordings: Change["recordings"] = [recorded.recording, current.recording];
+    return { mismatch, recordings, mask: current.prints.mask, fitting: isFitting ? nearest : undefined };
+  }
+
+  /** Notes that `recorded` has answered `call`, though their requests differ. */
+  takeChanged(recorded: Question, call: Call): void {
+    this.takenBy.set(recorded as Described, call).set(recorded.call, call);
   }
 
   /** A wide fan-out has one request a thousand times, so the rest are ranked only if none is in the very place. */

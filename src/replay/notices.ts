@@ -10,6 +10,8 @@ export interface Miss {
   details?: string[];
   /** The recorded call was cancelled, as this one may yet be. */
   wasCancelled?: boolean;
+  /** The recording has an answer in its place that `acceptsChanged` would give. */
+  isAcceptable?: boolean;
 }
 
 const KINDS = {
@@ -48,6 +50,10 @@ export function subjectOf({ kind, name, task }: Call): string {
 
 export function liveNotice(call: Call, { reason, details = [] }: Miss): string {
   return [`The ${subjectOf(call)} runs for real: ${reason}.`, ...details].join("\n");
+}
+
+export function keptNotice(call: Call, { reason, details = [] }: Miss): string {
+  return [`The ${subjectOf(call)} keeps its recorded answer, though ${reason}.`, ...details].join("\n");
 }
 
 export function stopNotice(call: Call, { reason, details = [] }: Miss): string {

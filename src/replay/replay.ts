@@ -1,7 +1,8 @@
 // Answers the probes' questions from a recording, for both languages.
 import { printable, type Call, type Connection, type Recording, type Task } from "../recording";
 import type { CallCommand, Json, ProbeEvent, Verdict } from "../runtime/protocol";
-import { liveNotice, missOf, NOT_REPLAYED, stopNotice, subjectOf, totalsOf, type Miss } from "./notices";
+import { keptNotice, liveNotice, missOf, NOT_REPLAYED, stopNotice, subjectOf, totalsOf, type Miss } from "./notices";
+import { callsOwnServer, isLocalRequest } from "./own-server";
 import { tasksAround } from "./places";
 import type { Question } from "./requests";
 import { LIVE, Source, type Decision, type SourceOptions } from "./source";
@@ -27,6 +28,11 @@ const CANCELLATION_MILLISECONDS = 5000;
 export class Replay {
   /** The notice with which the replay stopped the program. */
   stoppedBy?: string;
+  /** Whether `acceptsChanged` would have got past the call at which it stopped. */
+  isStopAcceptable = false;
+  /** One notice for each answer that `acceptsChanged` gave to a changed request. */
+  readonly keptAnswers: string[] = [];
+  private readonly callsOwnServer: boolean;
   private readonly sources: [Source, ...Source[]];
   /** For each call that was answered, the recorded one. */
   private readonly originals = new Map<Call, { source: Source; original: Call }>();
@@ -44,6 +50,7 @@ export class Replay {
   ) {
     const earlier = (options.earlier ?? []).map((each) => new Source(each, current, { ...options, overrides: [] }));
     this.sources = [new Source(source, current, options), ...earlier];
+    this.callsOwnServer = callsOwnServer(source);
   }
 
   /** What to tell the user before the program starts. */
@@ -131,6 +138,10 @@ export class Replay {
       const mark = { outcome: "live", reason: `you asked for ${name} to run live` } as const;
       return { verdict: LIVE, mark, notice: `${printable(name)} runs for real, as you asked.` };
     }
+    if (this.callsOwnServer && isLocalRequest(call)) {
+      const notice = "The program calls a server that runs its graph, so its own requests to this machine are sent.";
+      return { verdict: LIVE, mark: { outcome: "live", reason: "it may be for the program's own server" }, notice };
+    }
     let miss: Miss | undefined;
     for (const { source, match } of matches) {
       const decision = source.decide(match, call);
@@ -145,13 +156,31 @@ export class Replay {
       this.deferred.add(call);
       return { verdict: LIVE };
     }
-    return miss ?? missOf(this.sources.map(({ matcher }) => matcher.changeOf(question)).find(Boolean));
+    return miss ?? this.decideChanged(question);
+  }
+
+  private decideChanged(question: Question): Decision {
+    const { call } = question;
+    const [source] = this.sources;
+    const changes = this.sources.map(({ matcher }) => matcher.changeOf(question));
+    const miss = missOf(changes.find(Boolean));
+    const recorded = changes[0]?.fitting;
+    if (!recorded || !this.options.offline) return miss;
+    const decision = source.decide(recorded, call);
+    if (!("verdict" in decision)) return miss;
+    if (!this.options.acceptsChanged) return { ...miss, isAcceptable: true };
+    source.matcher.takeChanged(recorded, call);
+    this.originals.set(call, { source, original: recorded.call });
+    if (decision.verdict === LIVE) return decision;
+    this.keptAnswers.push(keptNotice(call, miss));
+    return { ...decision, mark: { ...decision.mark!, stale: true } };
   }
 
   private stopAt({ call, exchange }: Question, miss: Miss, reply: (verdict: Verdict) => void): void {
     const stop = (): void => {
       if (exchange ? exchange.response : call.status !== "pending") return;
       reply({ action: "stop" });
+      this.isStopAcceptable ||= !this.stoppedBy && !!miss.isAcceptable;
       this.halt(stopNotice(call, miss));
     };
     if (miss.wasCancelled) setTimeout(stop, CANCELLATION_MILLISECONDS).unref();

@@ -1,7 +1,7 @@
 // What a call asks for, and where two requests differ.
 import { childPath, type Call, type Exchange, type Recording, type Values } from "../recording";
 import type { Both } from "../recording/compare";
-import { maskIds } from "../recording/compare/varying";
+import { maskIds, withoutBoundary } from "../recording/compare/varying";
 import { REDACTED } from "../recording/redaction/mark";
 import { MODEL_PATH, type Ref } from "../runtime/protocol";
 import type { Fingerprints, Part } from "./fingerprints";
@@ -54,6 +54,16 @@ export function requestOf({ recording: { values }, interrupts }: Side, { call, e
   ];
 }
 
+/** The parts of a request that decide which form its answer has. */
+export function formOf(side: Side, question: Question): Request {
+  const { call, exchange } = question;
+  if (!exchange) return [["call", data(call.kind === "model" ? call.kind : `${call.kind} ${call.name}`)]];
+  const { url, body } = exchange.request;
+  const request = { ...exchange.request, url: url.replace(/[?#].*/, "") };
+  const streams = side.recording.values.entries(body?.value ?? null).get("stream") === true;
+  return [httpRequest(side.recording.values, call, { request })[0]!, ["stream", data(streams)]];
+}
+
 function httpRequest(values: Values, call: Call, { request: { method, url, body } }: Exchange): Request {
   const value = body?.value ?? null;
   const path = url.replace(/^\w+:\/\/[^/?#]*/, "");
@@ -74,12 +84,6 @@ function httpRequest(values: Values, call: Call, { request: { method, url, body 
       { value: body?.form === "omitted" ? "(not recorded)" : sent, reading: call.kind === "model" ? "body" : "data" },
     ],
   ];
-}
-
-/** A client chooses the boundary of a multipart body at random. */
-function withoutBoundary(text: string): string {
-  const boundary = /^--[\w'()+,./:=?-]{8,70}(?=\r\n)/.exec(text)?.[0];
-  return boundary ? text.replaceAll(boundary, "--") : text;
 }
 
 /** The first place where a new request differs from a recorded one. A redacted secret stands for any. */

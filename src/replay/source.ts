@@ -23,6 +23,8 @@ export interface SourceOptions {
   overrides?: Override[];
   /** Give an answer though a secret was redacted from it. A test has no other, and compares without secrets. */
   acceptsRedacted?: boolean;
+  /** Give a call whose request changed the answer that was recorded in its place, as a test's update does. */
+  acceptsChanged?: boolean;
 }
 
 /** `notice` is told once, however many calls have it. `isRedacted`: the verdict lacks a secret. */
@@ -67,6 +69,8 @@ export class Source {
     const { call: original, exchange } = match;
     const name = printable(call.name);
     if (this.overrides.has(original)) return { verdict: this.overridden(match, call), mark: { outcome: "overridden" } };
+    const stale = original.replay?.stale;
+    if (stale && !this.options.offline) return { reason: "its recorded answer was given to an earlier request" };
     const code = original.replay?.code ?? original.code;
     const isEdited = code !== undefined && call.code !== undefined && code !== call.code;
     if (isEdited && !this.options.offline) return { reason: "the tool's code was edited" };
@@ -84,7 +88,7 @@ export class Source {
     const notice = isEdited
       ? `The tool ${name} was edited, but the replay is offline, so it gives its recorded results.`
       : undefined;
-    return { verdict: answer.verdict, mark: { outcome, code: isEdited ? code : undefined }, notice, isRedacted };
+    return { verdict: answer.verdict, mark: { outcome, code: isEdited ? code : undefined, stale }, notice, isRedacted };
   }
 
   /** `call` has given the answer of `original`, so the calls within that one were not made. */

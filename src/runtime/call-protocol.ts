@@ -82,7 +82,7 @@ export type CallEvent =
       /** The HTTP response that `error` carries, as after Python's `raise_for_status()`. Only the probe reads it. */
       errorResponse?: Ref;
     })
-  /** One request, so a retry or a redirect is another. Only those made within a task or a `call` are reported. */
+  /** One request, so a retry or a redirect is another. All are reported once LangGraph has loaded, except a tracer's. */
   | (CallStart & { type: "http"; method: string; url: string; body?: Body })
   /**
    * Sent when the body has been read, closed or has failed, and at the latest before the end of `parent` or of the task.

@@ -79,8 +79,21 @@ describe.each(LANGUAGES)("an agent in a .%s file", (extension) => {
     );
     expect(await check(["--update"], edit)).toMatchObject({ status: 0, stdout: expect.stringContaining("updated") });
     expect(await check([], edit)).toMatchObject({ status: 0 });
-    const changed = await check(["--update"], { "Summarise:": "Shorten:" });
-    expect(changed).toMatchObject({ status: 1, stdout: expect.stringContaining("its prompt changed") });
+
+    const prompt = { ...edit, "Summarise:": "Shorten:" };
+    const outcome = async (flags: string[]) => {
+      const finished = await check(flags, prompt);
+      return `${finished.status} ${finished.stdout}`;
+    };
+    expect(await outcome([])).toMatch(/^1 [^]*its prompt changed[^]*keep the recorded answer, use --update/);
+    expect(await outcome(["--update"])).toMatch(
+      /^0 .*updated[^]*in write .* keeps its recorded answer, though its prompt/,
+    );
+    expect(await outcome([])).toMatch(/^0 .*passed/);
+    // Only an offline replay gives an answer that the model never gave to this prompt.
+    const fresh = await agent.run(["trace", "--replay", "tests/a & b.superstep", agent.name], prompt, { cwd });
+    expect(fresh.requests).toHaveLength(1);
+    expect(fresh.stderr).toContain("its recorded answer was given to an earlier request");
   });
 
   test("show prints a line for each call, and one step whole", async () => {

@@ -161,7 +161,7 @@ function factsOf(call: Call): string[] {
   const retries = retriesOf(call);
   const answered = call.kind === "http" && call.exchanges.at(-1)?.response?.status;
   const replays = {
-    replayed: "Answered from the recording",
+    replayed: replay?.stale ? "Has the recorded answer to an earlier request" : "Answered from the recording",
     overridden: "Answered with your text",
     live: `Ran for real${replay?.reason ? `: ${replay.reason}` : ""}`,
   };

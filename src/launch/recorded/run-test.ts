@@ -31,7 +31,11 @@ const LONGEST_MINUTES = 5;
 /** Enough for a traceback, and little enough for a report. */
 const OUTPUT_CHARACTERS = 20_000;
 
-const NEEDS_RECORDING = "To accept this, record the call: superstep trace --replay FILE --out FILE, with the program.";
+const RECORD = "superstep trace --replay FILE --out FILE, with the program";
+const NEEDS_RECORDING = `A test sends nothing, even with --update. To record the call, run ${RECORD}.`;
+const CAN_UPDATE = `To accept this and keep the recorded answer, use --update. For a new answer, run ${RECORD}.`;
+const KEPT_ANSWERS = `Nothing was sent. For new answers, run ${RECORD}.`;
+const UNFIT_ANSWERS = `The program then failed, so the file was not updated. For new answers, run ${RECORD}.`;
 
 /** Never throws. Aborting `signal` ends the program, and gives an `error`. */
 export async function runTest(
@@ -60,6 +64,8 @@ export function saveAsTest(recording: Recording, file: string): string {
   return saveRecording(recording, file);
 }
 
+const failures = ({ runs }: Recording): number => runs.filter(({ error }) => error).length;
+
 class TestRun {
   readonly recording = new Recording();
   readonly notices: string[] = [];
@@ -73,10 +79,16 @@ class TestRun {
   async outcome(): Promise<Pick<TestResult, "status" | "message">> {
     const test = await prepareTest(this.file, this.options);
     const { recording } = this;
-    const { exit, stoppedBy } = await this.replay(test);
+    const { exit, replay } = await this.replay(test);
+    const { stoppedBy, keptAnswers } = replay;
     if (recording.runs.length === 0 && !stoppedBy) throw new Error(exit.diagnosis ?? "The program invoked no graph.");
 
-    if (stoppedBy) return { status: "failed", message: `${stoppedBy}\n${NEEDS_RECORDING}` };
+    if (stoppedBy)
+      return { status: "failed", message: `${stoppedBy}\n${replay.isStopAcceptable ? CAN_UPDATE : NEEDS_RECORDING}` };
+    // An old answer that no longer fits, as after a change of a schema, is no behaviour to accept.
+    const hasNewFailure = exit.status !== test.exitStatus || failures(recording) > failures(test.source);
+    if (keptAnswers.length > 0 && hasNewFailure)
+      return { status: "failed", message: [...keptAnswers, UNFIT_ANSWERS].join("\n") };
     // Both are redacted for the same secrets, or one would seem to differ from the other.
     test.source.environment.push(...recording.environment);
     const sides: [Recording, Recording] = [RedactedCopy.of(test.source), RedactedCopy.of(recording)];
@@ -84,6 +96,7 @@ class TestRun {
     const lines = differenceLines(sides, differences, ["recorded", "now"]);
     if (exit.status !== test.exitStatus)
       lines.push(`The program ended with status ${exit.status}, and was recorded with ${test.exitStatus}.`);
+    if (keptAnswers.length > 0) lines.push(...keptAnswers, KEPT_ANSWERS);
     if (lines.length === 0) return { status: "passed", message: "" };
     if (!this.options.update || whyNoTest(recording)) return { status: "failed", message: lines.join("\n") };
     const connection = recording.connect();
@@ -93,11 +106,12 @@ class TestRun {
     return { status: "updated", message: lines.join("\n") };
   }
 
-  private async replay({ source, options, turns }: PreparedTest): Promise<{ exit: Exit; stoppedBy?: string }> {
+  private async replay({ source, options, turns }: PreparedTest): Promise<{ exit: Exit; replay: Replay }> {
     const { recording } = this;
     const stop = (): void => void program.stop();
     const tell = (notice: string): void => void (notice !== replay.stoppedBy && this.notices.push(notice));
-    const replay: Replay = new Replay(source, recording, { offline: true, acceptsRedacted: true }, { tell, stop });
+    const settings = { offline: true, acceptsRedacted: true, acceptsChanged: this.options.update };
+    const replay: Replay = new Replay(source, recording, settings, { tell, stop });
     const typed = new UserInput(source, turns);
     const isDriven = !typed.isEmpty;
     const timeout = AbortSignal.timeout(LONGEST_MINUTES * 60_000);
@@ -122,6 +136,6 @@ class TestRun {
     await program.stop();
     if (timeout.aborted) throw new Error(`The program was still running after ${counted(LONGEST_MINUTES, "minute")}.`);
     if (this.options.signal?.aborted) throw new Error("The test was cancelled.");
-    return { exit, stoppedBy: replay.stoppedBy };
+    return { exit, replay };
   }
 }

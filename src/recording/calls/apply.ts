@@ -42,7 +42,7 @@ export function advanceCall(values: Values, call: Call, event: Exclude<RecordedC
       return;
     }
     case "replay":
-      call.replay = { outcome: event.outcome, reason: event.reason, code: event.code };
+      call.replay = { outcome: event.outcome, reason: event.reason, code: event.code, stale: event.stale };
   }
 }
 

@@ -30,6 +30,7 @@ export function callFacts(call: Call): string {
     call.milliseconds !== undefined && durationText(call.milliseconds),
     retries > 0 && `${retries} ${retries === 1 ? "retry" : "retries"}`,
     call.replay && REPLAY_WORDS[call.replay.outcome],
+    call.replay?.stale && "answer to an earlier request",
   ];
   return facts.filter(Boolean).join(", ");
 }

@@ -13,7 +13,13 @@ const IDS: [pattern: RegExp, mask: string][] = [
 ];
 
 export function maskIds(text: string): string {
-  return IDS.reduce((masked, [pattern, mask]) => masked.replace(pattern, mask), text);
+  return IDS.reduce((masked, [pattern, mask]) => masked.replace(pattern, mask), withoutBoundary(text));
+}
+
+/** A client chooses the boundary of a multipart body at random. */
+export function withoutBoundary(text: string): string {
+  const boundary = /^--[\w'()+,./:=?-]{8,70}(?=\r\n)/.exec(text)?.[0];
+  return boundary ? text.replaceAll(boundary, "--") : text;
 }
 
 /** `text` with a fixed word in place of each id and time. */

@@ -44,6 +44,7 @@ export const callEvents = [
     call: index,
     outcome: z.enum(["replayed", "overridden", "live"]),
     reason: text.optional(),
+    stale: flag,
     code: text.optional(),
   }),
 ] as const;

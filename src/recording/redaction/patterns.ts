@@ -48,6 +48,9 @@ const QUERY_NAMES = /^(?:key|sig|(?:.*[_-])?signature)$/i;
 const FORM_FIELD =
   /form-data; name=\\{0,7}"([\w.-]{1,64})\\{0,7}"(\r\n|\\{1,8}r\\{1,8}n)(?:content-[^\r\n\\]{1,128}\2){0,3}\2([^\r\n]{1,16384}?)\2--/dgi;
 
+/** A parameter of a URL that is itself a parameter, as the target of a redirect is. */
+const ENCODED_PARAMETER = /%(?:3F|26)([\w-]{1,64})%3D((?:[\w.~+-]|%(?!26|23)[\dA-F]{2}){1,16384})/dgi;
+
 export function findByForm(text: string): Found[] {
   const found: Found[] = [];
   for (const { form, secrecy } of FORMS) {
@@ -56,10 +59,10 @@ export function findByForm(text: string): Found[] {
       if (isSecret(match[1]!, secrecy)) found.push({ start, end, secrecy });
     }
   }
-  for (const match of matches(FORM_FIELD, text)) {
-    const [start, end] = match.indices![3]!;
+  for (const match of [...matches(FORM_FIELD, text), ...matches(ENCODED_PARAMETER, text)]) {
+    const [start, end] = match.indices!.at(-1)!;
     const secrecy = secrecyOf(match[1]!);
-    if (secrecy && isSecret(match[3]!, secrecy)) found.push({ start, end, secrecy });
+    if (secrecy && isSecret(match.at(-1)!, secrecy)) found.push({ start, end, secrecy });
   }
   let covered = 0;
   for (const match of matches(ASSIGNMENT, text)) {

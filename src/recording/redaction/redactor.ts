@@ -88,6 +88,11 @@ export class Redactor {
     // The name of a request is its URL, whose path may hold a token.
     if (event.type === "call") return this.redact({ ...event, name: this.secrets.redact(event.name) });
     if (this.isFromSecretStore(event)) return this.redact(this.withoutAnswer(event));
+    if (event.type === "result" && this.source.calls[event.call]?.exchanges.length) {
+      // The output of a plain request is its body once more.
+      const output = redactBody(this.source.values, this.secrets, { value: event.output })?.value;
+      if (output) return { ...(this.redact({ ...event, output: undefined }) as object), output };
+    }
     const body = "body" in event && event.body && redactBody(this.source.values, this.secrets, event.body);
     return body ? { ...(this.redact({ ...event, body: undefined }) as object), body } : this.redact(event);
   }

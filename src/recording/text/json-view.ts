@@ -100,6 +100,7 @@ export function* jsonView(recording: Recording, selection: Selection = {}): Gene
       retries: retriesOf(call) || undefined,
       replayed: replay && replay.outcome !== "live",
       overridden: replay?.outcome === "overridden" || undefined,
+      stale: replay?.stale,
       liveBecause: replay?.reason,
     };
   }

@@ -13,6 +13,7 @@ import { identityOf } from "./seam/shape";
 import { driven, Session, type Turn } from "./session";
 
 let session: Session | null | undefined;
+let isWatchingRequests = false;
 let environment: NodeJS.ProcessEnv = {};
 
 /** Gives the probe the environment variables with which the process started. */
@@ -25,7 +26,7 @@ function connected(): Session | undefined {
     const address = environment[PROBE_VARIABLE];
     try {
       session = address ? new Session(new Connection(address)) : null;
-      if (session) hookRequests();
+      if (session) watchRequests();
       if (environment[LINES_VARIABLE]) session?.awaitLineDebugger();
     } catch {
       session = null;
@@ -34,7 +35,10 @@ function connected(): Session | undefined {
   return session && session.connection.mode !== "closed" ? session : undefined;
 }
 
-function hookRequests(): void {
+/** Called once LangGraph has loaded, since a program may load documents or embed them before its first run. */
+export function watchRequests(): void {
+  if (isWatchingRequests) return;
+  isWatchingRequests = true;
   hookHttp(connected);
   hookUndici(connected);
   setFetchHook((given, send) => {

@@ -45,6 +45,7 @@ export class Session implements RunHost, StopsHost, GraphWatcher {
     this.callControl = new CallControl(connection);
     connection.onCommand = (command) => this.handle(command);
     connection.onExit = () => {
+      for (const endRequest of this.calls.unread) endRequest();
       for (const { run } of runningTasks.values()) {
         if (!run.isUnderCancelledTask) continue;
         run.endTasks(undefined);

@@ -32,6 +32,7 @@ test.each([
   ["plain events", "data: FAKEenvZq81\n\ndata: xkPw04mmTy\n\n", "data: [redacted]\n\ndata: \n\n"],
   ["lines of JSON", lines("FAKEenvZq81", "xkPw04mmTy!"), lines("[redacted]", "!")],
   ["a list of pieces", '["a FAKEenvZq81","xkPw04mmTy!"]', '["a [redacted]","!"]'],
+  ["a URL in a URL", "/go?to=%2Fback%3Ftoken%3DFAKE1234%26a%3D1", "/go?to=%2Fback%3Ftoken%3D[redacted]%26a%3D1"],
   ["a form", field("FAKE two"), field("[redacted]")],
 ])("only the secret is taken out of %s", (_, text, expected) => {
   expect(redacted({ text })).toBe(expected);

@@ -199,8 +199,8 @@ test("each attempt of a functional task is a call of its caller", () => {
   ]);
 });
 
-test("outside a graph, a model's call is recorded and a bare request is not", () => {
-  expect(recording.calls.filter(({ task }) => !task).map(({ name }) => name)).toEqual(["chat"]);
+test("outside a graph, a model's call and a bare request are recorded", () => {
+  expect(recording.calls.filter(({ task }) => !task).map(({ kind }) => kind)).toEqual(["model", "http"]);
 });
 
 test("a model's stop comes once, before its request, also for a provider's own SDK", async () => {
@@ -222,8 +222,8 @@ test("a replay prints the same, with no request and no side effect", async () =>
   const args = ["trace", "--python", python, "--replay", file, "--offline", "--out", out, program];
   const replayed = await served((env) => superstep(args, { env }));
   expect(replayed.stdout).toBe(watched.stdout);
-  // Neither is a node's: a tracer's request, and one outside any graph.
-  expect(replayed.requests.map(({ path }) => path)).toEqual(["/langsmith/sessions", "/"]);
+  // A tracer's request is no work of the program's.
+  expect(replayed.requests.map(({ path }) => path)).toEqual(["/langsmith/sessions"]);
   const fanOut = ({ stderr }: Finished): string => /^fan_out: .*/m.exec(stderr)![0];
   expect(fanOut(replayed)).toBe(fanOut(watched));
   expect(watched.stderr).toContain("effect: refund");

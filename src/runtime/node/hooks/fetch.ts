@@ -17,7 +17,7 @@ export function watchFetch(
   realFetch: () => Promise<Response>,
 ): Promise<Response> {
   // Node's `fetch` is built on undici, whose hook would otherwise record the request again.
-  const send = () => within({}, realFetch);
+  const send = () => within({ isInFetch: true }, realFetch);
   const [input, init] = given;
   const original = isRequest(input) ? input : undefined;
   const request = watcher.calls.guard(() => describeRequest(watcher, given));
@@ -46,10 +46,9 @@ export function watchFetch(
 
 const isRequest = (input: unknown): input is Request => isObject(input) && "bodyUsed" in input && "url" in input;
 
-/** Returns undefined for a request that is not a node's, or that `fetch` is going to refuse. */
+/** Returns undefined for a tracer's request, or one that `fetch` is going to refuse. */
 function describeRequest({ calls }: CallWatcher, [input, init]: FetchArguments): RequestRecord | undefined {
   const scope = currentScope();
-  if (!scope.caller && !scope.call) return undefined;
   const original = isRequest(input) ? input : undefined;
   const url = original?.url ?? String(input);
   if (!/^https?:/i.test(url) || !URL.canParse(url)) return undefined;

@@ -36,7 +36,7 @@ export function hookHttp(findWatcher: FindWatcher): void {
 
 function describeRequest({ calls }: CallWatcher, outgoing: ClientRequest): RequestRecord | undefined {
   const scope = currentScope();
-  if ((!scope.caller && !scope.call) || seen.has(outgoing)) return undefined;
+  if (seen.has(outgoing)) return undefined;
   seen.add(outgoing);
   const header = (name: string) => outgoing.getHeader(name)?.toString();
   const { method, protocol, host, path } = outgoing;

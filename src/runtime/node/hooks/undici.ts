@@ -35,7 +35,7 @@ export function hookUndici(findWatcher: FindWatcher): void {
     const scope = currentScope();
     const url = path.startsWith("/") ? new URL(origin).origin + path : path;
     // A model, tool or retriever is answered as a whole, which a request that cannot be answered would prevent.
-    if (!scope.caller || scope.call || upgrade || method === "CONNECT" || isTracing(url, readerOf(headers))) return;
+    if (scope.call || scope.isInFetch || upgrade || method === "CONNECT" || isTracing(url, readerOf(headers))) return;
     const record = new RequestRecord(calls, scope, method, url);
     records.set(request, record);
     record.announce(body === null ? undefined : bodyOfData(body));

@@ -33,6 +33,7 @@ function engineLoaded(unknownFile?: string): void {
         "Use a supported version of LangGraph, or update Superstep.",
     );
   } else if (process.env[LINES_VARIABLE]) loadProbe().connect();
+  else loadProbe().watchRequests();
 }
 
 function rewriteRequired(): void {

@@ -43,6 +43,8 @@ export interface Scope {
   caller?: Caller;
   /** The innermost call within that task. */
   call?: Call;
+  /** Within Node's `fetch`, whose request is recorded already. */
+  isInFetch?: boolean;
 }
 
 const { timeOrigin } = nodePerformance;
@@ -71,6 +73,8 @@ function describeThrown(error: unknown): Failure {
 
 /** Numbers the calls of one connection, and encodes their values. */
 export class CallRecorder {
+  /** As for a `Caller`, for the requests made outside any task. They end with the process. */
+  readonly unread = new Set<() => void>();
   private count = 0;
   /** What each node sent last under each name, from which its next prompt probably grows. */
   private readonly latest = new Map<string, Captured>();
@@ -161,8 +165,12 @@ export class Call {
     return { call: this.id, run: caller?.run, task: caller?.task, parent: parent?.id, startedAt };
   }
 
+  get milliseconds(): number {
+    return rounded(this.clock.now() - this.start);
+  }
+
   tokenArrived(): void {
-    this.firstToken ??= rounded(this.clock.now() - this.start);
+    this.firstToken ??= this.milliseconds;
   }
 
   /** Pauses the clocks of this call and of the calls around it. Returns a function that resumes them. */
@@ -209,7 +217,7 @@ export class Call {
   end(event: (end: CallEnd) => CallEvent): void {
     if (this.hasEnded) return;
     this.hasEnded = true;
-    const end = { call: this.id, milliseconds: rounded(this.clock.now() - this.start), firstToken: this.firstToken };
+    const end = { call: this.id, milliseconds: this.milliseconds, firstToken: this.firstToken };
     for (const endRequest of this.unread) endRequest();
     this.recorder.guard(() => this.recorder.send(event(end)));
   }

@@ -77,10 +77,11 @@ export class RequestRecord {
   readonly call: Call;
   private readonly received = new BodyParts();
   private response?: { status: number; headers: [string, string][]; decode?: (bytes: Buffer) => Buffer | undefined };
+  private respondedAfter = 0;
   private unseenBody: Body | undefined;
   private readonly endUnread = () => {
     this.response?.headers.push([UNREAD_BODY, "true"]);
-    this.finished();
+    this.end(() => ({ milliseconds: this.respondedAfter }));
   };
 
   constructor(
@@ -104,7 +105,8 @@ export class RequestRecord {
       return value ? [[name, value]] : [];
     });
     this.response = { status, headers, decode };
-    this.owner?.unread.add(this.endUnread);
+    this.respondedAfter = this.call.milliseconds;
+    this.owner.unread.add(this.endUnread);
   }
 
   redirected(url: string): void {
@@ -113,7 +115,7 @@ export class RequestRecord {
 
   /** The program reads the body, so the request ends when that does. */
   reading(): void {
-    this.owner?.unread.delete(this.endUnread);
+    this.owner.unread.delete(this.endUnread);
   }
 
   /** The response has a body, which counts as omitted unless its chunks are reported. */
@@ -140,11 +142,11 @@ export class RequestRecord {
     this.end(() => ({ cancelled: (this.response?.status ?? 0) < 400 || undefined }));
   }
 
-  private get owner(): Pick<Call, "unread"> | undefined {
-    return this.call.parent ?? this.call.caller;
+  private get owner(): Pick<Call, "unread"> {
+    return this.call.parent ?? this.call.caller ?? this.call.recorder;
   }
 
-  private end(outcome: () => Pick<CallEnd, "error" | "cancelled">): void {
+  private end(outcome: () => Partial<CallEnd>): void {
     this.announce(OMITTED);
     this.reading();
     const { status, headers, decode } = this.response ?? {};

@@ -91,6 +91,8 @@ class Session:
                 # The program has left a stream half read. Python closes that only after the exit handlers.
                 if not any(record.ran and not record.reported for record in run.tasks.values()):
                     run.send("end", status="aborted")
+            for request in list(self.calls.requests.values()):
+                self.calls.guard(request.cut_short)
             self.connection.shut_down()
 
     def forget(self, run: Run) -> None:

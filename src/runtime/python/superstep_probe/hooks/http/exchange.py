@@ -5,6 +5,7 @@ import sys
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
+from threading import current_thread
 from types import FrameType
 from typing import Any
 
@@ -20,6 +21,8 @@ CARRIERS = {"superstep_probe", "httpx", "httpx2", "requests", "urllib", "urllib3
 # Their requests report on the program, and are no part of what a node does.
 TRACERS = (
     "langsmith.",
+    "langgraph_api.",
+    "langgraph_cli.",
     "langchain_core.tracers.",
     "langfuse.",
     "opentelemetry.exporter.",
@@ -35,9 +38,11 @@ Description = tuple[str, str, bytes | None]
 
 
 def begin(describe: Callable[..., Description], *args: Any) -> RequestRecord | None:
-    """None for a request that is not a node's."""
+    """None for a request that is not the program's own work."""
     task = calling_task()
-    session = probe.connected() if (task or open_call()) and not _is_from_tracer() else None
+    # A daemon works in the background at times of its own, which no replay could repeat.
+    is_wanted = task or open_call() or not current_thread().daemon
+    session = probe.connected() if is_wanted and not _is_from_tracer() else None
     return session.calls.guard(lambda: RequestRecord(session.calls, task, *describe(*args))) if session else None
 
 
