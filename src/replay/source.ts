@@ -76,7 +76,7 @@ export class Source {
     if (isEdited && !this.options.offline) return { reason: "the tool's code was edited" };
     const reason = exchange ? undefined : this.whyEntered(original);
     if (reason) {
-      const notice = `The ${call.kind} ${name} runs again, because ${reason}. The calls within it are replayed.`;
+      const notice = `The ${call.kind} ${name} runs again, because ${reason}. The calls within it are replayed, and whatever else it does happens again.`;
       return { verdict: LIVE, mark: { outcome: "live", reason }, notice };
     }
     const { recorded, current } = this.matcher;

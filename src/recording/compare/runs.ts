@@ -151,7 +151,12 @@ class Comparison {
     // How far a cancelled task got is a matter of timing.
     if (tasks.some(({ status }) => status === "cancelled")) return;
     const made = each(tasks, "calls");
-    for (const calls of this.pairAlike(made, callName, ({ input }) => input))
+    for (const calls of this.pairAlike(
+      made,
+      callName,
+      ({ input }) => input,
+      ({ output }) => output,
+    ))
       yield* this.calls({ ...place, calls }, calls);
     for (const runs of pairUp(each(tasks, "runs"), [({ graph }) => graph.name])) yield* this.runs(runs);
     yield* inWords(place, "outcome", both(tasks, outcomeOf));
@@ -187,20 +192,25 @@ class Comparison {
     return mismatch ? [{ ...place, kind, values, ...mismatch }] : [];
   }
 
-  /** Parallel work starts in any order, so each item is paired with one that was given the same, where there is one. */
+  /** Parallel work starts in any order, so items are paired where they agree in all `parts`, or else in the first. */
   private pairAlike<Item>(
     lists: Both<Item[]>,
     nameOf: (item: Item) => string,
-    givenTo: (item: Item) => Ref | undefined,
+    ...parts: ((item: Item) => Ref | undefined)[]
   ): Both<Item | undefined>[] {
     const left = new Set(lists[1]);
     const pairs = new Map<Item, number>();
-    for (const [index, item] of lists[0].entries()) {
-      for (const other of left) {
-        if (nameOf(other) !== nameOf(item) || this.values.mismatch([givenTo(item), givenTo(other)])) continue;
-        pairs.set(item, index).set(other, index);
-        left.delete(other);
-        break;
+    for (let count = parts.length; count > 0; count--) {
+      const isAlike = (a: Item, b: Item): boolean =>
+        nameOf(a) === nameOf(b) && parts.slice(0, count).every((part) => !this.values.mismatch([part(a), part(b)]));
+      for (const [index, item] of lists[0].entries()) {
+        if (pairs.has(item)) continue;
+        for (const other of left) {
+          if (!isAlike(item, other)) continue;
+          pairs.set(item, index).set(other, index);
+          left.delete(other);
+          break;
+        }
       }
     }
     return pairUp(lists, [(item) => `${pairs.get(item) ?? nameOf(item)} ${pairs.has(item)}`]);

@@ -87,19 +87,16 @@ export class Redactor {
   private redactEvent(event: RecordedEvent): unknown {
     // The name of a request is its URL, whose path may hold a token.
     if (event.type === "call") return this.redact({ ...event, name: this.secrets.redact(event.name) });
-    if (this.isFromSecretStore(event)) return this.redact(this.withoutAnswer(event));
-    if (event.type === "result" && this.source.calls[event.call]?.exchanges.length) {
+    const isAnswer = event.type === "response" || event.type === "result";
+    const call = isAnswer ? this.source.calls[event.call] : undefined;
+    if (isAnswer && call?.kind === "http" && isSecretStore(call.name)) return this.redact(this.withoutAnswer(event));
+    if (event.type === "result" && call?.exchanges.length) {
       // The output of a plain request is its body once more.
       const output = redactBody(this.source.values, this.secrets, { value: event.output })?.value;
       if (output) return { ...(this.redact({ ...event, output: undefined }) as object), output };
     }
     const body = "body" in event && event.body && redactBody(this.source.values, this.secrets, event.body);
     return body ? { ...(this.redact({ ...event, body: undefined }) as object), body } : this.redact(event);
-  }
-
-  private isFromSecretStore(event: RecordedEvent): event is Answer {
-    const call = event.type === "response" || event.type === "result" ? this.source.calls[event.call] : undefined;
-    return call?.kind === "http" && isSecretStore(call.name);
   }
 
   private withoutAnswer(event: Answer): RecordedEvent {

@@ -179,6 +179,12 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       expect(held.result).toEqual(plain.result);
     });
 
+    test.runIf(manner === "async")("a reader that leaves within a subgraph skips no node of a plain run", async () => {
+      const plain = await alone!.play("leave_subgraph", manner);
+      const held = await stepped!.play("leave_subgraph", manner, () => sleep(5));
+      expect(held.result).toEqual(plain.result);
+    });
+
     test("objects that the program drops are released when they would be without the probe", async () => {
       expect((await compare("released")).result).toContainEqual(["state"]);
     });

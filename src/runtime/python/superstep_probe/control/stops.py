@@ -1,6 +1,7 @@
 """Holds a run at its stops until the debugger lets it go."""
 
 import functools
+import sys
 from asyncio import Future, get_running_loop
 from collections.abc import Callable, Iterator
 
@@ -9,7 +10,7 @@ from ..protocol import Message, Refusal, present
 from ..record.run import Run
 from ..record.tasks import TaskRecord
 from ..seam import steering
-from ..seam.internals import Abandoned, interrupts_of, is_failure, is_interrupt, is_out_of_steps
+from ..seam.internals import Abandoned, interrupts_of, is_failure, is_interrupt, is_out_of_steps, streams_to_parent
 from ..seam.shape import source_of_task
 from ..seam.unseen import unseen
 from ..seam.wrapping import wrap_node
@@ -88,6 +89,15 @@ class Stops:
                 await woken
             finally:
                 self._wake_reader = _do_nothing
+
+    async def wait_at(self, stop: Stop) -> bool:
+        """Blocks the event loop where a stream's reader could get ahead, and by leaving cancel the stopped run.
+
+        Not if another stop waits on that loop for commands, nor under LangGraph's server, which reads to the end.
+        """
+        is_racing = self.thread.is_reader_away or (self.run.parent and streams_to_parent(self.run.loop))
+        blocks = is_racing and not self.thread.stopped and "langgraph_api" not in sys.modules
+        return stop.wait() if blocks else await stop.wait_async()
 
     def for_error(self, error: Exception) -> Stop | None:
         if is_interrupt(error):

@@ -55,17 +55,20 @@ def on_run_async_step(original: Original) -> Original:
             if stops.rounds.has_tasks:
                 yield
             for stop in stops.due():
-                await stop.wait_async()
+                await stops.wait_at(stop)
             if not stops.rounds.has_tasks:
                 return
             seconds = options.get("timeout")
             rounds = original(runner, tasks, **{**options, "timeout": seconds and timeouts.NEVER})
+            is_top = stops.run.parent is None
             stops.begin_tasks()
             try:
                 async for _ in timeouts.limit_async_step(rounds, stops.run.clock, seconds) if seconds else rounds:
                     if stops.thread.stopped:
                         await stops.hold_stream()
+                    stops.thread.is_reader_away |= is_top
                     yield
+                    stops.thread.is_reader_away &= not is_top
             except Exception as error:
                 if not (stops.end_tasks() or ((failed := stops.for_error(error)) and await failed.wait_async())):
                     raise
@@ -112,7 +115,7 @@ def on_run_async_task(original: Original) -> Original:
                 return await original(task, *args, **kwargs)
             timeouts.task_clock.set(record.clock)
             if call := stops.for_call(record):
-                await call.wait_async()
+                await stops.wait_at(call)
             record_attempts(record)
             while not is_abandoned(task):
                 try:
