@@ -98,9 +98,18 @@ export class Execution {
     const announce = reporter.stopped.bind(reporter);
     const answering = (task: Task, value: Json): void => calls?.noteAnswer(task, value);
     const threads = (this.threads = new Threads({ client, policy, lineDebuggers, announce, answering, changed }));
-    const brake = (): void => this.brake();
+    const reportBoundaries = (): void => this.reportBoundaries();
     const endPlayback = playback ? () => this.finish() : undefined;
-    this.navigator = new Navigator({ client, recording, policy, threads, lineDebugging, endPlayback, brake, changed });
+    this.navigator = new Navigator({
+      client,
+      recording,
+      policy,
+      threads,
+      lineDebugging,
+      endPlayback,
+      reportBoundaries,
+      changed,
+    });
     this.references = new References(client);
     threads.stopOnEntry = !!restart || (options.stopOnEntry && !retrace?.isSeeking);
   }
@@ -184,15 +193,15 @@ export class Execution {
   }
 
   breakpointsChanged(): void {
-    this.brake();
+    this.reportBoundaries();
     if (!this.options.noDebug) for (const link of this.links) link.setCallStops(this.host.breakpoints.callStops);
     // A line breakpoint may be in a node that is running now. A stopped run gets its line debugger when it resumes.
     if (this.threads.focus) return;
     for (const link of this.links) void this.lineDebuggers.prepare(link);
   }
 
-  private brake(): void {
-    for (const link of this.links) link.brake();
+  private reportBoundaries(): void {
+    for (const link of this.links) link.reportBoundaries();
   }
 
   private connectProbe(probe: ProbeConnection): void {

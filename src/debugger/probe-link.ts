@@ -1,5 +1,5 @@
 import type { Connection, Run } from "../recording";
-import type { CallStops, Json, Landmarks } from "../runtime/protocol";
+import type { CallStops, Json, BreakpointNames } from "../runtime/protocol";
 import { refusals } from "./errors";
 import type { ProbeConnection } from "../launch";
 
@@ -30,13 +30,13 @@ export class ProbeLink {
     this.probe.send({ type: "begin" });
   }
 
-  resume(run: Run, into?: string, until?: Landmarks): void {
+  resume(run: Run, into?: string, until?: BreakpointNames): void {
     this.probe.send({ type: "resume", run: this.numberOf(run), into, until });
   }
 
   /** Makes each run report its next boundary, even one that was resumed with `until`. */
-  brake(): void {
-    this.probe.send({ type: "brake" });
+  reportBoundaries(): void {
+    this.probe.send({ type: "reportBoundaries" });
   }
 
   setCallStops(stops: CallStops): void {

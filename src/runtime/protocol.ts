@@ -80,7 +80,7 @@ export interface ChannelMerge {
 export type StopReason = "step" | "end" | "call" | "exception" | "interrupt";
 
 /** Names the boundaries before any of `nodes`, and those after a write to any of `channels`. */
-export interface Landmarks {
+export interface BreakpointNames {
   nodes: string[];
   channels: string[];
 }
@@ -210,9 +210,9 @@ export type ProbeCommand =
    * `into`: a task at whose first line the attached line debugger is to stop. With `until`, the top-level run and its
    * subgraphs stop only there, at failures and at interrupts, for as long as none of them is stopped. So do later runs.
    */
-  | { type: "resume"; run: number; into?: string; until?: Landmarks }
+  | { type: "resume"; run: number; into?: string; until?: BreakpointNames }
   /** Takes back every `until`, so that each run stops at its next boundary. */
-  | { type: "brake" }
+  | { type: "reportBoundaries" }
   /** Gives `edit`, `plan`, the reply and a new `stop`. `value` may hold the `$type` objects of `patch.ts` and of a recording's JSON. */
   | { type: "set"; request: number; run: number; channel: string; value: Json }
   /** Gives a `run` with `forkOf`, `plan`, the reply and that run's `stop`. */

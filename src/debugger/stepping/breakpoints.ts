@@ -1,6 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { type Expression, ExpressionError, holds, parseExpression, printable, type Recording } from "../../recording";
-import type { CallStops, Landmarks, Ref } from "../../runtime/protocol";
+import type { CallStops, BreakpointNames, Ref } from "../../runtime/protocol";
 import type { Position } from "../control";
 import { messageOf } from "../../common/message-of";
 import { channelNames, scopeAt } from "./positions";
@@ -53,7 +53,7 @@ export class Breakpoints {
     return [...this.lists.node, ...this.lists.channel, ...this.lists.filter];
   }
 
-  get namesToStopAt(): Landmarks {
+  get namesToStopAt(): BreakpointNames {
     return { nodes: this.names("node"), channels: this.names("channel") };
   }
 

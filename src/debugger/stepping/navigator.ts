@@ -19,7 +19,7 @@ export interface NavigatorHost {
   /** Present for a saved recording, and called when the user goes on from its last stop. */
   endPlayback?: () => void;
   /** Makes every run report its next boundary. */
-  brake(): void;
+  reportBoundaries(): void;
   changed(): void;
 }
 
@@ -88,7 +88,7 @@ export class Navigator {
     if (!thread) {
       threads.pauseNext = threads.all.length === 0;
       if (threads.pauseNext) client.say("No graph is running. The next run will pause at its entry.");
-      this.host.brake();
+      this.host.reportBoundaries();
       return threads.all.forEach(({ id }) => this.pause(id));
     }
     thread.pause();

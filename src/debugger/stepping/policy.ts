@@ -1,5 +1,5 @@
 import { failureOf, type Recording, type Run, type Task } from "../../recording";
-import type { Failure, Json, Landmarks } from "../../runtime/protocol";
+import type { Failure, Json, BreakpointNames } from "../../runtime/protocol";
 import type { Position } from "../control";
 import type { Breakpoint, Breakpoints, HitCounts } from "./breakpoints";
 import { type Goal, reaches } from "./goals";
@@ -50,7 +50,7 @@ export class StopPolicy {
   }
 
   /** The only boundaries at which a run with this goal can stop. Undefined if it can stop at any. */
-  breakpointNames(goal: Goal): Landmarks | undefined {
+  breakpointNames(goal: Goal): BreakpointNames | undefined {
     return goal.kind === "continue" && !this.guide?.isSeeking ? this.breakpoints.namesToStopAt : undefined;
   }
 

@@ -100,7 +100,7 @@ export class Thread {
 
   pause(): void {
     this.goal = { kind: "pause" };
-    this.link?.brake();
+    this.link?.reportBoundaries();
   }
 
   skipEntry(): void {
@@ -224,7 +224,7 @@ export class Thread {
         this.live = arrival;
         this.stopId = ++lastStopId;
         // The probe does not count a call's stop as the run's, and would let the run pass its next boundaries.
-        if (arrival.proceed) this.link!.brake();
+        if (arrival.proceed) this.link!.reportBoundaries();
         this.show(stop);
       } else this.release(arrival);
     }

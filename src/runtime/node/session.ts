@@ -1,4 +1,4 @@
-import type { Json, Landmarks, ProbeCommand } from "../protocol";
+import type { Json, BreakpointNames, ProbeCommand } from "../protocol";
 import type { Connection } from "./connection";
 import { openInspector, watchPauses } from "./v8";
 import { Clock } from "./record/clock";
@@ -31,7 +31,7 @@ export class Session implements RunHost, StopsHost, GraphWatcher {
   private hasBegun = false;
   private isListening = false;
   /** Where Continue stops, for the top-level runs that are yet to start. */
-  private until: Landmarks | undefined;
+  private until: BreakpointNames | undefined;
   private readonly graphsByIdentity = new WeakMap<object, Map<string, number>>();
   private readonly graphsByShape = new Map<string, number>();
   private readonly stoppable = new Map<Run, Stops>();
@@ -173,7 +173,7 @@ export class Session implements RunHost, StopsHost, GraphWatcher {
       this.takeTurn?.(command.input === undefined ? undefined : { input: command.input });
     } else if (command.type === "begin") {
       this.hasBegun = true;
-    } else if (command.type === "brake") {
+    } else if (command.type === "reportBoundaries") {
       this.until = undefined;
       for (const { thread } of this.stoppable.values()) thread.until = undefined;
     } else if (command.type === "listen") {

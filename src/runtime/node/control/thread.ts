@@ -1,4 +1,4 @@
-import type { Landmarks } from "../../protocol";
+import type { BreakpointNames } from "../../protocol";
 
 /** What a top-level run shares with its subgraphs. */
 export class Thread {
@@ -11,7 +11,7 @@ export class Thread {
     /** The debugger invoked the graph, so no code of the application's is waiting for its interrupts. */
     readonly isDriven: boolean,
     /** Set during Continue: the only nodes and channels at whose boundaries the debugger wants a stop. */
-    public until: Landmarks | undefined,
+    public until: BreakpointNames | undefined,
   ) {}
 
   /** Whether a run skips the stop that comes before `nodes` and after writes to `channels`. */

@@ -145,7 +145,7 @@ class Session:
             self.turns.put(command)
         elif command["type"] == "begin":
             self._begun.put(None)
-        elif command["type"] == "brake":
+        elif command["type"] == "reportBoundaries":
             self._stop_everywhere()
         elif command["type"] == "listen":
             self._listen(command)

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import type { Landmarks } from "../../../../src/runtime/protocol";
+import type { BreakpointNames } from "../../../../src/runtime/protocol";
 import { makeProject, run } from "../../../support/project";
 import { builderSource, REQUIRE } from "../../../support/tracing";
 import { debug } from "../support/launched";
@@ -14,7 +14,7 @@ it("keeps the order of a stream's reader and the nodes under Step Over, a breakp
     "main.cjs": `require(${SCENES})(require("@langchain/langgraph")).then((all) => console.log(JSON.stringify(all)));`,
   });
   const alone = JSON.parse((await run(process.execPath, ["main.cjs"], { cwd: folder })).stdout);
-  const goals: (Landmarks | undefined)[] = [
+  const goals: (BreakpointNames | undefined)[] = [
     undefined,
     { nodes: ["b", "q2"], channels: [] },
     { nodes: [], channels: [] },

@@ -7,7 +7,7 @@ import type { Connection } from "../../../../src/runtime/node/connection";
 import { hookGraphCalls } from "../../../../src/runtime/node/hooks/graph-calls";
 import { checkSeam, type Seam } from "../../../../src/runtime/node/seam/internals";
 import { Session } from "../../../../src/runtime/node/session";
-import type { Landmarks, ProbeCommand, ProbeEvent, Ref } from "../../../../src/runtime/protocol";
+import type { BreakpointNames, ProbeCommand, ProbeEvent, Ref } from "../../../../src/runtime/protocol";
 import { mergeLines, planLines } from "../../conformance/transcript";
 
 export type Library = typeof import("@langchain/langgraph") & { require: NodeJS.Require };
@@ -42,7 +42,7 @@ export class Debugged {
   readonly connection: Connection;
   result: unknown;
   /** Goes with each resume. */
-  until?: Landmarks;
+  until?: BreakpointNames;
   private readonly intake = this.recording.connect();
   private readonly replies = new Map<number, (error?: string) => void>();
   private stopped!: Stop;

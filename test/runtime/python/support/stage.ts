@@ -52,7 +52,7 @@ export async function openStage(python: string, mode: "alone" | "record" | "step
         else if (event.type === "reply" || (event.type === "end" && mode === "record")) resolve();
         else if (event.type === "end") {
           // The next scene is to stop everywhere again. A refused request shows when the probe has been told.
-          socket.send({ type: "brake" });
+          socket.send({ type: "reportBoundaries" });
           socket.send({ type: "rewind", request: 0, run: 0, step: 0 });
         }
       };
