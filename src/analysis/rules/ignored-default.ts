@@ -1,11 +1,12 @@
 import { ENGINES } from "../model/engines";
-import type { Behaviour, Channel, Graph, Read } from "../model/graph";
+import type { Behaviour, Channel, Graph, Read, Span } from "../model/graph";
+import { spanId } from "../model/span";
 import { reachedFrom, successors } from "../schedule/paths";
 import type { Station } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { setReducer } from "./support/reducers";
 import { defineRule, type Report } from "./support/rule";
-import { named } from "./support/wording";
+import { listed, named } from "./support/wording";
 
 export const ignoredDefault = defineRule({
   id: "ignored-default",
@@ -23,10 +24,25 @@ export const ignoredDefault = defineRule({
         const message = `LangGraph ignores the default of ${key}: a key with a reducer starts as the empty value of its type. Pass the starting value in the input, or write it in the first node.`;
         return [{ message, span }];
       }
-      const message = `LangGraph ignores a default that has no reducer beside it, so ${key} starts undefined. Add a reducer that keeps the last value.`;
-      return [{ message, span, fixes: [setReducer(channel, "replace", true)] }];
+      return [withoutReducer(graph, channel, span)];
     }),
 });
+
+/** Someone who leaves out the reducer does so for every key, so the keys of one file make one finding. */
+function withoutReducer(graph: Graph, channel: Channel, span: Span): Report {
+  const key = named(channel.name.text);
+  const alike = graph.channels.filter(({ ignoredDefault }) => ignoredDefault?.file === span.file);
+  const others = alike.filter((other) => other !== channel).map(({ name }) => name.text);
+  const rest = others.length > 0 ? ` The same goes for ${listed(others)}.` : "";
+  const fix = setReducer(channel, "replace", true);
+  return {
+    message: `LangGraph ignores a default that has no reducer beside it, so ${key} starts undefined. Add a reducer that keeps the last value.${rest}`,
+    span,
+    cause: { id: `no reducer ${spanId(alike[0]!.declaration)}`, note: `The default of ${key} is ignored too.` },
+    // Fixes with one title are applied together.
+    fixes: [others.length > 0 ? { ...fix, title: "Give each of these keys a reducer that keeps the last value" } : fix],
+  };
+}
 
 /** Reports a default only where a call leaves the key out, and some code reads it before any node can write it. */
 function inTypedDict(graph: Graph, { name: { text: key }, typedDictDefault }: Channel): Report[] {

@@ -1,9 +1,18 @@
 import { ENGINES } from "../model/engines";
-import { type Channel, type Graph, type Name, readsKey, START, type ValueType, type Write } from "../model/graph";
+import {
+  type Behaviour,
+  type Channel,
+  type Graph,
+  type Name,
+  readsKey,
+  START,
+  type ValueType,
+  type Write,
+} from "../model/graph";
 import { hasOrigin } from "../model/origin";
 import { sameSpan, spanId } from "../model/span";
 import { memo } from "../model/weak-memo";
-import { allWays, type Wiring } from "../schedule/stations";
+import { allWays, type Station, type Wiring } from "../schedule/stations";
 import { wiringOf } from "../schedule/wiring";
 import { isPlainCommand } from "./invalid-return";
 import { mayBeAwaited, readByCaller, storesNothing } from "./support/dropped-keys";
@@ -55,15 +64,19 @@ function isFiltered({ key, when }: Write): boolean {
   return when.some(({ origin }) => hasOrigin(origin, (part) => part.kind === "constant" && part.value === key.text));
 }
 
-/** Whether a router of the node reads the key straight from the node's update. */
+/** Whether a router of the node reads the key straight from the node's update, and every other reader gets it so too. */
 function steersOwnRouter({ graph, stations }: Wiring, node: string, key: string): boolean {
-  const { routers, ways } = stations.get(node)!;
-  return (
-    ENGINES[graph.language].routerSeesUpdate &&
-    ways.every(({ outcome }) => !outcome.command) &&
-    routers.some(({ router }) => !router.hasOwnSchema && readsKey(router, key)) &&
-    behavioursOf(graph).every((other) => !readsKey(other, key) || routers.some(({ router }) => router === other))
+  const steeredBy = ({ routers, ways }: Station): Behaviour[] =>
+    ways.some(({ outcome }) => outcome.command)
+      ? []
+      : routers.map(({ router }) => router).filter((router) => !router.hasOwnSchema && readsKey(router, key));
+  const own = steeredBy(stations.get(node)!);
+  if (!ENGINES[graph.language].routerSeesUpdate || own.length === 0) return false;
+  const writers = [...stations.values()].filter(({ ways }) =>
+    ways.some(({ updates }) => updates.some(({ write }) => write.key.text === key)),
   );
+  const steered = [...own, ...writers.flatMap(steeredBy)];
+  return behavioursOf(graph).every((task) => !readsKey(task, key) || steered.includes(task));
 }
 
 function typeOf({ type, items }: Write): ValueType {

@@ -44,7 +44,7 @@ testPairs("python", [
     class Reply:
         text: str
         FIRST, SECOND = "a", "b"
-    g.add_node(Reply.SECOND, lambda s: asdict(Reply("a")) | {⟦"mode"→"mood"⟧: "a"}).add_edge(START, "b").compile()`, "unknown-key"],
+    g.add_node(Reply.SECOND, lambda s: asdict(Reply("a")) | {⟦"mode"→"mdoe"⟧: "a"}).add_edge(START, "b").compile()`, "unknown-key"],
   ["a class as a decorator", `
     import functools
     class Node:

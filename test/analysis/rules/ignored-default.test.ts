@@ -1,4 +1,6 @@
-import { testRule } from "./support/check";
+import { expect, test } from "vitest";
+import { groupByCause } from "../../../src/analysis/rules/grouping";
+import { applyFix, check, testRule, withImports } from "./support/check";
 
 const REST = `.addNode("a", () => ({})).addEdge(START, "a").compile()`;
 const PY_GRAPH = `StateGraph(State).add_node("a", lambda s: {}).add_edge(START, "a").compile()`;
@@ -39,4 +41,12 @@ testRule("ignored-default", {
       b = StateGraph(Order).add_sequence([first, ("next", lambda s: print(s["written"]))])
       b.add_edge(START, "first").compile().invoke({"given": "b"})`,
   },
+});
+
+test("the defaults of one schema make one finding, with one fix for all", async () => {
+  const keys = `{ n: Annotation({ default: () => 3 }), m: Annotation({ default: () => 4 }) }`;
+  const files = { "main.ts": withImports("javascript", `new StateGraph(Annotation.Root(${keys}))${REST};`) };
+  const findings = groupByCause(await check(files));
+  expect(findings).toMatchObject([{ message: expect.stringContaining("The same goes for `m`.") }]);
+  expect(await check(applyFix(files, findings[0]!.fixes[0]!))).toEqual([]);
 });

@@ -28,6 +28,18 @@ testRule("ignored-removal", {
           kept.insert(0, RemoveMessage(id="__remove_all__"))
           return {"messages": kept}
       StateGraph(MessagesState).add_node(trim).add_edge(START, "trim").compile()`,
+    "a loop that converts what is no message": `
+      def convert(state):
+          converted = []
+          for each in state["messages"]:
+              if isinstance(each, AIMessage):
+                  converted.append(each)
+              elif isinstance(each, tuple):
+                  converted.append(HumanMessage(each[1]))
+              else:
+                  converted.append(HumanMessage(str(each)))
+          return {"messages": converted}
+      after(convert)`,
     "a comprehension": `after(lambda state: {"messages": «[each for each in state["messages"] if each.type != "tool"]»})`,
     trim_messages: `
       from langchain_core.messages import trim_messages

@@ -85,6 +85,14 @@ testRule("unknown-key", {
               self.last = self.graph.invoke({"text": text})
           def steps(self, reply):
               return self.last.get("steps"), reply["status"]`,
+    "two nodes that each steer their own router": `
+      ${PY_STATE}
+      b = StateGraph(State).add_node("a", lambda s: {"next": "b"}).add_node("b", lambda s: {"next": END}).add_edge(START, "a")
+      b.add_conditional_edges("a", lambda s: s["next"], ["b"]).add_conditional_edges("b", lambda s: s["next"], [END]).compile()`,
+    "a later router that needs the key too": `
+      ${PY_STATE}
+      b = StateGraph(State).add_node("a", lambda s: {«"next"»: "b"}).add_node("b", lambda s: {}).add_edge(START, "a")
+      b.add_conditional_edges("a", lambda s: s["next"], ["b"]).add_conditional_edges("b", lambda s: s["next"], [END]).compile()`,
     "a plain dict as the state": `
       StateGraph(dict).add_node("a", lambda s: {"draft": ""}).add_edge(START, "a").compile()`,
     "an input key that the input schema lacks": `

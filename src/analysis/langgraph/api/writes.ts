@@ -115,7 +115,10 @@ function isSelection(value: Leaf, key: string): boolean {
     const isTrimmed = value.library && namesMessageSelection(value.madeBy ?? "") && value.keys.join() === key;
     return Boolean(isTrimmed || (value.isSelection && isOld(value)));
   }
-  const old = value.kind === "list" ? value.items.filter((item) => !isNew(item.value)) : [];
+  const items = value.kind === "list" ? value.items : [];
+  // A loop that makes a new message of each item that it does not keep converts the list, and removes nothing.
+  if (items.some((item) => item.each && isNew(item.value))) return false;
+  const old = items.filter((item) => !isNew(item.value));
   if (!old.every((item) => isOld(item.value) && !isChanged(item.value))) return false;
   const isWhole = ({ value, spread, each, when }: Item) =>
     spread ? value.kind === "opaque" && !value.isSelection : each !== undefined && when.length <= 1;

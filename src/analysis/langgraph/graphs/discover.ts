@@ -224,8 +224,12 @@ function runImporters(m: Machine, uncalled: UncalledFunctions, sites: Site[], ne
   const limit = exported.every(({ isPrebuilt }) => isPrebuilt) ? m.work + MAX_AGENT_IMPORTER_WORK : Infinity;
   for (const importer of importers) runImporter(m, uncalled, importer, limit);
   // An exported builder that no file of the project imports is meant for a server to compile as it is.
-  const served = sites.flatMap((site) => (site.exportedAs ? site.builders() : []));
-  for (const builder of served) builder.isLeftToServer ||= !needed && exhaustive && importers.length === 0;
+  for (const site of needed ? [] : sites) {
+    if (!site.exportedAs || site.builders().every(({ compilations }) => compilations.length > 0)) continue;
+    const own =
+      exported.length > 1 && importers.length > 0 ? findImporters(m, [site.exportedAs]) : { importers, exhaustive };
+    for (const builder of site.builders()) builder.isLeftToServer ||= own.exhaustive && own.importers.length === 0;
+  }
   return progressOf(exported) !== before;
 }
 

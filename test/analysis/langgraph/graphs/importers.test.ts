@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { graphOf, IMPORTS, printShape, STATE } from "../../support/reading";
+import { graphOf, graphsOf, IMPORTS, printShape, STATE } from "../../support/reading";
 
 test("an importer in a folder with a dot finishes the graph", async () => {
   const graph = await graphOf({
@@ -29,4 +29,14 @@ test("an importer's async helper is followed if it is given the graph", async ()
       export async function handle() { await save(builder.name); await run(app); }`,
   });
   expect(graph.compilations.map(({ invocations }) => invocations.length)).toEqual([1]);
+});
+
+test("a builder that nothing imports is finished, though another of its file is imported", async () => {
+  const graphs = await graphsOf({
+    "graph.ts": `${IMPORTS}${STATE}export const unused = () => new StateGraph(State).addNode("a", () => ({}));
+      export const used = () => new StateGraph(State).addNode("b", () => ({}));`,
+    "package.json": "{}",
+    "app.ts": `import { used } from "./graph"; used().compile();`,
+  });
+  expect(graphs.map(({ unknown }) => unknown)).toEqual([[], []]);
 });

@@ -47,7 +47,7 @@ onAgents("unknown-key", {
     "a wrapper's key": `
       @wrap_tool_call
       def note(request, handler):
-          return Command(update={«"used"»: True, "messages": [handler(request)]})
+          return Command(update={«hint|"used"»: True, "messages": [handler(request)]})
       create_agent(model, [look], middleware=[note])`,
     "a library's key": `
       def plan():
