@@ -259,6 +259,7 @@ describe.each(Object.keys(pythons) as PythonVersion[])("LangGraph %s", (version)
       ["in_place_reducer", ["reducer-mutation log"]],
       ["endless", ["recursion-limit"]],
       ["only_read", []],
+      ["interrupted_root", []],
     ])("%s is explained as %j", async (scene, kinds) => expect(explained(await compare(scene))).toEqual(kinds));
 
     test("a change in place that the node also returns is only a note", async () => {

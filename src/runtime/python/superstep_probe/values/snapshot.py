@@ -133,6 +133,9 @@ def _any_mutated(old: list[Any], new: list[Any]) -> bool:
 
 def _is_bookkeeping(old: Snapshot, before: dict[str, Any], key: str) -> bool:
     """A message that is given its id, or an instance that fills a cache."""
+    # Where the output is one channel's dict, LangGraph itself adds the interrupts to that dict.
+    if key == "__interrupt__":
+        return True
     if key == "id":
         return "content" in before and before.get("id") is None
     if old.kind.form != "instance":
