@@ -1,4 +1,4 @@
-// SUPERSTEP_SLOW_TESTS runs 1,000 graphs in each language. SUPERSTEP_GRAPHS and SUPERSTEP_SEED choose any other sweep.
+// SUPERSTEP_GRAPHS and SUPERSTEP_SEED choose a larger sweep, or another one.
 import { setMaxListeners } from "node:events";
 import { expect, test } from "vitest";
 import type { Language } from "../../../src/analysis/model/graph";
@@ -7,7 +7,7 @@ import { RUNNERS } from "../rules/support/run";
 import { hasCycle, sketches } from "./support/graphs";
 import { DIALECTS, print } from "./support/programs";
 
-const COUNT = Number(process.env.SUPERSTEP_GRAPHS ?? (process.env.SUPERSTEP_SLOW_TESTS ? 1000 : 40));
+const COUNT = Number(process.env.SUPERSTEP_GRAPHS ?? 40);
 const SEED = Number(process.env.SUPERSTEP_SEED ?? 1);
 const MOST_LOOPS = 2;
 const MOST_ROUTES = 150;

@@ -1,4 +1,4 @@
-// SUPERSTEP_SLOW_TESTS runs 300 programs in each language. SUPERSTEP_GRAPHS and SUPERSTEP_SEED choose any other sweep.
+// SUPERSTEP_GRAPHS and SUPERSTEP_SEED choose a larger sweep, or another one.
 import { setMaxListeners } from "node:events";
 import { describe, expect, test } from "vitest";
 import type { Language } from "../../../../src/analysis/model/graph";
@@ -9,7 +9,7 @@ import { applyFix, check, MAIN } from "../support/check";
 import { RUNNERS } from "../support/run";
 import { intendedOutput, isRepairable, print, sketches } from "./support/programs";
 
-const COUNT = Number(process.env.SUPERSTEP_GRAPHS ?? (process.env.SUPERSTEP_SLOW_TESTS ? 300 : 25));
+const COUNT = Number(process.env.SUPERSTEP_GRAPHS ?? 25);
 const SEED = Number(process.env.SUPERSTEP_SEED ?? 1);
 /** A program has a clash and at most one other fault, so more rounds mean that fixes cause findings. */
 const MOST_ROUNDS = 3;
