@@ -22,12 +22,12 @@ export function registerUses(checker: Checker): vscode.Disposable {
       for (const { location } of own) {
         const { line } = location.range.start;
         const label = (await vscode.workspace.openTextDocument(location.uri)).lineAt(line).text.trim();
-        const description = `${vscode.workspace.asRelativePath(location.uri.fsPath)}:${line + 1}`;
+        const detail = `${vscode.workspace.asRelativePath(location.uri.fsPath)}:${line + 1}`;
         // A backslash keeps `$(name)` from becoming an icon.
-        items.push({ label: label.replaceAll("$(", "\\$("), description, location });
+        items.push({ label: label.replaceAll("$(", "\\$("), detail, location });
       }
     }
-    const picked = await vscode.window.showQuickPick(items, { title: "Reads and Writes", matchOnDescription: true });
+    const picked = await vscode.window.showQuickPick(items, { title: "Reads and Writes", matchOnDetail: true });
     if (picked?.location)
       await vscode.window.showTextDocument(picked.location.uri, { selection: picked.location.range });
   });
