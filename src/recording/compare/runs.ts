@@ -49,7 +49,7 @@ class Comparison {
     this.values = new ValueComparison(recordings);
   }
 
-  *runs(runs: Both<Run | undefined>): Generator<Difference, void> {
+  *runs(runs: Both<Run | undefined>): Generator<Difference, void, void> {
     if (!isPair(runs)) return yield { runs, kind: "run", words: both(runs, (run) => (run ? [run.graph.name] : [])) };
     const unlike = yield* this.initialStates(runs);
     const [ours, theirs] = both(runs, (run) => run.steps.filter(hasRun));
@@ -69,7 +69,7 @@ class Comparison {
   }
 
   /** Gives the channels that start out different. */
-  private *initialStates(runs: Both<Run>): Generator<Difference, Set<string>> {
+  private *initialStates(runs: Both<Run>): Generator<Difference, Set<string>, void> {
     const unlike = new Set<string>();
     // A later turn or a subgraph starts from what earlier steps left, and those have been compared.
     const isFirst = runs.every((run) => !run.parent && run.conversation[0] === run);
@@ -86,7 +86,7 @@ class Comparison {
     return unlike;
   }
 
-  private *steps(place: Place, steps: Both<Step>, unlike: Set<string>): Generator<Difference, void> {
+  private *steps(place: Place, steps: Both<Step>, unlike: Set<string>): Generator<Difference, void, void> {
     const tasks = this.pairAlike(
       each(steps, "tasks"),
       ({ node }) => node,
@@ -146,7 +146,7 @@ class Comparison {
     );
   }
 
-  private *tasks(place: Place, tasks: Both<Task>): Generator<Difference, void> {
+  private *tasks(place: Place, tasks: Both<Task>): Generator<Difference, void, void> {
     yield* this.inValues(place, "argument", each(tasks, "argument"));
     // How far a cancelled task got is a matter of timing.
     if (tasks.some(({ status }) => status === "cancelled")) return;
@@ -168,7 +168,7 @@ class Comparison {
     }
   }
 
-  private *calls(place: Place, calls: Both<Call | undefined>): Generator<Difference, void> {
+  private *calls(place: Place, calls: Both<Call | undefined>): Generator<Difference, void, void> {
     if (!isPair(calls))
       return yield { ...place, kind: "call", words: both(calls, (call) => (call ? [call.name] : [])) };
     yield* this.inValues(place, calls[0].kind === "model" ? "prompt" : "argument", each(calls, "input"));
