@@ -36,6 +36,15 @@ testRule("unknown-node", {
       ${GRAPH}.addNode("sub", sub).addNode("desk", () => ({})).addEdge("a", "sub").compile();`,
   },
   python: {
+    "a fallback that tools_condition has ruled out": `
+      from langgraph.prebuilt import tools_condition
+      def route(state):
+          if tools_condition(state) == END:
+              return END
+          if state["messages"][-1].tool_calls:
+              return "a"
+          return "never"
+      StateGraph(MessagesState).add_node("a", lambda s: {}).add_conditional_edges(START, route, ["a", END]).compile()`,
     "a goto": `
       ${PY_GRAPH}.add_node("b", lambda s: Command(goto=«"end"»)).compile()`,
     "a route that the annotation lacks": `

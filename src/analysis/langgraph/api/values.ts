@@ -14,7 +14,8 @@ import {
 } from "../../interpreter/core/values";
 import { choice } from "../../interpreter/operations/choices";
 import { derive } from "../../interpreter/operations/derive";
-import { getMember } from "../../interpreter/operations/members";
+import { getComputed, getMember } from "../../interpreter/operations/members";
+import { branch } from "../../interpreter/operations/operators";
 import { keysOf } from "../../interpreter/operations/taint";
 import { passToUnknownCode } from "../../interpreter/operations/unknown-calls";
 import {
@@ -228,7 +229,18 @@ export function messageClassTest(m: Machine, value: Leaf, name: string, span: Sp
   return derive(m, `is${name}`, [value], span, { messageClass: name === "BaseMessage" ? undefined : name });
 }
 
-export const toolsCondition = builtin(({ m, span, args: [state = UNDEFINED] }) => {
-  getMember(m, state, "messages", span);
-  return choice(m.freshTest(), constant("tools"), constant(END));
+export const toolsCondition = builtin(({ m, span, args: [state = UNDEFINED, key], named }) => {
+  const messages = getMember(m, state, "messages", span);
+  const [tools, end] = [constant("tools"), constant(END)];
+  // In JavaScript an empty list is true, so the list of calls alone is not the test.
+  const isPlain = m.frontEnd.language === "python" && !key && !named?.entries.size;
+  if (!isPlain || messages.kind !== "opaque" || !messages.place) return choice(m.freshTest(), tools, end);
+  // A router often goes on to test the same list itself.
+  const calls = getMember(m, getComputed(m, messages, constant(-1), span), "tool_calls", span);
+  return branch(
+    m,
+    calls,
+    () => tools,
+    () => end,
+  );
 });
