@@ -17,6 +17,8 @@ interface FileGraphs {
   graphs: Graph[];
   /** The files and folders that were read to find the graphs. */
   consulted: Set<string>;
+  /** Those of `consulted` that were parsed, or read as settings. */
+  used: Set<string>;
   imports: Set<Import>;
 }
 
@@ -74,9 +76,9 @@ export class GraphReader {
     return this.frontEnds.get(languageOf(syntax.file)!)?.wordsInTypes?.(syntax) ?? [];
   }
 
-  /** The files and folders that were read to find the graphs of `file`. */
-  consultedFor(file: string): string[] {
-    return [...(this.results.get(file)?.consulted ?? [])];
+  /** The files that the graphs of `file` come from. Those that were only searched for a mention are left out. */
+  filesUsedBy(file: string): string[] {
+    return [...(this.results.get(file)?.used ?? [])];
   }
 
   /** Whether the file's text is free of syntax errors. */
@@ -101,14 +103,16 @@ export class GraphReader {
 
   private read(file: string, frontEnd: FrontEnd): FileGraphs {
     const consulted = new Set<string>();
+    const used = new Set<string>();
     const imports = new Set<Import>();
     const track = (path: string) => (consulted.add(path), path);
+    const use = (path: string) => (used.add(path), track(path));
     const host: Host = {
-      readFile: (path) => this.host.readFile(track(path)),
+      readFile: (path) => this.host.readFile(languageOf(path) ? track(path) : use(path)),
       isFile: (path) => this.host.isFile(track(path)),
       list: (folder) => this.host.list(track(folder)),
     };
-    const load = (path: string) => this.load(track(path), frontEnd);
+    const load = (path: string) => this.load(use(path), frontEnd);
     const resolve = (specifier: string, from: string) => {
       const found = this.importCache.resolve(frontEnd, specifier, from);
       imports.add(found);
@@ -117,7 +121,7 @@ export class GraphReader {
     const syntax = load(file);
     if (typeof syntax === "string") throw new Error(`The file ${syntax}.`);
     const graphs = readGraphs(frontEnd, { host, load, resolve }, syntax);
-    return { graphs, consulted, imports };
+    return { graphs, consulted, used, imports };
   }
 
   private forget(file: string): void {

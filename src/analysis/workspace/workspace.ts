@@ -77,7 +77,7 @@ export class Workspace {
 
   /** `sourceFiles`, and all that their graphs read. */
   filesInFocus(): Set<string> {
-    return this.focused?.read ?? this.withConsulted(this.sources);
+    return this.focused?.read ?? this.withUsedFiles(this.sources);
   }
 
   readonly isInFocus = ({ span, subject }: Finding): boolean => {
@@ -165,14 +165,14 @@ export class Workspace {
     if (!this.focus) return;
     const { files, usersOf } = this.focus;
     const users = [...this.graphs.keys()].filter((file) =>
-      this.reader.consultedFor(file).some((consulted) => usersOf.has(consulted)),
+      this.reader.filesUsedBy(file).some((used) => usersOf.has(used)),
     );
     const sources = new Set([...files, ...users]);
-    this.focused = { sources, read: this.withConsulted(sources) };
+    this.focused = { sources, read: this.withUsedFiles(sources) };
   }
 
-  private withConsulted(sources: Set<string>): Set<string> {
-    return new Set([...sources].flatMap((file) => [file, ...this.reader.consultedFor(file)]));
+  private withUsedFiles(sources: Set<string>): Set<string> {
+    return new Set([...sources].flatMap((file) => [file, ...this.reader.filesUsedBy(file)]));
   }
 
   private async readGraphs(): Promise<Graph[]> {
