@@ -13,7 +13,7 @@ const ROUNDS = 3;
 async function main(): Promise<void> {
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "superstep-bench-"));
   fs.symlinkSync(path.join(await nodeWithClients(), "node_modules"), path.join(cwd, "node_modules"), "junction");
-  fs.copyFileSync(path.join(__dirname, "support/chat.mjs"), path.join(cwd, "chat.mjs"));
+  fs.copyFileSync(path.join(__dirname, "support/agent.mjs"), path.join(cwd, "agent.mjs"));
   const server = await startModelServer();
   const cpuTime = async (...args: string[]): Promise<number> => {
     const { stdout } = await execute(process.execPath, args, { cwd, env: { ...process.env, ...server.env } });
@@ -28,9 +28,9 @@ async function main(): Promise<void> {
     ] as const) {
       const [plain, traced]: [number[], number[]] = [[], []];
       while (plain.length < ROUNDS) {
-        plain.push(await cpuTime("chat.mjs", `${turns}`, graph));
+        plain.push(await cpuTime("agent.mjs", `${turns}`, graph));
         traced.push(
-          await cpuTime(path.join(root, "dist/cli.js"), "trace", "--out", "run", "chat.mjs", "--", `${turns}`, graph),
+          await cpuTime(path.join(root, "dist/cli.js"), "trace", "--out", "run", "agent.mjs", "--", `${turns}`, graph),
         );
       }
       const name = `Node, ${turns} turns of a model and a tool${graph === "oneNode" ? " in one node" : ""}`;
