@@ -64,15 +64,20 @@ export function wrappedFunction(wrapper: unknown, names: string[]): unknown {
   });
 }
 
-/** What `target` closes over under these names, in any scope but the global one. */
-export function capturedValues(target: unknown, names: Iterable<string>): unknown[] {
+/** The variables of each scope around `target` but the global one, innermost first. */
+function scopesOf(target: unknown): Record<string, unknown>[] {
   // A bundle's scope has thousands of variables, so they are read here and not listed through the inspector.
   const scopes = withSession((session) => {
     const remote = inspect(session, target).properties.get("[[Scopes]]");
     return remote ? (valueOf(session, remote) as { description: string; object: Record<string, unknown> }[]) : [];
   });
-  const variables = Array.from(scopes).flatMap(({ description, object }) => (description === "Global" ? [] : [object]));
-  return [...names].flatMap((name) => {
+  return Array.from(scopes).flatMap(({ description, object }) => (description === "Global" ? [] : [object]));
+}
+
+/** What `target` closes over, in any scope but the global one: under these names, or else under any. */
+export function capturedValues(target: unknown, names?: Iterable<string>): unknown[] {
+  const variables = scopesOf(target);
+  return [...(names ?? variables.flatMap((scope) => Object.keys(scope)))].flatMap((name) => {
     try {
       const scope = variables.find((each) => Object.hasOwn(each, name));
       return scope ? [scope[name]] : [];

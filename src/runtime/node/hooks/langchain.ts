@@ -7,6 +7,7 @@ import { within } from "../record/scope";
 import { toolResultOf, type ToolFields } from "../seam/generations";
 import type { Config } from "../seam/internals";
 import { codeOf } from "../tool-code";
+import { searchNear } from "../values/classes";
 import { rebuild } from "../values/rebuild";
 import { classNameOf, field, prototypes, sourceText } from "../values/reflect";
 import { hookModels } from "./models";
@@ -49,6 +50,7 @@ export function hookComponent(component: object, watcher: FindWatcher): void {
 
 function hookTools(base: Tool, findWatcher: FindWatcher): void {
   const callTool = base.call;
+  searchNear(callTool);
   override(base, "call", function (this: Tool, input, config, ...rest) {
     const watcher = findWatcher();
     const details = watcher?.calls.guard(() => describeToolCall(this, input, config));

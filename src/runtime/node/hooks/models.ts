@@ -3,6 +3,7 @@ import { recordedWork } from "../control/answers";
 import type { Call, CallDetails } from "../record/calls";
 import { currentScope, within } from "../record/scope";
 import { chunkOf, eventChunksOf, resultOf, type Chunk, type ModelResult } from "../seam/generations";
+import { searchNear } from "../values/classes";
 import { classNameOf, field, fields, isObject, prototypes } from "../values/reflect";
 import { override } from "./observe";
 import { perform, standIn, watchSteps, type CallWatcher, type FindWatcher } from "./stand-in";
@@ -33,6 +34,7 @@ const SETTINGS = ["invocationParams", "_getInvocationParamsForTracing"];
 export function hookModels(prototype: object, findWatcher: FindWatcher): void {
   const base = prototype as Model;
   const { _generateUncached: generate, _streamIterator: stream } = base;
+  searchNear(generate);
   override(base, "_generateUncached", function (this: Model, ...given) {
     const watcher = findWatcher();
     if (!watcher) return generate.apply(this, given);

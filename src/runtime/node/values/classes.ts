@@ -1,5 +1,5 @@
 // Finds the program's own copy of a class or function. The probe may load no library of its own.
-import { allFunctions } from "../v8";
+import { allFunctions, capturedValues } from "../v8";
 import { field, functionName, messageClasses, prototypes, sourceText } from "./reflect";
 
 type MessageClass = new (fields: object) => object;
@@ -9,6 +9,27 @@ let listed: { name: string; reference: WeakRef<object> }[] = [];
 /** The searches that found nothing in a fresh list either. */
 const missing = new Set<string>();
 const renamed = new Map<string, object | undefined>();
+
+/** By a method of LangChain's or LangGraph's, what its module defines and imports. That is read on the first search. */
+const libraryValues = new Map<object, unknown[] | undefined>();
+
+/** The module of `method` imports classes that recordings often hold. Finding them there saves listing the heap. */
+export function searchNear(method: unknown): void {
+  if (typeof method === "function" && !libraryValues.has(method)) libraryValues.set(method, undefined);
+}
+
+function findNearLibraries(name: string, fits: (candidate: object) => boolean): object | undefined {
+  for (const [method, known] of libraryValues) {
+    const values = known ?? capturedValues(method);
+    libraryValues.set(method, values);
+    // In CommonJS, an import is a field of the other module's exports.
+    const found = [...values, ...values.map((value) => field(value, name))].find(
+      (value) => typeof value === "function" && functionName(value) === name && fits(value),
+    );
+    if (found) return found;
+  }
+  return undefined;
+}
 
 /** `search` is the cache key for what `fits` looks for. Without `name`, functions of any name are tried. */
 function find(search: string, name: string | undefined, fits: (candidate: object) => boolean): object | undefined {
@@ -30,7 +51,7 @@ function find(search: string, name: string | undefined, fits: (candidate: object
 }
 
 export function findFunction(name: string, fits: (candidate: object) => boolean): object | undefined {
-  return find(name, name, fits);
+  return findNearLibraries(name, fits) ?? find(name, name, fits);
 }
 
 /** For a library's function or class, which a bundler may have given another name. */
