@@ -9,6 +9,7 @@ import { startModelServer } from "../test/support/model-server";
 import { median, report } from "./support/report";
 
 const ROUNDS = 3;
+const TURNS = 200;
 
 async function main(): Promise<void> {
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "superstep-bench-"));
@@ -21,22 +22,18 @@ async function main(): Promise<void> {
     return Number(stdout);
   };
   try {
-    for (const [turns, graph] of [
-      [100, "agent"],
-      [200, "agent"],
-      [200, "oneNode"],
-    ] as const) {
+    for (const graph of ["agent", "oneNode"]) {
       const [plain, traced]: [number[], number[]] = [[], []];
       while (plain.length < ROUNDS) {
-        plain.push(await cpuTime("agent.mjs", `${turns}`, graph));
+        plain.push(await cpuTime("agent.mjs", `${TURNS}`, graph));
         traced.push(
-          await cpuTime(path.join(root, "dist/cli.js"), "trace", "--out", "run", "agent.mjs", "--", `${turns}`, graph),
+          await cpuTime(path.join(root, "dist/cli.js"), "trace", "--out", "run", "agent.mjs", "--", `${TURNS}`, graph),
         );
       }
-      const name = `Node, ${turns} turns of a model and a tool${graph === "oneNode" ? " in one node" : ""}`;
+      const name = `Node, ${TURNS} turns of a model and a tool${graph === "oneNode" ? " in one node" : ""}`;
       report(`${name}: CPU time, traced`, median(traced) / median(plain), "x", 2);
       if (graph === "oneNode")
-        report(`${name}: added to a call`, (median(traced) - median(plain)) / (2 * turns + 1), "ms", 2);
+        report(`${name}: added to a call`, (median(traced) - median(plain)) / (2 * TURNS + 1), "ms", 2);
       report(`${name}: recording`, fs.statSync(path.join(cwd, "run")).size / 1e6, "MB");
     }
   } finally {

@@ -1,5 +1,6 @@
 // An agent that calls a model and a tool in each turn, and sends its whole history each time.
-// Prints the CPU time of the turns in milliseconds. A first run before them leaves out what happens only once.
+// Prints the CPU time of the turns in milliseconds. A first run before them leaves out what happens only once,
+// unless the third argument is `cold`.
 import process from "node:process";
 import { tool } from "@langchain/core/tools";
 import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
@@ -37,7 +38,7 @@ function chat(turns) {
   return graph.invoke({ messages: script.join("\n") }, { recursionLimit: 2 * turns + 2 });
 }
 
-await chat(1);
+if (process.argv[4] !== "cold") await chat(1);
 const start = process.cpuUsage();
 await chat(Number(process.argv[2]));
 const { user, system } = process.cpuUsage(start);
