@@ -22,10 +22,13 @@ class Checklist(NamedTuple):
 
     # Most containers in a chat are empty, and need only stay so.
     empties: list[Any]
-    # Built-in collections and views of dicts, each with its length. `items` has the items of them all.
+    # Built-in collections, each with its length. `items` has the items of them all, which for a dict are its keys.
     collections: list[Any]
     lengths: list[int]
     items: list[Any]
+    # A view of the values of each of those dicts, whose length is thus known. `values` has the values of them all.
+    views: list[Any]
+    values: list[Any]
     # Instances, each with its `__dict__`, which Pydantic replaces when it validates an assignment.
     instances: list[Any]
     dicts: list[Any]
@@ -33,21 +36,23 @@ class Checklist(NamedTuple):
     others: list[tuple[object, Kind, list[str] | None, list[Any]]]
 
     def holds(self) -> bool:
-        empties, live, lengths, items, instances, dicts, others = self
+        empties, live, lengths, items, views, values, instances, dicts, others = self
         return (
             not any(empties)
             and list(map(len, live)) == lengths
             and all(map(operator.is_, itertools.chain.from_iterable(live), items))
+            and all(map(operator.is_, itertools.chain.from_iterable(views), values))
             and all(map(operator.is_, map(vars, instances), dicts))
             and all(itertools.starmap(has_contents, others))
         )
 
     def add_dict(self, entries: dict[Any, Any]) -> None:
-        if dict.__len__(entries):
-            self.add_collection(dict.keys(entries))
-            self.add_collection(dict.values(entries))
-        else:
-            self.empties.append(entries if type(entries) is dict else dict.keys(entries))
+        # A subclass may have methods of its own, which a view does not call.
+        keys = entries if type(entries) is dict else dict.keys(entries)
+        self.add_collection(keys)
+        if keys:
+            self.views.append(dict.values(entries))
+            self.values.extend(dict.values(entries))
 
     def add_collection(self, live: Any) -> None:
         if live:
@@ -63,7 +68,7 @@ class Checklist(NamedTuple):
 
 
 def _new_checklist() -> Checklist:
-    return Checklist([], [], [], [], [], [], [])
+    return Checklist([], [], [], [], [], [], [], [], [])
 
 
 def has_contents(value: object, kind: Kind, keys: list[str] | None, items: list[Any]) -> bool:
@@ -127,7 +132,7 @@ class Watch:
 
     def hold_empty(self, value: object) -> None:
         self.value = value
-        self._own = Checklist([value], NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING)
+        self._own = Checklist([value], NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING)
 
     def hold_unread(self) -> None:
         """For the mark of a cycle or a cut, which has nothing to compare."""
