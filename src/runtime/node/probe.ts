@@ -8,11 +8,10 @@ import { hookHttp } from "./hooks/http";
 import { hookComponent } from "./hooks/langchain";
 import { hookUndici } from "./hooks/undici";
 import { setFetchHook } from "./inject/fetch";
+import { searchNearGraph } from "./seam/classes";
 import { checkSeam } from "./seam/internals";
 import { identityOf } from "./seam/shape";
 import { driven, Session, type Turn } from "./session";
-import { searchNear } from "./values/classes";
-import { field, prototypes } from "./values/reflect";
 
 let session: Session | null | undefined;
 let isWatchingRequests = false;
@@ -77,7 +76,7 @@ export function attach(pregel: object, params: unknown): void {
   const session = connected();
   if (!session) return;
   try {
-    for (const prototype of prototypes(pregel)) searchNear(field(prototype, "_runLoop"));
+    searchNearGraph(pregel);
     const seam = checkSeam(pregel, params);
     if (!Array.isArray(seam)) return session.watch(seam);
     session.problem(
