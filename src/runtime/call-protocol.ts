@@ -82,8 +82,11 @@ export type CallEvent =
       /** The HTTP response that `error` carries, as after Python's `raise_for_status()`. Only the probe reads it. */
       errorResponse?: Ref;
     })
-  /** One request, so a retry or a redirect is another. All are reported once LangGraph has loaded, except a tracer's. */
-  | (CallStart & { type: "http"; method: string; url: string; body?: Body })
+  /**
+   * One request, so a retry or a redirect is another. All are reported once LangGraph has loaded, except a tracer's.
+   * `kept`: the body's text is that many UTF-16 units of the last body that had `kept`, and then `body.text`.
+   */
+  | (CallStart & { type: "http"; method: string; url: string; body?: Body; kept?: number })
   /**
    * Sent when the body has been read, closed or has failed, and at the latest before the end of `parent` or of the task.
    * `body` is as much as the program read. Without a response there is only `error` or `cancelled`.

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { ProbeCommand, ProbeEvent } from "../../runtime/protocol";
+import { RequestBodies } from "../../runtime/request-bodies";
 import type { Lines } from "./lines";
 import { isRunning } from "../process/tree";
 import { settlesWithin } from "../wait";
@@ -22,8 +23,9 @@ export class ProbeConnection extends EventEmitter<{ event: [ProbeEvent]; close: 
     private readonly lines: Lines,
   ) {
     super();
+    const bodies = new RequestBodies();
     lines.on("message", (message) => {
-      const event = message as ProbeEvent;
+      const event = bodies.restore(message as ProbeEvent);
       if (event.type === "reply") this.waiting.get(event.request)?.(event);
       else this.emit("event", event);
     });

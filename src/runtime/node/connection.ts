@@ -6,6 +6,7 @@ import {
   type WorkerOptions,
 } from "node:worker_threads";
 import { PROTOCOL_VERSION, type ProbeCommand, type ProbeEvent } from "../protocol";
+import { RequestBodies } from "../request-bodies";
 import { EnvironmentWatch } from "./environment";
 import { relay, type RelayData } from "./relay";
 
@@ -37,6 +38,7 @@ export class Connection {
   private flushScheduled = false;
   private holds = 0;
   private readonly environment = new EnvironmentWatch();
+  private readonly bodies = new RequestBodies();
 
   /** `address` is the value of `PROBE_VARIABLE`. Events can be sent at once, while the relay's thread starts. */
   constructor(address: string) {
@@ -74,7 +76,7 @@ export class Connection {
   send(event: ProbeEvent): void {
     if (this.mode === "closed") return;
     this.endValues();
-    this.lines += `${JSON.stringify(event)}\n`;
+    this.lines += `${JSON.stringify(this.bodies.shorten(event))}\n`;
     if (this.lines.length > BATCH_CHARACTERS) return this.flush();
     if (this.flushScheduled) return;
     this.flushScheduled = true;
