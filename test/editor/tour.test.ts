@@ -245,7 +245,7 @@ test("a tool's result is changed and replayed, and the two launches are compared
   await workbench.lens("Debug Graph").waitFor({ state: "attached" });
   await workbench.line("const schema").click();
   await page.keyboard.press("F5");
-  await page.locator(".call-stack-state-message", { hasText: "before superstep 1" }).waitFor();
+  await webview.getByText("Stopped before superstep 1").waitFor();
   await workbench.command("Debug: Continue");
   await workbench.ended();
   await webview.getByRole("option", { name: /^Step 2: tools; find_order/ }).click();
