@@ -35,6 +35,8 @@ export interface ModelServer {
  */
 export async function startModelServer(answer?: (prompt: Prompt) => Answer | undefined): Promise<ModelServer> {
   let received: Received[] = [];
+  /** How many of `received` have each body. */
+  const attempts = new Map<string, number>();
   let serial = 0;
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
@@ -42,9 +44,11 @@ export async function startModelServer(answer?: (prompt: Prompt) => Answer | und
     const body = text && request.headers["content-type"]?.includes("json") ? JSON.parse(text) : text;
     const url = new URL(request.url!, "http://127.0.0.1");
     received.push({ method: request.method!, path: request.url!, headers: request.headers, body });
+    const key = JSON.stringify(body);
+    attempts.set(key, (attempts.get(key) ?? 0) + 1);
     const format = FORMATS[url.pathname];
     if (!format) return serveOther(response, url, body, ++serial);
-    const attempt = received.filter((other) => JSON.stringify(other.body) === JSON.stringify(body)).length;
+    const attempt = attempts.get(key)!;
     const prompt = { ...format.read(body), attempt, serial: ++serial };
     return serveModel(response, format, body, prompt.serial, answer?.(prompt) ?? scripted(prompt));
   }
@@ -72,6 +76,7 @@ export async function startModelServer(answer?: (prompt: Prompt) => Answer | und
     take() {
       const taken = received;
       received = [];
+      attempts.clear();
       return taken;
     },
     async close() {
