@@ -63,7 +63,7 @@ function record(folder: string, name: keyof typeof PROGRAMS): string {
 }
 
 /** Opens a file as the editor does. Gives the time to the first frame with a step in it, and to the end of the file. */
-async function open(inspection: Inspection, file: string): Promise<{ painted: number; read: number }> {
+async function open(inspection: Inspection, file: string, size = {}): Promise<{ painted: number; read: number }> {
   const unused = () => Promise.reject(new Error("The benchmark uses no editor actions."));
   const editor = {
     copy: unused,
@@ -78,7 +78,7 @@ async function open(inspection: Inspection, file: string): Promise<{ painted: nu
       requestAnimationFrame(() => document.querySelector("${selector}") ? resolve() : look(resolve));
     })`);
   // The editor loads the page while it reads. Here one process would serve both, so they go in turn and are added.
-  const loaded = await time(() => inspection.load(READING).then(() => shows(".notice")));
+  const loaded = await time(() => inspection.load(READING, size).then(() => shows(".notice")));
   const [painted, read] = await Promise.all([
     time(() => shows("main:has([role=option]) .channel")),
     time(() => showSaved(inspection.host, editor, (recording, afterChunk) => readInto(recording, file, afterChunk))),
@@ -103,7 +103,8 @@ function timeKey(page: Page, key: string): Promise<number> {
 async function timeSteps(page: Page): Promise<number[]> {
   const samples = [];
   for (let round = 0; round < 4; round++) {
-    for (const key of ["ArrowUp", "ArrowUp", "PageUp", "Home", "ArrowDown", "ArrowDown", "PageDown", "End"]) {
+    // Each key must lead to another step, also in a run that is shorter than a page.
+    for (const key of ["ArrowUp", "PageUp", "End", "Home", "ArrowDown", "PageDown", "Home", "End"]) {
       samples.push(await timeKey(page, key));
     }
   }
@@ -124,7 +125,8 @@ async function measureRun(inspection: Inspection, label: string, file: string): 
 
 async function measureGraph(inspection: Inspection, file: string): Promise<void> {
   const { page } = inspection;
-  await open(inspection, file);
+  // In a small window the graph has a tab, and is not drawn before that is chosen.
+  await open(inspection, file, { height: 600 });
   const drawn = await time(async () => {
     await page.getByRole("tab", { name: "Graph" }).click();
     await page.locator(".node").nth(199).waitFor({ state: "attached" });
