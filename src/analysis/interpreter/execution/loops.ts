@@ -62,7 +62,7 @@ class Rounds {
 const MAX_LOOP_WORK = 10_000;
 
 /** The items in turn. Once a task's loop has spent its steps, one item stands for all that are left. */
-function* withinBudget(m: Machine, items: Item[], span: Span): Generator<Item, void> {
+function* withinBudget(m: Machine, items: Item[], span: Span): Generator<Item, void, void> {
   const { activity } = m;
   const limit = activity.kind === "task" ? activity.work + MAX_LOOP_WORK : Infinity;
   for (const [index, item] of items.entries()) {
