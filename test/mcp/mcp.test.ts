@@ -119,7 +119,7 @@ test("secrets in a recording and in source code are redacted", async () => {
   expect(fs.readFileSync(path.join(cwd, "tea.superstep"), "utf8")).toContain("FAKE-channel");
   const questions: [string, object][] = [
     ["graph", { paths: ["keyed"] }],
-    ["check", { paths: ["keyed"] }],
+    ["check", { paths: ["keyed"], hints: true }],
     ["show", { file: "tea.superstep", step: 0 }],
   ];
   for (const [name, given] of questions) {

@@ -14,8 +14,12 @@ interface ToolCode {
 /** Vite and webpack number a file's imports, so a new import would look like an edit to each of its tools. */
 const IMPORT_NUMBER = /(?<=__(?:vi_import|vite_ssr_import|WEBPACK_IMPORTED_MODULE)_)\d+/g;
 const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+/** Quoted texts, comments and the names of members: `file.write` does not refer to the program's function `write`. */
+const NO_VARIABLE =
+  /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?<!\S)\/\/.*|(?<!\S)\/\*[^]*?\*\/|(?<!\.)\.[\p{ID_Continue}$]+/gu;
+const TEMPLATE = /`(?:\\.|[^`\\])*`/g;
 /** Each takes V8 about a millisecond to look into. Only a library that is bundled with the program has more. */
-const MOST_FUNCTIONS = 200;
+const MAX_FUNCTIONS = 200;
 
 const codes = new WeakMap<object, ToolCode>();
 
@@ -37,6 +41,15 @@ export function codeOf(tool: object, outer: unknown): ToolCode {
 
 const textOf = (code: unknown): string => sourceText(code).replace(IMPORT_NUMBER, "").replace(/\s+/g, " ");
 
+function variablesIn(code: unknown): Set<string> {
+  // Of a template, all from its first placeholder on is kept, since placeholders can nest.
+  const text = sourceText(code).replace(
+    TEMPLATE,
+    (template) => /\$\{[^]*/.exec(template)?.[0].replace(/["']/g, " ") ?? " ",
+  );
+  return new Set(text.replace(NO_VARIABLE, " ").match(WORD));
+}
+
 /** The program's functions and classes that `own` refers to, directly or through one another. */
 function helpersOf(own: unknown, tool: object): unknown[] {
   const found = new Set([own]);
@@ -44,8 +57,8 @@ function helpersOf(own: unknown, tool: object): unknown[] {
     const words = new Set(sourceText(code).match(WORD));
     // A tool that is a class calls its helpers as methods.
     const methods = words.has("this") ? prototypes(tool).flatMap((prototype) => membersOf(prototype, words)) : [];
-    const reached = [...methods, ...capturedValues(code, words).flatMap((value) => codeIn(value, words))];
-    for (const each of reached) if (found.size < MOST_FUNCTIONS && sourceOf(each)) found.add(each);
+    const reached = [...methods, ...capturedValues(code, variablesIn(code)).flatMap((value) => codeIn(value, words))];
+    for (const each of reached) if (found.size < MAX_FUNCTIONS && sourceOf(each)) found.add(each);
   }
   return [...found].slice(1);
 }

@@ -1,6 +1,7 @@
 """Tells whether a tool was edited, by a hash of its function and of the program's functions that it refers to."""
 
 import ast
+import dis
 import functools
 import linecache
 import re
@@ -16,7 +17,7 @@ from weakref import WeakKeyDictionary
 from .sources import source_of, unwrap
 
 # Far more than a tool reaches. The limit keeps the first call quick in a project that holds a copy of a library.
-MOST_FUNCTIONS = 200
+MAX_FUNCTIONS = 200
 # Making an instance, calling it and entering it run these, which the code does not name.
 IMPLIED_METHODS = ("__init__", "__post_init__", "__call__", "__enter__", "__exit__", "__aenter__", "__aexit__")
 FILE_NAME = "<tool>"
@@ -47,13 +48,12 @@ def _with_helpers(function: FunctionType, owner: object) -> list[FunctionType]:
     # The classes and modules seen so far. A name that comes up later may be a member of one.
     holders: dict[int, type | ModuleType] = {id(base): base for base in type(owner).__mro__}
     for current in found:
-        used = {name for code in _codes_in(current.__code__) for name in code.co_names}
-        names |= used
-        pending = [current.__globals__.get(name) for name in sorted(used)] + list(_enclosed_by(current))
+        names |= {name for code in _codes_in(current.__code__) for name in code.co_names}
+        pending = [current.__globals__.get(name) for name in _globals_of(current)] + list(_enclosed_by(current))
         pending += [member for holder in holders.values() for member in _members(holder, names)]
         for value in pending:
             helper = _function_in(value)
-            if helper and helper not in found and len(found) < MOST_FUNCTIONS:
+            if helper and helper not in found and len(found) < MAX_FUNCTIONS:
                 found.append(helper)
             for holder in _holders_of(value):
                 if id(holder) not in holders:
@@ -67,6 +67,12 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _codes_in(constant)
+
+
+def _globals_of(function: FunctionType) -> list[str]:
+    """Without the names of attributes: `file.write` does not refer to the program's function `write`."""
+    steps = (step for code in _codes_in(function.__code__) for step in dis.get_instructions(code))
+    return sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")})
 
 
 def _enclosed_by(function: FunctionType) -> Iterator[object]:
