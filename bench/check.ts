@@ -68,7 +68,7 @@ async function coldCheck(): Promise<void> {
   );
   report("check: 50 small graphs, cold", ours, "ms");
   report("TypeScript 7 tsc --noEmit on the same files", theirs, "ms");
-  report("check: 50 small graphs, against tsc", ours / theirs, "x", 3);
+  report("check: 50 small graphs, against tsc", ours / theirs, "x", 1.5);
 }
 
 async function scaling(): Promise<void> {

@@ -7,9 +7,11 @@ import {
   type Name,
   type Outcome,
   readsKey,
+  type Span,
   type Write,
 } from "../../model/graph";
 import { sameSpan } from "../../model/span";
+import { groupBy, memo } from "../../model/weak-memo";
 import { concurrentStations } from "../../schedule/pairs";
 import { wiringOf } from "../../schedule/wiring";
 import { returnChanges } from "./proposals";
@@ -29,9 +31,34 @@ function writersIn(graph: Graph): Writer[] {
   );
 }
 
+/** The files with a part that a fix may edit: a declaration, a write, a change in place or a node's name. */
+function filesOf(graph: Graph): Set<string> {
+  const spans = [
+    ...graph.channels.map(({ declaration }) => declaration),
+    ...writersIn(graph).flatMap(({ write }) => [write.key.span, write.value]),
+    ...graph.nodes.flatMap(({ mutations }) => mutations.map(({ span }) => span)),
+    ...nodeNames(graph).map(({ literal, span }) => literal ?? span),
+  ];
+  return new Set(spans.map(({ file }) => file));
+}
+
+const usersByFile = memo((graphs: readonly Graph[]) =>
+  groupBy(
+    graphs.flatMap((graph) => [...filesOf(graph)].map((file) => ({ file, graph }))),
+    ({ file }) => file,
+  ),
+);
+
+/** The graphs that may share the code at `span`. Asking every graph for every fix would take quadratic time. */
+function graphsNear(span: Span, graphs: readonly Graph[]): Graph[] {
+  return (usersByFile(graphs).get(span.file) ?? []).map(({ graph }) => graph);
+}
+
 /** The graphs whose state has this very declaration. */
 export function graphsWith(channel: Channel, graphs: readonly Graph[]): Graph[] {
-  return graphs.filter((graph) => isSameKey(wiringOf(graph).channels.get(channel.name.text), channel));
+  return graphsNear(channel.declaration, graphs).filter((graph) =>
+    isSameKey(wiringOf(graph).channels.get(channel.name.text), channel),
+  );
 }
 
 function isSameKey(a: Channel | undefined, b: Channel): boolean {
@@ -116,22 +143,23 @@ function suitsEveryGraph(intent: EditIntent, changes: IntentOf<"set-reducer">[],
     const channel = channelIn(graph, key);
     return !channel || accumulates(channel) || changes.some((change) => isSameKey(channel, change.channel));
   };
-  const running = (test: (writer: Writer) => boolean) => graphs.filter((graph) => writersIn(graph).some(test));
+  const running = (span: Span, test: (writer: Writer) => boolean) =>
+    graphsNear(span, graphs).filter((graph) => writersIn(graph).some(test));
   if ("write" in intent) {
     const { key, value } = intent.write;
-    const users = running(({ write }) => write.key.text === key.text && sameSpan(write.value, value));
+    const users = running(value, ({ write }) => write.key.text === key.text && sameSpan(write.value, value));
     return users.every((graph) => willAccumulate(graph, key.text));
   }
   if (intent.kind === "rename") {
     const { text, span } = intent.name;
-    return running(({ write }) => sameSpan(write.key.span, span)).every((graph) => !channelIn(graph, text));
+    return running(span, ({ write }) => sameSpan(write.key.span, span)).every((graph) => !channelIn(graph, text));
   }
   if (intent.kind !== "return-changes" && intent.kind !== "collect-changes") return true;
   const mutations = "node" in intent ? intent.node.mutations : intent.mutations;
   return mutations
     .filter(({ key }) => intent.accumulating.includes(key))
     .every(({ key, span }) =>
-      graphs
+      graphsNear(span, graphs)
         .filter(({ nodes }) => nodes.some((node) => node.mutations.some((other) => sameSpan(other.span, span))))
         .every((graph) => willAccumulate(graph, key)),
     );
@@ -159,5 +187,7 @@ function keepsNodesValid(intent: EditIntent, own: Graph, graphs: readonly Graph[
   if (intent.kind !== "rename") return true;
   const { text, span, literal = span } = intent.name;
   const usesIt = (graph: Graph) => nodeNames(graph).some((name) => sameSpan(name.literal ?? name.span, literal));
-  return !graphs.some((graph) => graph !== own && wiringOf(graph).stations.has(text) && usesIt(graph));
+  return !graphsNear(literal, graphs).some(
+    (graph) => graph !== own && wiringOf(graph).stations.has(text) && usesIt(graph),
+  );
 }
