@@ -13,7 +13,9 @@ import { enter, Workbench } from "./support/workbench";
 vi.setConfig({ testTimeout: 400_000 });
 const PATIENCE = { timeout: 90_000 };
 
-const folder = makeProject({ ...exampleFiles(), ...applications });
+// Go to File keeps its list of files for a while, so a file that it is to find must be there from the start.
+const shapes = fs.readFileSync(path.join(root, "test/inspector/fixtures/shapes.mjs"));
+const folder = makeProject({ ...exampleFiles(), ...applications, "shapes.mjs": shapes });
 let linked: Promise<void> | undefined;
 let editor: Promise<Editor> | undefined;
 
@@ -196,7 +198,6 @@ test("Show Graph draws the source, and follows an edit", async ({ workbench }) =
 
 test("Show Graph fits a wide graph beside the code, and follows its file to a new name", async ({ workbench }) => {
   const { page, webview } = workbench;
-  fs.copyFileSync(path.join(root, "test/inspector/fixtures/shapes.mjs"), path.join(folder, "shapes.mjs"));
   await workbench.open("shapes.mjs");
   await workbench.lens("Show Graph").click();
   await webview.getByRole("group", { name: "Node archive" }).waitFor();
@@ -217,6 +218,8 @@ test("Show Graph fits a wide graph beside the code, and follows its file to a ne
 test("a recording opens in the inspector", async ({ workbench }) => {
   await superstep(["trace", "--out", "chat.superstep", "chat/mended.ts"], { cwd: folder });
   await workbench.command("View: Show Explorer");
+  // In an editor that has just opened, the file watcher may not be running yet.
+  await workbench.command("Refresh Explorer");
   await workbench.page.getByRole("treeitem", { name: "chat.superstep" }).click();
   await workbench.webview
     .getByRole("option", { name: /^Step 1\b/ })
