@@ -218,8 +218,6 @@ test("Show Graph fits a wide graph beside the code, and follows its file to a ne
 test("a recording opens in the inspector", async ({ workbench }) => {
   await superstep(["trace", "--out", "chat.superstep", "chat/mended.ts"], { cwd: folder });
   await workbench.command("View: Show Explorer");
-  // In an editor that has just opened, the file watcher may not be running yet.
-  await workbench.command("Refresh Explorer");
   await workbench.page.getByRole("treeitem", { name: "chat.superstep" }).click();
   await workbench.webview
     .getByRole("option", { name: /^Step 1\b/ })
