@@ -235,9 +235,12 @@ test("a recording opens in the inspector", async ({ workbench }) => {
   await workbench.webview.getByRole("button", { name: "Back to the recording" }).click();
 
   await workbench.webview.getByRole("button", { name: "Save as Test" }).click();
-  await workbench.answer("Save as Test", path.join(folder, "three turns.superstep"));
-  await workbench.page.locator(".notification-toast", { hasText: "Saved three turns.superstep" }).waitFor();
-  expect((await superstep(["test", "three turns.superstep"], { cwd: folder })).status).toBe(0);
+  // The dialog fills in its own name a moment after it opens, over anything typed before.
+  const name = await workbench.prompt("Save as Test");
+  await expect.poll(() => name.inputValue()).toMatch(/graph\.superstep$/);
+  await name.press("Enter");
+  await workbench.page.locator(".notification-toast", { hasText: "Saved graph.superstep" }).waitFor();
+  expect((await superstep(["test", "graph.superstep"], { cwd: folder })).status).toBe(0);
 });
 
 test("a tool's result is changed and replayed, and the two launches are compared", async ({ workbench }) => {
